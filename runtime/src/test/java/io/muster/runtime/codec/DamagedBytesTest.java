@@ -1,0 +1,137 @@
+package io.muster.runtime.codec;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import com.esotericsoftware.kryo.io.Output;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class DamagedBytesTest {
+  private static final ObjectCodec CODEC =
+      new ObjectCodec(List.of(), DamagedBytesTest.class.getClassLoader(), 500);
+  private static final AtomicBoolean INITIALIZED = new AtomicBoolean();
+
+  static final class Unregistered {
+    static {
+      INITIALIZED.set(true);
+    }
+
+    private Unregistered() {}
+  }
+
+  @Test
+  void everyTruncationIsRefused() {
+    for (byte[] whole : encodedSamples()) {
+      for (int length = 0; length < whole.length; length++) {
+        byte[] part = Arrays.copyOf(whole, length);
+        assertThatIllegalArgumentException().isThrownBy(() -> CODEC.decode(part, Handles.NONE));
+      }
+    }
+  }
+
+  @Test
+  void aNamedClassIsRefusedBeforeItIsInitialized() {
+    String name = Unregistered.class.getName();
+    Map.of(Catalog.NAMED, name, Catalog.LAMBDA, name.replace('.', '/') + ".a.b.c.6.d.e.f.g")
+        .forEach(
+            (tag, text) -> {
+              Output out = new Output(256);
+              out.writeVarInt(tag, true);
+              out.writeVarInt(text.length(), true);
+              out.writeBytes(text.getBytes(UTF_8));
+              out.writeByte(0);
+              assertThatIllegalArgumentException()
+                  .isThrownBy(() -> CODEC.decode(out.toBytes(), Handles.NONE))
+                  .withMessageContaining(name);
+            });
+    assertThat(INITIALIZED).isFalse();
+  }
+
+  @Test
+  void damagedBytesAndHugeLengthsNeedNoLargeHeap(@TempDir Path folder) throws Exception {
+    Path log = folder.resolve("log");
+    Process child =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx24m",
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+ExitOnOutOfMemoryError",
+                "-cp",
+                System.getProperty("java.class.path"),
+                DamagedBytesTest.class.getName())
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile())
+            .start();
+    try {
+      assertThat(child.waitFor(2, TimeUnit.MINUTES)).isTrue();
+      assertThat(child.exitValue()).as(Files.readString(log)).isZero();
+    } finally {
+      child.destroyForcibly();
+    }
+  }
+
+  /** Ends normally only if each input gives a value or an IllegalArgumentException. */
+  public static void main(String[] args) {
+    Random random = new Random(1);
+    byte[] huge = {-1, -1, -1, -1, 3};
+    for (byte[] whole : encodedSamples()) {
+      for (int at = 0; at < whole.length; at++) {
+        decode(
+            ByteBuffer.allocate(whole.length + 4)
+                .put(whole, 0, at)
+                .put(huge)
+                .put(whole, at + 1, whole.length - at - 1)
+                .array());
+      }
+      for (int round = 0; round < 200; round++) {
+        byte[] changed = whole.clone();
+        changed[random.nextInt(changed.length)] = (byte) random.nextInt();
+        decode(changed);
+        random.nextBytes(changed);
+        decode(changed);
+      }
+    }
+    // Each of these nested lists claims nearly all the bytes.
+    Output nested = new Output(1 << 20);
+    for (int level = 0; level < 400; level++) {
+      nested.writeByte(CODEC.encode(new ArrayList<>(), Handles.NONE)[0]);
+      nested.writeVarInt(1_000_000, true);
+    }
+    decode(nested.getBuffer());
+  }
+
+  private static boolean decode(byte[] bytes) {
+    try {
+      CODEC.decode(bytes, Handles.NONE);
+      return true;
+    } catch (IllegalArgumentException refused) {
+      return false;
+    }
+  }
+
+  private static List<byte[]> encodedSamples() {
+    return Stream.of(
+            Samples.exact(),
+            Samples.printed(),
+            Samples.unmodifiable(),
+            Samples.views(),
+            List.of(Samples.adding(1, 2)))
+        .flatMap(List::stream)
+        .map(value -> CODEC.encode(value, Handles.NONE))
+        .toList();
+  }
+}
