@@ -1,0 +1,50 @@
+package io.muster.actors.barrier;
+
+import io.muster.runtime.barrier.BarrierSignal.ToOwner;
+import io.muster.runtime.barrier.Ledger.Effect;
+import io.muster.runtime.barrier.Owner;
+import io.muster.runtime.event.Driver;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
+
+/**
+ * One barrier at its owner. It feeds each {@code Arrive} to the barrier's ledger, which runs the
+ * reducer, and hands the resulting {@code Trigger}s to the transport.
+ */
+final class BarrierActor {
+  private BarrierActor() {}
+
+  sealed interface Command {}
+
+  record From(int rank, ToOwner message) implements Command {}
+
+  record Stop() implements Command {}
+
+  /** The ledger cannot be rebuilt, so a failure is the node's, never a restart. */
+  static Behavior<Command> create(Owner.Spec spec, Consumer<Throwable> onFatal) {
+    return Behaviors.receiveMessage(
+        command -> {
+          if (!(command instanceof From from)) {
+            return Behaviors.stopped();
+          }
+          try {
+            apply(spec, spec.ledger().on(from.rank(), from.message()));
+          } catch (Throwable fatal) {
+            onFatal.accept(fatal);
+          }
+          return Behaviors.same();
+        });
+  }
+
+  private static void apply(Owner.Spec spec, List<Effect> effects) {
+    Driver driver = spec.scope().driver();
+    driver.lock();
+    try {
+      spec.effects().accept(effects);
+    } finally {
+      driver.unlock();
+    }
+  }
+}

@@ -1,0 +1,116 @@
+package io.muster.actors.barrier;
+
+import io.muster.actors.driver.LinkDriver;
+import io.muster.actors.node.Layer;
+import io.muster.actors.worker.UserDispatcher;
+import io.muster.actors.worker.UserThreads;
+import io.muster.runtime.barrier.BarrierSignal.ToOwner;
+import io.muster.runtime.barrier.Owner;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.pekko.actor.typed.ActorRef;
+import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.javadsl.ActorContext;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code barriers} layer: one {@link BarrierActor} for each barrier that this JVM owns. */
+public final class BarrierOwners {
+  private final LinkDriver driver;
+  private final UserThreads threads;
+  private final Consumer<Throwable> onFatal;
+  private final Layer<Command> layer;
+  private long spawned;
+
+  public sealed interface Command {}
+
+  private record Spawn(Mailbox mailbox) implements Command {}
+
+  private record Stop() implements Command {}
+
+  public BarrierOwners(LinkDriver driver, UserThreads threads, Consumer<Throwable> onFatal) {
+    this.driver = driver;
+    this.threads = threads;
+    this.onFatal = onFatal;
+    this.layer = new Layer<>("barriers", new Stop(), this::behavior);
+  }
+
+  public Layer<Command> layer() {
+    return layer;
+  }
+
+  /** Call it under the lock. */
+  public Owner start(Owner.Spec spec) {
+    Mailbox mailbox = new Mailbox(spec);
+    layer.tell(new Spawn(mailbox));
+    return mailbox;
+  }
+
+  private Behavior<Command> behavior(ActorContext<Command> context) {
+    return Behaviors.receiveMessage(
+        command -> {
+          if (!(command instanceof Spawn spawn)) {
+            return Behaviors.stopped();
+          }
+          ActorRef<BarrierActor.Command> actor =
+              context.spawn(
+                  BarrierActor.create(spawn.mailbox().spec, onFatal),
+                  String.valueOf(spawned++),
+                  UserDispatcher.SELECTOR);
+          driver.locked(() -> spawn.mailbox().connect(actor));
+          return Behaviors.same();
+        });
+  }
+
+  /** The way to one actor, which keeps messages until it exists. Guarded by the lock. */
+  private final class Mailbox implements Owner {
+    final Owner.Spec spec;
+    private final List<BarrierActor.Command> early = new ArrayList<>(0);
+    private @Nullable ActorRef<BarrierActor.Command> actor;
+
+    Mailbox(Owner.Spec spec) {
+      this.spec = spec;
+    }
+
+    void connect(ActorRef<BarrierActor.Command> spawnedActor) {
+      actor = spawnedActor;
+      early.forEach(spawnedActor::tell);
+      early.clear();
+    }
+
+    @Override
+    public void tell(int rank, ToOwner message) {
+      send(new BarrierActor.From(rank, message));
+    }
+
+    @Override
+    public void stop() {
+      send(new BarrierActor.Stop());
+    }
+
+    /** A thread that waits for this very barrier takes the actor's turn, and wakes no other. */
+    private void send(BarrierActor.Command command) {
+      ActorRef<BarrierActor.Command> target = actor;
+      if (target == null) {
+        early.add(command);
+        return;
+      }
+      threads.divert(
+          () -> target.tell(command),
+          turn -> driver.errand(spec.affinity(), () -> take(turn), () -> threads.execute(turn)));
+    }
+  }
+
+  private static void take(Runnable turn) {
+    try {
+      turn.run();
+    } catch (Exception e) {
+      // Pekko clears an interrupt that comes during a turn, and throws it unchecked after it.
+      if (!(e instanceof InterruptedException)) {
+        throw e;
+      }
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,414 @@
+package io.muster.actors.driver;
+
+import io.muster.WaitInterruptedException;
+import io.muster.WaitTimeoutException;
+import io.muster.actors.worker.UserThread;
+import io.muster.actors.worker.WorkerPool;
+import io.muster.runtime.event.Awaitable;
+import io.muster.runtime.event.Driver;
+import io.muster.runtime.event.Work;
+import io.muster.runtime.run.Engine;
+import io.muster.runtime.run.Wait;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one place where state that actors own is shared with other threads.
+ *
+ * <p>Handing a message to another thread costs far more than moving it, so a rank's thread takes
+ * this lock, writes to the link itself and, while it waits, polls the links and runs the protocols
+ * itself. When no thread does, the {@link ProgressThread} takes over. Actors take the same lock to
+ * act on the {@link Engine}. User code never runs while it is held.
+ *
+ * <p>Every touch of a link's memory happens under this lock, through the engine's transport. So
+ * once the transport has dropped a link under the lock, no thread can reach that memory again.
+ */
+public final class LinkDriver implements Driver {
+  /** How many frames of a JVM's mail to itself the sender delivers before it leaves the rest. */
+  private static final int MAX_SELF_FRAMES = 16;
+
+  private static final int LOCK_SPINS = 64;
+  private static final int LOCK_YIELDS = 16;
+  private static final long PAUSE_NANOS = 100_000;
+
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Queue<Runnable> posted = new ConcurrentLinkedQueue<>();
+  private final ArrayDeque<Errand> errands = new ArrayDeque<>();
+  private final Patience patience = new Patience();
+  private final ProgressThread progress = new ProgressThread(this);
+  private final Consumer<Throwable> onFatal;
+  private final WorkerPool workers;
+
+  @SuppressWarnings("NullAway.Init") // Set by drive() before any other call.
+  private Engine engine;
+
+  /** Threads that are polling, whether or not they hold the lock just now. */
+  private int pollers;
+
+  private volatile boolean failed;
+
+  /** User code that a waiting thread with the same affinity runs itself. */
+  private record Errand(Object affinity, Runnable here, Runnable elsewhere) {}
+
+  /** {@code onFatal} hears once of a protocol or a link that threw. */
+  public LinkDriver(WorkerPool workers, Consumer<Throwable> onFatal) {
+    this.workers = workers;
+    this.onFatal = onFatal;
+  }
+
+  public void drive(Engine driven) {
+    engine = driven;
+  }
+
+  public Engine engine() {
+    return engine;
+  }
+
+  public ProgressThread progress() {
+    return progress;
+  }
+
+  public Patience patience() {
+    return patience;
+  }
+
+  public void locked(Runnable body) {
+    lock();
+    try {
+      body.run();
+    } finally {
+      unlock();
+    }
+  }
+
+  public <T> T lockedGet(Supplier<T> body) {
+    lock();
+    try {
+      return body.get();
+    } finally {
+      unlock();
+    }
+  }
+
+  /** Frees the lock with nothing left to deliver, as {@link #poll} leaves it when nothing moved. */
+  void release() {
+    lock.unlock();
+  }
+
+  @Override
+  public void lock() {
+    for (int tries = 0; !lock.tryLock(); tries++) {
+      if (tries < LOCK_SPINS) {
+        Thread.onSpinWait();
+      } else if (tries < LOCK_SPINS + LOCK_YIELDS) {
+        Thread.yield();
+      } else {
+        lock.lock();
+        return;
+      }
+    }
+  }
+
+  @Override
+  public void unlock() {
+    try {
+      boolean more = deliverToSelf();
+      if (pollers == 0 && (more || engine.transport().backlog() > 0)) {
+        progress.notice();
+      }
+      runErrands(null);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private boolean deliverToSelf() {
+    try {
+      for (int frames = 0; frames < MAX_SELF_FRAMES; frames++) {
+        runPosted();
+        if (failed || !engine.transport().pollSelf()) {
+          return false;
+        }
+      }
+      runPosted();
+    } catch (Throwable fatal) {
+      fail(fatal);
+    }
+    return true;
+  }
+
+  /** Polls every link once; tells whether anything moved. */
+  public boolean poll() {
+    try {
+      return runPosted() | (!failed && engine.transport().poll()) | runPosted();
+    } catch (Throwable fatal) {
+      fail(fatal);
+      return false;
+    }
+  }
+
+  private boolean runPosted() {
+    boolean any = false;
+    for (Runnable action; (action = posted.poll()) != null; any = true) {
+      action.run();
+    }
+    return any;
+  }
+
+  /** A protocol or a link threw, so this JVM's state cannot be trusted. Any thread may call it. */
+  public void fail(Throwable cause) {
+    if (!failed) {
+      failed = true;
+      onFatal.accept(cause);
+    }
+  }
+
+  public boolean hasFailed() {
+    return failed;
+  }
+
+  int pollers() {
+    return pollers;
+  }
+
+  @Override
+  public void await(Awaitable awaitable, long timeoutNanos) {
+    await(awaitable, timeoutNanos, true);
+  }
+
+  @Override
+  public void awaitUninterruptibly(Awaitable awaitable) {
+    await(awaitable, FOREVER, false);
+  }
+
+  private void await(Awaitable awaitable, long timeoutNanos, boolean interruptible) {
+    if (awaitable.isSettled()) {
+      return;
+    }
+    long start = timeoutNanos == FOREVER ? 0 : System.nanoTime();
+    UserThread worker =
+        Thread.currentThread() instanceof UserThread own && own.isWorking() ? own : null;
+    if (worker != null) {
+      workers.onBlock(worker, interruptible);
+    }
+    try {
+      if (!spin(awaitable, start, timeoutNanos, interruptible)) {
+        sleep(awaitable, start, timeoutNanos, interruptible);
+      }
+    } finally {
+      if (worker != null) {
+        workers.onResume(worker);
+      }
+    }
+  }
+
+  /** Polls until the wait is over, or until it is time to sleep; tells which. */
+  private boolean spin(Awaitable awaitable, long start, long timeoutNanos, boolean interruptible) {
+    Object affinity = timeoutNanos == FOREVER ? awaitable.affinity() : null;
+    boolean patient = pollers < patience.maxPollers();
+    pollers++;
+    try {
+      long idleSince = 0;
+      for (int idle = 0; ; idle++) {
+        progress.countPoll();
+        // Beside another poller, traffic is no sign that this thread's wait is about to end.
+        if ((poll() | runErrands(affinity)) && pollers == 1) {
+          idle = 0;
+        }
+        if (awaitable.isSettled()) {
+          return true;
+        }
+        if (!patient
+            || (timeoutNanos != FOREVER && System.nanoTime() - start >= timeoutNanos)
+            || (interruptible && Thread.currentThread().isInterrupted())) {
+          return false;
+        }
+        boolean spinning = idle < patience.spins() && pollers == 1;
+        if (idle == 0 || spinning) {
+          idleSince = 0;
+        } else if (idleSince == 0) {
+          idleSince = System.nanoTime();
+        } else if (System.nanoTime() - idleSince > patience.yieldNanos(pollers)) {
+          return false;
+        }
+        breathe(spinning || idle == 0);
+      }
+    } finally {
+      pollers--;
+    }
+  }
+
+  /** Lets other threads have the lock, and unless spinning, the core too. */
+  void breathe(boolean spinning) {
+    lock.unlock();
+    if (spinning && !lock.hasQueuedThreads()) {
+      Thread.onSpinWait();
+    } else {
+      Thread.yield();
+    }
+    lock();
+  }
+
+  private void sleep(Awaitable awaitable, long start, long timeoutNanos, boolean interruptible) {
+    Thread thread = Thread.currentThread();
+    boolean timed = timeoutNanos != FOREVER;
+    Wait wait =
+        engine.beginWait(
+            awaitable,
+            thread instanceof UserThread own ? own.scope() : null,
+            timed || !interruptible);
+    Runnable undo = awaitable.wakeOnSettling(thread);
+    handOver();
+    boolean interrupted = false;
+    unlock();
+    try {
+      while (!awaitable.isSettled() && !wait.isReleased()) {
+        interrupted |= Thread.interrupted();
+        long left = timed ? timeoutNanos - (System.nanoTime() - start) : FOREVER;
+        if ((interrupted && interruptible) || left <= 0) {
+          break;
+        } else if (timed) {
+          LockSupport.parkNanos(awaitable, left);
+        } else {
+          LockSupport.park(awaitable);
+        }
+      }
+    } finally {
+      lock();
+      undo.run();
+      engine.endWait(wait);
+      if (interrupted) {
+        thread.interrupt();
+      }
+    }
+    wait.checkVerdict();
+    if (!awaitable.isSettled()) {
+      String call = awaitable.need().call();
+      throw interrupted
+          ? new WaitInterruptedException("interrupted while waiting for " + call)
+          : new WaitTimeoutException(
+              "still waiting for %s after %d ms".formatted(call, timeoutNanos / 1_000_000));
+    }
+  }
+
+  /** Call it under the lock when this thread will not poll for a while, and something may come. */
+  public void handOver() {
+    if (pollers == 0) {
+      progress.takeOver();
+    }
+  }
+
+  @Override
+  public void pause(BooleanSupplier until, long timeoutNanos) {
+    if (until.getAsBoolean()) {
+      return;
+    }
+    long start = System.nanoTime();
+    pollers++;
+    try {
+      for (int idle = 0; ; idle++) {
+        progress.countPoll();
+        idle = poll() | runErrands(null) ? 0 : idle;
+        long waited = System.nanoTime() - start;
+        if (until.getAsBoolean()
+            || waited >= timeoutNanos
+            || Thread.currentThread().isInterrupted()) {
+          return;
+        }
+        if (idle > 0 && waited > patience.yieldNanos(1)) {
+          lock.unlock();
+          LockSupport.parkNanos(PAUSE_NANOS);
+          lock();
+        } else {
+          breathe(idle < patience.spins() && pollers == 1);
+        }
+      }
+    } finally {
+      pollers--;
+    }
+  }
+
+  @Override
+  public void nudge() {
+    if (!lock.isHeldByCurrentThread() && lock.tryLock()) {
+      try {
+        poll();
+      } finally {
+        unlock();
+      }
+    }
+  }
+
+  @Override
+  public void post(Runnable action) {
+    posted.add(action);
+    if (!lock.isHeldByCurrentThread()) {
+      progress.wake();
+      if (!progress.isRunning()) {
+        nudge();
+      }
+    }
+  }
+
+  @Override
+  public void offload(Work work) {
+    Object affinity = work.affinity();
+    if (affinity == null) {
+      workers.add(work);
+      return;
+    }
+    Runnable here =
+        () -> {
+          try {
+            work.run();
+          } finally {
+            locked(work::finish);
+          }
+        };
+    errand(affinity, here, () -> workers.add(work));
+  }
+
+  /**
+   * Call it under the lock. {@code here} runs without the lock, if this thread waits for something
+   * of that affinity; otherwise {@code elsewhere} runs before the lock is freed.
+   */
+  public void errand(Object affinity, Runnable here, Runnable elsewhere) {
+    errands.add(new Errand(affinity, here, elsewhere));
+  }
+
+  boolean runErrands(@Nullable Object affinity) {
+    Errand own = null;
+    for (Errand errand; (errand = errands.poll()) != null; ) {
+      if (own == null && errand.affinity() == affinity) {
+        own = errand;
+      } else {
+        errand.elsewhere().run();
+      }
+    }
+    if (own == null) {
+      return false;
+    }
+    // The progress thread must feel free to take over, should the user's code take long.
+    pollers--;
+    lock.unlock();
+    try {
+      own.here().run();
+    } finally {
+      lock();
+      pollers++;
+    }
+    return true;
+  }
+
+  @Override
+  public boolean onWorker() {
+    return Thread.currentThread() instanceof UserThread own && own.isWorking();
+  }
+}

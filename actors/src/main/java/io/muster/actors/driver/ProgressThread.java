@@ -1,0 +1,187 @@
+package io.muster.actors.driver;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Drives the links when no waiting thread does, so that tasks, barriers and one-sided calls advance
+ * while the ranks compute.
+ *
+ * <p>Calls never signal it. While they keep polling, it only looks in every millisecond. Once they
+ * stop, it asks every link to wake it, polls once more, and sleeps in a selector without a timer.
+ */
+public final class ProgressThread {
+  private static final long LOOK_IN_NANOS = 1_000_000;
+
+  /** A reply often draws the next request at once, which then needs no doorbell. */
+  private static final long LINGER_NANOS = 50_000;
+
+  private final LinkDriver driver;
+  private volatile @Nullable Selector selector;
+  private volatile @Nullable Thread thread;
+  private volatile boolean running;
+  private volatile boolean needed;
+
+  /** Written under the lock. This thread's unlocked read is only a hint, and follows a park. */
+  private long polls;
+
+  private boolean selecting;
+  private boolean backlog;
+
+  /** What a selector's key is attached to. */
+  public interface Sleeper {
+    /** Called under the lock: from now on, anything that comes must make the key ready. */
+    void arm();
+
+    /** Called under the lock when the key is ready. */
+    void onReady();
+  }
+
+  ProgressThread(LinkDriver driver) {
+    this.driver = driver;
+  }
+
+  public void start(Consumer<Throwable> onFailure) throws IOException {
+    Selector opened = Selector.open();
+    selector = opened;
+    running = true;
+    Thread started = new Thread(() -> run(opened), "muster-progress");
+    started.setDaemon(true);
+    started.setUncaughtExceptionHandler((t, failure) -> onFailure.accept(failure));
+    thread = started;
+    started.start();
+  }
+
+  /** Tells whether the thread ended in time. */
+  public boolean stop(Duration deadline) {
+    running = false;
+    wake();
+    Thread stopping = thread;
+    try {
+      if (stopping != null) {
+        stopping.join(deadline.toMillis());
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    return stopping == null || !stopping.isAlive();
+  }
+
+  public Selector selector() {
+    return Objects.requireNonNull(selector);
+  }
+
+  boolean isRunning() {
+    return running;
+  }
+
+  void countPoll() {
+    polls++;
+  }
+
+  /** Any thread may call it. */
+  public void wake() {
+    needed = true;
+    LockSupport.unpark(thread);
+    Selector current = selector;
+    if (current != null) {
+      current.wakeup();
+    }
+  }
+
+  /** Call it under the lock: the last thread that polled has stopped. */
+  void takeOver() {
+    needed = true;
+    if (!selecting) {
+      LockSupport.unpark(thread);
+    }
+  }
+
+  /** Call it under the lock: there is output to push on, of which a sleeper would not hear. */
+  public void notice() {
+    if (selecting) {
+      selecting = false;
+      selector().wakeup();
+    }
+  }
+
+  private void run(Selector keys) {
+    try (keys) {
+      for (long seen = -1; running; ) {
+        long current = polls;
+        if ((needed || current == seen) && drive(keys)) {
+          seen = current;
+          sleep(keys);
+        } else {
+          seen = polls;
+          if (!needed) {
+            LockSupport.parkNanos(LOOK_IN_NANOS);
+          }
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Polls until the links are quiet and armed, or until another thread polls; tells which. */
+  private boolean drive(Selector keys) {
+    driver.lock();
+    try {
+      long movedAt = System.nanoTime() - LINGER_NANOS;
+      while (running) {
+        needed = false;
+        if (driver.pollers() > 0) {
+          return false;
+        }
+        boolean moved = pollOnce();
+        if (!moved && System.nanoTime() - movedAt >= LINGER_NANOS) {
+          keys.keys().stream().filter(SelectionKey::isValid).forEach(key -> sleeperOf(key).arm());
+          moved = pollOnce();
+          if (!moved) {
+            selecting = true;
+            backlog = driver.engine().transport().backlog() > 0;
+            return true;
+          }
+        }
+        movedAt = moved ? System.nanoTime() : movedAt;
+        driver.breathe(moved);
+      }
+      return false;
+    } finally {
+      driver.release();
+    }
+  }
+
+  private boolean pollOnce() {
+    boolean moved = driver.poll();
+    driver.runErrands(null);
+    return moved;
+  }
+
+  private void sleep(Selector keys) throws IOException {
+    // Nothing announces room in a ring, so a backlog is looked at again by the clock.
+    keys.select(backlog ? 1 : 0);
+    driver.lock();
+    try {
+      selecting = false;
+      keys.selectedKeys().stream()
+          .filter(SelectionKey::isValid)
+          .forEach(key -> sleeperOf(key).onReady());
+      keys.selectedKeys().clear();
+    } finally {
+      driver.release();
+    }
+  }
+
+  private static Sleeper sleeperOf(SelectionKey key) {
+    return (Sleeper) key.attachment();
+  }
+}

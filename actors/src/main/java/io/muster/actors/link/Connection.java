@@ -1,0 +1,245 @@
+package io.muster.actors.link;
+
+import io.muster.actors.driver.LinkDriver;
+import io.muster.actors.membership.Contact;
+import io.muster.actors.security.Gate;
+import io.muster.actors.security.Handshake;
+import io.muster.runtime.settings.Setting;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
+import org.agrona.BufferUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the direct link to one JVM connected, from its first use until that JVM is declared gone.
+ *
+ * <p>Only the JVM with the higher index connects, one attempt at a time, so there are never two
+ * rival sockets. The lower one knocks: it dials only to ask for that. Each end unplugs the old
+ * socket before it says how much it has received, and the other resumes from there.
+ *
+ * <p>Fields are guarded by the runtime's lock. Blocking I/O runs without it, on short-lived
+ * threads.
+ */
+final class Connection {
+  private static final long MAX_RETRY_MILLIS = 500;
+
+  private final DirectNetwork network;
+  private final LinkDriver driver;
+  private final int peer;
+  private final Wire wire;
+  private @Nullable DirectLink link;
+  private @Nullable Thread pursuer;
+  private int epoch;
+  private boolean refused;
+  private boolean closed;
+
+  /** Mapped by the higher JVM, and kept over its attempts, since the lower may have taken it. */
+  private @Nullable ByteBuffer offered;
+
+  /** One step of a connection's opening, under the lock. */
+  private interface Step<T> {
+    T take() throws IOException;
+  }
+
+  Connection(DirectNetwork network, int peer) {
+    this.network = network;
+    this.driver = network.driver;
+    this.peer = peer;
+    this.wire = new Wire(driver.progress(), this::onBreak);
+  }
+
+  private void onBreak() {
+    network.listener.onLinkDown(peer, false);
+    pursue();
+  }
+
+  /** Sees to it that there is a socket, or a thread that is getting one. */
+  void pursue() {
+    Contact contact = network.contact(peer);
+    if (!closed && pursuer == null && !wire.isConnected() && contact != null) {
+      pursuer = new Thread(() -> keepTrying(contact), "muster-dial-" + peer);
+      pursuer.setDaemon(true);
+      pursuer.start();
+    }
+  }
+
+  private void keepTrying(Contact contact) {
+    long start = System.nanoTime();
+    long silenceNanos = network.settings.duration(Setting.SILENCE_TIMEOUT).toNanos();
+    try {
+      for (long retryMillis = 5;
+          isWanted();
+          retryMillis = Math.min(2 * retryMillis, MAX_RETRY_MILLIS)) {
+        try {
+          attempt(contact);
+        } catch (IOException e) {
+          driver.locked(() -> refused = true);
+          network.listener.onLinkDown(peer, System.nanoTime() - start > silenceNanos);
+          Thread.sleep(retryMillis);
+        }
+      }
+    } catch (InterruptedException closing) {
+      Thread.currentThread().interrupt();
+    } catch (RuntimeException | Error e) {
+      driver.fail(e);
+    } finally {
+      if (link == null && network.self().jvm() > peer) {
+        SharedMemoryFile.delete(network.fileOf(network.self().jvm(), peer));
+      }
+    }
+  }
+
+  private boolean isWanted() {
+    driver.lock();
+    try {
+      boolean wanted = !closed && !wire.isConnected();
+      pursuer = wanted ? pursuer : null;
+      return wanted;
+    } finally {
+      driver.unlock();
+    }
+  }
+
+  private void attempt(Contact contact) throws IOException, InterruptedException {
+    int self = network.self().jvm();
+    InetSocketAddress address = new InetSocketAddress(contact.address(), contact.linkPort());
+    if (address.isUnresolved()) {
+      throw new IOException("cannot resolve " + contact.address());
+    }
+    SocketChannel channel =
+        Handshake.dial(address, network.peering.secret(), DirectNetwork.PURPOSE);
+    if (self < peer) {
+      try (channel) {
+        Greeting knock =
+            locked(() -> wire.isConnected() ? null : new Greeting(self, peer, epoch, 0, false));
+        if (knock != null) {
+          knock.write(channel);
+        }
+      }
+      for (long waited = 0; waited < MAX_RETRY_MILLIS && !locked(wire::isConnected); waited += 10) {
+        Thread.sleep(10);
+      }
+      return;
+    }
+    try {
+      connect(channel, contact, self);
+    } catch (IOException e) {
+      Gate.closeQuietly(channel);
+      throw e;
+    }
+  }
+
+  private void connect(SocketChannel channel, Contact contact, int self) throws IOException {
+    if (locked(() -> epoch == 0) && network.sharesMemoryWith(contact)) {
+      try {
+        offered = SharedMemoryFile.create(network.fileOf(self, peer));
+      } catch (IOException e) {
+        network.warnOfFallback();
+      }
+    }
+    locked(() -> new Greeting(self, peer, ++epoch, received(), offered != null)).write(channel);
+    Greeting reply = Greeting.read(new DataInputStream(channel.socket().getInputStream()));
+    if (offered != null && !reply.shared()) {
+      BufferUtil.free(offered);
+      SharedMemoryFile.delete(network.fileOf(self, peer));
+      offered = null;
+    }
+    locked(() -> plugIn(channel, offered, true, reply.received()));
+  }
+
+  /** Takes a socket that the peer has dialled. Call it without the lock. */
+  void answer(SocketChannel channel, Greeting greeting) throws IOException {
+    if (greeting.from() < greeting.to()) {
+      channel.close();
+      driver.locked(() -> onKnock(greeting.epoch()));
+      return;
+    }
+    // Under the lock throughout, so that a newer attempt cannot slip between reply and plugging in.
+    locked(
+        () -> {
+          if (greeting.epoch() <= epoch) {
+            throw new IOException("a newer connection has come first");
+          }
+          epoch = greeting.epoch();
+          wire.disconnect();
+          ByteBuffer memory = link == null && greeting.shared() ? map() : null;
+          ensureLink(memory, false);
+          try {
+            new Greeting(greeting.to(), peer, epoch, received(), link instanceof SharedMemoryLink)
+                .write(channel);
+            return plugIn(channel, memory, false, greeting.received());
+          } finally {
+            pursue();
+          }
+        });
+  }
+
+  /** A knock from before the present socket is stale; otherwise that socket is dead at its end. */
+  private void onKnock(int knockerEpoch) {
+    if (knockerEpoch >= epoch && pursuer == null) {
+      wire.disconnect();
+    }
+    pursue();
+  }
+
+  private @Nullable ByteBuffer map() {
+    try {
+      return SharedMemoryFile.open(network.fileOf(peer, network.self().jvm()));
+    } catch (IOException e) {
+      network.warnOfFallback();
+      return null;
+    }
+  }
+
+  private DirectLink ensureLink(@Nullable ByteBuffer memory, boolean creator) {
+    if (link == null) {
+      link = memory == null ? new TcpLink(wire) : new SharedMemoryLink(wire, memory, creator);
+      driver.engine().transport().attach(peer, link);
+    }
+    return link;
+  }
+
+  private boolean plugIn(
+      SocketChannel channel, @Nullable ByteBuffer memory, boolean creator, long peerReceived)
+      throws IOException {
+    DirectLink plugged = ensureLink(memory, creator);
+    plugged.resume(peerReceived);
+    wire.connect(channel, plugged);
+    return true;
+  }
+
+  private long received() {
+    return link == null ? 0 : link.received();
+  }
+
+  /** The peer closes its end once it has read a goodbye, or has gone itself. */
+  boolean isDelivering() {
+    return wire.isConnected() || (link == null && !refused);
+  }
+
+  void close(boolean freeMemory) {
+    closed = true;
+    wire.disconnect();
+    if (pursuer != null) {
+      pursuer.interrupt();
+    }
+    if (link != null && freeMemory) {
+      link.free();
+    }
+  }
+
+  private <T extends @Nullable Object> T locked(Step<T> step) throws IOException {
+    driver.lock();
+    try {
+      if (closed) {
+        throw new IOException("the link is closed");
+      }
+      return step.take();
+    } finally {
+      driver.unlock();
+    }
+  }
+}

@@ -1,0 +1,16 @@
+package io.muster.actors.link;
+
+import io.muster.actors.driver.ProgressThread;
+import io.muster.runtime.transport.Link;
+
+/** A link that has a {@link Wire}, and outlives that wire's sockets. */
+interface DirectLink extends Link, ProgressThread.Sleeper {
+  /** Returns where the peer must resume on a new socket. */
+  long received();
+
+  /** Goes on from what the peer has. */
+  void resume(long peerReceived);
+
+  /** Frees the link's memory, which no thread may be able to reach any more. */
+  void free();
+}

@@ -1,0 +1,108 @@
+package io.muster.actors.link;
+
+import io.muster.runtime.data.FrameBuffer;
+import io.muster.runtime.transport.Ring;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import org.agrona.BufferUtil;
+
+/**
+ * A {@link Ring} each way in memory that two JVMs have mapped. The socket carries only a doorbell.
+ *
+ * <p>A JVM about to sleep sets its flag, fences and polls again; a sender publishes, fences and
+ * reads the flag. One of the two sees the other, so no wake-up is lost, and while the receiver
+ * polls, a send makes no system call.
+ */
+final class SharedMemoryLink implements DirectLink {
+  private static final VarHandle INTS =
+      MethodHandles.byteBufferViewVarHandle(int[].class, ByteOrder.nativeOrder());
+
+  private static final int CAPACITY = 256 << 10;
+
+  /** Small enough that the receiver copies one frame out while the sender copies the next in. */
+  private static final int FRAME_BYTES = 16 << 10;
+
+  private static final int FLAG_BYTES = 128;
+  private static final int RING_BYTES = Ring.footprint(CAPACITY, FRAME_BYTES);
+  private static final int HALF_BYTES = FLAG_BYTES + RING_BYTES;
+  static final int BYTES = 2 * HALF_BYTES;
+
+  private final Wire wire;
+  private final ByteBuffer memory;
+  private final ByteBuffer bell = ByteBuffer.allocateDirect(64);
+  private final Ring out;
+  private final Ring in;
+  private final int ownFlag;
+  private final int peerFlag;
+
+  SharedMemoryLink(Wire wire, ByteBuffer memory, boolean creator) {
+    this.wire = wire;
+    this.memory = memory;
+    this.ownFlag = creator ? 0 : HALF_BYTES;
+    this.peerFlag = HALF_BYTES - ownFlag;
+    this.in = new Ring(memory.slice(ownFlag + FLAG_BYTES, RING_BYTES), CAPACITY, FRAME_BYTES);
+    this.out = new Ring(memory.slice(peerFlag + FLAG_BYTES, RING_BYTES), CAPACITY, FRAME_BYTES);
+  }
+
+  @Override
+  public int maxFrameBytes() {
+    return FRAME_BYTES;
+  }
+
+  @Override
+  public FrameBuffer outbound() {
+    return out.frames();
+  }
+
+  @Override
+  public int claim(int bytes) {
+    return out.claim(bytes);
+  }
+
+  @Override
+  public void commit(int bytes) {
+    out.commit(bytes);
+  }
+
+  @Override
+  public void flush() {
+    VarHandle.fullFence();
+    if ((int) INTS.getVolatile(memory, peerFlag) != 0
+        && (int) INTS.getAndSet(memory, peerFlag, 0) != 0) {
+      wire.write(bell.clear().limit(1));
+    }
+    out.clearAhead();
+  }
+
+  @Override
+  public boolean poll(Reader reader) {
+    return in.read(reader);
+  }
+
+  @Override
+  public void arm() {
+    INTS.setVolatile(memory, ownFlag, 1);
+    VarHandle.fullFence();
+  }
+
+  @Override
+  public void onReady() {
+    wire.read(bell.clear());
+  }
+
+  @Override
+  public long received() {
+    return 0;
+  }
+
+  @Override
+  public void resume(long peerReceived) {}
+
+  @Override
+  public void free() {
+    BufferUtil.free(memory);
+    BufferUtil.free(bell);
+  }
+}

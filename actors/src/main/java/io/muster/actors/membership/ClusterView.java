@@ -1,0 +1,107 @@
+package io.muster.actors.membership;
+
+import io.muster.actors.node.PekkoConfig;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.pekko.actor.Address;
+import org.apache.pekko.actor.typed.ActorRef;
+import org.apache.pekko.actor.typed.javadsl.ActorContext;
+import org.apache.pekko.actor.typed.javadsl.Adapter;
+import org.apache.pekko.cluster.Cluster;
+import org.apache.pekko.cluster.ClusterEvent;
+import org.apache.pekko.cluster.Member;
+import org.apache.pekko.cluster.MemberStatus;
+
+/**
+ * Pekko Cluster as the {@link Membership} actor sees it, by JVM index. A member's role names its
+ * JVM, since a later JVM may get a dead one's address. Only that actor may call it.
+ */
+final class ClusterView {
+  private final Cluster cluster;
+  private final int self;
+  private final Map<Integer, Member> members = new HashMap<>();
+
+  /** What a cluster event means for the job. */
+  interface Listener {
+    void onJoined(int jvm);
+
+    void onDowned(int jvm);
+
+    void onSilence(Set<Integer> jvms);
+
+    void onShutOut();
+  }
+
+  ClusterView(ActorContext<?> context, int self, ActorRef<Object> subscriber) {
+    org.apache.pekko.actor.ActorSystem system = context.getSystem().classicSystem();
+    org.apache.pekko.actor.ActorRef classic = Adapter.toClassic(subscriber);
+    this.self = self;
+    this.cluster = Cluster.get(system);
+    cluster.subscribe(
+        classic,
+        ClusterEvent.initialStateAsEvents(),
+        ClusterEvent.MemberEvent.class,
+        ClusterEvent.getClusterShuttingDownInstance().getClass());
+    system.getEventStream().subscribe(classic, VerdictDowning.Silence.class);
+    system.getEventStream().subscribe(classic, VerdictDowning.Quarantined.class);
+  }
+
+  /** The first of the live JVMs founds the cluster, unless one of the others is in it already. */
+  void join(Collection<Contact> live, boolean firstTry) {
+    List<Address> seeds = live.stream().map(PekkoConfig::addressOf).toList();
+    if (firstTry && self == 0) {
+      cluster.join(cluster.selfAddress());
+    } else {
+      cluster.joinSeedNodes(seeds.subList(0, Math.min(seeds.size(), 3)));
+    }
+  }
+
+  boolean has(int jvm) {
+    return members.containsKey(jvm);
+  }
+
+  /** Tells whether an event will follow; none does for a JVM that is no member. */
+  boolean down(int jvm) {
+    Member member = members.get(jvm);
+    if (member != null) {
+      cluster.down(member.address());
+    }
+    return member != null;
+  }
+
+  void onEvent(Object event, Listener listener) {
+    if (event instanceof ClusterEvent.MemberEvent change) {
+      int jvm = jvmOf(change.member());
+      MemberStatus status = change.member().status();
+      if (!status.equals(MemberStatus.down()) && !status.equals(MemberStatus.removed())) {
+        if (members.put(jvm, change.member()) == null) {
+          listener.onJoined(jvm);
+        }
+      } else if (jvm == self) {
+        listener.onShutOut();
+      } else {
+        members.remove(jvm);
+        listener.onDowned(jvm);
+      }
+    } else if (event instanceof VerdictDowning.Silence silence) {
+      listener.onSilence(
+          silence.members().stream().map(ClusterView::jvmOf).collect(Collectors.toSet()));
+    } else {
+      // A node that shuts down goes on to announce everyone's removal, which must not be believed.
+      listener.onShutOut();
+    }
+  }
+
+  private static int jvmOf(Member member) {
+    for (String role : member.getRoles()) {
+      if (role.startsWith(PekkoConfig.ROLE_PREFIX)) {
+        return Integer.parseInt(role.substring(PekkoConfig.ROLE_PREFIX.length()));
+      }
+    }
+    throw new IllegalStateException(member + " has no JVM index");
+  }
+}

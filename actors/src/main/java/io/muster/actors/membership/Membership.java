@@ -1,0 +1,325 @@
+package io.muster.actors.membership;
+
+import io.muster.actors.driver.LinkDriver;
+import io.muster.actors.link.Network;
+import io.muster.actors.link.TransportActor;
+import io.muster.actors.node.Layer;
+import io.muster.actors.node.NodeSpec;
+import io.muster.actors.node.Overseer;
+import io.muster.actors.rank.Ranks;
+import io.muster.runtime.recovery.Death;
+import io.muster.runtime.recovery.MembershipSignal;
+import io.muster.runtime.run.Engine;
+import io.muster.runtime.settings.Setting;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.javadsl.ActorContext;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The {@code membership} layer: the only place that declares a JVM dead, once and for ever, and the
+ * way by which news of any death reaches the ranks.
+ *
+ * <p>It declares a death when Pekko Cluster reports the member downed or removed. Proof of death,
+ * from the launcher, from a goodbye or from a process on this machine that is gone, has it down the
+ * member at once. Mere silence goes to the launcher, or to the {@link Arbiter}, first.
+ */
+public final class Membership implements ClusterView.Listener {
+  /** TLS costs most of a second of CPU, which a short job need never pay. */
+  private static final Duration JOIN_DELAY = Duration.ofMillis(1500);
+
+  private static final Duration TICK = Duration.ofMillis(500);
+  private static final String SILENT = "stopped answering";
+
+  public sealed interface Command {}
+
+  /** The engine and the network know these JVMs already. */
+  public record Begin(Contact self, List<Contact> founders) implements Command {}
+
+  public record Admit(Contact joiner) implements Command {}
+
+  /** {@code orderly} if the JVM left by its own choice. */
+  public record Proven(int jvm, String how, boolean orderly) implements Command {}
+
+  public record LinkDown(int jvm, boolean overdue) implements Command {}
+
+  public record Heard(int jvm, MembershipSignal signal) implements Command {}
+
+  /** News and starts take one way to the ranks, and so keep their order. */
+  public record Relay(Ranks.ToRank message) implements Command {}
+
+  private record FromCluster(Object event) implements Command {}
+
+  private record Join() implements Command {}
+
+  private record Tick() implements Command {}
+
+  private record Stop() implements Command {}
+
+  private final ActorContext<Command> context;
+  private final NodeSpec spec;
+  private final LinkDriver driver;
+  private final TransportActor transport;
+  private final Layer<Ranks.Command> ranks;
+  private final Consumer<String> fail;
+  private final SortedMap<Integer, Contact> live = new TreeMap<>();
+  private final Map<Integer, Long> joinDeadlines = new HashMap<>();
+  private final Map<Integer, Proven> proofs = new HashMap<>();
+  private final Set<Integer> dead = new HashSet<>();
+
+  /** The JVMs whose processes this one has seen running, and so would see end. */
+  private final Set<Integer> inSight = new HashSet<>();
+
+  private @Nullable ClusterView cluster;
+  private @Nullable Arbiter arbiter;
+  private boolean shutOut;
+
+  private Membership(
+      ActorContext<Command> context,
+      NodeSpec spec,
+      LinkDriver driver,
+      TransportActor transport,
+      Layer<Ranks.Command> ranks,
+      Consumer<String> fail) {
+    this.context = context;
+    this.spec = spec;
+    this.driver = driver;
+    this.transport = transport;
+    this.ranks = ranks;
+    this.fail = fail;
+  }
+
+  /** {@code fail} ends this JVM's part in the job, with the reason. */
+  public static Layer<Command> layer(
+      NodeSpec spec,
+      LinkDriver driver,
+      TransportActor transport,
+      Layer<Ranks.Command> ranks,
+      Consumer<String> fail) {
+    return new Layer<>(
+        "membership",
+        new Stop(),
+        context ->
+            Behaviors.receiveMessage(
+                new Membership(context, spec, driver, transport, ranks, fail)::on));
+  }
+
+  private Behavior<Command> on(Command command) {
+    if (command instanceof Relay relay) {
+      ranks.tell(relay.message());
+    } else if (command instanceof Stop) {
+      sayGoodbye();
+      return Behaviors.stopped();
+    } else if (!shutOut) {
+      onNews(command);
+    }
+    return Behaviors.same();
+  }
+
+  private void onNews(Command command) {
+    if (command instanceof Begin begin) {
+      onBegin(begin);
+    } else if (command instanceof Admit admit) {
+      admit(admit.joiner());
+    } else if (command instanceof Proven proven) {
+      onProven(proven);
+    } else if (command instanceof LinkDown down) {
+      lookFor(down.jvm());
+      if (down.overdue()) {
+        onSilence(Set.of(down.jvm()));
+      }
+    } else if (command instanceof Heard heard) {
+      onHeard(heard.jvm(), heard.signal());
+    } else if (command instanceof FromCluster from && cluster != null) {
+      cluster.onEvent(from.event(), this);
+    } else if (command instanceof Join) {
+      cluster =
+          new ClusterView(
+              context, spec.jvm(), context.messageAdapter(Object.class, FromCluster::new));
+      cluster.join(live.values(), true);
+    } else if (command instanceof Tick) {
+      onTick();
+    }
+  }
+
+  private void onBegin(Begin begin) {
+    admit(begin.self());
+    begin.founders().forEach(this::admit);
+    if (spec.peering() == null) {
+      return;
+    }
+    if (spec.overseer() == null) {
+      Duration silence = spec.settings().duration(Setting.SILENCE_TIMEOUT);
+      arbiter =
+          new Arbiter(spec.jvm(), live.keySet(), silence, this::signal, this::exclude, this::lose);
+      live.values().stream()
+          .filter(
+              peer ->
+                  peer.machine().equals(begin.self().machine()) && Machine.isRunning(peer.pid()))
+          .forEach(peer -> inSight.add(peer.jvm()));
+    }
+    context.scheduleOnce(JOIN_DELAY, context.getSelf(), new Join());
+    context.scheduleOnce(TICK, context.getSelf(), new Tick());
+  }
+
+  private void admit(Contact contact) {
+    if (!dead.contains(contact.jvm())
+        && live.put(contact.jvm(), contact) == null
+        && (cluster == null || !cluster.has(contact.jvm()))) {
+      joinDeadlines.put(
+          contact.jvm(),
+          System.nanoTime() + spec.settings().duration(Setting.JOIN_TIMEOUT).toNanos());
+    }
+  }
+
+  private void onTick() {
+    context.scheduleOnce(TICK, context.getSelf(), new Tick());
+    List.copyOf(inSight).forEach(this::lookFor);
+    Set<Integer> overdue = new TreeSet<>();
+    joinDeadlines.forEach(
+        (jvm, deadline) -> {
+          if (System.nanoTime() > deadline) {
+            overdue.add(jvm);
+          }
+        });
+    // A JVM that is outside the cluster itself sees nobody in it, and can blame only the seed.
+    onSilence(overdue.contains(spec.jvm()) ? Set.of(live.firstKey()) : overdue);
+    if (arbiter != null) {
+      arbiter.tick();
+    }
+  }
+
+  private void lookFor(int jvm) {
+    Contact contact = live.get(jvm);
+    if (contact != null && inSight.contains(jvm) && !Machine.isRunning(contact.pid())) {
+      // Its goodbye may still be in the link, or in this actor's mailbox.
+      inSight.remove(jvm);
+      String how = "died: its process is gone";
+      live.keySet().forEach(other -> signal(other, new MembershipSignal.Proof(jvm, how)));
+      driver.nudge();
+      context.getSelf().tell(new Proven(jvm, how, false));
+    }
+  }
+
+  private void onHeard(int jvm, MembershipSignal signal) {
+    if (signal instanceof MembershipSignal.Goodbye) {
+      onProven(new Proven(jvm, "has left the job", true));
+    } else if (signal instanceof MembershipSignal.Proof proof) {
+      onProven(new Proven(proof.jvm(), proof.how(), false));
+    } else if (arbiter != null) {
+      arbiter.onSignal(jvm, signal);
+    }
+  }
+
+  private void onProven(Proven proven) {
+    if (proven.jvm() == spec.jvm()) {
+      onShutOut();
+    } else if (!dead.contains(proven.jvm()) && proofs.putIfAbsent(proven.jvm(), proven) == null) {
+      transport.onDeparted(proven.jvm());
+      if (cluster == null || !cluster.down(proven.jvm())) {
+        onDowned(proven.jvm());
+      }
+    }
+  }
+
+  @Override
+  public void onJoined(int jvm) {
+    joinDeadlines.remove(jvm);
+    if (dead.contains(jvm) && cluster != null) {
+      cluster.down(jvm);
+    }
+  }
+
+  @Override
+  public void onDowned(int jvm) {
+    if (!dead.add(jvm)) {
+      return;
+    }
+    Proven proof = proofs.remove(jvm);
+    live.remove(jvm);
+    inSight.remove(jvm);
+    joinDeadlines.remove(jvm);
+    Network network = transport.network();
+    driver.locked(
+        () -> {
+          driver
+              .engine()
+              .strike(
+                  Death.ofJvm(jvm, proof == null ? "was declared dead" : proof.how()),
+                  proof != null && proof.orderly());
+          if (network != null) {
+            network.drop(jvm);
+          }
+        });
+    if (arbiter != null) {
+      arbiter.onDeath(jvm);
+    }
+    if (cluster != null && !cluster.has(spec.jvm())) {
+      cluster.join(live.values(), false);
+    }
+  }
+
+  @Override
+  public void onSilence(Set<Integer> jvms) {
+    Set<Integer> silent = new TreeSet<>(jvms);
+    silent.removeIf(jvm -> jvm == spec.jvm() || dead.contains(jvm) || proofs.containsKey(jvm));
+    Overseer overseer = spec.overseer();
+    if (!silent.isEmpty() && overseer != null) {
+      overseer.silent(silent);
+    } else if (!silent.isEmpty() && arbiter != null) {
+      arbiter.onSilence(silent);
+    }
+  }
+
+  private void exclude(Set<Integer> jvms) {
+    for (int jvm : jvms) {
+      live.keySet().forEach(other -> signal(other, new MembershipSignal.Proof(jvm, SILENT)));
+    }
+    jvms.forEach(jvm -> onProven(new Proven(jvm, SILENT, false)));
+  }
+
+  private void lose(Set<Integer> silent) {
+    shutOut = true;
+    fail.accept(
+        "JVM %d is cut off from JVMs %s and is not in the majority, so it ends"
+            .formatted(spec.jvm(), silent));
+  }
+
+  @Override
+  public void onShutOut() {
+    shutOut = true;
+    fail.accept(
+        "the other JVMs of the job have declared JVM %d dead, so it ends".formatted(spec.jvm()));
+  }
+
+  /** The launcher, or the end of the job's only run, tells those that this JVM has no link to. */
+  private void sayGoodbye() {
+    Network network = transport.network();
+    Engine engine = driver.engine();
+    driver.locked(
+        () -> {
+          boolean everyone = spec.overseer() == null && !engine.runs().wasOnce();
+          for (int jvm : live.keySet()) {
+            if (network != null && jvm != spec.jvm() && (everyone || network.isInUse(jvm))) {
+              engine.signal(jvm, new MembershipSignal.Goodbye());
+            }
+          }
+        });
+  }
+
+  private void signal(int jvm, MembershipSignal signal) {
+    if (jvm != spec.jvm()) {
+      driver.locked(() -> driver.engine().signal(jvm, signal));
+    }
+  }
+}

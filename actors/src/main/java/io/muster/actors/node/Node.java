@@ -1,0 +1,301 @@
+package io.muster.actors.node;
+
+import io.muster.Job;
+import io.muster.JobFailedException;
+import io.muster.Program;
+import io.muster.actors.link.Network;
+import io.muster.actors.membership.Contact;
+import io.muster.actors.membership.Machine;
+import io.muster.actors.membership.Membership;
+import io.muster.actors.security.JobTls;
+import io.muster.actors.worker.UserThread;
+import io.muster.runtime.recovery.Spawner;
+import io.muster.runtime.run.Reports;
+import io.muster.runtime.settings.Setting;
+import io.muster.runtime.status.RankReport;
+import io.muster.runtime.status.TraceEvent;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.ServerSocket;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntUnaryOperator;
+import org.apache.pekko.actor.BootstrapSetup;
+import org.apache.pekko.actor.setup.ActorSystemSetup;
+import org.apache.pekko.actor.typed.ActorSystem;
+import org.apache.pekko.remote.artery.tcp.SSLEngineProviderSetup;
+import org.jspecify.annotations.Nullable;
+
+/** One JVM's part in a job: a private ActorSystem and the tree in it. Thread-safe. */
+public final class Node implements AutoCloseable {
+  private final NodeSpec spec;
+  private final Tree tree;
+  private final NodeJob job;
+  private final Duration stopTimeout;
+  private final AtomicBoolean stopping = new AtomicBoolean();
+  private final CompletableFuture<Void> started = new CompletableFuture<>();
+  private final CompletableFuture<List<String>> unwound = new CompletableFuture<>();
+  private final CompletableFuture<Void> closed = new CompletableFuture<>();
+  private final Queue<Runnable> closeActions = new ConcurrentLinkedQueue<>();
+  private volatile boolean stopped;
+  private volatile @Nullable ActorSystem<NodeActor.Command> system;
+
+  @SuppressWarnings("NullAway") // The parts only keep this node until it is whole.
+  private Node(NodeSpec spec) {
+    this.spec = spec;
+    this.stopTimeout = spec.settings().duration(Setting.STOP_TIMEOUT);
+    this.tree = new Tree(spec, this::fail);
+    this.job = new NodeJob(spec, tree, this::close);
+  }
+
+  /** Starts the tree and binds its ports, or throws {@link JobFailedException}. */
+  public static Node start(NodeSpec spec) {
+    Node node = new Node(spec);
+    try {
+      // Pekko and Scala leave thread-locals behind, which would pin Muster's class loader.
+      CompletableFuture.runAsync(node::boot, task -> background("muster-start", task)).join();
+      node.started.join();
+      return node;
+    } catch (CompletionException e) {
+      node.close();
+      Throwable cause = e.getCause();
+      throw new JobFailedException(
+          "JVM %d could not start: %s".formatted(spec.jvm(), cause), cause);
+    }
+  }
+
+  private void boot() {
+    NodeSpec.Peering peering = spec.peering();
+    IntUnaryOperator advertise = peering == null ? null : peering.advertisedPort();
+    int port = peering == null || advertise == null ? 0 : freePort(peering);
+    BootstrapSetup bootstrap =
+        BootstrapSetup.create(
+                PekkoConfig.of(spec, port, advertise == null ? 0 : advertise.applyAsInt(port)))
+            .withClassloader(Node.class.getClassLoader());
+    ActorSystemSetup setup = ActorSystemSetup.create(bootstrap, tree.threads);
+    if (peering != null) {
+      setup = setup.and(SSLEngineProviderSetup.create(unused -> new JobTls(peering.secret())));
+    }
+    system =
+        ActorSystem.create(
+            NodeActor.create(tree.layers, stopTimeout, new Lifecycle()),
+            PekkoConfig.SYSTEM_NAME,
+            setup);
+  }
+
+  private static int freePort(NodeSpec.Peering peering) {
+    try (ServerSocket probe = new ServerSocket(0, 1, peering.address())) {
+      return probe.getLocalPort();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private final class Lifecycle implements NodeActor.Observer {
+    @Override
+    public void onStarted() {
+      started.complete(null);
+    }
+
+    @Override
+    public void onFailure(String layer, @Nullable Throwable cause) {
+      String why = "the %s layer of JVM %d failed: %s".formatted(layer, spec.jvm(), cause);
+      started.completeExceptionally(cause != null ? cause : new IllegalStateException(why));
+      fail(why, cause);
+    }
+
+    @Override
+    public void onStopped(List<String> late) {
+      unwound.complete(late);
+    }
+  }
+
+  public Contact contact() {
+    NodeSpec.Peering peering = spec.peering();
+    long pid = ProcessHandle.current().pid();
+    if (peering == null) {
+      return new Contact(spec.jvm(), spec.ranks(), spec.host(), spec.host(), pid, "", 0, 0);
+    }
+    IntUnaryOperator advertise = peering.advertisedPort();
+    int linkPort = tree.transport.port();
+    return new Contact(
+        spec.jvm(),
+        spec.ranks(),
+        spec.host(),
+        Machine.identity(spec.host()),
+        pid,
+        PekkoConfig.literal(peering.address()),
+        advertise == null || linkPort == 0 ? linkPort : advertise.applyAsInt(linkPort),
+        Objects.requireNonNull(system).address().getPort().orElseThrow());
+  }
+
+  /** Call it once, on spares and newcomers too. The founders are JVMs 0, 1, and so on. */
+  public void begin(List<Contact> founders) {
+    Contact self = spec.jvm() < founders.size() ? founders.get(spec.jvm()) : contact();
+    tree.driver
+        .patience()
+        .adapt(
+            founders.stream()
+                .filter(f -> f.machine().equals(self.machine()))
+                .mapToInt(Contact::ranks)
+                .sum());
+    Network network = tree.transport.network();
+    tree.driver.locked(
+        () -> {
+          tree.engine.begin(founders.stream().map(Contact::ranks).toList());
+          tree.membership.tell(new Membership.Begin(self, founders));
+          if (network != null) {
+            network.begin(self);
+          }
+          tree.admit(self);
+          founders.forEach(tree::admit);
+        });
+  }
+
+  /** A spare or a newcomer has registered. */
+  public void admit(Contact joiner) {
+    tree.driver.locked(
+        () -> {
+          tree.admit(joiner);
+          tree.engine.admit(joiner.jvm());
+          tree.membership.tell(new Membership.Admit(joiner));
+        });
+  }
+
+  /** {@code how} reads on from a rank's name, as in "was killed by signal 9". */
+  public void provenDead(int jvm, String how) {
+    tree.transport.onDeparted(jvm);
+    tree.membership.tell(new Membership.Proven(jvm, how, false));
+  }
+
+  /** That JVM has finished and left in order. */
+  public void withdrawn(int jvm) {
+    tree.transport.onDeparted(jvm);
+    tree.membership.tell(new Membership.Proven(jvm, "has left the job", true));
+  }
+
+  /** Tells whether a JVM is dead or has withdrawn, as far as this one knows. */
+  public boolean isDead(int jvm) {
+    return tree.driver.lockedGet(() -> tree.engine.roster().isGone(jvm));
+  }
+
+  /** Runs the job's only program on a founder, or throws {@link JobFailedException}. */
+  public void runOnce(Program program) {
+    job.conclude(() -> tree.engine.runs().run(program, true));
+  }
+
+  /** Runs that program on the rank that this JVM was started for. */
+  public void runSpawned(Program program, Spawner.Assignment assignment) {
+    job.conclude(() -> tree.engine.runs().runSpawned(program, assignment));
+  }
+
+  public Job job() {
+    return job;
+  }
+
+  /** Runs an action once, after the node has stopped and before {@link #close} returns. */
+  public void onClose(Runnable action) {
+    closeActions.add(action);
+    if (stopped) {
+      runCloseActions();
+    }
+  }
+
+  private void runCloseActions() {
+    for (Runnable action; (action = closeActions.poll()) != null; ) {
+      action.run();
+    }
+  }
+
+  public List<RankReport> report() {
+    return tree.driver.lockedGet(() -> Reports.of(tree.engine));
+  }
+
+  public List<TraceEvent> drainTrace() {
+    return tree.engine.tracer().drain();
+  }
+
+  /** Lets the runs under way end, then stops the tree in order. */
+  @Override
+  public void close() {
+    stop("JVM " + spec.jvm() + " has left the job", true);
+    // A program or a task that closes its own job is among what the stop waits for.
+    if (!(Thread.currentThread() instanceof UserThread user
+        && user.scope() != null
+        && user.scope().driver() == tree.driver)) {
+      closed.join();
+    }
+  }
+
+  private void fail(String why, @Nullable Throwable cause) {
+    job.onFailure(cause);
+    tree.driver.post(() -> tree.engine.runs().abort(why));
+    stop(why, false);
+  }
+
+  private void stop(String why, boolean patiently) {
+    if (patiently) {
+      tree.driver.locked(() -> tree.engine.runs().drain(why));
+    }
+    if (stopping.compareAndSet(false, true)) {
+      background(
+          "muster-stop",
+          () -> {
+            try {
+              unwind(why, patiently);
+              stopped = true;
+              runCloseActions();
+            } finally {
+              closed.complete(null);
+            }
+          });
+    }
+  }
+
+  private void unwind(String why, boolean patiently) {
+    if (patiently) {
+      await(tree.driver.lockedGet(() -> tree.engine.runs().drain(why)), stopTimeout);
+    }
+    tree.driver.locked(() -> tree.engine.runs().abort(why));
+    ActorSystem<NodeActor.Command> running = system;
+    if (running != null) {
+      running.tell(new NodeActor.Stop());
+      await(unwound, stopTimeout.multipliedBy(tree.layers.size() + 1L));
+      List<String> late = unwound.getNow(List.of("node"));
+      if (!late.isEmpty()) {
+        tree.warn(
+            "JVM %d stopped without waiting any longer for its %s"
+                .formatted(spec.jvm(), String.join(" and ", late)));
+      }
+      await(running.getWhenTerminated().toCompletableFuture(), stopTimeout);
+    }
+    tree.threads.stop(unwound.getNow(List.of()).isEmpty() ? stopTimeout : Duration.ZERO);
+  }
+
+  private static void await(Future<?> future, Duration limit) {
+    try {
+      future.get(limit.toNanos(), TimeUnit.NANOSECONDS);
+    } catch (ExecutionException | TimeoutException expected) {
+      // The next step of the stop goes ahead either way.
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private static void background(String name, Runnable body) {
+    Thread thread = new Thread(null, body, name, 0, false);
+    thread.setDaemon(true);
+    thread.setContextClassLoader(Node.class.getClassLoader());
+    thread.start();
+  }
+}

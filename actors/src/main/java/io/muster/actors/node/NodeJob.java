@@ -1,0 +1,118 @@
+package io.muster.actors.node;
+
+import io.muster.Counters;
+import io.muster.Job;
+import io.muster.JobFailedException;
+import io.muster.Program;
+import io.muster.Task;
+import io.muster.WaitInterruptedException;
+import io.muster.runtime.census.Verdict;
+import io.muster.runtime.codec.Fault;
+import io.muster.runtime.codec.Handles;
+import io.muster.runtime.event.Failure;
+import io.muster.runtime.event.Result;
+import io.muster.runtime.run.Run.Conclusion;
+import io.muster.runtime.status.Surveys;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link Job} in a user's hands. */
+final class NodeJob implements Job {
+  private static final int STATUS_SECONDS = 2;
+
+  private final NodeSpec spec;
+  private final Tree tree;
+  private final Runnable close;
+  private volatile @Nullable Throwable nodeFailure;
+
+  NodeJob(NodeSpec spec, Tree tree, Runnable close) {
+    this.spec = spec;
+    this.tree = tree;
+    this.close = close;
+  }
+
+  @Override
+  public void run(Program program) {
+    Objects.requireNonNull(program, "program");
+    conclude(() -> tree.engine.runs().run(program, false));
+  }
+
+  @Override
+  @SuppressWarnings({"unchecked", "NullAway"}) // The task's results are of T, which may be null.
+  public <T> List<T> call(Task<T> task) {
+    byte[] encoded = spec.codec().encode(Objects.requireNonNull(task, "task"), Handles.NONE);
+    List<T> values = new ArrayList<>();
+    for (Result result : conclude(() -> tree.engine.runs().call(encoded))) {
+      byte[] value = result.value();
+      values.add(value == null ? null : (T) spec.codec().decode(value, Handles.NONE));
+    }
+    return values;
+  }
+
+  /** Opens a run, waits for its end, and throws if it failed. */
+  List<Result> conclude(Supplier<CompletableFuture<Conclusion>> open) {
+    Conclusion conclusion;
+    try {
+      conclusion =
+          tree.driver
+              .lockedGet(
+                  () -> {
+                    tree.driver.handOver();
+                    return open.get();
+                  })
+              .get();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new WaitInterruptedException("interrupted while waiting for a run, which goes on", e);
+    } catch (ExecutionException e) {
+      throw new JobFailedException("the run failed", e.getCause());
+    }
+    String failure = conclusion.end().failure();
+    if (failure != null) {
+      throw new JobFailedException(
+          failure,
+          conclusion.original() != null ? conclusion.original() : causeOf(conclusion.end()));
+    }
+    return conclusion.results();
+  }
+
+  private @Nullable Throwable causeOf(Verdict.End end) {
+    Fault thrown = end.thrown();
+    Failure cause = end.cause();
+    return thrown != null
+        ? thrown.toThrowable(spec.classLoader())
+        : cause != null ? cause.toException(spec.classLoader()) : nodeFailure;
+  }
+
+  void onFailure(@Nullable Throwable cause) {
+    nodeFailure = nodeFailure == null ? cause : nodeFailure;
+  }
+
+  @Override
+  public String status() {
+    Surveys surveys = tree.engine.surveys();
+    Surveys.Survey survey = tree.driver.lockedGet(surveys::begin);
+    try {
+      boolean unused = survey.answered().await(STATUS_SECONDS, TimeUnit.SECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    return tree.driver.lockedGet(() -> surveys.finish(survey));
+  }
+
+  @Override
+  public Counters counters() {
+    return tree.driver.lockedGet(tree.engine::counters);
+  }
+
+  @Override
+  public void close() {
+    close.run();
+  }
+}

@@ -1,0 +1,140 @@
+package io.muster.actors.rank;
+
+import io.muster.runtime.recovery.Death;
+import io.muster.runtime.run.Participant;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import org.apache.pekko.actor.typed.ActorRef;
+import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
+import org.apache.pekko.actor.typed.javadsl.StashBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One rank: initializing, then running, then draining. It owns the threads of the rank's programs,
+ * and is the only way by which news of a death reaches the rank.
+ *
+ * <p>Until its first program starts, a rank has no world to apply news to, so news is stashed. It
+ * is applied, in order, before that program's first instruction.
+ */
+public final class RankActor {
+  /** More deaths than a job has JVMs and ranks. */
+  private static final int STASH_CAPACITY = 1 << 20;
+
+  public sealed interface Command {}
+
+  public record Notice(Participant participant, Death death) implements Command {}
+
+  public record Start(Participant participant) implements Command {}
+
+  /** Interrupt the programs, and stop once they have ended. */
+  public record Drain() implements Command {}
+
+  private record Ended(Execution execution) implements Command {}
+
+  /** What a rank does to the runtime. */
+  public interface Life {
+    void learn(Participant participant, Death death);
+
+    /** Runs the program on the calling thread, and reports how it ended. */
+    void run(Participant participant);
+  }
+
+  private final ActorRef<Command> self;
+  private final Life life;
+  private final Executor threads;
+  private final Set<Execution> executions = new HashSet<>();
+
+  private RankActor(ActorRef<Command> self, Life life, Executor threads) {
+    this.self = self;
+    this.life = life;
+    this.threads = threads;
+  }
+
+  public static Behavior<Command> create(Life life, Executor threads) {
+    return Behaviors.setup(
+        context ->
+            Behaviors.withStash(
+                STASH_CAPACITY, new RankActor(context.getSelf(), life, threads)::initializing));
+  }
+
+  private Behavior<Command> initializing(StashBuffer<Command> stash) {
+    return Behaviors.receiveMessage(
+        command -> {
+          if (command instanceof Drain) {
+            return Behaviors.stopped();
+          }
+          stash.stash(command);
+          return command instanceof Start ? stash.unstashAll(running()) : Behaviors.same();
+        });
+  }
+
+  private Behavior<Command> running() {
+    return Behaviors.receiveMessage(
+        command -> {
+          if (command instanceof Notice notice) {
+            life.learn(notice.participant(), notice.death());
+          } else if (command instanceof Start start) {
+            Execution execution = new Execution(start.participant());
+            executions.add(execution);
+            threads.execute(execution);
+          } else if (command instanceof Ended ended) {
+            executions.remove(ended.execution());
+          } else {
+            executions.forEach(Execution::interrupt);
+            return draining();
+          }
+          return Behaviors.same();
+        });
+  }
+
+  private Behavior<Command> draining() {
+    if (executions.isEmpty()) {
+      return Behaviors.stopped();
+    }
+    return Behaviors.receiveMessage(
+        command -> {
+          if (command instanceof Ended ended) {
+            executions.remove(ended.execution());
+          }
+          return executions.isEmpty() ? Behaviors.stopped() : Behaviors.same();
+        });
+  }
+
+  /** One program on one pooled thread, which an interrupt must not follow to its next use. */
+  private final class Execution implements Runnable {
+    private final Participant participant;
+    private @Nullable Thread thread;
+    private boolean interrupted;
+
+    Execution(Participant participant) {
+      this.participant = participant;
+    }
+
+    @Override
+    public void run() {
+      occupy(Thread.currentThread());
+      try {
+        life.run(participant);
+      } finally {
+        occupy(null);
+        self.tell(new Ended(this));
+      }
+    }
+
+    private synchronized void occupy(@Nullable Thread current) {
+      thread = current;
+      if (interrupted) {
+        interrupt();
+      }
+    }
+
+    synchronized void interrupt() {
+      interrupted = true;
+      if (thread != null) {
+        thread.interrupt();
+      }
+    }
+  }
+}

@@ -1,0 +1,103 @@
+package io.muster.actors.security;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
+import java.nio.channels.SocketChannel;
+import java.security.MessageDigest;
+import java.time.Duration;
+
+/**
+ * The mutual challenge and response that opens every connection but Artery's. All its fields have a
+ * fixed size, so nothing a stranger sends is parsed. The dialler proves itself first, so a stranger
+ * who dials learns nothing from which to guess the secret.
+ */
+public final class Handshake {
+  /** Long enough to outlast a peer's pause that is no death. */
+  static final Duration DEADLINE = Duration.ofSeconds(10);
+
+  private static final int FIELD_BYTES = 32;
+
+  private Handshake() {}
+
+  /** The other end is there, but does not share this secret and purpose. */
+  public static final class RefusedException extends IOException {
+    private static final long serialVersionUID = 1L;
+
+    RefusedException(Socket socket) {
+      super(socket.getRemoteSocketAddress() + " does not share this job's secret");
+    }
+  }
+
+  /**
+   * Connects to a {@link Gate}.
+   *
+   * @return a blocking channel, whose socket's streams time out after {@link #DEADLINE}
+   */
+  public static SocketChannel dial(InetSocketAddress address, Secret secret, String purpose)
+      throws IOException {
+    SocketChannel channel = SocketChannel.open();
+    try {
+      Socket socket = channel.socket();
+      socket.setTcpNoDelay(true);
+      socket.connect(address, (int) DEADLINE.toMillis());
+      long deadline = System.nanoTime() + DEADLINE.toNanos();
+      byte[] theirs = read(socket, deadline);
+      byte[] ours = Secret.nonce(FIELD_BYTES);
+      OutputStream out = socket.getOutputStream();
+      out.write(ours);
+      out.write(secret.sign(purpose + " dialler", theirs, ours));
+      expect(socket, read(socket, deadline), secret.sign(purpose + " listener", theirs, ours));
+      return channel;
+    } catch (IOException | RuntimeException e) {
+      channel.close();
+      throw e;
+    }
+  }
+
+  static void answer(Socket socket, Secret secret, String purpose) throws IOException {
+    socket.setTcpNoDelay(true);
+    long deadline = System.nanoTime() + DEADLINE.toNanos();
+    byte[] ours = Secret.nonce(FIELD_BYTES);
+    OutputStream out = socket.getOutputStream();
+    out.write(ours);
+    byte[] theirs = read(socket, deadline);
+    try {
+      expect(socket, read(socket, deadline), secret.sign(purpose + " dialler", ours, theirs));
+    } catch (RefusedException e) {
+      // A blank proof lets the dialler tell a wrong secret from a lost connection.
+      out.write(new byte[FIELD_BYTES]);
+      throw e;
+    }
+    out.write(secret.sign(purpose + " listener", ours, theirs));
+  }
+
+  private static void expect(Socket socket, byte[] proof, byte[] expected) throws IOException {
+    if (!MessageDigest.isEqual(proof, expected)) {
+      throw new RefusedException(socket);
+    }
+    socket.setSoTimeout((int) DEADLINE.toMillis());
+  }
+
+  private static byte[] read(Socket socket, long deadline) throws IOException {
+    byte[] field = new byte[FIELD_BYTES];
+    InputStream in = socket.getInputStream();
+    for (int filled = 0; filled < field.length; ) {
+      long leftMillis = (deadline - System.nanoTime()) / 1_000_000;
+      if (leftMillis <= 0) {
+        throw new SocketTimeoutException("the handshake took over " + DEADLINE.toSeconds() + " s");
+      }
+      socket.setSoTimeout((int) leftMillis);
+      int count = in.read(field, filled, field.length - filled);
+      if (count < 0) {
+        throw new EOFException("the connection closed during the handshake");
+      }
+      filled += count;
+    }
+    return field;
+  }
+}

@@ -1,0 +1,89 @@
+package io.muster.actors.worker;
+
+import io.muster.actors.driver.LinkDriver;
+import io.muster.runtime.event.Work;
+import org.apache.pekko.actor.typed.ActorRef;
+import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.SupervisorStrategy;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
+
+/**
+ * A background worker: runs tasks, reducers and callbacks until none is ready. It holds no state,
+ * so it restarts after a failure.
+ */
+final class Worker {
+  /** The next task often follows the last one's result at once, and then needs no wake-up. */
+  private static final long LINGER_NANOS = 200_000;
+
+  sealed interface Command {}
+
+  /** Look at the queues. */
+  record Look() implements Command {}
+
+  /** Stop, after the work in hand. */
+  record Leave() implements Command {}
+
+  private final ActorRef<Command> self;
+  private final LinkDriver driver;
+  private final WorkerPool pool;
+
+  private Worker(ActorRef<Command> self, LinkDriver driver, WorkerPool pool) {
+    this.self = self;
+    this.driver = driver;
+    this.pool = pool;
+  }
+
+  static Behavior<Command> create(LinkDriver driver, WorkerPool pool) {
+    Behavior<Command> working =
+        Behaviors.setup(
+            context -> {
+              Worker worker = new Worker(context.getSelf(), driver, pool);
+              // A worker that starts or restarts counts as looking.
+              context.getSelf().tell(new Look());
+              return Behaviors.receiveMessage(
+                  command ->
+                      command instanceof Look && worker.onLook()
+                          ? Behaviors.same()
+                          : Behaviors.stopped());
+            });
+    return Behaviors.supervise(working)
+        .onFailure(SupervisorStrategy.restart().withLoggingEnabled(false));
+  }
+
+  private boolean onLook() {
+    UserThread thread = (UserThread) Thread.currentThread();
+    driver.lock();
+    try {
+      while (true) {
+        Work work = pool.take();
+        if (work != null) {
+          perform(thread, work);
+          continue;
+        }
+        if (pool.wantsLingerer()) {
+          driver.pause(pool::hasReady, LINGER_NANOS);
+        }
+        if (!pool.hasReady()) {
+          driver.handOver();
+          return pool.rest(() -> self.tell(new Look()));
+        }
+      }
+    } finally {
+      driver.unlock();
+    }
+  }
+
+  private void perform(UserThread thread, Work work) {
+    thread.workOn(work);
+    driver.unlock();
+    try {
+      work.run();
+    } finally {
+      thread.workOn(null);
+      driver.lock();
+      // An interrupt was for that work, and must reach neither the next nor Pekko.
+      Thread.interrupted();
+      pool.finish(work);
+    }
+  }
+}

@@ -1,0 +1,83 @@
+package io.muster.actors.worker;
+
+import io.muster.actors.driver.LinkDriver;
+import io.muster.actors.node.Layer;
+import java.time.Duration;
+import org.apache.pekko.actor.typed.ActorRef;
+import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.Terminated;
+import org.apache.pekko.actor.typed.javadsl.ActorContext;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
+
+/** The {@code workers} layer: hires a {@link Worker} whenever the pool asks for one. */
+public final class Workers {
+  private static final Duration RECHECK = Duration.ofMillis(5);
+
+  public sealed interface Command {}
+
+  private record Hire() implements Command {}
+
+  private record Stop() implements Command {}
+
+  private final ActorContext<Command> context;
+  private final LinkDriver driver;
+  private final WorkerPool pool;
+  private long hired;
+  private boolean interrupted;
+  private boolean leaving;
+
+  private Workers(ActorContext<Command> context, LinkDriver driver, WorkerPool pool) {
+    this.context = context;
+    this.driver = driver;
+    this.pool = pool;
+  }
+
+  public static Layer<Command> layer(LinkDriver driver, WorkerPool pool) {
+    return new Layer<>(
+        "workers",
+        new Stop(),
+        context -> {
+          ActorRef<Command> self = context.getSelf();
+          driver.locked(() -> pool.hireBy(() -> self.tell(new Hire())));
+          Workers workers = new Workers(context, driver, pool);
+          return Behaviors.receive(Command.class)
+              .onMessage(Hire.class, hire -> workers.onHire())
+              .onMessage(Stop.class, stop -> workers.onStop())
+              .onSignal(Terminated.class, gone -> workers.stopIfAllLeft())
+              .build();
+        });
+  }
+
+  private Behavior<Command> onHire() {
+    if (!leaving) {
+      context.watch(
+          context.spawn(
+              Worker.create(driver, pool), String.valueOf(hired++), UserDispatcher.SELECTOR));
+    }
+    return Behaviors.same();
+  }
+
+  /** The runs have ended by now. Callbacks that tell of that must still be delivered. */
+  private Behavior<Command> onStop() {
+    driver.locked(
+        () -> {
+          if (!interrupted) {
+            interrupted = true;
+            pool.interrupt();
+          }
+          leaving = pool.isIdle();
+        });
+    if (!leaving) {
+      context.scheduleOnce(RECHECK, context.getSelf(), new Stop());
+      return Behaviors.same();
+    }
+    context
+        .getChildren()
+        .forEach(child -> child.<Worker.Command>unsafeUpcast().tell(new Worker.Leave()));
+    return stopIfAllLeft();
+  }
+
+  private Behavior<Command> stopIfAllLeft() {
+    return leaving && context.getChildren().isEmpty() ? Behaviors.stopped() : Behaviors.same();
+  }
+}

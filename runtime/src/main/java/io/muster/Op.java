@@ -1,0 +1,61 @@
+package io.muster;
+
+import io.muster.runtime.data.Operator;
+import io.muster.runtime.data.Reduction;
+import java.util.function.DoubleBinaryOperator;
+import java.util.function.LongBinaryOperator;
+
+/**
+ * How a reduction combines two elements. Integers wrap on overflow. A call throws {@link
+ * IllegalArgumentException} if its op does not fit its element type.
+ */
+public final class Op {
+  /** Adds numbers. */
+  public static final Op SUM = new Op(Reduction.of(Operator.SUM));
+
+  /** Multiplies numbers. */
+  public static final Op PRODUCT = new Op(Reduction.of(Operator.PRODUCT));
+
+  /** Keeps the smaller number, as {@link Math#min} does. */
+  public static final Op MIN = new Op(Reduction.of(Operator.MIN));
+
+  /** Keeps the larger number, as {@link Math#max} does. */
+  public static final Op MAX = new Op(Reduction.of(Operator.MAX));
+
+  /** Bitwise AND of integers, logical AND of booleans. */
+  public static final Op AND = new Op(Reduction.of(Operator.AND));
+
+  /** Bitwise OR of integers, logical OR of booleans. */
+  public static final Op OR = new Op(Reduction.of(Operator.OR));
+
+  /** Bitwise XOR of integers, logical XOR of booleans. */
+  public static final Op XOR = new Op(Reduction.of(Operator.XOR));
+
+  /** Keeps the later value: the highest rank's in a reduction, the origin's in a window. */
+  public static final Op REPLACE = new Op(Reduction.of(Operator.REPLACE));
+
+  private final Reduction reduction;
+
+  private Op(Reduction reduction) {
+    this.reduction = reduction;
+  }
+
+  /**
+   * Makes an op for doubles and floats. Local. The function must be associative and need not
+   * commute: its first argument comes from the lower ranks. If it throws, the call throws {@link
+   * TaskFailedException} and the communicator is revoked.
+   */
+  public static Op ofDouble(DoubleBinaryOperator f) {
+    return new Op(Reduction.ofDouble(f));
+  }
+
+  /** Makes an op for longs, ints, shorts, chars and bytes, under the rules of {@link #ofDouble}. */
+  public static Op ofLong(LongBinaryOperator f) {
+    return new Op(Reduction.ofLong(f));
+  }
+
+  @Override
+  public String toString() {
+    return reduction.toString();
+  }
+}

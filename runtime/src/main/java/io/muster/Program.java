@@ -1,0 +1,12 @@
+package io.muster;
+
+/** The code that every rank of a run executes. */
+@FunctionalInterface
+public interface Program {
+  /**
+   * Runs on one rank, on a thread of its own.
+   *
+   * @throws Exception to fail the run; to its peers this rank then looks dead
+   */
+  void run(Rank rank) throws Exception;
+}

@@ -1,0 +1,209 @@
+package io.muster.runtime.barrier;
+
+import io.muster.runtime.barrier.BarrierSignal.Broken;
+import io.muster.runtime.barrier.BarrierSignal.ToOwner;
+import io.muster.runtime.barrier.BarrierSignal.Trigger;
+import io.muster.runtime.event.Failure;
+import io.muster.runtime.event.Need;
+import io.muster.runtime.event.Outcome;
+import io.muster.runtime.event.Promise;
+import io.muster.runtime.event.Result;
+import io.muster.runtime.signal.Port;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One member's state of one barrier: the results it holds, and those it waits for. */
+public final class Seat {
+  /** What a member that has returned or closed still keeps of the latest results, for its tasks. */
+  private static final long COURTESY_BYTES = 4 << 20;
+
+  private final Port port;
+  private final int barrier;
+  private final Consumer<ToOwner> owner;
+  private final TreeMap<Long, Result> held = new TreeMap<>();
+  private final TreeMap<Long, List<Promise<?>>> awaited = new TreeMap<>();
+  private long heldBytes;
+  private int awaitedCount;
+
+  /** The first generation whose result has not come. */
+  private long next;
+
+  private long released = -1;
+  private long lastArrival = -1;
+  private int deferredArrivals;
+  private boolean absent;
+  private boolean closing;
+  private @Nullable Outcome broken;
+  private @Nullable RuntimeException ended;
+
+  Seat(Port port, int barrier, Consumer<ToOwner> owner) {
+    this.port = port;
+    this.barrier = barrier;
+    this.owner = owner;
+  }
+
+  public int id() {
+    return barrier;
+  }
+
+  public long nextArrival() {
+    return lastArrival + 1;
+  }
+
+  /** Returns how many generations this member has arrived at beyond those that are complete. */
+  public long lead() {
+    return broken != null ? 0 : lastArrival - next;
+  }
+
+  public void checkAlive() {
+    if (ended != null) {
+      throw Outcome.here(ended);
+    }
+  }
+
+  public void arrive(long generation, Result value) {
+    lastArrival = Math.max(lastArrival, generation);
+    if (broken == null) {
+      owner.accept(new BarrierSignal.Arrive(barrier, generation, value, released));
+    }
+  }
+
+  public void arriveAfter(long generation, Result value, Promise<?> after) {
+    port.checkRoom(deferredArrivals, "deferred arrivals");
+    lastArrival = Math.max(lastArrival, generation);
+    deferredArrivals++;
+    after.then(
+        port.scope(),
+        () -> {
+          Result failure = after.hasFailed() ? after.settledOutcome().wire() : null;
+          arrive(generation, failure != null ? failure : value);
+          if (--deferredArrivals == 0 && closing) {
+            owner.accept(new BarrierSignal.Close(barrier));
+          }
+        });
+  }
+
+  public void adjust(int request, long generation, int delta) {
+    owner.accept(new BarrierSignal.Adjust(barrier, request, generation, delta));
+  }
+
+  public <T> Promise<T> result(long generation) {
+    Result result = held.get(generation);
+    if (result != null) {
+      return Promise.settled(port.scope(), Outcome.of(result));
+    }
+    if (generation <= released || (generation < next && broken == null)) {
+      throw new IllegalStateException(
+          "rank %d has released generation %d of this barrier".formatted(port.rank(), generation));
+    }
+    return await(generation);
+  }
+
+  /** Like {@link #result}, for a generation that this member is about to arrive at. */
+  public <T> Promise<T> await(long generation) {
+    Result result = held.get(generation);
+    if (result != null || broken != null) {
+      return Promise.settled(port.scope(), result != null ? Outcome.of(result) : broken);
+    }
+    if (generation < next) {
+      return result(generation);
+    }
+    port.checkRoom(awaitedCount, "barrier results");
+    Promise<T> promise =
+        new Promise<>(
+            port.scope(), () -> Need.of("generation " + generation + " of a barrier", List.of())) {
+          @Override
+          public Object affinity() {
+            return Seat.this;
+          }
+        };
+    awaited.computeIfAbsent(generation, g -> new ArrayList<>(1)).add(promise);
+    awaitedCount++;
+    return promise;
+  }
+
+  /** Releases here; the owner hears of it with the next arrival. */
+  public void releaseQuietly(long generation) {
+    released = Math.max(released, generation);
+    while (!held.isEmpty() && held.firstKey() <= released) {
+      dropOldest();
+    }
+  }
+
+  public void release(long generation) {
+    releaseQuietly(generation);
+    owner.accept(new BarrierSignal.Release(barrier, released));
+  }
+
+  /** The program has returned. */
+  void leave() {
+    if (!absent) {
+      absent = true;
+      owner.accept(new BarrierSignal.Release(barrier, Long.MAX_VALUE));
+    }
+  }
+
+  public void close() {
+    if (!closing && ended == null) {
+      closing = true;
+      absent = true;
+      owner.accept(
+          deferredArrivals == 0
+              ? new BarrierSignal.Close(barrier)
+              : new BarrierSignal.Release(barrier, Long.MAX_VALUE));
+    }
+  }
+
+  void onTrigger(Trigger trigger) {
+    long generation = trigger.first();
+    for (Result result : trigger.results()) {
+      if (generation >= next && broken == null) {
+        next = generation + 1;
+        if (generation > released) {
+          held.put(generation, result);
+          heldBytes += result.footprint();
+        }
+        List<Promise<?>> promises = awaited.remove(generation);
+        if (promises != null) {
+          awaitedCount -= promises.size();
+          promises.forEach(promise -> promise.settle(Outcome.of(result)));
+        }
+      }
+      generation++;
+    }
+    while (absent && heldBytes > COURTESY_BYTES && held.size() > 1) {
+      dropOldest();
+    }
+  }
+
+  private void dropOldest() {
+    heldBytes -= held.pollFirstEntry().getValue().footprint();
+  }
+
+  void onBroken(Broken message) {
+    breakWith(message.failure());
+  }
+
+  void breakWith(Failure failure) {
+    breakWith(Outcome.of(Result.failed(failure)));
+  }
+
+  void end(RuntimeException cause) {
+    ended = cause;
+    held.clear();
+    breakWith(Outcome.failed(cause));
+  }
+
+  private void breakWith(Outcome failure) {
+    if (broken == null) {
+      broken = failure;
+      for (Map.Entry<Long, List<Promise<?>>> entry; (entry = awaited.pollFirstEntry()) != null; ) {
+        entry.getValue().forEach(promise -> promise.settle(failure));
+      }
+    }
+  }
+}

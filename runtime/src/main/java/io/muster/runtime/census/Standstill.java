@@ -1,0 +1,122 @@
+package io.muster.runtime.census;
+
+import io.muster.runtime.event.Need;
+import io.muster.runtime.run.Doubt;
+import io.muster.runtime.status.RankReport;
+import io.muster.runtime.status.StatusTable;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/** A run in which every thread waits and nothing is in flight: which waits must throw, and why. */
+final class Standstill {
+  private final List<Tally.Blocked> blocked = new ArrayList<>();
+  private final Set<Integer> active = new HashSet<>();
+  private final Map<Integer, List<Integer>> lockHolders = new HashMap<>();
+  private Doubt doubt = Doubt.NONE;
+
+  Standstill(List<Tally> tallies) {
+    for (Tally tally : tallies) {
+      blocked.addAll(tally.blocked());
+      active.addAll(tally.active());
+      tally.lockWaits().forEach(wait -> lockHolders.put(wait.id(), wait.holders()));
+      doubt = tally.doubt().compareTo(doubt) > 0 ? tally.doubt() : doubt;
+    }
+  }
+
+  /**
+   * Waits that need a rank whose program has ended go first, since their ranks may yet free the
+   * others. Threads from before the run cannot help those, as an ended program makes no calls.
+   */
+  List<Tally.WaitId> hopeless(boolean failCycles) {
+    if (doubt == Doubt.PROGRAM_THREAD && !active.isEmpty()) {
+      return List.of();
+    }
+    List<Tally.Blocked> orphans = blocked.stream().filter(wait -> isOrphan(wait.need())).toList();
+    boolean all = active.isEmpty() || (failCycles && doubt == Doubt.NONE);
+    return (orphans.isEmpty() && all ? blocked : orphans).stream().map(Tally.Blocked::id).toList();
+  }
+
+  private boolean isOrphan(Need need) {
+    return need.anyOf()
+        ? !need.involves().isEmpty() && need.involves().stream().noneMatch(active::contains)
+        : !active.containsAll(need.involves());
+  }
+
+  String report() {
+    List<RankReport> reports = blocked.stream().map(wait -> withHolders(wait.report())).toList();
+    Map<Integer, Set<Integer>> edges = new TreeMap<>();
+    reports.forEach(r -> edges.computeIfAbsent(r.id(), id -> new TreeSet<>()).addAll(r.waitsFor()));
+    StringBuilder text =
+        new StringBuilder("every rank waits, and nothing is running or in flight\n");
+    List<Integer> cycle = cycle(edges);
+    if (!cycle.isEmpty()) {
+      text.append(
+          cycle.stream()
+              .map(String::valueOf)
+              .collect(Collectors.joining(" -> ", "cycle: rank ", "\n")));
+    }
+    Set<Integer> ended = new TreeSet<>();
+    blocked.forEach(wait -> ended.addAll(wait.need().involves()));
+    edges.values().forEach(ended::addAll);
+    ended.removeAll(active);
+    if (!ended.isEmpty()) {
+      text.append("needed, but returned: ").append(StatusTable.ranks(ended)).append('\n');
+    }
+    return text.append(StatusTable.render(reports, List.of())).toString().stripTrailing();
+  }
+
+  private RankReport withHolders(RankReport r) {
+    List<Integer> holders = r.call().startsWith("lock") ? lockHolders.get(r.id()) : null;
+    return holders == null
+        ? r
+        : new RankReport(
+            r.id(),
+            r.host(),
+            r.state(),
+            r.call(),
+            r.waitedMillis(),
+            holders,
+            r.line(),
+            r.nearMiss(),
+            r.pendingReceives(),
+            r.unreceivedMessages(),
+            r.pendingTasks());
+  }
+
+  /** Returns one cycle with its first rank repeated at the end, or nothing. */
+  private static List<Integer> cycle(Map<Integer, Set<Integer>> edges) {
+    Set<Integer> seen = new HashSet<>();
+    List<Integer> path = new ArrayList<>();
+    Deque<Iterator<Integer>> untried = new ArrayDeque<>(List.of(edges.keySet().iterator()));
+    while (!untried.isEmpty()) {
+      if (!untried.element().hasNext()) {
+        untried.pop();
+        if (!path.isEmpty()) {
+          path.remove(path.size() - 1);
+        }
+        continue;
+      }
+      int next = untried.element().next();
+      int start = path.indexOf(next);
+      if (start >= 0) {
+        path.add(next);
+        return path.subList(start, path.size());
+      }
+      if (seen.add(next)) {
+        path.add(next);
+        untried.push(edges.getOrDefault(next, Set.of()).iterator());
+      }
+    }
+    return List.of();
+  }
+}

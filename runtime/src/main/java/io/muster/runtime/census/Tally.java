@@ -1,0 +1,56 @@
+package io.muster.runtime.census;
+
+import io.muster.runtime.event.Need;
+import io.muster.runtime.run.Doubt;
+import io.muster.runtime.run.Fates;
+import io.muster.runtime.status.RankReport;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One JVM's account of a run, at a moment when none of the run's threads there could move.
+ *
+ * @param sent the run's messages to each JVM
+ * @param received those that have come whole from each JVM
+ * @param activity changes whenever anything of the run starts, ends or wakes
+ * @param jvms the run's JVMs, as far as this one knows
+ * @param active the ids of the ranks whose programs have not ended
+ * @param mismatch a disagreement on a collective that no call has thrown
+ * @param held an end that an earlier coordinator announced
+ */
+public record Tally(
+    long[] sent,
+    long[] received,
+    long activity,
+    List<Integer> jvms,
+    Fates.Summary fates,
+    List<Integer> active,
+    List<Blocked> blocked,
+    List<LockWait> lockWaits,
+    Doubt doubt,
+    @Nullable String mismatch,
+    Verdict.@Nullable End held) {
+
+  public record WaitId(int jvm, long serial) {}
+
+  public record Blocked(WaitId id, RankReport report, Need need) {}
+
+  /** A rank that waits for a lock in this JVM, and those who hold it. */
+  public record LockWait(int id, List<Integer> holders) {}
+
+  long sentTo(int jvm) {
+    return jvm < sent.length ? sent[jvm] : 0;
+  }
+
+  long receivedFrom(int jvm) {
+    return jvm < received.length ? received[jvm] : 0;
+  }
+
+  boolean showsNoChangeSince(@Nullable Tally earlier) {
+    return earlier != null
+        && activity == earlier.activity
+        && Arrays.equals(sent, earlier.sent)
+        && Arrays.equals(received, earlier.received);
+  }
+}

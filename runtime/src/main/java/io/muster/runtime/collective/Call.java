@@ -1,0 +1,42 @@
+package io.muster.runtime.collective;
+
+/** Every collective call that members must agree on. */
+public enum Call {
+  BARRIER("barrier"),
+  BROADCAST("broadcast"),
+  REDUCE("reduce"),
+  ALL_REDUCE("allReduce"),
+  GATHER("gather"),
+  GATHER_COUNTED("gather with counts"),
+  SCATTER("scatter"),
+  SCATTER_COUNTED("scatter with counts"),
+  ALL_GATHER("allGather"),
+  ALL_GATHER_COUNTED("allGather with counts"),
+  ALL_TO_ALL("allToAll"),
+  ALL_TO_ALL_COUNTED("allToAll with counts"),
+  REDUCE_SCATTER("reduceScatter"),
+  SCAN("scan"),
+  EXCLUSIVE_SCAN("exclusiveScan"),
+  BROADCAST_OBJECT("broadcastObject"),
+  GATHER_OBJECT("gatherObject"),
+  SCATTER_OBJECT("scatterObject"),
+  ALL_GATHER_OBJECT("allGatherObject"),
+  ALL_TO_ALL_OBJECT("allToAllObject"),
+  ALL_REDUCE_OBJECT("allReduceObject"),
+  DUPLICATE("duplicate"),
+  SPLIT("split"),
+  NEW_BARRIER("newBarrier"),
+  NEW_WINDOW("newWindow"),
+  FENCE("fence");
+
+  private final String title;
+
+  Call(String title) {
+    this.title = title;
+  }
+
+  @Override
+  public String toString() {
+    return title;
+  }
+}

@@ -1,0 +1,178 @@
+package io.muster.runtime.collective;
+
+import com.esotericsoftware.kryo.util.IntMap;
+import io.muster.MismatchException;
+import io.muster.runtime.data.ScratchPool;
+import io.muster.runtime.matching.Messaging;
+import io.muster.runtime.signal.Port;
+import io.muster.runtime.signal.Protocol;
+import io.muster.runtime.signal.Signal;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The collectives of one communicator. It numbers them in call order, which is all that their
+ * messages match on, and finds members that disagree.
+ *
+ * <p>Every message carries its call's {@link Signature}, which is compared with this member's call
+ * of that number: when it is received, when it comes unasked, or when the call is made. Members who
+ * disagree and only listen exchange no message, so one that has waited a while sends an {@link
+ * Inquiry}.
+ */
+public final class Collectives implements Protocol, Messaging.Observer {
+  /** How many past calls are remembered in order to name them. */
+  private static final int HISTORY = 64;
+
+  private static final int TICKS_BEFORE_INQUIRY = 2;
+
+  final Port port;
+  final ScratchPool scratch;
+  final Messaging messaging;
+  private final IntMap<Schedule> running = new IntMap<>(2);
+  private final long[] history = new long[HISTORY];
+  private int nextSequence;
+  private @Nullable RuntimeException broken;
+
+  /** Says which call the sender is in. */
+  public record Inquiry(int sequence, long signature) implements Signal {
+    @Override
+    public boolean isActivity() {
+      return false;
+    }
+  }
+
+  public Collectives(Port port, ScratchPool scratch) {
+    this.port = port;
+    this.scratch = scratch;
+    this.messaging = new Messaging(port, Messaging.COLLECTIVE, this);
+  }
+
+  public Messaging messaging() {
+    return messaging;
+  }
+
+  public Schedule newSchedule() {
+    return new Schedule(this);
+  }
+
+  /** Runs a schedule that an algorithm has written. */
+  public void start(Schedule schedule, long signature) {
+    port.checkRoom(running.size, "collectives");
+    schedule.open();
+    schedule.signature = signature;
+    if (broken != null) {
+      schedule.fail(broken);
+      return;
+    }
+    schedule.sequence = nextSequence;
+    history[nextSequence % HISTORY] = signature;
+    running.put(nextSequence, schedule);
+    nextSequence = (nextSequence + 1) & Integer.MAX_VALUE;
+    if (!messaging.anyRefused(schedule.sequence, this)) {
+      schedule.advance();
+    }
+  }
+
+  /** Tells whether the schedule may succeed: it may not if a message for it is left over. */
+  boolean finish(Schedule schedule) {
+    running.remove(schedule.sequence);
+    if (messaging.anyRefused(schedule.sequence, this) && broken != null) {
+      schedule.fail(broken);
+    }
+    return !schedule.isSettled();
+  }
+
+  @Override
+  public boolean admits(int source, int sequence, long signature) {
+    if (broken != null) {
+      return false;
+    }
+    if (age(sequence) <= 0) {
+      return true;
+    }
+    Schedule schedule = running.get(sequence);
+    if (schedule != null && schedule.signature == signature) {
+      return true;
+    }
+    mismatch(sequence, source, signature);
+    return false;
+  }
+
+  public void onInquiry(int source, Inquiry inquiry) {
+    Long own = ownSignature(inquiry.sequence());
+    if (broken == null && own != null && own != inquiry.signature()) {
+      mismatch(inquiry.sequence(), source, inquiry.signature());
+    }
+  }
+
+  public void tick() {
+    for (Schedule schedule : running.size == 0 ? List.<Schedule>of() : runningNow()) {
+      if (++schedule.ticks >= TICKS_BEFORE_INQUIRY) {
+        Inquiry inquiry = new Inquiry(schedule.sequence, schedule.signature);
+        schedule.awaitedPeers().forEach(peer -> port.signal(peer, inquiry));
+      }
+    }
+  }
+
+  /** At the end of a run: describes a call that another member made and this one did not. */
+  public @Nullable String skipped() {
+    List<String> found = new ArrayList<>();
+    messaging.anyRefused(
+        nextSequence,
+        (source, sequence, signature) -> {
+          found.add(disagreement(sequence, source, signature, "returned without calling it"));
+          return false;
+        });
+    return found.isEmpty() ? null : found.get(0);
+  }
+
+  void mismatch(int sequence, int source, long signature) {
+    Long own = ownSignature(sequence);
+    String ownPart = "called " + (own == null ? "another" : Signature.describe(own));
+    port.revoke(new MismatchException(disagreement(sequence, source, signature, ownPart)));
+  }
+
+  private String disagreement(int sequence, int source, long signature, String ownPart) {
+    return "ranks disagree on collective #%d: rank %d called %s, but rank %d %s"
+        .formatted(sequence + 1L, source, Signature.describe(signature), port.rank(), ownPart);
+  }
+
+  /** Returns 1 for the latest call made here, more for older ones, and less for those to come. */
+  private int age(int sequence) {
+    return (nextSequence - sequence) << 1 >> 1;
+  }
+
+  private @Nullable Long ownSignature(int sequence) {
+    Schedule schedule = running.get(sequence);
+    if (schedule != null) {
+      return schedule.signature;
+    }
+    int age = age(sequence);
+    return age > 0 && age <= HISTORY ? history[sequence % HISTORY] : null;
+  }
+
+  public int pending() {
+    return running.size;
+  }
+
+  @Override
+  public void onDeath(int rank) {
+    onEnd(port.deathOf(rank));
+  }
+
+  @Override
+  public void onEnd(RuntimeException cause) {
+    broken = cause;
+    List<Schedule> failing = runningNow();
+    running.clear();
+    messaging.onEnd(cause);
+    failing.forEach(schedule -> schedule.fail(cause));
+  }
+
+  private List<Schedule> runningNow() {
+    List<Schedule> schedules = new ArrayList<>();
+    running.values().forEach(schedules::add);
+    return schedules;
+  }
+}

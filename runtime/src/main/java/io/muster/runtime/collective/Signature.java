@@ -1,0 +1,60 @@
+package io.muster.runtime.collective;
+
+import io.muster.runtime.data.ElementType;
+import io.muster.runtime.data.Operator;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that members must agree on in one collective call, packed into the {@code long} that each of
+ * its messages carries: 5 bits of call, 4 of op, 4 of type, 20 of root and 31 of length.
+ */
+public final class Signature {
+  public static final int NO_ROOT = -1;
+
+  private Signature() {}
+
+  public static long of(Call call) {
+    return of(call, NO_ROOT, null, null, 0);
+  }
+
+  /**
+   * For a call with counts, {@code length} is a hash of them, or 0 if not all members know them.
+   */
+  public static long of(
+      Call call, int root, @Nullable Operator op, @Nullable ElementType type, int length) {
+    return (long) call.ordinal() << 59
+        | (op == null ? 0L : op.ordinal() + 1L) << 55
+        | (type == null ? 0L : type.ordinal() + 1L) << 51
+        | ((root + 1L) & 0xfffff) << 31
+        | (length & Integer.MAX_VALUE);
+  }
+
+  static String describe(long signature) {
+    Call call = Call.values()[(int) (signature >>> 59)];
+    int op = (int) (signature >>> 55 & 0xf);
+    int type = (int) (signature >>> 51 & 0xf);
+    int root = (int) (signature >>> 31 & 0xfffff) - 1;
+    int length = (int) signature & Integer.MAX_VALUE;
+    List<String> arguments = new ArrayList<>();
+    if (call == Call.NEW_BARRIER) {
+      arguments.add(length + " arrivals");
+    } else if (type != 0) {
+      String size =
+          switch (call) {
+            case ALL_GATHER_COUNTED -> ", counts #" + Integer.toHexString(length);
+            case GATHER_COUNTED, SCATTER_COUNTED, ALL_TO_ALL_COUNTED -> "";
+            default -> "[" + length + "]";
+          };
+      arguments.add(ElementType.ofCode(type - 1) + size);
+    }
+    if (op != 0) {
+      arguments.add(Operator.ofCode(op - 1).toString());
+    }
+    if (root != NO_ROOT) {
+      arguments.add("root " + root);
+    }
+    return call + "(" + String.join(", ", arguments) + ")";
+  }
+}

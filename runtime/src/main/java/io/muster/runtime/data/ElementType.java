@@ -1,0 +1,57 @@
+package io.muster.runtime.data;
+
+import java.lang.reflect.Array;
+import java.util.Locale;
+
+/** What a {@link Span} holds. */
+public enum ElementType {
+  BOOLEAN(boolean.class, 0),
+  BYTE(byte.class, 0),
+  CHAR(char.class, 1),
+  SHORT(short.class, 1),
+  INT(int.class, 2),
+  LONG(long.class, 3),
+  FLOAT(float.class, 2),
+  DOUBLE(double.class, 3),
+  /** The bytes of an encoded object, which never match a slice of bytes. */
+  OBJECT(byte.class, 0);
+
+  private static final ElementType[] BY_CODE = values();
+
+  private final Class<?> component;
+  private final int shift;
+
+  ElementType(Class<?> component, int shift) {
+    this.component = component;
+    this.shift = shift;
+  }
+
+  public static ElementType ofCode(int code) {
+    return BY_CODE[code];
+  }
+
+  public long bytes(int elements) {
+    return (long) elements << shift;
+  }
+
+  public int elements(int bytes) {
+    return bytes >> shift;
+  }
+
+  public boolean isFloating() {
+    return this == FLOAT || this == DOUBLE;
+  }
+
+  public boolean isInteger() {
+    return !isFloating() && this != BOOLEAN && this != OBJECT;
+  }
+
+  Object newArray(int length) {
+    return Array.newInstance(component, length);
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

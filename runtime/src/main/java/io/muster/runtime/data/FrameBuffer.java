@@ -1,0 +1,90 @@
+package io.muster.runtime.data;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.CharBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
+
+/**
+ * A link's memory, with a view for each element type made once, so that a copy between it and a
+ * user's array is one bounds-checked bulk move that allocates nothing. Positions are in bytes, and
+ * elements lie at multiples of their size. Little-endian.
+ */
+public final class FrameBuffer {
+  private final ByteBuffer bytes;
+  private final CharBuffer chars;
+  private final ShortBuffer shorts;
+  private final IntBuffer ints;
+  private final LongBuffer longs;
+  private final FloatBuffer floats;
+  private final DoubleBuffer doubles;
+
+  public FrameBuffer(ByteBuffer memory) {
+    bytes = memory.duplicate().clear().order(ByteOrder.LITTLE_ENDIAN);
+    chars = bytes.asCharBuffer();
+    shorts = bytes.asShortBuffer();
+    ints = bytes.asIntBuffer();
+    longs = bytes.asLongBuffer();
+    floats = bytes.asFloatBuffer();
+    doubles = bytes.asDoubleBuffer();
+  }
+
+  /** Returns the memory, for absolute access only. */
+  public ByteBuffer bytes() {
+    return bytes;
+  }
+
+  void put(int at, ElementType type, Object memory, int index, int count) {
+    int first = type.elements(at);
+    switch (type) {
+      case CHAR -> chars.put(first, (char[]) memory, index, count);
+      case SHORT -> shorts.put(first, (short[]) memory, index, count);
+      case INT -> ints.put(first, (int[]) memory, index, count);
+      case LONG -> longs.put(first, (long[]) memory, index, count);
+      case FLOAT -> floats.put(first, (float[]) memory, index, count);
+      case DOUBLE -> doubles.put(first, (double[]) memory, index, count);
+      case BOOLEAN -> {
+        boolean[] flags = (boolean[]) memory;
+        for (int i = 0; i < count; i++) {
+          bytes.put(at + i, (byte) (flags[index + i] ? 1 : 0));
+        }
+      }
+      case BYTE, OBJECT -> {
+        if (memory instanceof byte[] array) {
+          bytes.put(at, array, index, count);
+        } else {
+          bytes.put(at, (ByteBuffer) memory, index, count);
+        }
+      }
+    }
+  }
+
+  void get(int at, ElementType type, Object memory, int index, int count) {
+    int first = type.elements(at);
+    switch (type) {
+      case CHAR -> chars.get(first, (char[]) memory, index, count);
+      case SHORT -> shorts.get(first, (short[]) memory, index, count);
+      case INT -> ints.get(first, (int[]) memory, index, count);
+      case LONG -> longs.get(first, (long[]) memory, index, count);
+      case FLOAT -> floats.get(first, (float[]) memory, index, count);
+      case DOUBLE -> doubles.get(first, (double[]) memory, index, count);
+      case BOOLEAN -> {
+        boolean[] flags = (boolean[]) memory;
+        for (int i = 0; i < count; i++) {
+          flags[index + i] = bytes.get(at + i) != 0;
+        }
+      }
+      case BYTE, OBJECT -> {
+        if (memory instanceof byte[] array) {
+          bytes.get(at, array, index, count);
+        } else {
+          ((ByteBuffer) memory).put(index, bytes, at, count);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,52 @@
+package io.muster.runtime.data;
+
+/** The built-in ops, on the widest type of each kind. Narrowing the result gives the narrow op. */
+public enum Operator {
+  SUM,
+  PRODUCT,
+  MIN,
+  MAX,
+  AND,
+  OR,
+  XOR,
+  REPLACE,
+  /** A user's function. */
+  CUSTOM;
+
+  private static final Operator[] BY_CODE = values();
+
+  public static Operator ofCode(int code) {
+    return BY_CODE[code];
+  }
+
+  boolean fits(ElementType type) {
+    return switch (this) {
+      case SUM, PRODUCT, MIN, MAX -> type != ElementType.BOOLEAN;
+      case AND, OR, XOR -> !type.isFloating();
+      case REPLACE, CUSTOM -> true;
+    };
+  }
+
+  public long apply(long left, long right) {
+    return switch (this) {
+      case SUM -> left + right;
+      case PRODUCT -> left * right;
+      case MIN -> Math.min(left, right);
+      case MAX -> Math.max(left, right);
+      case AND -> left & right;
+      case OR -> left | right;
+      case XOR -> left ^ right;
+      case REPLACE, CUSTOM -> right;
+    };
+  }
+
+  double applyFloating(double left, double right) {
+    return switch (this) {
+      case SUM -> left + right;
+      case PRODUCT -> left * right;
+      case MIN -> Math.min(left, right);
+      case MAX -> Math.max(left, right);
+      default -> right;
+    };
+  }
+}

@@ -1,0 +1,105 @@
+package io.muster.runtime.event;
+
+import io.muster.DeadlockException;
+import io.muster.MismatchException;
+import io.muster.MusterException;
+import io.muster.RankFailedException;
+import io.muster.RevokedException;
+import io.muster.TaskFailedException;
+import io.muster.WaitInterruptedException;
+import io.muster.WaitTimeoutException;
+import io.muster.runtime.codec.Fault;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import org.jspecify.annotations.Nullable;
+
+/** Why an event failed, in a form that travels. */
+public record Failure(Type type, String message, List<Integer> ranks, @Nullable Fault cause) {
+  /** Which exception it becomes. */
+  public enum Type {
+    TASK_FAILED,
+    RANK_FAILED,
+    REVOKED,
+    MISMATCH,
+    DEADLOCK,
+    TIMEOUT,
+    INTERRUPTED,
+    CANCELLED,
+    ILLEGAL_ARGUMENT,
+    ILLEGAL_STATE,
+    OTHER
+  }
+
+  public static Failure of(Type type, String message) {
+    return new Failure(type, message, List.of(), null);
+  }
+
+  /**
+   * Describes what user code threw: Muster's own exceptions as they are, any other as a cause. It
+   * calls the exception's methods, so never call it under the lock.
+   */
+  public static Failure thrownBy(String what, Throwable thrown) {
+    if (thrown instanceof MusterException own && typeOf(own) != Type.OTHER) {
+      return of(own);
+    }
+    Fault fault = Fault.of(thrown);
+    return new Failure(Type.TASK_FAILED, what + " threw " + describe(thrown), List.of(), fault);
+  }
+
+  /** Returns {@code toString()} of an exception, even one whose methods throw. */
+  public static String describe(Throwable thrown) {
+    try {
+      return thrown.toString();
+    } catch (RuntimeException | Error e) {
+      return thrown.getClass().getName();
+    }
+  }
+
+  /** Describes an exception that the runtime made. */
+  public static Failure of(RuntimeException own) {
+    List<Integer> ranks =
+        own instanceof RankFailedException death ? List.copyOf(death.ranks()) : List.of();
+    Throwable cause = own.getCause();
+    return new Failure(
+        typeOf(own),
+        String.valueOf(own.getMessage()),
+        ranks,
+        cause == null ? null : Fault.of(cause));
+  }
+
+  private static Type typeOf(RuntimeException own) {
+    List<Class<?>> byType =
+        List.of(
+            TaskFailedException.class,
+            RankFailedException.class,
+            RevokedException.class,
+            MismatchException.class,
+            DeadlockException.class,
+            WaitTimeoutException.class,
+            WaitInterruptedException.class,
+            CancellationException.class,
+            IllegalArgumentException.class,
+            IllegalStateException.class);
+    int index = byType.indexOf(own.getClass());
+    return index < 0 ? Type.OTHER : Type.values()[index];
+  }
+
+  /** Runs the constructor of the cause, so never call it under the lock. */
+  public RuntimeException toException(ClassLoader loader) {
+    Throwable inner = cause == null ? null : cause.toThrowable(loader);
+    return switch (type) {
+      case TASK_FAILED -> new TaskFailedException(message, inner);
+      case RANK_FAILED -> new RankFailedException(message, Set.copyOf(ranks));
+      case REVOKED -> new RevokedException(message, inner);
+      case MISMATCH -> new MismatchException(message, inner);
+      case DEADLOCK -> new DeadlockException(message, inner);
+      case TIMEOUT -> new WaitTimeoutException(message, inner);
+      case INTERRUPTED -> new WaitInterruptedException(message, inner);
+      case CANCELLED -> new CancellationException(message);
+      case ILLEGAL_ARGUMENT -> new IllegalArgumentException(message, inner);
+      case ILLEGAL_STATE -> new IllegalStateException(message, inner);
+      case OTHER -> new MusterException(message, inner);
+    };
+  }
+}

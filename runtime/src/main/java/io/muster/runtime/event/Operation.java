@@ -1,0 +1,94 @@
+package io.muster.runtime.event;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A send, receive or collective under way. Unlike a {@link Promise} it is guarded by the lock, has
+ * one observer at most, and can be used again after it succeeds, so a blocking call allocates
+ * nothing.
+ */
+public abstract class Operation implements Awaitable {
+  private static final VarHandle SETTLED;
+
+  static {
+    try {
+      SETTLED = MethodHandles.lookup().findVarHandle(Operation.class, "settled", boolean.class);
+    } catch (ReflectiveOperationException e) {
+      throw new ExceptionInInitializerError(e);
+    }
+  }
+
+  @SuppressWarnings("UnusedVariable") // Through SETTLED.
+  private boolean settled;
+
+  private @Nullable RuntimeException failure;
+  private @Nullable Observer observer;
+  private @Nullable Thread waiter;
+
+  /** Hears, under the lock, that an operation has settled. */
+  public interface Observer {
+    void onSettled(Operation operation);
+  }
+
+  public final void observe(@Nullable Observer observer) {
+    this.observer = observer;
+  }
+
+  protected final void reopen() {
+    settled = false;
+    failure = null;
+  }
+
+  /** Ends the operation, which must not touch the user's memory afterwards. */
+  protected final void settle(@Nullable RuntimeException failure) {
+    this.failure = failure;
+    SETTLED.setRelease(this, true);
+    if (waiter != null) {
+      LockSupport.unpark(waiter);
+    }
+    if (observer != null) {
+      observer.onSettled(this);
+    }
+  }
+
+  public final @Nullable RuntimeException failure() {
+    return failure;
+  }
+
+  public final boolean isCancelled() {
+    return failure instanceof CancellationException;
+  }
+
+  /**
+   * Asks to cancel, and tells whether that may work. If it may, the operation settles one way or
+   * the other with no help from user code.
+   */
+  public boolean cancel() {
+    return false;
+  }
+
+  /** Makes it settle with no help from user code, because its caller has stopped waiting. */
+  public void abandon(RuntimeException cause) {
+    cancel();
+  }
+
+  @Override
+  public final boolean isSettled() {
+    return (boolean) SETTLED.getAcquire(this);
+  }
+
+  @Override
+  public final boolean hasFailed() {
+    return failure != null;
+  }
+
+  @Override
+  public final Runnable wakeOnSettling(Thread thread) {
+    waiter = thread;
+    return () -> waiter = null;
+  }
+}

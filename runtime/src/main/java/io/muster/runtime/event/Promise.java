@@ -1,0 +1,266 @@
+package io.muster.runtime.event;
+
+import io.muster.Event;
+import io.muster.runtime.codec.Handle;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The implementation of every {@link Event}. Thread-safe by itself, with or without the lock. */
+public class Promise<T> implements Event<T>, Awaitable, Handle {
+  /** Null only if the promise is settled from the start. */
+  private final @Nullable Scope home;
+
+  private final Supplier<Need> need;
+  private volatile @Nullable Outcome outcome;
+  private volatile boolean observed;
+  private @Nullable List<Listener> listeners;
+
+  /** Runs on the settling thread, which may hold any job's lock: no user code, and no locking. */
+  public interface Listener {
+    /** Returns a promise that this has {@linkplain #set set}, whose listeners are still to run. */
+    @Nullable Promise<?> onSettled(Outcome outcome);
+  }
+
+  public Promise(@Nullable Scope home, Supplier<Need> need) {
+    this.home = home;
+    this.need = need;
+  }
+
+  public static <T> Promise<T> settled(@Nullable Scope home, Outcome outcome) {
+    Promise<T> promise = new Promise<>(home, () -> Need.of("an event", List.of()));
+    promise.outcome = outcome;
+    return promise;
+  }
+
+  public static Promise<?> of(Event<?> event) {
+    if (event instanceof Promise<?> promise) {
+      return promise;
+    }
+    throw new IllegalArgumentException("expected an event that Muster made, but got " + event);
+  }
+
+  /** Settles the promise unless it is settled, and tells which. Chains use no stack. */
+  public final boolean settle(Outcome result) {
+    if (!set(result)) {
+      return false;
+    }
+    ArrayDeque<Promise<?>> due = null;
+    for (Promise<?> next = this; next != null; next = due == null ? null : due.poll()) {
+      for (Listener listener : next.takeListeners()) {
+        Promise<?> dependent = listener.onSettled(next.settledOutcome());
+        if (dependent != null) {
+          due = due == null ? new ArrayDeque<>() : due;
+          due.add(dependent);
+        }
+      }
+    }
+    return true;
+  }
+
+  public final void refuse(RuntimeException own) {
+    settle(Outcome.failed(own));
+  }
+
+  final synchronized boolean set(Outcome result) {
+    if (outcome != null) {
+      return false;
+    }
+    outcome = result;
+    return true;
+  }
+
+  private synchronized List<Listener> takeListeners() {
+    List<Listener> taken = listeners;
+    listeners = null;
+    return taken == null ? List.of() : taken;
+  }
+
+  /** Adds a listener, or returns false because the promise is settled. */
+  final synchronized boolean listen(Listener listener) {
+    if (outcome != null) {
+      return false;
+    }
+    if (listeners == null) {
+      listeners = new ArrayList<>(1);
+    }
+    return listeners.add(listener);
+  }
+
+  final synchronized void forget(Listener listener) {
+    if (listeners != null) {
+      listeners.remove(listener);
+    }
+  }
+
+  /** Runs an action under a rank's lock once this is settled, and never within this call. */
+  public final void then(Scope scope, Runnable action) {
+    demand();
+    Listener listener =
+        result -> {
+          scope.driver().post(action);
+          return null;
+        };
+    if (!listen(listener)) {
+      scope.driver().post(action);
+    }
+  }
+
+  /** Says that someone wants the outcome. */
+  final void demand() {
+    observed = true;
+    watch();
+  }
+
+  /** Tells whether anyone has asked for the outcome. */
+  public final boolean isObserved() {
+    return observed;
+  }
+
+  public final Outcome settledOutcome() {
+    return Objects.requireNonNull(outcome);
+  }
+
+  /** Returns the rank whose codec reads the outcome. */
+  public final @Nullable Scope home() {
+    return home;
+  }
+
+  @Override
+  public final T await() {
+    return await(Driver.FOREVER);
+  }
+
+  @Override
+  public final T await(Duration timeout) {
+    boolean endless = timeout.getSeconds() >= Long.MAX_VALUE / 2_000_000_000L;
+    return await(endless ? Driver.FOREVER : timeout.isNegative() ? 0 : timeout.toNanos());
+  }
+
+  private T await(long timeoutNanos) {
+    demand();
+    if (outcome == null) {
+      Driver driver = Objects.requireNonNull(home).driver();
+      driver.lock();
+      try {
+        driver.await(this, timeoutNanos);
+      } finally {
+        driver.unlock();
+      }
+    }
+    return value();
+  }
+
+  /** Returns the value of a settled promise, or throws. Never call it under the lock. */
+  @SuppressWarnings({"unchecked", "NullAway"}) // T may be Void.
+  protected T value() {
+    return (T) settledOutcome().get(home);
+  }
+
+  /** Returns a settled promise's value for another job, or for a task that captured it. */
+  public final @Nullable Object valueForCopy() {
+    return value();
+  }
+
+  @Override
+  public final boolean isDone() {
+    if (outcome == null && home != null) {
+      watch();
+      home.driver().nudge();
+    }
+    return outcome != null;
+  }
+
+  /** Makes sure that the promise will settle. Any thread may call it, with or without a lock. */
+  protected void watch() {}
+
+  @Override
+  public boolean cancel() {
+    return false;
+  }
+
+  protected final boolean cancelHere() {
+    return settle(Outcome.failed(new CancellationException("the event was cancelled")));
+  }
+
+  @Override
+  public final <U> Event<U> map(Function<? super T, ? extends U> f) {
+    Objects.requireNonNull(f, "f");
+    Derived<U> mapped = Derived.from(List.of(this));
+    onWorker(
+        () -> {
+          try {
+            if (!mapped.isSettled()) {
+              mapped.settle(hasFailed() ? settledOutcome() : Outcome.value(f.apply(value())));
+            }
+          } catch (Throwable thrown) {
+            mapped.settle(Outcome.thrownBy("the function given to map", thrown));
+          }
+        });
+    return mapped;
+  }
+
+  @Override
+  public final CompletableFuture<T> toFuture() {
+    CompletableFuture<T> future = new CompletableFuture<>();
+    onWorker(
+        () -> {
+          try {
+            future.complete(value());
+          } catch (Throwable thrown) {
+            future.completeExceptionally(thrown);
+          }
+        });
+    return future;
+  }
+
+  private void onWorker(Runnable action) {
+    demand();
+    Scope scope = home;
+    if (outcome != null || scope == null) {
+      action.run();
+    } else {
+      then(scope, Work.of(scope, action)::submit);
+    }
+  }
+
+  @Override
+  public final boolean isSettled() {
+    return outcome != null;
+  }
+
+  @Override
+  public final boolean hasFailed() {
+    Outcome result = outcome;
+    return result != null && result.hasFailed();
+  }
+
+  @Override
+  public final Runnable wakeOnSettling(Thread thread) {
+    Listener waker =
+        result -> {
+          LockSupport.unpark(thread);
+          return null;
+        };
+    listen(waker);
+    return () -> forget(waker);
+  }
+
+  @Override
+  public Need need() {
+    return need.get();
+  }
+
+  @Override
+  public @Nullable Scope scope() {
+    return home;
+  }
+}

@@ -1,0 +1,35 @@
+package io.muster.runtime.event;
+
+import org.jspecify.annotations.Nullable;
+
+/** An encoded value or a failure, in a form that travels. With neither, the value is null. */
+public record Result(byte @Nullable [] value, @Nullable Failure failure) {
+  public static final Result NULL = new Result(null, null);
+
+  public static Result of(byte @Nullable [] value) {
+    return new Result(value, null);
+  }
+
+  public static Result failed(Failure failure) {
+    return new Result(null, failure);
+  }
+
+  public static Result refused(String why) {
+    return failed(Failure.of(Failure.Type.ILLEGAL_STATE, why));
+  }
+
+  /** Runs serializers, so never call it under the lock. */
+  public static Result encode(Scope scope, @Nullable Object value) {
+    return value == null ? NULL : of(scope.encode(value));
+  }
+
+  /** Runs serializers, so never call it under the lock. */
+  public @Nullable Object decode(Scope scope) {
+    return value == null ? null : scope.decode(value);
+  }
+
+  /** Returns about how much memory it takes to keep. */
+  public long footprint() {
+    return 96L + (value == null ? 0 : value.length);
+  }
+}

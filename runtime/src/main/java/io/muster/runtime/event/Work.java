@@ -1,0 +1,57 @@
+package io.muster.runtime.event;
+
+import org.jspecify.annotations.Nullable;
+
+/** A piece of user code to be run away from the lock. Its run cannot end before it has. */
+public abstract class Work {
+  private final Scope scope;
+
+  protected Work(Scope scope) {
+    this.scope = scope;
+  }
+
+  /** Makes work of an action that catches what user code throws. */
+  public static Work of(Scope scope, Runnable action) {
+    return new Work(scope) {
+      @Override
+      public void run() {
+        action.run();
+      }
+    };
+  }
+
+  public final Scope scope() {
+    return scope;
+  }
+
+  /** Call it under the lock. */
+  public final void submit() {
+    scope.beginWork();
+    scope.driver().offload(this);
+  }
+
+  /** Runs without the lock, and catches whatever user code throws. */
+  public abstract void run();
+
+  /** Follows {@link #run} under the lock, even if that threw. */
+  public final void finish() {
+    onFinish();
+    scope.endWork();
+  }
+
+  protected void onFinish() {}
+
+  /** Tasks have workers of their own, so that long ones do not hold up reducers and callbacks. */
+  public boolean isTask() {
+    return false;
+  }
+
+  public int priority() {
+    return 0;
+  }
+
+  /** Names the waits whose thread may do this work itself, which saves waking a worker. */
+  public @Nullable Object affinity() {
+    return null;
+  }
+}

@@ -1,0 +1,300 @@
+package io.muster.runtime.facade;
+
+import io.muster.Event;
+import io.muster.Op;
+import io.muster.Slice;
+import io.muster.runtime.collective.Call;
+import io.muster.runtime.collective.Reductions;
+import io.muster.runtime.collective.Schedule;
+import io.muster.runtime.collective.Signature;
+import io.muster.runtime.communicator.Endpoint;
+import io.muster.runtime.data.ElementType;
+import io.muster.runtime.data.Reduction;
+import io.muster.runtime.data.Span;
+import io.muster.runtime.event.Outcome;
+import io.muster.runtime.event.Pending;
+import java.util.List;
+import java.util.function.BinaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** The collective calls of a {@link CommunicatorFacade}. Each runs a {@link Plan}. */
+abstract class CollectiveCalls extends PointToPointCalls {
+  /** What the last blocking call left for the next, so that a loop of them allocates nothing. */
+  private @Nullable Spare spare;
+
+  private record Spare(Schedule schedule, Span oneLong, Span oneDouble) {}
+
+  CollectiveCalls(Endpoint endpoint) {
+    super(endpoint);
+  }
+
+  final void run(Plan plan) {
+    long start = tracer.now();
+    driver.lock();
+    try {
+      Spare own = takeSpare();
+      plan.algorithm().accept(own.schedule());
+      finish(own, plan.signature());
+    } finally {
+      driver.unlock();
+      tracer.span(participant.id(), plan.call().toString(), start);
+    }
+  }
+
+  private Event<Void> start(Plan plan) {
+    return locked(
+        () -> {
+          check();
+          Schedule schedule = endpoint.collectives.newSchedule();
+          Pending<Void> pending = new Pending<>(participant, schedule, () -> Outcome.DONE);
+          plan.algorithm().accept(schedule);
+          endpoint.collectives.start(schedule, plan.signature());
+          return pending;
+        });
+  }
+
+  @Override
+  public final long allReduce(long value, Op op) {
+    return allReduce(ElementType.LONG, value, op);
+  }
+
+  @Override
+  public final double allReduce(double value, Op op) {
+    return Double.longBitsToDouble(
+        allReduce(ElementType.DOUBLE, Double.doubleToRawLongBits(value), op));
+  }
+
+  private long allReduce(ElementType type, long bits, Op op) {
+    Reduction with = Unwrap.reduction(op).fitting(type);
+    long start = tracer.now();
+    driver.lock();
+    try {
+      Spare own = takeSpare();
+      long[] asLong = (long[]) own.oneLong().array();
+      double[] asDouble = (double[]) own.oneDouble().array();
+      asLong[0] = bits;
+      asDouble[0] = Double.longBitsToDouble(bits);
+      Span one = type == ElementType.LONG ? own.oneLong() : own.oneDouble();
+      Reductions.allReduce(own.schedule(), one, one, with);
+      finish(own, Signature.of(Call.ALL_REDUCE, Signature.NO_ROOT, with.operator(), type, 1));
+      return type == ElementType.LONG ? asLong[0] : Double.doubleToRawLongBits(asDouble[0]);
+    } finally {
+      driver.unlock();
+      tracer.span(participant.id(), "allReduce", start);
+    }
+  }
+
+  private Spare takeSpare() {
+    check();
+    Spare taken = spare;
+    spare = null;
+    return taken != null
+        ? taken
+        : new Spare(
+            endpoint.collectives.newSchedule(),
+            Span.allocate(ElementType.LONG, 1),
+            Span.allocate(ElementType.DOUBLE, 1));
+  }
+
+  private void finish(Spare own, long signature) {
+    endpoint.collectives.start(own.schedule(), signature);
+    complete(own.schedule());
+    spare = own;
+  }
+
+  @Override
+  public final void barrier() {
+    run(Plan.BARRIER);
+  }
+
+  @Override
+  public final Event<Void> barrierAsync() {
+    return start(Plan.BARRIER);
+  }
+
+  @Override
+  public final void broadcast(Slice data, int root) {
+    run(Plan.broadcast(this, data, root));
+  }
+
+  @Override
+  public final Event<Void> broadcastAsync(Slice data, int root) {
+    return start(Plan.broadcast(this, data, root));
+  }
+
+  @Override
+  public final void reduce(Slice data, Op op, int root) {
+    run(Plan.reduce(this, data, op, root));
+  }
+
+  @Override
+  public final Event<Void> reduceAsync(Slice data, Op op, int root) {
+    return start(Plan.reduce(this, data, op, root));
+  }
+
+  @Override
+  public final void allReduce(Slice data, Op op) {
+    run(Plan.allReduce(data, data, op));
+  }
+
+  @Override
+  public final Event<Void> allReduceAsync(Slice data, Op op) {
+    return start(Plan.allReduce(data, data, op));
+  }
+
+  @Override
+  public final void allReduce(Slice in, Slice out, Op op) {
+    run(Plan.allReduce(in, out, op));
+  }
+
+  @Override
+  public final Event<Void> allReduceAsync(Slice in, Slice out, Op op) {
+    return start(Plan.allReduce(in, out, op));
+  }
+
+  @Override
+  public final void gather(Slice data, @Nullable Slice into, int root) {
+    run(Plan.gather(this, data, into, root));
+  }
+
+  @Override
+  public final Event<Void> gatherAsync(Slice data, @Nullable Slice into, int root) {
+    return start(Plan.gather(this, data, into, root));
+  }
+
+  @Override
+  public final void gather(Slice data, @Nullable Slice into, int root, int @Nullable [] counts) {
+    run(Plan.gather(this, data, into, root, counts));
+  }
+
+  @Override
+  public final Event<Void> gatherAsync(
+      Slice data, @Nullable Slice into, int root, int @Nullable [] counts) {
+    return start(Plan.gather(this, data, into, root, counts));
+  }
+
+  @Override
+  public final void scatter(@Nullable Slice data, Slice into, int root) {
+    run(Plan.scatter(this, data, into, root));
+  }
+
+  @Override
+  public final Event<Void> scatterAsync(@Nullable Slice data, Slice into, int root) {
+    return start(Plan.scatter(this, data, into, root));
+  }
+
+  @Override
+  public final void scatter(@Nullable Slice data, Slice into, int root, int @Nullable [] counts) {
+    run(Plan.scatter(this, data, into, root, counts));
+  }
+
+  @Override
+  public final Event<Void> scatterAsync(
+      @Nullable Slice data, Slice into, int root, int @Nullable [] counts) {
+    return start(Plan.scatter(this, data, into, root, counts));
+  }
+
+  @Override
+  public final void allGather(Slice data, Slice into) {
+    run(Plan.allGather(this, data, into));
+  }
+
+  @Override
+  public final Event<Void> allGatherAsync(Slice data, Slice into) {
+    return start(Plan.allGather(this, data, into));
+  }
+
+  @Override
+  public final void allGather(Slice data, Slice into, int[] counts) {
+    run(Plan.allGather(this, data, into, counts));
+  }
+
+  @Override
+  public final Event<Void> allGatherAsync(Slice data, Slice into, int[] counts) {
+    return start(Plan.allGather(this, data, into, counts));
+  }
+
+  @Override
+  public final void allToAll(Slice data, Slice into) {
+    run(Plan.allToAll(this, data, into));
+  }
+
+  @Override
+  public final Event<Void> allToAllAsync(Slice data, Slice into) {
+    return start(Plan.allToAll(this, data, into));
+  }
+
+  @Override
+  public final void allToAll(Slice data, int[] sendCounts, Slice into, int[] receiveCounts) {
+    run(Plan.allToAll(this, data, sendCounts, into, receiveCounts));
+  }
+
+  @Override
+  public final Event<Void> allToAllAsync(
+      Slice data, int[] sendCounts, Slice into, int[] receiveCounts) {
+    return start(Plan.allToAll(this, data, sendCounts, into, receiveCounts));
+  }
+
+  @Override
+  public final void reduceScatter(Slice data, Slice into, Op op) {
+    run(Plan.reduceScatter(this, data, into, op));
+  }
+
+  @Override
+  public final Event<Void> reduceScatterAsync(Slice data, Slice into, Op op) {
+    return start(Plan.reduceScatter(this, data, into, op));
+  }
+
+  @Override
+  public final void scan(Slice data, Op op) {
+    run(Plan.scan(Call.SCAN, data, op));
+  }
+
+  @Override
+  public final Event<Void> scanAsync(Slice data, Op op) {
+    return start(Plan.scan(Call.SCAN, data, op));
+  }
+
+  @Override
+  public final void exclusiveScan(Slice data, Op op) {
+    run(Plan.scan(Call.EXCLUSIVE_SCAN, data, op));
+  }
+
+  @Override
+  public final Event<Void> exclusiveScanAsync(Slice data, Op op) {
+    return start(Plan.scan(Call.EXCLUSIVE_SCAN, data, op));
+  }
+
+  @Override
+  public final <T> T broadcastObject(@Nullable T value, int root) {
+    return new ObjectCollectives(this, Call.BROADCAST_OBJECT, member(root, "the root"))
+        .broadcast(value);
+  }
+
+  @Override
+  public final <T> List<T> gatherObject(T value, int root) {
+    return new ObjectCollectives(this, Call.GATHER_OBJECT, member(root, "the root")).gather(value);
+  }
+
+  @Override
+  public final <T> T scatterObject(@Nullable List<T> values, int root) {
+    return new ObjectCollectives(this, Call.SCATTER_OBJECT, member(root, "the root"))
+        .scatter(values);
+  }
+
+  @Override
+  public final <T> List<T> allGatherObject(T value) {
+    return new ObjectCollectives(this, Call.ALL_GATHER_OBJECT, Signature.NO_ROOT).gather(value);
+  }
+
+  @Override
+  public final <T> List<T> allToAllObject(List<T> values) {
+    return new ObjectCollectives(this, Call.ALL_TO_ALL_OBJECT, Signature.NO_ROOT).allToAll(values);
+  }
+
+  @Override
+  public final <T> T allReduceObject(T value, BinaryOperator<T> op) {
+    return new ObjectCollectives(this, Call.ALL_REDUCE_OBJECT, Signature.NO_ROOT)
+        .allReduce(value, required(op, "op"));
+  }
+}

@@ -1,0 +1,274 @@
+package io.muster.runtime.facade;
+
+import io.muster.Agreement;
+import io.muster.Barrier;
+import io.muster.Communicator;
+import io.muster.DeadlockException;
+import io.muster.Event;
+import io.muster.RevokedException;
+import io.muster.Task;
+import io.muster.UserEvent;
+import io.muster.WaitInterruptedException;
+import io.muster.Window;
+import io.muster.runtime.barrier.Fold;
+import io.muster.runtime.barrier.Seat;
+import io.muster.runtime.collective.Blocks;
+import io.muster.runtime.collective.Call;
+import io.muster.runtime.collective.Distribution;
+import io.muster.runtime.collective.Signature;
+import io.muster.runtime.communicator.Endpoint;
+import io.muster.runtime.communicator.Member;
+import io.muster.runtime.data.Span;
+import io.muster.runtime.event.Promise;
+import io.muster.runtime.event.Result;
+import io.muster.runtime.recovery.Vote.Intent;
+import io.muster.runtime.task.Submission;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.BinaryOperator;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link Communicator} in a user's hands: here, the calls that make things and the recovery. */
+final class CommunicatorFacade extends CollectiveCalls {
+  private static final int MAX_SPAWN = 100_000;
+
+  /** So many unfinished tasks make a submitter let the workers catch up. */
+  private static final int TASKS_AHEAD = 8192;
+
+  private final Consumer<Communicator> onRepair;
+
+  /** Whether it is a task's or a window's view, whose closing leaves the program's alone. */
+  private final boolean borrowed;
+
+  private CommunicatorFacade(Endpoint endpoint) {
+    this(endpoint, false, repaired -> {});
+  }
+
+  CommunicatorFacade(Endpoint endpoint, boolean borrowed, Consumer<Communicator> onRepair) {
+    super(endpoint);
+    this.borrowed = borrowed;
+    this.onRepair = onRepair;
+  }
+
+  @Override
+  public int rank() {
+    return endpoint.rank();
+  }
+
+  @Override
+  public int size() {
+    return endpoint.size();
+  }
+
+  @Override
+  public Communicator duplicate() {
+    return divide(Call.DUPLICATE, 0, 0);
+  }
+
+  @Override
+  public @Nullable Communicator split(int color, int key) {
+    CommunicatorFacade part = divide(Call.SPLIT, Math.max(color, -1), key);
+    if (color < 0) {
+      part.close();
+    }
+    return color < 0 ? null : part;
+  }
+
+  private CommunicatorFacade divide(Call call, int color, int key) {
+    Endpoint next =
+        locked(
+            () -> {
+              check();
+              return participant.newEndpoint();
+            });
+    long[] all = new long[3 * size()];
+    Span own = Span.of(new long[] {color, key, next.id()});
+    try {
+      run(
+          new Plan(
+              call,
+              Signature.of(call),
+              s -> Distribution.allGather(s, own, Span.of(all), Blocks.even(size(), all.length))));
+    } catch (RuntimeException e) {
+      locked(() -> next.end(e));
+      throw e;
+    }
+    List<Member> group =
+        IntStream.range(0, size())
+            .filter(r -> all[3 * r] == color)
+            .boxed()
+            .sorted(Comparator.comparingLong(r -> all[3 * r + 1]))
+            .map(r -> endpoint.group().get(r).withEndpoint(all[3 * r + 2]))
+            .toList();
+    locked(
+        () -> {
+          next.checkNotEnded();
+          next.form(group);
+        });
+    return new CommunicatorFacade(next);
+  }
+
+  @Override
+  public <T> Event<T> submit(int rank, Task<T> task) {
+    return submit(rank, task, null, 0);
+  }
+
+  @Override
+  public <T> Event<T> submit(int rank, Task<T> task, Event<?> after) {
+    return submit(rank, task, after, 0);
+  }
+
+  @Override
+  public <T> Event<T> submit(int rank, Task<T> task, @Nullable Event<?> after, int priority) {
+    member(rank, "the target");
+    Promise<?> precondition = after == null ? null : Promise.of(after);
+    List<Promise<?>> captured = new ArrayList<>(0);
+    byte[] encoded =
+        ((Bridge) participant.engine().userCode())
+            .encodeTask(participant, required(task, "task"), captured);
+    Submission<T> submission =
+        new Submission<>(endpoint, endpoint.requests, rank, priority, encoded, captured);
+    locked(
+        () -> {
+          pace(() -> endpoint.requests.size() > TASKS_AHEAD);
+          check();
+          submission.start(precondition);
+        });
+    return submission;
+  }
+
+  @Override
+  public <T> UserEvent<T> newEvent() {
+    return locked(
+        () -> {
+          check();
+          return UserEventFacade.create(endpoint);
+        });
+  }
+
+  @Override
+  public Barrier<Void> newBarrier(int arrivals) {
+    return newBarrier(arrivals, values -> Result.NULL);
+  }
+
+  @Override
+  public <T> Barrier<T> newBarrier(int arrivals, T initial, BinaryOperator<T> reducer) {
+    return newBarrier(
+        arrivals,
+        new Fold<>(participant, Result.encode(participant, initial), required(reducer, "reducer")));
+  }
+
+  private <T> Barrier<T> newBarrier(int arrivals, Function<List<Result>, Result> fold) {
+    if (arrivals < 1) {
+      throw new IllegalArgumentException("a barrier needs at least one arrival, not " + arrivals);
+    }
+    Seat seat =
+        locked(
+            () -> {
+              check();
+              return endpoint.barriers.create(arrivals, fold);
+            });
+    run(Plan.meeting(Call.NEW_BARRIER, arrivals));
+    return new BarrierFacade<>(endpoint, seat, true);
+  }
+
+  @Override
+  public Window newWindow() {
+    run(Plan.meeting(Call.NEW_WINDOW, 0));
+    return new WindowFacade(endpoint, locked(endpoint.windows::create));
+  }
+
+  @Override
+  public Set<Integer> failedRanks() {
+    return Collections.unmodifiableSet(locked(endpoint::failedRanks));
+  }
+
+  @Override
+  public Set<Integer> acknowledgeFailures() {
+    return locked(
+        () -> {
+          checkOpen();
+          return Collections.unmodifiableSet(endpoint.acknowledgeFailures());
+        });
+  }
+
+  @Override
+  public void revoke() {
+    locked(
+        () -> {
+          checkOpen();
+          endpoint.revoke(new RevokedException("revoked"));
+        });
+  }
+
+  @Override
+  public boolean isRevoked() {
+    driver.nudge();
+    return locked(endpoint::isRevoked);
+  }
+
+  @Override
+  public Agreement agree(boolean vote) {
+    return (Agreement) recover(Intent.AGREE, 0, vote);
+  }
+
+  @Override
+  public Communicator shrink() {
+    return new CommunicatorFacade((Endpoint) recover(Intent.SHRINK, 0, true));
+  }
+
+  @Override
+  public Communicator spawn(int ranks) {
+    if (ranks < 0 || ranks > MAX_SPAWN) {
+      throw new IllegalArgumentException(
+          "spawn takes 0 to %d ranks, not %d".formatted(MAX_SPAWN, ranks));
+    }
+    return new CommunicatorFacade((Endpoint) recover(Intent.SPAWN, ranks, true));
+  }
+
+  @Override
+  public Communicator repair() {
+    Communicator repaired =
+        new CommunicatorFacade((Endpoint) recover(Intent.REPAIR, 0, true), false, onRepair);
+    onRepair.accept(repaired);
+    return repaired;
+  }
+
+  private Object recover(Intent intent, int count, boolean flag) {
+    Promise<Object> promise =
+        locked(
+            () -> {
+              checkOpen();
+              return endpoint.recovery.start(intent, count, flag);
+            });
+    try {
+      return await(promise, intent.name().toLowerCase(Locale.ROOT));
+    } catch (WaitInterruptedException | DeadlockException stopped) {
+      locked(() -> endpoint.revoke(stopped));
+      throw stopped;
+    }
+  }
+
+  @Override
+  public void close() {
+    locked(
+        () -> {
+          closed = true;
+          if (!borrowed) {
+            endpoint.close();
+          }
+        });
+  }
+
+  @Override
+  public String toString() {
+    return "Communicator(rank " + rank() + " of " + size() + ")";
+  }
+}

@@ -1,0 +1,293 @@
+package io.muster.runtime.facade;
+
+import io.muster.Communicator;
+import io.muster.Event;
+import io.muster.Message;
+import io.muster.MismatchException;
+import io.muster.Slice;
+import io.muster.Status;
+import io.muster.runtime.communicator.Endpoint;
+import io.muster.runtime.data.Span;
+import io.muster.runtime.event.Operation;
+import io.muster.runtime.event.Outcome;
+import io.muster.runtime.event.Pending;
+import io.muster.runtime.matching.Exchange;
+import io.muster.runtime.matching.Messaging;
+import io.muster.runtime.matching.Receive;
+import io.muster.runtime.matching.Send;
+import java.lang.invoke.MethodType;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The point-to-point calls of a {@link CommunicatorFacade}. */
+abstract class PointToPointCalls extends Facade implements Communicator {
+  private final Messaging messaging;
+
+  /** What the last blocking call left for the next. A second thread finds none, and makes one. */
+  private @Nullable Send spareSend;
+
+  private @Nullable Receive spareReceive;
+  private @Nullable Exchange spareExchange;
+
+  PointToPointCalls(Endpoint endpoint) {
+    super(endpoint, "communicator");
+    this.messaging = endpoint.messaging;
+  }
+
+  @Override
+  public final void send(Slice data, int to, int tag) {
+    send(Unwrap.span(data), to, tag);
+  }
+
+  @Override
+  public final void sendObject(@Nullable Object value, int to, int tag) {
+    send(Span.ofObject(participant.encode(value)), to, tag);
+  }
+
+  private void send(Span data, int to, int tag) {
+    checkDestination(to, tag);
+    long start = tracer.now();
+    driver.lock();
+    try {
+      check();
+      Send send = spareSend != null ? spareSend : messaging.newSend();
+      spareSend = null;
+      send.start(data, 0, data.length(), to, tag, tracer.sent(participant.id()));
+      complete(send);
+      spareSend = send;
+    } finally {
+      driver.unlock();
+      tracer.span(participant.id(), "send", start);
+    }
+  }
+
+  @Override
+  public final Status receive(Slice into, int from, int tag) {
+    Span span = Unwrap.span(into).writable();
+    checkPattern(from, tag);
+    long start = tracer.now();
+    driver.lock();
+    try {
+      check();
+      Receive receive = spareReceive != null ? spareReceive : messaging.newReceive();
+      spareReceive = null;
+      receive.start(span, 0, span.length(), from, tag);
+      complete(receive);
+      spareReceive = receive;
+      return received(receive);
+    } finally {
+      driver.unlock();
+      tracer.span(participant.id(), "receive", start);
+    }
+  }
+
+  @Override
+  public final Status sendReceive(Slice data, int to, Slice into, int from, int tag) {
+    Span in = Unwrap.span(into).writable();
+    Span out = Unwrap.span(data).apartFrom(in);
+    checkDestination(to, tag);
+    checkPattern(from, tag);
+    long start = tracer.now();
+    driver.lock();
+    try {
+      check();
+      Exchange exchange = spareExchange != null ? spareExchange : new Exchange(messaging);
+      spareExchange = null;
+      exchange.start(out, to, in, from, tag, tracer.sent(participant.id()));
+      complete(exchange);
+      spareExchange = exchange;
+      return received(exchange.receive());
+    } finally {
+      driver.unlock();
+      tracer.span(participant.id(), "sendReceive", start);
+    }
+  }
+
+  @Override
+  public final Status probe(int from, int tag) {
+    checkPattern(from, tag);
+    return blocking("probe", probe -> probe.startProbe(from, tag)).status();
+  }
+
+  @Override
+  public final <T> Message<T> receiveObject(Class<T> type, int from, int tag) {
+    checkPattern(from, tag);
+    required(type, "type");
+    return message(
+        type,
+        blocking(
+            "receiveObject",
+            receive -> {
+              receive.startObject(from, tag);
+              complete(receive);
+              received(receive);
+            }));
+  }
+
+  private Receive blocking(String call, Consumer<Receive> begin) {
+    long start = tracer.now();
+    driver.lock();
+    try {
+      check();
+      Receive receive = messaging.newReceive();
+      begin.accept(receive);
+      complete(receive);
+      return receive;
+    } finally {
+      driver.unlock();
+      tracer.span(participant.id(), call, start);
+    }
+  }
+
+  @Override
+  public final Optional<Status> tryProbe(int from, int tag) {
+    checkPattern(from, tag);
+    driver.nudge();
+    return locked(
+        () -> {
+          check();
+          return Optional.ofNullable(
+              from == NO_RANK ? new Status(NO_RANK, ANY_TAG, 0) : messaging.peek(from, tag));
+        });
+  }
+
+  @Override
+  public final Event<Void> sendAsync(Slice data, int to, int tag) {
+    return sendAsync(Unwrap.span(data), to, tag);
+  }
+
+  @Override
+  public final Event<Void> sendObjectAsync(@Nullable Object value, int to, int tag) {
+    return sendAsync(Span.ofObject(participant.encode(value)), to, tag);
+  }
+
+  private Event<Void> sendAsync(Span data, int to, int tag) {
+    checkDestination(to, tag);
+    return async(
+        "sendAsync",
+        messaging.newSend(),
+        send -> send.start(data, 0, data.length(), to, tag, tracer.sent(participant.id())),
+        send -> Outcome.DONE);
+  }
+
+  @Override
+  public final Event<Status> receiveAsync(Slice into, int from, int tag) {
+    Span span = Unwrap.span(into).writable();
+    checkPattern(from, tag);
+    return async(
+        "receiveAsync",
+        messaging.newReceive(),
+        receive -> receive.start(span, 0, span.length(), from, tag),
+        receive -> Outcome.value(receivedAsync(receive)));
+  }
+
+  @Override
+  public final Event<Status> sendReceiveAsync(Slice data, int to, Slice into, int from, int tag) {
+    Span in = Unwrap.span(into).writable();
+    Span out = Unwrap.span(data).apartFrom(in);
+    checkDestination(to, tag);
+    checkPattern(from, tag);
+    return async(
+        "sendReceiveAsync",
+        new Exchange(messaging),
+        exchange -> exchange.start(out, to, in, from, tag, tracer.sent(participant.id())),
+        exchange -> Outcome.value(receivedAsync(exchange.receive())));
+  }
+
+  @Override
+  public final Event<Status> probeAsync(int from, int tag) {
+    checkPattern(from, tag);
+    return async(
+        "probeAsync",
+        messaging.newReceive(),
+        probe -> probe.startProbe(from, tag),
+        probe -> Outcome.value(probe.status()));
+  }
+
+  @Override
+  public final <T> Event<Message<T>> receiveObjectAsync(Class<T> type, int from, int tag) {
+    checkPattern(from, tag);
+    required(type, "type");
+    return async(
+        "receiveObjectAsync",
+        messaging.newReceive(),
+        receive -> receive.startObject(from, tag),
+        receive -> {
+          receivedAsync(receive);
+          return Outcome.decodedBy(scope -> message(type, receive));
+        });
+  }
+
+  private <O extends Operation, T> Event<T> async(
+      String call, O operation, Consumer<O> begin, Function<O, Outcome> success) {
+    long start = tracer.now();
+    driver.lock();
+    try {
+      check();
+      endpoint.checkRoom(
+          messaging.pendingSends() + messaging.pendingReceives(), "sends and receives");
+      Pending<T> pending = new Pending<>(participant, operation, () -> success.apply(operation));
+      begin.accept(operation);
+      return pending;
+    } finally {
+      driver.unlock();
+      tracer.span(participant.id(), call, start);
+    }
+  }
+
+  private Status received(Receive receive) {
+    tracer.received(participant.id(), receive.stamp());
+    return receive.status();
+  }
+
+  /** The thread that completes it is in no call of its own, so the arrow needs a span to end on. */
+  private Status receivedAsync(Receive receive) {
+    long start = tracer.now();
+    Status status = received(receive);
+    tracer.span(participant.id(), "received", start);
+    return status;
+  }
+
+  @SuppressWarnings({"unchecked", "NullAway"}) // Checked against the boxed type; null may be sent.
+  private <T> Message<T> message(Class<T> type, Receive receive) {
+    Status status = receive.status();
+    Object value = status.source() == NO_RANK ? null : participant.decode(receive.object());
+    Class<?> boxed = type.isPrimitive() ? MethodType.methodType(type).wrap().returnType() : type;
+    if (value != null && !boxed.isInstance(value)) {
+      throw new MismatchException(
+          "rank %d sent a %s with tag %d, but rank %d expects a %s"
+              .formatted(
+                  status.source(),
+                  value.getClass().getName(),
+                  status.tag(),
+                  rank(),
+                  type.getName()));
+    }
+    return new Message<>((T) value, status.source(), status.tag());
+  }
+
+  private void checkDestination(int to, int tag) {
+    if (to != NO_RANK) {
+      member(to, "the destination");
+    }
+    checkTag(tag);
+  }
+
+  private void checkPattern(int from, int tag) {
+    if (from != NO_RANK && from != ANY_SOURCE) {
+      member(from, "the source");
+    }
+    checkTag(tag == ANY_TAG ? 0 : tag);
+  }
+
+  private static void checkTag(int tag) {
+    if (tag < 0) {
+      throw new IllegalArgumentException(
+          tag == ANY_TAG
+              ? "a message cannot be sent with ANY_TAG"
+              : "a tag cannot be negative, but is " + tag);
+    }
+  }
+}

@@ -1,0 +1,60 @@
+package io.muster.runtime.facade;
+
+import io.muster.Communicator;
+import io.muster.Rank;
+import io.muster.runtime.codec.Handle;
+import io.muster.runtime.communicator.Endpoint;
+import io.muster.runtime.run.Crash;
+import io.muster.runtime.run.Participant;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** A {@link Rank} in the hands of one program or one task. */
+public final class RankFacade implements Rank, Handle {
+  private final Participant participant;
+  private final Consumer<Participant> crash;
+  private volatile Communicator world;
+
+  RankFacade(Endpoint endpoint, boolean ofTask, Consumer<Participant> crash) {
+    this.participant = endpoint.scope();
+    this.crash = crash;
+    this.world = new CommunicatorFacade(endpoint, ofTask, repaired -> world = repaired);
+  }
+
+  public Participant participant() {
+    return participant;
+  }
+
+  @Override
+  public Communicator world() {
+    return world;
+  }
+
+  @Override
+  public int id() {
+    return participant.id();
+  }
+
+  @Override
+  public <T> T local(Class<T> key, Supplier<T> create) {
+    return participant
+        .resident()
+        .local(Facade.required(key, "key"), Facade.required(create, "create"));
+  }
+
+  @Override
+  public boolean isSpawned() {
+    return participant.isSpawned();
+  }
+
+  @Override
+  public void crash() {
+    crash.accept(participant);
+    throw new Crash(id());
+  }
+
+  @Override
+  public String toString() {
+    return "Rank " + id();
+  }
+}

@@ -1,0 +1,108 @@
+package io.muster.runtime.facade;
+
+import io.muster.UserEvent;
+import io.muster.runtime.communicator.Endpoint;
+import io.muster.runtime.event.Failure;
+import io.muster.runtime.event.Need;
+import io.muster.runtime.event.Promise;
+import io.muster.runtime.event.Result;
+import io.muster.runtime.task.TaskSignal;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** A {@link UserEvent}: the one its creator made, or a copy that asks the creator when needed. */
+final class UserEventFacade<T> extends Promise<T> implements UserEvent<T> {
+  private final Endpoint endpoint;
+  private final int creator;
+  private final AtomicBoolean watching;
+  private int serial;
+
+  private UserEventFacade(Endpoint endpoint, int creator, boolean original) {
+    super(endpoint.scope(), () -> Need.of("a user event of rank " + creator, List.of()));
+    this.endpoint = endpoint;
+    this.creator = creator;
+    this.watching = new AtomicBoolean(original);
+  }
+
+  /** Call it under the lock. */
+  static <T> UserEventFacade<T> create(Endpoint endpoint) {
+    UserEventFacade<T> event = new UserEventFacade<>(endpoint, endpoint.rank(), true);
+    event.serial = endpoint.userEvents.create(event);
+    return event;
+  }
+
+  static UserEventFacade<?> copyOf(Endpoint endpoint, Travel.EventName name) {
+    UserEventFacade<?> event = new UserEventFacade<>(endpoint, name.creator(), false);
+    event.serial = name.serial();
+    return event;
+  }
+
+  Travel.EventName name() {
+    return new Travel.EventName(endpoint.name(), creator, serial);
+  }
+
+  @Override
+  protected void watch() {
+    if (!watching.getAndSet(true)) {
+      endpoint.scope().driver().post(this::askCreator);
+    }
+  }
+
+  private void askCreator() {
+    try {
+      RuntimeException refusal = endpoint.refusal();
+      if (refusal != null) {
+        throw refusal;
+      }
+      endpoint.signal(creator, new TaskSignal.Watch(endpoint.requests.open(creator, this), serial));
+    } catch (RuntimeException refused) {
+      refuse(refused);
+    }
+  }
+
+  @Override
+  public void trigger(T value) {
+    complete(Result.encode(endpoint.scope(), value));
+  }
+
+  @Override
+  public void fail(Throwable cause) {
+    String who = "rank " + endpoint.rank() + ", failing a user event,";
+    complete(Result.failed(Failure.thrownBy(who, Facade.required(cause, "cause"))));
+  }
+
+  private void complete(Result result) {
+    Facade call = new Facade(endpoint, "user event") {};
+    Promise<Void> answer =
+        new Promise<>(endpoint.scope(), () -> Need.of("trigger", endpoint.ids(List.of(creator))));
+    call.locked(
+        () -> {
+          call.check();
+          if (creator != endpoint.rank()) {
+            endpoint.signal(
+                creator,
+                new TaskSignal.Trigger(endpoint.requests.open(creator, answer), serial, result));
+            return;
+          }
+          String refusal = endpoint.userEvents.trigger(serial, result);
+          if (refusal != null) {
+            throw new IllegalStateException(refusal);
+          }
+        });
+    if (creator != endpoint.rank()) {
+      call.await(answer, "trigger");
+    }
+  }
+
+  @Override
+  public void close() {
+    if (creator == endpoint.rank()) {
+      endpoint.scope().driver().lock();
+      try {
+        endpoint.userEvents.close(serial);
+      } finally {
+        endpoint.scope().driver().unlock();
+      }
+    }
+  }
+}

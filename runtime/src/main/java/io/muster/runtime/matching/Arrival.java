@@ -1,0 +1,48 @@
+package io.muster.runtime.matching;
+
+import io.muster.runtime.data.FrameBuffer;
+import io.muster.runtime.data.Span;
+import io.muster.runtime.matching.KeyedQueues.Node;
+import io.muster.runtime.transport.Sink;
+import org.jspecify.annotations.Nullable;
+
+/** A message that came before its receive: its envelope and, if it is eager, its data. */
+final class Arrival extends Envelope implements Sink {
+  private final Incoming owner;
+
+  @SuppressWarnings("unchecked")
+  private final @Nullable Node<Arrival>[] nodes = (Node<Arrival>[]) new Node<?>[Matcher.SHAPES];
+
+  long order;
+  Span data = Span.EMPTY;
+  boolean filled;
+
+  /** The receive that matched it while its fragments were still coming. */
+  @Nullable Receive claimant;
+
+  Arrival(Incoming owner) {
+    this.owner = owner;
+  }
+
+  Node<Arrival> node(int shape) {
+    Node<Arrival> node = nodes[shape];
+    if (node == null) {
+      node = new Node<>(this);
+      nodes[shape] = node;
+    }
+    return node;
+  }
+
+  @Override
+  public void accept(FrameBuffer frame, int at, int index, int elements) {
+    data.readFrom(frame, at, index, elements);
+  }
+
+  @Override
+  public void complete() {
+    filled = true;
+    if (claimant != null) {
+      owner.handOver(this, claimant);
+    }
+  }
+}

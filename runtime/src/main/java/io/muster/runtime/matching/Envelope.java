@@ -1,0 +1,33 @@
+package io.muster.runtime.matching;
+
+import io.muster.runtime.data.ElementType;
+import io.muster.runtime.transport.Header;
+import io.muster.runtime.transport.Kind;
+
+/** What is known of a message before its data. */
+class Envelope {
+  int source;
+  int tag;
+  ElementType type = ElementType.BYTE;
+  int count;
+  long stamp;
+
+  /** Whether the data comes unasked. If not, {@link #token} names it at the sender. */
+  boolean eager;
+
+  int token;
+
+  final void read(Header header) {
+    source = header.source;
+    tag = header.tag;
+    type = header.type;
+    eager = header.kind == Kind.EAGER;
+    count = header.extent;
+    stamp = header.stamp;
+    token = header.token;
+  }
+
+  static String describe(ElementType type, int count) {
+    return type == ElementType.OBJECT ? "an object" : type + "[" + count + "]";
+  }
+}

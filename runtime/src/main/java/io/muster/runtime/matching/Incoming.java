@@ -1,0 +1,259 @@
+package io.muster.runtime.matching;
+
+import static io.muster.Communicator.ANY_SOURCE;
+import static io.muster.Communicator.NO_RANK;
+
+import io.muster.MismatchException;
+import io.muster.MusterException;
+import io.muster.runtime.data.Span;
+import io.muster.runtime.matching.KeyedQueues.Node;
+import io.muster.runtime.signal.Port;
+import io.muster.runtime.transport.Header;
+import io.muster.runtime.transport.Kind;
+import io.muster.runtime.transport.Parcel;
+import io.muster.runtime.transport.Sink;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The receiving side of {@link Messaging}: matches messages to receives and moves their data. */
+final class Incoming {
+  private static final int MAX_SPARE_ARRIVALS = 64;
+  private static final int MAX_SPARE_BYTES = 1 << 10;
+
+  final Port port;
+  final Matcher matcher = new Matcher();
+  private final byte space;
+  private final Budget budget;
+  private final Messaging.Observer observer;
+  private final Tokens<Receive> awaitingData = new Tokens<>();
+  private final List<Receive> probes = new ArrayList<>();
+  private final ArrayDeque<Arrival> spareArrivals = new ArrayDeque<>(0);
+  private final Envelope envelope = new Envelope();
+
+  /** What a wildcard receive throws while a death is not acknowledged. */
+  @Nullable RuntimeException wildcardFailure;
+
+  Incoming(Port port, byte space, int budgetBytes, Messaging.Observer observer) {
+    this.port = port;
+    this.space = space;
+    this.budget = new Budget(budgetBytes);
+    this.observer = observer;
+  }
+
+  void start(Receive receive) {
+    if (receive.from == NO_RANK) {
+      receive.end(null);
+      return;
+    }
+    Node<Arrival> waiting = matcher.firstArrival(receive.from, receive.tag);
+    if (waiting != null) {
+      take(waiting.item, receive);
+    } else if (receive.from == ANY_SOURCE ? wildcardFailure != null : port.isFailed(receive.from)) {
+      receive.end(receive.from == ANY_SOURCE ? wildcardFailure : port.deathOf(receive.from));
+    } else if (receive.probe) {
+      probes.add(receive);
+    } else {
+      matcher.post(receive);
+    }
+  }
+
+  private void take(Arrival arrival, Receive receive) {
+    if (receive.probe) {
+      receive.note(arrival);
+      receive.end(null);
+    } else if (accepts(receive, arrival)) {
+      matcher.remove(arrival);
+      if (!arrival.eager) {
+        pull(arrival, receive);
+        recycle(arrival);
+      } else if (arrival.filled) {
+        handOver(arrival, receive);
+      } else {
+        arrival.claimant = receive;
+        receive.token = awaitingData.add(receive);
+      }
+    }
+  }
+
+  Sink onMessage(Header header, boolean whole) {
+    envelope.read(header);
+    for (Receive receive;
+        (receive = matcher.takeReceive(envelope.source, envelope.tag)) != null; ) {
+      if (accepts(receive, envelope)) {
+        if (!envelope.eager) {
+          pull(envelope, receive);
+          return Sink.DISCARD;
+        }
+        if (!whole) {
+          receive.token = awaitingData.add(receive);
+        }
+        return receive;
+      }
+    }
+    return observer.admits(envelope.source, envelope.tag, envelope.stamp)
+        ? keep(header)
+        : Sink.DISCARD;
+  }
+
+  Sink onData(Header header) {
+    Receive receive = awaitingData.get(header.token);
+    return receive == null ? Sink.DISCARD : receive;
+  }
+
+  private Sink keep(Header header) {
+    Arrival arrival = spareArrivals.isEmpty() ? new Arrival(this) : spareArrivals.pop();
+    arrival.read(header);
+    arrival.filled = false;
+    arrival.claimant = null;
+    if (arrival.eager
+        && (arrival.data.type() != header.type || arrival.data.length() < header.count)) {
+      arrival.data = Span.allocate(header.type, header.count);
+    }
+    matcher.add(arrival);
+    for (int i = probes.size() - 1; i >= 0; i--) {
+      if (probes.get(i).matches(arrival)) {
+        take(arrival, probes.remove(i));
+      }
+    }
+    return arrival.eager ? arrival : Sink.DISCARD;
+  }
+
+  /** Fails a receive that cannot hold the message, which then stays for another. */
+  private boolean accepts(Receive receive, Envelope message) {
+    receive.note(message);
+    if (message.type != receive.into.type() || message.count > receive.capacity) {
+      receive.end(
+          new MismatchException(
+              "rank %d sent %s with tag %d, but rank %d receives into %s"
+                  .formatted(
+                      message.source,
+                      Envelope.describe(message.type, message.count),
+                      message.tag,
+                      port.rank(),
+                      Envelope.describe(receive.into.type(), receive.capacity))));
+      return false;
+    }
+    try {
+      receive.allocate();
+      return true;
+    } catch (OutOfMemoryError e) {
+      receive.end(
+          new MusterException(
+              "rank %d has no heap for an object of %d bytes from rank %d"
+                  .formatted(port.rank(), message.count, message.source),
+              e));
+      return false;
+    }
+  }
+
+  private void pull(Envelope message, Receive receive) {
+    receive.token = awaitingData.add(receive);
+    Parcel pull = control(Kind.PULL);
+    pull.token = message.token;
+    pull.tag = receive.token;
+    port.send(message.source, pull);
+  }
+
+  void handOver(Arrival arrival, Receive receive) {
+    if (!receive.hasFailed()) {
+      Span.copy(arrival.data, 0, receive.into, receive.first, arrival.count);
+      recycle(arrival);
+      finish(receive);
+    }
+  }
+
+  private void recycle(Arrival arrival) {
+    if (spareArrivals.size() < MAX_SPARE_ARRIVALS && arrival.data.bytes() <= MAX_SPARE_BYTES) {
+      spareArrivals.push(arrival);
+    }
+  }
+
+  void finish(Receive receive) {
+    forget(receive);
+    if (receive.eager) {
+      int owed = budget.consume(receive.source, Budget.charge(receive.into.type(), receive.count));
+      if (owed > 0) {
+        Parcel credit = control(Kind.CREDIT);
+        credit.extent = owed;
+        port.send(receive.source, credit);
+      }
+    }
+    receive.end(null);
+  }
+
+  private Parcel control(Kind kind) {
+    Parcel parcel = new Parcel();
+    parcel.kind = kind;
+    parcel.code = space;
+    return parcel;
+  }
+
+  private void forget(Receive receive) {
+    if (receive.token != 0) {
+      awaitingData.remove(receive.token);
+      receive.token = 0;
+    }
+  }
+
+  boolean cancel(Receive receive) {
+    boolean unmatched = receive.probe ? probes.remove(receive) : matcher.unpost(receive);
+    if (unmatched) {
+      receive.end(new CancellationException("the receive was cancelled"));
+    }
+    return unmatched;
+  }
+
+  void onRetract(int source, MatchSignal.Retract retract) {
+    for (Node<Arrival> n = matcher.firstArrival(source, retract.tag()); n != null; n = n.next()) {
+      if (!n.item.eager && n.item.token == retract.token()) {
+        matcher.remove(n.item);
+        port.signal(source, new MatchSignal.Retracted(retract.token()));
+        return;
+      }
+    }
+  }
+
+  void failUnmatched(Predicate<Receive> which, RuntimeException cause) {
+    List<Receive> unmatched = matcher.receives();
+    unmatched.addAll(probes);
+    for (Receive receive : unmatched) {
+      if (which.test(receive) && (matcher.unpost(receive) || probes.remove(receive))) {
+        receive.end(cause);
+      }
+    }
+  }
+
+  void failMatched(Predicate<Receive> which, RuntimeException cause) {
+    for (Receive receive : awaitingData.all()) {
+      if (!receive.isSettled() && which.test(receive)) {
+        forget(receive);
+        receive.end(cause);
+      }
+    }
+  }
+
+  void drop(Predicate<Arrival> which) {
+    matcher.arrivals().stream().filter(which).forEach(matcher::remove);
+  }
+
+  int pending() {
+    return matcher.postedCount() + probes.size() + awaitingData.size();
+  }
+
+  /** Describes the oldest waiting message that has the receive's source or its tag. */
+  String nearMiss(Receive receive) {
+    for (Arrival arrival : matcher.arrivals()) {
+      if (receive.from == ANY_SOURCE
+          || receive.from == arrival.source
+          || receive.tag == arrival.tag) {
+        return "%s from %d with tag %d"
+            .formatted(Envelope.describe(arrival.type, arrival.count), arrival.source, arrival.tag);
+      }
+    }
+    return "";
+  }
+}

@@ -1,0 +1,140 @@
+package io.muster.runtime.matching;
+
+import static io.muster.Communicator.ANY_SOURCE;
+
+import io.muster.Status;
+import io.muster.runtime.matching.KeyedQueues.Node;
+import io.muster.runtime.settings.Setting;
+import io.muster.runtime.signal.Port;
+import io.muster.runtime.signal.Protocol;
+import io.muster.runtime.transport.Header;
+import io.muster.runtime.transport.Sink;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tagged messages among the members of a communicator. Each communicator has two such spaces, one
+ * for the program and one for its collectives, so neither can match or starve the other.
+ */
+public final class Messaging implements Protocol {
+  /** The {@link Header#code} of the program's own messages. */
+  public static final byte PROGRAM = 0;
+
+  /** The {@link Header#code} of the messages of collectives. */
+  public static final byte COLLECTIVE = 1;
+
+  private final Port port;
+  private final Outgoing outgoing;
+  private final Incoming incoming;
+
+  /** Sees messages come in. */
+  public interface Observer {
+    /** Tells whether to keep a message that no receive is waiting for. */
+    boolean admits(int source, int tag, long stamp);
+  }
+
+  public Messaging(Port port, byte space, Observer observer) {
+    int budgetBytes = port.scope().settings().count(Setting.BUFFER_BYTES);
+    this.port = port;
+    this.outgoing = new Outgoing(port, space, budgetBytes);
+    this.incoming = new Incoming(port, space, budgetBytes, observer);
+  }
+
+  public Send newSend() {
+    return new Send(outgoing);
+  }
+
+  public Receive newReceive() {
+    return new Receive(incoming);
+  }
+
+  public Sink open(Header header, boolean whole) {
+    switch (header.kind) {
+      case EAGER, ENVELOPE -> {
+        return incoming.onMessage(header, whole);
+      }
+      case DATA -> {
+        return incoming.onData(header);
+      }
+      case PULL -> outgoing.onPull(header);
+      case CREDIT -> outgoing.onCredit(header);
+      default -> throw new IllegalArgumentException("not a message: " + header.kind);
+    }
+    return Sink.DISCARD;
+  }
+
+  public void onSignal(int source, MatchSignal signal) {
+    if (signal instanceof MatchSignal.Retract retract) {
+      incoming.onRetract(source, retract);
+    } else if (signal instanceof MatchSignal.Retracted retracted) {
+      outgoing.onRetracted(retracted.token());
+    }
+  }
+
+  /** Returns what a receive would match now, or throws what it would fail with. */
+  public @Nullable Status peek(int from, int tag) {
+    Node<Arrival> first = incoming.matcher.firstArrival(from, tag);
+    if (first != null) {
+      return new Status(first.item.source, first.item.tag, first.item.count);
+    }
+    if (from != ANY_SOURCE && port.isFailed(from)) {
+      throw port.deathOf(from);
+    }
+    if (from == ANY_SOURCE && incoming.wildcardFailure != null) {
+      throw incoming.wildcardFailure;
+    }
+    return null;
+  }
+
+  /** Shows an observer the waiting messages with a tag, until it refuses one; tells if it did. */
+  public boolean anyRefused(int tag, Observer observer) {
+    for (Node<Arrival> n = incoming.matcher.firstArrival(ANY_SOURCE, tag);
+        n != null;
+        n = n.next()) {
+      if (!observer.admits(n.item.source, n.item.tag, n.item.stamp)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Fails wildcard receives, now and from now on, or with null lets them work again. */
+  public void failWildcards(@Nullable RuntimeException cause) {
+    incoming.wildcardFailure = cause;
+    if (cause != null) {
+      incoming.failUnmatched(receive -> receive.from == ANY_SOURCE, cause);
+    }
+  }
+
+  public void failUnmatched(RuntimeException cause) {
+    incoming.failUnmatched(receive -> true, cause);
+  }
+
+  @Override
+  public void onDeath(int rank) {
+    RuntimeException death = port.deathOf(rank);
+    incoming.drop(arrival -> arrival.source == rank && !arrival.filled);
+    incoming.failUnmatched(receive -> receive.from == rank, death);
+    incoming.failMatched(receive -> receive.source == rank, death);
+    outgoing.fail(peer -> peer == rank, death);
+  }
+
+  @Override
+  public void onEnd(RuntimeException cause) {
+    incoming.drop(arrival -> true);
+    failUnmatched(cause);
+    incoming.failMatched(receive -> true, cause);
+    outgoing.fail(peer -> true, cause);
+  }
+
+  public int pendingSends() {
+    return outgoing.pending();
+  }
+
+  public int pendingReceives() {
+    return incoming.pending();
+  }
+
+  public int unreceived() {
+    return incoming.matcher.unexpectedCount();
+  }
+}

@@ -1,0 +1,121 @@
+package io.muster.runtime.matching;
+
+import io.muster.Communicator;
+import io.muster.runtime.signal.Port;
+import io.muster.runtime.transport.Header;
+import io.muster.runtime.transport.Kind;
+import io.muster.runtime.transport.Parcel;
+import java.util.concurrent.CancellationException;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The sending side of {@link Messaging}. A small message leaves at once while its {@link Budget}
+ * lasts; any other sends an envelope, and its data when the receiver pulls it.
+ */
+final class Outgoing {
+  final Port port;
+  private final byte space;
+  private final Budget budget;
+  private final Tokens<Send> underWay = new Tokens<>();
+
+  Outgoing(Port port, byte space, int budgetBytes) {
+    this.port = port;
+    this.space = space;
+    this.budget = new Budget(budgetBytes);
+  }
+
+  void start(Send send) {
+    if (send.to == Communicator.NO_RANK) {
+      send.end(null);
+    } else if (port.isFailed(send.to)) {
+      send.end(port.deathOf(send.to));
+    } else if (send.data.type().bytes(send.count) <= Budget.EAGER_LIMIT_BYTES
+        && budget.trySpend(send.to, Budget.charge(send.data.type(), send.count))) {
+      send.state = Send.State.EAGER;
+      send.parcel.carry(send.data, send.first, send.count);
+      port.send(send.to, address(send.parcel, Kind.EAGER, send));
+      if (!send.isSettled() && send.token == 0) {
+        send.token = underWay.add(send);
+      }
+    } else {
+      send.state = Send.State.ANNOUNCED;
+      send.token = underWay.add(send);
+      Parcel envelope = address(new Parcel(), Kind.ENVELOPE, send);
+      envelope.type = send.data.type();
+      port.send(send.to, envelope);
+    }
+  }
+
+  private Parcel address(Parcel parcel, Kind kind, Send send) {
+    parcel.kind = kind;
+    parcel.code = space;
+    parcel.tag = send.tag;
+    parcel.token = send.token;
+    parcel.extent = send.count;
+    parcel.stamp = send.stamp;
+    return parcel;
+  }
+
+  /** The header's token names the send, and its tag the receive. */
+  void onPull(Header pull) {
+    Send send = underWay.get(pull.token);
+    if (send != null && send.state == Send.State.ANNOUNCED) {
+      send.state = Send.State.PULLED;
+      send.parcel.carry(send.data, send.first, send.count);
+      address(send.parcel, Kind.DATA, send).token = pull.tag;
+      port.send(send.to, send.parcel);
+    }
+  }
+
+  void onCredit(Header credit) {
+    budget.refund(credit.source, credit.extent);
+  }
+
+  void finish(Send send, @Nullable RuntimeException failure) {
+    if (send.token != 0) {
+      underWay.remove(send.token);
+      send.token = 0;
+    }
+    if (failure != null) {
+      send.parcel.withdraw();
+    }
+    send.end(failure);
+  }
+
+  boolean cancel(Send send) {
+    if (send.state == Send.State.ANNOUNCED) {
+      port.signal(send.to, new MatchSignal.Retract(send.tag, send.token));
+      return true;
+    }
+    if (send.state == Send.State.EAGER && !send.parcel.hasStarted()) {
+      budget.refund(send.to, Budget.charge(send.data.type(), send.count));
+      finish(send, cancellation());
+      return true;
+    }
+    return false;
+  }
+
+  void onRetracted(int token) {
+    Send send = underWay.get(token);
+    if (send != null) {
+      finish(send, cancellation());
+    }
+  }
+
+  private static CancellationException cancellation() {
+    return new CancellationException("the send was cancelled");
+  }
+
+  void fail(IntPredicate peers, RuntimeException cause) {
+    for (Send send : underWay.all()) {
+      if (!send.isSettled() && peers.test(send.to)) {
+        finish(send, cause);
+      }
+    }
+  }
+
+  int pending() {
+    return underWay.size();
+  }
+}

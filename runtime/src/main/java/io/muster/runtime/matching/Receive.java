@@ -1,0 +1,178 @@
+package io.muster.runtime.matching;
+
+import static io.muster.Communicator.ANY_SOURCE;
+import static io.muster.Communicator.ANY_TAG;
+
+import io.muster.Status;
+import io.muster.runtime.data.ElementType;
+import io.muster.runtime.data.FrameBuffer;
+import io.muster.runtime.data.Span;
+import io.muster.runtime.event.Need;
+import io.muster.runtime.event.Operation;
+import io.muster.runtime.event.Scope;
+import io.muster.runtime.matching.KeyedQueues.Node;
+import io.muster.runtime.transport.Sink;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One receive or probe. Fragments go from the link's buffer straight into the user's memory. */
+public final class Receive extends Operation implements Sink {
+  private static final Span ANY_OBJECT = Span.allocate(ElementType.OBJECT, 0);
+
+  private final Incoming owner;
+  final Node<Receive> node = new Node<>(this);
+
+  Span into = Span.EMPTY;
+  int first;
+  int capacity;
+  int from;
+  int tag;
+  boolean probe;
+  long order;
+
+  /** Its key among the receives that have matched and await data, or 0. */
+  int token;
+
+  int source;
+  int matchedTag;
+  int count;
+  long stamp;
+  boolean eager;
+  private @Nullable Status status;
+
+  Receive(Incoming owner) {
+    this.owner = owner;
+  }
+
+  /** Starts to receive up to {@code capacity} elements, to {@code first} on. */
+  public void start(Span into, int first, int capacity, int from, int tag) {
+    prepare(into, first, capacity, from, tag, false);
+    owner.start(this);
+  }
+
+  /** Starts to receive an encoded object of any size. */
+  public void startObject(int from, int tag) {
+    start(ANY_OBJECT, 0, Integer.MAX_VALUE, from, tag);
+  }
+
+  public void startProbe(int from, int tag) {
+    prepare(Span.EMPTY, 0, 0, from, tag, true);
+    owner.start(this);
+  }
+
+  private void prepare(Span into, int first, int capacity, int from, int tag, boolean probe) {
+    reopen();
+    this.into = into;
+    this.first = first;
+    this.capacity = capacity;
+    this.from = from;
+    this.tag = tag;
+    this.probe = probe;
+    this.source = from;
+    this.matchedTag = ANY_TAG;
+    this.count = 0;
+  }
+
+  boolean matches(Envelope message) {
+    return (from == ANY_SOURCE || from == message.source) && (tag == ANY_TAG || tag == message.tag);
+  }
+
+  void note(Envelope message) {
+    source = message.source;
+    matchedTag = message.tag;
+    count = message.count;
+    stamp = message.stamp;
+    eager = message.eager;
+  }
+
+  /** Makes room for an object, whose size is known only now. */
+  void allocate() {
+    if (into == ANY_OBJECT) {
+      into = Span.allocate(ElementType.OBJECT, count);
+    }
+  }
+
+  void end(@Nullable RuntimeException failure) {
+    if (failure != null || into.type() != ElementType.OBJECT) {
+      into = Span.EMPTY;
+    }
+    settle(failure);
+  }
+
+  /** Returns what matched. A loop that receives alike messages gets one instance. */
+  public Status status() {
+    Status last = status;
+    if (last == null
+        || last.source() != source
+        || last.tag() != matchedTag
+        || last.length() != count) {
+      last = new Status(source, matchedTag, count);
+      status = last;
+    }
+    return last;
+  }
+
+  public byte[] object() {
+    return (byte[]) into.array();
+  }
+
+  public int source() {
+    return source;
+  }
+
+  public int count() {
+    return count;
+  }
+
+  public int capacity() {
+    return capacity;
+  }
+
+  public long stamp() {
+    return stamp;
+  }
+
+  @Override
+  public void accept(FrameBuffer frame, int at, int index, int elements) {
+    if (!hasFailed()) {
+      into.readFrom(frame, at, first + index, elements);
+    }
+  }
+
+  @Override
+  public void complete() {
+    if (!hasFailed()) {
+      owner.finish(this);
+    }
+  }
+
+  @Override
+  public boolean cancel() {
+    return !isSettled() && owner.cancel(this);
+  }
+
+  @Override
+  public Need need() {
+    String pattern =
+        "from %s, tag %s"
+            .formatted(from == ANY_SOURCE ? "any" : from, tag == ANY_TAG ? "any" : tag);
+    String call =
+        probe
+            ? "probe(" + pattern + ")"
+            : "receive(" + Envelope.describe(into.type(), capacity) + ", " + pattern + ")";
+    List<Integer> others =
+        owner.port.ids(
+            IntStream.range(0, owner.port.size())
+                .filter(rank -> rank != owner.port.rank() && (from == ANY_SOURCE || from == rank))
+                .boxed()
+                .toList());
+    List<Integer> waitsFor = from == ANY_SOURCE ? List.of() : owner.port.ids(List.of(from));
+    return new Need(call, waitsFor, others, true, owner.nearMiss(this));
+  }
+
+  @Override
+  public Scope scope() {
+    return owner.port.scope();
+  }
+}

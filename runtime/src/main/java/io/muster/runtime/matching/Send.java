@@ -1,0 +1,86 @@
+package io.muster.runtime.matching;
+
+import io.muster.runtime.data.Span;
+import io.muster.runtime.event.Need;
+import io.muster.runtime.event.Operation;
+import io.muster.runtime.event.Scope;
+import io.muster.runtime.transport.Parcel;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One send. It settles when its data may be reused. */
+public final class Send extends Operation {
+  enum State {
+    /** The data is on its way to the link, unasked. */
+    EAGER,
+    /** Only the envelope has left. */
+    ANNOUNCED,
+    /** The receiver has asked for the data. */
+    PULLED
+  }
+
+  private final Outgoing owner;
+
+  final Parcel parcel =
+      new Parcel() {
+        @Override
+        protected void onSent() {
+          owner.finish(Send.this, null);
+        }
+      };
+
+  Span data = Span.EMPTY;
+  int first;
+  int count;
+  int to;
+  int tag;
+  long stamp;
+  State state = State.EAGER;
+
+  /** Its key among the sends that are under way, or 0 if it is not among them. */
+  int token;
+
+  Send(Outgoing owner) {
+    this.owner = owner;
+  }
+
+  /** Starts to send {@code count} elements from {@code first} on. The stamp travels with them. */
+  public void start(Span data, int first, int count, int to, int tag, long stamp) {
+    reopen();
+    this.data = data;
+    this.first = first;
+    this.count = count;
+    this.to = to;
+    this.tag = tag;
+    this.stamp = stamp;
+    owner.start(this);
+  }
+
+  public int to() {
+    return to;
+  }
+
+  void end(@Nullable RuntimeException failure) {
+    data = Span.EMPTY;
+    parcel.carry(Span.EMPTY, 0, parcel.count);
+    settle(failure);
+  }
+
+  @Override
+  public boolean cancel() {
+    return !isSettled() && owner.cancel(this);
+  }
+
+  @Override
+  public Need need() {
+    List<Integer> peer = owner.port.ids(List.of(to));
+    String call =
+        "send(%s, to %d, tag %d)".formatted(Envelope.describe(data.type(), count), to, tag);
+    return new Need(call, peer, to == owner.port.rank() ? List.of() : peer, false, "");
+  }
+
+  @Override
+  public Scope scope() {
+    return owner.port.scope();
+  }
+}

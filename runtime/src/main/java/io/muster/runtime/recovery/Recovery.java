@@ -1,0 +1,297 @@
+package io.muster.runtime.recovery;
+
+import io.muster.Agreement;
+import io.muster.MismatchException;
+import io.muster.MusterException;
+import io.muster.runtime.communicator.Endpoint;
+import io.muster.runtime.communicator.Member;
+import io.muster.runtime.event.Need;
+import io.muster.runtime.event.Outcome;
+import io.muster.runtime.event.Promise;
+import io.muster.runtime.recovery.Vote.Intent;
+import io.muster.runtime.run.Participant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One member's {@code agree}, {@code shrink}, {@code spawn} and {@code repair}, all built on {@link
+ * Consensus}. Each vote names the voter's end of the next communicator, so a decision is all that
+ * any survivor needs to form it.
+ *
+ * <p>Newcomers in new JVMs come from the {@link Spawner}, which gives every survivor the same
+ * answer. Newcomers inside surviving JVMs are offered in the votes: the survivors vote again, each
+ * offering its share, until a decision holds enough offers from members who are still alive.
+ */
+public final class Recovery implements Consensus.Group {
+  private final Endpoint endpoint;
+  private final Consensus consensus = new Consensus(this);
+  private final ArrayDeque<Attempt> attempts = new ArrayDeque<>(1);
+  private boolean voted;
+  private boolean launching;
+  private @Nullable Decision decided;
+
+  private static final class Attempt {
+    final Intent intent;
+    final int count;
+    final boolean flag;
+    final Promise<Object> promise;
+    final List<Participant> offered = new ArrayList<>();
+    @Nullable Endpoint next;
+
+    Attempt(Intent intent, int count, boolean flag, Promise<Object> promise) {
+      this.intent = intent;
+      this.count = count;
+      this.flag = flag;
+      this.promise = promise;
+    }
+  }
+
+  public Recovery(Endpoint endpoint) {
+    this.endpoint = endpoint;
+  }
+
+  /** The promise gives an {@link Agreement} or an {@link Endpoint}. */
+  public Promise<Object> start(Intent intent, int count, boolean flag) {
+    Promise<Object> promise = enqueue(intent, count, flag);
+    step();
+    return promise;
+  }
+
+  private Promise<Object> enqueue(Intent intent, int count, boolean flag) {
+    Promise<Object> promise =
+        new Promise<>(endpoint.scope(), () -> Need.of(describe(intent, count), List.of()));
+    attempts.add(new Attempt(intent, count, flag, promise));
+    return promise;
+  }
+
+  public void onSignal(int source, ConsensusSignal signal) {
+    consensus.onSignal(source, signal);
+    step();
+  }
+
+  public void onDeath() {
+    consensus.advance();
+    step();
+  }
+
+  @Override
+  public void onDecision(Decision decision) {
+    decided = decision;
+  }
+
+  /** Takes every step that is due. */
+  public void step() {
+    while (!launching) {
+      Decision decision = decided;
+      if (decision != null) {
+        // Only membership declares a death, so a decision waits until this member has heard too.
+        if (!decision.failed().stream().allMatch(endpoint::isFailed)) {
+          return;
+        }
+        decided = null;
+        voted = false;
+        conclude(attempts.element(), decision);
+      } else if (voted) {
+        return;
+      } else if (!attempts.isEmpty()) {
+        vote(attempts.element());
+      } else if (consensus.isWanted() && endpoint.isAbsent()) {
+        enqueue(Intent.ABSENT, 0, true);
+      } else {
+        return;
+      }
+    }
+  }
+
+  private void vote(Attempt attempt) {
+    voted = true;
+    if (attempt.next == null && attempt.intent != Intent.AGREE) {
+      attempt.next = endpoint.scope().newEndpoint();
+    }
+    long next = attempt.next == null ? 0 : attempt.next.id();
+    List<Member> offered = attempt.offered.stream().map(Participant::asMember).toList();
+    consensus.join(new Vote(self(), attempt.intent, attempt.count, attempt.flag, next, offered));
+  }
+
+  private void conclude(Attempt attempt, Decision decision) {
+    List<Vote> voters = decision.votes().stream().filter(v -> v.intent() != Intent.ABSENT).toList();
+    Vote first = voters.isEmpty() ? null : voters.get(0);
+    Vote other =
+        voters.stream()
+            .filter(
+                v -> first != null && (v.intent() != first.intent() || v.count() != first.count()))
+            .findFirst()
+            .orElse(null);
+    if (first == null || (attempt.intent == Intent.ABSENT && first.intent() != Intent.REPAIR)) {
+      finish(attempt, Outcome.DONE);
+    } else if (other != null) {
+      finish(attempt, Outcome.failed(mismatch(first, other)));
+    } else if (first.intent() == Intent.AGREE) {
+      boolean value = voters.stream().allMatch(Vote::flag);
+      finish(attempt, Outcome.value(new Agreement(value, Set.copyOf(decision.failed()))));
+    } else {
+      regroup(attempt, decision, voters);
+    }
+  }
+
+  private void regroup(Attempt attempt, Decision decision, List<Vote> voters) {
+    Invitation invitation = invite(decision, voters);
+    int needed = invitation.ids().size();
+    List<Member> offers =
+        voters.stream()
+            .flatMap(v -> v.offered().stream())
+            .sorted(Comparator.comparingInt(Member::id))
+            .toList();
+    Spawner spawner = endpoint.scope().run().spawner();
+    if (offers.size() >= needed) {
+      form(attempt, decision, invitation.filledWith(offers));
+    } else if (spawner != null) {
+      launch(attempt, decision, invitation, spawner);
+    } else if (attempt.intent == Intent.ABSENT) {
+      finish(attempt, Outcome.DONE);
+    } else {
+      int position = voters.stream().map(Vote::member).toList().indexOf(self());
+      int missing = needed - offers.size();
+      for (int i = position; i < missing; i += voters.size()) {
+        attempt.offered.add(endpoint.scope().sponsor(attempt.intent == Intent.SPAWN));
+      }
+    }
+  }
+
+  private Invitation invite(Decision decision, List<Vote> voters) {
+    List<Member> members = new ArrayList<>();
+    List<Integer> ids = new ArrayList<>();
+    if (voters.get(0).intent() == Intent.REPAIR) {
+      members.addAll(Collections.nCopies(size(), null));
+      decision.votes().forEach(vote -> members.set(vote.member(), memberOf(vote)));
+      ids.addAll(endpoint.ids(decision.failed()));
+    } else {
+      voters.forEach(vote -> members.add(memberOf(vote)));
+      members.addAll(Collections.nCopies(voters.get(0).count(), null));
+      ids.addAll(Collections.nCopies(voters.get(0).count(), Spawner.FRESH_ID));
+    }
+    return new Invitation(members, ids);
+  }
+
+  private Member memberOf(Vote vote) {
+    return endpoint.group().get(vote.member()).withEndpoint(vote.endpoint());
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The callback sees both outcomes.
+  private void launch(Attempt attempt, Decision decision, Invitation invitation, Spawner spawner) {
+    Participant participant = endpoint.scope();
+    String requestId = endpoint.name() + "#" + consensus.instance();
+    launching = true;
+    participant.beginWork();
+    spawner
+        .launch(requestId, invitation.ids(), participant.engine().encode(invitation))
+        .whenComplete(
+            (placements, failure) ->
+                participant
+                    .driver()
+                    .post(() -> onLaunched(attempt, decision, invitation, placements, failure)));
+  }
+
+  private void onLaunched(
+      Attempt attempt,
+      Decision decision,
+      Invitation invitation,
+      List<Spawner.Placement> placements,
+      @Nullable Throwable failure) {
+    launching = false;
+    if (attempts.peek() == attempt) {
+      if (failure == null) {
+        form(attempt, decision, invitation.filledFrom(placements));
+      } else {
+        finish(
+            attempt,
+            Outcome.failed(
+                new MusterException(
+                    "could not start new ranks: " + failure.getMessage(), failure)));
+      }
+      step();
+    }
+    endpoint.scope().endWork();
+  }
+
+  private void form(Attempt attempt, Decision decision, List<Member> group) {
+    Endpoint next = Objects.requireNonNull(attempt.next);
+    Participant participant = endpoint.scope();
+    attempt.next = null;
+    next.form(group);
+    attempt.offered.removeIf(newcomer -> participant.admit(newcomer, group));
+    if (attempt.intent != Intent.ABSENT) {
+      participant.onRecovered(
+          decision.failed().stream().map(dead -> endpoint.group().get(dead).place()).toList());
+    } else if (!participant.hasReturned()) {
+      next.close();
+    }
+    finish(attempt, Outcome.value(next));
+  }
+
+  private void finish(Attempt attempt, Outcome outcome) {
+    attempts.remove(attempt);
+    if (attempt.next != null) {
+      attempt.next.end(new IllegalStateException("this communicator was never formed"));
+    }
+    attempt.offered.forEach(Participant::withdrawOffer);
+    attempt.promise.settle(outcome);
+  }
+
+  public void onEnd(RuntimeException cause) {
+    decided = null;
+    voted = true;
+    List.copyOf(attempts).forEach(attempt -> finish(attempt, Outcome.failed(cause)));
+  }
+
+  public boolean isIdle() {
+    return attempts.isEmpty();
+  }
+
+  private static MismatchException mismatch(Vote one, Vote other) {
+    return new MismatchException(
+        "ranks disagree on a recovery call: rank %d called %s, but rank %d called %s"
+            .formatted(
+                one.member(),
+                describe(one.intent(), one.count()),
+                other.member(),
+                describe(other.intent(), other.count())));
+  }
+
+  private static String describe(Intent intent, int count) {
+    return intent.name().toLowerCase(Locale.ROOT)
+        + (intent == Intent.SPAWN ? "(" + count + ")" : "()");
+  }
+
+  @Override
+  public int self() {
+    return endpoint.rank();
+  }
+
+  @Override
+  public int size() {
+    return endpoint.size();
+  }
+
+  @Override
+  public boolean isFailed(int member) {
+    return endpoint.isFailed(member);
+  }
+
+  @Override
+  public boolean hasFailures() {
+    return endpoint.hasFailures();
+  }
+
+  @Override
+  public void send(int to, ConsensusSignal signal) {
+    endpoint.signal(to, signal);
+  }
+}

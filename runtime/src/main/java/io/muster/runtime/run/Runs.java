@@ -1,0 +1,319 @@
+package io.muster.runtime.run;
+
+import com.esotericsoftware.kryo.util.IntMap;
+import io.muster.Program;
+import io.muster.runtime.census.Verdict;
+import io.muster.runtime.communicator.Member;
+import io.muster.runtime.communicator.Place;
+import io.muster.runtime.recovery.Consensus;
+import io.muster.runtime.recovery.ConsensusSignal;
+import io.muster.runtime.recovery.Death;
+import io.muster.runtime.recovery.Decision;
+import io.muster.runtime.recovery.Invitation;
+import io.muster.runtime.recovery.Spawner;
+import io.muster.runtime.recovery.Vote;
+import io.muster.runtime.run.Run.Conclusion;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Opens runs, so that all JVMs start each with the same world. The JVMs agree on the world of a
+ * {@code run}, which all of them ask for; the world of a {@code call} is gathered by its caller.
+ */
+public final class Runs implements Consensus.Group {
+  private static final int MAX_RUNS = 1024;
+  private static final int TICKS_BEFORE_WARNING = 60;
+
+  private final Engine engine;
+  private final Consensus consensus = new Consensus(this);
+  private final Map<RunId, Run> byId = new LinkedHashMap<>();
+  private final IntMap<Run> byNumber = new IntMap<>(4);
+  private final ArrayDeque<Run> unagreed = new ArrayDeque<>();
+  private final Map<Run, Gathering> gatherings = new HashMap<>();
+  private final CompletableFuture<Void> drained = new CompletableFuture<>();
+  private int nextNumber = 1;
+  private long nextCollective;
+  private long nextCall;
+  private int openingTicks;
+  private boolean wasOnce;
+  private @Nullable String refusal;
+
+  private record Gathering(Set<Integer> awaited, List<Integer> jvms, List<Member> ranks) {}
+
+  Runs(Engine engine) {
+    this.engine = engine;
+  }
+
+  /** Joins the job's next collective run. If {@code once}, dead founders are in its world too. */
+  public CompletableFuture<Conclusion> run(Program program, boolean once) {
+    checkOpen();
+    Run run = create(new RunId(RunId.COLLECTIVE, nextCollective++));
+    run.program = program;
+    run.once = once;
+    wasOnce = once;
+    unagreed.add(run);
+    if (unagreed.size() == 1) {
+      vote(run);
+    }
+    return run.conclusion();
+  }
+
+  private void vote(Run run) {
+    openingTicks = 0;
+    consensus.join(new Vote(self(), Vote.Intent.RUN, 0, true, 0, enrolAll(run)));
+  }
+
+  @Override
+  public void onDecision(Decision decision) {
+    Run run = unagreed.poll();
+    if (run == null) {
+      return;
+    }
+    List<Member> ranks = new ArrayList<>();
+    decision.votes().forEach(vote -> ranks.addAll(vote.offered()));
+    for (int jvm : run.once ? decision.failed() : List.<Integer>of()) {
+      List<Integer> ids = engine.roster().idsOf(jvm);
+      IntStream.range(0, ids.size())
+          .forEach(i -> ranks.add(new Member(ids.get(i), new Place(jvm, i), 0)));
+    }
+    run.start(worldOf(ranks), decision.votes().stream().map(Vote::member).toList(), false);
+    if (!unagreed.isEmpty()) {
+      vote(unagreed.element());
+    }
+  }
+
+  /**
+   * In a JVM started for a newcomer: gets ready for news and messages that come before its task.
+   */
+  void expectSpawn() {
+    Run run = create(new RunId(RunId.COLLECTIVE, 0));
+    run.once = true;
+    run.enrol(engine.residents().create(false), true);
+  }
+
+  public CompletableFuture<Conclusion> runSpawned(Program program, Spawner.Assignment assignment) {
+    checkOpen();
+    Run run = Objects.requireNonNull(byId.get(new RunId(RunId.COLLECTIVE, 0)));
+    List<Member> group =
+        engine
+            .decode(assignment.invitation(), Invitation.class)
+            .filledFrom(assignment.placements());
+    Resident resident = run.participants().get(0).resident();
+    resident.id =
+        group.stream()
+            .filter(m -> m.place().equals(resident.place()))
+            .findFirst()
+            .orElseThrow()
+            .id();
+    engine.residents().add(resident);
+    run.program = program;
+    run.start(group, IntStream.range(0, size()).boxed().toList(), true);
+    return run.conclusion();
+  }
+
+  public CompletableFuture<Conclusion> call(byte[] task) {
+    checkOpen();
+    Run run = create(new RunId(self(), nextCall++));
+    run.task = task;
+    Set<Integer> others = new HashSet<>(engine.roster().live());
+    others.removeIf(jvm -> jvm == self() || jvm >= size());
+    gatherings.put(
+        run,
+        new Gathering(others, new ArrayList<>(List.of(self())), new ArrayList<>(enrolAll(run))));
+    others.forEach(jvm -> engine.signal(jvm, new RunSignal.Open(run.id(), task)));
+    gathered(run, self());
+    return run.conclusion();
+  }
+
+  private void gathered(Run run, int jvm) {
+    Gathering gathering = Objects.requireNonNull(gatherings.get(run));
+    gathering.awaited().remove(jvm);
+    if (gathering.awaited().isEmpty()) {
+      gatherings.remove(run);
+      gathering.ranks().removeIf(member -> engine.roster().isGone(member.jvm()));
+      RunSignal.Start start =
+          new RunSignal.Start(run.id(), worldOf(gathering.ranks()), gathering.jvms());
+      gathering.jvms().stream()
+          .filter(other -> other != self())
+          .forEach(other -> engine.signal(other, start));
+      run.start(start.world(), start.jvms(), false);
+    }
+  }
+
+  void onSignal(int source, RunSignal signal) {
+    Run run = byId.get(signal.run());
+    Gathering gathering = gatherings.get(run);
+    if (signal instanceof RunSignal.Open open && refusal == null) {
+      Run opened = create(open.run());
+      opened.task = open.task();
+      engine.signal(source, new RunSignal.Opened(open.run(), enrolAll(opened)));
+    } else if (run == null) {
+      if (signal instanceof RunSignal.Open
+          || signal instanceof RunSignal.Poll
+          || signal instanceof RunSignal.Recount
+          || signal instanceof RunSignal.Announce) {
+        engine.signal(source, new RunSignal.Gone(signal.run()));
+      }
+    } else if (gathering != null) {
+      if (signal instanceof RunSignal.Opened opened) {
+        gathering.jvms().add(source);
+        gathering.ranks().addAll(opened.ranks());
+      }
+      gathered(run, source);
+    } else if (signal instanceof RunSignal.Start start) {
+      run.start(start.world(), start.jvms(), false);
+    } else {
+      run.onSignal(source, signal);
+    }
+  }
+
+  void onSignal(int source, ConsensusSignal signal) {
+    consensus.onSignal(source, signal);
+  }
+
+  void onJvmDeath(Death death) {
+    for (Run run : all()) {
+      if (!run.isStarted() && run.id().origin() == death.jvm()) {
+        // Others may have started it, and must not wait for the ranks here.
+        engine.roster().live().forEach(jvm -> engine.signal(jvm, new RunSignal.Gone(run.id())));
+        run.end(Verdict.End.failed("its caller died"), "the caller of this run died");
+      } else {
+        run.onJvmDeath(death);
+        if (gatherings.containsKey(run)) {
+          gathered(run, death.jvm());
+        }
+      }
+    }
+    consensus.advance();
+  }
+
+  void tick() {
+    all().forEach(Run::tick);
+    if (isOpening() && ++openingTicks == TICKS_BEFORE_WARNING) {
+      engine
+          .host()
+          .warn(
+              "JVM %d is still waiting in Job.run for every other JVM to call it"
+                  .formatted(self()));
+    }
+  }
+
+  /** Takes no more runs; the future completes when those under way have ended. */
+  public CompletableFuture<Void> drain(String why) {
+    refusal = refusal == null ? why : refusal;
+    all().stream()
+        .filter(run -> !run.isStarted() && run.id().origin() == RunId.COLLECTIVE)
+        .forEach(run -> run.end(Verdict.End.failed(why), why));
+    if (byId.isEmpty()) {
+      drained.complete(null);
+    }
+    return drained;
+  }
+
+  /** Ends every run here without agreement. Peers will see this JVM die. */
+  public void abort(String why) {
+    refusal = refusal == null ? why : refusal;
+    for (Run run : all()) {
+      run.end(run.heldEnd() != null ? run.heldEnd() : Verdict.End.failed(why), why);
+    }
+    drained.complete(null);
+  }
+
+  private void checkOpen() {
+    if (refusal != null) {
+      throw new IllegalStateException(refusal);
+    }
+    if (byId.size() >= MAX_RUNS) {
+      throw new IllegalStateException("this JVM has " + MAX_RUNS + " runs and calls under way");
+    }
+  }
+
+  private Run create(RunId id) {
+    Run run = new Run(engine, id, nextNumber);
+    byId.put(id, run);
+    byNumber.put(nextNumber, run);
+    do {
+      nextNumber = nextNumber % Integer.MAX_VALUE + 1;
+    } while (byNumber.containsKey(nextNumber));
+    return run;
+  }
+
+  void remove(Run run) {
+    byId.remove(run.id());
+    byNumber.remove(run.number());
+    unagreed.remove(run);
+    gatherings.remove(run);
+    if (refusal != null && byId.isEmpty()) {
+      drained.complete(null);
+    }
+  }
+
+  private List<Member> enrolAll(Run run) {
+    return engine.residents().live().stream()
+        .map(rank -> run.enrol(rank, false).asMember())
+        .toList();
+  }
+
+  /** Two runs that repaired one death at once leave two ranks with one id; the first stays. */
+  private static List<Member> worldOf(List<Member> ranks) {
+    Map<Integer, Member> byRankId = new TreeMap<>();
+    ranks.stream()
+        .sorted(Comparator.comparingInt(Member::jvm))
+        .forEach(rank -> byRankId.putIfAbsent(rank.id(), rank));
+    return List.copyOf(byRankId.values());
+  }
+
+  @Nullable Run withEndpoint(long endpoint) {
+    return byNumber.get((int) (endpoint >>> 32));
+  }
+
+  List<Run> all() {
+    return List.copyOf(byId.values());
+  }
+
+  /** Tells whether the job ends with its one run, so that no JVM outlives this one for long. */
+  public boolean wasOnce() {
+    return wasOnce;
+  }
+
+  boolean isOpening() {
+    return !unagreed.isEmpty();
+  }
+
+  @Override
+  public int self() {
+    return engine.jvm();
+  }
+
+  @Override
+  public int size() {
+    return engine.roster().founders();
+  }
+
+  @Override
+  public boolean isFailed(int jvm) {
+    return engine.roster().isGone(jvm);
+  }
+
+  @Override
+  public boolean hasFailures() {
+    return engine.roster().deaths().stream().anyMatch(death -> death.jvm() < size());
+  }
+
+  @Override
+  public void send(int to, ConsensusSignal signal) {
+    engine.signal(to, signal);
+  }
+}

@@ -1,0 +1,90 @@
+package io.muster.runtime.signal;
+
+import com.esotericsoftware.kryo.util.IntMap;
+import io.muster.runtime.event.Outcome;
+import io.muster.runtime.event.Promise;
+import io.muster.runtime.event.Result;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Questions that one member has put to another and that await a {@link Reply}: tasks, lock requests
+ * and the like. Each fails if the member asked dies, so none waits for ever.
+ */
+public final class Requests implements Protocol {
+  private final Port port;
+  private IntMap<Request> pending = new IntMap<>(2);
+  private int nextId;
+
+  /** The answer to the request with this id. */
+  public record Reply(int id, Result result) implements Signal {
+    @Override
+    public boolean isBulky() {
+      return true;
+    }
+  }
+
+  private record Request(int rank, Promise<?> promise) {}
+
+  public Requests(Port port) {
+    this.port = port;
+  }
+
+  /** Returns the id under which {@code rank} is to settle the promise. */
+  public int open(int rank, Promise<?> promise) {
+    port.checkRoom(pending.size, "tasks and requests");
+    int id;
+    do {
+      id = nextId++;
+    } while (pending.containsKey(id));
+    if (port.isFailed(rank)) {
+      promise.refuse(port.deathOf(rank));
+    } else {
+      pending.put(id, new Request(rank, promise));
+    }
+    return id;
+  }
+
+  public void reply(int to, int id, Result result) {
+    port.signal(to, new Reply(id, result));
+  }
+
+  public void onReply(Reply reply) {
+    settle(reply.id(), Outcome.of(reply.result()));
+  }
+
+  /** Ends a request here; a reply that comes later is dropped. */
+  public void settle(int id, Outcome outcome) {
+    Request request = pending.remove(id);
+    if (request != null) {
+      request.promise().settle(outcome);
+    }
+  }
+
+  public int size() {
+    return pending.size;
+  }
+
+  @Override
+  public void onDeath(int rank) {
+    List<Integer> lost = new ArrayList<>();
+    for (IntMap.Entry<Request> entry : pending) {
+      if (entry.value.rank() == rank) {
+        lost.add(entry.key);
+      }
+    }
+    if (!lost.isEmpty()) {
+      Outcome death = Outcome.failed(port.deathOf(rank));
+      lost.forEach(id -> settle(id, death));
+    }
+  }
+
+  @Override
+  public void onEnd(RuntimeException cause) {
+    IntMap<Request> ended = pending;
+    pending = new IntMap<>(2);
+    for (Request request : ended.values()) {
+      request.promise().refuse(cause);
+    }
+  }
+}

@@ -1,0 +1,39 @@
+package io.muster.runtime.transport;
+
+/** What a message is. */
+public enum Kind {
+  /** Stands in for a message that was withdrawn before it left. */
+  NOTHING(Lane.MESSAGE),
+  /** A message with its data. */
+  EAGER(Lane.MESSAGE),
+  /** A message whose data waits at the sender. */
+  ENVELOPE(Lane.MESSAGE),
+  /** Asks for the data behind an envelope. */
+  PULL(Lane.MESSAGE),
+  DATA(Lane.BULK),
+  /** Gives back buffer budget. */
+  CREDIT(Lane.MESSAGE),
+  SIGNAL(Lane.MESSAGE),
+  BULKY_SIGNAL(Lane.OBJECT),
+  GET(Lane.WINDOW),
+  ACCUMULATE(Lane.WINDOW),
+  FETCH_AND_OP(Lane.WINDOW),
+  COMPARE_AND_EXCHANGE(Lane.WINDOW),
+  WINDOW_REPLY(Lane.WINDOW);
+
+  private static final Kind[] BY_CODE = values();
+
+  private final Lane lane;
+
+  Kind(Lane lane) {
+    this.lane = lane;
+  }
+
+  static Kind ofCode(int code) {
+    return BY_CODE[code];
+  }
+
+  public Lane lane() {
+    return lane;
+  }
+}

@@ -1,0 +1,46 @@
+package io.muster.runtime.window;
+
+import io.muster.runtime.data.FrameBuffer;
+import io.muster.runtime.data.Span;
+import io.muster.runtime.event.Need;
+import io.muster.runtime.event.Promise;
+import io.muster.runtime.signal.Port;
+import io.muster.runtime.transport.Kind;
+import io.muster.runtime.transport.Parcel;
+import java.util.List;
+
+/** One one-sided operation at its origin, and its event. */
+final class Access<T> extends Promise<T> {
+  final Origin origin;
+  final RegionId region;
+  private final Kind kind;
+  final Parcel request = new Parcel();
+
+  /** Where a get's data goes. */
+  Span into = Span.EMPTY;
+
+  long number;
+
+  Access(Port port, Origin origin, RegionId region, Kind kind) {
+    super(port.scope(), () -> Need.of("access to a " + region, port.ids(List.of(region.rank()))));
+    this.origin = origin;
+    this.region = region;
+    this.kind = kind;
+    request.kind = kind;
+    request.tag = region.serial();
+  }
+
+  boolean isGet() {
+    return kind == Kind.GET;
+  }
+
+  boolean isAtomic() {
+    return kind == Kind.FETCH_AND_OP || kind == Kind.COMPARE_AND_EXCHANGE;
+  }
+
+  void accept(FrameBuffer frame, int at, int index, int count) {
+    if (!isSettled()) {
+      into.readFrom(frame, at, index, count);
+    }
+  }
+}

@@ -1,0 +1,49 @@
+package io.muster.runtime.window;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** One lock, shared or exclusive, granted strictly in the order asked so that nobody starves. */
+final class LockQueue {
+  private final List<Claim> holders = new ArrayList<>();
+  private final ArrayDeque<Claim> line = new ArrayDeque<>();
+
+  record Claim(int rank, int request, boolean shared) {}
+
+  /** Returns the claims granted as a result. */
+  List<Claim> acquire(Claim claim) {
+    line.add(claim);
+    return grant();
+  }
+
+  /** Ends claims, held or waiting, and returns those granted as a result. */
+  List<Claim> release(Predicate<Claim> which) {
+    holders.removeIf(which);
+    line.removeIf(which);
+    return grant();
+  }
+
+  private List<Claim> grant() {
+    List<Claim> granted = new ArrayList<>();
+    while (!line.isEmpty()
+        && (holders.isEmpty() || (line.element().shared() && holders.get(0).shared()))) {
+      holders.add(line.element());
+      granted.add(line.remove());
+    }
+    return granted;
+  }
+
+  boolean isIdle() {
+    return holders.isEmpty();
+  }
+
+  List<Claim> holders() {
+    return holders;
+  }
+
+  List<Claim> line() {
+    return List.copyOf(line);
+  }
+}

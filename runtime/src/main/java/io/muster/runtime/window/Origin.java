@@ -1,0 +1,174 @@
+package io.muster.runtime.window;
+
+import io.muster.MismatchException;
+import io.muster.runtime.data.ElementType;
+import io.muster.runtime.data.Operator;
+import io.muster.runtime.data.Span;
+import io.muster.runtime.event.Need;
+import io.muster.runtime.event.Outcome;
+import io.muster.runtime.event.Promise;
+import io.muster.runtime.signal.Port;
+import io.muster.runtime.transport.Kind;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One member's operations on one target in one window, in order.
+ *
+ * <p>The target reads a get's data only as the link has room, so that it never holds a copy. A
+ * write must not overtake that, so it waits here until the gets before it are answered.
+ */
+public final class Origin {
+  private static final int MAX_UNSEEN_FAILURES = 16;
+
+  private final Port port;
+  private final Windows windows;
+  private final int target;
+  private final Set<Access<?>> unfinished = new LinkedHashSet<>();
+  private final ArrayDeque<Access<?>> heldBack = new ArrayDeque<>();
+  private final ArrayDeque<Flush> flushes = new ArrayDeque<>();
+  private final List<Promise<?>> failed = new ArrayList<>(0);
+  private int getsUnderWay;
+  private long issued;
+
+  private record Flush(long through, Promise<Void> promise) {}
+
+  Origin(Port port, Windows windows, int target) {
+    this.port = port;
+    this.windows = windows;
+    this.target = target;
+  }
+
+  public Promise<Void> get(RegionId from, long offset, Span into) {
+    Access<Void> access = new Access<>(port, this, from, Kind.GET);
+    access.into = into;
+    access.request.type = into.type();
+    access.request.stamp = into.length();
+    return issue(access, offset, into.type(), into.length());
+  }
+
+  public Promise<Void> accumulate(Span data, RegionId to, long offset, Operator op) {
+    Access<Void> access = new Access<>(port, this, to, Kind.ACCUMULATE);
+    access.request.carry(data, 0, data.length());
+    access.request.code = (byte) op.ordinal();
+    return issue(access, offset, data.type(), data.length());
+  }
+
+  public Promise<Long> fetchAndOp(long value, RegionId to, long offset, Operator op) {
+    return atomic(Kind.FETCH_AND_OP, new long[] {value}, to, offset, op);
+  }
+
+  public Promise<Long> compareAndExchange(long expected, long value, RegionId to, long offset) {
+    return atomic(
+        Kind.COMPARE_AND_EXCHANGE, new long[] {value, expected}, to, offset, Operator.REPLACE);
+  }
+
+  private Promise<Long> atomic(Kind kind, long[] operands, RegionId to, long offset, Operator op) {
+    Access<Long> access = new Access<>(port, this, to, kind);
+    access.request.carry(Span.of(operands), 0, operands.length);
+    access.request.code = (byte) op.ordinal();
+    return issue(access, offset, to.type().isInteger() ? to.type() : ElementType.LONG, 1);
+  }
+
+  private <T> Promise<T> issue(Access<T> access, long offset, ElementType type, int length) {
+    RuntimeException refusal = refusal(access.region, offset, type, length);
+    if (refusal != null) {
+      settle(access, Outcome.failed(refusal));
+      return access;
+    }
+    access.request.token = windows.enter(access);
+    access.request.extent = (int) offset;
+    access.number = ++issued;
+    unfinished.add(access);
+    heldBack.add(access);
+    release();
+    return access;
+  }
+
+  private @Nullable RuntimeException refusal(
+      RegionId region, long offset, ElementType type, int length) {
+    if (type != region.type()) {
+      return new MismatchException("elements of type %s do not fit a %s".formatted(type, region));
+    }
+    if (offset < 0 || offset > region.length() - length) {
+      return new IllegalArgumentException(
+          "%d elements from offset %d lie outside a %s".formatted(length, offset, region));
+    }
+    return port.isFailed(target) ? port.deathOf(target) : null;
+  }
+
+  private void release() {
+    for (Access<?> next;
+        (next = heldBack.peek()) != null && (next.isGet() || getsUnderWay == 0); ) {
+      heldBack.remove();
+      getsUnderWay += next.isGet() ? 1 : 0;
+      port.send(target, next.request);
+    }
+  }
+
+  void onReply(Access<?> access, Outcome outcome) {
+    if (unfinished.remove(access)) {
+      getsUnderWay -= access.isGet() ? 1 : 0;
+      windows.leave(access);
+      settle(access, outcome);
+      release();
+      settleFlushes();
+    }
+  }
+
+  void fail(RuntimeException cause) {
+    heldBack.clear();
+    getsUnderWay = 0;
+    for (Access<?> access : unfinished) {
+      windows.leave(access);
+      settle(access, Outcome.failed(cause));
+    }
+    unfinished.clear();
+    settleFlushes();
+  }
+
+  private void settle(Access<?> access, Outcome outcome) {
+    // A target may refuse a write before all of it has left.
+    access.request.withdraw();
+    access.into = Span.EMPTY;
+    if (outcome.hasFailed()) {
+      failed.removeIf(Promise::isObserved);
+      if (failed.size() < MAX_UNSEEN_FAILURES) {
+        failed.add(access);
+      }
+    }
+    access.settle(outcome);
+  }
+
+  /** Returns an event for the end, by success or failure, of every operation issued so far. */
+  public Promise<Void> flush() {
+    Promise<Void> promise =
+        new Promise<>(
+            port.scope(), () -> Need.of("flush(" + target + ")", port.ids(List.of(target))));
+    flushes.add(new Flush(issued, promise));
+    settleFlushes();
+    return promise;
+  }
+
+  private void settleFlushes() {
+    long oldest = unfinished.isEmpty() ? Long.MAX_VALUE : unfinished.iterator().next().number;
+    while (!flushes.isEmpty() && flushes.element().through() < oldest) {
+      flushes.remove().promise().settle(Outcome.DONE);
+    }
+  }
+
+  /** Returns, once, a failed operation whose event nobody has looked at. */
+  public @Nullable Promise<?> takeUnseenFailure() {
+    Promise<?> unseen = failed.stream().filter(p -> !p.isObserved()).findFirst().orElse(null);
+    failed.clear();
+    return unseen;
+  }
+
+  int target() {
+    return target;
+  }
+}
