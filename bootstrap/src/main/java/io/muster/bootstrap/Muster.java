@@ -1,0 +1,287 @@
+package io.muster.bootstrap;
+
+import com.esotericsoftware.kryo.Serializer;
+import io.muster.Job;
+import io.muster.Program;
+import io.muster.actors.node.Node;
+import io.muster.actors.security.Secret;
+import io.muster.bootstrap.launched.LaunchedJvm;
+import io.muster.bootstrap.rendezvous.Addresses;
+import io.muster.bootstrap.rendezvous.Applicant;
+import io.muster.bootstrap.rendezvous.Blueprint;
+import io.muster.bootstrap.rendezvous.Endpoint;
+import io.muster.bootstrap.scheduler.Enrolment;
+import io.muster.bootstrap.scheduler.Schedulers;
+import io.muster.runtime.codec.ObjectCodec;
+import io.muster.runtime.codec.Registration;
+import io.muster.runtime.settings.Setting;
+import io.muster.runtime.settings.Settings;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes this JVM part of a job. The job is the first of these that applies: the one named by {@link
+ * Builder#join}; the one that {@code muster run} started this JVM for; the one that a scheduler's
+ * environment variables describe; a job of this JVM alone, which opens no port.
+ */
+public final class Muster {
+  private Muster() {}
+
+  /**
+   * Runs a program with the default settings, as {@link Builder#run} does. Collective.
+   *
+   * @param program what every rank runs
+   * @throws io.muster.JobFailedException if the job could not form, or failed
+   */
+  public static void run(Program program) {
+    builder().run(program);
+  }
+
+  /**
+   * Starts to describe this JVM's part in a job. Local.
+   *
+   * @return a builder with the default settings
+   */
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /**
+   * This JVM's part in a job. Not thread-safe. Every method but {@link #run} and {@link #start} is
+   * local, and throws {@link IllegalArgumentException} for a value that it does not take.
+   */
+  public static final class Builder {
+    private static final int MAX_COUNT = 1_000_000;
+
+    private final Map<String, String> settings = new LinkedHashMap<>();
+    private final List<Registration> registrations = new ArrayList<>();
+    private int ranks = 1;
+    private @Nullable Seat seat;
+    private @Nullable Secret secret;
+    private @Nullable ClassLoader classLoader;
+
+    private record Seat(Endpoint coordinator, int index, int jvms) {}
+
+    private Builder() {}
+
+    /**
+     * Sets how many ranks this JVM holds. Under {@code muster run} the command line decides
+     * instead.
+     *
+     * @param inThisJvm 1 or more; 1 by default
+     * @return this builder
+     */
+    public Builder ranks(int inThisJvm) {
+      ranks = checkCount(inThisJvm, "ranks in a JVM");
+      return this;
+    }
+
+    /**
+     * Makes this JVM one of several that meet without a launcher, in any order, within {@code
+     * muster.join-timeout}. Ranks are numbered in the order of the indexes. Needs {@link #secret}.
+     *
+     * @param coordinator {@code host:port}, the same for all; the JVM with index 0 listens there
+     * @param index this JVM's number, from 0
+     * @param jvms how many JVMs the job has
+     * @return this builder
+     */
+    public Builder join(String coordinator, int index, int jvms) {
+      if (checkCount(jvms, "JVMs in a job") <= index || index < 0) {
+        throw new IllegalArgumentException(
+            "the indexes of %d JVMs run from 0 to %d, not to %d".formatted(jvms, jvms - 1, index));
+      }
+      seat = new Seat(Endpoint.parse(coordinator), index, jvms);
+      return this;
+    }
+
+    /**
+     * Sets what a JVM must know to be let into the job. Whoever knows it can run code in the job.
+     *
+     * @param secret 32 characters or more, random, and the same in every JVM
+     * @return this builder
+     */
+    public Builder secret(String secret) {
+      this.secret = Secret.of(secret);
+      return this;
+    }
+
+    /**
+     * Sets {@code muster.address}, where this JVM listens for its peers. By default it is the
+     * address from which this JVM reaches the coordinator.
+     *
+     * @param address an address or name of this host, an interface such as {@code eth1}, or a
+     *     network such as {@code 10.1.0.0/16}
+     * @return this builder
+     */
+    public Builder bind(String address) {
+      return set(Setting.ADDRESS.key(), address);
+    }
+
+    /**
+     * Changes a setting. This overrides a system property of the same name, and {@code muster run
+     * --set} overrides this.
+     *
+     * @param key a name such as {@code muster.link}
+     * @param value its value
+     * @return this builder
+     */
+    public Builder set(String key, String value) {
+      Settings.defaults().with(key, value);
+      settings.put(key, value);
+      return this;
+    }
+
+    /**
+     * Lets instances of these classes travel, field by field. Every JVM of a job must register the
+     * same classes.
+     *
+     * @param types the classes
+     * @return this builder
+     */
+    public Builder register(Class<?>... types) {
+      for (Class<?> type : types) {
+        registrations.add(new Registration(Objects.requireNonNull(type, "type"), null));
+      }
+      return this;
+    }
+
+    /**
+     * Lets instances of a class travel by a serializer of your own. Every JVM of a job must
+     * register the same.
+     *
+     * @param <T> the class
+     * @param type the class
+     * @param serializer may be called by several threads at once
+     * @return this builder
+     */
+    public <T> Builder register(Class<T> type, Serializer<T> serializer) {
+      registrations.add(
+          new Registration(
+              Objects.requireNonNull(type, "type"),
+              Objects.requireNonNull(serializer, "serializer")));
+      return this;
+    }
+
+    /**
+     * Sets where the classes of received objects and tasks are found.
+     *
+     * @param loader by default, the context class loader of the thread that starts the job
+     * @return this builder
+     */
+    public Builder classLoader(ClassLoader loader) {
+      classLoader = Objects.requireNonNull(loader, "loader");
+      return this;
+    }
+
+    /**
+     * Joins the job, runs a program on this JVM's ranks, and leaves. Collective: every JVM of the
+     * job calls it, and it returns once every rank has returned.
+     *
+     * @param program what every rank runs
+     * @throws io.muster.JobFailedException if the job could not form, a rank threw, or a rank died
+     *     and no survivor handled its death
+     * @throws io.muster.WaitInterruptedException if interrupted
+     * @throws IllegalStateException if {@link #join} has no secret, a scheduler's variables are
+     *     incomplete, or {@code muster run} started this JVM and it has been in that job already
+     */
+    public void run(Program program) {
+      Objects.requireNonNull(program, "program");
+      LaunchedJvm launched = launched();
+      if (launched != null) {
+        launched.run(blueprint(launched.overrides()), program);
+        return;
+      }
+      try (Node node = withoutLauncher()) {
+        node.runOnce(program);
+      }
+    }
+
+    /**
+     * Joins the job and stays in it until {@link Job#close}. Collective: it waits for every JVM.
+     *
+     * @return this JVM's part in the job
+     * @throws io.muster.JobFailedException if the job could not form, or refused this JVM
+     * @throws io.muster.WaitInterruptedException if interrupted
+     * @throws IllegalStateException if {@link #join} has no secret, a scheduler's variables are
+     *     incomplete, or {@code muster run} started this JVM and it has been in that job already
+     */
+    public Job start() {
+      LaunchedJvm launched = launched();
+      return launched != null
+          ? launched.start(blueprint(launched.overrides()))
+          : withoutLauncher().job();
+    }
+
+    private @Nullable LaunchedJvm launched() {
+      return seat == null ? LaunchedJvm.current() : null;
+    }
+
+    private Node withoutLauncher() {
+      Blueprint blueprint = blueprint(Map.of());
+      if (seat != null) {
+        if (secret == null) {
+          throw new IllegalStateException(
+              "join needs a secret: call secret with the same 32 or more random characters in every JVM");
+        }
+        return meet(blueprint, seat, secret);
+      }
+      Map<String, String> environment = new HashMap<>(System.getenv());
+      if (secret != null) {
+        environment.remove("MUSTER_SECRET_FILE");
+        environment.put("MUSTER_SECRET", secret.reveal());
+      }
+      Enrolment found = Schedulers.detect(environment).orElse(null);
+      if (found == null) {
+        return alone(blueprint);
+      }
+      Seat given = new Seat(Endpoint.parse(found.coordinator()), found.index(), found.jvms());
+      return meet(blueprint, given, Secret.of(found.secret()));
+    }
+
+    private Node meet(Blueprint blueprint, Seat at, Secret key) {
+      return at.jvms() == 1
+          ? alone(blueprint)
+          : new Applicant(blueprint, at.coordinator(), key, at.index(), at.jvms()).join(ranks);
+    }
+
+    private Node alone(Blueprint blueprint) {
+      Node node = Node.start(blueprint.spec(0, ranks, Addresses.hostName(), null, null, false));
+      node.begin(List.of(node.contact()));
+      return node;
+    }
+
+    private Blueprint blueprint(Map<String, String> overrides) {
+      Map<String, String> chosen = new LinkedHashMap<>();
+      for (String key : System.getProperties().stringPropertyNames()) {
+        if (key.startsWith("muster.")) {
+          chosen.put(key, System.getProperty(key, ""));
+        }
+      }
+      chosen.putAll(settings);
+      chosen.putAll(overrides);
+      Settings checked = Blueprint.check(chosen);
+      ClassLoader loader = classLoader;
+      if (loader == null) {
+        loader =
+            Objects.requireNonNullElse(
+                Thread.currentThread().getContextClassLoader(), Muster.class.getClassLoader());
+      }
+      int depth = checked.count(Setting.OBJECT_DEPTH);
+      return new Blueprint(
+          checked, new ObjectCodec(List.copyOf(registrations), loader, depth), loader);
+    }
+
+    private static int checkCount(int count, String what) {
+      if (count < 1 || count > MAX_COUNT) {
+        throw new IllegalArgumentException(
+            "there can be 1 to %d %s, not %d".formatted(MAX_COUNT, what, count));
+      }
+      return count;
+    }
+  }
+}

@@ -1,0 +1,204 @@
+package io.muster.bootstrap.cli;
+
+import io.muster.bootstrap.cache.Cache;
+import io.muster.bootstrap.hosts.Host;
+import io.muster.bootstrap.hosts.Hostfile;
+import io.muster.bootstrap.hosts.Layout;
+import io.muster.bootstrap.launcher.Plan;
+import io.muster.bootstrap.process.ExitStatus;
+import io.muster.bootstrap.process.LaunchException;
+import io.muster.bootstrap.program.Executable;
+import io.muster.bootstrap.rendezvous.Addresses;
+import io.muster.bootstrap.rendezvous.Blueprint;
+import io.muster.runtime.settings.Setting;
+import io.muster.runtime.settings.Settings;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options of every command that starts a job. */
+final class JobOptions {
+  private static final int MAX_RANKS = 1_000_000;
+
+  /** Finds the program, once the options are known to be good. */
+  @FunctionalInterface
+  interface Source {
+    Executable resolve(Cache cache) throws IOException, InterruptedException;
+  }
+
+  @Option(
+      names = {"-n", "-np"},
+      paramLabel = "N",
+      description = "How many ranks. With hosts, their slots by default.")
+  @Nullable Integer ranks;
+
+  @Option(names = "--ranks-per-jvm", paramLabel = "K", description = "Ranks in each JVM (1).")
+  int ranksPerJvm = 1;
+
+  @Option(
+      names = "--link",
+      paramLabel = "auto|tcp|pekko",
+      description = "Between JVMs; auto is shared memory on one host and TCP across hosts.")
+  @Nullable String link;
+
+  @Option(names = "--hostfile", paramLabel = "FILE", description = "Hosts and their slots.")
+  @Nullable String hostfile;
+
+  @Option(names = "--hosts", paramLabel = "LIST", description = "Hosts, such as a:2,node[1-4].")
+  @Nullable String hosts;
+
+  @Option(names = "--oversubscribe", description = "Allow more ranks than the hosts have slots.")
+  boolean oversubscribe;
+
+  @Option(names = "--dry-run", description = "Print each rank's host, and start nothing.")
+  boolean dryRun;
+
+  @Option(names = "--spares", paramLabel = "S", description = "Warm JVMs for spawn and repair.")
+  int spares;
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "TIME",
+      description = "After this long, such as 90s, print who waits for what and end the job.")
+  @Nullable String timeout;
+
+  @Option(names = "--tag-output", description = "Start each line of output with its rank.")
+  boolean tagOutput;
+
+  @Option(names = "--trace", paramLabel = "FILE", description = "Write a timeline for Perfetto.")
+  @Nullable String trace;
+
+  @Option(names = "-J", paramLabel = "FLAG", description = "A flag for the JVMs, as in -J-Xmx2g.")
+  List<String> jvmFlags = new ArrayList<>();
+
+  @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A muster.* setting.")
+  List<String> choices = new ArrayList<>();
+
+  @Option(
+      names = "--ssh",
+      paramLabel = "COMMAND",
+      description = "Reaches other hosts ($MUSTER_SSH, or ssh).")
+  @Nullable String ssh;
+
+  @Option(names = "--remote-java", paramLabel = "PATH", description = "java on other hosts.")
+  @Nullable String remoteJava;
+
+  /** Runs the job, or prints its layout; returns the exit status. */
+  int launch(Invocation invocation, int defaultRanks, Source source, List<String> arguments)
+      throws IOException, InterruptedException {
+    Map<String, String> overrides = overrides();
+    Settings settings = settings(overrides);
+    Duration limit = timeLimit();
+    within("--ranks-per-jvm", ranksPerJvm, 1);
+    within("--spares", spares, 0);
+    List<Host> layout = layout(defaultRanks);
+    if (dryRun) {
+      StringBuilder lines = new StringBuilder();
+      for (int rank = 0; rank < layout.size(); rank++) {
+        lines.append(rank).append(' ').append(layout.get(rank).name()).append('\n');
+      }
+      System.out.print(lines);
+      return ExitStatus.OK;
+    }
+    Cache cache = Cache.locate();
+    return invocation.launch(
+        new Plan(
+            source.resolve(cache),
+            arguments,
+            layout,
+            ranksPerJvm,
+            spares,
+            overrides,
+            settings,
+            jvmFlags,
+            tagOutput,
+            limit,
+            trace == null ? null : Path.of(trace),
+            Words.split(ssh != null ? ssh : System.getenv().getOrDefault("MUSTER_SSH", "ssh")),
+            remoteJava),
+        cache);
+  }
+
+  private Map<String, String> overrides() {
+    Map<String, String> overrides = new LinkedHashMap<>();
+    choices.forEach(choice -> put(overrides, choice));
+    if (link != null) {
+      overrides.put(Setting.LINK.key(), link);
+    }
+    return overrides;
+  }
+
+  private Settings settings(Map<String, String> overrides) {
+    Map<String, String> chosen = new LinkedHashMap<>();
+    for (String flag : jvmFlags) {
+      if (flag.startsWith("-Dmuster.")) {
+        put(chosen, flag.substring("-D".length()));
+      } else if (!flag.startsWith("-") && !flag.startsWith("@")) {
+        throw LaunchException.usage("'%s' is no JVM flag; write -J-Xmx2g, say".formatted(flag));
+      }
+    }
+    chosen.putAll(overrides);
+    try {
+      return Blueprint.check(chosen);
+    } catch (IllegalArgumentException e) {
+      throw LaunchException.usage(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private static void put(Map<String, String> settings, String choice) {
+    int equals = choice.indexOf('=');
+    if (equals < 0) {
+      throw LaunchException.usage(
+          "the setting '%s' has no value; write KEY=VALUE".formatted(choice));
+    }
+    settings.put(choice.substring(0, equals), choice.substring(equals + 1));
+  }
+
+  private @Nullable Duration timeLimit() {
+    try {
+      return timeout == null ? null : Setting.parseDuration(timeout);
+    } catch (IllegalArgumentException e) {
+      throw LaunchException.usage(
+          "--timeout cannot be '%s': %s".formatted(timeout, e.getMessage()));
+    }
+  }
+
+  private List<Host> layout(int defaultRanks) {
+    if (ranks != null) {
+      within("-n", ranks, 1);
+    }
+    if (hostfile != null && hosts != null) {
+      throw LaunchException.usage("give either --hostfile or --hosts, not both");
+    } else if (hostfile == null && hosts == null) {
+      int count = Objects.requireNonNullElse(ranks, defaultRanks);
+      return Collections.nCopies(count, new Host(Addresses.hostName(), null, count));
+    }
+    try {
+      List<Host> listed =
+          hostfile != null
+              ? Hostfile.read(Path.of(hostfile))
+              : Hostfile.parseList(Objects.requireNonNull(hosts));
+      long slots = listed.stream().mapToLong(Host::slots).sum();
+      int count = ranks != null ? ranks : within("-n, which is the hosts' slots,", slots, 1);
+      return Layout.place(listed, count, oversubscribe);
+    } catch (IllegalArgumentException e) {
+      throw LaunchException.usage(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private static int within(String option, long value, int least) {
+    if (value < least || value > MAX_RANKS) {
+      throw LaunchException.usage(
+          "%s must be from %d to %d, not %d".formatted(option, least, MAX_RANKS, value));
+    }
+    return (int) value;
+  }
+}

@@ -1,0 +1,76 @@
+package io.muster.bootstrap.control;
+
+import io.muster.actors.membership.Contact;
+import io.muster.runtime.status.RankReport;
+import io.muster.runtime.status.TraceEvent;
+import java.util.List;
+
+/** What a JVM tells the launcher that started it. */
+public sealed interface FromJvm {
+  /** The handshake's purpose on the launcher's port. */
+  String PURPOSE = "launcher";
+
+  /** In place of a rank's id: the JVM as a whole. */
+  int WHOLE_JVM = -1;
+
+  /** The first message, sent before the program's {@code main} is called. */
+  record Hello(int jvm) implements FromJvm {}
+
+  /** The main class cannot be run. */
+  record Unusable(String reason) implements FromJvm {}
+
+  /**
+   * The program has called Muster, and this JVM's ports are open. Settings come along because the
+   * program may have changed them.
+   *
+   * @param service whether it called {@code start} rather than {@code run}
+   */
+  record Enrol(
+      Contact contact,
+      Terms terms,
+      boolean service,
+      String sharedMemoryDir,
+      long silenceMillis,
+      long joinMillis)
+      implements FromJvm {}
+
+  /** Answers a ping, with this JVM's {@link System#nanoTime}. */
+  record Pong(long pingNanos, long jvmNanos) implements FromJvm {}
+
+  /** This JVM does not hear from those. */
+  record Silent(List<Integer> jvms) implements FromJvm {}
+
+  /**
+   * A rank's program, or {@code main}, threw.
+   *
+   * @param consequence whether the exception only reports another rank's failure
+   */
+  record Threw(int rankId, boolean consequence, String stackTrace) implements FromJvm {}
+
+  /** A rank called {@code crash}; the whole JVM halts if that was its only rank. */
+  record Crashed(int rankId) implements FromJvm {}
+
+  /** A survivor has dealt with that JVM's death. */
+  record Handled(int jvm) implements FromJvm {}
+
+  /** Something to tell the user, once for the job. */
+  record Warn(String message) implements FromJvm {}
+
+  /** Asks for a JVM for each id. */
+  record Spawn(String requestId, List<Integer> ids, byte[] invitation) implements FromJvm {}
+
+  /** The run has ended, with this failure or, if it is empty, with none. */
+  record Concluded(String failure) implements FromJvm {}
+
+  /** This JVM has withdrawn from the job in order. */
+  record Left() implements FromJvm {}
+
+  /** The JVM's shutdown hooks are running, and the line may close before the process ends. */
+  record Exiting() implements FromJvm {}
+
+  /** Answers a survey. */
+  record Reports(long survey, List<RankReport> reports) implements FromJvm {}
+
+  /** More of the timeline. */
+  record Trace(List<TraceEvent> events) implements FromJvm {}
+}

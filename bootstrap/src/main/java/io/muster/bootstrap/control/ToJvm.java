@@ -1,0 +1,77 @@
+package io.muster.bootstrap.control;
+
+import io.muster.actors.membership.Contact;
+import io.muster.runtime.recovery.Spawner;
+import java.util.List;
+
+/** What the launcher tells a JVM that it started. */
+public sealed interface ToJvm {
+  /** How the JVMs of a job reach each other. */
+  enum Reach {
+    /** There is no other JVM, and never will be. */
+    ALONE,
+    ONE_HOST,
+    MANY_HOSTS
+  }
+
+  /** A setting from the command line. */
+  record Choice(String key, String value) {}
+
+  /**
+   * Answers {@code Hello}.
+   *
+   * @param rankIds the ranks it founds the job with; none for a spare or a newcomer
+   * @param jvms how many JVMs found the job
+   * @param listing the job's file for {@code muster status}; empty on other hosts
+   * @param leaseMillis as in {@link Ping}
+   */
+  record Brief(
+      String jobId,
+      String host,
+      List<Integer> rankIds,
+      int jvms,
+      Reach reach,
+      List<Choice> settings,
+      List<String> arguments,
+      boolean tagOutput,
+      boolean tracing,
+      String listing,
+      long leaseMillis)
+      implements ToJvm {}
+
+  /** Every founder has enrolled. */
+  record Begin(List<Contact> founders) implements ToJvm {}
+
+  /** A spare or a newcomer has enrolled. */
+  record Admit(Contact joiner) implements ToJvm {}
+
+  /** That JVM has ended, or can no longer be running. */
+  record Dead(int jvm, String cause) implements ToJvm {}
+
+  /** That JVM has left in order. */
+  record Withdrawn(int jvm) implements ToJvm {}
+
+  /** Gives a spare or a newcomer its rank. */
+  record Assign(Spawner.Assignment assignment) implements ToJvm {}
+
+  /** Answers {@code Spawn} with placements, or else with a refusal that is not empty. */
+  record Placed(String requestId, List<Spawner.Placement> placements, String refusal)
+      implements ToJvm {}
+
+  /**
+   * Asks for a sign of life.
+   *
+   * @param leaseMillis the JVM halts unless another ping comes within this time; 0 on the
+   *     launcher's own host, where the launcher can kill it
+   */
+  record Ping(long nanos, long leaseMillis) implements ToJvm {}
+
+  /** Asks what the JVM's ranks are doing. */
+  record Survey(long id) implements ToJvm {}
+
+  /** The job is over: exit, running the program's shutdown hooks. */
+  record Stop() implements ToJvm {}
+
+  /** End as if killed. */
+  record Halt() implements ToJvm {}
+}

@@ -1,0 +1,65 @@
+package io.muster.bootstrap.launched;
+
+import io.muster.actors.worker.UserThread;
+import io.muster.bootstrap.control.RankNames;
+import io.muster.runtime.run.Participant;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
+import java.nio.charset.Charset;
+import java.util.List;
+
+/**
+ * Keeps the lines of ranks that share this JVM apart, and tags them. A line from a thread that runs
+ * no program or task is tagged with all the JVM's ranks. Thread-safe.
+ */
+final class RankOutput {
+
+  private volatile String jvmTag;
+  private volatile List<ThreadLines> streams = List.of();
+
+  private RankOutput(List<Integer> rankIds) {
+    jvmTag = tag(rankIds.isEmpty() ? "new" : RankNames.range(rankIds));
+  }
+
+  static RankOutput install(List<Integer> rankIds, boolean tagged) {
+    RankOutput output = new RankOutput(rankIds);
+    if (tagged || rankIds.size() > 1) {
+      ThreadLines out = output.lines(FileDescriptor.out, tagged);
+      ThreadLines err = output.lines(FileDescriptor.err, tagged);
+      output.streams = List.of(out, err);
+      System.setOut(new PrintStream(out, false, encoding("stdout.encoding")));
+      System.setErr(new PrintStream(err, false, encoding("stderr.encoding")));
+    }
+    return output;
+  }
+
+  private ThreadLines lines(FileDescriptor descriptor, boolean tagged) {
+    return new ThreadLines(new FileOutputStream(descriptor), () -> tagged ? currentTag() : "");
+  }
+
+  private static Charset encoding(String property) {
+    return Charset.forName(System.getProperty(property, Charset.defaultCharset().name()));
+  }
+
+  private static String tag(String ranks) {
+    return "[" + ranks + "] ";
+  }
+
+  /** Notes the rank that a spare or a newcomer has been given. */
+  void become(int rankId) {
+    jvmTag = tag(String.valueOf(rankId));
+  }
+
+  private String currentTag() {
+    return Thread.currentThread() instanceof UserThread thread
+            && thread.scope() instanceof Participant rank
+        ? tag(String.valueOf(rank.id()))
+        : jvmTag;
+  }
+
+  /** Ends every unfinished line. */
+  void flush() {
+    streams.forEach(ThreadLines::endAll);
+  }
+}

@@ -1,0 +1,99 @@
+package io.muster.bootstrap.launched;
+
+import io.muster.JobFailedException;
+import io.muster.RankFailedException;
+import io.muster.RevokedException;
+import io.muster.actors.node.Overseer;
+import io.muster.bootstrap.control.FromJvm;
+import io.muster.bootstrap.control.Line;
+import io.muster.bootstrap.control.ToJvm;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Passes what the node has to say on to the launcher. Thread-safe. */
+final class Reporter implements Overseer {
+  private static final int MAX_TEXT_CHARS = 64 << 10;
+
+  private final Line line;
+  private final Runnable halt;
+
+  /** One for each {@code spawn} or {@code repair} that a rank of this JVM is waiting in. */
+  private final Map<String, CompletableFuture<List<Placement>>> requests =
+      new ConcurrentHashMap<>();
+
+  Reporter(Line line, Runnable halt) {
+    this.line = line;
+    this.halt = halt;
+  }
+
+  @Override
+  public CompletableFuture<List<Placement>> launch(
+      String requestId, List<Integer> ids, byte[] invitation) {
+    CompletableFuture<List<Placement>> answer =
+        requests.computeIfAbsent(requestId, id -> new CompletableFuture<>());
+    line.send(new FromJvm.Spawn(requestId, ids, invitation));
+    return answer;
+  }
+
+  void answered(ToJvm.Placed placed) {
+    CompletableFuture<List<Placement>> answer = requests.remove(placed.requestId());
+    if (answer != null && placed.refusal().isEmpty()) {
+      answer.complete(placed.placements());
+    } else if (answer != null) {
+      answer.completeExceptionally(new JobFailedException(placed.refusal()));
+    }
+  }
+
+  @Override
+  public void silent(Set<Integer> jvms) {
+    line.send(new FromJvm.Silent(List.copyOf(jvms)));
+  }
+
+  @Override
+  public void threw(int rankId, Throwable cause) {
+    Throwable core = cause instanceof JobFailedException ? cause.getCause() : cause;
+    boolean consequence = core instanceof RankFailedException || core instanceof RevokedException;
+    line.send(new FromJvm.Threw(rankId, consequence, stackTrace(cause)));
+  }
+
+  private static String stackTrace(Throwable thrown) {
+    StringWriter text = new StringWriter();
+    try {
+      thrown.printStackTrace(new PrintWriter(text));
+    } catch (RuntimeException | StackOverflowError e) {
+      return thrown.getClass().getName() + ", which cannot be printed";
+    }
+    return clip(text.toString().stripTrailing());
+  }
+
+  /** Shortens a user's text to what a control message may carry. */
+  static String clip(String text) {
+    return text.length() > MAX_TEXT_CHARS ? text.substring(0, MAX_TEXT_CHARS) + "..." : text;
+  }
+
+  @Override
+  public void crashed(int rankId) {
+    line.send(new FromJvm.Crashed(rankId));
+  }
+
+  @Override
+  public void halt() {
+    crashed(FromJvm.WHOLE_JVM);
+    halt.run();
+  }
+
+  @Override
+  public void handled(int jvm) {
+    line.send(new FromJvm.Handled(jvm));
+  }
+
+  @Override
+  public void warn(String message) {
+    line.send(new FromJvm.Warn(clip(message)));
+  }
+}

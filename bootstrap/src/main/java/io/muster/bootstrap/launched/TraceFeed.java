@@ -1,0 +1,53 @@
+package io.muster.bootstrap.launched;
+
+import io.muster.actors.node.Node;
+import io.muster.bootstrap.control.Daemon;
+import io.muster.bootstrap.control.FromJvm;
+import io.muster.bootstrap.control.Line;
+import io.muster.runtime.status.TraceEvent;
+import java.util.List;
+
+/**
+ * Sends the node's timeline to the launcher as it grows, so a kill loses only the last moment. It
+ * takes no more until a batch has been written, which leaves the node's buffer as the only one.
+ */
+final class TraceFeed {
+  private static final long PERIOD_MILLIS = 100;
+  private static final int BATCH_EVENTS = 4096;
+
+  private final Node node;
+  private final Line line;
+  private volatile boolean finished;
+
+  private TraceFeed(Node node, Line line) {
+    this.node = node;
+    this.line = line;
+  }
+
+  static TraceFeed start(Node node, Line line) {
+    TraceFeed feed = new TraceFeed(node, line);
+    Daemon.start(
+        "trace",
+        () -> {
+          while (!feed.finished) {
+            Thread.sleep(PERIOD_MILLIS);
+            feed.forward();
+          }
+        });
+    return feed;
+  }
+
+  void finish() {
+    finished = true;
+    forward();
+  }
+
+  private synchronized void forward() {
+    List<TraceEvent> events = node.drainTrace();
+    for (int from = 0; from < events.size(); from += BATCH_EVENTS) {
+      int to = Math.min(events.size(), from + BATCH_EVENTS);
+      line.send(new FromJvm.Trace(events.subList(from, to)));
+      line.flush(Tether.PATIENCE);
+    }
+  }
+}

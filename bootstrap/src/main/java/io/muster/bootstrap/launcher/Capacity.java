@@ -1,0 +1,46 @@
+package io.muster.bootstrap.launcher;
+
+import io.muster.bootstrap.process.LaunchException;
+import io.muster.bootstrap.rendezvous.Addresses;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+
+/** Keeps a mistyped count from filling a host with JVMs. */
+final class Capacity {
+  private static final long KIB_PER_JVM = 128 << 10;
+  private static final int ALWAYS_ALLOWED = 16;
+  private static final int WHEN_UNKNOWN = 512;
+
+  private Capacity() {}
+
+  /** Returns how many JVMs a host may hold; throws {@link LaunchException} if the plan has more. */
+  static int check(Plan plan) {
+    Map<String, Integer> jvms = new HashMap<>();
+    plan.founders().forEach(founder -> jvms.merge(founder.host().name(), 1, Integer::sum));
+    int limit = jvms.keySet().equals(Set.of(Addresses.hostName())) ? ofThisHost() : WHEN_UNKNOWN;
+    jvms.forEach(
+        (host, founders) -> {
+          long needed = (long) founders + plan.spares() / jvms.size();
+          if (needed > limit) {
+            throw LaunchException.usage(
+                "%d JVMs are too many for %s, which takes %d; put several ranks in each with --ranks-per-jvm"
+                    .formatted(needed, host, limit));
+          }
+        });
+    return limit;
+  }
+
+  private static int ofThisHost() {
+    try {
+      String total = Files.readAllLines(Path.of("/proc/meminfo")).get(0);
+      long kibibytes = Long.parseLong(total.replaceAll("[^0-9]", ""));
+      return (int) Math.max(ALWAYS_ALLOWED, kibibytes / KIB_PER_JVM);
+    } catch (IOException | NumberFormatException notLinux) {
+      return WHEN_UNKNOWN;
+    }
+  }
+}

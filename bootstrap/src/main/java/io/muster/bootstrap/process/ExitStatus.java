@@ -1,0 +1,29 @@
+package io.muster.bootstrap.process;
+
+/** What the {@code muster} command exits with, and what the status of a JVM says. */
+public final class ExitStatus {
+  public static final int OK = 0;
+  public static final int FAILED = 1;
+  public static final int USAGE = 2;
+  public static final int TIMED_OUT = 124;
+  public static final int BROKEN_PIPE = 141;
+
+  /** From {@code ssh}: it failed itself, and knows nothing of the command. */
+  public static final int SSH_FAILED = 255;
+
+  private static final int SIGNALLED = 128;
+  private static final int LAST_SIGNAL = 64;
+
+  private ExitStatus() {}
+
+  public static boolean isSignal(int status) {
+    return status > SIGNALLED && status <= SIGNALLED + LAST_SIGNAL;
+  }
+
+  /** Returns words that follow the name of a process. */
+  public static String describe(int status) {
+    return isSignal(status)
+        ? "was killed by signal " + (status - SIGNALLED)
+        : "exited with status " + status;
+  }
+}

@@ -1,0 +1,54 @@
+package io.muster.bootstrap.process;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The flags of a rank's JVM. The user's come last, so they override the defaults. */
+public final class JvmFlags {
+  /** Variables from which every JVM takes further flags. */
+  public static final List<String> VARIABLES =
+      List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
+
+  /** The share of a host's memory that the heaps of the job's JVMs there may take together. */
+  private static final double HEAPS_PERCENT = 70;
+
+  private static final int SERIAL_UP_TO_CORES = 2;
+
+  /** Two collectors are an error, and a file of flags may name one. */
+  private static final Pattern MAY_CHOOSE_COLLECTOR =
+      Pattern.compile("-XX:\\+Use\\w+GC\\b|-XX:(VMOptionsFile|Flags)=|(^|\\s)@");
+
+  private JvmFlags() {}
+
+  /** Returns the flags for each of {@code jvms} JVMs that share a host. */
+  public static List<String> of(Jdk jdk, int jvms, List<String> users) {
+    List<String> flags = new ArrayList<>();
+    flags.add("-XX:MaxRAMPercentage=" + Math.ceil(100 * HEAPS_PERCENT / jvms) / 100);
+    // Beyond this the JVM gives up compressed pointers, and with them the class archive.
+    flags.add("-XX:ErgoHeapSizeLimit=30g");
+    if (jdk.cores() <= SERIAL_UP_TO_CORES * jvms && !choosesCollector(users)) {
+      flags.add("-XX:+UseSerialGC");
+      // As under G1: a long loop must not keep the JVM's other threads waiting at a safepoint.
+      flags.add("-XX:+UseCountedLoopSafepoints");
+      flags.add("-XX:LoopStripMiningIter=1000");
+    }
+    // A killed JVM would leave its counters' file behind.
+    flags.add("-XX:-UsePerfData");
+    flags.add("-XX:+DisplayVMOutputToStderr");
+    flags.add("-Xlog:disable");
+    flags.add("-Xlog:all=warning,cds*=off:stderr");
+    flags.add("-Dslf4j.internal.verbosity=ERROR");
+    if (jdk.release() >= 23) {
+      flags.add("--sun-misc-unsafe-memory-access=allow");
+    }
+    flags.addAll(users);
+    return flags;
+  }
+
+  private static boolean choosesCollector(List<String> users) {
+    return Stream.concat(users.stream(), VARIABLES.stream().map(System::getenv))
+        .anyMatch(text -> text != null && MAY_CHOOSE_COLLECTOR.matcher(text).find());
+  }
+}

@@ -1,0 +1,13 @@
+package io.muster.bootstrap.rendezvous;
+
+import io.muster.actors.security.Secret;
+import java.util.HexFormat;
+
+/** Names one incarnation of a job. The name is public: it appears in the names of files. */
+public final class JobIds {
+  private JobIds() {}
+
+  public static String fresh() {
+    return HexFormat.of().formatHex(Secret.nonce(8));
+  }
+}
