@@ -179,5 +179,53 @@
         </plugins>
       </build>
     </profile>
+    <!-- Source jars, and Javadoc jars of the public packages. -->
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.11.2</version>
+            <configuration>
+              <sourceFileIncludes>
+                <sourceFileInclude>io/muster/*.java</sourceFileInclude>
+                <sourceFileInclude>io/muster/bootstrap/*.java</sourceFileInclude>
+              </sourceFileIncludes>
+              <doclint>all,-missing</doclint>
+              <failOnWarnings>true</failOnWarnings>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <quiet>true</quiet>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- Only the tests that make hosts out of network namespaces. They need root. -->
+    <profile>
+      <id>hosts</id>
+      <properties>
+        <groups>hosts</groups>
+        <excludedGroups>soak</excludedGroups>
+      </properties>
+    </profile>
   </profiles>
 </project>
