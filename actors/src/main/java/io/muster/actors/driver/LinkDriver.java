@@ -147,11 +147,19 @@ public final class LinkDriver implements Driver {
   /** Polls every link once; tells whether anything moved. */
   public boolean poll() {
     try {
-      return runPosted() | (!failed && engine.transport().poll()) | runPosted();
+      boolean moved = runPosted();
+      moved |= !failed && engine.transport().poll();
+      return runPosted() || moved;
     } catch (Throwable fatal) {
       fail(fatal);
       return false;
     }
+  }
+
+  /** Polls, then sees to the user code that came of it; tells whether anything happened. */
+  boolean advance(@Nullable Object affinity) {
+    boolean moved = poll();
+    return runErrands(affinity) || moved;
   }
 
   private boolean runPosted() {
@@ -219,7 +227,7 @@ public final class LinkDriver implements Driver {
       for (int idle = 0; ; idle++) {
         progress.countPoll();
         // Beside another poller, traffic is no sign that this thread's wait is about to end.
-        if ((poll() | runErrands(affinity)) && pollers == 1) {
+        if (advance(affinity) && pollers == 1) {
           idle = 0;
         }
         if (awaitable.isSettled()) {
@@ -315,7 +323,7 @@ public final class LinkDriver implements Driver {
     try {
       for (int idle = 0; ; idle++) {
         progress.countPoll();
-        idle = poll() | runErrands(null) ? 0 : idle;
+        idle = advance(null) ? 0 : idle;
         long waited = System.nanoTime() - start;
         if (until.getAsBoolean()
             || waited >= timeoutNanos
@@ -383,7 +391,7 @@ public final class LinkDriver implements Driver {
     errands.add(new Errand(affinity, here, elsewhere));
   }
 
-  boolean runErrands(@Nullable Object affinity) {
+  private boolean runErrands(@Nullable Object affinity) {
     Errand own = null;
     for (Errand errand; (errand = errands.poll()) != null; ) {
       if (own == null && errand.affinity() == affinity) {

@@ -141,10 +141,10 @@ public final class ProgressThread {
         if (driver.pollers() > 0) {
           return false;
         }
-        boolean moved = pollOnce();
+        boolean moved = driver.advance(null);
         if (!moved && System.nanoTime() - movedAt >= LINGER_NANOS) {
           keys.keys().stream().filter(SelectionKey::isValid).forEach(key -> sleeperOf(key).arm());
-          moved = pollOnce();
+          moved = driver.advance(null);
           if (!moved) {
             selecting = true;
             backlog = driver.engine().transport().backlog() > 0;
@@ -158,12 +158,6 @@ public final class ProgressThread {
     } finally {
       driver.release();
     }
-  }
-
-  private boolean pollOnce() {
-    boolean moved = driver.poll();
-    driver.runErrands(null);
-    return moved;
   }
 
   private void sleep(Selector keys) throws IOException {

@@ -106,7 +106,7 @@ final class ArteryLink extends StreamLink {
   protected void fill(ByteBuffer buffer) {
     for (ByteBuffer next; buffer.hasRemaining() && (next = arrivals.peek()) != null; ) {
       int bytes = Math.min(buffer.remaining(), next.remaining());
-      buffer.put(next.array(), next.position(), bytes);
+      buffer.put(next.slice(next.position(), bytes));
       if (!next.position(next.position() + bytes).hasRemaining()) {
         arrivals.remove();
       }

@@ -113,11 +113,9 @@ final class Connection {
         Handshake.dial(address, network.peering.secret(), DirectNetwork.PURPOSE);
     if (self < peer) {
       try (channel) {
-        Greeting knock =
-            locked(() -> wire.isConnected() ? null : new Greeting(self, peer, epoch, 0, false));
-        if (knock != null) {
-          knock.write(channel);
-        }
+        // If a socket has come meanwhile, an epoch of -1 makes the knock stale.
+        locked(() -> new Greeting(self, peer, wire.isConnected() ? -1 : epoch, 0, false))
+            .write(channel);
       }
       for (long waited = 0; waited < MAX_RETRY_MILLIS && !locked(wire::isConnected); waited += 10) {
         Thread.sleep(10);
@@ -231,7 +229,7 @@ final class Connection {
     }
   }
 
-  private <T extends @Nullable Object> T locked(Step<T> step) throws IOException {
+  private <T> T locked(Step<T> step) throws IOException {
     driver.lock();
     try {
       if (closed) {

@@ -244,15 +244,17 @@ public final class Node implements AutoCloseable {
   }
 
   private void stop(String why, boolean patiently) {
-    if (patiently) {
-      tree.driver.locked(() -> tree.engine.runs().drain(why));
-    }
+    Future<?> drained =
+        patiently
+            ? tree.driver.lockedGet(() -> tree.engine.runs().drain(why))
+            : CompletableFuture.completedFuture(null);
     if (stopping.compareAndSet(false, true)) {
       background(
           "muster-stop",
           () -> {
             try {
-              unwind(why, patiently);
+              await(drained, stopTimeout);
+              unwind(why);
               stopped = true;
               runCloseActions();
             } finally {
@@ -262,10 +264,7 @@ public final class Node implements AutoCloseable {
     }
   }
 
-  private void unwind(String why, boolean patiently) {
-    if (patiently) {
-      await(tree.driver.lockedGet(() -> tree.engine.runs().drain(why)), stopTimeout);
-    }
+  private void unwind(String why) {
     tree.driver.locked(() -> tree.engine.runs().abort(why));
     ActorSystem<NodeActor.Command> running = system;
     if (running != null) {

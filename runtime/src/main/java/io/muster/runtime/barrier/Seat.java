@@ -106,8 +106,9 @@ public final class Seat {
   /** Like {@link #result}, for a generation that this member is about to arrive at. */
   public <T> Promise<T> await(long generation) {
     Result result = held.get(generation);
-    if (result != null || broken != null) {
-      return Promise.settled(port.scope(), result != null ? Outcome.of(result) : broken);
+    Outcome known = result != null ? Outcome.of(result) : broken;
+    if (known != null) {
+      return Promise.settled(port.scope(), known);
     }
     if (generation < next) {
       return result(generation);

@@ -141,7 +141,7 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
 
   @Override
   public final T await(Duration timeout) {
-    boolean endless = timeout.getSeconds() >= Long.MAX_VALUE / 2_000_000_000L;
+    boolean endless = timeout.toSeconds() >= Long.MAX_VALUE / 2_000_000_000L;
     return await(endless ? Driver.FOREVER : timeout.isNegative() ? 0 : timeout.toNanos());
   }
 

@@ -36,15 +36,15 @@ final class ObjectCollectives {
   }
 
   <T> T broadcast(@Nullable T value) {
-    return broadcast(rank == root ? comm.participant.encode(value) : new byte[0], root);
+    return decode(spread(rank == root ? comm.participant.encode(value) : new byte[0], root));
   }
 
-  private <T> T broadcast(byte[] own, int from) {
+  private byte[] spread(byte[] own, int from) {
     int[] length = {own.length};
     run(s -> Distribution.broadcast(s, Span.of(length), from));
     byte[] bytes = rank == from ? own : new byte[length[0]];
     run(s -> Distribution.broadcast(s, Span.ofObject(bytes), from));
-    return decode(bytes);
+    return bytes;
   }
 
   /** To the root, or to everyone if there is none. */
@@ -100,7 +100,7 @@ final class ObjectCollectives {
       sum =
           climb(sum, CombiningTree.rankOf(size, left + bit), CombiningTree.rankOf(size, left), op);
     }
-    return broadcast(sum, 0);
+    return decode(spread(sum, 0));
   }
 
   private <T> byte[] climb(byte[] sum, int from, int to, BinaryOperator<T> op) {

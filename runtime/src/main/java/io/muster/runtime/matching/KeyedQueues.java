@@ -160,7 +160,7 @@ final class KeyedQueues<T> {
   }
 
   private int slot(long key) {
-    return (int) (key * 0x9e3779b97f4a7c15L >>> Long.numberOfLeadingZeros(table.length - 1L));
+    return (int) ((key * 0x9e3779b97f4a7c15L) >>> Long.numberOfLeadingZeros(table.length - 1L));
   }
 
   @SuppressWarnings("unchecked")

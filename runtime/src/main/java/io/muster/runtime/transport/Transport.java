@@ -94,7 +94,11 @@ public final class Transport {
   private static boolean poll(Channel channel) {
     Link link = channel.link;
     Fragmenter out = channel.out;
-    return link != null && out != null && (link.poll(channel.in) | out.write(link));
+    if (link == null || out == null) {
+      return false;
+    }
+    boolean read = link.poll(channel.in);
+    return out.write(link) || read;
   }
 
   /** Delivers what has arrived from a JVM, then drops its link and all that comes or goes later. */
