@@ -1,0 +1,168 @@
+/*
+ * The C twin of `muster bench`, for MPI: the same cases, the same method and the same CSV.
+ * Sampler.java explains the method; only its wait for the JIT compiler has no counterpart here.
+ *
+ *   twin MEASURE_MS MAX_WARMUP_MS CASE...
+ *
+ * A case is barrier, roundtrip:BYTES or allreduce:BYTES.
+ */
+#include <limits.h>
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum {
+  BATCH_NANOS = 5000,
+  ROUND_NANOS = 10000000,
+  MIN_SAMPLES = 10,
+  MAX_SAMPLES = 1 << 17,
+  WARM_CALLS = 20000,
+  SLOW_CALL_NANOS = 100000,
+};
+
+typedef long long nanos;
+typedef void (*call)(void);
+typedef struct {
+  int batch, samples_per_round;
+} pace;
+
+static int rank, ranks, length;
+static double *out, *in;
+static nanos measure_nanos, max_warm_up_nanos, samples[MAX_SAMPLES];
+
+static void fail(const char *what, const char *detail) {
+  fprintf(stderr, "twin: %s: %s\n", what, detail);
+  MPI_Abort(MPI_COMM_WORLD, 1);
+}
+
+static nanos now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1000000000LL + time.tv_nsec;
+}
+
+static nanos min(nanos a, nanos b) { return a < b ? a : b; }
+static nanos max(nanos a, nanos b) { return a > b ? a : b; }
+
+static void round_trip(void) {
+  if (rank == 0) {
+    MPI_Send(out, length, MPI_DOUBLE, 1, 0, MPI_COMM_WORLD);
+    MPI_Recv(in, length, MPI_DOUBLE, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  } else if (rank == 1) {
+    MPI_Recv(in, length, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Send(in, length, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD);
+  }
+}
+
+static void barrier(void) { MPI_Barrier(MPI_COMM_WORLD); }
+
+static void all_reduce(void) {
+  MPI_Allreduce(out, in, length, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+}
+
+/* After one call, element i of `in` must be factor * (i + 1). */
+static void check(const char *name, call operation, double factor) {
+  memset(in, 0, length * sizeof *in);
+  barrier();
+  operation();
+  barrier();
+  for (int i = 0; i < length; i++) {
+    if (in[i] != factor * (i + 1.0)) fail("wrong data", name);
+  }
+}
+
+/* Takes samples `from` up to `to`, and returns how long the slowest rank took. */
+static nanos run_round(call operation, int batch, int from, int to) {
+  barrier();
+  nanos start = now(), last = start;
+  for (int i = from; i < to; i++) {
+    for (int k = 0; k < batch; k++) operation();
+    nanos time = now();
+    samples[i] = time - last;
+    last = time;
+  }
+  nanos spent = last - start;
+  MPI_Allreduce(MPI_IN_PLACE, &spent, 1, MPI_LONG_LONG, MPI_MAX, MPI_COMM_WORLD);
+  return spent;
+}
+
+static pace warm_up(call operation) {
+  pace next = {1, 1};
+  nanos batch_nanos = max(BATCH_NANOS, 2 * measure_nanos / MAX_SAMPLES), spent = 0;
+  long long calls = 0;
+  nanos fastest = LLONG_MAX;
+  for (int warm = 0; !warm && spent < max_warm_up_nanos;) {
+    nanos took = run_round(operation, next.batch, 0, next.samples_per_round);
+    long long made = (long long)next.batch * next.samples_per_round;
+    nanos call_nanos = max(1, took / made);
+    spent += took;
+    calls += made;
+    warm = spent >= measure_nanos / 2 && (calls >= WARM_CALLS || call_nanos >= SLOW_CALL_NANOS);
+
+    fastest = min(fastest, call_nanos);
+    next.batch = (batch_nanos + fastest - 1) / fastest;
+    next.samples_per_round =
+        min(max(1, ROUND_NANOS / (next.batch * call_nanos)), 4LL * next.samples_per_round);
+  }
+  return next;
+}
+
+static int ascending(const void *a, const void *b) {
+  nanos x = *(const nanos *)a, y = *(const nanos *)b;
+  return (x > y) - (x < y);
+}
+
+static void measure(const char *name, int bytes, call operation, double factor) {
+  length = bytes / sizeof(double);
+  out = malloc(bytes + 1);
+  in = malloc(bytes + 1);
+  if (!out || !in) fail("out of memory", name);
+  for (int i = 0; i < length; i++) out[i] = (rank + 1.0) * (i + 1.0);
+
+  check(name, operation, factor);
+  pace fixed = warm_up(operation);
+  int count = 0;
+  for (nanos spent = 0; (spent < measure_nanos || count < MIN_SAMPLES) && count < MAX_SAMPLES;) {
+    int more = min(fixed.samples_per_round, MAX_SAMPLES - count);
+    spent += run_round(operation, fixed.batch, count, count + more);
+    count += more;
+  }
+  check(name, operation, factor);
+
+  qsort(samples, count, sizeof *samples, ascending);
+  double figures[] = {(samples[(count - 1) / 2] + samples[count / 2]) / 2.0,
+                      samples[(99LL * count + 99) / 100 - 1]};
+  MPI_Allreduce(MPI_IN_PLACE, figures, 2, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+  if (rank == 0) {
+    printf("%s,%d,%d,%.4f,%.4f,,%d,%d\n", name, bytes, ranks, figures[0] / fixed.batch / 1e3,
+           figures[1] / fixed.batch / 1e3, count, fixed.batch);
+  }
+  free(out);
+  free(in);
+}
+
+int main(int argc, char **argv) {
+  MPI_Init(&argc, &argv);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  if (argc < 4 || ranks < 2) fail("usage", "mpirun -n 2 twin MEASURE_MS MAX_WARMUP_MS CASE...");
+  measure_nanos = atoll(argv[1]) * 1000000;
+  max_warm_up_nanos = atoll(argv[2]) * 1000000;
+
+  if (rank == 0) puts("benchmark,bytes,ranks,median_us,p99_us,allocated_bytes,samples,batch");
+  for (int i = 3; i < argc; i++) {
+    int bytes = 0;
+    if (strcmp(argv[i], "barrier") == 0) {
+      measure("barrier", 0, barrier, 0);
+    } else if (sscanf(argv[i], "roundtrip:%d", &bytes) == 1 && bytes > 0) {
+      measure("roundtrip", bytes, round_trip, rank <= 1);
+    } else if (sscanf(argv[i], "allreduce:%d", &bytes) == 1 && bytes > 0) {
+      measure("allreduce", bytes, all_reduce, ranks * (ranks + 1.0) / 2);
+    } else {
+      fail("unknown case", argv[i]);
+    }
+  }
+  return MPI_Finalize();
+}

@@ -1,0 +1,38 @@
+package io.muster.test.compare;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import org.junit.jupiter.api.Test;
+
+class ScoreboardTest {
+  private final Scoreboard board = new Scoreboard();
+
+  @Test
+  void aTargetIsJudgedByTheMedianOfItsRatiosAndNotTheRatioOfItsMedians() {
+    Target target = Target.ratio("trip", "us", "rival", 1).withFloor(3);
+    board.add(target, 2, 1);
+    board.add(target, 3, 9);
+    board.add(target, 8, 4);
+
+    assertThat(board.markdown())
+        .endsWith("| trip | 3 us | rival | 4 us | 2 (0.333 to 2) | 1 | missed | 3 met |\n");
+  }
+
+  @Test
+  void anAbsoluteTargetHasNoOtherSide() {
+    board.add(Target.absolute("garbage", "B", 1), 0.25);
+
+    assertThat(board.markdown()).endsWith("| garbage | 0.25 B |  |  |  | 1 B | met |  |\n");
+  }
+
+  @Test
+  void figuresAreFoundByCaseAmongOtherOutput() {
+    Figures figures =
+        new Figures("warning\nbenchmark,bytes,median_us\ntrip,80,7\ntrip,8,1.5\nbarrier,0,2\n");
+
+    assertThat(figures.medianMicros("trip:8")).isEqualTo(1.5);
+    assertThat(figures.medianMicros("barrier")).isEqualTo(2);
+    assertThatThrownBy(() -> figures.medianMicros("task")).hasMessageContaining("warning");
+  }
+}
