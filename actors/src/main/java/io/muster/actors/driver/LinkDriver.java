@@ -12,6 +12,7 @@ import io.muster.runtime.run.Wait;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
@@ -34,11 +35,14 @@ public final class LinkDriver implements Driver {
   /** How many frames of a JVM's mail to itself the sender delivers before it leaves the rest. */
   private static final int MAX_SELF_FRAMES = 16;
 
-  private static final int LOCK_SPINS = 64;
-  private static final int LOCK_YIELDS = 16;
+  private static final int LOCK_SPINS = 256;
   private static final long PAUSE_NANOS = 100_000;
 
+  /** A pause up to this long is not worth sleeping through. */
+  private static final long LINGER_LIMIT_NANOS = 1_000_000;
+
   private final ReentrantLock lock = new ReentrantLock();
+  private final AtomicInteger contenders = new AtomicInteger();
   private final Queue<Runnable> posted = new ConcurrentLinkedQueue<>();
   private final ArrayDeque<Errand> errands = new ArrayDeque<>();
   private final Patience patience = new Patience();
@@ -104,16 +108,22 @@ public final class LinkDriver implements Driver {
 
   @Override
   public void lock() {
-    for (int tries = 0; !lock.tryLock(); tries++) {
-      if (tries < LOCK_SPINS) {
-        Thread.onSpinWait();
-      } else if (tries < LOCK_SPINS + LOCK_YIELDS) {
-        Thread.yield();
-      } else {
-        lock.lock();
-        return;
-      }
+    if (!lock.tryLock()) {
+      contend();
     }
+  }
+
+  private void contend() {
+    contenders.incrementAndGet();
+    boolean held = false;
+    for (int tries = 0; tries < LOCK_SPINS && !held; tries++) {
+      Thread.onSpinWait();
+      held = lock.tryLock();
+    }
+    if (!held) {
+      lock.lock();
+    }
+    contenders.decrementAndGet();
   }
 
   @Override
@@ -226,8 +236,10 @@ public final class LinkDriver implements Driver {
       long idleSince = 0;
       for (int idle = 0; ; idle++) {
         progress.countPoll();
+        boolean moved = advance(affinity);
         // Beside another poller, traffic is no sign that this thread's wait is about to end.
-        if (advance(affinity) && pollers == 1) {
+        moved &= pollers == 1;
+        if (moved) {
           idle = 0;
         }
         if (awaitable.isSettled()) {
@@ -238,29 +250,38 @@ public final class LinkDriver implements Driver {
             || (interruptible && Thread.currentThread().isInterrupted())) {
           return false;
         }
-        boolean spinning = idle < patience.spins() && pollers == 1;
-        if (idle == 0 || spinning) {
+        if (moved || (idle < patience.spins() && pollers == 1)) {
           idleSince = 0;
-        } else if (idleSince == 0) {
-          idleSince = System.nanoTime();
-        } else if (System.nanoTime() - idleSince > patience.yieldNanos(pollers)) {
+          breathe();
+          continue;
+        }
+        long now = System.nanoTime();
+        idleSince = idleSince == 0 ? now : idleSince;
+        if (patience.isSpent(idleSince, now, pollers)) {
           return false;
         }
-        breathe(spinning || idle == 0);
+        yieldCore(now);
       }
     } finally {
       pollers--;
     }
   }
 
-  /** Lets other threads have the lock, and unless spinning, the core too. */
-  void breathe(boolean spinning) {
-    lock.unlock();
-    if (spinning && !lock.hasQueuedThreads()) {
+  /** Lets a thread that wants the lock have it. */
+  void breathe() {
+    if (contenders.get() == 0) {
       Thread.onSpinWait();
-    } else {
-      Thread.yield();
+      return;
     }
+    lock.unlock();
+    Thread.yield();
+    lock();
+  }
+
+  /** Lets other threads have both the lock and the core. */
+  void yieldCore(long now) {
+    lock.unlock();
+    patience.yieldCore(now);
     lock();
   }
 
@@ -324,18 +345,22 @@ public final class LinkDriver implements Driver {
       for (int idle = 0; ; idle++) {
         progress.countPoll();
         idle = advance(null) ? 0 : idle;
-        long waited = System.nanoTime() - start;
+        long now = System.nanoTime();
         if (until.getAsBoolean()
-            || waited >= timeoutNanos
+            || now - start >= timeoutNanos
             || Thread.currentThread().isInterrupted()) {
           return;
         }
-        if (idle > 0 && waited > patience.yieldNanos(1)) {
+        if (idle <= patience.spins() && pollers == 1) {
+          breathe();
+        } else if (!patience.isSpent(start, now, 1)) {
+          yieldCore(now);
+        } else if (timeoutNanos <= LINGER_LIMIT_NANOS) {
+          return;
+        } else {
           lock.unlock();
           LockSupport.parkNanos(PAUSE_NANOS);
           lock();
-        } else {
-          breathe(idle < patience.spins() && pollers == 1);
         }
       }
     } finally {

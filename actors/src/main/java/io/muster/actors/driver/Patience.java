@@ -11,7 +11,17 @@ public final class Patience {
   /** While another thread of the JVM polls, this one is not needed to. */
   private static final long SHARED_YIELD_NANOS = 200_000;
 
+  /** A yield this long gave the core to a thread that computes, for a whole time slice. */
+  private static final long COSTLY_YIELD_NANOS = 1_000_000;
+
+  private static final long CROWDED_NANOS = 10_000_000;
+  private static final long MAX_CROWDED_NANOS = 320_000_000;
+
   private volatile int spins = SPINS;
+
+  // Hints, which threads may overwrite in any order.
+  private volatile long crowdedAt = System.nanoTime() - 2 * MAX_CROWDED_NANOS;
+  private volatile long crowdedNanos = CROWDED_NANOS;
 
   /** With more ranks than cores, a spinning rank only keeps the awaited one from running. */
   public void adapt(int ranksOnThisMachine) {
@@ -22,8 +32,24 @@ public final class Patience {
     return spins;
   }
 
-  long yieldNanos(int pollers) {
-    return pollers > 1 ? SHARED_YIELD_NANOS : YIELD_NANOS;
+  /** Tells whether a thread that has had nothing to do since then should go to sleep now. */
+  boolean isSpent(long idleSince, long now, int pollers) {
+    return isCrowded(now) || now - idleSince > (pollers > 1 ? SHARED_YIELD_NANOS : YIELD_NANOS);
+  }
+
+  /** Beside threads that compute, a sleeper gets the core back sooner than one who yields. */
+  boolean isCrowded(long now) {
+    return now - crowdedAt < crowdedNanos;
+  }
+
+  void yieldCore(long now) {
+    Thread.yield();
+    long after = System.nanoTime();
+    if (after - now > COSTLY_YIELD_NANOS) {
+      boolean again = now - crowdedAt < crowdedNanos + CROWDED_NANOS;
+      crowdedNanos = again ? Math.min(2 * crowdedNanos, MAX_CROWDED_NANOS) : CROWDED_NANOS;
+      crowdedAt = after;
+    }
   }
 
   int maxPollers() {

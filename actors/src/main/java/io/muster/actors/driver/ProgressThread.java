@@ -142,7 +142,8 @@ public final class ProgressThread {
           return false;
         }
         boolean moved = driver.advance(null);
-        if (!moved && System.nanoTime() - movedAt >= LINGER_NANOS) {
+        long now = System.nanoTime();
+        if (!moved && (now - movedAt >= LINGER_NANOS || driver.patience().isCrowded(now))) {
           keys.keys().stream().filter(SelectionKey::isValid).forEach(key -> sleeperOf(key).arm());
           moved = driver.advance(null);
           if (!moved) {
@@ -151,8 +152,12 @@ public final class ProgressThread {
             return true;
           }
         }
-        movedAt = moved ? System.nanoTime() : movedAt;
-        driver.breathe(moved);
+        if (moved) {
+          movedAt = now;
+          driver.breathe();
+        } else {
+          driver.yieldCore(now);
+        }
       }
       return false;
     } finally {
