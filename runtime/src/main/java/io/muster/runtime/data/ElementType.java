@@ -27,6 +27,9 @@ public enum ElementType {
   }
 
   public static ElementType ofCode(int code) {
+    if (code >= BY_CODE.length) {
+      throw new IllegalStateException("a frame holds elements of the unknown type " + code);
+    }
     return BY_CODE[code];
   }
 

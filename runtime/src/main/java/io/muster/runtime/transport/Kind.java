@@ -30,6 +30,9 @@ public enum Kind {
   }
 
   static Kind ofCode(int code) {
+    if (code >= BY_CODE.length) {
+      throw new IllegalStateException("a frame holds a message of the unknown kind " + code);
+    }
     return BY_CODE[code];
   }
 
