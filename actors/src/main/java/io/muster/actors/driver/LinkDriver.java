@@ -129,29 +129,33 @@ public final class LinkDriver implements Driver {
   @Override
   public void unlock() {
     try {
-      boolean more = deliverToSelf();
-      if (pollers == 0 && (more || engine.transport().backlog() > 0)) {
-        progress.notice();
-      }
+      deliverToSelf();
+      leaveOutput();
       runErrands(null);
     } finally {
       lock.unlock();
     }
   }
 
-  private boolean deliverToSelf() {
+  /** Makes sure that someone pushes on what this thread has left unsent or undelivered. */
+  private void leaveOutput() {
+    if (pollers == 0 && (engine.transport().hasLocalMail() || engine.transport().backlog() > 0)) {
+      progress.notice();
+    }
+  }
+
+  private void deliverToSelf() {
     try {
       for (int frames = 0; frames < MAX_SELF_FRAMES; frames++) {
         runPosted();
         if (failed || !engine.transport().pollSelf()) {
-          return false;
+          return;
         }
       }
       runPosted();
     } catch (Throwable fatal) {
       fail(fatal);
     }
-    return true;
   }
 
   /** Polls every link once; tells whether anything moved. */
@@ -430,6 +434,7 @@ public final class LinkDriver implements Driver {
     }
     // The progress thread must feel free to take over, should the user's code take long.
     pollers--;
+    leaveOutput();
     lock.unlock();
     try {
       own.here().run();

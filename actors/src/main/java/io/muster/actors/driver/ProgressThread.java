@@ -166,6 +166,10 @@ public final class ProgressThread {
   }
 
   private void sleep(Selector keys) throws IOException {
+    if (driver.hasFailed()) {
+      // The links are no longer read, so their keys would stay ready.
+      LockSupport.parkNanos(LOOK_IN_NANOS);
+    }
     // Nothing announces room in a ring, so a backlog is looked at again by the clock.
     keys.select(backlog ? 1 : 0);
     driver.lock();

@@ -116,6 +116,9 @@ final class Connection {
         // If a socket has come meanwhile, an epoch of -1 makes the knock stale.
         locked(() -> new Greeting(self, peer, wire.isConnected() ? -1 : epoch, 0, false))
             .write(channel);
+        if (channel.socket().getInputStream().read() < 0) {
+          throw new IOException("JVM " + peer + " has given this one up");
+        }
       }
       for (long waited = 0; waited < MAX_RETRY_MILLIS && !locked(wire::isConnected); waited += 10) {
         Thread.sleep(10);
@@ -151,8 +154,10 @@ final class Connection {
   /** Takes a socket that the peer has dialled. Call it without the lock. */
   void answer(SocketChannel channel, Greeting greeting) throws IOException {
     if (greeting.from() < greeting.to()) {
-      channel.close();
-      driver.locked(() -> onKnock(greeting.epoch()));
+      try (channel) {
+        driver.locked(() -> onKnock(greeting.epoch()));
+        channel.socket().getOutputStream().write(0);
+      }
       return;
     }
     // Under the lock throughout, so that a newer attempt cannot slip between reply and plugging in.
@@ -206,6 +211,7 @@ final class Connection {
     DirectLink plugged = ensureLink(memory, creator);
     plugged.resume(peerReceived);
     wire.connect(channel, plugged);
+    refused = false;
     return true;
   }
 
@@ -213,9 +219,9 @@ final class Connection {
     return link == null ? 0 : link.received();
   }
 
-  /** The peer closes its end once it has read a goodbye, or has gone itself. */
+  /** A peer that has read a goodbye, or has gone itself, closes its end and refuses another. */
   boolean isDelivering() {
-    return wire.isConnected() || (link == null && !refused);
+    return wire.isConnected() || !refused;
   }
 
   void close(boolean freeMemory) {

@@ -28,7 +28,8 @@ final class Fragmenter {
   private boolean writing;
 
   Fragmenter(int frameLimit) {
-    this.frameLimit = frameLimit;
+    // Whole words, so that no fragment splits an element.
+    this.frameLimit = frameLimit & -8;
   }
 
   int queued() {
@@ -110,7 +111,7 @@ final class Fragmenter {
   /** Returns the size of the frame written, or 0 if there was no room. */
   private int writeFrame(Link link, Parcel parcel, int lane) {
     int lead = parcel.started ? LEAD_BYTES : Header.BYTES;
-    int room = parcel.type.elements((frameBytes(link) - lead) & -8);
+    int room = parcel.type.elements(frameBytes(link) - lead);
     int count = parcel.withdrawn ? 0 : Math.min(parcel.count - parcel.sent, room);
     int bytes = lead + (int) parcel.type.bytes(count);
     int at = link.claim(bytes);

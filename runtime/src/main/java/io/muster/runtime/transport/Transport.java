@@ -83,6 +83,10 @@ public final class Transport {
     return moved;
   }
 
+  public boolean hasLocalMail() {
+    return localMail;
+  }
+
   /** Delivers some of what this JVM has sent to itself; tells whether there may be more. */
   public boolean pollSelf() {
     if (localMail) {

@@ -169,6 +169,27 @@ class TransportTest {
   }
 
   @Test
+  void bytesThatFillAFrameOfAnOddSizeAllArrive() {
+    List<Integer> completed = new ArrayList<>();
+    Inbox inbox =
+        (jvm, header, whole) ->
+            (frame, at, index, count) -> {
+              if (index + count == header.count) {
+                completed.add(header.count);
+              }
+            };
+    Transport transport = new Transport(0, 1001, inbox, jvm -> {});
+    transport.attach(0, new LocalLink());
+    for (int length = 950; length < 970; length++) {
+      Parcel parcel = new Parcel();
+      parcel.carry(Span.ofObject(new byte[length]), 0, length);
+      transport.send(0, parcel);
+      drain(transport);
+    }
+    assertThat(completed).hasSize(20);
+  }
+
+  @Test
   void aSmallMessageOvertakesALargeOneInAnotherLane() {
     Transport transport = loop(8192);
     transport.send(0, parcel(Kind.DATA, 1, 1 << 20));
