@@ -46,6 +46,7 @@ public final class JobTls implements SSLEngineProvider {
   public SSLEngine createServerSSLEngine(String host, int port) {
     SSLEngine engine = engine(false);
     engine.setNeedClientAuth(true);
+    TlsDeadline.watch(engine);
     return engine;
   }
 
