@@ -11,6 +11,7 @@ import java.nio.channels.SocketChannel;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A listening port that lets in only those who pass the {@link Handshake}. At most {@value
@@ -23,6 +24,7 @@ public final class Gate implements AutoCloseable {
 
   private final ServerSocketChannel server;
   private final Set<SocketChannel> strangers = new LinkedHashSet<>();
+  private volatile @Nullable Thread acceptor;
 
   /** Takes over an authenticated connection. */
   @FunctionalInterface
@@ -60,7 +62,7 @@ public final class Gate implements AutoCloseable {
 
   /** Starts to accept. Call it once. */
   public void open(Secret secret, String purpose, Host host) {
-    start("muster-gate-" + purpose, () -> accept(secret, purpose, host));
+    acceptor = start("muster-gate-" + purpose, () -> accept(secret, purpose, host));
   }
 
   private void accept(Secret secret, String purpose, Host host) {
@@ -107,12 +109,23 @@ public final class Gate implements AutoCloseable {
     strangers.remove(channel);
   }
 
-  /** Stops listening, and drops the connections that no host has taken. */
+  /** Frees the port, and drops the connections that no host has taken. */
   @Override
-  public synchronized void close() {
-    closeQuietly(server);
-    strangers.forEach(Gate::closeQuietly);
-    strangers.clear();
+  public void close() {
+    synchronized (this) {
+      closeQuietly(server);
+      strangers.forEach(Gate::closeQuietly);
+      strangers.clear();
+    }
+    // The port stays bound until the thread that was accepting on it has woken.
+    Thread accepting = acceptor;
+    try {
+      if (accepting != null) {
+        accepting.join(Handshake.DEADLINE.toMillis());
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   /** Closes something that is being given up, where a failure to close changes nothing. */
@@ -124,9 +137,10 @@ public final class Gate implements AutoCloseable {
     }
   }
 
-  private static void start(String name, Runnable body) {
+  private static Thread start(String name, Runnable body) {
     Thread thread = new Thread(body, name);
     thread.setDaemon(true);
     thread.start();
+    return thread;
   }
 }
