@@ -36,7 +36,7 @@ static MPI_Comm merge(MPI_Comm both_sides, int is_newcomer) {
 }
 
 /* Repairs with a new process of `program`, or only shrinks if that is null. */
-static void survive(MPI_Comm group, const char *program) {
+static MPI_Comm survive(MPI_Comm group, const char *program) {
   int rank, ranks, pid = getpid();
   MPI_Comm_rank(group, &rank);
   MPI_Comm_size(group, &ranks);
@@ -72,19 +72,23 @@ static void survive(MPI_Comm group, const char *program) {
     printf("%s,0,%d,%.4f,%.4f,,1,1\n", program ? "repair" : "shrink", ranks, micros, micros);
     fflush(stdout);
   }
+  return next;
 }
 
 int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-  MPI_Comm parent;
+  MPI_Comm parent, group;
   MPI_Comm_get_parent(&parent);
   if (parent == MPI_COMM_NULL) {
     int repair = argc == 2 && strcmp(argv[1], "repair") == 0;
     require(repair || (argc == 2 && strcmp(argv[1], "shrink") == 0), "reading repair or shrink");
-    survive(MPI_COMM_WORLD, repair ? argv[0] : NULL);
+    group = survive(MPI_COMM_WORLD, repair ? argv[0] : NULL);
   } else {
-    require(MPI_Barrier(merge(parent, 1)) == MPI_SUCCESS, "the first barrier");
+    group = merge(parent, 1);
+    require(MPI_Barrier(group) == MPI_SUCCESS, "the first barrier");
   }
-  return MPI_Finalize();
+  /* After a spawn, MPI_Finalize tries to reach the dead rank, and crashes or hangs. */
+  MPI_Barrier(group);
+  _exit(0);
 }

@@ -36,7 +36,7 @@ final class Child implements AutoCloseable {
     }
   }
 
-  int awaitExit() throws IOException, InterruptedException {
+  private int awaitExit() throws IOException, InterruptedException {
     if (!process.waitFor(DEADLINE.toSeconds(), TimeUnit.SECONDS)) {
       throw failure("did not end in " + DEADLINE.toSeconds() + " s");
     }

@@ -108,8 +108,8 @@ final class Trials {
     List<String> command =
         mpi.command(4, "self,sm,tcp", List.of("--with-ft", "ulfm"), "recovery", List.of(way));
     try (Child child = new Child(command)) {
-      // The status says that a rank was killed, however well the others recovered.
-      child.awaitExit();
+      // Once a rank is killed, mpirun fails however well the others recover, or does not end.
+      child.awaitLine(way + ",");
       Figures theirs = new Figures(child.output());
       board.add(target, ours.medianMicros(way) / 1e3, theirs.medianMicros(way) / 1e3);
     }
