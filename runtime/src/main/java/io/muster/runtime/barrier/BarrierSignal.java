@@ -17,8 +17,13 @@ public sealed interface BarrierSignal extends Signal {
   /** What the owner's {@link Ledger} takes in. */
   sealed interface ToOwner extends BarrierSignal {}
 
-  /** An arrival, which also tells how far its sender has released. */
-  record Arrive(int barrier, long generation, Result value, long released) implements ToOwner {}
+  /**
+   * An arrival, which also tells how far its sender has released.
+   *
+   * @param call counts its sender's calls, since a deferred arrival leaves after later ones
+   */
+  record Arrive(int barrier, long generation, long call, Result value, long released)
+      implements ToOwner {}
 
   record Adjust(int barrier, int request, long generation, int delta) implements ToOwner {}
 

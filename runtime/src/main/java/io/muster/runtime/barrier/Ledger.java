@@ -61,7 +61,10 @@ public final class Ledger {
     record Reply(int rank, int request, Result result) implements Effect {}
   }
 
-  private record Arrival(int rank, Result value) {}
+  private record Arrival(int rank, long call, Result value) {
+    static final Comparator<Arrival> FOLD_ORDER =
+        Comparator.comparingInt(Arrival::rank).thenComparingLong(Arrival::call);
+  }
 
   private static final class Generation {
     final List<Arrival> arrived = new ArrayList<>(2);
@@ -118,7 +121,7 @@ public final class Ledger {
       return;
     }
     lastArrival[rank] = Math.max(lastArrival[rank], number);
-    generation.arrived.add(new Arrival(rank, arrive.value()));
+    generation.arrived.add(new Arrival(rank, arrive.call(), arrive.value()));
     if (number - next >= NEAR_GENERATIONS) {
       generation.aheadBytes += arrive.value().footprint();
       aheadBytes += arrive.value().footprint();
@@ -165,7 +168,7 @@ public final class Ledger {
     for (Generation g; (g = open.get(next)) != null && g.arrived.size() == g.needed; next++) {
       open.remove(next);
       aheadBytes -= g.aheadBytes;
-      g.arrived.sort(Comparator.comparingInt(Arrival::rank));
+      g.arrived.sort(Arrival.FOLD_ORDER);
       Result result = resultOf(g.arrived);
       results.add(result);
       kept.add(result);

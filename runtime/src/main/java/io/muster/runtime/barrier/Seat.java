@@ -34,6 +34,7 @@ public final class Seat {
 
   private long released = -1;
   private long lastArrival = -1;
+  private long calls;
   private int deferredArrivals;
   private boolean absent;
   private boolean closing;
@@ -67,20 +68,25 @@ public final class Seat {
 
   public void arrive(long generation, Result value) {
     lastArrival = Math.max(lastArrival, generation);
+    send(generation, calls++, value);
+  }
+
+  private void send(long generation, long call, Result value) {
     if (broken == null) {
-      owner.accept(new BarrierSignal.Arrive(barrier, generation, value, released));
+      owner.accept(new BarrierSignal.Arrive(barrier, generation, call, value, released));
     }
   }
 
   public void arriveAfter(long generation, Result value, Promise<?> after) {
     port.checkRoom(deferredArrivals, "deferred arrivals");
     lastArrival = Math.max(lastArrival, generation);
+    long call = calls++;
     deferredArrivals++;
     after.then(
         port.scope(),
         () -> {
           Result failure = after.hasFailed() ? after.settledOutcome().wire() : null;
-          arrive(generation, failure != null ? failure : value);
+          send(generation, call, failure != null ? failure : value);
           if (--deferredArrivals == 0 && closing) {
             owner.accept(new BarrierSignal.Close(barrier));
           }
