@@ -51,7 +51,7 @@ public record Failure(Type type, String message, List<Integer> ranks, @Nullable 
   public static String describe(Throwable thrown) {
     try {
       return thrown.toString();
-    } catch (RuntimeException | Error e) {
+    } catch (Throwable unanswered) {
       return thrown.getClass().getName();
     }
   }

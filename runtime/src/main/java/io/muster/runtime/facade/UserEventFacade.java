@@ -4,6 +4,7 @@ import io.muster.UserEvent;
 import io.muster.runtime.communicator.Endpoint;
 import io.muster.runtime.event.Failure;
 import io.muster.runtime.event.Need;
+import io.muster.runtime.event.Outcome;
 import io.muster.runtime.event.Promise;
 import io.muster.runtime.event.Result;
 import io.muster.runtime.task.TaskSignal;
@@ -92,6 +93,8 @@ final class UserEventFacade<T> extends Promise<T> implements UserEvent<T> {
     if (creator != endpoint.rank()) {
       call.await(answer, "trigger");
     }
+    // A copy need not ask for what it has just said, which the creator may have freed by then.
+    settle(Outcome.of(result));
   }
 
   @Override
