@@ -1,7 +1,6 @@
 package io.muster.examples.bench;
 
 import io.muster.Communicator;
-import io.muster.Op;
 import io.muster.Rank;
 import io.muster.RankFailedException;
 import io.muster.RevokedException;
@@ -13,7 +12,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /**
  * Times recovery: from the moment rank 0 kills the last rank until it leaves the first barrier on
@@ -44,7 +42,7 @@ final class Recovery {
 
   private static final int TAG = 0;
   private static final long SETTLE_STEP_MILLIS = 250;
-  private static final int MAX_SETTLE_STEPS = 60;
+  private static final long MAX_SETTLE_NANOS = 15_000_000_000L;
 
   private final Rank rank;
   private Communicator group;
@@ -86,7 +84,9 @@ final class Recovery {
   }
 
   private long survive(Way way, boolean last) throws InterruptedException {
-    settle();
+    if (group.rank() == 0) {
+      settle();
+    }
     int victim = group.size() - 1;
     List<Identity> processes = group.allGatherObject(Identity.of(ProcessHandle.current()));
     long start = 0;
@@ -132,24 +132,24 @@ final class Recovery {
         : Optional.empty();
   }
 
-  /** Waits until the job's JVMs, spares included, have finished starting and use little CPU. */
-  private void settle() throws InterruptedException {
-    long busyMillis = Long.MAX_VALUE;
-    for (int i = 0; i < MAX_SETTLE_STEPS && busyMillis > SETTLE_STEP_MILLIS / 4; i++) {
-      long before = siblingCpuMillis();
+  /**
+   * Waits until the JVMs on this host, spares included, have finished starting and use little CPU.
+   */
+  private static void settle() throws InterruptedException {
+    long start = System.nanoTime();
+    ProcessHandle self = ProcessHandle.current();
+    List<ProcessHandle> jvms =
+        self.parent().map(it -> it.children().toList()).orElse(List.of(self));
+    long busyMillis;
+    do {
+      long before = cpuMillis(jvms);
       Thread.sleep(SETTLE_STEP_MILLIS);
-      busyMillis = group.allReduce(siblingCpuMillis() - before, Op.MAX);
-    }
+      busyMillis = cpuMillis(jvms) - before;
+    } while (busyMillis > SETTLE_STEP_MILLIS / 4 && System.nanoTime() - start < MAX_SETTLE_NANOS);
   }
 
-  private long siblingCpuMillis() {
-    if (group.rank() != 0) {
-      return 0;
-    }
-    ProcessHandle self = ProcessHandle.current();
-    return self.parent()
-        .map(ProcessHandle::children)
-        .orElseGet(() -> Stream.of(self))
+  private static long cpuMillis(List<ProcessHandle> processes) {
+    return processes.stream()
         .mapToLong(it -> it.info().totalCpuDuration().orElse(Duration.ZERO).toMillis())
         .sum();
   }
