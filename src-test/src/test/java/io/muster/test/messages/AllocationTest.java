@@ -1,0 +1,82 @@
+package io.muster.test.messages;
+
+import static io.muster.Communicator.ANY_SOURCE;
+import static io.muster.Communicator.ANY_TAG;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.management.ThreadMXBean;
+import io.muster.Communicator;
+import io.muster.Op;
+import io.muster.Slice;
+import io.muster.test.LocalJob;
+import io.muster.test.LocalJob.Link;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class AllocationTest {
+  private static final int CALLS = 300;
+  private static final int MAX_ROUNDS = 100;
+
+  /** A thread that goes to sleep first records what it waits for. Only a busy host makes it. */
+  private static final int BYTES_PER_SLEEP = 160;
+
+  private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+
+  @ParameterizedTest
+  @EnumSource(names = {"IN_JVM", "SHARED_MEMORY", "TCP"})
+  void blockingSmallMessagesAndScalarCollectivesAllocateNothingOnceWarm(Link link) {
+    try (LocalJob job = LocalJob.start(link, 1, 1)) {
+      job.run(
+          rank -> {
+            Communicator world = rank.world();
+            int peer = 1 - world.rank();
+            Slice out = Slice.of(new long[1]);
+            Slice in = Slice.of(new long[1]);
+            assertAllocatesNothing(
+                world,
+                "send and receive",
+                () -> {
+                  if (peer == 1) {
+                    world.send(out, peer, 0);
+                    world.receive(in, peer, 0);
+                  } else {
+                    world.receive(in, ANY_SOURCE, ANY_TAG);
+                    world.send(out, peer, 0);
+                  }
+                });
+            assertAllocatesNothing(
+                world, "sendReceive", () -> world.sendReceive(out, peer, in, peer, 0));
+            assertAllocatesNothing(world, "barrier", world::barrier);
+            assertAllocatesNothing(world, "allReduce(long)", () -> world.allReduce(1L, Op.SUM));
+            assertAllocatesNothing(world, "allReduce(double)", () -> world.allReduce(1.0, Op.MAX));
+          });
+    }
+  }
+
+  /**
+   * A waiting thread also serves the job's other traffic, which may allocate. So this asks for one
+   * round in which neither rank allocates a byte; what a call itself allocates shows in all.
+   */
+  private static void assertAllocatesNothing(Communicator world, String what, Runnable call) {
+    List<Long> rounds = new ArrayList<>();
+    while (rounds.size() < MAX_ROUNDS && !rounds.contains(0L)) {
+      long sleepsBefore = sleeps();
+      long before = THREADS.getCurrentThreadAllocatedBytes();
+      for (int i = 0; i < CALLS; i++) {
+        call.run();
+      }
+      long bytes = THREADS.getCurrentThreadAllocatedBytes() - before;
+      long excused = BYTES_PER_SLEEP * (sleeps() - sleepsBefore);
+      rounds.add(world.allReduce(Math.max(0, bytes - excused), Op.SUM));
+    }
+    assertThat(rounds).as("bytes allocated by each %d calls of %s", CALLS, what).contains(0L);
+  }
+
+  @SuppressWarnings("deprecation") // Its successor needs Java 19.
+  private static long sleeps() {
+    return THREADS.getThreadInfo(Thread.currentThread().getId()).getWaitedCount();
+  }
+}
