@@ -1,9 +1,11 @@
 package io.muster.runtime.facade;
 
+import io.muster.DeadlockException;
 import io.muster.Event;
 import io.muster.Op;
 import io.muster.Region;
 import io.muster.Slice;
+import io.muster.WaitInterruptedException;
 import io.muster.Window;
 import io.muster.runtime.collective.Call;
 import io.muster.runtime.communicator.Endpoint;
@@ -132,20 +134,28 @@ final class WindowFacade extends Facade implements Window {
 
   @Override
   public void flush() {
-    flush(locked(() -> List.copyOf(origins.keySet())));
+    flush(targetsInUse());
+  }
+
+  private List<Integer> targetsInUse() {
+    return locked(() -> List.copyOf(origins.keySet()));
   }
 
   private void flush(Collection<Integer> targets) {
+    awaitOperations(targets);
+    locked(this::check);
+    throwUnseenFailure(targets);
+  }
+
+  private void awaitOperations(Collection<Integer> targets) {
     locked(this::check);
     for (Promise<Void> flushed : locked(() -> flushesOf(targets))) {
       await(flushed, "flush");
     }
-    Promise<?> failed =
-        locked(
-            () -> {
-              check();
-              return takeUnseenFailure(targets);
-            });
+  }
+
+  private void throwUnseenFailure(Collection<Integer> targets) {
+    Promise<?> failed = locked(() -> takeUnseenFailure(targets));
     if (failed != null) {
       failed.await();
     }
@@ -169,10 +179,18 @@ final class WindowFacade extends Facade implements Window {
     return null;
   }
 
+  /** The others wait for this member, so it either meets them or revokes before it throws. */
   @Override
   public void fence() {
-    flush();
+    List<Integer> targets = targetsInUse();
+    try {
+      awaitOperations(targets);
+    } catch (WaitInterruptedException | DeadlockException stopped) {
+      locked(() -> endpoint.revoke(stopped));
+      throw stopped;
+    }
     fences.run(Plan.meeting(Call.FENCE, id));
+    throwUnseenFailure(targets);
   }
 
   @Override

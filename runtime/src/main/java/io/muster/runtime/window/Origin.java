@@ -59,7 +59,18 @@ public final class Origin {
   }
 
   public Promise<Long> fetchAndOp(long value, RegionId to, long offset, Operator op) {
-    return atomic(Kind.FETCH_AND_OP, new long[] {value}, to, offset, op);
+    return atomic(Kind.FETCH_AND_OP, new long[] {narrowed(value, to.type())}, to, offset, op);
+  }
+
+  /** Or else a maximum with an operand beyond the element's range could lower the element. */
+  private static long narrowed(long value, ElementType type) {
+    return switch (type) {
+      case BYTE -> (byte) value;
+      case CHAR -> (char) value;
+      case SHORT -> (short) value;
+      case INT -> (int) value;
+      default -> value;
+    };
   }
 
   public Promise<Long> compareAndExchange(long expected, long value, RegionId to, long offset) {
