@@ -109,9 +109,7 @@ public final class Node implements AutoCloseable {
 
     @Override
     public void onFailure(String layer, @Nullable Throwable cause) {
-      String why = "the %s layer of JVM %d failed: %s".formatted(layer, spec.jvm(), cause);
-      started.completeExceptionally(cause != null ? cause : new IllegalStateException(why));
-      fail(why, cause);
+      fail("the %s layer of JVM %d failed: %s".formatted(layer, spec.jvm(), cause), cause);
     }
 
     @Override
@@ -239,6 +237,7 @@ public final class Node implements AutoCloseable {
 
   private void fail(String why, @Nullable Throwable cause) {
     job.onFailure(cause);
+    started.completeExceptionally(cause != null ? cause : new IllegalStateException(why));
     tree.driver.post(() -> tree.engine.runs().abort(why));
     stop(why, false);
   }

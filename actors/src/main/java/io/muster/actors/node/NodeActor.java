@@ -6,6 +6,7 @@ import java.util.List;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.ChildFailed;
+import org.apache.pekko.actor.typed.PostStop;
 import org.apache.pekko.actor.typed.Terminated;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
@@ -80,6 +81,7 @@ public final class NodeActor {
         .onMessage(Stop.class, stop -> beginStop())
         .onMessage(Overdue.class, this::onOverdue)
         .onSignal(Terminated.class, this::onTerminated)
+        .onSignal(PostStop.class, stopped -> onPostStop())
         .build();
   }
 
@@ -116,6 +118,17 @@ public final class NodeActor {
     late.add(layers.get(overdue.layer()).name());
     spawned.set(overdue.layer(), null);
     return stopNext();
+  }
+
+  /** Pekko terminates the whole system when one of its own threads meets a fatal error. */
+  private Behavior<Command> onPostStop() {
+    if (!stopping) {
+      observer.onFailure("node", new IllegalStateException("its ActorSystem was terminated"));
+    }
+    if (!spawned.isEmpty()) {
+      observer.onStopped(List.copyOf(late));
+    }
+    return Behaviors.same();
   }
 
   private Behavior<Command> beginStop() {

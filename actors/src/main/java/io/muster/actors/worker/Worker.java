@@ -78,6 +78,10 @@ final class Worker {
     driver.unlock();
     try {
       work.run();
+    } catch (Throwable escaped) {
+      // Pekko's supervision lets most errors pass, and the pool would wait for this worker for
+      // ever.
+      throw new IllegalStateException("background work failed", escaped);
     } finally {
       thread.workOn(null);
       driver.lock();

@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.PriorityQueue;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +24,7 @@ public final class WorkerPool {
   private final ArrayDeque<Runnable> idle = new ArrayDeque<>();
   private final Set<Thread> busy = new HashSet<>();
   private Runnable hire = () -> {};
+  private @Nullable Consumer<Work> afterClose;
   private long order;
   private int waiting;
 
@@ -49,7 +51,16 @@ public final class WorkerPool {
     hire = action;
   }
 
+  /** The workers are leaving, so {@code elsewhere} gets whatever still comes. */
+  void close(Consumer<Work> elsewhere) {
+    afterClose = elsewhere;
+  }
+
   public void add(Work work) {
+    if (afterClose != null) {
+      afterClose.accept(work);
+      return;
+    }
     lineOf(work).queue.add(new Entry(work, work.priority(), order++));
     dispatch();
   }

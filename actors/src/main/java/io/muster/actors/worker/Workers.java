@@ -2,6 +2,7 @@ package io.muster.actors.worker;
 
 import io.muster.actors.driver.LinkDriver;
 import io.muster.actors.node.Layer;
+import io.muster.runtime.event.Work;
 import java.time.Duration;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
@@ -66,6 +67,9 @@ public final class Workers {
             pool.interrupt();
           }
           leaving = pool.isIdle();
+          if (leaving) {
+            pool.close(this::runAlone);
+          }
         });
     if (!leaving) {
       context.scheduleOnce(RECHECK, context.getSelf(), new Stop());
@@ -75,6 +79,22 @@ public final class Workers {
         .getChildren()
         .forEach(child -> child.<Worker.Command>unsafeUpcast().tell(new Worker.Leave()));
     return stopIfAllLeft();
+  }
+
+  /** An event that joins those of two jobs has its callbacks here, and may outlive this job. */
+  private void runAlone(Work work) {
+    Runnable body =
+        () -> {
+          try {
+            work.run();
+          } finally {
+            driver.locked(work::finish);
+          }
+        };
+    Thread thread = new Thread(null, body, "muster-callback", 0, false);
+    thread.setDaemon(true);
+    thread.setContextClassLoader(work.scope().classLoader());
+    thread.start();
   }
 
   private Behavior<Command> stopIfAllLeft() {
