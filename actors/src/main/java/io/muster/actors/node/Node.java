@@ -256,6 +256,7 @@ public final class Node implements AutoCloseable {
               unwind(why);
               stopped = true;
               runCloseActions();
+              RecordCaches.displace();
             } finally {
               closed.complete(null);
             }

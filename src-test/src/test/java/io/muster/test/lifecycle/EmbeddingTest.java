@@ -41,7 +41,9 @@ class EmbeddingTest {
         pekko {
           loglevel = OFF
           stdout-loglevel = OFF
+          use-slf4j = off
           actor.provider = cluster
+          actor.typed.library-extensions = []
           actor.guardian-supervisor-strategy = "%s"
           remote.artery.canonical { hostname = "127.0.0.1", port = 0 }
           cluster.roles = [shop]
@@ -70,6 +72,7 @@ class EmbeddingTest {
             .finish(0);
 
     assertThat(container.stdout().lines()).containsExactly("[9, 16, 9]", "collected: true");
+    assertThat(container.stderr()).isEmpty();
   }
 
   /** Counts the actor systems that have read the host's configuration. */
