@@ -1,17 +1,29 @@
 package io.muster.runtime.communicator;
 
+import io.muster.runtime.recovery.Recovery;
 import io.muster.runtime.signal.Port;
 import io.muster.runtime.signal.Signal;
-import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
 
 /**
  * Frees a communicator once every member has closed it or died. Until then each member's end goes
  * on serving, so that closing needs no matching call. If rank 0 dies first, the run's end frees it.
+ *
+ * <p>A member that has closed is still a member of what a later repair makes, and must see that
+ * agreement through. So it reports again after each, and all reports must be of the latest.
  */
 final class Closing {
   private final Port port;
+  private final LongSupplier agreements;
   private final Runnable free;
-  private final BitSet done = new BitSet();
+
+  /** At rank 0: how many agreements each member had concluded when it last reported. */
+  private final Map<Integer, Long> reports = new HashMap<>();
+
+  private long reported = Recovery.BUSY;
 
   /** They follow whatever the member sent before in the same lane. */
   public sealed interface CloseSignal extends Signal {
@@ -20,34 +32,47 @@ final class Closing {
       return true;
     }
 
-    record Closed() implements CloseSignal {}
+    record Closed(long agreements) implements CloseSignal {}
 
     record Free() implements CloseSignal {}
   }
 
-  Closing(Port port, Runnable free) {
+  Closing(Port port, LongSupplier agreements, Runnable free) {
     this.port = port;
+    this.agreements = agreements;
     this.free = free;
   }
 
+  /** This member has closed and has nothing under way. Says so if that is news. */
   void announce() {
-    port.signal(0, new CloseSignal.Closed());
+    long concluded = agreements.getAsLong();
+    if (concluded > reported) {
+      reported = concluded;
+      port.signal(0, new CloseSignal.Closed(concluded));
+    }
   }
 
   void onSignal(int source, CloseSignal signal) {
-    if (signal instanceof CloseSignal.Closed) {
-      onGone(source);
+    if (signal instanceof CloseSignal.Closed closed) {
+      reports.put(source, closed.agreements());
+      freeIfAllClosed();
     } else {
       free.run();
     }
   }
 
-  void onGone(int rank) {
-    if (port.rank() == 0 && !done.get(rank)) {
-      done.set(rank);
-      for (int to = 0; done.cardinality() == port.size() && to < port.size(); to++) {
+  /** Call it also after a death. */
+  void freeIfAllClosed() {
+    if (reports.isEmpty()) {
+      return;
+    }
+    Long latest = agreements.getAsLong();
+    if (IntStream.range(0, port.size())
+        .allMatch(rank -> port.isFailed(rank) || latest.equals(reports.get(rank)))) {
+      for (int to = 1; to < port.size(); to++) {
         port.signal(to, new CloseSignal.Free());
       }
+      free.run();
     }
   }
 }

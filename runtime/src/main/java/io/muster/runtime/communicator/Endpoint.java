@@ -70,16 +70,19 @@ public final class Endpoint implements Port {
   private final long id;
   private final List<Protocol> protocols;
   private final Revocation revocation = new Revocation(this);
-  private final Closing closing = new Closing(this, this::free);
+  private final Closing closing;
   private final BitSet failed = new BitSet();
   private final BitSet acknowledged = new BitSet();
   private final List<Runnable> stash = new ArrayList<>();
   private List<Member> group = List.of();
   private int rank;
   private @Nullable RuntimeException refusal;
+
+  /** Whether there is a refusal or a death, so that a healthy message costs one test. */
+  private boolean troubled;
+
   private boolean ended;
   private boolean closed;
-  private boolean closeAnnounced;
 
   @SuppressWarnings("NullAway") // The protocols only keep this port until it is whole.
   public Endpoint(Participant participant, long id) {
@@ -95,6 +98,7 @@ public final class Endpoint implements Port {
     barriers = new Barriers(this, requests, engine.host()::startOwner);
     windows = new Windows(this, requests, engine.scratch());
     recovery = new Recovery(this);
+    closing = new Closing(this, recovery::concluded, this::free);
     protocols = List.of(messaging, requests, tasks, userEvents, barriers, windows);
   }
 
@@ -113,7 +117,8 @@ public final class Endpoint implements Port {
   }
 
   public Sink open(Header header, boolean whole) {
-    if (refusal != null) {
+    // A rank's messages can trail the news of its death, and would then wait for it for ever.
+    if (troubled && (refusal != null || failed.get(header.source))) {
       return Sink.DISCARD;
     }
     if (header.kind.lane() == Lane.WINDOW) {
@@ -166,6 +171,7 @@ public final class Endpoint implements Port {
     for (int member = 0; member < group.size() && !ended; member++) {
       if (!failed.get(member) && death.covers(group.get(member).place())) {
         failed.set(member);
+        troubled = true;
         if (refusal == null) {
           collectives.onDeath(member);
           for (Protocol protocol : protocols) {
@@ -174,8 +180,8 @@ public final class Endpoint implements Port {
           messaging.failWildcards(deathOf(member));
         }
         revocation.onDeath(member);
-        closing.onGone(member);
         recovery.onDeath();
+        closing.freeIfAllClosed();
       }
     }
   }
@@ -222,6 +228,7 @@ public final class Endpoint implements Port {
   private void stop(
       RuntimeException later, RuntimeException forCollectives, RuntimeException forRest) {
     refusal = later;
+    troubled = true;
     collectives.onEnd(forCollectives);
     protocols.forEach(protocol -> protocol.onEnd(forRest));
   }
@@ -256,8 +263,7 @@ public final class Endpoint implements Port {
             + collectives.pending()
             + requests.size()
             + windows.pending();
-    if (closed && !closeAnnounced && underWay == 0 && recovery.isIdle()) {
-      closeAnnounced = true;
+    if (closed && underWay == 0) {
       closing.announce();
     }
   }

@@ -30,6 +30,9 @@ import org.jspecify.annotations.Nullable;
  * offering its share, until a decision holds enough offers from members who are still alive.
  */
 public final class Recovery implements Consensus.Group {
+  /** What {@link #concluded} returns during an agreement. */
+  public static final long BUSY = -1;
+
   private final Endpoint endpoint;
   private final Consensus consensus = new Consensus(this);
   private final ArrayDeque<Attempt> attempts = new ArrayDeque<>(1);
@@ -129,7 +132,7 @@ public final class Recovery implements Consensus.Group {
                 v -> first != null && (v.intent() != first.intent() || v.count() != first.count()))
             .findFirst()
             .orElse(null);
-    if (first == null || (attempt.intent == Intent.ABSENT && first.intent() != Intent.REPAIR)) {
+    if (first == null || (attempt.intent == Intent.ABSENT && !concernsAbsent(first.intent()))) {
       finish(attempt, Outcome.DONE);
     } else if (other != null) {
       finish(attempt, Outcome.failed(mismatch(first, other)));
@@ -139,6 +142,12 @@ public final class Recovery implements Consensus.Group {
     } else {
       regroup(attempt, decision, voters);
     }
+  }
+
+  /** A repair keeps their places. And their JVMs may be left to count new JVMs into the run. */
+  private boolean concernsAbsent(Intent intent) {
+    return intent == Intent.REPAIR
+        || (intent == Intent.SPAWN && endpoint.scope().run().spawner() != null);
   }
 
   private void regroup(Attempt attempt, Decision decision, List<Vote> voters) {
@@ -189,7 +198,7 @@ public final class Recovery implements Consensus.Group {
     Participant participant = endpoint.scope();
     String requestId = endpoint.name() + "#" + consensus.instance();
     launching = true;
-    participant.beginWork();
+    participant.run().onLaunch(1);
     spawner
         .launch(requestId, invitation.ids(), participant.engine().encode(invitation))
         .whenComplete(
@@ -206,9 +215,12 @@ public final class Recovery implements Consensus.Group {
       List<Spawner.Placement> placements,
       @Nullable Throwable failure) {
     launching = false;
+    List<Member> group = failure == null ? invitation.filledFrom(placements) : List.of();
+    // The run must wait for the newcomers even if this rank has died or is not in their group.
+    endpoint.scope().run().onGroup(group);
     if (attempts.peek() == attempt) {
       if (failure == null) {
-        form(attempt, decision, invitation.filledFrom(placements));
+        form(attempt, decision, group);
       } else {
         finish(
             attempt,
@@ -218,12 +230,16 @@ public final class Recovery implements Consensus.Group {
       }
       step();
     }
-    endpoint.scope().endWork();
+    endpoint.scope().run().onLaunch(-1);
   }
 
   private void form(Attempt attempt, Decision decision, List<Member> group) {
     Endpoint next = Objects.requireNonNull(attempt.next);
     Participant participant = endpoint.scope();
+    if (group.stream().noneMatch(member -> member.place().equals(participant.place()))) {
+      finish(attempt, Outcome.DONE);
+      return;
+    }
     attempt.next = null;
     next.form(group);
     attempt.offered.removeIf(newcomer -> participant.admit(newcomer, group));
@@ -251,8 +267,9 @@ public final class Recovery implements Consensus.Group {
     List.copyOf(attempts).forEach(attempt -> finish(attempt, Outcome.failed(cause)));
   }
 
-  public boolean isIdle() {
-    return attempts.isEmpty();
+  /** Returns how many agreements this member has seen through, or {@link #BUSY}. */
+  public long concluded() {
+    return attempts.isEmpty() ? consensus.instance() : BUSY;
   }
 
   private static MismatchException mismatch(Vote one, Vote other) {

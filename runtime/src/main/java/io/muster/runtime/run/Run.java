@@ -48,6 +48,7 @@ public final class Run {
   private int nextSerial = 1;
   private int worldSize;
   private int busy;
+  private int launches;
   private boolean started;
 
   /** What the ranks execute: a program, or an encoded task. */
@@ -144,11 +145,7 @@ public final class Run {
   }
 
   private void onGone(int jvm) {
-    Verdict.End held = teller.heldEnd();
-    if (held != null) {
-      // That JVM has ended, so all hold the same verdict, and a dead coordinator left some waiting.
-      liveJvms().forEach(other -> signal(other, new RunSignal.Proceed(id)));
-    } else if (withdrawn.add(jvm)) {
+    if (withdrawn.add(jvm)) {
       onJvmDeath(Death.ofJvm(jvm, "had no part in the run"));
     }
   }
@@ -227,6 +224,16 @@ public final class Run {
     engine.signal(jvm, signal);
   }
 
+  /** A request to the spawner opens or closes. It holds off the end even if its rank crashes. */
+  public void onLaunch(int change) {
+    launches += change;
+    onBusy(change);
+  }
+
+  boolean isLaunching() {
+    return launches > 0;
+  }
+
   void onBusy(int change) {
     busy += change;
     traffic.countActivity();
@@ -244,7 +251,7 @@ public final class Run {
   void tick() {
     participants.forEach(participant -> participant.endpoints().forEach(Endpoint::tick));
     if (started) {
-      teller.check();
+      teller.tick();
       census.tick();
     }
   }
@@ -306,7 +313,7 @@ public final class Run {
     return participants;
   }
 
-  CompletableFuture<Conclusion> conclusion() {
+  public CompletableFuture<Conclusion> conclusion() {
     return conclusion;
   }
 

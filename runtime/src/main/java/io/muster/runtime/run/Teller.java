@@ -6,7 +6,9 @@ import io.muster.runtime.run.RunSignal.Announce;
 import io.muster.runtime.run.RunSignal.Poll;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,8 +22,12 @@ final class Teller {
   private final Run run;
   private final Engine engine;
   private final long threadMark;
-  private @Nullable Poll poll;
-  private int pollster;
+
+  /**
+   * The round that each JVM has asked for. A dead coordinator's poll can follow its successor's.
+   */
+  private final Map<Integer, Integer> polls = new TreeMap<>();
+
   private boolean toldOfWaits;
   private Verdict.@Nullable End heldEnd;
 
@@ -38,8 +44,7 @@ final class Teller {
   /** Tells whether the signal was for a teller. */
   boolean onSignal(int source, RunSignal signal) {
     if (signal instanceof Poll request) {
-      poll = request;
-      pollster = source;
+      polls.put(source, request.round());
       run.checkQuiet();
     } else if (signal instanceof Announce announce) {
       hold(announce.verdict());
@@ -68,15 +73,24 @@ final class Teller {
     }
   }
 
+  void tick() {
+    check();
+    if (heldEnd != null) {
+      // The successor may have ended on a dead coordinator's last word. If so, it answers Gone.
+      run.signal(run.liveJvms().get(0), new RunSignal.Recount(run.id()));
+    }
+  }
+
   void check() {
-    List<Wait> blocked = poll != null || toldOfWaits ? standstill() : null;
+    List<Wait> blocked = !polls.isEmpty() || toldOfWaits ? standstill() : null;
     if (blocked == null) {
       return;
     }
-    if (poll != null) {
+    if (!polls.isEmpty()) {
       toldOfWaits = !blocked.isEmpty();
-      run.signal(pollster, new RunSignal.Count(run.id(), poll.round(), tally(blocked)));
-      poll = null;
+      Tally tally = tally(blocked);
+      polls.forEach((jvm, round) -> run.signal(jvm, new RunSignal.Count(run.id(), round, tally)));
+      polls.clear();
     } else if (blocked.isEmpty()) {
       toldOfWaits = false;
       run.signal(run.liveJvms().get(0), new RunSignal.Recount(run.id()));
@@ -85,6 +99,9 @@ final class Teller {
 
   /** Returns the waits that account for all the run's threads here, or null if one can move. */
   private @Nullable List<Wait> standstill() {
+    if (run.isLaunching()) {
+      return null;
+    }
     int busy = 0;
     for (Participant participant : run.participants()) {
       if (participant.hasNewsDue()) {
