@@ -1,0 +1,224 @@
+package io.muster.test.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.muster.RankFailedException;
+import io.muster.runtime.communicator.Endpoint;
+import io.muster.runtime.data.Span;
+import io.muster.runtime.event.Promise;
+import io.muster.runtime.matching.Messaging;
+import io.muster.runtime.matching.Receive;
+import io.muster.runtime.recovery.Death;
+import io.muster.runtime.recovery.Vote.Intent;
+import io.muster.runtime.run.Run;
+import io.muster.runtime.settings.Setting;
+import io.muster.runtime.settings.Settings;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+
+/** Orders of events that few seeds reach, brought about by one slow link and by late news. */
+class RacesTest {
+  private static final long MILLI = 1_000_000;
+
+  /**
+   * What a dying JVM loses is still random, so races that depend on it run with this many seeds.
+   */
+  private static final int SEEDS = 12;
+
+  private final Map<SimulatedJvm, CompletableFuture<Run.Conclusion>> runs = new LinkedHashMap<>();
+  private SimulatedJob job;
+  private int done;
+
+  private record SlowLink(int from, int to) implements Timing {
+    @Override
+    public long flight(int fromJvm, int toJvm) {
+      return fromJvm == from && toJvm == to ? 100 * MILLI : MILLI;
+    }
+
+    @Override
+    public long pause() {
+      return 0;
+    }
+
+    @Override
+    public long news() {
+      return 300 * MILLI;
+    }
+  }
+
+  @Test
+  void aMemberThatClosedStillServesTheRepairedCommunicatorWhenItHearsLast() {
+    found(0, new SlowLink(1, 3), 1, 1, 1, 1);
+    run(
+        strand -> {
+          Endpoint world = strand.participant.world();
+          if (world.rank() == 3) {
+            world.close();
+            strand.finish();
+            return;
+          }
+          Consumer<Object> onRepaired =
+              repaired -> {
+                world.close();
+                recover(strand, (Endpoint) repaired, Intent.AGREE, agreed -> finish(strand));
+              };
+          strand.proceedAfter(
+              1000 * MILLI, () -> recover(strand, world, Intent.REPAIR, onRepaired));
+        });
+    assertThat(done).isEqualTo(3);
+  }
+
+  @Test
+  void aReceiveFailsWhenItsEnvelopeTrailsTheNewsOfTheSendersCrash() {
+    found(0, new SlowLink(0, 0), 2);
+    run(
+        strand -> {
+          Messaging messaging = strand.participant.world().messaging;
+          Span data = Span.of(new long[10_000]);
+          if (strand.participant.id() == 0) {
+            strand.proceedAfter(
+                1000 * MILLI,
+                () -> {
+                  messaging.newSend().start(data, 0, data.length(), 1, 0, 0);
+                  crash(strand);
+                });
+            return;
+          }
+          strand.proceedAfter(
+              3000 * MILLI,
+              () -> {
+                Receive receive = messaging.newReceive();
+                receive.start(data, 0, data.length(), 0, 0);
+                assertThat(receive.failure()).isInstanceOf(RankFailedException.class);
+                finish(strand);
+              });
+        });
+    assertThat(done).isEqualTo(1);
+  }
+
+  @Test
+  void aRunWaitsForNewcomersWhoseOnlySponsorCrashedDuringTheLaunch() {
+    found(0, new SlowLink(-1, -1), 1);
+    run(
+        strand -> {
+          if (strand.participant.isSpawned()) {
+            finish(strand);
+          } else {
+            recover(strand, strand.participant.world(), Intent.SPAWN, grown -> {});
+            crash(strand);
+          }
+        });
+    assertThat(done).isEqualTo(1);
+  }
+
+  @Test
+  void aJvmWhoseRankReturnedWaitsForTheNewcomersOfADeadJvm() {
+    found(0, new SlowLink(-1, -1), 1, 1);
+    run(
+        strand -> {
+          switch (strand.participant.id()) {
+            case 0 -> strand.finish();
+            case 1 ->
+                recover(strand, strand.participant.world(), Intent.SPAWN, grown -> kill(1, 0));
+            default -> finish(strand);
+          }
+        });
+    assertThat(done).isEqualTo(1);
+  }
+
+  @Test
+  void aDeadCoordinatorsLatePollDoesNotDisplaceItsSuccessors() {
+    for (int seed = 0; seed < SEEDS; seed++) {
+      found(seed, new SlowLink(0, 2), 1, 1, 1);
+      open(strand -> strand.proceedAfter(2000 * MILLI, strand::finish));
+      stepUntil(() -> !job.jvm(1).strands().isEmpty());
+      kill(0, 1);
+      awaitTheEnd();
+      assertThat(runs.get(job.jvm(2)).join().end().failure()).contains("rank 0");
+    }
+  }
+
+  @Test
+  void aRunEndsEverywhereWhenOnlyTheSuccessorGetsTheCoordinatorsLastWord() {
+    for (int seed = 0; seed < SEEDS; seed++) {
+      found(seed, new SlowLink(0, 1), 1, 1, 1);
+      open(Strand::finish);
+      stepUntil(runs.get(job.jvm(0))::isDone);
+      kill(0, 2);
+      awaitTheEnd();
+      assertThat(runs.get(job.jvm(2)).join().end().failure()).isNull();
+    }
+  }
+
+  private void found(long seed, Timing timing, Integer... ranksByJvm) {
+    Settings settings =
+        Settings.defaults().with(Setting.FRAME_BYTES.key(), "" + SimulatedLink.MAX_FRAME_BYTES);
+    job = new SimulatedJob(new SplittableRandom(seed), timing, settings, List.of(ranksByJvm));
+    runs.clear();
+    job.found(
+        new SimulatedLauncher(
+            job,
+            (jvm, assignment) ->
+                runs.put(jvm, jvm.engine.runs().runSpawned(rank -> {}, assignment))));
+  }
+
+  private void open(Consumer<Strand> program) {
+    job.program = program;
+    for (SimulatedJvm jvm : job.alive()) {
+      jvm.act(() -> runs.put(jvm, jvm.engine.runs().run(rank -> {}, true)));
+    }
+  }
+
+  private void run(Consumer<Strand> program) {
+    open(program);
+    awaitTheEnd();
+  }
+
+  private void awaitTheEnd() {
+    stepUntil(
+        () ->
+            runs.entrySet().stream().allMatch(e -> !e.getKey().isAlive() || e.getValue().isDone()));
+  }
+
+  private void stepUntil(BooleanSupplier reached) {
+    while (!reached.getAsBoolean()) {
+      job.agenda.step();
+      job.referee.review();
+      Referee.check(job.agenda.now() < 60_000 * MILLI, () -> "the run does not end");
+    }
+  }
+
+  private void kill(int victim, int firstToHear) {
+    job.referee.onDisturbance();
+    job.kill(job.jvm(victim));
+    SimulatedJvm witness = job.jvm(firstToHear);
+    witness.act(() -> witness.engine.strike(Death.ofJvm(victim, "was killed"), false));
+  }
+
+  private void crash(Strand strand) {
+    job.referee.onDisturbance();
+    strand.jvm.engine.crash(strand.participant.resident());
+  }
+
+  private void finish(Strand strand) {
+    done++;
+    strand.finish();
+  }
+
+  private static void recover(
+      Strand strand, Endpoint endpoint, Intent intent, Consumer<Object> next) {
+    Promise<Object> promise = endpoint.recovery.start(intent, intent == Intent.SPAWN ? 1 : 0, true);
+    strand.await(
+        promise,
+        () -> next.accept(promise.await()),
+        failure -> {
+          throw failure;
+        });
+  }
+}

@@ -1,0 +1,66 @@
+package io.muster.test.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** {@code -Dseed=N} runs that seed alone, and prints its whole story if it fails. */
+class SimulationTest {
+  private static final int SEEDS = 300;
+  private static final int SOAK_SEEDS = 10_000;
+
+  @Test
+  void survivorsAgreeNothingComesTwiceAndEveryJobFinishes() {
+    Long seed = Long.getLong("seed");
+    if (seed != null) {
+      assertThat(Simulation.of(seed).story()).isNotEmpty();
+    } else {
+      sweep(SEEDS);
+    }
+  }
+
+  @Test
+  @Tag("soak")
+  @Timeout(value = 30, unit = TimeUnit.MINUTES)
+  void tenThousandSeedsPass() {
+    System.out.println(sweep(SOAK_SEEDS));
+  }
+
+  @Test
+  void aSeedReplaysTheSameEventsAndTheSameBytes() {
+    Set<Long> digests = new HashSet<>();
+    for (long seed = 0; seed < 10; seed++) {
+      Journal first = Simulation.of(seed);
+      Journal replay = Simulation.of(seed);
+      assertThat(replay.story()).isEqualTo(first.story());
+      assertThat(replay.digest()).isEqualTo(first.digest());
+      digests.add(first.digest());
+    }
+    assertThat(digests).hasSize(10);
+  }
+
+  /** Also checks that the seeds reach every kind of fault, call and outcome. */
+  private static Map<String, Integer> sweep(int seeds) {
+    Map<String, Integer> counts = new TreeMap<>();
+    for (long seed = 0; seed < seeds; seed++) {
+      Simulation.of(seed).counts().forEach((event, n) -> counts.merge(event, n, Integer::sum));
+    }
+    assertThat(counts)
+        .containsKeys("JVM killed", "JVM closed", "rank crashed", "threw", "link reset")
+        .containsKeys("returned early", "closed early", "JVM launched", "newcomer started")
+        .containsKeys("job LAUNCHED", "job JOINED", "job SERVICE", "opened run", "opened call")
+        .containsKeys("completed AGREE", "completed SHRINK", "completed SPAWN", "completed REPAIR")
+        .containsKeys("completed EXCHANGE", "completed WILDCARD_EXCHANGE", "completed TASK")
+        .containsKeys("completed BARRIER", "completed ALL_REDUCE", "completed BROADCAST")
+        .containsKeys("completed GENERATIONS", "run succeeded", "run failed")
+        .containsKeys("RankFailedException", "RevokedException", "DeadlockException");
+    return counts;
+  }
+}
