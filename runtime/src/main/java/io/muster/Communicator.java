@@ -74,7 +74,7 @@ public interface Communicator extends AutoCloseable {
 
   /**
    * Local: sends and receives at once, so that a ring of these cannot deadlock. The slices may
-   * overlap.
+   * overlap if they view the same array or buffer object.
    */
   Status sendReceive(Slice data, int to, Slice into, int from, int tag);
 
