@@ -1,11 +1,11 @@
 package io.muster.actors.membership;
 
 import io.muster.actors.node.PekkoConfig;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.stream.Collectors;
 import org.apache.pekko.actor.Address;
 import org.apache.pekko.actor.typed.ActorRef;
@@ -21,6 +21,8 @@ import org.apache.pekko.cluster.MemberStatus;
  * JVM, since a later JVM may get a dead one's address. Only that actor may call it.
  */
 final class ClusterView {
+  private static final int SEEDS = 3;
+
   private final Cluster cluster;
   private final int self;
   private final Map<Integer, Member> members = new HashMap<>();
@@ -50,13 +52,18 @@ final class ClusterView {
     system.getEventStream().subscribe(classic, VerdictDowning.Quarantined.class);
   }
 
-  /** The first of the live JVMs founds the cluster, unless one of the others is in it already. */
-  void join(Collection<Contact> live, boolean firstTry) {
-    List<Address> seeds = live.stream().map(PekkoConfig::addressOf).toList();
-    if (firstTry && self == 0) {
+  /**
+   * JVM 0 founds the cluster. Two clusters would never merge, so once it is dead, the first live
+   * JVM founds one only after it has asked every other whether it is in one.
+   */
+  void join(SortedMap<Integer, Contact> live) {
+    List<Address> seeds = live.values().stream().map(PekkoConfig::addressOf).toList();
+    if (self == 0) {
       cluster.join(cluster.selfAddress());
+    } else if (self == live.firstKey()) {
+      cluster.joinSeedNodes(seeds);
     } else {
-      cluster.joinSeedNodes(seeds.subList(0, Math.min(seeds.size(), 3)));
+      cluster.joinSeedNodes(seeds.subList(0, Math.min(seeds.size(), SEEDS)));
     }
   }
 

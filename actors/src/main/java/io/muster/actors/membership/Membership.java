@@ -39,6 +39,7 @@ public final class Membership implements ClusterView.Listener {
   private static final Duration JOIN_DELAY = Duration.ofMillis(1500);
 
   private static final Duration TICK = Duration.ofMillis(500);
+  private static final int TICKS_PER_JOIN = 3;
   private static final String SILENT = "stopped answering";
 
   public sealed interface Command {}
@@ -82,6 +83,8 @@ public final class Membership implements ClusterView.Listener {
 
   private @Nullable ClusterView cluster;
   private @Nullable Arbiter arbiter;
+  private long awakeNanos = System.nanoTime();
+  private int ticksSinceJoin;
   private boolean shutOut;
 
   private Membership(
@@ -127,6 +130,7 @@ public final class Membership implements ClusterView.Listener {
   }
 
   private void onNews(Command command) {
+    noticePause();
     if (command instanceof Begin begin) {
       onBegin(begin);
     } else if (command instanceof Admit admit) {
@@ -146,7 +150,7 @@ public final class Membership implements ClusterView.Listener {
       cluster =
           new ClusterView(
               context, spec.jvm(), context.messageAdapter(Object.class, FromCluster::new));
-      cluster.join(live.values(), true);
+      join();
     } else if (command instanceof Tick) {
       onTick();
     }
@@ -182,8 +186,31 @@ public final class Membership implements ClusterView.Listener {
     }
   }
 
+  private void join() {
+    if (cluster != null && !cluster.has(spec.jvm())) {
+      ticksSinceJoin = 0;
+      cluster.join(live);
+    }
+  }
+
+  /**
+   * The others may have gone on without a JVM that stood still, and ended since. It must not take
+   * that for their death and go on alone, so from then on it needs a majority or another's proof.
+   */
+  private void noticePause() {
+    long now = System.nanoTime();
+    if (now - awakeNanos > spec.settings().duration(Setting.SILENCE_TIMEOUT).toNanos() * 2 / 3) {
+      inSight.clear();
+    }
+    awakeNanos = now;
+  }
+
   private void onTick() {
     context.scheduleOnce(TICK, context.getSelf(), new Tick());
+    // The first live JVM asks again by itself, and its wait for the silent must run out.
+    if (++ticksSinceJoin >= TICKS_PER_JOIN && spec.jvm() != live.firstKey()) {
+      join();
+    }
     List.copyOf(inSight).forEach(this::lookFor);
     Set<Integer> overdue = new TreeSet<>();
     joinDeadlines.forEach(
@@ -264,9 +291,7 @@ public final class Membership implements ClusterView.Listener {
     if (arbiter != null) {
       arbiter.onDeath(jvm);
     }
-    if (cluster != null && !cluster.has(spec.jvm())) {
-      cluster.join(live.values(), false);
-    }
+    join();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.muster.actors.node;
 
+import io.muster.actors.driver.LinkDriver;
 import io.muster.actors.worker.UserThread;
 import io.muster.runtime.run.Doubt;
 import java.util.Arrays;
@@ -63,7 +64,7 @@ final class Bystanders {
   /** A thread that waits without a time limit acts only if another wakes it. */
   private static boolean mightAct(Thread thread, StackTraceElement[] stack) {
     Thread.State state = thread.getState();
-    if (state == Thread.State.WAITING
+    if ((state == Thread.State.WAITING && !isAtTheLock(stack))
         || state == Thread.State.TERMINATED
         || thread == Thread.currentThread()) {
       return false;
@@ -73,6 +74,15 @@ final class Bystanders {
       return user.scope() != null;
     }
     return HARMLESS_NAMES.stream().noneMatch(thread.getName()::startsWith) && !isIdle(stack);
+  }
+
+  /** The thread that reads the stacks holds the runtime's lock, and is about to free it. */
+  private static boolean isAtTheLock(StackTraceElement[] stack) {
+    return Arrays.stream(stack)
+        .anyMatch(
+            frame ->
+                frame.getClassName().equals(LinkDriver.class.getName())
+                    && frame.getMethodName().equals("lock"));
   }
 
   /** Tells a pool's thread with nothing to do, or a test runner's that waits for the test. */
