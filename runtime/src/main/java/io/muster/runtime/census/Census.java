@@ -1,9 +1,11 @@
 package io.muster.runtime.census;
 
+import io.muster.runtime.run.Doubt;
 import io.muster.runtime.run.Fates;
 import io.muster.runtime.run.Run;
 import io.muster.runtime.run.RunSignal;
 import io.muster.runtime.settings.Setting;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +29,7 @@ public final class Census {
   private static final int MAX_IDLE_ROUNDS = 20;
 
   private static final int TICKS_IN_DOUBT = 4;
+  private static final int TICKS_AFTER_DOUBT = 2;
 
   private final Run run;
   private final Set<Integer> awaited = new HashSet<>();
@@ -137,13 +140,23 @@ public final class Census {
             && tallies.entrySet().stream()
                 .allMatch(e -> e.getValue().showsNoChangeSince(earlier.get(e.getKey())));
     idleRounds = unchanged ? idleRounds + 1 : 0;
-    if (unchanged && isBalanced()) {
+    if (unchanged && doubtIn(tallies).compareTo(doubtIn(earlier)) < 0) {
+      // A thread that has just woken another, or is about to make a call, can look idle.
+      restTicks = TICKS_AFTER_DOUBT;
+    } else if (unchanged && isBalanced()) {
       judge();
     } else if (idleRounds >= MAX_IDLE_ROUNDS) {
       restTicks = 1;
     } else {
       poll();
     }
+  }
+
+  private static Doubt doubtIn(Map<Integer, Tally> round) {
+    return round.values().stream()
+        .map(Tally::doubt)
+        .max(Comparator.naturalOrder())
+        .orElse(Doubt.NONE);
   }
 
   private boolean isBalanced() {
@@ -175,7 +188,7 @@ public final class Census {
       return;
     }
     String mode = run.engine().settings().text(Setting.DEADLOCK);
-    Standstill standstill = new Standstill(all);
+    Standstill standstill = new Standstill(all, doubtIn(tallies));
     List<Tally.WaitId> hopeless = standstill.hopeless(mode.equals("fail"));
     if (!hopeless.isEmpty()) {
       announce(new Verdict.Deadlock("deadlock: " + standstill.report(), hopeless));

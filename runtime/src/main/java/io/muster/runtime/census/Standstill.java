@@ -15,22 +15,28 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 
 /** A run in which every thread waits and nothing is in flight: which waits must throw, and why. */
 final class Standstill {
+  private static final int MAX_CYCLE_SHOWN = 12;
+
   private final List<Tally.Blocked> blocked = new ArrayList<>();
   private final Set<Integer> active = new HashSet<>();
   private final Map<Integer, List<Integer>> lockHolders = new HashMap<>();
-  private Doubt doubt = Doubt.NONE;
+  private final Doubt doubt;
 
-  Standstill(List<Tally> tallies) {
+  /** The active ranks, and those that have returned but have a task that waits. */
+  private final Set<Integer> able = new HashSet<>();
+
+  Standstill(List<Tally> tallies, Doubt doubt) {
+    this.doubt = doubt;
     for (Tally tally : tallies) {
       blocked.addAll(tally.blocked());
       active.addAll(tally.active());
       tally.lockWaits().forEach(wait -> lockHolders.put(wait.id(), wait.holders()));
-      doubt = tally.doubt().compareTo(doubt) > 0 ? tally.doubt() : doubt;
     }
+    able.addAll(active);
+    blocked.forEach(wait -> able.add(wait.report().id()));
   }
 
   /**
@@ -48,8 +54,8 @@ final class Standstill {
 
   private boolean isOrphan(Need need) {
     return need.anyOf()
-        ? !need.involves().isEmpty() && need.involves().stream().noneMatch(active::contains)
-        : !active.containsAll(need.involves());
+        ? !need.involves().isEmpty() && need.involves().stream().noneMatch(able::contains)
+        : !able.containsAll(need.involves());
   }
 
   String report() {
@@ -60,10 +66,7 @@ final class Standstill {
         new StringBuilder("every rank waits, and nothing is running or in flight\n");
     List<Integer> cycle = cycle(edges);
     if (!cycle.isEmpty()) {
-      text.append(
-          cycle.stream()
-              .map(String::valueOf)
-              .collect(Collectors.joining(" -> ", "cycle: rank ", "\n")));
+      text.append("cycle: rank ").append(describe(cycle)).append('\n');
     }
     Set<Integer> ended = new TreeSet<>();
     blocked.forEach(wait -> ended.addAll(wait.need().involves()));
@@ -73,6 +76,17 @@ final class Standstill {
       text.append("needed, but returned: ").append(StatusTable.ranks(ended)).append('\n');
     }
     return text.append(StatusTable.render(reports, List.of())).toString().stripTrailing();
+  }
+
+  private static String describe(List<Integer> cycle) {
+    List<String> steps = new ArrayList<>(cycle.stream().map(String::valueOf).toList());
+    if (steps.size() > MAX_CYCLE_SHOWN) {
+      List<String> middle = steps.subList(MAX_CYCLE_SHOWN - 4, steps.size() - 2);
+      String gap = "(" + middle.size() + " more)";
+      middle.clear();
+      middle.add(gap);
+    }
+    return String.join(" -> ", steps);
   }
 
   private RankReport withHolders(RankReport r) {

@@ -79,6 +79,8 @@ final class Checkpoints {
       Map<Integer, Integer> left = holders.getOrDefault(completed, Map.of());
       List<Integer> lost =
           IntStream.range(0, comm.size()).filter(r -> !left.containsKey(r)).boxed().toList();
+      // Whoever throws first revokes, which must not keep the reason from the others.
+      comm.agree(false);
       throw new MusterException(
           "Resilient.run cannot go on: both copies of the state of %s at step %d are lost"
               .formatted(StatusTable.ranks(lost), completed));

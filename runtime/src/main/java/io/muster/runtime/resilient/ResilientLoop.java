@@ -10,6 +10,8 @@ import io.muster.RevokedException;
 import io.muster.TaskFailedException;
 import io.muster.runtime.facade.RankFacade;
 import io.muster.runtime.run.Crash;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,10 +60,7 @@ public final class ResilientLoop<S> {
       if (finished.value() && finished.failedRanks().isEmpty()) {
         return state;
       }
-      boolean recoverable =
-          failure == null
-              || failure instanceof RankFailedException
-              || failure instanceof RevokedException;
+      boolean recoverable = failure == null || followsFromADeath(failure);
       boolean hopeful = checkpoints.fruitlessRepairs() < MAX_FRUITLESS_REPAIRS;
       if (!world.agree(recoverable && hopeful).value()) {
         throw giveUp(recoverable ? null : failure, hopeful);
@@ -93,6 +92,17 @@ public final class ResilientLoop<S> {
         throw e;
       }
     }
+  }
+
+  /** Looks through the wrappers that futures and tasks add, but not through the user's own. */
+  private static boolean followsFromADeath(Throwable failure) {
+    Throwable cause = failure;
+    while (cause instanceof CompletionException
+        || cause instanceof ExecutionException
+        || cause instanceof TaskFailedException) {
+      cause = cause.getCause();
+    }
+    return cause instanceof RankFailedException || cause instanceof RevokedException;
   }
 
   private static RuntimeException giveUp(@Nullable Throwable own, boolean hopeful) {
