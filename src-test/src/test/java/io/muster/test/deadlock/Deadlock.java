@@ -1,0 +1,129 @@
+package io.muster.test.deadlock;
+
+import io.muster.Barrier;
+import io.muster.Communicator;
+import io.muster.DeadlockException;
+import io.muster.Job;
+import io.muster.Op;
+import io.muster.Slice;
+import io.muster.Window;
+import io.muster.bootstrap.Muster;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * Ways for four ranks to wait for ever, and a program that tries all at once. In the folder that it
+ * is given, each rank that is caught leaves a file {@code NAME-RANK}: the line that the exception
+ * came from, then its message.
+ */
+public enum Deadlock {
+  RING,
+  WRONG_TAG,
+  LARGE_SENDS,
+  COLLECTIVE_SKIPPED,
+  COLLECTIVE_LEFT,
+  BARRIER_SHORT,
+  CROSSED_LOCKS,
+  SENDER_RETURNED;
+
+  private void enter(Communicator world) {
+    int me = world.rank();
+    Slice word = Slice.of(new long[1]);
+    switch (this) {
+      case RING -> world.receive(word, (me + 1) % 4, 7);
+      case WRONG_TAG -> {
+        if (me == 0) {
+          world.send(word, 2, 41);
+          world.receive(word, 2, 43);
+        } else if (me == 2) {
+          world.receive(word, 0, 42);
+        }
+      }
+      case LARGE_SENDS -> world.send(Slice.of(new byte[8 << 20]), me ^ 2, 5);
+      case COLLECTIVE_SKIPPED -> {
+        if (me != 3) {
+          world.allReduce(1, Op.SUM);
+        } else {
+          world.receive(word, 0, 9);
+        }
+      }
+      case COLLECTIVE_LEFT -> {
+        if (me != 3) {
+          world.barrier();
+        }
+      }
+      case BARRIER_SHORT -> {
+        Barrier<Void> barrier = world.newBarrier(5);
+        barrier.arriveAndAwait(null);
+      }
+      case CROSSED_LOCKS -> {
+        Window window = world.newWindow();
+        if (me % 2 == 0) {
+          window.lock(me + 1);
+        }
+        world.barrier();
+        if (me % 2 == 0) {
+          window.lock(3 - me);
+        }
+      }
+      case SENDER_RETURNED -> {
+        if (me == 0) {
+          world.receive(word, 3, 1);
+        } else if (me == 1) {
+          world.receive(word, 0, 2);
+        }
+      }
+    }
+  }
+
+  private boolean record(Communicator world, String folder) {
+    try {
+      enter(world);
+    } catch (DeadlockException e) {
+      StackTraceElement frame =
+          Arrays.stream(e.getStackTrace())
+              .filter(each -> each.getMethodName().equals("enter"))
+              .findFirst()
+              .orElseThrow();
+      write(
+          Path.of(folder, this + "-" + world.rank()),
+          "Deadlock.java:" + frame.getLineNumber() + ")\n" + e.getMessage());
+      if (this == SENDER_RETURNED) {
+        world.send(Slice.of(new long[1]), 1, 2);
+      }
+    }
+    return true;
+  }
+
+  private static void write(Path file, String text) {
+    try {
+      Files.writeString(file, text);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public static void main(String[] args) throws InterruptedException {
+    String folder = args[0];
+    try (Job job = Muster.builder().start()) {
+      AtomicBoolean first = new AtomicBoolean();
+      job.run(rank -> first.compareAndSet(false, rank.id() == 0));
+      if (first.get()) {
+        List<Thread> callers =
+            Arrays.stream(values())
+                .map(each -> new Thread(() -> job.call(rank -> each.record(rank.world(), folder))))
+                .toList();
+        callers.forEach(Thread::start);
+        for (Thread caller : callers) {
+          caller.join();
+        }
+      }
+      job.run(rank -> {});
+    }
+  }
+}
