@@ -6,13 +6,16 @@ import io.muster.Slice;
 import io.muster.test.LocalJob;
 import io.muster.test.LocalJob.Link;
 import io.muster.test.launch.Launch;
+import java.time.Duration;
 import java.util.Arrays;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Each runs in a JVM whose heap would not hold what a careless runtime keeps. */
+@Timeout(600)
 class BoundedMemoryTest {
   private static final String LITTLE_DIRECT_MEMORY = "-XX:MaxDirectMemorySize=64m";
 
@@ -29,9 +32,8 @@ class BoundedMemoryTest {
   }
 
   private static void flood(Link link) {
-    Launch launch =
-        Launch.java(Flood.class, "-Xmx128m", LITTLE_DIRECT_MEMORY).args(link.name()).finish(0);
-    assertThat(launch.stdout()).isEqualTo("1000000 in order\n");
+    assertThat(outputOf(Launch.java(Flood.class, "-Xmx128m", LITTLE_DIRECT_MEMORY), link))
+        .isEqualTo("1000000 in order\n");
   }
 
   /** The heap holds the sender's array and the receiver's, and 300 MiB more. */
@@ -39,11 +41,18 @@ class BoundedMemoryTest {
   @ParameterizedTest
   @EnumSource
   void aMessageOver2GiBArrivesWithNoSecondCopy(Link link) {
-    Launch launch =
-        Launch.java(Giant.class, "-Xms4500m", "-Xmx4500m", "-Xmn64m", LITTLE_DIRECT_MEMORY)
-            .args(link.name())
-            .finish(0);
-    assertThat(launch.stdout()).isEqualTo("2200000000 bytes intact\n");
+    assertThat(
+            outputOf(
+                Launch.java(Giant.class, "-Xms4500m", "-Xmx4500m", "-Xmn64m", LITTLE_DIRECT_MEMORY),
+                link))
+        .isEqualTo("2200000000 bytes intact\n");
+  }
+
+  private static String outputOf(Launch.Builder jvm, Link link) {
+    try (Launch launch = jvm.args(link.name()).start()) {
+      assertThat(launch.awaitExit(Duration.ofMinutes(9))).as("%s", launch).isZero();
+      return launch.stdout();
+    }
   }
 
   /** Sends 256 MB in a million messages. The receiver sleeps until the sender can send no more. */
