@@ -14,7 +14,9 @@ import io.muster.runtime.transport.Parcel;
 import io.muster.runtime.transport.Sink;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -238,6 +240,17 @@ final class Incoming {
 
   void drop(Predicate<Arrival> which) {
     matcher.arrivals().stream().filter(which).forEach(matcher::remove);
+  }
+
+  /** Whole messages behind a lost one with their tag go too, or they would be taken for it. */
+  void dropUnfinished(int source) {
+    Set<Integer> brokenTags = new HashSet<>();
+    for (Arrival arrival : matcher.arrivals()) {
+      if (arrival.source == source && (!arrival.filled || brokenTags.contains(arrival.tag))) {
+        brokenTags.add(arrival.tag);
+        matcher.remove(arrival);
+      }
+    }
   }
 
   int pending() {

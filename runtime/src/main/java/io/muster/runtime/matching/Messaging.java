@@ -112,7 +112,7 @@ public final class Messaging implements Protocol {
   @Override
   public void onDeath(int rank) {
     RuntimeException death = port.deathOf(rank);
-    incoming.drop(arrival -> arrival.source == rank && !arrival.filled);
+    incoming.dropUnfinished(rank);
     incoming.failUnmatched(receive -> receive.from == rank, death);
     incoming.failMatched(receive -> receive.source == rank, death);
     outgoing.fail(peer -> peer == rank, death);

@@ -1,8 +1,10 @@
 package io.muster.test.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.muster.RankFailedException;
+import io.muster.Status;
 import io.muster.runtime.communicator.Endpoint;
 import io.muster.runtime.data.Span;
 import io.muster.runtime.event.Promise;
@@ -96,6 +98,32 @@ class RacesTest {
                 Receive receive = messaging.newReceive();
                 receive.start(data, 0, data.length(), 0, 0);
                 assertThat(receive.failure()).isInstanceOf(RankFailedException.class);
+                finish(strand);
+              });
+        });
+    assertThat(done).isEqualTo(1);
+  }
+
+  @Test
+  void aMessageBehindOneThatDiedWithItsSenderIsNotReceivedInItsPlace() {
+    found(0, new SlowLink(-1, -1), 1, 1);
+    run(
+        strand -> {
+          Messaging messaging = strand.participant.world().messaging;
+          Span data = Span.of(new long[10_000]);
+          if (strand.participant.id() == 0) {
+            messaging.newSend().start(data, 0, data.length(), 1, 0, 0);
+            messaging.newSend().start(data, 0, 1, 1, 0, 0);
+            messaging.newSend().start(data, 0, 1, 1, 1, 0);
+            crash(strand);
+            return;
+          }
+          strand.proceedAfter(
+              1000 * MILLI,
+              () -> {
+                assertThatThrownBy(() -> messaging.peek(0, 0))
+                    .isInstanceOf(RankFailedException.class);
+                assertThat(messaging.peek(0, 1)).isEqualTo(new Status(0, 1, 1));
                 finish(strand);
               });
         });

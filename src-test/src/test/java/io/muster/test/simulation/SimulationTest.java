@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.SortedMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -48,9 +50,22 @@ class SimulationTest {
 
   /** Also checks that the seeds reach every kind of fault, call and outcome. */
   private static Map<String, Integer> sweep(int seeds) {
-    Map<String, Integer> counts = new TreeMap<>();
-    for (long seed = 0; seed < seeds; seed++) {
-      Simulation.of(seed).counts().forEach((event, n) -> counts.merge(event, n, Integer::sum));
+    Map<String, Integer> counts = new ConcurrentSkipListMap<>();
+    SortedMap<Long, AssertionError> failures = new ConcurrentSkipListMap<>();
+    LongStream.range(0, seeds)
+        .parallel()
+        .forEach(
+            seed -> {
+              try {
+                Simulation.of(seed).counts().forEach((e, n) -> counts.merge(e, n, Integer::sum));
+              } catch (AssertionError failure) {
+                failures.put(seed, failure);
+              }
+            });
+    if (!failures.isEmpty()) {
+      AssertionError first = failures.get(failures.firstKey());
+      throw new AssertionError(
+          first.getMessage() + "\nall that failed: " + failures.keySet(), first);
     }
     assertThat(counts)
         .containsKeys("JVM killed", "JVM closed", "rank crashed", "threw", "link reset")
