@@ -3,6 +3,8 @@ package io.muster.actors.membership;
 import io.muster.runtime.recovery.MembershipSignal;
 import io.muster.runtime.recovery.Quorum;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -16,6 +18,7 @@ final class Arbiter {
   private final long patienceNanos;
   private final Consumer<Set<Integer>> exclude;
   private final Consumer<Set<Integer>> lose;
+  private final Map<Integer, Long> diedAt = new HashMap<>();
   private long proposedAt;
 
   Arbiter(
@@ -31,9 +34,9 @@ final class Arbiter {
     this.lose = lose;
   }
 
-  void onSilence(Set<Integer> jvms) {
+  void onSilence(Set<Integer> jvms, long nowNanos) {
     if (quorum.propose(jvms)) {
-      proposedAt = System.nanoTime();
+      proposedAt = nowNanos;
     }
   }
 
@@ -45,14 +48,25 @@ final class Arbiter {
     }
   }
 
-  void onDeath(int jvm) {
-    quorum.onDeath(jvm);
+  /** A JVM may have backed the other side before it died, so it counts until that vote is over. */
+  void onDeath(int jvm, long nowNanos) {
+    if (quorum.undecided().contains(jvm)) {
+      quorum.onDeath(jvm);
+    } else {
+      diedAt.put(jvm, nowNanos);
+    }
   }
 
-  void tick() {
+  void tick(long nowNanos) {
+    for (Map.Entry<Integer, Long> death : Map.copyOf(diedAt).entrySet()) {
+      if (nowNanos - death.getValue() >= 3 * patienceNanos) {
+        diedAt.remove(death.getKey());
+        quorum.onDeath(death.getKey());
+      }
+    }
     Set<Integer> undecided = quorum.undecided();
-    long waited = System.nanoTime() - proposedAt;
-    if (undecided.isEmpty() || waited < patienceNanos) {
+    long waited = nowNanos - proposedAt;
+    if (diedAt.keySet().containsAll(undecided) || waited < patienceNanos) {
       return;
     }
     if (!quorum.isCarried()) {

@@ -222,7 +222,7 @@ public final class Membership implements ClusterView.Listener {
     // A JVM that is outside the cluster itself sees nobody in it, and can blame only the seed.
     onSilence(overdue.contains(spec.jvm()) ? Set.of(live.firstKey()) : overdue);
     if (arbiter != null) {
-      arbiter.tick();
+      arbiter.tick(System.nanoTime());
     }
   }
 
@@ -289,7 +289,7 @@ public final class Membership implements ClusterView.Listener {
           }
         });
     if (arbiter != null) {
-      arbiter.onDeath(jvm);
+      arbiter.onDeath(jvm, System.nanoTime());
     }
     join();
   }
@@ -302,7 +302,7 @@ public final class Membership implements ClusterView.Listener {
     if (!silent.isEmpty() && overseer != null) {
       overseer.silent(silent);
     } else if (!silent.isEmpty() && arbiter != null) {
-      arbiter.onSilence(silent);
+      arbiter.onSilence(silent, System.nanoTime());
     }
   }
 
