@@ -16,5 +16,12 @@
       <artifactId>kryo</artifactId>
       <version>5.7.1</version>
     </dependency>
+    <!-- For MusterMetrics alone. Users do not inherit it. -->
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>1.16.9</version>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 </project>

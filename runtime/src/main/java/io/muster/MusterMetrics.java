@@ -1,0 +1,82 @@
+package io.muster;
+
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tag;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.binder.BaseUnits;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import java.util.Objects;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Publishes a job's {@link Counters} to Micrometer, as meters whose names start with {@code
+ * muster.}. Muster does not bring Micrometer along: to use this class, depend on {@code
+ * io.micrometer:micrometer-core} yourself. Every method is local and thread-safe.
+ *
+ * <p>The meters read {@link Job#counters} whenever the registry asks. They hold the job weakly, so
+ * a registry does not keep a closed job in memory.
+ */
+public final class MusterMetrics implements MeterBinder {
+  private final Job job;
+  private final Tags tags;
+
+  /**
+   * Prepares the meters of a job, with no tags.
+   *
+   * @param job the job whose counters in this JVM are published
+   */
+  public MusterMetrics(Job job) {
+    this(job, Tags.empty());
+  }
+
+  /**
+   * Prepares the meters of a job.
+   *
+   * @param job the job whose counters in this JVM are published
+   * @param tags put on every meter; two jobs in one registry need different ones
+   */
+  public MusterMetrics(Job job, Iterable<Tag> tags) {
+    this.job = Objects.requireNonNull(job, "job");
+    this.tags = Tags.of(Objects.requireNonNull(tags, "tags"));
+  }
+
+  /** Registers a counter for each total, and a gauge for each queue. */
+  @Override
+  public void bindTo(MeterRegistry registry) {
+    total(registry, "messages.sent", null, "Messages sent", Counters::messagesSent);
+    total(registry, "messages.received", null, "Messages received", Counters::messagesReceived);
+    total(registry, "payload.sent", BaseUnits.BYTES, "Payload sent", Counters::bytesSent);
+    total(
+        registry, "payload.received", BaseUnits.BYTES, "Payload received", Counters::bytesReceived);
+    total(registry, "deaths", null, "Dead JVMs and crashed ranks", Counters::deaths);
+    total(registry, "recoveries", null, "Shrinks, spawns and repairs", Counters::recoveries);
+    queue(registry, "sends.queued", "Messages waiting for a link", Counters::queuedSends);
+    queue(registry, "receives.pending", "Receives waiting", Counters::pendingReceives);
+    queue(registry, "messages.unreceived", "Messages not received", Counters::unreceivedMessages);
+    queue(registry, "tasks.pending", "Tasks and callbacks not finished", Counters::pendingTasks);
+  }
+
+  private void total(
+      MeterRegistry registry,
+      String name,
+      @Nullable String unit,
+      String description,
+      ToLongFunction<Counters> read) {
+    FunctionCounter.builder("muster." + name, job, j -> (double) read.applyAsLong(j.counters()))
+        .baseUnit(unit)
+        .description(description)
+        .tags(tags)
+        .register(registry);
+  }
+
+  private void queue(
+      MeterRegistry registry, String name, String description, ToLongFunction<Counters> read) {
+    Gauge.builder("muster." + name, job, j -> (double) read.applyAsLong(j.counters()))
+        .description(description)
+        .tags(tags)
+        .register(registry);
+  }
+}
