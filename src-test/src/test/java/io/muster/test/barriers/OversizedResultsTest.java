@@ -58,20 +58,14 @@ class OversizedResultsTest {
   }
 
   @Test
-  void aSingleValueOf64MibReachesTheOwnerAndComesBack() {
-    job.run(
-        rank -> {
-          Communicator pair = rank.world().split(rank.id() % 5 == 0 ? 0 : -1, 0);
-          if (pair != null) {
-            pass64Mib(pair);
-          }
-        });
+  void aSingleValueOfManyFramesReachesAllSixRanks() {
+    job.run(rank -> passOneValue(rank.world(), 4 << 20));
   }
 
   @Test
   @Tag("soak")
   void aSingleValueOf64MibReachesAllSixRanks() {
-    job.run(rank -> pass64Mib(rank.world()));
+    job.run(rank -> passOneValue(rank.world(), 64 << 20));
   }
 
   private static void releaseBacklog(Communicator world, int backlog, int lateRank) {
@@ -126,10 +120,10 @@ class OversizedResultsTest {
     return sum;
   }
 
-  private static void pass64Mib(Communicator members) {
+  private static void passOneValue(Communicator members, int bytes) {
     Barrier<byte[]> barrier = members.newBarrier(1, new byte[0], (initial, value) -> value);
     if (members.rank() == members.size() - 1) {
-      byte[] value = new byte[64 << 20];
+      byte[] value = new byte[bytes];
       for (int i = 0; i < value.length; i++) {
         value[i] = byteAt(i);
       }
@@ -140,7 +134,7 @@ class OversizedResultsTest {
     while (correct < result.length && result[correct] == byteAt(correct)) {
       correct++;
     }
-    assertThat(correct).isEqualTo(result.length).isEqualTo(64 << 20);
+    assertThat(correct).isEqualTo(result.length).isEqualTo(bytes);
   }
 
   private static byte byteAt(int index) {
