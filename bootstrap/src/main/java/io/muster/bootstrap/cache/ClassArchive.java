@@ -28,7 +28,7 @@ public final class ClassArchive {
   private static final String RANKS = "ranks.jsa";
   private static final String LAUNCHER = "launcher.jsa";
   private static final int KEPT = 4;
-  private static final long REHEARSAL_SECONDS = 120;
+  private static final long REHEARSAL_SECONDS = 300;
 
   private final List<String> firstJvmFlags;
   private final List<String> otherJvmFlags;
