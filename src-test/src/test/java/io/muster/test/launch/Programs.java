@@ -46,6 +46,9 @@ public final class Programs {
 
     private static void await(Rank rank) throws IOException {
       Communicator world = rank.world();
+      int next = (world.rank() + 1) % world.size();
+      world.sendReceive(
+          Slice.of(new int[1]), next, Slice.of(new int[1]), Communicator.ANY_SOURCE, 0);
       world.barrier();
       if (world.rank() == 0) {
         System.out.println("ready");
