@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.InvocationTargetException;
 import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The main class of every JVM that the launcher starts. It connects to the launcher, and only then
@@ -29,13 +30,15 @@ public final class RankMain {
   private RankMain() {}
 
   public static void main(String[] args) {
-    LaunchedJvm jvm;
+    LaunchedJvm jvm = null;
     try {
       jvm = connect(args[0], Integer.parseInt(args[1]));
     } catch (IOException | IllegalArgumentException e) {
       System.err.printf(
           "muster: %s cannot reach the launcher at %s port %s (%s); muster.address chooses the network%n",
           Addresses.hostName(), args[0], args[1], e.getMessage());
+    }
+    if (jvm == null) {
       System.exit(1);
       return;
     }
@@ -50,7 +53,8 @@ public final class RankMain {
     }
   }
 
-  private static LaunchedJvm connect(String address, int port) throws IOException {
+  /** Returns null if the job has ended meanwhile, which the launcher reports. */
+  private static @Nullable LaunchedJvm connect(String address, int port) throws IOException {
     Secret secret = readSecret();
     int index = Integer.getInteger(INDEX_PROPERTY, -1);
     InetSocketAddress launcher = new InetSocketAddress(Addresses.parse(address), port);
@@ -59,7 +63,7 @@ public final class RankMain {
     if (line.receive(ToJvm.class, Tether.PATIENCE) instanceof ToJvm.Brief brief) {
       return LaunchedJvm.install(index, secret, brief, line);
     }
-    throw new IOException("the job has ended");
+    return null;
   }
 
   private static Secret readSecret() throws IOException {

@@ -3,6 +3,7 @@ package io.muster.bootstrap.launcher;
 import io.muster.bootstrap.control.Daemon;
 import io.muster.bootstrap.control.FromJvm;
 import io.muster.bootstrap.control.Line;
+import io.muster.bootstrap.control.ToJvm;
 import io.muster.bootstrap.process.JvmProcess;
 import io.muster.bootstrap.status.Snapshot;
 import io.muster.bootstrap.status.TraceFile;
@@ -105,6 +106,9 @@ final class Watch {
         if (jvm != null) {
           leaveDoorway(jvm);
           listen(jvm, line);
+        } else {
+          line.send(new ToJvm.Halt());
+          line.flush(FIRST_WORD);
         }
       }
     } catch (InterruptedException e) {

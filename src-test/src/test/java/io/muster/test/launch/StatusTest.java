@@ -59,15 +59,12 @@ class StatusTest {
 
   @Test
   void aTimeoutPrintsTheReportAndExitsWith124() {
-    try (Launch launch =
-        Launch.run(Waiter.class, "-n", "2", "--ranks-per-jvm", "2", "--timeout", "5s").start()) {
-      launch.assertExit(124);
+    Launch launch = Launch.run(ProgramFormsTest.Dawdler.class, "--timeout", "1s").finish(124);
 
-      // On a slow host the job may not have begun, and the report then says that.
-      assertThat(launch.stderr())
-          .contains("--timeout")
-          .containsPattern(launch.stdout().isEmpty() ? "0" : "Programs.java:\\d+");
-    }
+    assertThat(launch.stderr())
+        .startsWith("muster: the job ran into its --timeout")
+        .containsPattern("JVM 0 on \\S+ \\(rank 0\\) (is starting|has not called Muster yet)");
+    assertThat(launch.stdout()).isEmpty();
   }
 
   @Test
