@@ -16,15 +16,17 @@
       <artifactId>muster-runtime</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- With pekko-actor-typed but not this, a host's own classic cluster would fail to start. -->
     <dependency>
       <groupId>org.apache.pekko</groupId>
-      <artifactId>pekko-actor-typed_2.13</artifactId>
+      <artifactId>pekko-cluster-typed_2.13</artifactId>
       <version>${pekko.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.pekko</groupId>
-      <artifactId>pekko-cluster_2.13</artifactId>
-      <version>${pekko.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>org.lmdbjava</groupId>
+          <artifactId>lmdbjava</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

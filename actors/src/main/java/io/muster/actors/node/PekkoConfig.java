@@ -2,6 +2,7 @@ package io.muster.actors.node;
 
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
+import com.typesafe.config.ConfigValueFactory;
 import io.muster.actors.membership.Contact;
 import io.muster.runtime.settings.Setting;
 import java.net.Inet6Address;
@@ -22,6 +23,24 @@ public final class PekkoConfig {
 
   /** Set to a level such as DEBUG, it sends Pekko's own log to SLF4J. */
   private static final String LOG_PROPERTY = "io.muster.pekko-log";
+
+  private static final String SERIALIZERS = "pekko.actor.serializers";
+  private static final String BINDINGS = "pekko.actor.serialization-bindings";
+  private static final List<String> OWN_SERIALIZERS =
+      List.of(
+          "muster-segment",
+          "java",
+          "bytes",
+          "primitive-long",
+          "primitive-int",
+          "primitive-string",
+          "primitive-bytestring",
+          "primitive-boolean",
+          "pekko-containers",
+          "pekko-misc",
+          "artery",
+          "pekko-system-msg",
+          "pekko-cluster");
 
   private PekkoConfig() {}
 
@@ -68,10 +87,23 @@ public final class PekkoConfig {
       values.put("muster-downing.stable-after", silence.dividedBy(5));
     }
     ClassLoader loader = PekkoConfig.class.getClassLoader();
-    return ConfigFactory.parseMap(values)
-        .withFallback(ConfigFactory.parseResources(PekkoConfig.class, "pekko.conf"))
-        .withFallback(ConfigFactory.defaultReferenceUnresolved(loader))
-        .resolve();
+    Config config =
+        ConfigFactory.parseMap(values)
+            .withFallback(ConfigFactory.parseResources(PekkoConfig.class, "pekko.conf"))
+            .withFallback(ConfigFactory.defaultReferenceUnresolved(loader))
+            .resolve();
+    return withoutForeignSerializers(config);
+  }
+
+  /** Any library on the class path may declare serializers, all of which Pekko would load. */
+  private static Config withoutForeignSerializers(Config config) {
+    Map<String, Object> serializers = config.getObject(SERIALIZERS).unwrapped();
+    serializers.keySet().retainAll(OWN_SERIALIZERS);
+    Map<String, Object> bindings = config.getObject(BINDINGS).unwrapped();
+    bindings.values().retainAll(serializers.keySet());
+    return config
+        .withValue(SERIALIZERS, ConfigValueFactory.fromMap(serializers))
+        .withValue(BINDINGS, ConfigValueFactory.fromMap(bindings));
   }
 
   private static Duration atMost(Duration value, Duration limit) {

@@ -43,7 +43,6 @@ class EmbeddingTest {
           stdout-loglevel = OFF
           use-slf4j = off
           actor.provider = cluster
-          actor.typed.library-extensions = []
           actor.guardian-supervisor-strategy = "%s"
           remote.artery.canonical { hostname = "127.0.0.1", port = 0 }
           cluster.roles = [shop]
