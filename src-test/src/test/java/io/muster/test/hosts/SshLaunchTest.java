@@ -1,0 +1,148 @@
+package io.muster.test.hosts;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.muster.test.launch.Launch;
+import io.muster.test.launch.Programs;
+import io.muster.test.launch.Sockets;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+@Tag("hosts")
+class SshLaunchTest {
+  private static final String OWN_MEMORY = "--set=muster.shared-memory-dir=/dev/shm";
+
+  @TempDir static Path folder;
+  private static Network network;
+
+  @BeforeAll
+  static void boot() throws IOException {
+    network = Network.create(folder);
+  }
+
+  @AfterAll
+  static void shutDown() {
+    network.close();
+  }
+
+  private static List<Object> shippedFiles(String host) throws IOException {
+    try (Stream<Path> files = Files.list(network.home(host).resolve(".cache/muster/shipped"))) {
+      List<Path> all = files.sorted().toList();
+      List<Object> inodes = new ArrayList<>();
+      for (Path file : all) {
+        inodes.add(Files.getAttribute(file, "unix:ino"));
+      }
+      return inodes;
+    }
+  }
+
+  @Test
+  void cgVerifiesAcrossThreeHostsWhoseJarsAreShippedOnce() throws IOException {
+    Launch.Builder cg = Launch.muster("example", "--hosts", "h1:2,h2,h3", OWN_MEMORY, "cg", "S");
+    try (Launch launch = network.launch(cg)) {
+      launch.assertExit(0);
+      assertThat(launch.stdout()).contains("VERIFIED").doesNotContain("NOT VERIFIED");
+      assertThat(launch.stderr()).isEmpty();
+    }
+    network.assertNoSharedMemoryLeft();
+    List<Object> shipped = shippedFiles("h1");
+
+    try (Launch launch = network.launch(Launch.muster("example", "--hosts", "h1", "hello"))) {
+      launch.assertExit(0);
+    }
+
+    assertThat(shippedFiles("h1")).isNotEmpty().isEqualTo(shipped);
+  }
+
+  @Test
+  void jvmsShareMemoryWithinAHostAndListenWhereTheOtherHostsReachThem() throws IOException {
+    Launch.Builder waiter = Launch.run(Programs.Waiter.class, "--hosts=h1:2,h2,head", OWN_MEMORY);
+    try (Launch launch = network.launch(waiter)) {
+      launch.awaitLine("ready");
+
+      List<String> hosts = List.of("h1", "h1", "h2", Network.HEAD);
+      for (int jvm = 0; jvm < hosts.size(); jvm++) {
+        long pid = launch.jvmPid(jvm);
+        String host = hosts.get(jvm);
+        assertThat(Files.readString(Path.of("/proc/" + pid + "/maps")).contains("/dev/shm/"))
+            .as("JVM %d maps shared memory", jvm)
+            .isEqualTo(host.equals("h1"));
+        assertThat(Sockets.listening(pid))
+            .isNotEmpty()
+            .allMatch(port -> port.getAddress().getHostAddress().equals(Network.address(host)));
+      }
+      launch.type("go");
+      launch.assertExit(0);
+      assertThat(launch.stdout()).contains("sum 6");
+    }
+  }
+
+  @Test
+  void argumentsAndFlagsArriveAsTyped() {
+    String[] args = {"two words", "it's \"quoted\"", "$(touch owned)", "`id`;", "*", ""};
+    Launch.Builder echo =
+        Launch.run(Programs.Echo.class, "--hosts=root@h1", "-J-Dnote=$(touch owned) 'x'")
+            .args(args);
+    try (Launch launch = network.launch(echo)) {
+      launch.assertExit(0);
+
+      assertThat(launch.stdout()).isEqualTo("0 " + List.of(args) + "\n");
+      assertThat(folder.resolve("owned")).doesNotExist();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"down, cannot reach down over ssh", "bare, bare has no Java"})
+  void aHostThatCannotTakePartFailsTheLaunchByName(String host, String message) {
+    try (Launch launch = network.launch(Launch.run(Programs.Echo.class, "--hosts=h1," + host))) {
+      launch.assertExit(1);
+
+      assertThat(launch.stderr().lines()).singleElement().asString().contains(message);
+      assertThat(launch.stdout()).isEmpty();
+    }
+  }
+
+  @Test
+  void aRankKilledOnAnotherHostIsReplacedThere() throws IOException {
+    Path end = folder.resolve("end");
+    Launch.Builder job = Launch.run(Programs.Survivor.class, "--hosts=h1,h2:2", OWN_MEMORY);
+    try (Launch launch = network.launch(job.args("repair", end.toString()))) {
+      launch.awaitLine("world \\[0, 1, 2]");
+      launch.kill(launch.jvmPid(2));
+      launch.awaitLine("world \\[0, 1, 2]");
+      assertThat(Sockets.listening(launch.jvmPid(3)).get(0).getAddress().getHostAddress())
+          .isEqualTo(Network.address("h2"));
+
+      Files.createFile(end);
+      launch.assertExit(0);
+      assertThat(launch.stderr()).isEqualTo("muster: rank 2 on h2 was killed by signal 9\n");
+    }
+    network.assertNoSharedMemoryLeft();
+  }
+
+  @Test
+  void noJvmOnAnyHostOutlivesAKilledLauncher() {
+    Launch.Builder waiter = Launch.run(Programs.Waiter.class, "--hosts=h1:2,h2", OWN_MEMORY);
+    try (Launch launch = network.launch(waiter)) {
+      launch.awaitLine("ready");
+
+      // The process that was started is nsenter, and the launcher is its child.
+      ProcessHandle.of(launch.pid()).orElseThrow().children().forEach(c -> launch.kill(c.pid()));
+
+      launch.awaitExit();
+      launch.assertNothingLeft();
+    }
+    network.assertNoSharedMemoryLeft();
+  }
+}
