@@ -14,14 +14,17 @@ public final class Patience {
   /** A yield this long gave the core to a thread that computes, for a whole time slice. */
   private static final long COSTLY_YIELD_NANOS = 1_000_000;
 
-  private static final long CROWDED_NANOS = 10_000_000;
-  private static final long MAX_CROWDED_NANOS = 320_000_000;
+  /** Costly yields must outweigh all other time by this much, which a stray heartbeat does not. */
+  private static final long TOLERATED_NANOS = 20_000_000;
+
+  private static final long CROWDED_NANOS = 100_000_000;
 
   private volatile int spins = SPINS;
 
   // Hints, which threads may overwrite in any order.
-  private volatile long crowdedAt = System.nanoTime() - 2 * MAX_CROWDED_NANOS;
-  private volatile long crowdedNanos = CROWDED_NANOS;
+  private volatile long crowdedAt = System.nanoTime() - CROWDED_NANOS;
+  private volatile long countedTo = crowdedAt;
+  private volatile long lostNanos;
 
   /** With more ranks than cores, a spinning rank only keeps the awaited one from running. */
   public void adapt(int ranksOnThisMachine) {
@@ -39,16 +42,18 @@ public final class Patience {
 
   /** Beside threads that compute, a sleeper gets the core back sooner than one who yields. */
   boolean isCrowded(long now) {
-    return now - crowdedAt < crowdedNanos;
+    return now - crowdedAt < CROWDED_NANOS;
   }
 
   void yieldCore(long now) {
     Thread.yield();
     long after = System.nanoTime();
     if (after - now > COSTLY_YIELD_NANOS) {
-      boolean again = now - crowdedAt < crowdedNanos + CROWDED_NANOS;
-      crowdedNanos = again ? Math.min(2 * crowdedNanos, MAX_CROWDED_NANOS) : CROWDED_NANOS;
-      crowdedAt = after;
+      long lost = Math.max(0, lostNanos - Math.max(0, now - countedTo)) + (after - now);
+      boolean crowded = lost > TOLERATED_NANOS;
+      lostNanos = crowded ? TOLERATED_NANOS / 2 : lost;
+      countedTo = crowded ? after + CROWDED_NANOS : after;
+      crowdedAt = crowded ? after : crowdedAt;
     }
   }
 
