@@ -82,9 +82,17 @@ class DocsTest {
                 System.getProperty("java.class.path"),
                 source.toString());
     assertThat(status).as(errors.toString(StandardCharsets.UTF_8)).isZero();
+    String ranks =
+        Pattern.compile("\\.ranks\\((\\d+)\\)")
+            .matcher(snippet.source())
+            .results()
+            .findFirst()
+            .map(m -> m.group(1))
+            .orElse("4");
     String classPath = dir + File.pathSeparator + Launch.classPath(false);
     try (Launch job =
-        Launch.muster("run", "-n", "4", "--ranks-per-jvm", "4", "-cp", classPath, snippet.name())
+        Launch.muster(
+                "run", "-n", ranks, "--ranks-per-jvm", ranks, "-cp", classPath, snippet.name())
             .start()) {
       job.assertExit(0);
     }

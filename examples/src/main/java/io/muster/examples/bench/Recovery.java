@@ -4,7 +4,6 @@ import io.muster.Communicator;
 import io.muster.Rank;
 import io.muster.RankFailedException;
 import io.muster.RevokedException;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -41,8 +40,7 @@ final class Recovery {
   }
 
   private static final int TAG = 0;
-  private static final long SETTLE_STEP_MILLIS = 250;
-  private static final long MAX_SETTLE_NANOS = 15_000_000_000L;
+  private static final long MAX_CALM_NANOS = 15_000_000_000L;
 
   private final Rank rank;
   private Communicator group;
@@ -85,7 +83,7 @@ final class Recovery {
 
   private long survive(Way way, boolean last) throws InterruptedException {
     if (group.rank() == 0) {
-      settle();
+      Calm.await(MAX_CALM_NANOS);
     }
     int victim = group.size() - 1;
     List<Identity> processes = group.allGatherObject(Identity.of(ProcessHandle.current()));
@@ -130,27 +128,5 @@ final class Recovery {
     return eligible
         ? ProcessHandle.of(wanted.pid()).filter(process -> Identity.of(process).equals(wanted))
         : Optional.empty();
-  }
-
-  /**
-   * Waits until the JVMs on this host, spares included, have finished starting and use little CPU.
-   */
-  private static void settle() throws InterruptedException {
-    long start = System.nanoTime();
-    ProcessHandle self = ProcessHandle.current();
-    List<ProcessHandle> jvms =
-        self.parent().map(it -> it.children().toList()).orElse(List.of(self));
-    long busyMillis;
-    do {
-      long before = cpuMillis(jvms);
-      Thread.sleep(SETTLE_STEP_MILLIS);
-      busyMillis = cpuMillis(jvms) - before;
-    } while (busyMillis > SETTLE_STEP_MILLIS / 4 && System.nanoTime() - start < MAX_SETTLE_NANOS);
-  }
-
-  private static long cpuMillis(List<ProcessHandle> processes) {
-    return processes.stream()
-        .mapToLong(it -> it.info().totalCpuDuration().orElse(Duration.ZERO).toMillis())
-        .sum();
   }
 }
