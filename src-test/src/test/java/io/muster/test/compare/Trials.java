@@ -15,7 +15,10 @@ final class Trials {
   private static final String OPEN_MPI = "Open MPI";
   private static final String MICROS = "us";
   private static final String MILLIS = "ms";
-  private static final String MEASURE_MILLIS = "300";
+
+  /** One C2 compilation can hold a core for half a second, and shows only when it ends. */
+  private static final String MEASURE_MILLIS = "1000";
+
   private static final String MAX_WARM_UP_MILLIS = "3000";
   private static final String SHARED_MEMORY = "self,sm";
 
