@@ -70,17 +70,17 @@ public final class PekkoConfig {
     NodeSpec.Peering peering = spec.peering();
     if (peering != null) {
       Duration silence = spec.settings().duration(Setting.SILENCE_TIMEOUT);
-      Duration gossip = Duration.ofMillis(Math.min(2000, 500 + 10L * peering.jvms()));
+      // Each message costs an idle JVM milliseconds, as that code never runs enough to get fast.
+      Duration chatter = atMost(silence.dividedBy(5), Duration.ofSeconds(3));
+      Duration leading = Duration.ofMillis(Math.min(2000, 1000 + 10L * peering.jvms()));
       values.put("pekko.actor.provider", "cluster");
       values.put("pekko.remote.artery.canonical.hostname", bracketed(literal(peering.address())));
       values.put("pekko.remote.artery.canonical.port", advertisedPort);
       values.put("pekko.remote.artery.bind.port", boundPort);
       values.put("pekko.cluster.roles", List.of(ROLE_PREFIX + spec.jvm()));
-      values.put("pekko.cluster.gossip-interval", gossip);
-      values.put("pekko.cluster.leader-actions-interval", gossip);
-      values.put(
-          "pekko.cluster.failure-detector.heartbeat-interval",
-          atMost(silence.dividedBy(8), Duration.ofSeconds(1)));
+      values.put("pekko.cluster.gossip-interval", chatter);
+      values.put("pekko.cluster.leader-actions-interval", leading);
+      values.put("pekko.cluster.failure-detector.heartbeat-interval", chatter);
       values.put(
           "pekko.cluster.failure-detector.acceptable-heartbeat-pause",
           silence.multipliedBy(2).dividedBy(3));

@@ -134,7 +134,7 @@ final class Trials {
 
   /** Measures the busiest JVM of a service that nobody asks, once it has had time to start. */
   void idle() throws IOException, InterruptedException {
-    Duration window = Duration.ofSeconds(5);
+    Duration window = Duration.ofSeconds(15);
     try (Child job = new Child(muster("example", "-n", "2", "service", "--port", "0"))) {
       job.awaitLine("serving ");
       Thread.sleep(2 * window.toMillis());
