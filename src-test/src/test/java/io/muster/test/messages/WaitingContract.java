@@ -106,7 +106,10 @@ interface WaitingContract extends Contract {
           world.send(Contract.ints(), 1, 0);
           for (int i = 0; i < rounds; i++) {
             int[] data = Contract.filled(LARGE, i);
-            if (!world.sendAsync(Slice.of(data), 1, 1).cancel()) {
+            Event<Void> send = world.sendAsync(Slice.of(data), 1, 1);
+            if (!send.cancel()) {
+              // Too late to cancel, so it goes on, and has the buffer until it is done.
+              send.await();
               delivered.add(i);
             }
             Arrays.fill(data, -2);
