@@ -71,13 +71,11 @@ final class ClusterView {
     return members.containsKey(jvm);
   }
 
-  /** Tells whether an event will follow; none does for a JVM that is no member. */
-  boolean down(int jvm) {
+  void down(int jvm) {
     Member member = members.get(jvm);
     if (member != null) {
       cluster.down(member.address());
     }
-    return member != null;
   }
 
   void onEvent(Object event, Listener listener) {

@@ -30,13 +30,16 @@ import org.jspecify.annotations.Nullable;
  * The {@code membership} layer: the only place that declares a JVM dead, once and for ever, and the
  * way by which news of any death reaches the ranks.
  *
- * <p>It declares a death when Pekko Cluster reports the member downed or removed. Proof of death,
- * from the launcher, from a goodbye or from a process on this machine that is gone, has it down the
- * member at once. Mere silence goes to the launcher, or to the {@link Arbiter}, first.
+ * <p>It declares a death on proof, which comes from the launcher, from a goodbye or from a process
+ * on this machine that is gone, and then downs the member. It also does when Pekko Cluster reports
+ * a member downed or removed. Mere silence goes to the launcher, or to the {@link Arbiter}, first.
  */
 public final class Membership implements ClusterView.Listener {
   /** TLS costs most of a second of CPU, which a short job need never pay. */
   private static final Duration JOIN_DELAY = Duration.ofMillis(1500);
+
+  /** Downing a member runs much cold code, which would take the cores from the ranks' recovery. */
+  private static final Duration DOWN_DELAY = Duration.ofMillis(300);
 
   private static final Duration TICK = Duration.ofMillis(500);
   private static final int TICKS_PER_JOIN = 3;
@@ -63,6 +66,8 @@ public final class Membership implements ClusterView.Listener {
 
   private record Join() implements Command {}
 
+  private record Down(int jvm) implements Command {}
+
   private record Tick() implements Command {}
 
   private record Stop() implements Command {}
@@ -75,7 +80,7 @@ public final class Membership implements ClusterView.Listener {
   private final Consumer<String> fail;
   private final SortedMap<Integer, Contact> live = new TreeMap<>();
   private final Map<Integer, Long> joinDeadlines = new HashMap<>();
-  private final Map<Integer, Proven> proofs = new HashMap<>();
+
   private final Set<Integer> dead = new HashSet<>();
 
   /** The JVMs whose processes this one has seen running, and so would see end. */
@@ -146,6 +151,8 @@ public final class Membership implements ClusterView.Listener {
       onHeard(heard.jvm(), heard.signal());
     } else if (command instanceof FromCluster from && cluster != null) {
       cluster.onEvent(from.event(), this);
+    } else if (command instanceof Down down && cluster != null) {
+      cluster.down(down.jvm());
     } else if (command instanceof Join) {
       cluster =
           new ClusterView(
@@ -251,11 +258,10 @@ public final class Membership implements ClusterView.Listener {
   private void onProven(Proven proven) {
     if (proven.jvm() == spec.jvm()) {
       onShutOut();
-    } else if (!dead.contains(proven.jvm()) && proofs.putIfAbsent(proven.jvm(), proven) == null) {
+    } else if (!dead.contains(proven.jvm())) {
       transport.onDeparted(proven.jvm());
-      if (cluster == null || !cluster.down(proven.jvm())) {
-        onDowned(proven.jvm());
-      }
+      declare(Death.ofJvm(proven.jvm(), proven.how()), proven.orderly());
+      context.scheduleOnce(DOWN_DELAY, context.getSelf(), new Down(proven.jvm()));
     }
   }
 
@@ -269,21 +275,21 @@ public final class Membership implements ClusterView.Listener {
 
   @Override
   public void onDowned(int jvm) {
-    if (!dead.add(jvm)) {
-      return;
+    if (!dead.contains(jvm)) {
+      declare(Death.ofJvm(jvm, "was declared dead"), false);
     }
-    Proven proof = proofs.remove(jvm);
+  }
+
+  private void declare(Death death, boolean orderly) {
+    int jvm = death.jvm();
+    dead.add(jvm);
     live.remove(jvm);
     inSight.remove(jvm);
     joinDeadlines.remove(jvm);
     Network network = transport.network();
     driver.locked(
         () -> {
-          driver
-              .engine()
-              .strike(
-                  Death.ofJvm(jvm, proof == null ? "was declared dead" : proof.how()),
-                  proof != null && proof.orderly());
+          driver.engine().strike(death, orderly);
           if (network != null) {
             network.drop(jvm);
           }
@@ -297,7 +303,7 @@ public final class Membership implements ClusterView.Listener {
   @Override
   public void onSilence(Set<Integer> jvms) {
     Set<Integer> silent = new TreeSet<>(jvms);
-    silent.removeIf(jvm -> jvm == spec.jvm() || dead.contains(jvm) || proofs.containsKey(jvm));
+    silent.removeIf(jvm -> jvm == spec.jvm() || dead.contains(jvm));
     Overseer overseer = spec.overseer();
     if (!silent.isEmpty() && overseer != null) {
       overseer.silent(silent);

@@ -28,7 +28,7 @@ class ClusterTest {
       assertThat(eventually(() -> job.node(1).isDead(3) && job.node(2).isDead(3))).isTrue();
       assertThat(job.job(2).call(Rank::id)).containsExactly(1, 2);
 
-      // Proof of a death goes the same way, so the member leaves the cluster.
+      // A member that is proven dead leaves the cluster too.
       job.node(1).provenDead(2, "was killed");
       assertThat(eventually(() -> job.node(1).isDead(2) && Clusters.hasFormed(clusters.get(1), 1)))
           .isTrue();
