@@ -1,5 +1,6 @@
 package io.muster.actors.driver;
 
+import io.muster.DeadlockException;
 import io.muster.WaitInterruptedException;
 import io.muster.WaitTimeoutException;
 import io.muster.actors.worker.UserThread;
@@ -12,9 +13,7 @@ import io.muster.runtime.run.Wait;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -35,14 +34,12 @@ public final class LinkDriver implements Driver {
   /** How many frames of a JVM's mail to itself the sender delivers before it leaves the rest. */
   private static final int MAX_SELF_FRAMES = 16;
 
-  private static final int LOCK_SPINS = 256;
   private static final long PAUSE_NANOS = 100_000;
 
   /** A pause up to this long is not worth sleeping through. */
   private static final long LINGER_LIMIT_NANOS = 1_000_000;
 
-  private final ReentrantLock lock = new ReentrantLock();
-  private final AtomicInteger contenders = new AtomicInteger();
+  private final Mutex lock = new Mutex();
   private final Queue<Runnable> posted = new ConcurrentLinkedQueue<>();
   private final ArrayDeque<Errand> errands = new ArrayDeque<>();
   private final Patience patience = new Patience();
@@ -108,22 +105,7 @@ public final class LinkDriver implements Driver {
 
   @Override
   public void lock() {
-    if (!lock.tryLock()) {
-      contend();
-    }
-  }
-
-  private void contend() {
-    contenders.incrementAndGet();
-    boolean held = false;
-    for (int tries = 0; tries < LOCK_SPINS && !held; tries++) {
-      Thread.onSpinWait();
-      held = lock.tryLock();
-    }
-    if (!held) {
-      lock.lock();
-    }
-    contenders.decrementAndGet();
+    lock.lock();
   }
 
   @Override
@@ -273,7 +255,7 @@ public final class LinkDriver implements Driver {
 
   /** Lets a thread that wants the lock have it. */
   void breathe() {
-    if (contenders.get() == 0) {
+    if (!lock.isWanted()) {
       Thread.onSpinWait();
       return;
     }
@@ -293,13 +275,16 @@ public final class LinkDriver implements Driver {
     Thread thread = Thread.currentThread();
     boolean timed = timeoutNanos != FOREVER;
     Wait wait =
-        engine.beginWait(
-            awaitable,
-            thread instanceof UserThread own ? own.scope() : null,
-            timed || !interruptible);
+        engine
+            .waits()
+            .begin(
+                awaitable,
+                thread instanceof UserThread own ? own.scope() : null,
+                timed || !interruptible);
     Runnable undo = awaitable.wakeOnSettling(thread);
     handOver();
     boolean interrupted = false;
+    String deadlock;
     unlock();
     try {
       while (!awaitable.isSettled() && !wait.isReleased()) {
@@ -316,12 +301,15 @@ public final class LinkDriver implements Driver {
     } finally {
       lock();
       undo.run();
-      engine.endWait(wait);
+      deadlock = wait.verdict();
+      engine.waits().end(wait);
       if (interrupted) {
         thread.interrupt();
       }
     }
-    wait.checkVerdict();
+    if (deadlock != null) {
+      throw new DeadlockException(deadlock);
+    }
     if (!awaitable.isSettled()) {
       String call = awaitable.need().call();
       throw interrupted
@@ -374,7 +362,7 @@ public final class LinkDriver implements Driver {
 
   @Override
   public void nudge() {
-    if (!lock.isHeldByCurrentThread() && lock.tryLock()) {
+    if (lock.tryLock()) {
       try {
         poll();
       } finally {
@@ -386,7 +374,7 @@ public final class LinkDriver implements Driver {
   @Override
   public void post(Runnable action) {
     posted.add(action);
-    if (!lock.isHeldByCurrentThread()) {
+    if (!lock.isHeldByCaller()) {
       progress.wake();
       if (!progress.isRunning()) {
         nudge();

@@ -28,6 +28,7 @@ public abstract class Operation implements Awaitable {
   private @Nullable RuntimeException failure;
   private @Nullable Observer observer;
   private @Nullable Thread waiter;
+  private @Nullable Runnable forgetWaiter;
 
   /** Hears, under the lock, that an operation has settled. */
   public interface Observer {
@@ -89,6 +90,9 @@ public abstract class Operation implements Awaitable {
   @Override
   public final Runnable wakeOnSettling(Thread thread) {
     waiter = thread;
-    return () -> waiter = null;
+    if (forgetWaiter == null) {
+      forgetWaiter = () -> waiter = null;
+    }
+    return forgetWaiter;
   }
 }

@@ -1,5 +1,6 @@
 package io.muster.runtime.matching;
 
+import io.muster.runtime.data.ElementType;
 import io.muster.runtime.data.FrameBuffer;
 import io.muster.runtime.data.Span;
 import io.muster.runtime.matching.KeyedQueues.Node;
@@ -8,7 +9,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A message that came before its receive: its envelope and, if it is eager, its data. */
 final class Arrival extends Envelope implements Sink {
+  private static final int MAX_KEPT_BYTES = 1 << 10;
+  private static final int TYPES = ElementType.values().length;
+
   private final Incoming owner;
+
+  /** Small buffers from earlier messages, by element type. */
+  private final @Nullable Span[] kept = new Span[TYPES];
 
   @SuppressWarnings("unchecked")
   private final @Nullable Node<Arrival>[] nodes = (Node<Arrival>[]) new Node<?>[Matcher.SHAPES];
@@ -22,6 +29,18 @@ final class Arrival extends Envelope implements Sink {
 
   Arrival(Incoming owner) {
     this.owner = owner;
+  }
+
+  /** Makes room in {@link #data}. */
+  void reserve(ElementType type, int count) {
+    Span room = kept[type.ordinal()];
+    if (room == null || room.length() < count) {
+      room = Span.allocate(type, count);
+      if (room.bytes() <= MAX_KEPT_BYTES) {
+        kept[type.ordinal()] = room;
+      }
+    }
+    data = room;
   }
 
   Node<Arrival> node(int shape) {

@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 /** The receiving side of {@link Messaging}: matches messages to receives and moves their data. */
 final class Incoming {
   private static final int MAX_SPARE_ARRIVALS = 64;
-  private static final int MAX_SPARE_BYTES = 1 << 10;
 
   final Port port;
   final Matcher matcher = new Matcher();
@@ -35,9 +34,18 @@ final class Incoming {
   private final List<Receive> probes = new ArrayList<>();
   private final ArrayDeque<Arrival> spareArrivals = new ArrayDeque<>(0);
   private final Envelope envelope = new Envelope();
+  private @Nullable Parcel spareControl;
 
   /** What a wildcard receive throws while a death is not acknowledged. */
   @Nullable RuntimeException wildcardFailure;
+
+  /** A pull or a credit, which serves again once it has left. */
+  private final class Control extends Parcel {
+    @Override
+    protected void onSent() {
+      spareControl = this;
+    }
+  }
 
   Incoming(Port port, byte space, int budgetBytes, Messaging.Observer observer) {
     this.port = port;
@@ -111,9 +119,8 @@ final class Incoming {
     arrival.read(header);
     arrival.filled = false;
     arrival.claimant = null;
-    if (arrival.eager
-        && (arrival.data.type() != header.type || arrival.data.length() < header.count)) {
-      arrival.data = Span.allocate(header.type, header.count);
+    if (arrival.eager) {
+      arrival.reserve(header.type, header.count);
     }
     matcher.add(arrival);
     for (int i = probes.size() - 1; i >= 0; i--) {
@@ -169,7 +176,8 @@ final class Incoming {
   }
 
   private void recycle(Arrival arrival) {
-    if (spareArrivals.size() < MAX_SPARE_ARRIVALS && arrival.data.bytes() <= MAX_SPARE_BYTES) {
+    arrival.data = Span.EMPTY;
+    if (spareArrivals.size() < MAX_SPARE_ARRIVALS) {
       spareArrivals.push(arrival);
     }
   }
@@ -188,7 +196,8 @@ final class Incoming {
   }
 
   private Parcel control(Kind kind) {
-    Parcel parcel = new Parcel();
+    Parcel parcel = spareControl != null ? spareControl : new Control();
+    spareControl = null;
     parcel.kind = kind;
     parcel.code = space;
     return parcel;

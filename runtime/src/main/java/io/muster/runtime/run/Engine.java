@@ -5,9 +5,7 @@ import io.muster.runtime.communicator.Endpoint;
 import io.muster.runtime.data.FrameBuffer;
 import io.muster.runtime.data.ScratchPool;
 import io.muster.runtime.data.Span;
-import io.muster.runtime.event.Awaitable;
 import io.muster.runtime.event.Driver;
-import io.muster.runtime.event.Scope;
 import io.muster.runtime.recovery.ConsensusSignal;
 import io.muster.runtime.recovery.Death;
 import io.muster.runtime.recovery.Invitation;
@@ -28,10 +26,7 @@ import io.muster.runtime.transport.Parcel;
 import io.muster.runtime.transport.Sink;
 import io.muster.runtime.transport.Transport;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,8 +52,7 @@ public final class Engine implements Inbox {
   private final Surveys surveys;
   private final Roster roster = new Roster();
   private final ScratchPool scratch = new ScratchPool();
-  private final Set<Wait> waits = new LinkedHashSet<>();
-  private long nextWaitId;
+  private final Waits waits;
   private long messagesReceived;
   private long bytesReceived;
   private long deaths;
@@ -86,6 +80,7 @@ public final class Engine implements Inbox {
     this.signals = new SignalCodec(roots);
     this.transport = new Transport(jvm, settings.count(Setting.FRAME_BYTES), this, host::dial);
     this.residents = new Residents(jvm);
+    this.waits = new Waits(host);
     this.runs = new Runs(this);
     this.surveys = new Surveys(this);
   }
@@ -213,20 +208,6 @@ public final class Engine implements Inbox {
     return signals.decode(bytes, type);
   }
 
-  /** Notes that the calling thread, which runs for {@code owner}, is about to sleep. */
-  public Wait beginWait(Awaitable awaitable, @Nullable Scope owner, boolean timed) {
-    Wait wait = new Wait(nextWaitId++, awaitable, owner, timed, host.nanoTime());
-    waits.add(wait);
-    return wait;
-  }
-
-  public void endWait(Wait wait) {
-    waits.remove(wait);
-    if (wait.owner instanceof Participant participant) {
-      participant.run().traffic.countActivity();
-    }
-  }
-
   public Counters counters() {
     long receives = 0;
     long unreceived = 0;
@@ -257,7 +238,7 @@ public final class Engine implements Inbox {
     recoveries++;
   }
 
-  Collection<Wait> waits() {
+  public Waits waits() {
     return waits;
   }
 

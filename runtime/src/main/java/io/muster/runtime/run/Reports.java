@@ -6,6 +6,7 @@ import io.muster.runtime.status.RankReport;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 
 /** Says what this JVM's ranks are doing. Call it under the lock. */
@@ -40,7 +41,7 @@ public final class Reports {
   private static void addReports(Participant participant, List<RankReport> reports) {
     Thread program = participant.thread();
     boolean programWaits = false;
-    for (Wait wait : participant.engine().waits()) {
+    for (Wait wait : participant.engine().waits().all()) {
       if ((wait.owner != null ? wait.owner : wait.awaitable.scope()) == participant
           && !wait.awaitable.isSettled()) {
         programWaits |= wait.thread == program;
@@ -62,8 +63,8 @@ public final class Reports {
   static RankReport of(Participant participant, Wait wait) {
     Host host = participant.engine().host();
     long waitedMillis = (host.nanoTime() - wait.sinceNanos) / 1_000_000;
-    return report(
-        participant, "waiting", wait.awaitable.need(), waitedMillis, host.lineOf(wait.thread));
+    String line = host.lineOf(Objects.requireNonNull(wait.thread));
+    return report(participant, "waiting", wait.awaitable.need(), waitedMillis, line);
   }
 
   private static RankReport report(

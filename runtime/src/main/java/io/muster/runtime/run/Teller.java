@@ -128,7 +128,7 @@ final class Teller {
   }
 
   private List<Wait> waits() {
-    return engine.waits().stream()
+    return engine.waits().all().stream()
         .filter(w -> w.owner instanceof Participant p && p.run() == run)
         .toList();
   }

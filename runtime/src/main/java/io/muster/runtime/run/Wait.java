@@ -1,32 +1,48 @@
 package io.muster.runtime.run;
 
-import io.muster.DeadlockException;
 import io.muster.runtime.event.Awaitable;
+import io.muster.runtime.event.Outcome;
+import io.muster.runtime.event.Promise;
 import io.muster.runtime.event.Scope;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** A thread that has waited long enough to sleep. Guarded by the lock, but for the verdict. */
 public final class Wait {
-  final long id;
-  final Thread thread;
-  final Awaitable awaitable;
+  private static final Awaitable NOTHING = Promise.settled(null, Outcome.DONE);
+  long id;
+  @Nullable Thread thread;
+  Awaitable awaitable = NOTHING;
 
   /** The rank whose program or work the thread runs, or null for a thread of the user's own. */
-  final @Nullable Scope owner;
+  @Nullable Scope owner;
 
-  final boolean timed;
-  final long sinceNanos;
+  boolean timed;
+  long sinceNanos;
+
+  /** Its index among the open {@link Waits}. */
+  int slot;
+
   private volatile @Nullable String deadlock;
   private volatile boolean released;
 
-  Wait(long id, Awaitable awaitable, @Nullable Scope owner, boolean timed, long sinceNanos) {
+  Wait() {}
+
+  void open(long id, Awaitable awaitable, @Nullable Scope owner, boolean timed, long sinceNanos) {
     this.id = id;
     this.thread = Thread.currentThread();
     this.awaitable = awaitable;
     this.owner = owner;
     this.timed = timed;
     this.sinceNanos = sinceNanos;
+  }
+
+  void clear() {
+    thread = null;
+    awaitable = NOTHING;
+    owner = null;
+    deadlock = null;
+    released = false;
   }
 
   /** From now on, a failure of the wait is put down to the deadlock. */
@@ -45,11 +61,8 @@ public final class Wait {
     return released;
   }
 
-  /** Throws if the wait has ended by a verdict of deadlock. */
-  public void checkVerdict() {
-    String report = deadlock;
-    if (report != null && (awaitable.isSettled() ? awaitable.hasFailed() : released)) {
-      throw new DeadlockException(report);
-    }
+  /** Returns the report if the wait has ended by a verdict of deadlock. */
+  public @Nullable String verdict() {
+    return (awaitable.isSettled() ? awaitable.hasFailed() : released) ? deadlock : null;
   }
 }

@@ -13,6 +13,7 @@ import io.muster.test.LocalJob.Link;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -20,8 +21,8 @@ class AllocationTest {
   private static final int CALLS = 300;
   private static final int MAX_ROUNDS = 100;
 
-  /** A thread that goes to sleep first records what it waits for. Only a busy host makes it. */
-  private static final int BYTES_PER_SLEEP = 160;
+  /** Longer than a waiting thread keeps its core. */
+  private static final long LATE_NANOS = 5_000_000;
 
   private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 
@@ -52,31 +53,57 @@ class AllocationTest {
             assertAllocatesNothing(world, "barrier", world::barrier);
             assertAllocatesNothing(world, "allReduce(long)", () -> world.allReduce(1L, Op.SUM));
             assertAllocatesNothing(world, "allReduce(double)", () -> world.allReduce(1.0, Op.MAX));
+            assertAllocatesNothing(
+                world,
+                "collectives of three types by turns",
+                () -> {
+                  world.barrier();
+                  world.allReduce(1L, Op.SUM);
+                  world.allReduce(1.0, Op.MAX);
+                });
           });
     }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"IN_JVM", "SHARED_MEMORY", "TCP"})
+  void aCallThatSleepsAllocatesNothingEither(Link link) {
+    try (LocalJob job = LocalJob.start(link, 1, 1)) {
+      job.run(
+          rank -> {
+            Communicator world = rank.world();
+            assertAllocatesNothing(
+                world,
+                "a barrier that one rank is late for",
+                10,
+                () -> {
+                  LockSupport.parkNanos(world.rank() * LATE_NANOS);
+                  world.barrier();
+                });
+          });
+    }
+  }
+
+  private static void assertAllocatesNothing(Communicator world, String what, Runnable call) {
+    assertAllocatesNothing(world, what, CALLS, call);
   }
 
   /**
    * A waiting thread also serves the job's other traffic, which may allocate. So this asks for one
    * round in which neither rank allocates a byte; what a call itself allocates shows in all.
    */
-  private static void assertAllocatesNothing(Communicator world, String what, Runnable call) {
+  private static void assertAllocatesNothing(
+      Communicator world, String what, int calls, Runnable call) {
     List<Long> rounds = new ArrayList<>();
     while (rounds.size() < MAX_ROUNDS && !rounds.contains(0L)) {
-      long sleepsBefore = sleeps();
+
       long before = THREADS.getCurrentThreadAllocatedBytes();
-      for (int i = 0; i < CALLS; i++) {
+      for (int i = 0; i < calls; i++) {
         call.run();
       }
       long bytes = THREADS.getCurrentThreadAllocatedBytes() - before;
-      long excused = BYTES_PER_SLEEP * (sleeps() - sleepsBefore);
-      rounds.add(world.allReduce(Math.max(0, bytes - excused), Op.SUM));
+      rounds.add(world.allReduce(bytes, Op.SUM));
     }
-    assertThat(rounds).as("bytes allocated by each %d calls of %s", CALLS, what).contains(0L);
-  }
-
-  @SuppressWarnings("deprecation") // Its successor needs Java 19.
-  private static long sleeps() {
-    return THREADS.getThreadInfo(Thread.currentThread().getId()).getWaitedCount();
+    assertThat(rounds).as("bytes allocated by each %d calls of %s", calls, what).contains(0L);
   }
 }

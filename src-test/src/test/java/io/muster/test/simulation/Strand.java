@@ -1,5 +1,6 @@
 package io.muster.test.simulation;
 
+import io.muster.DeadlockException;
 import io.muster.runtime.codec.Fault;
 import io.muster.runtime.communicator.Place;
 import io.muster.runtime.event.Awaitable;
@@ -52,14 +53,16 @@ final class Strand {
   /** A timed wait is one that its caller will end somehow, and so is never a deadlock. */
   void await(
       Awaitable awaitable, boolean timed, Runnable next, Consumer<RuntimeException> onFailure) {
-    Wait wait = jvm.engine.beginWait(awaitable, participant, timed);
+    Wait wait = jvm.engine.waits().begin(awaitable, participant, timed);
     Runnable resume =
         () -> {
-          jvm.engine.endWait(wait);
+          String deadlock = wait.verdict();
+          jvm.engine.waits().end(wait);
           if (!participant.isRunning()) {
             return;
           }
-          RuntimeException failure = failureOf(awaitable, wait);
+          RuntimeException failure =
+              deadlock != null ? new DeadlockException(deadlock) : failureOf(awaitable);
           if (failure == null) {
             next.run();
           } else {
@@ -69,9 +72,9 @@ final class Strand {
     sleep = new Sleep(awaitable, wait, resume);
   }
 
-  private static @Nullable RuntimeException failureOf(Awaitable awaitable, Wait wait) {
+  private static @Nullable RuntimeException failureOf(Awaitable awaitable) {
     try {
-      wait.checkVerdict();
+
       if (awaitable instanceof Promise<?> promise) {
         promise.await();
         return null;

@@ -1,0 +1,58 @@
+package io.muster.runtime.run;
+
+import io.muster.runtime.event.Awaitable;
+import io.muster.runtime.event.Scope;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The threads of this JVM that sleep in a call. Up to {@value #MAX_SPARES} ended waits are kept for
+ * reuse, so that going to sleep allocates nothing. Guarded by the lock.
+ */
+public final class Waits {
+  private static final int MAX_SPARES = 256;
+
+  private final Host host;
+  private final List<Wait> open = new ArrayList<>();
+  private final ArrayDeque<Wait> spares = new ArrayDeque<>();
+  private long nextId;
+
+  Waits(Host host) {
+    this.host = host;
+  }
+
+  /** Notes that the calling thread, which runs for {@code owner}, is about to sleep. */
+  public Wait begin(Awaitable awaitable, @Nullable Scope owner, boolean timed) {
+    Wait wait = spares.isEmpty() ? new Wait() : spares.pop();
+    wait.open(nextId++, awaitable, owner, timed, host.nanoTime());
+    wait.slot = open.size();
+    open.add(wait);
+    return wait;
+  }
+
+  /** The caller must not use the wait again. */
+  public void end(Wait wait) {
+    Wait last = open.remove(open.size() - 1);
+    if (last != wait) {
+      last.slot = wait.slot;
+      open.set(wait.slot, last);
+    }
+    if (wait.owner instanceof Participant participant) {
+      participant.run().traffic.countActivity();
+    }
+    wait.clear();
+    if (spares.size() < MAX_SPARES) {
+      spares.push(wait);
+    }
+  }
+
+  /** Returns the open waits, oldest first. They are valid until the lock is freed. */
+  List<Wait> all() {
+    List<Wait> all = new ArrayList<>(open);
+    all.sort(Comparator.comparingLong(wait -> wait.id));
+    return all;
+  }
+}
