@@ -1,9 +1,5 @@
 package io.muster.actors.membership;
 
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
-
 /**
  * One JVM of the roster, and how to reach it.
  *
@@ -20,28 +16,4 @@ public record Contact(
     long pid,
     String address,
     int linkPort,
-    int clusterPort) {
-
-  public void write(DataOutput out) throws IOException {
-    out.writeInt(jvm);
-    out.writeInt(ranks);
-    out.writeUTF(host);
-    out.writeUTF(machine);
-    out.writeLong(pid);
-    out.writeUTF(address);
-    out.writeInt(linkPort);
-    out.writeInt(clusterPort);
-  }
-
-  public static Contact read(DataInput in) throws IOException {
-    return new Contact(
-        in.readInt(),
-        in.readInt(),
-        in.readUTF(),
-        in.readUTF(),
-        in.readLong(),
-        in.readUTF(),
-        in.readInt(),
-        in.readInt());
-  }
-}
+    int clusterPort) {}

@@ -25,10 +25,6 @@ public final class Tracer {
     this.nextFlow = (long) (jvm + 1) << 36;
   }
 
-  public boolean isOn() {
-    return on;
-  }
-
   /** Returns the time to give to {@link #span} later. */
   public long now() {
     return on ? clock.getAsLong() : 0;

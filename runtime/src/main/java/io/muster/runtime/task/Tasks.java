@@ -54,10 +54,6 @@ public final class Tasks implements Protocol {
     }
   }
 
-  public int pending() {
-    return unfinished.size();
-  }
-
   /** A dead member's tasks still run: what they do here may matter to the living. */
   @Override
   public void onDeath(int rank) {}
