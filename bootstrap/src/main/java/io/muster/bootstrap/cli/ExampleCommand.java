@@ -4,13 +4,9 @@ import io.muster.bootstrap.cli.Examples.Example;
 import io.muster.bootstrap.process.ExitStatus;
 import io.muster.bootstrap.process.LaunchException;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Parameters;
 
 @Command(
     name = "muster example",
@@ -18,17 +14,7 @@ import picocli.CommandLine.Parameters;
     sortOptions = false,
     customSynopsis = "muster example [options] NAME [args...]",
     description = "Runs an example. Without NAME, lists them; NAME --help describes one.")
-final class ExampleCommand implements Subcommand {
-  @Mixin JobOptions options = new JobOptions();
-
-  @Parameters(hidden = true)
-  List<String> words = new ArrayList<>();
-
-  @Override
-  public void configure(CommandLine line) {
-    line.setStopAtPositional(true);
-  }
-
+final class ExampleCommand extends ProgramCommand {
   @Override
   public int execute(Invocation invocation) throws IOException, InterruptedException {
     Examples examples = Examples.locate();
@@ -44,10 +30,7 @@ final class ExampleCommand implements Subcommand {
       return ExitStatus.OK;
     }
     Example chosen = find(all, words.get(0));
-    List<String> arguments = words.subList(1, words.size());
-
-    return options.launch(
-        invocation, 1, cache -> examples.executable(chosen.name(), chosen.mainClass()), arguments);
+    return launch(invocation, cache -> examples.executable(chosen.name(), chosen.mainClass()));
   }
 
   private static Example find(List<Example> all, String name) {
