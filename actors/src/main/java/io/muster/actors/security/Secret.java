@@ -9,7 +9,8 @@ import java.util.HexFormat;
 
 /** What a process must know to be part of a job. It prints as a placeholder. */
 public final class Secret {
-  private static final int MIN_LENGTH = 32;
+  public static final int MIN_LENGTH = 32;
+
   private static final int BLOCK_BYTES = 64;
   private static final SecureRandom RANDOM = new SecureRandom();
 

@@ -26,8 +26,6 @@ import picocli.CommandLine.Option;
 
 /** The options of every command that starts a job. */
 final class JobOptions {
-  private static final int MAX_RANKS = 1_000_000;
-
   /** Finds the program, once the options are known to be good. */
   @FunctionalInterface
   interface Source {
@@ -195,9 +193,9 @@ final class JobOptions {
   }
 
   private static int within(String option, long value, int least) {
-    if (value < least || value > MAX_RANKS) {
+    if (value < least || value > Layout.MAX_RANKS) {
       throw LaunchException.usage(
-          "%s must be from %d to %d, not %d".formatted(option, least, MAX_RANKS, value));
+          "%s must be from %d to %d, not %d".formatted(option, least, Layout.MAX_RANKS, value));
     }
     return (int) value;
   }

@@ -1,5 +1,6 @@
 package io.muster.bootstrap.control;
 
+import io.muster.runtime.status.StatusTable;
 import java.util.List;
 
 /** Writes the ranks of one JVM, whose ids are consecutive, for people. */
@@ -13,6 +14,6 @@ public final class RankNames {
 
   /** Returns {@code rank 4} or {@code ranks 4-7}. */
   public static String of(List<Integer> ids) {
-    return (ids.size() == 1 ? "rank " : "ranks ") + range(ids);
+    return StatusTable.ranks(ids);
   }
 }

@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
 
 /** Decides which host runs each rank. */
 public final class Layout {
-  private static final int MAX_RANKS = 1_000_000;
+  public static final int MAX_RANKS = 1_000_000;
 
   private Layout() {}
 

@@ -2,6 +2,7 @@ package io.muster.bootstrap.scheduler;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.muster.actors.security.Secret;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -14,7 +15,6 @@ import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +24,6 @@ final class JobSecret {
   static final String TEXT = "MUSTER_SECRET";
   static final String FILE = "MUSTER_SECRET_FILE";
 
-  private static final int MIN_LENGTH = 32;
   private static final int MAX_BYTES = 4096;
   private static final Set<PosixFilePermission> OWNER_ONLY =
       PosixFilePermissions.fromString("rwx------");
@@ -80,8 +79,6 @@ final class JobSecret {
   private static void create(Path file) throws IOException {
     Path folder = file.resolveSibling("");
     Files.createDirectories(folder, PosixFilePermissions.asFileAttribute(OWNER_ONLY));
-    byte[] key = new byte[32];
-    new SecureRandom().nextBytes(key);
     Path draft =
         Files.createTempFile(
             folder,
@@ -89,7 +86,7 @@ final class JobSecret {
             ".new",
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
     try {
-      Files.writeString(draft, HexFormat.of().formatHex(key) + "\n", StandardOpenOption.SYNC);
+      Files.writeString(draft, Secret.random().reveal() + "\n", StandardOpenOption.SYNC);
       // Unlike a rename, a link never replaces a file, so racing processes all end with one key.
       Files.createLink(file, draft);
     } catch (FileAlreadyExistsException lostTheRace) {
@@ -115,10 +112,10 @@ final class JobSecret {
   }
 
   private static String longEnough(String secret, String origin) {
-    if (secret.length() < MIN_LENGTH) {
+    if (secret.length() < Secret.MIN_LENGTH) {
       throw new IllegalStateException(
           "%s holds %d characters, and a secret needs %d or more. Make one with: openssl rand -hex 32"
-              .formatted(origin, secret.length(), MIN_LENGTH));
+              .formatted(origin, secret.length(), Secret.MIN_LENGTH));
     }
     return secret;
   }
