@@ -56,10 +56,11 @@ public final class Surveys {
     open.remove(survey.id);
     List<String> unanswered = new ArrayList<>();
     for (int jvm : survey.awaited) {
+      // The roster knows the ranks of the founders only.
+      List<Integer> ids = engine.roster().idsOf(jvm);
+      String ranks = ids.isEmpty() ? "spawned" : StatusTable.ranks(ids);
       unanswered.add(
-          "JVM %d on %s (%s) does not answer"
-              .formatted(
-                  jvm, engine.host().hostOf(jvm), StatusTable.ranks(engine.roster().idsOf(jvm))));
+          "JVM %d on %s (%s) does not answer".formatted(jvm, engine.host().hostOf(jvm), ranks));
     }
     return StatusTable.render(survey.reports, unanswered);
   }
