@@ -10,20 +10,30 @@ import org.jspecify.annotations.Nullable;
  * A numbered group of ranks with a message space of its own. Thread-safe.
  *
  * <p><b>Buffers.</b> A blocking call's slices are free when it returns or throws. An {@code …Async}
- * call's slices are free when its event is done; the event fails with what the blocking form would
- * throw. Objects are copied before the call returns.
+ * call's slices are free when its event is done. Objects and arrays of counts are copied before the
+ * call returns. The two slices of one call may overlap if they view the same array or buffer
+ * object.
  *
  * <p><b>Messages</b> from one sender match in the order sent, exactly once. Tags are not negative.
+ * An interrupt cancels a blocking send or receive that has not matched.
  *
  * <p><b>Collectives</b> are called by every member in the same order. Arguments that only the root
  * uses may be null elsewhere. A reduction gives the same bits on every rank and on every run with
  * the same input and rank count. If members disagree on a call, at least one gets {@link
- * MismatchException} and the communicator is revoked; an interrupt revokes it too.
+ * MismatchException} and the communicator is revoked. An interrupt revokes it too, and so does an
+ * op that throws, whose rank gets {@link TaskFailedException}.
  *
  * <p><b>Failures.</b> A call that needs a dead rank throws {@link RankFailedException}, and so does
- * every collective once any member is dead. After {@link #revoke}, every call that communicates
- * throws {@link RevokedException}, except {@link #agree}, {@link #shrink}, {@link #spawn} and
- * {@link #repair}.
+ * every collective once any member is dead. After {@link #revoke}, every call that communicates or
+ * creates something throws {@link RevokedException}, except {@link #agree}, {@link #shrink}, {@link
+ * #spawn} and {@link #repair}. After {@link #close}, every call but those that say they throw
+ * nothing throws {@link IllegalStateException}.
+ *
+ * <p><b>Arguments.</b> A call throws {@link IllegalArgumentException}, and starts nothing, for a
+ * rank that is no member, a negative tag, two slices of a collective that differ in element type,
+ * or a slice that it would write and that is read-only or overlaps itself. An {@code …Async} call
+ * throws for wrong arguments and for a closed or revoked communicator as its blocking form does; a
+ * death, a mismatch or a later revocation fails its event.
  */
 public interface Communicator extends AutoCloseable {
   /** Matches a message from any rank. */
@@ -35,10 +45,10 @@ public interface Communicator extends AutoCloseable {
   /** A peer that is not there: sends to it and receives from it complete at once. */
   int NO_RANK = Integer.MIN_VALUE + 1;
 
-  /** Returns this rank's number, from 0. Local. */
+  /** Local: returns this rank's number, from 0. Throws nothing. */
   int rank();
 
-  /** Returns the number of members, dead ones included. Local. */
+  /** Local: returns the number of members, dead ones included. Throws nothing. */
   int size();
 
   /** Collective: returns an independent communicator with the same members. */
@@ -51,16 +61,22 @@ public interface Communicator extends AutoCloseable {
   @Nullable Communicator split(int color, int key);
 
   /**
-   * Local: sends a message, and returns when {@code data} may be reused. Up to 64 KiB, it does not
-   * wait for the receive while the receiver has buffer budget left; otherwise it may.
+   * Point-to-point: sends a message, and returns when {@code data} is free. Up to 64 KiB, it does
+   * not wait for the receive while the receiver has buffer budget left; otherwise it may.
+   *
+   * @throws RankFailedException if the destination is dead
    */
   void send(Slice data, int to, int tag);
 
-  /** Local: starts {@link #send(Slice, int, int)} without waiting. */
+  /**
+   * Point-to-point: starts {@link #send(Slice, int, int)}. {@code data} is free when the event is
+   * done.
+   */
   Event<Void> sendAsync(Slice data, int to, int tag);
 
   /**
-   * Local: waits for a message and writes it to the start of {@code into}.
+   * Point-to-point: waits for a message and writes it to the start of {@code into}. {@code into} is
+   * free on return.
    *
    * @throws MismatchException if the message is longer or of another element type; it is not
    *     consumed
@@ -69,46 +85,66 @@ public interface Communicator extends AutoCloseable {
    */
   Status receive(Slice into, int from, int tag);
 
-  /** Local: starts {@link #receive(Slice, int, int)} without waiting. */
+  /**
+   * Point-to-point: starts {@link #receive(Slice, int, int)}. {@code into} is free when the event
+   * is done.
+   */
   Event<Status> receiveAsync(Slice into, int from, int tag);
 
   /**
-   * Local: sends and receives at once, so that a ring of these cannot deadlock. The slices may
-   * overlap if they view the same array or buffer object.
+   * Point-to-point: sends and receives at once, so that a ring of these cannot deadlock. Both
+   * slices are free on return. Throws what {@link #send} and {@link #receive} throw; if one half
+   * fails, the other is cancelled if it still can be.
    */
   Status sendReceive(Slice data, int to, Slice into, int from, int tag);
 
-  /** Local: starts {@link #sendReceive(Slice, int, Slice, int, int)} without waiting. */
+  /**
+   * Point-to-point: starts {@link #sendReceive(Slice, int, Slice, int, int)}. Both slices are free
+   * when the event is done.
+   */
   Event<Status> sendReceiveAsync(Slice data, int to, Slice into, int from, int tag);
 
-  /** Local: waits for a message that a receive would match, and leaves it there. */
+  /**
+   * Point-to-point: waits for a message that a receive would match, and leaves it there.
+   *
+   * @throws RankFailedException when {@link #receive} would
+   */
   Status probe(int from, int tag);
 
-  /** Local: starts {@link #probe(int, int)} without waiting. */
+  /** Point-to-point: starts {@link #probe(int, int)} without waiting. */
   Event<Status> probeAsync(int from, int tag);
 
-  /** Local: does what {@link #probe} does if a message is there already. */
+  /**
+   * Local: does what {@link #probe} does if a message is there already, and is empty otherwise.
+   *
+   * @throws RankFailedException when {@link #receive} would
+   */
   Optional<Status> tryProbe(int from, int tag);
 
   /**
-   * Local: sends a copy of an object, as {@link #send} sends a slice.
+   * Point-to-point: sends a copy of an object, as {@link #send} sends a slice. {@code value} is
+   * free on return.
    *
-   * @throws IllegalArgumentException if it holds a class that must be registered first
+   * @throws IllegalArgumentException if {@code value} cannot travel
+   * @throws RankFailedException if the destination is dead
    */
   void sendObject(@Nullable Object value, int to, int tag);
 
-  /** Local: starts {@link #sendObject(Object, int, int)} without waiting. */
+  /**
+   * Point-to-point: starts {@link #sendObject(Object, int, int)}. {@code value} is free on return.
+   */
   Event<Void> sendObjectAsync(@Nullable Object value, int to, int tag);
 
   /**
-   * Local: waits for an object, as {@link #receive} waits for a slice.
+   * Point-to-point: waits for an object, as {@link #receive} waits for a slice.
    *
    * @throws MismatchException if the message is a slice, which is not consumed, or an object of
    *     another class, which is
+   * @throws RankFailedException when {@link #receive} would
    */
   <T> Message<T> receiveObject(Class<T> type, int from, int tag);
 
-  /** Local: starts {@link #receiveObject(Class, int, int)} without waiting. */
+  /** Point-to-point: starts {@link #receiveObject(Class, int, int)} without waiting. */
   <T> Event<Message<T>> receiveObjectAsync(Class<T> type, int from, int tag);
 
   /** Collective: waits until every member has called it. */
@@ -117,176 +153,309 @@ public interface Communicator extends AutoCloseable {
   /** Collective: starts {@link #barrier()} without waiting. */
   Event<Void> barrierAsync();
 
-  /** Collective: copies the root's {@code data} into everyone else's. */
+  /**
+   * Collective: copies the root's {@code data} into everyone else's. {@code data} is free on
+   * return.
+   */
   void broadcast(Slice data, int root);
 
-  /** Collective: starts {@link #broadcast(Slice, int)} without waiting. */
+  /**
+   * Collective: starts {@link #broadcast(Slice, int)}. {@code data} is free when the event is done.
+   */
   Event<Void> broadcastAsync(Slice data, int root);
 
   /**
    * Collective: combines all members' {@code data}, element by element, into the root's. The
-   * others' is untouched.
+   * others' is untouched. {@code data} is free on return.
+   *
+   * @throws IllegalArgumentException if {@code op} does not fit the element type
    */
   void reduce(Slice data, Op op, int root);
 
-  /** Collective: starts {@link #reduce(Slice, Op, int)} without waiting. */
+  /**
+   * Collective: starts {@link #reduce(Slice, Op, int)}. {@code data} is free when the event is
+   * done.
+   */
   Event<Void> reduceAsync(Slice data, Op op, int root);
 
-  /** Collective: combines all members' {@code data}, element by element, into everyone's. */
+  /**
+   * Collective: combines all members' {@code data}, element by element, into everyone's. {@code
+   * data} is free on return.
+   *
+   * @throws IllegalArgumentException if {@code op} does not fit the element type
+   */
   void allReduce(Slice data, Op op);
 
-  /** Collective: starts {@link #allReduce(Slice, Op)} without waiting. */
+  /**
+   * Collective: starts {@link #allReduce(Slice, Op)}. {@code data} is free when the event is done.
+   */
   Event<Void> allReduceAsync(Slice data, Op op);
 
   /**
-   * Collective: combines all members' {@code in} into everyone's {@code out}, of the same length.
+   * Collective: combines all members' {@code in} into everyone's {@code out}. Both slices are free
+   * on return.
+   *
+   * @throws IllegalArgumentException if {@code op} does not fit the element type, or the lengths
+   *     differ
    */
   void allReduce(Slice in, Slice out, Op op);
 
-  /** Collective: starts {@link #allReduce(Slice, Slice, Op)} without waiting. */
+  /**
+   * Collective: starts {@link #allReduce(Slice, Slice, Op)}. Both slices are free when the event is
+   * done.
+   */
   Event<Void> allReduceAsync(Slice in, Slice out, Op op);
 
-  /** Collective: combines one long from each member. */
+  /**
+   * Collective: combines one long from each member.
+   *
+   * @throws IllegalArgumentException if {@code op} is from {@link Op#ofDouble}
+   */
   long allReduce(long value, Op op);
 
-  /** Collective: combines one double from each member. */
+  /**
+   * Collective: combines one double from each member.
+   *
+   * @throws IllegalArgumentException if {@code op} is bitwise or from {@link Op#ofLong}
+   */
   double allReduce(double value, Op op);
 
   /**
    * Collective: lays the members' equally long {@code data} end to end, in rank order, in the
-   * root's {@code into}, which must hold exactly that.
+   * root's {@code into}. Both slices are free on return.
+   *
+   * @throws IllegalArgumentException at the root, unless {@code into} is {@link #size} times as
+   *     long as {@code data}
    */
   void gather(Slice data, @Nullable Slice into, int root);
 
-  /** Collective: starts {@link #gather(Slice, Slice, int)} without waiting. */
+  /**
+   * Collective: starts {@link #gather(Slice, Slice, int)}. Both slices are free when the event is
+   * done.
+   */
   Event<Void> gatherAsync(Slice data, @Nullable Slice into, int root);
 
   /**
    * Collective: gathers {@code counts[r]} elements from each rank r. Only the root uses {@code
-   * counts}.
+   * counts}. Both slices are free on return.
+   *
+   * @throws IllegalArgumentException at the root, unless there is one count for each rank, they add
+   *     up to the length of {@code into}, and its own is the length of {@code data}
+   * @throws MismatchException if another rank's {@code data} is not as long as its count
    */
   void gather(Slice data, @Nullable Slice into, int root, int @Nullable [] counts);
 
-  /** Collective: starts {@link #gather(Slice, Slice, int, int[])} without waiting. */
+  /**
+   * Collective: starts {@link #gather(Slice, Slice, int, int[])}. Both slices are free when the
+   * event is done.
+   */
   Event<Void> gatherAsync(Slice data, @Nullable Slice into, int root, int @Nullable [] counts);
 
   /**
    * Collective: cuts the root's {@code data} into equal blocks and writes block r to rank r's
-   * {@code into}.
+   * {@code into}. Both slices are free on return.
+   *
+   * @throws IllegalArgumentException at the root, unless {@code data} is {@link #size} times as
+   *     long as {@code into}
    */
   void scatter(@Nullable Slice data, Slice into, int root);
 
-  /** Collective: starts {@link #scatter(Slice, Slice, int)} without waiting. */
+  /**
+   * Collective: starts {@link #scatter(Slice, Slice, int)}. Both slices are free when the event is
+   * done.
+   */
   Event<Void> scatterAsync(@Nullable Slice data, Slice into, int root);
 
   /**
    * Collective: scatters {@code counts[r]} elements to each rank r. Only the root uses {@code
-   * counts}.
+   * counts}. Both slices are free on return.
+   *
+   * @throws IllegalArgumentException at the root, unless there is one count for each rank, they add
+   *     up to the length of {@code data}, and its own is the length of {@code into}
+   * @throws MismatchException if another rank's {@code into} is not as long as its count
    */
   void scatter(@Nullable Slice data, Slice into, int root, int @Nullable [] counts);
 
-  /** Collective: starts {@link #scatter(Slice, Slice, int, int[])} without waiting. */
+  /**
+   * Collective: starts {@link #scatter(Slice, Slice, int, int[])}. Both slices are free when the
+   * event is done.
+   */
   Event<Void> scatterAsync(@Nullable Slice data, Slice into, int root, int @Nullable [] counts);
 
-  /** Collective: gathers into every member's {@code into}. */
+  /**
+   * Collective: gathers into every member's {@code into}. Both slices are free on return.
+   *
+   * @throws IllegalArgumentException unless {@code into} is {@link #size} times as long as {@code
+   *     data}
+   */
   void allGather(Slice data, Slice into);
 
-  /** Collective: starts {@link #allGather(Slice, Slice)} without waiting. */
+  /**
+   * Collective: starts {@link #allGather(Slice, Slice)}. Both slices are free when the event is
+   * done.
+   */
   Event<Void> allGatherAsync(Slice data, Slice into);
 
   /**
    * Collective: gathers {@code counts[r]} elements from each rank r into every member's {@code
-   * into}.
+   * into}. All give the same counts. Both slices are free on return.
+   *
+   * @throws IllegalArgumentException unless there is one count for each rank, they add up to the
+   *     length of {@code into}, and this rank's is the length of {@code data}
    */
   void allGather(Slice data, Slice into, int[] counts);
 
-  /** Collective: starts {@link #allGather(Slice, Slice, int[])} without waiting. */
+  /**
+   * Collective: starts {@link #allGather(Slice, Slice, int[])}. Both slices are free when the event
+   * is done.
+   */
   Event<Void> allGatherAsync(Slice data, Slice into, int[] counts);
 
   /**
    * Collective: cuts {@code data} into equal blocks and sends block r to rank r, which lays what it
-   * gets in rank order in {@code into}.
+   * gets in rank order in {@code into}. Both slices are free on return.
+   *
+   * @throws IllegalArgumentException unless both have one length, a multiple of {@link #size}
    */
   void allToAll(Slice data, Slice into);
 
-  /** Collective: starts {@link #allToAll(Slice, Slice)} without waiting. */
+  /**
+   * Collective: starts {@link #allToAll(Slice, Slice)}. Both slices are free when the event is
+   * done.
+   */
   Event<Void> allToAllAsync(Slice data, Slice into);
 
   /**
    * Collective: sends {@code sendCounts[r]} elements to each rank r and receives {@code
-   * receiveCounts[r]} from it.
+   * receiveCounts[r]} from it. Both slices are free on return.
+   *
+   * @throws IllegalArgumentException unless each array has one count for each rank and adds up to
+   *     the length of its slice, and both agree on this rank's own block
+   * @throws MismatchException if a sender and a receiver disagree on a count
    */
   void allToAll(Slice data, int[] sendCounts, Slice into, int[] receiveCounts);
 
-  /** Collective: starts {@link #allToAll(Slice, int[], Slice, int[])} without waiting. */
+  /**
+   * Collective: starts {@link #allToAll(Slice, int[], Slice, int[])}. Both slices are free when the
+   * event is done.
+   */
   Event<Void> allToAllAsync(Slice data, int[] sendCounts, Slice into, int[] receiveCounts);
 
   /**
    * Collective: combines all members' {@code data}, cuts the result into equal blocks and writes
-   * block r to rank r's {@code into}.
+   * block r to rank r's {@code into}. Both slices are free on return.
+   *
+   * @throws IllegalArgumentException if {@code op} does not fit the element type, or {@code data}
+   *     is not {@link #size} times as long as {@code into}
    */
   void reduceScatter(Slice data, Slice into, Op op);
 
-  /** Collective: starts {@link #reduceScatter(Slice, Slice, Op)} without waiting. */
+  /**
+   * Collective: starts {@link #reduceScatter(Slice, Slice, Op)}. Both slices are free when the
+   * event is done.
+   */
   Event<Void> reduceScatterAsync(Slice data, Slice into, Op op);
 
-  /** Collective: replaces rank r's {@code data} with the combination of ranks 0 to r. */
+  /**
+   * Collective: replaces rank r's {@code data} with the combination of ranks 0 to r. {@code data}
+   * is free on return.
+   *
+   * @throws IllegalArgumentException if {@code op} does not fit the element type
+   */
   void scan(Slice data, Op op);
 
-  /** Collective: starts {@link #scan(Slice, Op)} without waiting. */
+  /** Collective: starts {@link #scan(Slice, Op)}. {@code data} is free when the event is done. */
   Event<Void> scanAsync(Slice data, Op op);
 
   /**
    * Collective: replaces rank r's {@code data} with the combination of ranks 0 to r - 1. Rank 0's
-   * is untouched.
+   * is untouched. {@code data} is free on return.
+   *
+   * @throws IllegalArgumentException if {@code op} does not fit the element type
    */
   void exclusiveScan(Slice data, Op op);
 
-  /** Collective: starts {@link #exclusiveScan(Slice, Op)} without waiting. */
+  /**
+   * Collective: starts {@link #exclusiveScan(Slice, Op)}. {@code data} is free when the event is
+   * done.
+   */
   Event<Void> exclusiveScanAsync(Slice data, Op op);
 
-  /** Collective: returns a copy of the root's value on every member. */
+  /**
+   * Collective: returns a copy of the root's value on every member. {@code value} is free on
+   * return.
+   *
+   * @throws IllegalArgumentException at the root, if {@code value} cannot travel
+   */
   <T> T broadcastObject(@Nullable T value, int root);
 
   /**
-   * Collective: returns the members' values in rank order at the root, and an empty list elsewhere.
+   * Collective: returns copies of the members' values in rank order at the root, and an empty list
+   * elsewhere. {@code value} is free on return.
+   *
+   * @throws IllegalArgumentException if {@code value} cannot travel
    */
   <T> List<T> gatherObject(T value, int root);
 
-  /** Collective: returns element r of the root's list on rank r. */
+  /**
+   * Collective: returns a copy of element r of the root's list on rank r. {@code values} is free on
+   * return.
+   *
+   * @throws IllegalArgumentException at the root, if {@code values} does not hold one element for
+   *     each rank, or one cannot travel
+   */
   <T> T scatterObject(@Nullable List<T> values, int root);
 
-  /** Collective: returns the members' values in rank order on every member. */
+  /**
+   * Collective: returns copies of the members' values in rank order on every member. {@code value}
+   * is free on return.
+   *
+   * @throws IllegalArgumentException if {@code value} cannot travel
+   */
   <T> List<T> allGatherObject(T value);
 
-  /** Collective: sends element r to rank r, and returns what each rank sent here, in rank order. */
+  /**
+   * Collective: sends element r to rank r, and returns what each rank sent here, in rank order.
+   * {@code values} is free on return.
+   *
+   * @throws IllegalArgumentException if {@code values} does not hold one element for each rank, or
+   *     one cannot travel
+   */
   <T> List<T> allToAllObject(List<T> values);
 
   /**
-   * Collective: combines the members' values in rank order with an associative function, which runs
-   * on the caller's thread.
+   * Collective: combines copies of the members' values in rank order with an associative function,
+   * which runs on the caller's thread. {@code value} is free on return.
    *
-   * @throws TaskFailedException if {@code op} throws; the communicator is then revoked
+   * @throws IllegalArgumentException if {@code value} cannot travel
+   * @throws TaskFailedException if {@code op} throws on this rank; the communicator is then revoked
    */
   <T> T allReduceObject(T value, BinaryOperator<T> op);
 
   /**
-   * Local: runs a copy of a task on a background worker of a rank. The run does not end before the
-   * task has. An {@link Event} that the task captures is a precondition, and its value travels with
-   * it; a {@link UserEvent}, {@link Barrier} or {@link Region} is a handle. If a precondition
-   * fails, the task does not run and its event fails alike.
+   * One-sided: runs a copy of a task on a background worker of a rank. What it captures is free on
+   * return. The run does not end before the task has. Its event fails with {@link
+   * TaskFailedException} if it throws, and with {@link RankFailedException} if that rank dies
+   * first.
    *
-   * @throws IllegalArgumentException if the task captures a communicator, a rank, a window or a
-   *     class that must be registered first
+   * <p>An {@link Event} that the task captures is a precondition, and its value travels with it; a
+   * {@link UserEvent}, {@link Barrier} or {@link Region} is a handle. If a precondition fails, the
+   * task does not run and its event fails alike.
+   *
+   * @throws IllegalArgumentException if the task captures a communicator, a rank, a window or
+   *     anything else that cannot travel
    */
   <T> Event<T> submit(int rank, Task<T> task);
 
-  /** Local: submits a task that also waits for {@code after}. */
+  /**
+   * One-sided: does what {@link #submit(int, Task)} does, with {@code after} as one more
+   * precondition.
+   */
   <T> Event<T> submit(int rank, Task<T> task, Event<?> after);
 
   /**
-   * Local: submits a task with a priority. Among ready tasks a higher one runs first; the default
-   * is 0. {@code after} may be null.
+   * One-sided: does what {@link #submit(int, Task, Event)} does, with a priority. Among ready tasks
+   * a higher one runs first; the default is 0. {@code after} may be null.
    */
   <T> Event<T> submit(int rank, Task<T> task, @Nullable Event<?> after, int priority);
 
@@ -295,40 +464,47 @@ public interface Communicator extends AutoCloseable {
 
   /**
    * Collective: creates a barrier whose generations each need so many arrivals and carry no value.
+   *
+   * @throws IllegalArgumentException if {@code arrivals} is below 1
+   * @throws MismatchException if members give different numbers
    */
   Barrier<Void> newBarrier(int arrivals);
 
   /**
    * Collective: creates a reduction barrier. Rank 0's initial value and reducer are the ones used.
-   * The reducer may change and return its first argument.
+   * The reducer may change and return its first argument. {@code initial} is free on return.
+   *
+   * @throws IllegalArgumentException if {@code arrivals} is below 1, or {@code initial} cannot
+   *     travel
+   * @throws MismatchException if members give different numbers
    */
   <T> Barrier<T> newBarrier(int arrivals, T initial, BinaryOperator<T> reducer);
 
   /** Collective: creates a window with nothing attached. */
   Window newWindow();
 
-  /** Local: returns the members that this rank knows to be dead. */
+  /** Local: returns the members that this rank knows to be dead. Throws nothing. */
   Set<Integer> failedRanks();
 
   /**
    * Local: acknowledges the deaths known so far, so that wildcard receives work again, and returns
-   * all that are acknowledged.
+   * all that are acknowledged. Works after a revocation.
    */
   Set<Integer> acknowledgeFailures();
 
   /**
    * Local: makes every pending and later call on this communicator, its barriers and its windows
-   * throw {@link RevokedException}, on every member.
+   * throw {@link RevokedException}, on every member. Does nothing if it is revoked already.
    */
   void revoke();
 
-  /** Local: tells whether this rank has heard of a revocation. */
+  /** Local: tells whether this rank has heard of a revocation. Throws nothing. */
   boolean isRevoked();
 
   /**
    * Collective among the members that have neither died nor returned: gives all of them the AND of
-   * their votes and the same set of dead ranks. Like the next three calls, it works after a
-   * revocation and survives further deaths.
+   * their votes and the same set of dead ranks. It works after a revocation and survives further
+   * deaths. An interrupt revokes the communicator.
    *
    * @throws MismatchException if the survivors are in different recovery calls
    */
@@ -337,6 +513,8 @@ public interface Communicator extends AutoCloseable {
   /**
    * Collective among survivors, as {@link #agree} is: returns a communicator of the survivors, in
    * their order here.
+   *
+   * @throws MismatchException if the survivors are in different recovery calls
    */
   Communicator shrink();
 
@@ -344,19 +522,27 @@ public interface Communicator extends AutoCloseable {
    * Collective among survivors, as {@link #agree} is: returns a communicator of the survivors
    * followed by so many new ranks. Each new rank runs the program from its start, with that
    * communicator as its world.
+   *
+   * @throws IllegalArgumentException unless {@code ranks} is 0 to 100,000
+   * @throws MismatchException if the survivors are in different recovery calls, or ask for
+   *     different numbers
+   * @throws MusterException if the new ranks could not be started
    */
   Communicator spawn(int ranks);
 
   /**
    * Collective among survivors, as {@link #agree} is: returns a communicator of the same size, in
    * which survivors keep their numbers and a new rank stands in for each dead one.
+   *
+   * @throws MismatchException if the survivors are in different recovery calls
+   * @throws MusterException if the new ranks could not be started
    */
   Communicator repair();
 
   /**
    * Local and idempotent: ends this rank's use of the communicator and fails its unmatched
    * receives. Sends and tasks under way go on. Its barriers, windows and events end, and its memory
-   * is freed, once every member has closed it or the run ends.
+   * is freed, once every member has closed it or the run ends. Throws nothing.
    */
   @Override
   void close();

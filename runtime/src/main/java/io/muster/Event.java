@@ -9,67 +9,78 @@ import java.util.function.Function;
 
 /**
  * The outcome of an asynchronous call. The operation advances whether or not anyone waits for it.
- * Its buffers are free once the event is done, be it by success, failure or cancellation. Every
- * method is local and thread-safe.
+ * Its buffers are free once the event is done, be it by success, failure or cancellation.
+ * Thread-safe. Only the two {@code await} methods throw what the operation failed with.
  *
  * @param <T> the value
  */
 public interface Event<T> {
   /**
-   * Waits until the event is done and returns its value. An interrupt leaves the operation pending.
+   * Local: waits until the event is done and returns its value. The operation's buffers are then
+   * free, also if it failed.
    *
    * @throws TaskFailedException if user code threw; the cause is what it threw
-   * @throws MusterException if Muster failed the operation
+   * @throws WaitInterruptedException if interrupted; the operation stays pending, and its buffers
+   *     in use
    * @throws java.util.concurrent.CancellationException if it, or one it depends on, was cancelled
+   * @throws RuntimeException what Muster failed the operation with, as the call that started it
+   *     describes
    */
   T await();
 
   /**
-   * Waits as {@link #await()} does, up to a limit.
+   * Local: waits as {@link #await()} does, up to a limit.
    *
-   * @throws WaitTimeoutException at the limit; the operation stays pending
+   * @throws WaitTimeoutException at the limit; the operation stays pending, and its buffers in use
    */
   T await(Duration timeout);
 
-  /** Tells whether the event has succeeded, failed or been cancelled. Does not wait. */
+  /** Local: tells whether the event has succeeded, failed or been cancelled. Does not wait. */
   boolean isDone();
 
   /**
-   * Cancels a send or a receive that has not matched, a task that has not started, or an event made
-   * by {@link #map}, {@link #all} or {@link #any}, whose inputs go on. Collectives and window
-   * operations cannot be cancelled. For a task that has left this rank, asks its target and waits
-   * for the answer.
+   * Local: cancels a send, receive or probe that has not matched, a task that has not started, or
+   * an event made by {@link #map}, {@link #all} or {@link #any}, whose inputs go on. Nothing else
+   * can be cancelled. For a send or a task that has left this rank, it may wait for the target's
+   * answer, and an interrupt does not end that wait.
    *
-   * @return whether this call cancelled it
+   * @return whether this call cancelled it; if so, the buffers of a send or a receive are free
    */
   boolean cancel();
 
   /**
-   * Returns an event for a function of this one's value. The function runs on a background worker,
-   * or on the caller if this event is done already, and does not run if this event fails.
+   * Local: returns an event for a function of this one's value. The function runs on a background
+   * worker, or on the caller if this event is done already, and does not run if this event fails.
+   * If it throws, the new event fails with {@link TaskFailedException}, or with a {@link
+   * MusterException} as it is.
    */
   <U> Event<U> map(Function<? super T, ? extends U> f);
 
   /**
-   * Returns a future that completes with this event, on a background worker. Completing or
-   * cancelling the future does not affect the event.
+   * Local: returns a future that completes with this event, on a background worker unless the event
+   * is done already. Completing or cancelling the future does not affect the event.
    */
   CompletableFuture<T> toFuture();
 
-  /** Returns an event that waits for every input, then reports the first that failed, if any. */
+  /**
+   * Local: returns an event that waits for every input, then fails as the first failed one in the
+   * collection did, if any.
+   *
+   * @throws IllegalArgumentException if an input was not made by Muster
+   */
   static Event<Void> all(Collection<? extends Event<?>> events) {
     return Joins.all(events);
   }
 
-  /** Does what {@link #all(Collection)} does. */
+  /** Local: does what {@link #all(Collection)} does. */
   static Event<Void> all(Event<?>... events) {
     return all(List.of(events));
   }
 
   /**
-   * Returns an event for the index of the first input that is done, even if that one failed.
+   * Local: returns an event for the index of the first input that is done, even if that one failed.
    *
-   * @throws IllegalArgumentException if the list is empty
+   * @throws IllegalArgumentException if the list is empty, or an input was not made by Muster
    */
   static Event<Integer> any(List<? extends Event<?>> events) {
     return Joins.any(events);

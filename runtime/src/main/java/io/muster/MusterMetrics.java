@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Publishes a job's {@link Counters} to Micrometer, as meters whose names start with {@code
  * muster.}. Muster does not bring Micrometer along: to use this class, depend on {@code
- * io.micrometer:micrometer-core} yourself. Every method is local and thread-safe.
+ * io.micrometer:micrometer-core} yourself. Thread-safe.
  *
  * <p>The meters read {@link Job#counters} whenever the registry asks. They hold the job weakly, so
  * a registry does not keep a closed job in memory.
@@ -24,26 +24,26 @@ public final class MusterMetrics implements MeterBinder {
   private final Tags tags;
 
   /**
-   * Prepares the meters of a job, with no tags.
+   * Local: prepares the meters of a job in this JVM, with no tags.
    *
-   * @param job the job whose counters in this JVM are published
+   * @throws NullPointerException if {@code job} is null
    */
   public MusterMetrics(Job job) {
     this(job, Tags.empty());
   }
 
   /**
-   * Prepares the meters of a job.
+   * Local: prepares the meters of a job in this JVM, each with the given tags. Two jobs in one
+   * registry need different ones.
    *
-   * @param job the job whose counters in this JVM are published
-   * @param tags put on every meter; two jobs in one registry need different ones
+   * @throws NullPointerException if an argument is null
    */
   public MusterMetrics(Job job, Iterable<Tag> tags) {
     this.job = Objects.requireNonNull(job, "job");
     this.tags = Tags.of(Objects.requireNonNull(tags, "tags"));
   }
 
-  /** Registers a counter for each total, and a gauge for each queue. */
+  /** Local: registers a counter for each total, and a gauge for each queue. */
   @Override
   public void bindTo(MeterRegistry registry) {
     total(registry, "messages.sent", null, "Messages sent", Counters::messagesSent);

@@ -41,19 +41,27 @@ public final class Op {
   }
 
   /**
-   * Makes an op for doubles and floats. Local. The function must be associative and need not
-   * commute: its first argument comes from the lower ranks. If it throws, the call throws {@link
-   * TaskFailedException} and the communicator is revoked.
+   * Local: makes an op for doubles and floats. The function must be associative and need not
+   * commute: its first argument comes from the lower ranks. If it throws, the reduction throws
+   * {@link TaskFailedException} on that rank and the communicator is revoked.
+   *
+   * @throws NullPointerException if {@code f} is null
    */
   public static Op ofDouble(DoubleBinaryOperator f) {
     return new Op(Reduction.ofDouble(f));
   }
 
-  /** Makes an op for longs, ints, shorts, chars and bytes, under the rules of {@link #ofDouble}. */
+  /**
+   * Local: makes an op for longs, ints, shorts, chars and bytes, under the rules of {@link
+   * #ofDouble}.
+   *
+   * @throws NullPointerException if {@code f} is null
+   */
   public static Op ofLong(LongBinaryOperator f) {
     return new Op(Reduction.ofLong(f));
   }
 
+  /** Local: names the op, for diagnostics. */
   @Override
   public String toString() {
     return reduction.toString();

@@ -4,7 +4,7 @@ package io.muster;
 @FunctionalInterface
 public interface Program {
   /**
-   * Runs on one rank, on a thread of its own.
+   * Runs on one rank, on a thread of its own. Muster calls it once on every rank of a run.
    *
    * @throws Exception to fail the run; to its peers this rank then looks dead
    */

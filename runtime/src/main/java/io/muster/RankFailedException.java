@@ -17,7 +17,7 @@ public final class RankFailedException extends MusterException {
     this.ranks = new TreeSet<>(ranks);
   }
 
-  /** Returns the dead ranks, numbered as in the communicator of the call. */
+  /** Local: returns the dead ranks, numbered as in the communicator of the call. */
   public Set<Integer> ranks() {
     return Collections.unmodifiableSet(ranks);
   }

@@ -1,10 +1,13 @@
 package io.muster;
 
-/** Memory attached to a {@link Window}. A small value: send it to whoever needs it. */
+/**
+ * Memory attached to a {@link Window}. A small value: send it to whoever needs it. No method
+ * throws.
+ */
 public interface Region {
-  /** Returns the rank that holds the memory. Local. */
+  /** Local: returns the rank that holds the memory. */
   int rank();
 
-  /** Returns the number of elements. Local. */
+  /** Local: returns the number of elements. */
   long length();
 }

@@ -16,6 +16,8 @@ public final class Resilient {
    * runs the program from its start, so the code before this call must not communicate. Messages,
    * windows and barriers do not survive a rollback, so a step must leave none that the next needs.
    *
+   * @throws IllegalArgumentException if {@code checkpointEvery} is below 1, {@code steps} is
+   *     negative, or the state cannot travel
    * @throws MusterException if both copies of a state are lost, or three repairs in a row bring no
    *     new checkpoint
    * @throws RuntimeException what {@code init} or {@code step} threw here, which is not retried; a
@@ -34,7 +36,8 @@ public final class Resilient {
   @FunctionalInterface
   public interface Init<S> {
     /**
-     * May communicate. Runs on all ranks or none; again only if a death precedes every checkpoint.
+     * Returns this rank's first state, and may make collective calls. Runs on all ranks or none;
+     * again only if a death precedes every checkpoint.
      *
      * @throws Exception to end the loop on every rank
      */
@@ -49,7 +52,8 @@ public final class Resilient {
   @FunctionalInterface
   public interface Step<S> {
     /**
-     * May communicate, and may change {@code state} and return it.
+     * Returns the state after this step. Runs on every rank, and again after a rollback. May make
+     * collective calls, and may change {@code state} and return it.
      *
      * @throws Exception to end the loop on every rank
      */

@@ -10,7 +10,7 @@ import java.io.Serializable;
 @FunctionalInterface
 public interface Task<T> extends Serializable {
   /**
-   * Runs on the target rank.
+   * Runs on the target rank alone, or under {@link Job#call} on every rank.
    *
    * @throws Exception to fail the task's event, or the {@link Job#call}
    */

@@ -8,20 +8,26 @@ package io.muster;
  */
 public interface UserEvent<T> extends Event<T>, AutoCloseable {
   /**
-   * Completes the event. Local; away from its creator, waits for one round trip. The value is
-   * copied before the call returns.
+   * One-sided: completes the event. Away from its creator, waits for one round trip. {@code value}
+   * is free on return.
    *
+   * @throws IllegalArgumentException if {@code value} cannot travel
    * @throws IllegalStateException if the event was triggered, failed or closed before
    * @throws RankFailedException if its creator is dead
+   * @throws RevokedException if its communicator is revoked
    */
   void trigger(T value);
 
-  /** Fails the event as if a task had thrown {@code cause}, under the rules of {@link #trigger}. */
+  /**
+   * One-sided: fails the event as if a task had thrown {@code cause}, under the rules of {@link
+   * #trigger}.
+   */
   void fail(Throwable cause);
 
   /**
-   * On the creator, frees the event: waits that are pending, and later ones from other ranks, throw
-   * {@link IllegalStateException}. Elsewhere does nothing. Local and idempotent.
+   * Local and idempotent: on the creator, frees the event, so that waits that are pending, and
+   * later ones from other ranks, throw {@link IllegalStateException}. Elsewhere does nothing.
+   * Throws nothing.
    */
   @Override
   void close();

@@ -3,12 +3,20 @@
  * io.muster.Rank}, and talks to the other ranks through a {@link io.muster.Communicator}. Every
  * other package is internal.
  *
- * <p>A call is <em>local</em> when no other rank has to make a matching one, and
- * <em>collective</em> when every member of the communicator must make it, in the same order.
+ * <p>A call is <em>collective</em> when every member of the communicator must make it, in the same
+ * order. It is <em>point-to-point</em> when it pairs with a call on one peer, <em>one-sided</em>
+ * when it acts on another rank that calls nothing, and <em>local</em> when no other rank has to
+ * make a matching call. A buffer is <em>free</em> when Muster will neither read nor write it again.
  *
- * <p>Any call throws {@link java.lang.IllegalArgumentException} for a wrong argument and {@link
- * java.lang.IllegalStateException} for a closed handle. Any call that waits throws {@link
- * io.muster.WaitInterruptedException} when its thread is interrupted, and {@link
- * io.muster.DeadlockException} when nothing could ever end the wait.
+ * <p>A method lists the exceptions of its own, and its type those that its methods share. Beyond
+ * these, a call throws {@link java.lang.IllegalArgumentException} for a wrong argument (for a null,
+ * that or {@link java.lang.NullPointerException}), and {@link java.lang.IllegalStateException} for
+ * a closed handle or when {@code muster.max-pending} operations of its kind are pending. A call
+ * that waits throws {@link io.muster.WaitInterruptedException} when its thread is interrupted, and
+ * {@link io.muster.DeadlockException} when nothing could ever end the wait.
+ *
+ * <p>An object <em>can travel</em> if it is made of records, enums, arrays, strings, boxes, the
+ * JDK's common values and collections, {@link io.muster.Task} lambdas and registered classes, and
+ * has no cycle. It always arrives as a copy.
  */
 package io.muster;

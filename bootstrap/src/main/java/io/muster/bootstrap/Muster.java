@@ -33,27 +33,23 @@ public final class Muster {
   private Muster() {}
 
   /**
-   * Runs a program with the default settings, as {@link Builder#run} does. Collective.
+   * Collective: runs a program with the default settings. It is {@link Builder#run} on a new
+   * builder, and throws what that throws.
    *
-   * @param program what every rank runs
    * @throws io.muster.JobFailedException if the job could not form, or failed
    */
   public static void run(Program program) {
     builder().run(program);
   }
 
-  /**
-   * Starts to describe this JVM's part in a job. Local.
-   *
-   * @return a builder with the default settings
-   */
+  /** Local: returns a builder with the default settings. Throws nothing. */
   public static Builder builder() {
     return new Builder();
   }
 
   /**
-   * This JVM's part in a job. Not thread-safe. Every method but {@link #run} and {@link #start} is
-   * local, and throws {@link IllegalArgumentException} for a value that it does not take.
+   * This JVM's part in a job. Not thread-safe. Every method but {@link #run} and {@link #start}
+   * returns this builder. No argument may be null.
    */
   public static final class Builder {
     private static final int MAX_COUNT = 1_000_000;
@@ -70,11 +66,10 @@ public final class Muster {
     private Builder() {}
 
     /**
-     * Sets how many ranks this JVM holds. Under {@code muster run} the command line decides
-     * instead.
+     * Local: sets how many ranks this JVM holds, 1 by default. Under {@code muster run} the command
+     * line decides instead.
      *
-     * @param inThisJvm 1 or more; 1 by default
-     * @return this builder
+     * @throws IllegalArgumentException unless the number is 1 to 1,000,000
      */
     public Builder ranks(int inThisJvm) {
       ranks = checkCount(inThisJvm, "ranks in a JVM");
@@ -82,13 +77,15 @@ public final class Muster {
     }
 
     /**
-     * Makes this JVM one of several that meet without a launcher, in any order, within {@code
-     * muster.join-timeout}. Ranks are numbered in the order of the indexes. Needs {@link #secret}.
+     * Local: makes this JVM one of several that meet without a launcher, in any order, within
+     * {@code muster.join-timeout}. Ranks are numbered in the order of the indexes. Needs {@link
+     * #secret}.
      *
      * @param coordinator {@code host:port}, the same for all; the JVM with index 0 listens there
      * @param index this JVM's number, from 0
      * @param jvms how many JVMs the job has
-     * @return this builder
+     * @throws IllegalArgumentException if {@code coordinator} is malformed, {@code jvms} is not 1
+     *     to 1,000,000, or {@code index} is not 0 to {@code jvms - 1}
      */
     public Builder join(String coordinator, int index, int jvms) {
       if (checkCount(jvms, "JVMs in a job") <= index || index < 0) {
@@ -100,10 +97,10 @@ public final class Muster {
     }
 
     /**
-     * Sets what a JVM must know to be let into the job. Whoever knows it can run code in the job.
+     * Local: sets what a JVM must know to be let into the job. Make it random, and the same in
+     * every JVM. Whoever knows it can run code in the job.
      *
-     * @param secret 32 characters or more, random, and the same in every JVM
-     * @return this builder
+     * @throws IllegalArgumentException if it has fewer than 32 characters
      */
     public Builder secret(String secret) {
       this.secret = Secret.of(secret);
@@ -111,24 +108,22 @@ public final class Muster {
     }
 
     /**
-     * Sets {@code muster.address}, where this JVM listens for its peers. By default it is the
-     * address from which this JVM reaches the coordinator.
+     * Local: sets {@code muster.address}, where this JVM listens for its peers. By default it is
+     * the address from which this JVM reaches the coordinator. It is looked up only when this JVM
+     * joins.
      *
      * @param address an address or name of this host, an interface such as {@code eth1}, or a
      *     network such as {@code 10.1.0.0/16}
-     * @return this builder
      */
     public Builder bind(String address) {
       return set(Setting.ADDRESS.key(), address);
     }
 
     /**
-     * Changes a setting. This overrides a system property of the same name, and {@code muster run
-     * --set} overrides this.
+     * Local: changes a setting, such as {@code muster.link}. This overrides a system property of
+     * the same name, and {@code muster run --set} overrides this.
      *
-     * @param key a name such as {@code muster.link}
-     * @param value its value
-     * @return this builder
+     * @throws IllegalArgumentException for an unknown key, or a value that it does not take
      */
     public Builder set(String key, String value) {
       Settings.defaults().with(key, value);
@@ -137,11 +132,8 @@ public final class Muster {
     }
 
     /**
-     * Lets instances of these classes travel, field by field. Every JVM of a job must register the
-     * same classes.
-     *
-     * @param types the classes
-     * @return this builder
+     * Local: lets instances of these classes travel, field by field. Every JVM of a job must
+     * register the same classes in the same order, or it is refused when it joins.
      */
     public Builder register(Class<?>... types) {
       for (Class<?> type : types) {
@@ -151,13 +143,9 @@ public final class Muster {
     }
 
     /**
-     * Lets instances of a class travel by a serializer of your own. Every JVM of a job must
-     * register the same.
-     *
-     * @param <T> the class
-     * @param type the class
-     * @param serializer may be called by several threads at once
-     * @return this builder
+     * Local: lets instances of a class travel by a serializer of your own, which several threads
+     * may call at once. Every JVM of a job must register the same, as for {@link
+     * #register(Class...)}.
      */
     public <T> Builder register(Class<T> type, Serializer<T> serializer) {
       registrations.add(
@@ -168,10 +156,8 @@ public final class Muster {
     }
 
     /**
-     * Sets where the classes of received objects and tasks are found.
-     *
-     * @param loader by default, the context class loader of the thread that starts the job
-     * @return this builder
+     * Local: sets where the classes of received objects and tasks are found. By default it is the
+     * context class loader of the thread that starts the job.
      */
     public Builder classLoader(ClassLoader loader) {
       classLoader = Objects.requireNonNull(loader, "loader");
@@ -179,15 +165,16 @@ public final class Muster {
     }
 
     /**
-     * Joins the job, runs a program on this JVM's ranks, and leaves. Collective: every JVM of the
+     * Collective: joins the job, runs a program on this JVM's ranks, and leaves. Every JVM of the
      * job calls it, and it returns once every rank has returned.
      *
-     * @param program what every rank runs
      * @throws io.muster.JobFailedException if the job could not form, a rank threw, or a rank died
      *     and no survivor handled its death
      * @throws io.muster.WaitInterruptedException if interrupted
      * @throws IllegalStateException if {@link #join} has no secret, a scheduler's variables are
      *     incomplete, or {@code muster run} started this JVM and it has been in that job already
+     * @throws IllegalArgumentException if a {@code muster.*} system property is unknown or has a
+     *     value that it does not take
      */
     public void run(Program program) {
       Objects.requireNonNull(program, "program");
@@ -202,13 +189,14 @@ public final class Muster {
     }
 
     /**
-     * Joins the job and stays in it until {@link Job#close}. Collective: it waits for every JVM.
+     * Collective: joins the job, waits for every JVM, and stays in it until {@link Job#close}.
      *
-     * @return this JVM's part in the job
      * @throws io.muster.JobFailedException if the job could not form, or refused this JVM
      * @throws io.muster.WaitInterruptedException if interrupted
      * @throws IllegalStateException if {@link #join} has no secret, a scheduler's variables are
      *     incomplete, or {@code muster run} started this JVM and it has been in that job already
+     * @throws IllegalArgumentException if a {@code muster.*} system property is unknown or has a
+     *     value that it does not take
      */
     public Job start() {
       LaunchedJvm launched = launched();
