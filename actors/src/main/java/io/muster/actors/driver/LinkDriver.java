@@ -35,6 +35,7 @@ public final class LinkDriver implements Driver {
   private static final int MAX_SELF_FRAMES = 16;
 
   private static final long PAUSE_NANOS = 100_000;
+  private static final long STALL_NANOS = 300_000;
 
   /** A pause up to this long is not worth sleeping through. */
   private static final long LINGER_LIMIT_NANOS = 1_000_000;
@@ -54,6 +55,7 @@ public final class LinkDriver implements Driver {
   private int pollers;
 
   private volatile boolean failed;
+  private volatile Runnable onStall = () -> {};
 
   /** User code that a waiting thread with the same affinity runs itself. */
   private record Errand(Object affinity, Runnable here, Runnable elsewhere) {}
@@ -66,6 +68,11 @@ public final class LinkDriver implements Driver {
 
   public void drive(Engine driven) {
     engine = driven;
+  }
+
+  /** Sets what a waiting thread does, again and again, while nothing comes. It must not block. */
+  public void onStall(Runnable action) {
+    onStall = action;
   }
 
   public Engine engine() {
@@ -246,6 +253,9 @@ public final class LinkDriver implements Driver {
         if (patience.isSpent(idleSince, now, pollers)) {
           return false;
         }
+        if (now - idleSince > STALL_NANOS) {
+          onStall.run();
+        }
         yieldCore(now);
       }
     } finally {
@@ -287,6 +297,7 @@ public final class LinkDriver implements Driver {
     String deadlock;
     unlock();
     try {
+      onStall.run();
       while (!awaitable.isSettled() && !wait.isReleased()) {
         interrupted |= Thread.interrupted();
         long left = timed ? timeoutNanos - (System.nanoTime() - start) : FOREVER;

@@ -144,7 +144,11 @@ public final class ProgressThread {
         boolean moved = driver.advance(null);
         long now = System.nanoTime();
         if (!moved && (now - movedAt >= LINGER_NANOS || driver.patience().isCrowded(now))) {
-          keys.keys().stream().filter(SelectionKey::isValid).forEach(key -> sleeperOf(key).arm());
+          for (SelectionKey key : keys.keys()) {
+            if (key.isValid()) {
+              sleeperOf(key).arm();
+            }
+          }
           moved = driver.advance(null);
           if (!moved) {
             selecting = true;
@@ -175,9 +179,11 @@ public final class ProgressThread {
     driver.lock();
     try {
       selecting = false;
-      keys.selectedKeys().stream()
-          .filter(SelectionKey::isValid)
-          .forEach(key -> sleeperOf(key).onReady());
+      for (SelectionKey key : keys.selectedKeys()) {
+        if (key.isValid()) {
+          sleeperOf(key).onReady();
+        }
+      }
       keys.selectedKeys().clear();
     } finally {
       driver.release();

@@ -9,7 +9,6 @@ import io.muster.actors.node.Overseer;
 import io.muster.actors.rank.Ranks;
 import io.muster.runtime.recovery.Death;
 import io.muster.runtime.recovery.MembershipSignal;
-import io.muster.runtime.run.Engine;
 import io.muster.runtime.settings.Setting;
 import java.time.Duration;
 import java.util.HashMap;
@@ -21,6 +20,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
@@ -68,6 +68,8 @@ public final class Membership implements ClusterView.Listener {
 
   private record Down(int jvm) implements Command {}
 
+  private record Killed(int jvm) implements Command {}
+
   private record Tick() implements Command {}
 
   private record Stop() implements Command {}
@@ -86,6 +88,8 @@ public final class Membership implements ClusterView.Listener {
   /** The JVMs whose processes this one has seen running, and so would see end. */
   private final Set<Integer> inSight = new HashSet<>();
 
+  private final Lookout lookout;
+  private String machine = "";
   private @Nullable ClusterView cluster;
   private @Nullable Arbiter arbiter;
   private long awakeNanos = System.nanoTime();
@@ -105,6 +109,8 @@ public final class Membership implements ClusterView.Listener {
     this.transport = transport;
     this.ranks = ranks;
     this.fail = fail;
+    ActorRef<Command> self = context.getSelf();
+    this.lookout = new Lookout(jvm -> self.tell(new Killed(jvm)));
   }
 
   /** {@code fail} ends this JVM's part in the job, with the reason. */
@@ -126,6 +132,7 @@ public final class Membership implements ClusterView.Listener {
     if (command instanceof Relay relay) {
       ranks.tell(relay.message());
     } else if (command instanceof Stop) {
+      live.keySet().forEach(lookout::forget);
       sayGoodbye();
       return Behaviors.stopped();
     } else if (!shutOut) {
@@ -147,6 +154,8 @@ public final class Membership implements ClusterView.Listener {
       if (down.overdue()) {
         onSilence(Set.of(down.jvm()));
       }
+    } else if (command instanceof Killed killed) {
+      onKilled(killed.jvm());
     } else if (command instanceof Heard heard) {
       onHeard(heard.jvm(), heard.signal());
     } else if (command instanceof FromCluster from && cluster != null) {
@@ -164,19 +173,19 @@ public final class Membership implements ClusterView.Listener {
   }
 
   private void onBegin(Begin begin) {
+    machine = begin.self().machine();
     admit(begin.self());
     begin.founders().forEach(this::admit);
     if (spec.peering() == null) {
       return;
     }
+    driver.onStall(lookout::look);
     if (spec.overseer() == null) {
       Duration silence = spec.settings().duration(Setting.SILENCE_TIMEOUT);
       arbiter =
           new Arbiter(spec.jvm(), live.keySet(), silence, this::signal, this::exclude, this::lose);
       live.values().stream()
-          .filter(
-              peer ->
-                  peer.machine().equals(begin.self().machine()) && Machine.isRunning(peer.pid()))
+          .filter(peer -> peer.machine().equals(machine) && Machine.isRunning(peer.pid()))
           .forEach(peer -> inSight.add(peer.jvm()));
     }
     context.scheduleOnce(JOIN_DELAY, context.getSelf(), new Join());
@@ -184,9 +193,13 @@ public final class Membership implements ClusterView.Listener {
   }
 
   private void admit(Contact contact) {
-    if (!dead.contains(contact.jvm())
-        && live.put(contact.jvm(), contact) == null
-        && (cluster == null || !cluster.has(contact.jvm()))) {
+    if (dead.contains(contact.jvm()) || live.put(contact.jvm(), contact) != null) {
+      return;
+    }
+    if (contact.machine().equals(machine)) {
+      lookout.watch(contact.jvm(), contact.pid());
+    }
+    if (cluster == null || !cluster.has(contact.jvm())) {
       joinDeadlines.put(
           contact.jvm(),
           System.nanoTime() + spec.settings().duration(Setting.JOIN_TIMEOUT).toNanos());
@@ -236,13 +249,24 @@ public final class Membership implements ClusterView.Listener {
   private void lookFor(int jvm) {
     Contact contact = live.get(jvm);
     if (contact != null && inSight.contains(jvm) && !Machine.isRunning(contact.pid())) {
-      // Its goodbye may still be in the link, or in this actor's mailbox.
-      inSight.remove(jvm);
-      String how = "died: its process is gone";
-      live.keySet().forEach(other -> signal(other, new MembershipSignal.Proof(jvm, how)));
-      driver.nudge();
-      context.getSelf().tell(new Proven(jvm, how, false));
+      witness(jvm, "died: its process is gone");
     }
+  }
+
+  private void onKilled(int jvm) {
+    if (live.containsKey(jvm) && (spec.overseer() != null || inSight.contains(jvm))) {
+      witness(jvm, "was killed by signal 9");
+    }
+  }
+
+  /** This JVM has seen a process end. */
+  private void witness(int jvm, String how) {
+    inSight.remove(jvm);
+    lookout.forget(jvm);
+    tellPeers(new MembershipSignal.Proof(jvm, how), spec.overseer() == null);
+    // Its goodbye may still be in the link, or in this actor's mailbox.
+    driver.nudge();
+    context.getSelf().tell(new Proven(jvm, how, false));
   }
 
   private void onHeard(int jvm, MembershipSignal signal) {
@@ -285,6 +309,7 @@ public final class Membership implements ClusterView.Listener {
     dead.add(jvm);
     live.remove(jvm);
     inSight.remove(jvm);
+    lookout.forget(jvm);
     joinDeadlines.remove(jvm);
     Network network = transport.network();
     driver.locked(
@@ -335,14 +360,18 @@ public final class Membership implements ClusterView.Listener {
 
   /** The launcher, or the end of the job's only run, tells those that this JVM has no link to. */
   private void sayGoodbye() {
+    boolean once = driver.lockedGet(() -> driver.engine().runs().wasOnce());
+    tellPeers(new MembershipSignal.Goodbye(), spec.overseer() == null && !once);
+  }
+
+  /** Tells the JVMs that this one has a link to, or else {@code everyone}. */
+  private void tellPeers(MembershipSignal signal, boolean everyone) {
     Network network = transport.network();
-    Engine engine = driver.engine();
     driver.locked(
         () -> {
-          boolean everyone = spec.overseer() == null && !engine.runs().wasOnce();
           for (int jvm : live.keySet()) {
             if (network != null && jvm != spec.jvm() && (everyone || network.isInUse(jvm))) {
-              engine.signal(jvm, new MembershipSignal.Goodbye());
+              driver.engine().signal(jvm, signal);
             }
           }
         });

@@ -86,7 +86,7 @@ public final class ClassArchive {
                 jars.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator)),
                 main,
                 "run",
-                "-n=3",
+                "-n=5",
                 "--ranks-per-jvm=2",
                 "--timeout=" + REHEARSAL_SECONDS / 2,
                 "-J-XX:TieredStopAtLevel=1",

@@ -4,7 +4,9 @@ import io.muster.Barrier;
 import io.muster.Communicator;
 import io.muster.Op;
 import io.muster.Rank;
+import io.muster.RankFailedException;
 import io.muster.Region;
+import io.muster.RevokedException;
 import io.muster.Slice;
 import io.muster.Window;
 import io.muster.bootstrap.Muster;
@@ -14,6 +16,11 @@ import java.util.List;
 public final class Rehearsal {
   /** Long enough for the cluster to form behind the ranks, so that its classes are loaded too. */
   private static final long LINGER_MILLIS = 4000;
+
+  private static final long PAUSE_MILLIS = 50;
+
+  /** Long enough for the cluster to drop a dead member. */
+  private static final long AFTERMATH_MILLIS = 600;
 
   private Rehearsal() {}
 
@@ -37,9 +44,30 @@ public final class Rehearsal {
       window.fetchAndOp(1, regions.get(next), 0, Op.SUM).await();
       barrier.arriveAndAwait(1L);
     }
-    world.shrink().close();
+    world.agree(true);
     Thread.sleep(LINGER_MILLIS);
-    world.barrier();
+    world = survive(rank);
     System.out.printf("rank %d of %d: %.1f%n", world.rank(), world.size(), 1.0);
+  }
+
+  /** Kills the JVM of the last rank, and recovers. */
+  private static Communicator survive(Rank rank) throws InterruptedException {
+    Communicator world = rank.world();
+    int victim = world.size() - 1;
+    try {
+      long pid = world.broadcastObject(ProcessHandle.current().pid(), victim);
+      if (world.rank() == 0) {
+        Thread.sleep(PAUSE_MILLIS);
+        ProcessHandle.of(pid).ifPresent(ProcessHandle::destroyForcibly);
+      }
+      world.allReduce(1L, Op.SUM);
+      world.receive(Slice.of(new int[0]), victim, 0);
+    } catch (RankFailedException | RevokedException expected) {
+      world.revoke();
+    }
+    Communicator survivors = world.shrink();
+    survivors.barrier();
+    Thread.sleep(AFTERMATH_MILLIS);
+    return survivors;
   }
 }

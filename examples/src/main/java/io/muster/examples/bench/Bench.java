@@ -53,7 +53,9 @@ public final class Bench implements Program {
     if (!rank.isSpawned()) {
       results.addAll(measureCases(world, announce));
     }
-    results.addAll(new Recovery(rank).measure(plan.recoveries(), plan.kills(), announce));
+    results.addAll(
+        new Recovery(rank, plan.maxWarmUpNanos())
+            .measure(plan.recoveries(), plan.kills(), announce));
 
     if (reporter) {
       out.print(Report.table(results));

@@ -1,6 +1,7 @@
 package io.muster.examples.bench;
 
 import io.muster.Communicator;
+import io.muster.Op;
 import io.muster.Rank;
 import io.muster.RankFailedException;
 import io.muster.RevokedException;
@@ -43,10 +44,12 @@ final class Recovery {
   private static final long MAX_CALM_NANOS = 15_000_000_000L;
 
   private final Rank rank;
+  private final long warmUpNanos;
   private Communicator group;
 
-  Recovery(Rank rank) {
+  Recovery(Rank rank, long warmUpNanos) {
     this.rank = rank;
+    this.warmUpNanos = warmUpNanos;
     this.group = rank.world();
   }
 
@@ -69,7 +72,7 @@ final class Recovery {
       if (round % kills == 0) {
         progress.accept(way.label());
       }
-      nanos[round % kills] = survive(way, round == total - 1);
+      nanos[round % kills] = survive(way, round == 0, round == total - 1);
       if (group.rank() == 0 && round % kills == kills - 1) {
         results.add(Result.of(way.label(), 0, nanos, kills, 1, Double.NaN));
       }
@@ -81,7 +84,10 @@ final class Recovery {
     return group.broadcastObject(round, 0);
   }
 
-  private long survive(Way way, boolean last) throws InterruptedException {
+  private long survive(Way way, boolean warmUp, boolean last) throws InterruptedException {
+    if (warmUp) {
+      warmUp();
+    }
     if (group.rank() == 0) {
       Calm.await(MAX_CALM_NANOS);
     }
@@ -116,6 +122,19 @@ final class Recovery {
       group.barrier();
     }
     return nanos;
+  }
+
+  /** Takes the steps of a recovery that need no death, for the JIT compiler. */
+  private void warmUp() {
+    long start = System.nanoTime();
+    while (group.allReduce(System.nanoTime() - start, Op.MAX) < warmUpNanos) {
+      try (Communicator doomed = group.duplicate()) {
+        doomed.revoke();
+        try (Communicator next = doomed.shrink()) {
+          next.barrier();
+        }
+      }
+    }
   }
 
   /** Returns the victim's process if it holds no other rank and was started beside this one. */

@@ -149,9 +149,9 @@ public final class Participant implements Scope {
 
   public String describeDeath(int rank, Member member) {
     Death death = deathOf(member.place());
-    return "rank %d on %s %s"
-        .formatted(
-            rank, engine.host().hostOf(member.jvm()), death == null ? "is dead" : death.how());
+    String how = death == null ? "is dead" : death.how();
+    // A first use of format would load locale data in the middle of the recovery.
+    return "rank " + rank + " on " + engine.host().hostOf(member.jvm()) + " " + how;
   }
 
   public void onStarted(Thread programThread) {
