@@ -1,5 +1,7 @@
 package io.muster.bootstrap.process;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
@@ -7,13 +9,28 @@ import java.nio.file.Path;
  *
  * @param java the command's path on that host
  * @param release such as 17
+ * @param hugePages whether the kernel gives huge pages to those who ask, and only to them
  */
-public record Jdk(String java, int release, int cores) {
+public record Jdk(String java, int release, int cores, boolean hugePages) {
+  public static final String HUGE_PAGES_FILE = "/sys/kernel/mm/transparent_hugepage/enabled";
+
+  /** What that file then contains. */
+  public static final String ON_REQUEST = "[madvise]";
+
   /** Returns the launcher's own. */
   public static Jdk local() {
     return new Jdk(
         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
         Runtime.version().feature(),
-        Runtime.getRuntime().availableProcessors());
+        Runtime.getRuntime().availableProcessors(),
+        hasHugePages());
+  }
+
+  private static boolean hasHugePages() {
+    try {
+      return Files.readString(Path.of(HUGE_PAGES_FILE)).contains(ON_REQUEST);
+    } catch (IOException notLinux) {
+      return false;
+    }
   }
 }

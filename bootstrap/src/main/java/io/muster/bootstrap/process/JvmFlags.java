@@ -34,6 +34,12 @@ public final class JvmFlags {
       flags.add("-XX:+UseCountedLoopSafepoints");
       flags.add("-XX:LoopStripMiningIter=1000");
     }
+    if (jdk.hugePages()) {
+      flags.add("-XX:+UseTransparentHugePages");
+    }
+    // Moving the class archive to a random address would give each JVM its own copy of 44 MB.
+    flags.add("-XX:+UnlockDiagnosticVMOptions");
+    flags.add("-XX:ArchiveRelocationMode=0");
     // A killed JVM would leave its counters' file behind.
     flags.add("-XX:-UsePerfData");
     flags.add("-XX:+DisplayVMOutputToStderr");

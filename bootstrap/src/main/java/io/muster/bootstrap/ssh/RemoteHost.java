@@ -69,7 +69,11 @@ public record RemoteHost(Jdk jdk, List<String> classPath, InetAddress launcherAd
     }
     String folder = fact(facts, "folder").orElse(".");
     return new RemoteHost(
-        new Jdk(command, release, number(facts, "cores", 1)),
+        new Jdk(
+            command,
+            release,
+            number(facts, "cores", 1),
+            fact(facts, "pages").orElse("").contains(Jdk.ON_REQUEST)),
         parcels.stream().map(parcel -> folder + "/" + parcel.name()).toList(),
         launcherAddress(name, fact(facts, "connection").orElse("")));
   }
@@ -86,6 +90,7 @@ public record RemoteHost(Jdk jdk, List<String> classPath, InetAddress launcherAd
         "\"$j\" -XX:-UsePerfData -version 2>&1",
         "| sed -n 's/.* version \"\\([0-9]*\\).*/muster-release \\1/p'; break; fi; done;",
         "echo \"muster-cores $(getconf _NPROCESSORS_ONLN)\";",
+        "echo \"muster-pages $(cat " + Jdk.HUGE_PAGES_FILE + " 2>/dev/null)\";",
         "echo \"muster-connection $SSH_CONNECTION\";",
         ENTER_CACHE,
         "echo \"muster-folder $PWD\";",

@@ -6,7 +6,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class JvmFlagsTest {
-  private static final Jdk SMALL = new Jdk("java", 17, 2);
+  private static final Jdk SMALL = new Jdk("java", 17, 2, false);
 
   @Test
   void theHeapsOfAllJvmsOnAHostFitItsMemory() {
@@ -21,7 +21,7 @@ class JvmFlagsTest {
   void theSerialCollectorIsForJvmsWithFewCoresAndNoChoiceOfTheirOwn() {
     String serial = "-XX:+UseSerialGC";
     assertThat(JvmFlags.of(SMALL, 4, List.of())).contains(serial);
-    assertThat(JvmFlags.of(new Jdk("java", 17, 64), 4, List.of())).doesNotContain(serial);
+    assertThat(JvmFlags.of(new Jdk("java", 17, 64, false), 4, List.of())).doesNotContain(serial);
     assertThat(JvmFlags.of(SMALL, 4, List.of("-XX:+UseZGC"))).doesNotContain(serial);
     assertThat(JvmFlags.of(SMALL, 4, List.of("@flags.txt"))).doesNotContain(serial);
   }
