@@ -34,6 +34,9 @@ public final class LinkDriver implements Driver {
   /** How many frames of a JVM's mail to itself the sender delivers before it leaves the rest. */
   private static final int MAX_SELF_FRAMES = 16;
 
+  /** A spin-wait hint delays the reply that it waits for, so the first polls go without. */
+  private static final int EAGER_POLLS = 128;
+
   private static final long PAUSE_NANOS = 100_000;
   private static final long STALL_NANOS = 300_000;
 
@@ -54,6 +57,7 @@ public final class LinkDriver implements Driver {
   /** Threads that are polling, whether or not they hold the lock just now. */
   private int pollers;
 
+  private volatile boolean anyPosted;
   private volatile boolean failed;
   private volatile Runnable onStall = () -> {};
 
@@ -166,11 +170,14 @@ public final class LinkDriver implements Driver {
   }
 
   private boolean runPosted() {
-    boolean any = false;
-    for (Runnable action; (action = posted.poll()) != null; any = true) {
+    if (!anyPosted) {
+      return false;
+    }
+    anyPosted = false;
+    for (Runnable action; (action = posted.poll()) != null; ) {
       action.run();
     }
-    return any;
+    return true;
   }
 
   /** A protocol or a link threw, so this JVM's state cannot be trusted. Any thread may call it. */
@@ -245,7 +252,9 @@ public final class LinkDriver implements Driver {
         }
         if (moved || (idle < patience.spins() && pollers == 1)) {
           idleSince = 0;
-          breathe();
+          if (idle >= EAGER_POLLS || lock.isWanted()) {
+            breathe();
+          }
           continue;
         }
         long now = System.nanoTime();
@@ -385,6 +394,7 @@ public final class LinkDriver implements Driver {
   @Override
   public void post(Runnable action) {
     posted.add(action);
+    anyPosted = true;
     if (!lock.isHeldByCaller()) {
       progress.wake();
       if (!progress.isRunning()) {
@@ -420,6 +430,9 @@ public final class LinkDriver implements Driver {
   }
 
   private boolean runErrands(@Nullable Object affinity) {
+    if (errands.isEmpty()) {
+      return false;
+    }
     Errand own = null;
     for (Errand errand; (errand = errands.poll()) != null; ) {
       if (own == null && errand.affinity() == affinity) {

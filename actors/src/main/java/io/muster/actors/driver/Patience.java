@@ -3,7 +3,7 @@ package io.muster.actors.driver;
 /** How long a waiting thread keeps its core: it spins briefly, then yields, then sleeps. */
 public final class Patience {
   private static final int CORES = Runtime.getRuntime().availableProcessors();
-  private static final int SPINS = 200;
+  private static final int SPINS = 300;
 
   /** Waking a sleeper takes about 50 µs, which is little beside a wait this long. */
   private static final long YIELD_NANOS = 2_000_000;

@@ -39,6 +39,27 @@ public final class FrameBuffer {
   }
 
   void put(int at, ElementType type, Object memory, int index, int count) {
+    // A bulk move's checks cost more than a scalar's whole way through the ring.
+    if (count == 1 && memory instanceof double[] array) {
+      bytes.putDouble(at, array[index]);
+    } else if (count == 1 && memory instanceof long[] array) {
+      bytes.putLong(at, array[index]);
+    } else {
+      putMany(at, type, memory, index, count);
+    }
+  }
+
+  void get(int at, ElementType type, Object memory, int index, int count) {
+    if (count == 1 && memory instanceof double[] array) {
+      array[index] = bytes.getDouble(at);
+    } else if (count == 1 && memory instanceof long[] array) {
+      array[index] = bytes.getLong(at);
+    } else {
+      getMany(at, type, memory, index, count);
+    }
+  }
+
+  private void putMany(int at, ElementType type, Object memory, int index, int count) {
     int first = type.elements(at);
     switch (type) {
       case CHAR -> chars.put(first, (char[]) memory, index, count);
@@ -63,7 +84,7 @@ public final class FrameBuffer {
     }
   }
 
-  void get(int at, ElementType type, Object memory, int index, int count) {
+  private void getMany(int at, ElementType type, Object memory, int index, int count) {
     int first = type.elements(at);
     switch (type) {
       case CHAR -> chars.get(first, (char[]) memory, index, count);

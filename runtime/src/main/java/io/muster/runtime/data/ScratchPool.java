@@ -35,10 +35,6 @@ public final class ScratchPool {
     bytes += span.bytes();
   }
 
-  public long bytes() {
-    return bytes;
-  }
-
   private void remove(int index) {
     bytes -= spans[index].bytes();
     count--;

@@ -124,7 +124,7 @@ final class Incoming {
     }
     matcher.add(arrival);
     for (int i = probes.size() - 1; i >= 0; i--) {
-      if (probes.get(i).matches(arrival)) {
+      if (probes.get(i).matches(arrival.source, arrival.tag)) {
         take(arrival, probes.remove(i));
       }
     }

@@ -24,6 +24,10 @@ final class Matcher {
   private final KeyedQueues<Receive> posted = new KeyedQueues<>();
   private final KeyedQueues<Arrival> unexpected = new KeyedQueues<>();
   private final int[] postedByShape = new int[SHAPES];
+
+  /** A receive posted when there was no other. It is not filed, which spares most calls that. */
+  private @Nullable Receive eldest;
+
   private int indexedShapes = 1;
   private int postedCount;
   private int unexpectedCount;
@@ -31,13 +35,21 @@ final class Matcher {
 
   void post(Receive receive) {
     receive.order = order++;
+    if (postedCount++ == 0) {
+      eldest = receive;
+      return;
+    }
     posted.add(key(receive.from, receive.tag), receive.node);
     postedByShape[shape(receive.from, receive.tag)]++;
-    postedCount++;
   }
 
   /** Removes a receive, and tells whether it was here. */
   boolean unpost(Receive receive) {
+    if (receive == eldest) {
+      eldest = null;
+      postedCount--;
+      return true;
+    }
     if (!receive.node.isQueued()) {
       return false;
     }
@@ -49,6 +61,11 @@ final class Matcher {
 
   /** Removes and returns the oldest receive that matches a message. */
   @Nullable Receive takeReceive(int source, int tag) {
+    Receive first = eldest;
+    if (first != null && first.matches(source, tag)) {
+      unpost(first);
+      return first;
+    }
     Receive oldest = null;
     for (int shape = 0; shape < SHAPES; shape++) {
       Node<Receive> node = postedByShape[shape] == 0 ? null : posted.first(key(shape, source, tag));
@@ -97,6 +114,9 @@ final class Matcher {
   /** Returns the receives, oldest first. */
   List<Receive> receives() {
     List<Receive> receives = posted.items();
+    if (eldest != null) {
+      receives.add(eldest);
+    }
     receives.sort(Comparator.comparingLong(receive -> receive.order));
     return receives;
   }

@@ -74,8 +74,8 @@ public final class Receive extends Operation implements Sink {
     this.count = 0;
   }
 
-  boolean matches(Envelope message) {
-    return (from == ANY_SOURCE || from == message.source) && (tag == ANY_TAG || tag == message.tag);
+  boolean matches(int sender, int sentTag) {
+    return (from == ANY_SOURCE || from == sender) && (tag == ANY_TAG || tag == sentTag);
   }
 
   void note(Envelope message) {

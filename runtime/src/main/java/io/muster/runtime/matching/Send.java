@@ -56,10 +56,6 @@ public final class Send extends Operation {
     owner.start(this);
   }
 
-  public int to() {
-    return to;
-  }
-
   void end(@Nullable RuntimeException failure) {
     data = Span.EMPTY;
     parcel.carry(Span.EMPTY, 0, parcel.count);

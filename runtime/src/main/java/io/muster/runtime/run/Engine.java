@@ -53,6 +53,10 @@ public final class Engine implements Inbox {
   private final Roster roster = new Roster();
   private final ScratchPool scratch = new ScratchPool();
   private final Waits waits;
+
+  /** Where the last message went, and so most likely the next. */
+  private @Nullable Endpoint recent;
+
   private long messagesReceived;
   private long bytesReceived;
   private long deaths;
@@ -139,16 +143,24 @@ public final class Engine implements Inbox {
     if (header.endpoint == 0) {
       return signal ? new SignalSink(from, header, null) : Sink.DISCARD;
     }
-    Run run = runs.withEndpoint(header.endpoint);
+    Endpoint endpoint = recent != null && recent.id() == header.endpoint ? recent : null;
+    Run run = endpoint != null ? endpoint.scope().run() : runs.withEndpoint(header.endpoint);
     if (run == null) {
       return Sink.DISCARD;
     }
     run.traffic.countReceived(from, header);
-    Endpoint endpoint = run.endpoint(header);
+    if (endpoint == null) {
+      endpoint = run.endpoint(header);
+      recent = endpoint;
+    }
     if (endpoint == null || header.kind == Kind.NOTHING) {
       return Sink.DISCARD;
     }
     return signal ? new SignalSink(from, header, endpoint) : endpoint.open(header, whole);
+  }
+
+  void forget(Endpoint endpoint) {
+    recent = recent == endpoint ? null : recent;
   }
 
   private final class SignalSink implements Sink {

@@ -91,6 +91,7 @@ public final class Run {
 
   void forget(Endpoint endpoint) {
     endpoints.remove((int) endpoint.id());
+    engine.forget(endpoint);
   }
 
   @Nullable Endpoint endpoint(Header header) {

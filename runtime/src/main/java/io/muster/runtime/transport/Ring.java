@@ -54,10 +54,6 @@ public final class Ring {
     return frames;
   }
 
-  public int maxFrameBytes() {
-    return maxFrameBytes;
-  }
-
   public int claim(int bytes) {
     long end = after(tail, bytes) + LINE;
     if (end - knownHead > capacity) {

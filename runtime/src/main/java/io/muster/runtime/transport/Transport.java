@@ -19,7 +19,10 @@ public final class Transport {
   private final Inbox inbox;
   private final IntConsumer dialler;
   private @Nullable Channel[] byJvm = new Channel[0];
+
+  /** The channels whose links may have mail that this JVM does not know of. */
   private Channel[] linked = new Channel[0];
+
   private boolean localMail;
   private int queued;
   private long messagesSent;
@@ -69,8 +72,12 @@ public final class Transport {
     Channel channel = channel(jvm);
     if (channel.out != null && channel.link == null) {
       channel.link = link;
-      linked = Arrays.copyOf(linked, linked.length + 1);
-      linked[linked.length - 1] = channel;
+      if (link instanceof LocalLink) {
+        localMail = true;
+      } else {
+        linked = Arrays.copyOf(linked, linked.length + 1);
+        linked[linked.length - 1] = channel;
+      }
     }
   }
 
@@ -80,7 +87,7 @@ public final class Transport {
     for (Channel channel : linked) {
       moved |= poll(channel);
     }
-    return moved;
+    return pollSelf() || moved;
   }
 
   public boolean hasLocalMail() {
@@ -122,17 +129,13 @@ public final class Transport {
 
   /** Lets go of every link for good, so that no thread can reach their memory from here. */
   public void shut() {
-    for (Channel channel : linked) {
-      channel.link = null;
-      channel.out = null;
+    for (Channel channel : byJvm) {
+      if (channel != null) {
+        channel.link = null;
+        channel.out = null;
+      }
     }
     linked = new Channel[0];
-  }
-
-  /** Tells whether a message for this JVM waits for room or for its link. */
-  public boolean hasBacklog(int jvm) {
-    Fragmenter out = channel(jvm).out;
-    return out != null && out.queued() > 0;
   }
 
   /** Returns how many messages wait for room or for a link. */
