@@ -68,6 +68,8 @@ final class SharedMemoryLink implements DirectLink {
 
   @Override
   public void flush() {
+    // Fetches the line of the peer's next frame while the fence waits for that of ours.
+    in.hasFrame();
     VarHandle.fullFence();
     if ((int) INTS.getVolatile(memory, peerFlag) != 0
         && (int) INTS.getAndSet(memory, peerFlag, 0) != 0) {

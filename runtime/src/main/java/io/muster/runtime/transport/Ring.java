@@ -83,6 +83,11 @@ public final class Ring {
     }
   }
 
+  /** Tells whether there is a frame to read. */
+  public boolean hasFrame() {
+    return (long) LONGS.getAcquire(memory, offset(head)) != 0;
+  }
+
   /** Reads one frame, if there is one. */
   public boolean read(Link.Reader reader) {
     int at = offset(head);
