@@ -16,7 +16,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -89,24 +88,6 @@ public final class LinkDriver implements Driver {
 
   public Patience patience() {
     return patience;
-  }
-
-  public void locked(Runnable body) {
-    lock();
-    try {
-      body.run();
-    } finally {
-      unlock();
-    }
-  }
-
-  public <T> T lockedGet(Supplier<T> body) {
-    lock();
-    try {
-      return body.get();
-    } finally {
-      unlock();
-    }
   }
 
   /** Frees the lock with nothing left to deliver, as {@link #poll} leaves it when nothing moved. */

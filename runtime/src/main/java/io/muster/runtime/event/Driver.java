@@ -1,6 +1,7 @@
 package io.muster.runtime.event;
 
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 
 /**
  * The runtime's one lock, and the only way to wait. The state machines of this module have no
@@ -10,11 +11,29 @@ public interface Driver {
   /** A timeout for {@link #await}. */
   long FOREVER = Long.MAX_VALUE;
 
-  /** Takes the lock, which is not reentrant. */
+  /** Takes the lock. A thread that holds it twice must not wait. */
   void lock();
 
   /** Delivers what the holder sent within this JVM, then frees the lock. */
   void unlock();
+
+  default void locked(Runnable body) {
+    lock();
+    try {
+      body.run();
+    } finally {
+      unlock();
+    }
+  }
+
+  default <T> T lockedGet(Supplier<T> body) {
+    lock();
+    try {
+      return body.get();
+    } finally {
+      unlock();
+    }
+  }
 
   /**
    * Waits, with the lock held before and after but not throughout.

@@ -40,7 +40,8 @@ public record Failure(Type type, String message, List<Integer> ranks, @Nullable 
    * calls the exception's methods, so never call it under the lock.
    */
   public static Failure thrownBy(String what, Throwable thrown) {
-    if (thrown instanceof MusterException own && typeOf(own) != Type.OTHER) {
+    if (thrown instanceof MusterException own
+        && (typeOf(own) != Type.OTHER || own.getClass() == MusterException.class)) {
       return of(own);
     }
     Fault fault = Fault.of(thrown);

@@ -13,8 +13,6 @@ import java.util.List;
 
 /** A {@link Barrier} in a user's hands: the one that its rank made, or a copy that travelled. */
 final class BarrierFacade<T> extends Facade implements Barrier<T> {
-  /** So many unfinished generations make a rank that runs ahead let the owner catch up. */
-  private static final int GENERATIONS_AHEAD = 8192;
 
   private final Seat seat;
   private final boolean original;
@@ -34,10 +32,7 @@ final class BarrierFacade<T> extends Facade implements Barrier<T> {
     Result encoded = Result.encode(participant, value);
     locked(
         () -> {
-          pace(
-              () ->
-                  seat.lead() > GENERATIONS_AHEAD
-                      || endpoint.barriers.unanswered() > GENERATIONS_AHEAD);
+          pace(() -> seat.lead() > MAX_AHEAD || endpoint.barriers.unanswered() > MAX_AHEAD);
           check(generation);
           seat.arrive(generation, encoded);
         });

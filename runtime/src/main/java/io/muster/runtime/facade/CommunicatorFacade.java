@@ -39,9 +39,6 @@ import org.jspecify.annotations.Nullable;
 final class CommunicatorFacade extends CollectiveCalls {
   private static final int MAX_SPAWN = 100_000;
 
-  /** So many unfinished tasks make a submitter let the workers catch up. */
-  private static final int TASKS_AHEAD = 8192;
-
   private final Consumer<Communicator> onRepair;
 
   /** Whether it is a task's or a window's view, whose closing leaves the program's alone. */
@@ -137,7 +134,7 @@ final class CommunicatorFacade extends CollectiveCalls {
         new Submission<>(endpoint, endpoint.requests, rank, priority, encoded, captured);
     locked(
         () -> {
-          pace(() -> endpoint.requests.size() > TASKS_AHEAD);
+          pace(() -> endpoint.requests.size() > MAX_AHEAD);
           check();
           submission.start(precondition);
         });

@@ -23,6 +23,9 @@ abstract class Facade implements Handle {
   /** A caller that does not wait for what it starts is slowed past so many queued messages. */
   private static final int MAX_BACKLOG = 4096;
 
+  /** And past so many tasks, generations or one-sided operations that are not finished. */
+  static final int MAX_AHEAD = 8192;
+
   private static final int BRAKE_EVERY = 1024;
   private static final long BRAKE_NANOS = 50_000_000;
 
@@ -68,21 +71,11 @@ abstract class Facade implements Handle {
   }
 
   final <T> T locked(Supplier<T> body) {
-    driver.lock();
-    try {
-      return body.get();
-    } finally {
-      driver.unlock();
-    }
+    return driver.lockedGet(body);
   }
 
   final void locked(Runnable body) {
-    driver.lock();
-    try {
-      body.run();
-    } finally {
-      driver.unlock();
-    }
+    driver.locked(body);
   }
 
   /** Call it under the lock. Waits for an operation, and leaves its buffers free come what may. */

@@ -33,8 +33,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link Window} in a user's hands. It knows what this rank has attached, started and locked. */
 final class WindowFacade extends Facade implements Window {
-  /** So many unfinished operations make an origin let its targets catch up. */
-  private static final int OPERATIONS_AHEAD = 8192;
 
   private final int id;
   private final long communicator;
@@ -113,7 +111,7 @@ final class WindowFacade extends Facade implements Window {
     RegionId region = regionOf(target);
     return locked(
         () -> {
-          pace(() -> endpoint.windows.pending() > OPERATIONS_AHEAD);
+          pace(() -> endpoint.windows.pending() > MAX_AHEAD);
           check();
           return operation.apply(
               origins.computeIfAbsent(region.rank(), endpoint.windows::newOrigin), region);

@@ -82,8 +82,4 @@ public final class Quorum {
     int surplus = 2 * consenting.size() - electorate.size();
     return surplus > 0 || (surplus == 0 && consenting.contains(electorate.first()));
   }
-
-  public int attempt() {
-    return attempt;
-  }
 }

@@ -52,9 +52,10 @@ class QuorumTest {
 
   @Test
   void aConsentToAnEarlierAttemptDoesNotCount() {
-    Quorum quorum = new Quorum(0, Set.of(0, 1, 2, 3, 4), (to, signal) -> {});
+    List<MembershipSignal> sent = new ArrayList<>();
+    Quorum quorum = new Quorum(0, Set.of(0, 1, 2, 3, 4), (to, signal) -> sent.add(signal));
     quorum.propose(Set.of(4));
-    int first = quorum.attempt();
+    int first = ((MembershipSignal.Exclude) sent.get(0)).attempt();
     assertThat(quorum.propose(Set.of(4))).isFalse();
     assertThat(quorum.propose(Set.of(3))).isTrue();
     quorum.onConsent(1, new MembershipSignal.Consent(first));
