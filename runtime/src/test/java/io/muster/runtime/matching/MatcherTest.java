@@ -25,7 +25,11 @@ class MatcherTest {
         Arrival arrival = new Arrival(null);
         arrival.source = random.nextInt(4);
         arrival.tag = random.nextInt(tags);
-        Receive oldest = receives.stream().filter(r -> r.matches(arrival)).findFirst().orElse(null);
+        Receive oldest =
+            receives.stream()
+                .filter(r -> r.matches(arrival.source, arrival.tag))
+                .findFirst()
+                .orElse(null);
         assertThat(matcher.takeReceive(arrival.source, arrival.tag)).isSameAs(oldest);
         if (!receives.remove(oldest)) {
           matcher.add(arrival);
@@ -37,7 +41,11 @@ class MatcherTest {
         Receive receive = new Receive(null);
         receive.from = step > 300 && random.nextInt(4) == 0 ? ANY_SOURCE : random.nextInt(4);
         receive.tag = step > 400 && random.nextInt(4) == 0 ? ANY_TAG : random.nextInt(tags);
-        Arrival oldest = arrivals.stream().filter(receive::matches).findFirst().orElse(null);
+        Arrival oldest =
+            arrivals.stream()
+                .filter(a -> receive.matches(a.source, a.tag))
+                .findFirst()
+                .orElse(null);
         KeyedQueues.Node<Arrival> found = matcher.firstArrival(receive.from, receive.tag);
         assertThat(found == null ? null : found.item).isSameAs(oldest);
         if (arrivals.remove(oldest)) {
