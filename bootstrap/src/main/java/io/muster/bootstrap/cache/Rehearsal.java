@@ -15,7 +15,7 @@ import java.util.List;
 /** A short job that loads the classes that most jobs load, for the {@link ClassArchive}. */
 public final class Rehearsal {
   /** Long enough for the cluster to form behind the ranks, so that its classes are loaded too. */
-  private static final long LINGER_MILLIS = 4000;
+  private static final long LINGER_MILLIS = 6000;
 
   private static final long PAUSE_MILLIS = 50;
 

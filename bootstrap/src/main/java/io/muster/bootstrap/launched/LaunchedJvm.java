@@ -6,6 +6,7 @@ import io.muster.Program;
 import io.muster.actors.node.Node;
 import io.muster.actors.node.NodeSpec;
 import io.muster.actors.security.Secret;
+import io.muster.bootstrap.control.Daemon;
 import io.muster.bootstrap.control.FromJvm;
 import io.muster.bootstrap.control.Line;
 import io.muster.bootstrap.control.ToJvm;
@@ -23,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What {@code Muster.run} and {@code start} do in a JVM that the launcher started. Thread-safe. */
 public final class LaunchedJvm {
+  private static final long DRILL_DELAY_MILLIS = 200;
+
   private static volatile @Nullable LaunchedJvm current;
 
   private final int index;
@@ -67,6 +70,7 @@ public final class LaunchedJvm {
         if (isFounder()) {
           node.runOnce(program);
         } else {
+          Daemon.start("drill", () -> drill(blueprint));
           Spawner.Assignment assignment = tether.awaitAssignment();
           assignment.placements().stream()
               .filter(placement -> placement.jvm() == index)
@@ -79,6 +83,14 @@ public final class LaunchedJvm {
         line.send(new FromJvm.Concluded(Reporter.clip(describe(e))));
         throw e;
       }
+    }
+  }
+
+  /** A JVM that was started for a rank gets it at once, and has no time for this. */
+  private void drill(Blueprint blueprint) throws InterruptedException {
+    Thread.sleep(DRILL_DELAY_MILLIS);
+    if (!tether.isAssigned()) {
+      Drill.run(blueprint, brief.host());
     }
   }
 

@@ -91,6 +91,10 @@ final class Tether {
     }
   }
 
+  boolean isAssigned() {
+    return assignment.isDone();
+  }
+
   Spawner.Assignment awaitAssignment() {
     return assignment.join();
   }
