@@ -9,6 +9,10 @@ record Figures(String csv) {
     return cell(benchCase, "median_us");
   }
 
+  double p99Micros(String benchCase) {
+    return cell(benchCase, "p99_us");
+  }
+
   double allocatedBytes(String benchCase) {
     return cell(benchCase, "allocated_bytes");
   }

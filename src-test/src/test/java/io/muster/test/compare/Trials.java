@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 /** The targets, in groups. Each method runs one pair of a group: Muster, then the other side. */
 final class Trials {
   private static final String OPEN_MPI = "Open MPI";
+  private static final String ULFM = "Open MPI ULFM";
   private static final String MICROS = "us";
   private static final String MILLIS = "ms";
 
@@ -20,6 +21,10 @@ final class Trials {
   private static final String MEASURE_MILLIS = "1000";
 
   private static final String MAX_WARM_UP_MILLIS = "3000";
+
+  /** The first meets cold code, as no kill does in C. The median is of later ones. */
+  private static final String KILLS = "5";
+
   private static final String SHARED_MEMORY = "self,sm";
 
   /** Single pairs differ by about this much, so a smaller growth could not be told from none. */
@@ -99,14 +104,13 @@ final class Trials {
   }
 
   void recovery() throws IOException, InterruptedException {
-    recover("shrink", "0", Target.ratio("kill to shrunk", MILLIS, "Open MPI ULFM", 2));
-    recover(
-        "repair", "1", Target.ratio("kill to repaired, one spare", MILLIS, "Open MPI ULFM", 0.5));
+    recover("shrink", "0", "kill to shrunk", 2);
+    recover("repair", "1", "kill to repaired, one spare", 0.5);
   }
 
-  private void recover(String way, String spares, Target target)
+  private void recover(String way, String spares, String name, double limit)
       throws IOException, InterruptedException {
-    Figures ours = bench(List.of(way), "-n", "4", "--spares", spares, "--kills", "1");
+    Figures ours = bench(List.of(way), "-n", "4", "--spares", spares, "--kills", KILLS);
     // A spawned process reaches the others only over TCP.
     List<String> command =
         mpi.command(4, "self,sm,tcp", List.of("--with-ft", "ulfm"), "recovery", List.of(way));
@@ -114,7 +118,12 @@ final class Trials {
       // Once a rank is killed, mpirun fails however well the others recover, or does not end.
       child.awaitLine(way + ",");
       Figures theirs = new Figures(child.output());
-      board.add(target, ours.medianMicros(way) / 1e3, theirs.medianMicros(way) / 1e3);
+      double theirMillis = theirs.medianMicros(way) / 1e3;
+      board.add(Target.ratio(name, MILLIS, ULFM, limit), ours.medianMicros(way) / 1e3, theirMillis);
+      board.add(
+          Target.ratio(name + ", slowest of " + KILLS, MILLIS, ULFM, limit),
+          ours.p99Micros(way) / 1e3,
+          theirMillis);
     }
   }
 
