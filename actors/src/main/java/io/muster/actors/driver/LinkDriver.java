@@ -156,7 +156,10 @@ public final class LinkDriver implements Driver {
     }
     anyPosted = false;
     for (Runnable action; (action = posted.poll()) != null; ) {
+      // Should it throw, the next poll goes on with the rest.
+      anyPosted = true;
       action.run();
+      anyPosted = false;
     }
     return true;
   }
@@ -243,10 +246,12 @@ public final class LinkDriver implements Driver {
         if (patience.isSpent(idleSince, now, pollers)) {
           return false;
         }
+        lock.unlock();
         if (now - idleSince > STALL_NANOS) {
           onStall.run();
         }
-        yieldCore(now);
+        patience.yieldCore(now);
+        lock();
       }
     } finally {
       pollers--;

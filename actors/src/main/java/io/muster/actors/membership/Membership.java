@@ -22,6 +22,7 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
+import org.apache.pekko.actor.typed.PostStop;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.jspecify.annotations.Nullable;
@@ -123,21 +124,29 @@ public final class Membership implements ClusterView.Listener {
     return new Layer<>(
         "membership",
         new Stop(),
-        context ->
-            Behaviors.receiveMessage(
-                new Membership(context, spec, driver, transport, ranks, fail)::on));
+        context -> {
+          Membership membership = new Membership(context, spec, driver, transport, ranks, fail);
+          return Behaviors.receive(Command.class)
+              .onAnyMessage(membership::on)
+              .onSignal(PostStop.class, stopped -> membership.onStopped())
+              .build();
+        });
   }
 
   private Behavior<Command> on(Command command) {
     if (command instanceof Relay relay) {
       ranks.tell(relay.message());
     } else if (command instanceof Stop) {
-      live.keySet().forEach(lookout::forget);
       sayGoodbye();
       return Behaviors.stopped();
     } else if (!shutOut) {
       onNews(command);
     }
+    return Behaviors.same();
+  }
+
+  private Behavior<Command> onStopped() {
+    live.keySet().forEach(lookout::forget);
     return Behaviors.same();
   }
 
@@ -255,7 +264,8 @@ public final class Membership implements ClusterView.Listener {
 
   private void onKilled(int jvm) {
     if (live.containsKey(jvm) && (spec.overseer() != null || inSight.contains(jvm))) {
-      witness(jvm, "was killed by signal 9");
+      // The launcher may have killed it, and then prints why.
+      witness(jvm, spec.overseer() != null ? "died" : "was killed by signal 9");
     }
   }
 
@@ -307,6 +317,7 @@ public final class Membership implements ClusterView.Listener {
   private void declare(Death death, boolean orderly) {
     int jvm = death.jvm();
     dead.add(jvm);
+
     live.remove(jvm);
     inSight.remove(jvm);
     lookout.forget(jvm);

@@ -57,7 +57,8 @@ public sealed interface FromJvm {
   record Warn(String message) implements FromJvm {}
 
   /** Asks for a JVM for each id. */
-  record Spawn(String requestId, List<Integer> ids, byte[] invitation) implements FromJvm {}
+  record Spawn(String requestId, List<Integer> ids, byte[] invitation, List<Integer> deadJvms)
+      implements FromJvm {}
 
   /** The run has ended, with this failure or, if it is empty, with none. */
   record Concluded(String failure) implements FromJvm {}

@@ -33,10 +33,10 @@ final class Reporter implements Overseer {
 
   @Override
   public CompletableFuture<List<Placement>> launch(
-      String requestId, List<Integer> ids, byte[] invitation) {
+      String requestId, List<Integer> ids, byte[] invitation, List<Integer> deadJvms) {
     CompletableFuture<List<Placement>> answer =
         requests.computeIfAbsent(requestId, id -> new CompletableFuture<>());
-    line.send(new FromJvm.Spawn(requestId, ids, invitation));
+    line.send(new FromJvm.Spawn(requestId, ids, invitation, deadJvms));
     return answer;
   }
 

@@ -39,6 +39,7 @@ final class Jvm {
   boolean exiting;
   boolean hungUp;
   boolean leaseExpired;
+  boolean seenDeadByPeer;
   @Nullable Integer status;
 
   /** Why it ends, where the launcher knows better than its status says. */

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * Finds JVMs for {@code spawn} and {@code repair}: a spare if there is one, or else a new JVM on
@@ -54,8 +55,14 @@ final class Recruiter {
   }
 
   private ToJvm.Placed recruit(FromJvm.Spawn request) {
+    for (int index : request.deadJvms()) {
+      Jvm dead = roster.find(index);
+      if (dead != null) {
+        dead.seenDeadByPeer = true;
+      }
+    }
     List<Jvm> spares =
-        roster.live().stream()
+        standing()
             .filter(jvm -> jvm.isSpare() && jvm.cause == null && !jvm.pulse.isLate())
             .sorted(Comparator.comparing(jvm -> jvm.contact == null))
             .limit(request.ids().size())
@@ -133,6 +140,11 @@ final class Recruiter {
   }
 
   private List<Jvm> on(Site site) {
-    return roster.live().stream().filter(jvm -> jvm.site.name().equals(site.name())).toList();
+    return standing().filter(jvm -> jvm.site.name().equals(site.name())).toList();
+  }
+
+  /** A peer can see a kill before the launcher does, and that JVM's place is as good as free. */
+  private Stream<Jvm> standing() {
+    return roster.live().stream().filter(jvm -> !jvm.seenDeadByPeer);
   }
 }

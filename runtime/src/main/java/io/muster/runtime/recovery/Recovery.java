@@ -199,8 +199,10 @@ public final class Recovery implements Consensus.Group {
     String requestId = endpoint.name() + "#" + consensus.instance();
     launching = true;
     participant.run().onLaunch(1);
+    List<Integer> deadJvms =
+        participant.engine().roster().deaths().stream().map(Death::jvm).toList();
     spawner
-        .launch(requestId, invitation.ids(), participant.engine().encode(invitation))
+        .launch(requestId, invitation.ids(), participant.engine().encode(invitation), deadJvms)
         .whenComplete(
             (placements, failure) ->
                 participant

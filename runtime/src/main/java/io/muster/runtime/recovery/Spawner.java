@@ -14,8 +14,10 @@ public interface Spawner {
    * does not wait for the JVMs to start: one that fails to is a death like any other.
    *
    * @param invitation handed to each newcomer unread
+   * @param deadJvms those known here to be dead, which may be news to the spawner
    */
-  CompletableFuture<List<Placement>> launch(String requestId, List<Integer> ids, byte[] invitation);
+  CompletableFuture<List<Placement>> launch(
+      String requestId, List<Integer> ids, byte[] invitation, List<Integer> deadJvms);
 
   /** A newcomer's JVM, whose index no other JVM of the job has had, and its rank id. */
   record Placement(int jvm, int id) {}

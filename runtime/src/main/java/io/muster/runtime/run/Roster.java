@@ -40,7 +40,7 @@ public final class Roster {
     return List.copyOf(live);
   }
 
-  Collection<Death> deaths() {
+  public Collection<Death> deaths() {
     return gone.values();
   }
 

@@ -23,7 +23,7 @@ final class SimulatedLauncher {
   }
 
   Spawner lineTo(int index) {
-    return (requestId, ids, invitation) -> {
+    return (requestId, ids, invitation, deadJvms) -> {
       SimulatedJvm asker = job.jvm(index);
       job.referee.onLaunchAsked(requestId, asker);
       job.referee.same("the ids of launch " + requestId, asker, ids);
