@@ -100,6 +100,10 @@ public final class Launch implements AutoCloseable {
       // No launcher has recorded one yet.
     }
     List<String> command = jvm(ranksArchive);
+    if (Runtime.version().feature() >= 23) {
+      // As docs/embedding.md asks of a JVM that the launcher does not start.
+      command.add("--sun-misc-unsafe-memory-access=allow");
+    }
     command.addAll(List.of(flags));
     command.addAll(
         List.of("-cp", classPath(true) + File.pathSeparator + classPath(false), main.getName()));

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.muster.Barrier;
 import io.muster.Communicator;
 import io.muster.Event;
+import io.muster.MusterException;
 import io.muster.Rank;
 import io.muster.RevokedException;
 import io.muster.Slice;
@@ -46,6 +47,23 @@ class TaskTest extends FrameScenarios {
                     there -> List.of(there.id(), there.world().rank(), there.world().size()));
             assertThat(seen.await()).containsExactly(6 + rank.id() % 2 - 2 * target, target, 4);
           }
+        });
+  }
+
+  @Test
+  void aPlainMusterExceptionComesOutOfATaskAsItIs() {
+    job.run(
+        rank -> {
+          Event<Object> failing =
+              rank.world()
+                  .submit(
+                      7,
+                      there -> {
+                        throw new MusterException("no heap");
+                      });
+          assertThatThrownBy(failing::await)
+              .isExactlyInstanceOf(MusterException.class)
+              .hasMessage("no heap");
         });
   }
 

@@ -1,0 +1,68 @@
+package io.muster.bootstrap.launcher;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.muster.bootstrap.control.FromJvm;
+import io.muster.bootstrap.control.ToJvm;
+import io.muster.bootstrap.hosts.Host;
+import io.muster.bootstrap.process.Jdk;
+import io.muster.runtime.settings.Settings;
+import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** Two hosts with two JVMs each, which is all that they have room for. */
+class RecruiterTest {
+  private final List<Jvm> started = new ArrayList<>();
+  private final Recruiter recruiter;
+
+  RecruiterTest() {
+    List<Site> sites = List.of(site("a"), site("b"));
+    Roster roster = new Roster();
+    List<Host> hosts = new ArrayList<>();
+    for (int id = 0; id < 4; id++) {
+      hosts.add(roster.add(sites.get(id / 2), List.of(id)).site.host());
+    }
+    Plan plan =
+        new Plan(
+            null,
+            List.of(),
+            hosts,
+            1,
+            0,
+            Map.of(),
+            Settings.defaults(),
+            List.of(),
+            false,
+            null,
+            null,
+            List.of(),
+            null);
+    recruiter = new Recruiter(roster, sites, plan, 2, started::add);
+  }
+
+  private static Site site(String name) {
+    return new Site(
+        new Host(name, null, 2), null, Jdk.local(), "", InetAddress.getLoopbackAddress());
+  }
+
+  @Test
+  void aReplacementTakesThePlaceOfAJvmWhoseDeathOnlyTheSurvivorsHaveSeen() {
+    FromJvm.Spawn request = new FromJvm.Spawn("repair", List.of(3), new byte[0], List.of(3));
+    ToJvm.Placed placed = recruiter.place(request);
+
+    assertThat(placed.refusal()).isEmpty();
+    assertThat(recruiter.place(request)).isEqualTo(placed);
+    assertThat(started).extracting(jvm -> jvm.site.name()).containsExactly("b");
+  }
+
+  @Test
+  void fullHostsRefuseANewcomer() {
+    FromJvm.Spawn request = new FromJvm.Spawn("spawn", List.of(4), new byte[0], List.of());
+
+    assertThat(recruiter.place(request).refusal()).contains("no room");
+    assertThat(started).isEmpty();
+  }
+}
