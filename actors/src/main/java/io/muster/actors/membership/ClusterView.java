@@ -13,6 +13,7 @@ import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Adapter;
 import org.apache.pekko.cluster.Cluster;
 import org.apache.pekko.cluster.ClusterEvent;
+import org.apache.pekko.cluster.InternalClusterAction;
 import org.apache.pekko.cluster.Member;
 import org.apache.pekko.cluster.MemberStatus;
 
@@ -53,7 +54,7 @@ final class ClusterView {
   }
 
   /**
-   * JVM 0 founds the cluster. Two clusters would never merge, so once it is dead, the first live
+   * JVM 0 founds the cluster. Two clusters are slow to merge, so once it is dead, the first live
    * JVM founds one only after it has asked every other whether it is in one.
    */
   void join(SortedMap<Integer, Contact> live) {
@@ -65,6 +66,21 @@ final class ClusterView {
     } else {
       cluster.joinSeedNodes(seeds.subList(0, Math.min(seeds.size(), SEEDS)));
     }
+  }
+
+  /**
+   * Asks a member that does not list this one to add it. A joiner whose sponsor dies before it has
+   * told anyone is a member only in its own eyes: the others ignore its gossip, and Pekko's public
+   * calls do not let a member join again.
+   */
+  void introduce(Contact to) {
+    Member own = cluster.selfMember();
+    cluster
+        .system()
+        .actorSelection(PekkoConfig.addressOf(to) + "/system/cluster/core/daemon")
+        .tell(
+            new InternalClusterAction.Join(own.uniqueAddress(), own.roles(), own.appVersion()),
+            org.apache.pekko.actor.ActorRef.noSender());
   }
 
   boolean has(int jvm) {

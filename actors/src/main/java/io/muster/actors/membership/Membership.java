@@ -44,6 +44,7 @@ public final class Membership implements ClusterView.Listener {
 
   private static final Duration TICK = Duration.ofMillis(500);
   private static final int TICKS_PER_JOIN = 3;
+  private static final int TICKS_PER_ROLL_CALL = 10;
   private static final String SILENT = "stopped answering";
 
   public sealed interface Command {}
@@ -95,6 +96,7 @@ public final class Membership implements ClusterView.Listener {
   private @Nullable Arbiter arbiter;
   private long awakeNanos = System.nanoTime();
   private int ticksSinceJoin;
+  private int ticksAsMember;
   private boolean shutOut;
 
   private Membership(
@@ -240,6 +242,7 @@ public final class Membership implements ClusterView.Listener {
     if (++ticksSinceJoin >= TICKS_PER_JOIN && spec.jvm() != live.firstKey()) {
       join();
     }
+    callTheRoll();
     List.copyOf(inSight).forEach(this::lookFor);
     Set<Integer> overdue = new TreeSet<>();
     joinDeadlines.forEach(
@@ -252,6 +255,22 @@ public final class Membership implements ClusterView.Listener {
     onSilence(overdue.contains(spec.jvm()) ? Set.of(live.firstKey()) : overdue);
     if (arbiter != null) {
       arbiter.tick(System.nanoTime());
+    }
+  }
+
+  /**
+   * Asks the JVMs that this one's cluster lacks, one at a time, to {@link ClusterView#introduce}
+   * themselves.
+   */
+  private void callTheRoll() {
+    if (cluster != null
+        && cluster.has(spec.jvm())
+        && ++ticksAsMember % TICKS_PER_ROLL_CALL == 0
+        && !joinDeadlines.isEmpty()) {
+      List<Integer> missing = List.copyOf(joinDeadlines.keySet());
+      signal(
+          missing.get(ticksAsMember / TICKS_PER_ROLL_CALL % missing.size()),
+          new MembershipSignal.Missed());
     }
   }
 
@@ -284,6 +303,11 @@ public final class Membership implements ClusterView.Listener {
       onProven(new Proven(jvm, "has left the job", true));
     } else if (signal instanceof MembershipSignal.Proof proof) {
       onProven(new Proven(proof.jvm(), proof.how(), false));
+    } else if (signal instanceof MembershipSignal.Missed) {
+      Contact asker = live.get(jvm);
+      if (asker != null && cluster != null && cluster.has(spec.jvm())) {
+        cluster.introduce(asker);
+      }
     } else if (arbiter != null) {
       arbiter.onSignal(jvm, signal);
     }

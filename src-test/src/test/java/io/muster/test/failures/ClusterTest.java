@@ -12,6 +12,20 @@ import org.junit.jupiter.api.Test;
 
 class ClusterTest {
   @Test
+  void aNodeThatIsAMemberOnlyInItsOwnEyesIsTakenIn() {
+    Map<Integer, Cluster> clusters = new ConcurrentHashMap<>();
+    try (LocalJob job = LocalJob.start(LocalJob.Link.SHARED_MEMORY, 1, 1, 1)) {
+      job.run(rank -> clusters.put(rank.id(), Clusters.of(rank)));
+      clusters.get(2).join(clusters.get(2).selfAddress());
+
+      assertThat(
+              eventually(() -> clusters.values().stream().allMatch(c -> Clusters.hasFormed(c, 3))))
+          .isTrue();
+      assertThat(job.job(2).call(Rank::id)).containsExactly(0, 1, 2);
+    }
+  }
+
+  @Test
   void theNodesFormAPekkoClusterWithoutTheirSeedAndItsEventsDeclareDeaths() {
     Map<Integer, Cluster> clusters = new ConcurrentHashMap<>();
     try (LocalJob job = LocalJob.start(LocalJob.Link.SHARED_MEMORY, 1, 1, 1, 1)) {
