@@ -25,8 +25,10 @@ final class Matcher {
   private final KeyedQueues<Arrival> unexpected = new KeyedQueues<>();
   private final int[] postedByShape = new int[SHAPES];
 
-  /** A receive posted when there was no other. It is not filed, which spares most calls that. */
-  private @Nullable Receive eldest;
+  /**
+   * The last receive posted. It is filed only when another follows, which most calls are spared.
+   */
+  private @Nullable Receive newest;
 
   private int indexedShapes = 1;
   private int postedCount;
@@ -35,18 +37,19 @@ final class Matcher {
 
   void post(Receive receive) {
     receive.order = order++;
-    if (postedCount++ == 0) {
-      eldest = receive;
-      return;
+    Receive previous = newest;
+    if (previous != null) {
+      posted.add(key(previous.from, previous.tag), previous.node);
+      postedByShape[shape(previous.from, previous.tag)]++;
     }
-    posted.add(key(receive.from, receive.tag), receive.node);
-    postedByShape[shape(receive.from, receive.tag)]++;
+    newest = receive;
+    postedCount++;
   }
 
   /** Removes a receive, and tells whether it was here. */
   boolean unpost(Receive receive) {
-    if (receive == eldest) {
-      eldest = null;
+    if (receive == newest) {
+      newest = null;
       postedCount--;
       return true;
     }
@@ -61,20 +64,23 @@ final class Matcher {
 
   /** Removes and returns the oldest receive that matches a message. */
   @Nullable Receive takeReceive(int source, int tag) {
-    Receive first = eldest;
-    if (first != null && first.matches(source, tag)) {
-      unpost(first);
-      return first;
+    Receive oldest = postedCount > (newest == null ? 0 : 1) ? oldestFiled(source, tag) : null;
+    if (oldest == null && newest != null && newest.matches(source, tag)) {
+      oldest = newest;
     }
+    if (oldest != null) {
+      unpost(oldest);
+    }
+    return oldest;
+  }
+
+  private @Nullable Receive oldestFiled(int source, int tag) {
     Receive oldest = null;
     for (int shape = 0; shape < SHAPES; shape++) {
       Node<Receive> node = postedByShape[shape] == 0 ? null : posted.first(key(shape, source, tag));
       if (node != null && (oldest == null || node.item.order < oldest.order)) {
         oldest = node.item;
       }
-    }
-    if (oldest != null) {
-      unpost(oldest);
     }
     return oldest;
   }
@@ -114,8 +120,8 @@ final class Matcher {
   /** Returns the receives, oldest first. */
   List<Receive> receives() {
     List<Receive> receives = posted.items();
-    if (eldest != null) {
-      receives.add(eldest);
+    if (newest != null) {
+      receives.add(newest);
     }
     receives.sort(Comparator.comparingLong(receive -> receive.order));
     return receives;
