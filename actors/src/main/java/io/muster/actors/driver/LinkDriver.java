@@ -103,9 +103,12 @@ public final class LinkDriver implements Driver {
   @Override
   public void unlock() {
     try {
-      deliverToSelf();
-      leaveOutput();
-      runErrands(null);
+      // An inner holder may be in the midst of a protocol's step.
+      if (!lock.isReentered()) {
+        deliverToSelf();
+        leaveOutput();
+        runErrands(null);
+      }
     } finally {
       lock.unlock();
     }
@@ -250,7 +253,9 @@ public final class LinkDriver implements Driver {
         if (now - idleSince > STALL_NANOS) {
           onStall.run();
         }
-        patience.yieldCore(now);
+        if (!awaitable.isSettled()) {
+          patience.yieldCore(now);
+        }
         lock();
       }
     } finally {

@@ -92,6 +92,11 @@ final class Mutex {
     return holder == Thread.currentThread();
   }
 
+  /** Only the holder may ask. */
+  boolean isReentered() {
+    return reentries > 0;
+  }
+
   boolean isWanted() {
     return contenders.get() > 0;
   }

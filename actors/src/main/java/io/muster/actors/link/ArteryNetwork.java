@@ -97,6 +97,11 @@ public final class ArteryNetwork implements Network {
   }
 
   @Override
+  public void mute(int jvm) {
+    drop(jvm);
+  }
+
+  @Override
   public void drop(int jvm) {
     contacts.remove(jvm);
     dialled.remove(jvm);

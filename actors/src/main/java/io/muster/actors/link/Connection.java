@@ -224,6 +224,11 @@ final class Connection {
     return wire.isConnected() || !refused;
   }
 
+  void mute() {
+    closed = true;
+    wire.mute();
+  }
+
   void close(boolean freeMemory) {
     closed = true;
     wire.disconnect();

@@ -88,6 +88,14 @@ public final class DirectNetwork implements Network {
   }
 
   @Override
+  public void mute(int jvm) {
+    Connection connection = connections.get(jvm);
+    if (connection != null) {
+      connection.mute();
+    }
+  }
+
+  @Override
   public void drop(int jvm) {
     contacts.remove(jvm);
     Connection connection = connections.remove(jvm);

@@ -12,7 +12,10 @@ public interface Network {
 
   void dial(int jvm);
 
-  /** Closes the link to a JVM that is gone, and which the transport has dropped. */
+  /** Stops listening to a JVM that is gone, and which the transport has dropped. It is quick. */
+  void mute(int jvm);
+
+  /** Closes the link to such a JVM, and frees its memory. */
   void drop(int jvm);
 
   /** Tells whether there is a link to a JVM, or one on its way. */

@@ -41,6 +41,13 @@ final class Wire {
     }
   }
 
+  /** The socket stays open, but wakes nobody any more. */
+  void mute() {
+    if (key != null) {
+      key.cancel();
+    }
+  }
+
   boolean isConnected() {
     return channel != null;
   }

@@ -102,13 +102,21 @@ final class Lookout {
 
   /** The mask of pending signals is hexadecimal, with signal 1 in its lowest bit. */
   static boolean isKilled(byte[] status, int length) {
+    int end = endOfMask(status, length);
+    return end > 0 && "13579bdf".indexOf(status[end - 3]) >= 0;
+  }
+
+  /**
+   * Returns 0 if there is none. The hot loop is apart, so that a first kill cannot deoptimize it.
+   */
+  private static int endOfMask(byte[] status, int length) {
     int line = -1;
     for (int at = 0; at < length; at++) {
       if (status[at] != '\n') {
         continue;
       }
       if (line >= 0) {
-        return at - 3 > line && "13579bdf".indexOf(status[at - 3]) >= 0;
+        return at - 3 > line ? at : 0;
       }
       int end = at + PENDING_SIGNALS.length;
       if (end <= length
@@ -116,6 +124,6 @@ final class Lookout {
         line = end;
       }
     }
-    return false;
+    return 0;
   }
 }

@@ -1,13 +1,11 @@
 package io.muster.actors.membership;
 
 import io.muster.actors.driver.LinkDriver;
-import io.muster.actors.link.Network;
-import io.muster.actors.link.TransportActor;
+import io.muster.actors.membership.Coroner.Audience;
 import io.muster.actors.node.Layer;
 import io.muster.actors.node.NodeSpec;
 import io.muster.actors.node.Overseer;
 import io.muster.actors.rank.Ranks;
-import io.muster.runtime.recovery.Death;
 import io.muster.runtime.recovery.MembershipSignal;
 import io.muster.runtime.settings.Setting;
 import java.time.Duration;
@@ -28,18 +26,17 @@ import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@code membership} layer: the only place that declares a JVM dead, once and for ever, and the
- * way by which news of any death reaches the ranks.
+ * The {@code membership} layer: keeps Pekko Cluster and the job's roster in step.
  *
- * <p>It declares a death on proof, which comes from the launcher, from a goodbye or from a process
- * on this machine that is gone, and then downs the member. It also does when Pekko Cluster reports
- * a member downed or removed. Mere silence goes to the launcher, or to the {@link Arbiter}, first.
+ * <p>It downs the members that the {@link Coroner} has declared dead on proof, and has it declare
+ * those that the cluster reports downed or removed. Mere silence goes to the launcher, or to the
+ * {@link Arbiter}, first.
  */
 public final class Membership implements ClusterView.Listener {
   /** TLS costs most of a second of CPU, which a short job need never pay. */
   private static final Duration JOIN_DELAY = Duration.ofMillis(1500);
 
-  /** Downing a member runs much cold code, which would take the cores from the ranks' recovery. */
+  /** Freeing a link and downing a member would take the cores from the ranks' recovery. */
   private static final Duration DOWN_DELAY = Duration.ofMillis(300);
 
   private static final Duration TICK = Duration.ofMillis(500);
@@ -54,14 +51,14 @@ public final class Membership implements ClusterView.Listener {
 
   public record Admit(Contact joiner) implements Command {}
 
-  /** {@code orderly} if the JVM left by its own choice. */
-  public record Proven(int jvm, String how, boolean orderly) implements Command {}
+  /** The {@link Coroner} has declared a JVM dead, or has heard that this one was. */
+  public record Declared(int jvm) implements Command {}
 
   public record LinkDown(int jvm, boolean overdue) implements Command {}
 
   public record Heard(int jvm, MembershipSignal signal) implements Command {}
 
-  /** News and starts take one way to the ranks, and so keep their order. */
+  /** News and starts take one way to the ranks, behind {@link Begin}, and so keep their order. */
   public record Relay(Ranks.ToRank message) implements Command {}
 
   private record FromCluster(Object event) implements Command {}
@@ -79,7 +76,7 @@ public final class Membership implements ClusterView.Listener {
   private final ActorContext<Command> context;
   private final NodeSpec spec;
   private final LinkDriver driver;
-  private final TransportActor transport;
+  private final Coroner coroner;
   private final Layer<Ranks.Command> ranks;
   private final Consumer<String> fail;
   private final SortedMap<Integer, Contact> live = new TreeMap<>();
@@ -103,31 +100,36 @@ public final class Membership implements ClusterView.Listener {
       ActorContext<Command> context,
       NodeSpec spec,
       LinkDriver driver,
-      TransportActor transport,
+      Coroner coroner,
       Layer<Ranks.Command> ranks,
       Consumer<String> fail) {
     this.context = context;
     this.spec = spec;
     this.driver = driver;
-    this.transport = transport;
+    this.coroner = coroner;
     this.ranks = ranks;
     this.fail = fail;
     ActorRef<Command> self = context.getSelf();
-    this.lookout = new Lookout(jvm -> self.tell(new Killed(jvm)));
+    // A launcher ends every JVM that the job goes on without, and prints why.
+    this.lookout =
+        new Lookout(
+            spec.overseer() != null
+                ? jvm -> coroner.witness(jvm, "died", Audience.LINKED)
+                : jvm -> self.tell(new Killed(jvm)));
   }
 
   /** {@code fail} ends this JVM's part in the job, with the reason. */
   public static Layer<Command> layer(
       NodeSpec spec,
       LinkDriver driver,
-      TransportActor transport,
+      Coroner coroner,
       Layer<Ranks.Command> ranks,
       Consumer<String> fail) {
     return new Layer<>(
         "membership",
         new Stop(),
         context -> {
-          Membership membership = new Membership(context, spec, driver, transport, ranks, fail);
+          Membership membership = new Membership(context, spec, driver, coroner, ranks, fail);
           return Behaviors.receive(Command.class)
               .onAnyMessage(membership::on)
               .onSignal(PostStop.class, stopped -> membership.onStopped())
@@ -148,7 +150,9 @@ public final class Membership implements ClusterView.Listener {
   }
 
   private Behavior<Command> onStopped() {
+    coroner.resign();
     live.keySet().forEach(lookout::forget);
+    coroner.buryAll();
     return Behaviors.same();
   }
 
@@ -158,8 +162,8 @@ public final class Membership implements ClusterView.Listener {
       onBegin(begin);
     } else if (command instanceof Admit admit) {
       admit(admit.joiner());
-    } else if (command instanceof Proven proven) {
-      onProven(proven);
+    } else if (command instanceof Declared declared) {
+      onDeclared(declared.jvm());
     } else if (command instanceof LinkDown down) {
       lookFor(down.jvm());
       if (down.overdue()) {
@@ -171,8 +175,8 @@ public final class Membership implements ClusterView.Listener {
       onHeard(heard.jvm(), heard.signal());
     } else if (command instanceof FromCluster from && cluster != null) {
       cluster.onEvent(from.event(), this);
-    } else if (command instanceof Down down && cluster != null) {
-      cluster.down(down.jvm());
+    } else if (command instanceof Down down) {
+      onDown(down.jvm());
     } else if (command instanceof Join) {
       cluster =
           new ClusterView(
@@ -277,49 +281,24 @@ public final class Membership implements ClusterView.Listener {
   private void lookFor(int jvm) {
     Contact contact = live.get(jvm);
     if (contact != null && inSight.contains(jvm) && !Machine.isRunning(contact.pid())) {
-      witness(jvm, "died: its process is gone");
+      coroner.witness(jvm, "died: its process is gone", Audience.EVERYONE);
     }
   }
 
   private void onKilled(int jvm) {
-    if (live.containsKey(jvm) && (spec.overseer() != null || inSight.contains(jvm))) {
-      // The launcher may have killed it, and then prints why.
-      witness(jvm, spec.overseer() != null ? "died" : "was killed by signal 9");
+    if (inSight.contains(jvm)) {
+      coroner.witness(jvm, "was killed by signal 9", Audience.EVERYONE);
     }
   }
 
-  /** This JVM has seen a process end. */
-  private void witness(int jvm, String how) {
-    inSight.remove(jvm);
-    lookout.forget(jvm);
-    tellPeers(new MembershipSignal.Proof(jvm, how), spec.overseer() == null);
-    // Its goodbye may still be in the link, or in this actor's mailbox.
-    driver.nudge();
-    context.getSelf().tell(new Proven(jvm, how, false));
-  }
-
   private void onHeard(int jvm, MembershipSignal signal) {
-    if (signal instanceof MembershipSignal.Goodbye) {
-      onProven(new Proven(jvm, "has left the job", true));
-    } else if (signal instanceof MembershipSignal.Proof proof) {
-      onProven(new Proven(proof.jvm(), proof.how(), false));
-    } else if (signal instanceof MembershipSignal.Missed) {
+    if (signal instanceof MembershipSignal.Missed) {
       Contact asker = live.get(jvm);
       if (asker != null && cluster != null && cluster.has(spec.jvm())) {
         cluster.introduce(asker);
       }
     } else if (arbiter != null) {
       arbiter.onSignal(jvm, signal);
-    }
-  }
-
-  private void onProven(Proven proven) {
-    if (proven.jvm() == spec.jvm()) {
-      onShutOut();
-    } else if (!dead.contains(proven.jvm())) {
-      transport.onDeparted(proven.jvm());
-      declare(Death.ofJvm(proven.jvm(), proven.how()), proven.orderly());
-      context.scheduleOnce(DOWN_DELAY, context.getSelf(), new Down(proven.jvm()));
     }
   }
 
@@ -333,31 +312,32 @@ public final class Membership implements ClusterView.Listener {
 
   @Override
   public void onDowned(int jvm) {
-    if (!dead.contains(jvm)) {
-      declare(Death.ofJvm(jvm, "was declared dead"), false);
-    }
+    coroner.declare(jvm, "was declared dead");
   }
 
-  private void declare(Death death, boolean orderly) {
-    int jvm = death.jvm();
+  private void onDeclared(int jvm) {
+    if (jvm == spec.jvm()) {
+      onShutOut();
+      return;
+    }
     dead.add(jvm);
-
     live.remove(jvm);
     inSight.remove(jvm);
     lookout.forget(jvm);
     joinDeadlines.remove(jvm);
-    Network network = transport.network();
-    driver.locked(
-        () -> {
-          driver.engine().strike(death, orderly);
-          if (network != null) {
-            network.drop(jvm);
-          }
-        });
+
+    context.scheduleOnce(DOWN_DELAY, context.getSelf(), new Down(jvm));
     if (arbiter != null) {
       arbiter.onDeath(jvm, System.nanoTime());
     }
     join();
+  }
+
+  private void onDown(int jvm) {
+    coroner.bury(jvm);
+    if (cluster != null) {
+      cluster.down(jvm);
+    }
   }
 
   @Override
@@ -374,13 +354,14 @@ public final class Membership implements ClusterView.Listener {
 
   private void exclude(Set<Integer> jvms) {
     for (int jvm : jvms) {
-      live.keySet().forEach(other -> signal(other, new MembershipSignal.Proof(jvm, SILENT)));
+      coroner.tell(new MembershipSignal.Proof(jvm, SILENT), Audience.EVERYONE);
     }
-    jvms.forEach(jvm -> onProven(new Proven(jvm, SILENT, false)));
+    jvms.forEach(jvm -> coroner.declare(jvm, SILENT));
   }
 
   private void lose(Set<Integer> silent) {
     shutOut = true;
+    coroner.resign();
     fail.accept(
         "JVM %d is cut off from JVMs %s and is not in the majority, so it ends"
             .formatted(spec.jvm(), silent));
@@ -389,6 +370,7 @@ public final class Membership implements ClusterView.Listener {
   @Override
   public void onShutOut() {
     shutOut = true;
+    coroner.resign();
     fail.accept(
         "the other JVMs of the job have declared JVM %d dead, so it ends".formatted(spec.jvm()));
   }
@@ -396,20 +378,9 @@ public final class Membership implements ClusterView.Listener {
   /** The launcher, or the end of the job's only run, tells those that this JVM has no link to. */
   private void sayGoodbye() {
     boolean once = driver.lockedGet(() -> driver.engine().runs().wasOnce());
-    tellPeers(new MembershipSignal.Goodbye(), spec.overseer() == null && !once);
-  }
-
-  /** Tells the JVMs that this one has a link to, or else {@code everyone}. */
-  private void tellPeers(MembershipSignal signal, boolean everyone) {
-    Network network = transport.network();
-    driver.locked(
-        () -> {
-          for (int jvm : live.keySet()) {
-            if (network != null && jvm != spec.jvm() && (everyone || network.isInUse(jvm))) {
-              driver.engine().signal(jvm, signal);
-            }
-          }
-        });
+    coroner.tell(
+        new MembershipSignal.Goodbye(),
+        spec.overseer() == null && !once ? Audience.EVERYONE : Audience.LINKED);
   }
 
   private void signal(int jvm, MembershipSignal signal) {

@@ -82,7 +82,7 @@ public final class Node implements AutoCloseable {
         BootstrapSetup.create(
                 PekkoConfig.of(spec, port, advertise == null ? 0 : advertise.applyAsInt(port)))
             .withClassloader(Node.class.getClassLoader());
-    ActorSystemSetup setup = ActorSystemSetup.create(bootstrap, tree.threads);
+    ActorSystemSetup setup = ActorSystemSetup.create(bootstrap, tree.threads, tree.hush);
     if (peering != null) {
       setup = setup.and(SSLEngineProviderSetup.create(unused -> new JobTls(peering.secret())));
     }
@@ -172,14 +172,12 @@ public final class Node implements AutoCloseable {
 
   /** {@code how} reads on from a rank's name, as in "was killed by signal 9". */
   public void provenDead(int jvm, String how) {
-    tree.transport.onDeparted(jvm);
-    tree.membership.tell(new Membership.Proven(jvm, how, false));
+    tree.coroner.declare(jvm, how);
   }
 
   /** That JVM has finished and left in order. */
   public void withdrawn(int jvm) {
-    tree.transport.onDeparted(jvm);
-    tree.membership.tell(new Membership.Proven(jvm, "has left the job", true));
+    tree.coroner.release(jvm);
   }
 
   /** Tells whether a JVM is dead or has withdrawn, as far as this one knows. */
@@ -265,6 +263,7 @@ public final class Node implements AutoCloseable {
   }
 
   private void unwind(String why) {
+    tree.hush.lift();
     tree.driver.locked(() -> tree.engine.runs().abort(why));
     ActorSystem<NodeActor.Command> running = system;
     if (running != null) {

@@ -5,6 +5,8 @@ import io.muster.actors.driver.LinkDriver;
 import io.muster.actors.link.Network;
 import io.muster.actors.link.TransportActor;
 import io.muster.actors.membership.Contact;
+import io.muster.actors.membership.Coroner;
+import io.muster.actors.membership.Hush;
 import io.muster.actors.membership.Membership;
 import io.muster.actors.rank.Programs;
 import io.muster.actors.rank.RankActor;
@@ -36,6 +38,8 @@ final class Tree implements Host, Network.Listener {
   final Engine engine;
   final UserThreads threads;
   final TransportActor transport;
+  final Hush hush;
+  final Coroner coroner;
   final Layer<Membership.Command> membership;
 
   /** In the order in which they start. They stop in the reverse. */
@@ -43,6 +47,7 @@ final class Tree implements Host, Network.Listener {
 
   private final NodeSpec spec;
   private final BarrierOwners barriers;
+
   private final Map<Integer, String> hosts = new ConcurrentHashMap<>();
 
   /** {@code fail} ends this JVM's part in the job, and may be called with or without the lock. */
@@ -71,7 +76,9 @@ final class Tree implements Host, Network.Listener {
     barriers = new BarrierOwners(driver, threads, driver::fail);
     Layer<Ranks.Command> ranks =
         Ranks.layer(new Programs(driver, bridge, spec.overseer()), threads);
-    membership = Membership.layer(spec, driver, transport, ranks, why -> fail.accept(why, null));
+    hush = Hush.of(spec.settings());
+    coroner = new Coroner(driver, transport, hush, this::onDeclared);
+    membership = Membership.layer(spec, driver, coroner, ranks, why -> fail.accept(why, null));
     layers =
         List.of(
             transport.layer(), membership, barriers.layer(), Workers.layer(driver, pool), ranks);
@@ -84,6 +91,10 @@ final class Tree implements Host, Network.Listener {
     if (network != null && contact.jvm() != spec.jvm() && !engine.roster().isGone(contact.jvm())) {
       network.admit(contact);
     }
+  }
+
+  private void onDeclared(int jvm) {
+    membership.tell(new Membership.Declared(jvm));
   }
 
   private void crash(Participant participant) {
@@ -141,10 +152,12 @@ final class Tree implements Host, Network.Listener {
   @Override
   public void onSignal(int jvm, MembershipSignal signal) {
     if (signal instanceof MembershipSignal.Goodbye) {
-      // Membership may have stopped already, while the transport still waits for this peer.
-      transport.onDeparted(jvm);
+      coroner.release(jvm);
+    } else if (signal instanceof MembershipSignal.Proof proof) {
+      coroner.declare(proof.jvm(), proof.how());
+    } else {
+      membership.tell(new Membership.Heard(jvm, signal));
     }
-    membership.tell(new Membership.Heard(jvm, signal));
   }
 
   @Override

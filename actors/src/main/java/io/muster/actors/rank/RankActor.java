@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One rank: initializing, then running, then draining. It owns the threads of the rank's programs,
- * and is the only way by which news of a death reaches the rank.
+ * and is the only way by which news of a death reaches a program that is not under way.
  *
  * <p>Until its first program starts, a rank has no world to apply news to, so news is stashed. It
  * is applied, in order, before that program's first instruction.

@@ -49,7 +49,8 @@ public final class Census {
   /** The run has started here, or has lost a JVM. */
   public void onChange() {
     int first = run.liveJvms().get(0);
-    boolean succession = coordinator >= 0 && first != coordinator;
+    boolean continuing = first == coordinator;
+    boolean succession = coordinator >= 0 && !continuing;
     coordinator = first;
     if (!isCoordinator()) {
       if (succession) {
@@ -62,7 +63,8 @@ public final class Census {
       announce(run.heldEnd());
     } else {
       previous = Map.of();
-      poll();
+      // No round ends before this JVM has answered, so the others may recover in peace until then.
+      poll(continuing ? List.of(coordinator) : run.liveJvms());
     }
   }
 
@@ -96,21 +98,25 @@ public final class Census {
   }
 
   private void poll() {
+    poll(run.liveJvms());
+  }
+
+  private void poll(List<Integer> jvms) {
     restTicks = 0;
     tallies = new TreeMap<>();
-    ask(new RunSignal.Poll(run.id(), ++round));
+    ask(jvms, new RunSignal.Poll(run.id(), ++round));
   }
 
   private void announce(Verdict verdict) {
     restTicks = 0;
     announced = verdict;
-    ask(new RunSignal.Announce(run.id(), ++round, verdict));
+    ask(run.liveJvms(), new RunSignal.Announce(run.id(), ++round, verdict));
   }
 
-  private void ask(RunSignal question) {
+  private void ask(List<Integer> jvms, RunSignal question) {
     awaited.clear();
-    awaited.addAll(run.liveJvms());
-    run.liveJvms().forEach(jvm -> run.signal(jvm, question));
+    awaited.addAll(jvms);
+    jvms.forEach(jvm -> run.signal(jvm, question));
   }
 
   private void proceedIfAllHold() {

@@ -14,7 +14,7 @@ public interface Driver {
   /** Takes the lock. A thread that holds it twice must not wait. */
   void lock();
 
-  /** Delivers what the holder sent within this JVM, then frees the lock. */
+  /** The outermost call delivers what the holder sent within this JVM, then frees the lock. */
   void unlock();
 
   default void locked(Runnable body) {

@@ -125,12 +125,16 @@ public final class Participant implements Scope {
 
   void announce(Death death) {
     if (state != State.DEAD) {
-      newsDue++;
-      engine.host().announce(this, death);
+      if (++newsDue == 1 && thread != null) {
+        // A program under way needs no stash, and a hand-off to its actor would hold up recovery.
+        driver().post(() -> learn(death));
+      } else {
+        engine.host().announce(this, death);
+      }
     }
   }
 
-  /** The news that the host was given has reached this rank. */
+  /** The news that was announced has reached this rank. */
   public void learn(Death death) {
     newsDue--;
     known.add(death);
@@ -144,7 +148,12 @@ public final class Participant implements Scope {
   }
 
   public @Nullable Death deathOf(Place place) {
-    return known.stream().filter(death -> death.covers(place)).findFirst().orElse(null);
+    for (Death death : known) {
+      if (death.covers(place)) {
+        return death;
+      }
+    }
+    return null;
   }
 
   public String describeDeath(int rank, Member member) {

@@ -196,14 +196,19 @@ public final class Run {
   public void onHandled(List<Place> dead) {
     List<Place> fresh = dead.stream().filter(fates::addHandled).toList();
     if (!fresh.isEmpty()) {
-      witnesses().forEach(jvm -> signal(jvm, new RunSignal.Handled(id, fresh)));
+      for (int jvm : witnesses()) {
+        if (jvm != engine.jvm()) {
+          signal(jvm, new RunSignal.Handled(id, fresh));
+        }
+      }
       fresh.stream().map(Place::jvm).distinct().forEach(engine.host()::onHandled);
     }
   }
 
   /** Returns the coordinator and its successor, who keep what must outlive this JVM. */
   private List<Integer> witnesses() {
-    return liveJvms().stream().limit(2).toList();
+    List<Integer> live = liveJvms();
+    return live.subList(0, Math.min(2, live.size()));
   }
 
   /** Returns the run's JVMs that are not gone, in the order in which they would coordinate. */

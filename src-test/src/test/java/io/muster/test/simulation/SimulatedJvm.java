@@ -131,7 +131,14 @@ final class SimulatedJvm implements Host {
     Strand strand = new Strand(this, participant);
     strands.add(strand);
     job.referee.onStart(strand);
-    mailbox(participant.place()).tell(() -> strand.proceed(() -> job.program.accept(strand)), true);
+    Runnable begin =
+        () -> {
+          if (job.timing.hearsDirectly()) {
+            participant.onStarted(Thread.currentThread());
+          }
+          strand.proceed(() -> job.program.accept(strand));
+        };
+    mailbox(participant.place()).tell(begin, true);
   }
 
   @Override

@@ -1,0 +1,70 @@
+package io.muster.test.failures;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.muster.test.LocalJob;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.pekko.cluster.Cluster;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What proof of a death does in the JVM that has it. */
+class CoronerTest {
+  @Test
+  void aProgramUnderWayKnowsOfADeathAsSoonAsItIsProven() {
+    AtomicReference<Set<Integer>> failed = new AtomicReference<>();
+    CyclicBarrier bothRunning = new CyclicBarrier(2);
+    try (LocalJob job = LocalJob.start(LocalJob.Link.SHARED_MEMORY, 1, 1)) {
+      job.run(
+          rank -> {
+            bothRunning.await();
+            // Each takes the other for dead, and finishes alone.
+            job.node(rank.id()).provenDead(1 - rank.id(), "was killed");
+            if (rank.id() == 0) {
+              failed.set(rank.world().failedRanks());
+            }
+            rank.world().acknowledgeFailures();
+          });
+    }
+    assertThat(failed.get()).containsExactly(1);
+  }
+
+  @Test
+  void aJvmThatTheOthersGaveUpStopsAndDeclaresNobodyDead() {
+    CompletableFuture<Void> stopped = new CompletableFuture<>();
+    try (LocalJob job = LocalJob.start(LocalJob.Link.SHARED_MEMORY, 1, 1)) {
+      job.node(0).onClose(() -> stopped.complete(null));
+      job.node(0).provenDead(0, "stopped answering");
+      job.node(0).provenDead(1, "was killed");
+
+      stopped.join();
+      assertThat(job.node(0).isDead(1)).isFalse();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"pekko.remote.default-remote-dispatcher", "pekko.actor.internal-dispatcher"})
+  void pekkoStandsStillAfterADeathAndThenGoesOn(String dispatcher) {
+    Map<Integer, Cluster> clusters = new ConcurrentHashMap<>();
+    try (LocalJob job = LocalJob.start(LocalJob.Link.SHARED_MEMORY, 1, 1)) {
+      job.run(rank -> clusters.put(rank.id(), Clusters.of(rank)));
+      long before = System.nanoTime();
+
+      job.node(0).provenDead(1, "was killed");
+      long ranAt =
+          CompletableFuture.supplyAsync(
+                  System::nanoTime, clusters.get(0).system().dispatchers().lookup(dispatcher))
+              .join();
+
+      assertThat(Duration.ofNanos(ranAt - before)).isGreaterThanOrEqualTo(Duration.ofMillis(250));
+    }
+  }
+}
