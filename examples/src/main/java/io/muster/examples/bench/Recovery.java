@@ -85,12 +85,12 @@ final class Recovery {
   }
 
   private long survive(Way way, boolean warmUp, boolean last) throws InterruptedException {
-    if (warmUp) {
+    if (warmUp && warmUpNanos > 0) {
+      // While the cluster forms, the ranks would get too few turns to warm anything.
+      awaitCalm();
       warmUp();
     }
-    if (group.rank() == 0) {
-      Calm.await(MAX_CALM_NANOS);
-    }
+    awaitCalm();
     int victim = group.size() - 1;
     List<Identity> processes = group.allGatherObject(Identity.of(ProcessHandle.current()));
     long start = 0;
@@ -122,6 +122,13 @@ final class Recovery {
       group.barrier();
     }
     return nanos;
+  }
+
+  private void awaitCalm() throws InterruptedException {
+    if (group.rank() == 0) {
+      Calm.await(MAX_CALM_NANOS);
+    }
+    group.barrier();
   }
 
   /** Takes the steps of a recovery that need no death, for the JIT compiler. */
