@@ -85,7 +85,7 @@ final class Recovery {
   }
 
   private long survive(Way way, boolean warmUp, boolean last) throws InterruptedException {
-    if (warmUp && warmUpNanos > 0) {
+    if (warmUp) {
       // While the cluster forms, the ranks would get too few turns to warm anything.
       awaitCalm();
       warmUp();
