@@ -40,23 +40,17 @@ public final class Coroner {
 
   /** {@code how} reads on from a rank's name, as in "was killed by signal 9". */
   public void declare(int jvm, String how) {
-    enter(jvm, () -> prove(Death.ofJvm(jvm, how), Audience.NOBODY));
+    witness(jvm, how, Audience.NOBODY);
   }
 
   /** This JVM has seen a process end, and tells its peers. */
   void witness(int jvm, String how, Audience audience) {
-    enter(jvm, () -> prove(Death.ofJvm(jvm, how), audience));
+    new Inquest(Death.ofJvm(jvm, how), false, audience).open();
   }
 
   /** That JVM has left by its own choice, and waits for its links to be closed. */
   public void release(int jvm) {
-    enter(
-        jvm,
-        () -> {
-          driver.engine().strike(Death.ofJvm(jvm, "has left the job"), true);
-          bury(jvm);
-          onDeclared.accept(jvm);
-        });
+    new Inquest(Death.ofJvm(jvm, "has left the job"), true, Audience.NOBODY).open();
   }
 
   /** Declares nothing from now on: a JVM that is out of the job must not go on alone. */
@@ -64,50 +58,65 @@ public final class Coroner {
     resigned = true;
   }
 
-  private void enter(int jvm, Runnable verdict) {
-    // The transport may still be waiting for that JVM after membership has stopped.
-    transport.onDeparted(jvm);
-    driver.lock();
-    try {
-      postIfOpen(jvm, verdict);
-    } finally {
-      driver.unlock();
-    }
-  }
+  /** Its steps are posted, since the caller may be in the midst of polling the very link. */
+  private final class Inquest implements Runnable {
+    private final Death death;
+    private final int jvm;
+    private final boolean orderly;
+    private final Audience audience;
+    private boolean drained;
 
-  /** The caller may be in the midst of a poll, where no link must be severed. */
-  private void postIfOpen(int jvm, Runnable step) {
-    driver.post(
-        () -> {
-          if (resigned || driver.engine().roster().isGone(jvm)) {
-            return;
-          }
-          if (jvm == driver.engine().jvm()) {
-            resign();
-            onDeclared.accept(jvm);
-          } else {
-            step.run();
-          }
-        });
-  }
-
-  private void prove(Death death, Audience audience) {
-    int jvm = death.jvm();
-    Network network = transport.network();
-    // A goodbye that was still in the link is posted now, and so comes before the verdict.
-    driver.engine().transport().sever(jvm);
-    if (network != null) {
-      network.mute(jvm);
+    Inquest(Death death, boolean orderly, Audience audience) {
+      this.death = death;
+      this.jvm = death.jvm();
+      this.orderly = orderly;
+      this.audience = audience;
     }
-    postIfOpen(
-        jvm,
-        () -> {
-          hush.begin();
-          driver.patience().expectCrowd();
-          driver.engine().strike(death, false);
-          tell(new MembershipSignal.Proof(jvm, death.how()), audience);
-          onDeclared.accept(jvm);
-        });
+
+    void open() {
+      // The transport may still be waiting for that JVM after membership has stopped.
+      transport.onDeparted(jvm);
+      driver.lock();
+      try {
+        driver.post(this);
+      } finally {
+        driver.unlock();
+      }
+    }
+
+    @Override
+    public void run() {
+      Engine engine = driver.engine();
+      if (resigned || engine.roster().isGone(jvm)) {
+        return;
+      }
+      if (jvm == engine.jvm()) {
+        resign();
+      } else if (orderly) {
+        engine.strike(death, true);
+        bury(jvm);
+      } else if (!drained) {
+        drain();
+        // A goodbye that was still in the link has been posted now, and so comes first.
+        driver.post(this);
+        return;
+      } else {
+        hush.begin();
+        driver.patience().expectCrowd();
+        engine.strike(death, false);
+        tell(new MembershipSignal.Proof(jvm, death.how()), audience);
+      }
+      onDeclared.accept(jvm);
+    }
+
+    private void drain() {
+      drained = true;
+      driver.engine().transport().sever(jvm);
+      Network network = transport.network();
+      if (network != null) {
+        network.mute(jvm);
+      }
+    }
   }
 
   /** Closes and frees the link to a JVM that is gone. */

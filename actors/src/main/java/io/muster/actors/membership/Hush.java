@@ -58,16 +58,19 @@ public final class Hush extends Setup {
   /** Returns the task itself, or during a spell one that first waits for its end. */
   Runnable hold(Runnable task) {
     long end = endNanos;
-    if (end - clock.getAsLong() <= 0) {
-      return task;
-    }
-    return () -> {
+    return end - clock.getAsLong() > 0 ? new Held(this, task, end) : task;
+  }
+
+  /** Not a lambda, whose first use would cost the recovery a millisecond. */
+  private record Held(Hush hush, Runnable task, long endNanos) implements Runnable {
+    @Override
+    public void run() {
       try {
-        boolean unused = lifted.await(end - clock.getAsLong(), TimeUnit.NANOSECONDS);
+        boolean unused = hush.lifted.await(endNanos - hush.clock.getAsLong(), TimeUnit.NANOSECONDS);
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
       }
       task.run();
-    };
+    }
   }
 }

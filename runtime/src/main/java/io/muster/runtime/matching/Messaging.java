@@ -100,7 +100,7 @@ public final class Messaging implements Protocol {
   /** Fails wildcard receives, now and from now on, or with null lets them work again. */
   public void failWildcards(@Nullable RuntimeException cause) {
     incoming.wildcardFailure = cause;
-    if (cause != null) {
+    if (cause != null && pendingReceives() > 0) {
       incoming.failUnmatched(receive -> receive.from == ANY_SOURCE, cause);
     }
   }
@@ -111,11 +111,13 @@ public final class Messaging implements Protocol {
 
   @Override
   public void onDeath(int rank) {
-    RuntimeException death = port.deathOf(rank);
     incoming.dropUnfinished(rank);
-    incoming.failUnmatched(receive -> receive.from == rank, death);
-    incoming.failMatched(receive -> receive.source == rank, death);
-    outgoing.fail(peer -> peer == rank, death);
+    if (pendingReceives() + pendingSends() > 0) {
+      RuntimeException death = port.deathOf(rank);
+      incoming.failUnmatched(receive -> receive.from == rank, death);
+      incoming.failMatched(receive -> receive.source == rank, death);
+      outgoing.fail(peer -> peer == rank, death);
+    }
   }
 
   @Override

@@ -153,12 +153,13 @@ public final class Consensus {
       climb(vote);
       return;
     }
-    int coordinator = live().findFirst().orElseThrow();
+    List<Integer> live = live();
+    int coordinator = live.get(0);
     if (coordinator != current.coordinator) {
       follow(coordinator, vote);
     }
     if (coordinator == group.self()) {
-      coordinate();
+      coordinate(live);
     }
   }
 
@@ -195,15 +196,16 @@ public final class Consensus {
     Ballot ballot = new Ballot(now.number, true, List.of(vote), now.held);
     if (coordinator == group.self()) {
       now.ballots.put(coordinator, ballot);
-      others().forEach(member -> group.send(member, new Summon(now.number, true)));
+      tellOthers(new Summon(now.number, true));
     } else {
       group.send(coordinator, ballot);
     }
   }
 
-  private void coordinate() {
+  /** {@code live} begins with this member. */
+  private void coordinate(List<Integer> live) {
     Instance now = current;
-    if (!now.proposed && live().allMatch(now.ballots::containsKey)) {
+    if (!now.proposed && now.ballots.keySet().containsAll(live)) {
       now.proposed = true;
       Decision highest = null;
       List<Vote> votes = new ArrayList<>();
@@ -218,9 +220,11 @@ public final class Consensus {
               ? proposalOf(votes)
               : new Decision(round(), highest.votes(), highest.failed());
       now.held = proposal;
-      others().forEach(member -> group.send(member, new Propose(now.number, proposal)));
+      tellOthers(new Propose(now.number, proposal));
     }
-    if (now.proposed && now.held != null && others().allMatch(now.accepted::contains)) {
+    if (now.proposed
+        && now.held != null
+        && now.accepted.containsAll(live.subList(1, live.size()))) {
       decide(now.held);
     }
   }
@@ -251,11 +255,21 @@ public final class Consensus {
     return IntStream.range(2 * group.self() + 1, Math.min(2 * group.self() + 3, group.size()));
   }
 
-  private IntStream live() {
-    return IntStream.range(0, group.size()).filter(member -> !group.isFailed(member));
+  private List<Integer> live() {
+    List<Integer> live = new ArrayList<>();
+    for (int member = 0; member < group.size(); member++) {
+      if (!group.isFailed(member)) {
+        live.add(member);
+      }
+    }
+    return live;
   }
 
-  private IntStream others() {
-    return live().filter(member -> member != group.self());
+  private void tellOthers(ConsensusSignal signal) {
+    for (int member : live()) {
+      if (member != group.self()) {
+        group.send(member, signal);
+      }
+    }
   }
 }

@@ -139,7 +139,9 @@ public final class Participant implements Scope {
     newsDue--;
     known.add(death);
     engine.tracer().mark(id(), "a rank in JVM " + death.jvm() + " " + death.how());
-    endpoints().forEach(endpoint -> endpoint.onDeath(death));
+    for (Endpoint endpoint : endpoints()) {
+      endpoint.onDeath(death);
+    }
     run.checkQuiet();
   }
 

@@ -137,7 +137,9 @@ public final class Run {
       fates.addReturned(returned.place());
       results.put(returned.id(), returned.result());
     } else if (signal instanceof RunSignal.Handled handled) {
-      handled.dead().forEach(fates::addHandled);
+      for (Place dead : handled.dead()) {
+        fates.addHandled(dead);
+      }
     } else if (signal instanceof RunSignal.Gone) {
       onGone(source);
     } else if (!teller.onSignal(source, signal) && started) {
@@ -181,7 +183,9 @@ public final class Run {
 
   private void record(Death death) {
     if (fates.add(death)) {
-      List.copyOf(participants).forEach(participant -> participant.announce(death));
+      for (Participant participant : List.copyOf(participants)) {
+        participant.announce(death);
+      }
     }
   }
 
@@ -201,7 +205,12 @@ public final class Run {
           signal(jvm, new RunSignal.Handled(id, fresh));
         }
       }
-      fresh.stream().map(Place::jvm).distinct().forEach(engine.host()::onHandled);
+      Set<Integer> told = new HashSet<>();
+      for (Place place : fresh) {
+        if (told.add(place.jvm())) {
+          engine.host().onHandled(place.jvm());
+        }
+      }
     }
   }
 

@@ -1,6 +1,8 @@
 package io.muster.runtime.transport;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
@@ -123,7 +125,9 @@ public final class Transport {
       }
     }
     channel.link = null;
-    linked = Arrays.stream(linked).filter(other -> other != channel).toArray(Channel[]::new);
+    List<Channel> rest = new ArrayList<>(Arrays.asList(linked));
+    rest.remove(channel);
+    linked = rest.toArray(new Channel[0]);
     channel.in.abortAll();
   }
 

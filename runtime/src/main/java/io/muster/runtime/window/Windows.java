@@ -129,9 +129,12 @@ public final class Windows implements Protocol {
 
   @Override
   public void onDeath(int rank) {
-    fail(target -> target == rank, port.deathOf(rank));
-    List.copyOf(locks.keySet())
-        .forEach(id -> change(id, lock -> lock.release(c -> c.rank() == rank)));
+    if (accesses.size() > 0) {
+      fail(target -> target == rank, port.deathOf(rank));
+    }
+    for (int id : List.copyOf(locks.keySet())) {
+      change(id, lock -> lock.release(c -> c.rank() == rank));
+    }
   }
 
   @Override
