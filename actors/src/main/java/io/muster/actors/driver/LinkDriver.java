@@ -73,7 +73,7 @@ public final class LinkDriver implements Driver {
     engine = driven;
   }
 
-  /** Sets what a waiting thread does, again and again, while nothing comes. It must not block. */
+  /** Sets what a waiting thread does now and then, without the lock, while nothing comes. */
   public void onStall(Runnable action) {
     onStall = action;
   }

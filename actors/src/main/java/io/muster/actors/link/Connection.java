@@ -224,6 +224,10 @@ final class Connection {
     return wire.isConnected() || !refused;
   }
 
+  boolean isLinked() {
+    return link != null;
+  }
+
   void mute() {
     closed = true;
     wire.mute();

@@ -90,8 +90,11 @@ public final class DirectNetwork implements Network {
   @Override
   public void mute(int jvm) {
     Connection connection = connections.get(jvm);
-    if (connection != null) {
+    if (connection != null && connection.isLinked()) {
       connection.mute();
+    } else {
+      // A link in the making may have a file, which must not outlive this JVM if it too is killed.
+      drop(jvm);
     }
   }
 

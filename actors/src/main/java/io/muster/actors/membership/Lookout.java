@@ -71,7 +71,7 @@ final class Lookout {
     }
   }
 
-  /** Looks at every process, unless some thread has just done so. Allocates nothing. */
+  /** Looks at every process, unless some thread has just done so. Allocates only on a find. */
   void look() {
     long now = System.nanoTime();
     if (now - nextLookNanos < 0 || !lock.tryLock()) {

@@ -58,7 +58,9 @@ public final class Membership implements ClusterView.Listener {
 
   public record Heard(int jvm, MembershipSignal signal) implements Command {}
 
-  /** News and starts take one way to the ranks, behind {@link Begin}, and so keep their order. */
+  /**
+   * All that the ranks' actors are told goes this way, and so keeps its order behind {@link Begin}.
+   */
   public record Relay(Ranks.ToRank message) implements Command {}
 
   private record FromCluster(Object event) implements Command {}

@@ -3,7 +3,7 @@ package io.muster.runtime.recovery;
 import io.muster.runtime.signal.Signal;
 import java.util.List;
 
-/** What the membership actors of two JVMs say to each other. */
+/** What JVMs say to each other about who is in the job. */
 public sealed interface MembershipSignal extends Signal {
   /** The sender leaves the job in order. */
   record Goodbye() implements MembershipSignal {}

@@ -94,7 +94,7 @@ public final class Recovery implements Consensus.Group {
     while (!launching) {
       Decision decision = decided;
       if (decision != null) {
-        // Only membership declares a death, so a decision waits until this member has heard too.
+        // A decision declares no death, so it waits until this member has heard of them too.
         if (!decision.failed().stream().allMatch(endpoint::isFailed)) {
           return;
         }

@@ -2,6 +2,9 @@ package io.muster.test.failures;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.muster.runtime.facade.RankFacade;
+import io.muster.runtime.recovery.MembershipSignal;
+import io.muster.runtime.run.Engine;
 import io.muster.test.LocalJob;
 import java.time.Duration;
 import java.util.Map;
@@ -37,22 +40,50 @@ class CoronerTest {
   }
 
   @Test
-  void aJvmThatTheOthersGaveUpStopsAndDeclaresNobodyDead() {
+  void aJvmThatTheOthersGaveUpStopsAndDeclaresNobodyDead() throws Exception {
     CompletableFuture<Void> stopped = new CompletableFuture<>();
     try (LocalJob job = LocalJob.start(LocalJob.Link.SHARED_MEMORY, 1, 1)) {
       job.node(0).onClose(() -> stopped.complete(null));
       job.node(0).provenDead(0, "stopped answering");
       job.node(0).provenDead(1, "was killed");
 
-      stopped.join();
+      stopped.get();
       assertThat(job.node(0).isDead(1)).isFalse();
+    }
+  }
+
+  @Test
+  void aGoodbyeThatIsStillInTheLinkOutweighsProofOfDeath() {
+    Map<Integer, Engine> engines = new ConcurrentHashMap<>();
+    try (LocalJob job = LocalJob.start(LocalJob.Link.SHARED_MEMORY, 1, 1)) {
+      job.run(rank -> engines.put(rank.id(), ((RankFacade) rank).participant().engine()));
+      Engine leaver = engines.get(1);
+
+      // Nobody in JVM 0 can poll meanwhile.
+      engines
+          .get(0)
+          .driver()
+          .locked(
+              () -> {
+                leaver
+                    .driver()
+                    .locked(
+                        () -> {
+                          leaver.signal(0, new MembershipSignal.Missed());
+                          leaver.signal(0, new MembershipSignal.Goodbye());
+                        });
+                job.node(0).provenDead(1, "died: its process is gone");
+              });
+
+      assertThat(job.node(0).isDead(1)).isTrue();
+      assertThat(job.job(0).counters().deaths()).isZero();
     }
   }
 
   @ParameterizedTest
   @ValueSource(
       strings = {"pekko.remote.default-remote-dispatcher", "pekko.actor.internal-dispatcher"})
-  void pekkoStandsStillAfterADeathAndThenGoesOn(String dispatcher) {
+  void pekkoStandsStillAfterADeathAndThenGoesOn(String dispatcher) throws Exception {
     Map<Integer, Cluster> clusters = new ConcurrentHashMap<>();
     try (LocalJob job = LocalJob.start(LocalJob.Link.SHARED_MEMORY, 1, 1)) {
       job.run(rank -> clusters.put(rank.id(), Clusters.of(rank)));
@@ -62,7 +93,7 @@ class CoronerTest {
       long ranAt =
           CompletableFuture.supplyAsync(
                   System::nanoTime, clusters.get(0).system().dispatchers().lookup(dispatcher))
-              .join();
+              .get();
 
       assertThat(Duration.ofNanos(ranAt - before)).isGreaterThanOrEqualTo(Duration.ofMillis(250));
     }
