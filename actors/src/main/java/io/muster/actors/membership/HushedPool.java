@@ -13,7 +13,6 @@ import org.apache.pekko.dispatch.ForkJoinExecutorConfigurator;
 
 /** Pekko's fork-join executor, for the dispatchers that keep to the node's {@link Hush}. */
 public final class HushedPool extends ExecutorServiceConfigurator {
-
   private final ExecutorServiceConfigurator usual;
   private final Hush hush;
 
