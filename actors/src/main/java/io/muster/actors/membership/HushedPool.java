@@ -1,13 +1,11 @@
 package io.muster.actors.membership;
 
 import com.typesafe.config.Config;
-import java.util.List;
-import java.util.concurrent.AbstractExecutorService;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.TimeUnit;
 import org.apache.pekko.dispatch.DispatcherPrerequisites;
 import org.apache.pekko.dispatch.ExecutorServiceConfigurator;
+import org.apache.pekko.dispatch.ExecutorServiceDelegate;
 import org.apache.pekko.dispatch.ExecutorServiceFactory;
 import org.apache.pekko.dispatch.ForkJoinExecutorConfigurator;
 
@@ -25,44 +23,13 @@ public final class HushedPool extends ExecutorServiceConfigurator {
   @Override
   public ExecutorServiceFactory createExecutorServiceFactory(String id, ThreadFactory threads) {
     ExecutorServiceFactory factory = usual.createExecutorServiceFactory(id, threads);
-    return () -> new Held(factory.createExecutorService());
+    return () -> new Held(factory.createExecutorService(), hush);
   }
 
-  private final class Held extends AbstractExecutorService {
-    private final ExecutorService pool;
-
-    Held(ExecutorService pool) {
-      this.pool = pool;
-    }
-
+  private record Held(ExecutorService executor, Hush hush) implements ExecutorServiceDelegate {
     @Override
     public void execute(Runnable task) {
-      pool.execute(hush.hold(task));
-    }
-
-    @Override
-    public void shutdown() {
-      pool.shutdown();
-    }
-
-    @Override
-    public List<Runnable> shutdownNow() {
-      return pool.shutdownNow();
-    }
-
-    @Override
-    public boolean isShutdown() {
-      return pool.isShutdown();
-    }
-
-    @Override
-    public boolean isTerminated() {
-      return pool.isTerminated();
-    }
-
-    @Override
-    public boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException {
-      return pool.awaitTermination(timeout, unit);
+      executor.execute(hush.hold(task));
     }
   }
 }

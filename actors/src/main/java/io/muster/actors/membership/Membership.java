@@ -327,7 +327,6 @@ public final class Membership implements ClusterView.Listener {
     inSight.remove(jvm);
     lookout.forget(jvm);
     joinDeadlines.remove(jvm);
-
     context.scheduleOnce(DOWN_DELAY, context.getSelf(), new Down(jvm));
     if (arbiter != null) {
       arbiter.onDeath(jvm, System.nanoTime());

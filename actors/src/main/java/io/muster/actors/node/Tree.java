@@ -47,7 +47,6 @@ final class Tree implements Host, Network.Listener {
 
   private final NodeSpec spec;
   private final BarrierOwners barriers;
-
   private final Map<Integer, String> hosts = new ConcurrentHashMap<>();
 
   /** {@code fail} ends this JVM's part in the job, and may be called with or without the lock. */
