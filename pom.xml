@@ -20,6 +20,7 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
+    <micrometer.version>1.16.9</micrometer.version>
     <pekko.version>1.7.0</pekko.version>
     <slf4j.version>2.0.17</slf4j.version>
     <!-- Tags that a plain `mvn verify` leaves out; see docs/development.md. -->

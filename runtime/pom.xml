@@ -20,7 +20,7 @@
     <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-core</artifactId>
-      <version>1.16.9</version>
+      <version>${micrometer.version}</version>
       <optional>true</optional>
     </dependency>
   </dependencies>

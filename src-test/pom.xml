@@ -29,5 +29,18 @@
       <version>1.5.0</version>
       <scope>test</scope>
     </dependency>
+    <!-- Only so that ReleasedApiTest can reflect on MusterMetrics. Launched JVMs do without it. -->
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>${micrometer.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 </project>

@@ -124,6 +124,8 @@ public final class Launch implements AutoCloseable {
    */
   public static String classPath(boolean musters) {
     return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+        // Micrometer is optional, so every launch shows that Muster runs without it.
+        .filter(entry -> !entry.contains("micrometer-core"))
         .filter(entry -> NOT_MUSTERS.matcher(entry).find() != musters)
         .map(entry -> Path.of(entry).toAbsolutePath())
         .filter(Files::exists)
