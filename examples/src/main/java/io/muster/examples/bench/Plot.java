@@ -1,13 +1,11 @@
 package io.muster.examples.bench;
 
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
 
@@ -44,30 +42,20 @@ final class Plot {
     }
   }
 
-  private final StringBuilder body = new StringBuilder();
+  private final Svg svg = new Svg();
 
   private Plot() {}
 
   static String svg(List<Result> results, int ranks) {
     Plot plot = new Plot();
-    plot.text(16, 28, "start", 17, INK, "Muster on " + ranks + " ranks: time per operation");
-    plot.dot(WIDTH - 230, 23, MEDIAN);
-    plot.text(WIDTH - 221, 27, "start", 12, INK, "median");
-    plot.dot(WIDTH - 150, 23, P99);
-    plot.text(WIDTH - 141, 27, "start", 12, INK, "99th percentile");
+    plot.svg.text(16, 28, "start", 17, INK, "Muster on " + ranks + " ranks: time per operation");
+    plot.svg.dot(WIDTH - 230, 23, MEDIAN);
+    plot.svg.text(WIDTH - 221, 27, "start", 12, INK, "median");
+    plot.svg.dot(WIDTH - 150, 23, P99);
+    plot.svg.text(WIDTH - 141, 27, "start", 12, INK, "99th percentile");
     int height = plot.panels(results.stream().filter(it -> it.bytes() > 0).toList(), 44);
     height = plot.rows(results.stream().filter(it -> it.bytes() == 0).toList(), height);
-    return String.format(
-        Locale.ROOT,
-        """
-        <svg xmlns="http://www.w3.org/2000/svg" width="%1$d" height="%2$d" \
-        viewBox="0 0 %1$d %2$d" font-family="sans-serif">
-        <rect width="%1$d" height="%2$d" fill="white"/>
-        %3$s</svg>
-        """,
-        WIDTH,
-        height,
-        plot.body);
+    return plot.svg.document(WIDTH, height);
   }
 
   /** Returns where the next part may start. */
@@ -81,7 +69,7 @@ final class Plot {
       int upper = top + panel / COLUMNS * PANEL_HEIGHT;
       Axis x = new Axis(sizes.get(0), sizes.get(sizes.size() - 1), left + 64, left + 292);
       Axis y = Axis.ofTimes(results, upper + PANEL_HEIGHT - 32, upper + 28);
-      text(x.from(), upper + 16, "start", 14, INK, series.getKey());
+      svg.text(x.from(), upper + 16, "start", 14, INK, series.getKey());
       grid(x, y, sizes);
       curve(series.getValue(), x, y, Result::p99Nanos, P99);
       curve(series.getValue(), x, y, Result::medianNanos, MEDIAN);
@@ -92,14 +80,14 @@ final class Plot {
 
   private void grid(Axis x, Axis y, List<Integer> sizes) {
     for (double nanos = y.min(); nanos < 2 * y.max(); nanos *= 10) {
-      line(x.from(), y.at(nanos), x.to(), y.at(nanos), GRID);
-      text(x.from() - 8, y.at(nanos) + 4, "end", 11, INK, Units.time(nanos));
+      svg.line(x.from(), y.at(nanos), x.to(), y.at(nanos), GRID);
+      svg.text(x.from() - 8, y.at(nanos) + 4, "end", 11, INK, Units.time(nanos));
     }
     double free = 0;
     for (int bytes : sizes) {
       if (x.at(bytes) >= free) {
-        line(x.at(bytes), y.from(), x.at(bytes), y.to(), GRID);
-        text(x.at(bytes), y.from() + 16, "middle", 11, INK, Units.size(bytes));
+        svg.line(x.at(bytes), y.from(), x.at(bytes), y.to(), GRID);
+        svg.text(x.at(bytes), y.from() + 16, "middle", 11, INK, Units.size(bytes));
         free = x.at(bytes) + 48;
       }
     }
@@ -107,15 +95,12 @@ final class Plot {
 
   private void curve(
       List<Result> series, Axis x, Axis y, ToDoubleFunction<Result> nanos, String color) {
-    String points =
+    svg.polyline(
         series.stream()
             .sorted(Comparator.comparingInt(Result::bytes))
-            .map(it -> number(x.at(it.bytes())) + "," + number(y.at(nanos.applyAsDouble(it))))
-            .collect(joining(" "));
-    body.append(
-        "<polyline points=\"%s\" fill=\"none\" stroke=\"%s\" stroke-width=\"1.5\"/>\n"
-            .formatted(points, color));
-    series.forEach(it -> dot(x.at(it.bytes()), y.at(nanos.applyAsDouble(it)), color));
+            .map(it -> new Svg.Point(x.at(it.bytes()), y.at(nanos.applyAsDouble(it))))
+            .toList(),
+        color);
   }
 
   /** Returns where the next part may start. */
@@ -126,42 +111,19 @@ final class Plot {
     Axis x = Axis.ofTimes(results, 150, WIDTH - 190);
     int bottom = top + 12 + results.size() * ROW_HEIGHT;
     for (double nanos = x.min(); nanos < 2 * x.max(); nanos *= 10) {
-      line(x.at(nanos), top + 12, x.at(nanos), bottom, GRID);
-      text(x.at(nanos), bottom + 16, "middle", 11, INK, Units.time(nanos));
+      svg.line(x.at(nanos), top + 12, x.at(nanos), bottom, GRID);
+      svg.text(x.at(nanos), bottom + 16, "middle", 11, INK, Units.time(nanos));
     }
     int y = top + 12 + ROW_HEIGHT / 2;
     for (Result result : results) {
-      text(x.from() - 10, y + 4, "end", 13, INK, result.name());
-      line(x.from(), y, x.to(), y, GRID);
-      dot(x.at(result.p99Nanos()), y, P99);
-      dot(x.at(result.medianNanos()), y, MEDIAN);
-      text(WIDTH - 110, y + 4, "end", 12, MEDIAN, Units.time(result.medianNanos()));
-      text(WIDTH - 28, y + 4, "end", 12, P99, Units.time(result.p99Nanos()));
+      svg.text(x.from() - 10, y + 4, "end", 13, INK, result.name());
+      svg.line(x.from(), y, x.to(), y, GRID);
+      svg.dot(x.at(result.p99Nanos()), y, P99);
+      svg.dot(x.at(result.medianNanos()), y, MEDIAN);
+      svg.text(WIDTH - 110, y + 4, "end", 12, MEDIAN, Units.time(result.medianNanos()));
+      svg.text(WIDTH - 28, y + 4, "end", 12, P99, Units.time(result.p99Nanos()));
       y += ROW_HEIGHT;
     }
     return bottom + 32;
-  }
-
-  private void line(double x1, double y1, double x2, double y2, String color) {
-    body.append(
-        "<line x1=\"%s\" y1=\"%s\" x2=\"%s\" y2=\"%s\" stroke=\"%s\"/>\n"
-            .formatted(number(x1), number(y1), number(x2), number(y2), color));
-  }
-
-  private void dot(double x, double y, String color) {
-    body.append(
-        "<circle cx=\"%s\" cy=\"%s\" r=\"3.5\" fill=\"%s\"/>\n"
-            .formatted(number(x), number(y), color));
-  }
-
-  /** The words are names and figures of our own, none of which needs escaping. */
-  private void text(double x, double y, String anchor, int size, String color, String words) {
-    body.append(
-        "<text x=\"%s\" y=\"%s\" text-anchor=\"%s\" font-size=\"%s\" fill=\"%s\">%s</text>\n"
-            .formatted(number(x), number(y), anchor, size, color, words));
-  }
-
-  private static String number(double value) {
-    return String.format(Locale.ROOT, "%.1f", value);
   }
 }
