@@ -85,14 +85,8 @@ public final class Bench implements Program {
     return label -> progress.println("[" + ++started[0] + "/" + total + "] " + label);
   }
 
-  private List<Result> measureCases(Communicator world, Consumer<String> announce)
-      throws InterruptedException {
+  private List<Result> measureCases(Communicator world, Consumer<String> announce) {
     long roomBytes = roomBytes(world);
-    boolean severalJvms =
-        world.allGatherObject(ProcessHandle.current().pid()).stream().distinct().count() > 1;
-    if (severalJvms && !plan.cases().isEmpty()) {
-      Calm.await(5 * plan.maxWarmUpNanos());
-    }
     Sampler sampler = new Sampler(world, plan.measureNanos(), plan.maxWarmUpNanos());
     List<Result> results = new ArrayList<>();
     for (Plan.Case next : plan.cases()) {

@@ -27,7 +27,7 @@ record Plan(
         --only LIST   benchmarks or groups; NAME:SIZE runs one size (all but recovery)
         --sizes LIST  bytes in a message, or in one rank's block (8,1KiB,64KiB,4MiB)
         --time T      measured for each case (200ms)
-        --warmup T    most warm-up for each case, which ends once the JIT is quiet (2s)
+        --warmup T    most warm-up for each case, which ends once the JIT is quiet; 0 for none (2s)
         --kills N     ranks killed for each way to recover (3)
         --csv FILE    write the figures
         --svg FILE    plot them
@@ -70,12 +70,13 @@ record Plan(
         cases.addAll(select(choice, sizes));
       }
     }
+    String warmUp = arguments.text("--warmup").orElse("2s");
     return new Plan(
         List.copyOf(cases),
         List.copyOf(recoveries),
         arguments.integer("--kills", 3, 1, 1000),
         Units.parseNanos("--time", arguments.text("--time").orElse("200ms")),
-        Units.parseNanos("--warmup", arguments.text("--warmup").orElse("2s")),
+        warmUp.equals("0") ? 0 : Units.parseNanos("--warmup", warmUp),
         arguments.text("--csv").map(Path::of),
         arguments.text("--svg").map(Path::of));
   }

@@ -41,7 +41,6 @@ final class Recovery {
   }
 
   private static final int TAG = 0;
-  private static final long MAX_CALM_NANOS = 15_000_000_000L;
 
   private final Rank rank;
   private final long warmUpNanos;
@@ -72,7 +71,10 @@ final class Recovery {
       if (round % kills == 0) {
         progress.accept(way.label());
       }
-      nanos[round % kills] = survive(way, round == 0, round == total - 1);
+      if (round == 0 && warmUpNanos > 0) {
+        warmUp();
+      }
+      nanos[round % kills] = survive(way, round == total - 1);
       if (group.rank() == 0 && round % kills == kills - 1) {
         results.add(Result.of(way.label(), 0, nanos, kills, 1, Double.NaN));
       }
@@ -84,13 +86,7 @@ final class Recovery {
     return group.broadcastObject(round, 0);
   }
 
-  private long survive(Way way, boolean warmUp, boolean last) throws InterruptedException {
-    if (warmUp) {
-      // While the cluster forms, the ranks would get too few turns to warm anything.
-      awaitCalm();
-      warmUp();
-    }
-    awaitCalm();
+  private long survive(Way way, boolean last) throws InterruptedException {
     int victim = group.size() - 1;
     List<Identity> processes = group.allGatherObject(Identity.of(ProcessHandle.current()));
     long start = 0;
@@ -122,13 +118,6 @@ final class Recovery {
       group.barrier();
     }
     return nanos;
-  }
-
-  private void awaitCalm() throws InterruptedException {
-    if (group.rank() == 0) {
-      Calm.await(MAX_CALM_NANOS);
-    }
-    group.barrier();
   }
 
   /** Takes the steps of a recovery that need no death, for the JIT compiler. */

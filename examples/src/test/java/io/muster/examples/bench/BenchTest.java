@@ -69,6 +69,16 @@ class BenchTest {
   }
 
   @Test
+  void withoutWarmUpTheCasesAndTheFirstShrinkAreStillTimed() {
+    Plan plan = plan("--only=barrier,shrink", "--kills=1", "--time=1ms", "--warmup=0");
+
+    assertThat(plan.maxWarmUpNanos()).isZero();
+    assertThat(bench(4, plan))
+        .map(row -> row.split(" ", 2)[0])
+        .containsExactly("benchmark", "barrier", "shrink");
+  }
+
+  @Test
   void anOperationThatDeliversWrongDataFailsTheRun() {
     Buffer into = new Buffer(4);
     Operation lazy = Operation.IDLE.checked(into::clear, () -> into.expect(i -> 1));
