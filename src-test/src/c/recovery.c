@@ -41,7 +41,7 @@ static MPI_Comm survive(MPI_Comm group, const char *program) {
   MPI_Comm_rank(group, &rank);
   MPI_Comm_size(group, &ranks);
   int victim = ranks - 1;
-  usleep(250000);
+  require(MPI_Barrier(group) == MPI_SUCCESS, "the barrier before the kill");
   require(MPI_Bcast(&pid, 1, MPI_INT, victim, group) == MPI_SUCCESS, "broadcast");
 
   double start = 0;

@@ -8,31 +8,43 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** A process that the comparison started, with its output in a file. Closing it ends it. */
 final class Child implements AutoCloseable {
-  private static final Duration DEADLINE = Duration.ofMinutes(3);
+  private static final Duration DEADLINE = Duration.ofMinutes(10);
+
+  /** What a command printed, and the time from its start to its exit. */
+  record Run(String output, double seconds) {}
 
   private final List<String> command;
   private final Path log;
+  private final long startNanos;
   private final Process process;
 
   Child(List<String> command) throws IOException {
     this.command = command;
     log = Files.createTempFile("muster-compare", ".log");
     log.toFile().deleteOnExit();
+    startNanos = System.nanoTime();
     process =
         new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile()).start();
   }
 
   /** Runs a command that must succeed, and returns its output. */
   static String run(List<String> command) throws IOException, InterruptedException {
+    return time(command).output();
+  }
+
+  /** Runs a command that must succeed. */
+  static Run time(List<String> command) throws IOException, InterruptedException {
     try (Child child = new Child(command)) {
       int status = child.awaitExit();
+      double seconds = (System.nanoTime() - child.startNanos) / 1e9;
       if (status != 0) {
         throw child.failure("exited with status " + status);
       }
-      return child.output();
+      return new Run(child.output(), seconds);
     }
   }
 
@@ -64,8 +76,9 @@ final class Child implements AutoCloseable {
     throw failure("did not print '" + start + "'");
   }
 
-  List<ProcessHandle> descendants() {
-    return process.descendants().toList();
+  /** Returns the process and its descendants. */
+  List<ProcessHandle> processes() {
+    return Stream.concat(Stream.of(process.toHandle()), process.descendants()).toList();
   }
 
   String output() throws IOException {
@@ -78,7 +91,7 @@ final class Child implements AutoCloseable {
 
   @Override
   public void close() {
-    List<ProcessHandle> descendants = descendants();
+    List<ProcessHandle> descendants = process.descendants().toList();
     process.destroy();
     process.onExit().completeOnTimeout(process, 20, TimeUnit.SECONDS).join().destroyForcibly();
     descendants.forEach(ProcessHandle::destroyForcibly);

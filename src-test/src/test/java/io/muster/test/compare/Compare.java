@@ -1,100 +1,104 @@
 package io.muster.test.compare;
 
+import io.muster.examples.Hello;
 import io.muster.examples.cli.Arguments;
 import io.muster.examples.cli.UsageException;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** {@code src-test/compare}: runs Muster and its rivals by turns, and judges the speed targets. */
 public final class Compare {
-  private static final String USAGE =
-      """
-      Usage: src-test/compare [--pairs N] [--groups LIST] [--launcher=OPTION]...
-        --pairs N          runs of each side; trust no ratio from fewer than five (5)
-        --groups LIST      some of these, with commas (all):
-            shm, tcp         round trips, barrier and allreduce on two ranks, beside Open MPI
-            oversubscribed   barrier and allreduce on twice as many ranks as cores
-            pekko            a task and a reduction barrier, beside a plain Pekko round trip
-            matching         a round trip beside long queues, and allocation
-            recovery         from a kill to a shrunk and a repaired communicator, beside ULFM
-            startup          hello on four ranks, from command to exit
-            idle             the CPU use of a job that does nothing
-        --launcher=OPTION  one more option for the muster command, such as -J-Xmx1g
-
-      Open MPI 5 is looked for in MPI_HOME, or else on PATH. It refuses to run as root.
-      """;
-
   private interface Group {
-    void runPair(Trials trials) throws IOException, InterruptedException;
+    void runPair() throws IOException, InterruptedException;
   }
 
-  private record Options(int pairs, List<String> groups, List<String> launcherOptions) {}
+  private final Options options;
+  private final MusterCommand muster;
+  private final TimelineTrial timeline;
+  private final Scoreboard board = new Scoreboard();
+  private final Map<String, Group> groups = new HashMap<>();
 
-  private Compare() {}
-
-  private static Map<String, Group> groups() {
-    Map<String, Group> groups = new LinkedHashMap<>();
-    groups.put("shm", Trials::sharedMemory);
-    groups.put("tcp", Trials::tcp);
-    groups.put("oversubscribed", Trials::oversubscribed);
-    groups.put("pekko", Trials::pekko);
-    groups.put("matching", Trials::matching);
-    groups.put("recovery", Trials::recovery);
-    groups.put("startup", Trials::startUp);
-    groups.put("idle", Trials::idle);
-    return groups;
+  private Compare(Path root, Options options) {
+    this.options = options;
+    muster = new MusterCommand(root, options.muster(), options.launcherOptions());
+    OpenMpi mpi =
+        new OpenMpi(root.resolve("src-test/src/c"), root.resolve("src-test/target/twins"));
+    timeline = new TimelineTrial(muster, mpi, board);
+    ProgramTrials programs = new ProgramTrials(muster, mpi, board);
+    WarmTrials warm = new WarmTrials(muster, mpi, board);
+    RecoveryTrials recovery = new RecoveryTrials(muster, mpi, board);
+    for (WholeProgram program : WholeProgram.ALL) {
+      groups.put(program.group(), () -> programs.jvmPerRank(program, options.ranks()));
+    }
+    groups.put("one-jvm", programs::helloInOneJvm);
+    groups.put("timeline", () -> timeline.runPair(options.timelineSeconds()));
+    groups.put("shm", warm::sharedMemory);
+    groups.put("tcp", warm::tcp);
+    groups.put("oversubscribed", warm::oversubscribed);
+    groups.put("pekko", warm::pekko);
+    groups.put("matching", warm::matching);
+    groups.put("shrink", recovery::shrink);
+    groups.put("repair", recovery::repair);
+    groups.put("idle", new IdleTrial(muster, board)::run);
   }
 
   /** Takes the checkout's folder, then the user's arguments. */
   public static void main(String[] args) throws InterruptedException {
     List<String> arguments = List.of(args).subList(1, args.length);
     if (arguments.contains("--help") || arguments.contains("-h")) {
-      System.out.print(USAGE);
+      System.out.print(Options.USAGE);
       return;
     }
     try {
-      System.exit(run(Path.of(args[0]), Arguments.parse(arguments, Compare::parse)) ? 0 : 1);
+      Options options = Arguments.parse(arguments, Options::parse);
+      System.exit(new Compare(Path.of(args[0]), options).run() ? 0 : 1);
     } catch (UsageException e) {
-      System.err.print("compare: " + e.getMessage() + "\n" + USAGE);
+      System.err.print("compare: " + e.getMessage() + "\n" + Options.USAGE);
       System.exit(2);
+    } catch (IOException | IllegalStateException e) {
+      System.err.println("compare: " + e.getMessage());
+      System.exit(1);
     }
-  }
-
-  private static Options parse(Arguments arguments) {
-    List<String> names =
-        arguments
-            .text("--groups")
-            .map(list -> List.of(list.split(",", -1)))
-            .orElse(List.copyOf(groups().keySet()));
-    for (String name : names) {
-      if (!groups().containsKey(name)) {
-        throw new UsageException("there is no group '" + name + "'");
-      }
-    }
-    return new Options(
-        arguments.integer("--pairs", 5, 1, 1000), names, arguments.all("--launcher"));
   }
 
   /** Tells whether every group ran. One that fails does not cost the others' figures. */
-  private static boolean run(Path root, Options options) throws InterruptedException {
-    Scoreboard board = new Scoreboard();
-    Trials trials = new Trials(root, options.launcherOptions(), board);
+  private boolean run() throws IOException, InterruptedException {
+    for (String name : options.groups()) {
+      if (!groups.containsKey(name)) {
+        throw new UsageException("there is no group '" + name + "'");
+      }
+    }
+    // An installation's first launch records its class archives, which no later job pays for.
+    Child.run(muster.example(List.of("-n", "2"), Hello.class, List.of()));
     boolean complete = true;
     for (String name : options.groups()) {
       try {
         for (int pair = 1; pair <= options.pairs(); pair++) {
           System.err.println(name + ": pair " + pair + " of " + options.pairs());
-          groups().get(name).runPair(trials);
+          groups.get(name).runPair();
         }
       } catch (IOException | IllegalStateException e) {
         System.err.println("compare: " + name + " stopped early: " + e.getMessage());
         complete = false;
       }
     }
-    System.out.print(board.markdown());
+    report();
     return complete;
+  }
+
+  private void report() throws IOException {
+    System.out.print("JDK " + Runtime.version() + "\n\n" + board.markdown());
+    Optional<TimelineReport> report = timeline.report();
+    if (report.isPresent()) {
+      System.out.print("\n" + report.get().markdown());
+      if (options.svg().isPresent()) {
+        Files.writeString(options.svg().get(), report.get().svg());
+      }
+    }
   }
 }

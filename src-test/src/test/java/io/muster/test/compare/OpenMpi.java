@@ -12,6 +12,13 @@ import java.util.stream.Stream;
 
 /** Builds the C twins, each on first use, and makes the command lines that run them. */
 final class OpenMpi {
+  static final String NAME = "Open MPI";
+  static final String SHARED_MEMORY = "self,sm";
+
+  /** As the JIT compiler does, use this processor's instructions and round every product. */
+  private static final List<String> COMPILER_FLAGS =
+      List.of("-O3", "-march=native", "-ffp-contract=off", "-Wall");
+
   private final Path sources;
   private final Path binaries;
   private final Map<String, Path> built = new HashMap<>();
@@ -49,7 +56,9 @@ final class OpenMpi {
       if (!Files.isExecutable(Path.of(compiler)) && onPath(compiler).findAny().isEmpty()) {
         command.addAll(List.of("env", "OMPI_CC=cc"));
       }
-      command.addAll(List.of(mpicc, "-O2", "-Wall", "-o", binary.toString(), source));
+      command.add(mpicc);
+      command.addAll(COMPILER_FLAGS);
+      command.addAll(List.of("-o", binary.toString(), source, "-lm"));
       Child.run(command);
       built.put(twin, binary);
     }

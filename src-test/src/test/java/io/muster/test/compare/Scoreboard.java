@@ -45,8 +45,8 @@ final class Scoreboard {
             target.against(),
             target.isRatio() ? digits(median(sorted(figures, Pair::other))) + unit : "",
             target.isRatio() ? digits(ratio) + spread : "",
-            digits(target.limit()) + (target.isRatio() ? "" : unit),
-            verdict(ratio, target.limit()),
+            target.hasLimit() ? digits(target.limit()) + (target.isRatio() ? "" : unit) : "",
+            target.hasLimit() ? verdict(ratio, target.limit()) : "",
             Double.isNaN(target.floor())
                 ? ""
                 : digits(target.floor()) + " " + verdict(ratio, target.floor()));
@@ -65,7 +65,7 @@ final class Scoreboard {
     return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
   }
 
-  private static String digits(double value) {
+  static String digits(double value) {
     return BigDecimal.valueOf(value).round(new MathContext(3)).stripTrailingZeros().toPlainString();
   }
 }

@@ -27,6 +27,15 @@ class ScoreboardTest {
   }
 
   @Test
+  void aFigureWithoutATargetGetsNoVerdict() {
+    board.add(Target.ratio("sort", "s", "rival", Target.NONE), 3, 2);
+    board.add(Target.ratio("sort", "s", "rival", Target.NONE), 5, 2);
+
+    assertThat(board.markdown())
+        .endsWith("| sort | 4 s | rival | 2 s | 2 (1.5 to 2.5) |  |  |  |\n");
+  }
+
+  @Test
   void figuresAreFoundByCaseAmongOtherOutput() {
     Figures figures =
         new Figures("warning\nbenchmark,bytes,median_us\ntrip,80,7\ntrip,8,1.5\nbarrier,0,2\n");

@@ -1,0 +1,96 @@
+package io.muster.test.compare;
+
+import io.muster.examples.cli.Arguments;
+import io.muster.examples.cli.UsageException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** What the command line asks the comparison to do. */
+record Options(
+    int pairs,
+    List<String> groups,
+    List<Integer> ranks,
+    int timelineSeconds,
+    Optional<Path> svg,
+    Optional<Path> muster,
+    List<String> launcherOptions) {
+
+  static final String USAGE =
+      """
+      Usage: src-test/compare [--pairs N] [--groups LIST] [--ranks LIST] [--seconds N] [--svg FILE]
+                              [--muster FILE] [--launcher=OPTION]...
+        --pairs N          runs of each side; trust no ratio from fewer than five (5)
+        --groups LIST      some of these, with commas (all):
+            hello, cg-a, stencil, cg-b, is-a
+                             a whole program from command to exit, a JVM a rank, beside Open MPI
+            programs         those five
+            one-jvm          hello on four ranks in one JVM
+            timeline         the round trip by tenths of a second from a program's start
+            shm, tcp         warm round trips, barrier and allreduce on two ranks, beside Open MPI
+            oversubscribed   barrier and allreduce on twice as many ranks as cores
+            pekko            a task and a reduction barrier, beside a plain Pekko round trip
+            matching         a round trip beside long queues, and allocation
+            shrink, repair   from a kill to the new communicator, beside ULFM
+            recovery         those two
+            idle             the CPU use of a job that does nothing
+        --ranks LIST       the numbers of ranks for the whole programs (2,4)
+        --seconds N        the length of the timeline (5)
+        --svg FILE         plot the timeline
+        --muster FILE      the muster command of another distribution, to run in place of this one's
+        --launcher=OPTION  one more option for the muster command, such as -J-Xmx1g
+
+      Muster runs on the JDK in JAVA_HOME, or else on PATH.
+      Open MPI 5 is looked for in MPI_HOME, or else on PATH. It refuses to run as root.
+      """;
+
+  private static final String ALL =
+      "programs,one-jvm,timeline,shm,tcp,oversubscribed,pekko,matching,recovery,idle";
+
+  private static final Map<String, List<String>> SETS =
+      Map.of(
+          "programs", WholeProgram.ALL.stream().map(WholeProgram::group).toList(),
+          "recovery", List.of("shrink", "repair"));
+
+  static Options parse(Arguments arguments) {
+    List<String> groups =
+        list(arguments, "--groups", ALL).stream()
+            .flatMap(name -> SETS.getOrDefault(name, List.of(name)).stream())
+            .distinct()
+            .toList();
+    Optional<Path> svg = arguments.text("--svg").map(Path::of);
+    if (svg.isPresent() && !groups.contains("timeline")) {
+      throw new UsageException("--svg plots the group 'timeline'; add it to --groups");
+    }
+    svg.ifPresent(Arguments::requireWritable);
+    return new Options(
+        arguments.integer("--pairs", 5, 1, 1000),
+        groups,
+        list(arguments, "--ranks", "2,4").stream().map(Options::rankCount).distinct().toList(),
+        arguments.integer("--seconds", 5, 3, 120),
+        svg,
+        arguments.text("--muster").map(Options::command),
+        arguments.all("--launcher"));
+  }
+
+  private static List<String> list(Arguments arguments, String option, String fallback) {
+    return List.of(arguments.text(option).orElse(fallback).split(",", -1));
+  }
+
+  private static int rankCount(String text) {
+    if (!text.matches("[1-9]\\d{0,3}")) {
+      throw new UsageException("--ranks cannot hold '" + text + "': expected a list such as 2,4");
+    }
+    return Integer.parseInt(text);
+  }
+
+  private static Path command(String text) {
+    Path file = Path.of(text).toAbsolutePath();
+    if (!Files.isRegularFile(file) || !Files.isExecutable(file)) {
+      throw new UsageException("cannot run " + file + "; name a distribution's bin/muster");
+    }
+    return file;
+  }
+}

@@ -1,0 +1,117 @@
+package io.muster.test.compare;
+
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Single calls, once warm. Each method runs one pair of a group: Muster, then the other side. */
+final class WarmTrials {
+  private static final String MICROS = "us";
+
+  /** One C2 compilation can hold a core for half a second, and shows only when it ends. */
+  private static final String MEASURE_MILLIS = "1000";
+
+  private static final String MAX_WARM_UP_MILLIS = "3000";
+
+  /** Single pairs differ by about this much, so a smaller growth could not be told from none. */
+  private static final double NO_GROWTH = 1.15;
+
+  private final MusterCommand muster;
+  private final OpenMpi mpi;
+  private final Scoreboard board;
+
+  WarmTrials(MusterCommand muster, OpenMpi mpi, Scoreboard board) {
+    this.muster = muster;
+    this.mpi = mpi;
+    this.board = board;
+  }
+
+  void sharedMemory() throws IOException, InterruptedException {
+    Map<String, Target> targets = new LinkedHashMap<>();
+    targets.put("roundtrip:8", micros("shared memory: round trip, 8 B", 1.0).withFloor(3));
+    targets.put("roundtrip:65536", micros("shared memory: round trip, 64 KiB", 0.7));
+    targets.put(
+        "roundtrip:4194304", micros("shared memory: round trip, 4 MiB", 0.7).withFloor(1.5));
+    targets.put("barrier", micros("shared memory: barrier", 1.25));
+    targets.put("allreduce:8", micros("shared memory: allreduce, 8 B", 1.25));
+    targets.put("allreduce:8388608", micros("shared memory: allreduce, 8 MiB", 0.9));
+    besideTwin(targets, 2, "auto", OpenMpi.SHARED_MEMORY);
+  }
+
+  void tcp() throws IOException, InterruptedException {
+    Map<String, Target> targets = new LinkedHashMap<>();
+    targets.put("roundtrip:8", micros("TCP: round trip, 8 B", 0.9).withFloor(1.5));
+    targets.put("roundtrip:65536", micros("TCP: round trip, 64 KiB", 1.1));
+    targets.put("roundtrip:4194304", micros("TCP: round trip, 4 MiB", 1.4).withFloor(2));
+    targets.put("barrier", micros("TCP: barrier", 1.0));
+    targets.put("allreduce:8", micros("TCP: allreduce, 8 B", 1.0));
+    targets.put("allreduce:8388608", micros("TCP: allreduce, 8 MiB", 1.3));
+    besideTwin(targets, 2, "tcp", "self,tcp");
+  }
+
+  /** Twice as many ranks as cores: four on a machine with two. */
+  void oversubscribed() throws IOException, InterruptedException {
+    int cores = Runtime.getRuntime().availableProcessors();
+    String where = 2 * cores + " ranks on " + cores + " cores: ";
+    Map<String, Target> targets = new LinkedHashMap<>();
+    targets.put("barrier", micros(where + "barrier", 2));
+    targets.put("allreduce:8", micros(where + "allreduce, 8 B", 2));
+    besideTwin(targets, 2 * cores, "auto", OpenMpi.SHARED_MEMORY);
+  }
+
+  void pekko() throws IOException, InterruptedException {
+    Figures ours = bench(List.of("task", "reduction-barrier"), "-n", "2");
+    double theirs = PekkoPingPong.medianMicros();
+    String against = "Pekko round trip";
+    board.add(Target.ratio("remote task", MICROS, against, 0.3), ours.medianMicros("task"), theirs);
+    board.add(
+        Target.ratio("reduction barrier, one generation", MICROS, against, 0.3),
+        ours.medianMicros("reduction-barrier"),
+        theirs);
+  }
+
+  void matching() throws IOException, InterruptedException {
+    List<String> cases =
+        List.of("roundtrip:8", "pending", "unexpected", "barrier", "allreduce-scalar");
+    Figures ours = bench(cases, "-n", "2");
+    for (String queue : List.of("pending", "unexpected")) {
+      board.add(
+          Target.ratio("round trip, 8 B, with 10,000 " + queue, MICROS, "with none", NO_GROWTH),
+          ours.medianMicros(queue),
+          ours.medianMicros("roundtrip:8"));
+    }
+    // The smallest object takes 16 bytes, so under one byte a call is no allocation by the call.
+    for (String call : List.of("roundtrip:8", "barrier", "allreduce-scalar")) {
+      board.add(Target.absolute("allocation in " + call, "B", 1), ours.allocatedBytes(call));
+    }
+  }
+
+  private static Target micros(String name, double limit) {
+    return Target.ratio(name, MICROS, OpenMpi.NAME, limit);
+  }
+
+  private void besideTwin(Map<String, Target> targets, int ranks, String link, String transports)
+      throws IOException, InterruptedException {
+    List<String> cases = List.copyOf(targets.keySet());
+    List<String> arguments =
+        Stream.concat(Stream.of(MEASURE_MILLIS, MAX_WARM_UP_MILLIS), cases.stream()).toList();
+    List<String> twin = mpi.command(ranks, transports, List.of(), "twin", arguments);
+    Figures ours = bench(cases, "-n", String.valueOf(ranks), "--link", link);
+    Figures theirs = new Figures(Child.run(twin));
+    targets.forEach(
+        (name, target) -> board.add(target, ours.medianMicros(name), theirs.medianMicros(name)));
+  }
+
+  private Figures bench(List<String> cases, String... options)
+      throws IOException, InterruptedException {
+    return muster.bench(
+        List.of(options),
+        List.of(
+            "--only",
+            String.join(",", cases),
+            "--time=" + MEASURE_MILLIS + "ms",
+            "--warmup=" + MAX_WARM_UP_MILLIS + "ms"));
+  }
+}
