@@ -31,11 +31,6 @@ public final class Patience {
     spins = ranksOnThisMachine > CORES ? 0 : SPINS;
   }
 
-  /** Makes waiters sleep at once for a while: freeing a dead process takes the kernel a core. */
-  public void expectCrowd() {
-    crowdedAt = System.nanoTime();
-  }
-
   int spins() {
     return spins;
   }

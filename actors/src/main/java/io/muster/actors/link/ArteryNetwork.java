@@ -2,7 +2,8 @@ package io.muster.actors.link;
 
 import io.muster.actors.driver.LinkDriver;
 import io.muster.actors.membership.Contact;
-import io.muster.actors.node.PekkoConfig;
+import io.muster.actors.system.ActorSystems;
+import io.muster.runtime.settings.Setting;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -22,16 +23,22 @@ public final class ArteryNetwork implements Network {
   private static final Duration TICK = Duration.ofMillis(100);
 
   private final LinkDriver driver;
+  private final Listener listener;
   private final ActorSystem system;
   private final Map<Integer, Contact> contacts = new HashMap<>();
   private final Map<Integer, ArteryLink> links = new HashMap<>();
   private final Set<Integer> dialled = new HashSet<>();
+
+  /** For how many ticks each peer has owed an acknowledgement and said nothing. */
+  private final Map<Integer, Long> silentTicks = new HashMap<>();
+
   private boolean open;
 
   private record Tick() {}
 
-  public ArteryNetwork(LinkDriver driver, ActorContext<?> transport) {
+  public ArteryNetwork(LinkDriver driver, ActorContext<?> transport, Listener listener) {
     this.driver = driver;
+    this.listener = listener;
     this.system = transport.getSystem().classicSystem();
     transport.watch(transport.spawn(carrier(), "artery"));
   }
@@ -53,6 +60,7 @@ public final class ArteryNetwork implements Network {
   private void onSegment(Segment segment) {
     ArteryLink link = link(segment.from());
     if (link != null) {
+      silentTicks.remove(segment.from());
       link.onSegment(segment);
       do {
         driver.poll();
@@ -60,14 +68,25 @@ public final class ArteryNetwork implements Network {
     }
   }
 
+  /** A peer whose remoting could never be reached is in no cluster with this JVM to say so. */
   private void onTick() {
-    links.values().forEach(ArteryLink::tick);
+    Duration limit = driver.engine().settings().duration(Setting.JOIN_TIMEOUT);
+    links.forEach(
+        (jvm, link) -> {
+          link.tick();
+          if (!link.isAcknowledged()
+              && silentTicks.merge(jvm, 1L, Long::sum) > limit.dividedBy(TICK)) {
+            listener.onLinkDown(jvm, true);
+          }
+        });
   }
 
   private @Nullable ArteryLink link(int jvm) {
     Contact contact = contacts.get(jvm);
     if (open && contact != null && !links.containsKey(jvm)) {
-      ActorSelection peer = system.actorSelection(PekkoConfig.addressOf(contact) + PATH);
+      ActorSelection peer =
+          system.actorSelection(
+              ActorSystems.addressOf(contact.address(), contact.linkPort()) + PATH);
       ArteryLink link =
           new ArteryLink(driver.engine().jvm(), segment -> peer.tell(segment, ActorRef.noSender()));
       links.put(jvm, link);
@@ -97,14 +116,10 @@ public final class ArteryNetwork implements Network {
   }
 
   @Override
-  public void mute(int jvm) {
-    drop(jvm);
-  }
-
-  @Override
   public void drop(int jvm) {
     contacts.remove(jvm);
     dialled.remove(jvm);
+    silentTicks.remove(jvm);
     ArteryLink link = links.remove(jvm);
     if (link != null) {
       link.acknowledge();

@@ -224,15 +224,6 @@ final class Connection {
     return wire.isConnected() || !refused;
   }
 
-  boolean isLinked() {
-    return link != null;
-  }
-
-  void mute() {
-    closed = true;
-    wire.mute();
-  }
-
   void close(boolean freeMemory) {
     closed = true;
     wire.disconnect();

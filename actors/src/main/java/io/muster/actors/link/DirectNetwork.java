@@ -88,17 +88,6 @@ public final class DirectNetwork implements Network {
   }
 
   @Override
-  public void mute(int jvm) {
-    Connection connection = connections.get(jvm);
-    if (connection != null && connection.isLinked()) {
-      connection.mute();
-    } else {
-      // A link in the making may have a file, which must not outlive this JVM if it too is killed.
-      drop(jvm);
-    }
-  }
-
-  @Override
   public void drop(int jvm) {
     contacts.remove(jvm);
     Connection connection = connections.remove(jvm);

@@ -12,10 +12,7 @@ public interface Network {
 
   void dial(int jvm);
 
-  /** Stops listening to a JVM that is gone, and which the transport has dropped. It is quick. */
-  void mute(int jvm);
-
-  /** Closes the link to such a JVM, and frees its memory. */
+  /** Closes and frees the link to a JVM that is gone, and which the transport has dropped. */
   void drop(int jvm);
 
   /** Tells whether there is a link to a JVM, or one on its way. */

@@ -59,7 +59,7 @@ public final class TransportActor {
     return network;
   }
 
-  /** Returns the port of the direct links, or 0. */
+  /** Returns the port at which peers open their links, or 0. */
   public int port() {
     return port;
   }
@@ -73,11 +73,15 @@ public final class TransportActor {
     driver.locked(() -> driver.engine().transport().attach(spec.jvm(), local));
     try {
       NodeSpec.Peering peering = spec.peering();
-      if (peering != null && spec.settings().text(Setting.LINK).equals("pekko")) {
-        network = new ArteryNetwork(driver, context);
+      if (spec.linksByPekko()) {
+        port = context.getSystem().address().getPort().orElseThrow();
+        network = new ArteryNetwork(driver, context, listener);
       } else if (peering != null) {
         Gate gate = Gate.bind(new InetSocketAddress(peering.address(), 0));
-        port = gate.port();
+        port =
+            peering.advertisedPort() == null
+                ? gate.port()
+                : peering.advertisedPort().applyAsInt(gate.port());
         network = new DirectNetwork(driver, peering, spec.settings(), gate, listener);
       }
       driver.progress().start(driver::fail);

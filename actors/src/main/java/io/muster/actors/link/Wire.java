@@ -41,13 +41,6 @@ final class Wire {
     }
   }
 
-  /** The socket stays open, but wakes nobody any more. */
-  void mute() {
-    if (key != null) {
-      key.cancel();
-    }
-  }
-
   boolean isConnected() {
     return channel != null;
   }

@@ -7,6 +7,8 @@ package io.muster.actors.membership;
  * @param ranks how many ranks it founds the job with; 0 for a spare or a newcomer
  * @param host its host's name, for people
  * @param machine equal for JVMs that can share memory and see each other's processes
+ * @param linkPort where its peers open their links to it
+ * @param contactPort its contact point, or 0 if its host's agent is its cluster member
  */
 public record Contact(
     int jvm,
@@ -16,4 +18,4 @@ public record Contact(
     long pid,
     String address,
     int linkPort,
-    int clusterPort) {}
+    int contactPort) {}

@@ -3,11 +3,13 @@ package io.muster.actors.node;
 import io.muster.Job;
 import io.muster.JobFailedException;
 import io.muster.Program;
+import io.muster.actors.cluster.ClusterMember;
 import io.muster.actors.link.Network;
 import io.muster.actors.membership.Contact;
 import io.muster.actors.membership.Machine;
 import io.muster.actors.membership.Membership;
-import io.muster.actors.security.JobTls;
+import io.muster.actors.system.ActorSystems;
+import io.muster.actors.system.ClusterSpec;
 import io.muster.actors.worker.UserThread;
 import io.muster.runtime.recovery.Spawner;
 import io.muster.runtime.run.Reports;
@@ -15,11 +17,8 @@ import io.muster.runtime.settings.Setting;
 import io.muster.runtime.status.RankReport;
 import io.muster.runtime.status.TraceEvent;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -29,16 +28,14 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.IntUnaryOperator;
-import org.apache.pekko.actor.BootstrapSetup;
-import org.apache.pekko.actor.setup.ActorSystemSetup;
 import org.apache.pekko.actor.typed.ActorSystem;
-import org.apache.pekko.remote.artery.tcp.SSLEngineProviderSetup;
+import org.apache.pekko.actor.typed.Behavior;
 import org.jspecify.annotations.Nullable;
 
 /** One JVM's part in a job: a private ActorSystem and the tree in it. Thread-safe. */
 public final class Node implements AutoCloseable {
   private final NodeSpec spec;
+  private final @Nullable ClusterMember member;
   private final Tree tree;
   private final NodeJob job;
   private final Duration stopTimeout;
@@ -51,54 +48,45 @@ public final class Node implements AutoCloseable {
   private volatile @Nullable ActorSystem<NodeActor.Command> system;
 
   @SuppressWarnings("NullAway") // The parts only keep this node until it is whole.
-  private Node(NodeSpec spec) {
+  private Node(NodeSpec spec, @Nullable ClusterMember member) {
     this.spec = spec;
+    this.member = member;
     this.stopTimeout = spec.settings().duration(Setting.STOP_TIMEOUT);
-    this.tree = new Tree(spec, this::fail);
+    this.tree = new Tree(spec, member, this::fail);
     this.job = new NodeJob(spec, tree, this::close);
   }
 
   /** Starts the tree and binds its ports, or throws {@link JobFailedException}. */
   public static Node start(NodeSpec spec) {
-    Node node = new Node(spec);
+    ClusterSpec cluster = spec.cluster();
+    Node node;
     try {
-      // Pekko and Scala leave thread-locals behind, which would pin Muster's class loader.
-      CompletableFuture.runAsync(node::boot, task -> background("muster-start", task)).join();
+      node = new Node(spec, cluster == null ? null : ClusterMember.open(cluster));
+    } catch (IOException e) {
+      throw failedStart(spec, e);
+    }
+    try {
+      CompletableFuture.runAsync(node::boot, ActorSystems.onOwnThread("muster-start")).join();
       node.started.join();
       return node;
     } catch (CompletionException e) {
       node.close();
-      Throwable cause = e.getCause();
-      throw new JobFailedException(
-          "JVM %d could not start: %s".formatted(spec.jvm(), cause), cause);
+      throw failedStart(spec, e.getCause());
     }
+  }
+
+  private static JobFailedException failedStart(NodeSpec spec, @Nullable Throwable cause) {
+    return new JobFailedException("JVM %d could not start: %s".formatted(spec.jvm(), cause), cause);
   }
 
   private void boot() {
+    Behavior<NodeActor.Command> root = NodeActor.create(tree.layers, stopTimeout, new Lifecycle());
     NodeSpec.Peering peering = spec.peering();
-    IntUnaryOperator advertise = peering == null ? null : peering.advertisedPort();
-    int port = peering == null || advertise == null ? 0 : freePort(peering);
-    BootstrapSetup bootstrap =
-        BootstrapSetup.create(
-                PekkoConfig.of(spec, port, advertise == null ? 0 : advertise.applyAsInt(port)))
-            .withClassloader(Node.class.getClassLoader());
-    ActorSystemSetup setup = ActorSystemSetup.create(bootstrap, tree.threads, tree.hush);
-    if (peering != null) {
-      setup = setup.and(SSLEngineProviderSetup.create(unused -> new JobTls(peering.secret())));
-    }
+    ClusterSpec cluster = spec.cluster();
     system =
-        ActorSystem.create(
-            NodeActor.create(tree.layers, stopTimeout, new Lifecycle()),
-            PekkoConfig.SYSTEM_NAME,
-            setup);
-  }
-
-  private static int freePort(NodeSpec.Peering peering) {
-    try (ServerSocket probe = new ServerSocket(0, 1, peering.address())) {
-      return probe.getLocalPort();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+        peering != null && cluster != null && spec.linksByPekko()
+            ? ActorSystems.clustered(root, cluster, peering.advertisedPort(), tree.threads)
+            : ActorSystems.local(root, tree.threads);
   }
 
   private final class Lifecycle implements NodeActor.Observer {
@@ -124,17 +112,16 @@ public final class Node implements AutoCloseable {
     if (peering == null) {
       return new Contact(spec.jvm(), spec.ranks(), spec.host(), spec.host(), pid, "", 0, 0);
     }
-    IntUnaryOperator advertise = peering.advertisedPort();
-    int linkPort = tree.transport.port();
+
     return new Contact(
         spec.jvm(),
         spec.ranks(),
         spec.host(),
         Machine.identity(spec.host()),
         pid,
-        PekkoConfig.literal(peering.address()),
-        advertise == null || linkPort == 0 ? linkPort : advertise.applyAsInt(linkPort),
-        Objects.requireNonNull(system).address().getPort().orElseThrow());
+        ActorSystems.literal(peering.address()),
+        tree.transport.port(),
+        member == null ? 0 : member.port());
   }
 
   /** Call it once, on spares and newcomers too. The founders are JVMs 0, 1, and so on. */
@@ -172,12 +159,12 @@ public final class Node implements AutoCloseable {
 
   /** {@code how} reads on from a rank's name, as in "was killed by signal 9". */
   public void provenDead(int jvm, String how) {
-    tree.coroner.declare(jvm, how);
+    tree.onDeath(jvm, how);
   }
 
   /** That JVM has finished and left in order. */
   public void withdrawn(int jvm) {
-    tree.coroner.release(jvm);
+    tree.onLeft(jvm);
   }
 
   /** Tells whether a JVM is dead or has withdrawn, as far as this one knows. */
@@ -193,6 +180,11 @@ public final class Node implements AutoCloseable {
   /** Runs that program on the rank that this JVM was started for. */
   public void runSpawned(Program program, Spawner.Assignment assignment) {
     job.conclude(() -> tree.engine.runs().runSpawned(program, assignment));
+  }
+
+  /** Returns null unless this JVM is its own agent. */
+  public @Nullable ClusterMember clusterMember() {
+    return member;
   }
 
   public Job job() {
@@ -246,24 +238,24 @@ public final class Node implements AutoCloseable {
             ? tree.driver.lockedGet(() -> tree.engine.runs().drain(why))
             : CompletableFuture.completedFuture(null);
     if (stopping.compareAndSet(false, true)) {
-      background(
-          "muster-stop",
-          () -> {
-            try {
-              await(drained, stopTimeout);
-              unwind(why);
-              stopped = true;
-              runCloseActions();
-              RecordCaches.displace();
-            } finally {
-              closed.complete(null);
-            }
-          });
+      ActorSystems.onOwnThread("muster-stop")
+          .execute(
+              () -> {
+                try {
+                  await(drained, stopTimeout);
+                  unwind(why);
+                  stopped = true;
+                  runCloseActions();
+                  RecordCaches.displace();
+                } finally {
+                  closed.complete(null);
+                }
+              });
     }
   }
 
   private void unwind(String why) {
-    tree.hush.lift();
+
     tree.driver.locked(() -> tree.engine.runs().abort(why));
     ActorSystem<NodeActor.Command> running = system;
     if (running != null) {
@@ -277,6 +269,9 @@ public final class Node implements AutoCloseable {
       }
       await(running.getWhenTerminated().toCompletableFuture(), stopTimeout);
     }
+    if (member != null) {
+      await(member.close(), stopTimeout);
+    }
     tree.threads.stop(unwound.getNow(List.of()).isEmpty() ? stopTimeout : Duration.ZERO);
   }
 
@@ -288,12 +283,5 @@ public final class Node implements AutoCloseable {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
-  }
-
-  private static void background(String name, Runnable body) {
-    Thread thread = new Thread(null, body, name, 0, false);
-    thread.setDaemon(true);
-    thread.setContextClassLoader(Node.class.getClassLoader());
-    thread.start();
   }
 }

@@ -1,7 +1,9 @@
 package io.muster.actors.node;
 
 import io.muster.actors.security.Secret;
+import io.muster.actors.system.ClusterSpec;
 import io.muster.runtime.codec.ObjectCodec;
+import io.muster.runtime.settings.Setting;
 import io.muster.runtime.settings.Settings;
 import java.net.InetAddress;
 import java.util.function.IntUnaryOperator;
@@ -28,6 +30,22 @@ public record NodeSpec(
     @Nullable Peering peering,
     @Nullable Overseer overseer,
     boolean tracing) {
+
+  public boolean linksByPekko() {
+    return peering != null && settings.text(Setting.LINK).equals("pekko");
+  }
+
+  /** Returns null unless this JVM is its own agent, and so a member of the job's cluster. */
+  public @Nullable ClusterSpec cluster() {
+    return peering == null || (overseer != null && !linksByPekko())
+        ? null
+        : new ClusterSpec(
+            jvm,
+            peering.jvms(),
+            peering.secret(),
+            peering.address(),
+            settings.duration(Setting.SILENCE_TIMEOUT));
+  }
 
   /**
    * How this JVM meets the others.

@@ -1,12 +1,11 @@
 package io.muster.actors.node;
 
 import io.muster.actors.barrier.BarrierOwners;
+import io.muster.actors.cluster.ClusterMember;
 import io.muster.actors.driver.LinkDriver;
 import io.muster.actors.link.Network;
 import io.muster.actors.link.TransportActor;
 import io.muster.actors.membership.Contact;
-import io.muster.actors.membership.Coroner;
-import io.muster.actors.membership.Hush;
 import io.muster.actors.membership.Membership;
 import io.muster.actors.rank.Programs;
 import io.muster.actors.rank.RankActor;
@@ -38,8 +37,7 @@ final class Tree implements Host, Network.Listener {
   final Engine engine;
   final UserThreads threads;
   final TransportActor transport;
-  final Hush hush;
-  final Coroner coroner;
+
   final Layer<Membership.Command> membership;
 
   /** In the order in which they start. They stop in the reverse. */
@@ -47,11 +45,13 @@ final class Tree implements Host, Network.Listener {
 
   private final NodeSpec spec;
   private final BarrierOwners barriers;
+  private final Layer<Ranks.Command> ranks;
   private final Map<Integer, String> hosts = new ConcurrentHashMap<>();
 
   /** {@code fail} ends this JVM's part in the job, and may be called with or without the lock. */
   @SuppressWarnings("NullAway") // The parts only keep this tree until it is whole.
-  Tree(NodeSpec spec, BiConsumer<String, @Nullable Throwable> fail) {
+  Tree(
+      NodeSpec spec, @Nullable ClusterMember member, BiConsumer<String, @Nullable Throwable> fail) {
     this.spec = spec;
     WorkerPool pool = new WorkerPool(spec.settings(), spec.ranks());
     Bridge bridge = new Bridge(spec.codec(), this::crash);
@@ -73,11 +73,8 @@ final class Tree implements Host, Network.Listener {
     driver.drive(engine);
     transport = new TransportActor(spec, driver, this);
     barriers = new BarrierOwners(driver, threads, driver::fail);
-    Layer<Ranks.Command> ranks =
-        Ranks.layer(new Programs(driver, bridge, spec.overseer()), threads);
-    hush = Hush.of(spec.settings());
-    coroner = new Coroner(driver, transport, hush, this::onDeclared);
-    membership = Membership.layer(spec, driver, coroner, ranks, why -> fail.accept(why, null));
+    ranks = Ranks.layer(new Programs(driver, bridge, spec.overseer()), threads);
+    membership = Membership.layer(spec, driver, transport, member, why -> fail.accept(why, null));
     layers =
         List.of(
             transport.layer(), membership, barriers.layer(), Workers.layer(driver, pool), ranks);
@@ -92,8 +89,15 @@ final class Tree implements Host, Network.Listener {
     }
   }
 
-  private void onDeclared(int jvm) {
-    membership.tell(new Membership.Declared(jvm));
+  /** The transport may still be waiting for that JVM after membership has stopped. */
+  void onDeath(int jvm, String how) {
+    transport.onDeparted(jvm);
+    membership.tell(new Membership.Dead(jvm, how));
+  }
+
+  void onLeft(int jvm) {
+    transport.onDeparted(jvm);
+    membership.tell(new Membership.Left(jvm));
   }
 
   private void crash(Participant participant) {
@@ -117,7 +121,7 @@ final class Tree implements Host, Network.Listener {
   }
 
   private void toRank(Place place, RankActor.Command command) {
-    membership.tell(new Membership.Relay(new Ranks.ToRank(place, command)));
+    ranks.tell(new Ranks.ToRank(place, command));
   }
 
   @Override
@@ -151,9 +155,9 @@ final class Tree implements Host, Network.Listener {
   @Override
   public void onSignal(int jvm, MembershipSignal signal) {
     if (signal instanceof MembershipSignal.Goodbye) {
-      coroner.release(jvm);
+      onLeft(jvm);
     } else if (signal instanceof MembershipSignal.Proof proof) {
-      coroner.declare(proof.jvm(), proof.how());
+      onDeath(proof.jvm(), proof.how());
     } else {
       membership.tell(new Membership.Heard(jvm, signal));
     }

@@ -13,10 +13,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One rank: initializing, then running, then draining. It owns the threads of the rank's programs,
- * and is the only way by which news of a death reaches a program that is not under way.
+ * and is the only way by which a failure notice reaches them.
  *
- * <p>Until its first program starts, a rank has no world to apply news to, so news is stashed. It
- * is applied, in order, before that program's first instruction.
+ * <p>Until its first program starts, a rank has no world to apply a notice to, so notices are
+ * stashed. They are applied, in order, before that program's first instruction.
  */
 public final class RankActor {
   /** More deaths than a job has JVMs and ranks. */

@@ -22,8 +22,8 @@ public final class ClassArchive {
   /** Set in the rehearsal's launcher: where its JVM 0 writes the ranks' archive. */
   private static final String RECORD_PROPERTY = "io.muster.archive.record";
 
-  /** Set by {@code bin/muster}: where it will look for the launcher's archive next time. */
-  private static final String LINK_PROPERTY = "io.muster.archive.link";
+  /** Set by the script that starts this process: where it will look for its archive next time. */
+  public static final String LINK_PROPERTY = "io.muster.archive.link";
 
   private static final String RANKS = "ranks.jsa";
   private static final String LAUNCHER = "launcher.jsa";
@@ -39,12 +39,27 @@ public final class ClassArchive {
   }
 
   /**
-   * Finds the archives, or records them.
+   * Finds the archives, or records them, and points the launcher's script at its own.
    *
    * @param launcherMain the main class of the {@code muster} command
    */
-  public static ClassArchive prepare(
+  public static ClassArchive forLauncher(
       Cache cache, List<Path> jars, String launcherMain, Consumer<String> say)
+      throws IOException, InterruptedException {
+    return prepare(cache, jars, launcherMain, say, LAUNCHER);
+  }
+
+  /**
+   * The same on another host. An agent uses the ranks' archive, which has the cluster's classes.
+   */
+  public static ClassArchive forAgent(
+      Cache cache, List<Path> jars, String launcherMain, Consumer<String> say)
+      throws IOException, InterruptedException {
+    return prepare(cache, jars, launcherMain, say, RANKS);
+  }
+
+  private static ClassArchive prepare(
+      Cache cache, List<Path> jars, String launcherMain, Consumer<String> say, String own)
       throws IOException, InterruptedException {
     String recording = System.getProperty(RECORD_PROPERTY);
     if (recording != null) {
@@ -55,7 +70,7 @@ public final class ClassArchive {
     }
     String key = new Key().jdk().stamps(jars).name();
     Path entry = cache.entry("archives", key, KEPT, to -> rehearse(to, jars, launcherMain, say));
-    link(entry.resolve(LAUNCHER));
+    link(entry.resolve(own));
     List<String> flags =
         Files.exists(entry.resolve(RANKS))
             ? List.of("-XX:SharedArchiveFile=" + entry.resolve(RANKS))
@@ -63,7 +78,7 @@ public final class ClassArchive {
     return new ClassArchive(flags, flags);
   }
 
-  /** Returns the flags for a JVM on the launcher's host. */
+  /** Returns the flags for a rank's JVM. */
   public List<String> flags(int jvm) {
     return jvm == 0 ? firstJvmFlags : otherJvmFlags;
   }
@@ -128,7 +143,7 @@ public final class ClassArchive {
         Files.move(Files.createSymbolicLink(draft, archive), link, StandardCopyOption.ATOMIC_MOVE);
       }
     } catch (IOException expected) {
-      // The launcher then starts without its archive.
+      // The process then starts without its archive.
     }
   }
 }

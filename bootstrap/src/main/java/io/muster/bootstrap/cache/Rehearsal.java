@@ -9,23 +9,74 @@ import io.muster.Region;
 import io.muster.RevokedException;
 import io.muster.Slice;
 import io.muster.Window;
+import io.muster.actors.cluster.ClusterMember;
+import io.muster.actors.cluster.MemberActor;
+import io.muster.actors.cluster.Peer;
+import io.muster.actors.security.Secret;
+import io.muster.actors.system.ActorSystems;
+import io.muster.actors.system.ClusterSpec;
 import io.muster.bootstrap.Muster;
+import io.muster.bootstrap.launched.RankMain;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CountDownLatch;
+import org.apache.pekko.cluster.Cluster;
 
 /** A short job that loads the classes that most jobs load, for the {@link ClassArchive}. */
 public final class Rehearsal {
-  /** Long enough for the cluster to form behind the ranks, so that its classes are loaded too. */
-  private static final long LINGER_MILLIS = 6000;
-
   private static final long PAUSE_MILLIS = 50;
 
-  /** Long enough for the cluster to drop a dead member. */
-  private static final long AFTERMATH_MILLIS = 600;
+  /** Short, since the cluster's timers follow it. */
+  private static final Duration SILENCE = Duration.ofSeconds(2);
 
   private Rehearsal() {}
 
-  public static void main(String[] args) {
+  public static void main(String[] args) throws Exception {
     Muster.run(Rehearsal::play);
+    if (Integer.getInteger(RankMain.INDEX_PROPERTY, -1) == 0) {
+      formCluster();
+    }
+  }
+
+  /** Does what agents do, and JVMs that are their own: two members meet, and one is removed. */
+  private static void formCluster() throws Exception {
+    Secret secret = Secret.random();
+    InetAddress loopback = InetAddress.getLoopbackAddress();
+    List<ClusterMember> members = new ArrayList<>();
+    List<Peer> peers = new ArrayList<>();
+    for (int index = 0; index < 2; index++) {
+      members.add(ClusterMember.open(new ClusterSpec(index, 2, secret, loopback, SILENCE)));
+      peers.add(new Peer(index, loopback.getHostAddress(), members.get(index).port()));
+    }
+    CountDownLatch removed = new CountDownLatch(1);
+    MemberActor.Listener listener =
+        new MemberActor.Listener() {
+          @Override
+          public void onSilence(Set<Integer> silent) {}
+
+          @Override
+          public void onRemoved(int member) {
+            removed.countDown();
+          }
+
+          @Override
+          public void onShutOut() {}
+        };
+    var actors =
+        members.stream().map(member -> ActorSystems.local(member.behavior(listener))).toList();
+    actors.forEach(actor -> actor.tell(new MemberActor.Add(peers)));
+    Cluster joiner = Cluster.get(members.get(1).remoting().get());
+    CountDownLatch up = new CountDownLatch(1);
+    joiner.registerOnMemberUp(up::countDown);
+    up.await();
+    actors.get(0).tell(new MemberActor.Down(1));
+    removed.await();
+    for (ClusterMember member : members) {
+      member.close().get();
+    }
   }
 
   private static void play(Rank rank) throws InterruptedException {
@@ -45,7 +96,7 @@ public final class Rehearsal {
       barrier.arriveAndAwait(1L);
     }
     world.agree(true);
-    Thread.sleep(LINGER_MILLIS);
+
     world = survive(rank);
     System.out.printf("rank %d of %d: %.1f%n", world.rank(), world.size(), 1.0);
   }
@@ -67,7 +118,7 @@ public final class Rehearsal {
     }
     Communicator survivors = world.shrink();
     survivors.barrier();
-    Thread.sleep(AFTERMATH_MILLIS);
+
     return survivors;
   }
 }

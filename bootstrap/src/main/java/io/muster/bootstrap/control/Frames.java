@@ -21,9 +21,9 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Control messages as bytes: a length, the record's simple name, then its components in order.
- * Components are ints, longs, booleans, strings, byte arrays, enums, and lists and records of
- * those. The reader names the sealed interface it expects, and every type follows from that, so the
- * bytes never choose a class or a depth.
+ * Components are ints, longs, booleans, strings, byte arrays, enums, and lists, records and sealed
+ * interfaces of those. The reader names the sealed interface it expects, and every type follows
+ * from that, so the bytes never choose a class or a depth.
  */
 final class Frames {
   static final int MAX_BYTES = 16 << 20;
@@ -54,18 +54,13 @@ final class Frames {
     int length = checkLength(readFully(in, Integer.BYTES).getInt(), MAX_BYTES);
     ByteBuffer frame = readFully(in, length);
     try {
-      Object name = read(frame, String.class);
-      for (Class<?> member : family.getPermittedSubclasses()) {
-        if (member.getSimpleName().equals(name)) {
-          T message = family.cast(read(frame, member));
-          checkLength(frame.remaining(), 0);
-          return message;
-        }
-      }
+
+      T message = family.cast(read(frame, family));
+      checkLength(frame.remaining(), 0);
+      return message;
     } catch (BufferUnderflowException | ReflectiveOperationException e) {
       throw (IOException) new ProtocolException("a malformed control message").initCause(e);
     }
-    throw new ProtocolException("a control message that this version does not know");
   }
 
   private static void write(DataOutputStream out, Object value)
@@ -90,7 +85,11 @@ final class Frames {
       }
     } else {
       for (RecordComponent component : shape(value.getClass()).components()) {
-        write(out, component.getAccessor().invoke(value));
+        Object part = component.getAccessor().invoke(value);
+        if (component.getType().isSealed()) {
+          write(out, part.getClass().getSimpleName());
+        }
+        write(out, part);
       }
     }
   }
@@ -118,7 +117,15 @@ final class Frames {
       return list;
     }
     Class<?> plain = (Class<?>) type;
-    if (plain.isEnum()) {
+    if (plain.isInterface()) {
+      Object name = read(in, String.class);
+      for (Class<?> member : plain.getPermittedSubclasses()) {
+        if (member.getSimpleName().equals(name)) {
+          return read(in, member);
+        }
+      }
+      throw new ProtocolException("a control message that this version does not know");
+    } else if (plain.isEnum()) {
       Object[] constants = plain.getEnumConstants();
       return constants[checkLength(in.getInt(), constants.length - 1)];
     }

@@ -5,10 +5,10 @@ import io.muster.runtime.status.RankReport;
 import io.muster.runtime.status.TraceEvent;
 import java.util.List;
 
-/** What a JVM tells the launcher that started it. */
+/** What a JVM tells its host's agent, which passes most of it on to the launcher. */
 public sealed interface FromJvm {
-  /** The handshake's purpose on the launcher's port. */
-  String PURPOSE = "launcher";
+  /** The handshake's purpose on the agent's port. */
+  String PURPOSE = "agent";
 
   /** In place of a rank's id: the JVM as a whole. */
   int WHOLE_JVM = -1;
@@ -34,8 +34,8 @@ public sealed interface FromJvm {
       long joinMillis)
       implements FromJvm {}
 
-  /** Answers a ping, with this JVM's {@link System#nanoTime}. */
-  record Pong(long pingNanos, long jvmNanos) implements FromJvm {}
+  /** Answers a ping. */
+  record Pong() implements FromJvm {}
 
   /** This JVM does not hear from those. */
   record Silent(List<Integer> jvms) implements FromJvm {}

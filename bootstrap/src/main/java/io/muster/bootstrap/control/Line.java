@@ -66,6 +66,12 @@ public final class Line implements AutoCloseable {
     return Frames.decode(in, family);
   }
 
+  /** Waits for the next message until that {@link System#nanoTime}, or takes one that is there. */
+  public <T> T receiveBy(Class<T> family, long deadlineNanos) throws IOException {
+    return receive(
+        family, Duration.ofMillis(Math.max(1, (deadlineNanos - System.nanoTime()) / 1_000_000)));
+  }
+
   /** Queues a message. A broken line drops it: the receiving thread finds out, and acts. */
   public void send(Record message) {
     try {

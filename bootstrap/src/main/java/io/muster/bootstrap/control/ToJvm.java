@@ -4,15 +4,8 @@ import io.muster.actors.membership.Contact;
 import io.muster.runtime.recovery.Spawner;
 import java.util.List;
 
-/** What the launcher tells a JVM that it started. */
+/** What a JVM hears from its host's agent, most of which comes from the launcher. */
 public sealed interface ToJvm {
-  /** How the JVMs of a job reach each other. */
-  enum Reach {
-    /** There is no other JVM, and never will be. */
-    ALONE,
-    ONE_HOST,
-    MANY_HOSTS
-  }
 
   /** A setting from the command line. */
   record Choice(String key, String value) {}
@@ -23,20 +16,19 @@ public sealed interface ToJvm {
    * @param rankIds the ranks it founds the job with; none for a spare or a newcomer
    * @param jvms how many JVMs found the job
    * @param listing the job's file for {@code muster status}; empty on other hosts
-   * @param leaseMillis as in {@link Ping}
+   * @param address where its peers reach it by default; empty if it never has any
    */
   record Brief(
       String jobId,
       String host,
       List<Integer> rankIds,
       int jvms,
-      Reach reach,
+      String address,
       List<Choice> settings,
       List<String> arguments,
       boolean tagOutput,
       boolean tracing,
-      String listing,
-      long leaseMillis)
+      String listing)
       implements ToJvm {}
 
   /** Every founder has enrolled. */
@@ -58,20 +50,18 @@ public sealed interface ToJvm {
   record Placed(String requestId, List<Spawner.Placement> placements, String refusal)
       implements ToJvm {}
 
+  /** Asks for a sign of life. */
+  record Ping() implements ToJvm {}
+
   /**
-   * Asks for a sign of life.
-   *
-   * @param leaseMillis the JVM halts unless another ping comes within this time; 0 on the
-   *     launcher's own host, where the launcher can kill it
+   * The JVM halts at this {@link System#nanoTime}, unless a later lease comes first. There is none
+   * on the launcher's own host, where the launcher can kill it.
    */
-  record Ping(long nanos, long leaseMillis) implements ToJvm {}
+  record Lease(long expiryNanos) implements ToJvm {}
 
   /** Asks what the JVM's ranks are doing. */
   record Survey(long id) implements ToJvm {}
 
   /** The job is over: exit, running the program's shutdown hooks. */
   record Stop() implements ToJvm {}
-
-  /** End as if killed. */
-  record Halt() implements ToJvm {}
 }

@@ -15,7 +15,9 @@ import io.muster.bootstrap.rendezvous.Blueprint;
 import io.muster.runtime.recovery.Spawner;
 import io.muster.runtime.settings.Setting;
 import io.muster.runtime.settings.Settings;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -141,13 +143,15 @@ public final class LaunchedJvm {
   }
 
   private NodeSpec.@Nullable Peering peering(Settings settings) {
-    if (brief.reach() == ToJvm.Reach.ALONE) {
+    if (brief.address().isEmpty()) {
       return null;
     }
-    InetAddress usual =
-        brief.reach() == ToJvm.Reach.ONE_HOST
-            ? InetAddress.getLoopbackAddress()
-            : line.localAddress();
+    InetAddress usual;
+    try {
+      usual = Addresses.parse(brief.address());
+    } catch (UnknownHostException e) {
+      throw new UncheckedIOException(e);
+    }
     return new NodeSpec.Peering(
         brief.jobId(),
         secret.derive(brief.jobId()),

@@ -8,6 +8,7 @@ import io.muster.bootstrap.control.Daemon;
 import io.muster.bootstrap.control.FromJvm;
 import io.muster.bootstrap.control.Line;
 import io.muster.bootstrap.control.ToJvm;
+import io.muster.bootstrap.process.ExitStatus;
 import io.muster.runtime.recovery.Spawner;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,15 +19,14 @@ import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ties this JVM's life to the launcher: it carries out what the launcher says, in order, and halts
+ * Ties this JVM's life to its host's agent: it carries out what the agent says, in order, and halts
  * the JVM when the line closes or its lease runs out. The launcher counts on that lease when it
  * declares a JVM dead that it cannot reach. Thread-safe.
  */
 final class Tether {
-  /** How long a live launcher may take to read or to answer. */
+  /** How long a live agent may take to read or to answer. */
   static final Duration PATIENCE = Duration.ofSeconds(30);
 
-  private static final int KILLED = 137;
   private static final int TERMINATED = 143;
 
   private final Line line;
@@ -42,7 +42,7 @@ final class Tether {
   private Tether(Line line, ToJvm.Brief brief) {
     this.line = line;
     this.brief = brief;
-    reporter = new Reporter(line, () -> halt(KILLED));
+    reporter = new Reporter(line, () -> halt(ExitStatus.KILLED));
   }
 
   static Tether hold(Line line, ToJvm.Brief brief, Runnable atExit) {
@@ -100,18 +100,15 @@ final class Tether {
   }
 
   private void listen() {
-    long leaseMillis = brief.leaseMillis();
-    long renewedNanos = System.nanoTime();
+    ToJvm.Lease lease = null;
     try {
       while (true) {
-        long leftMillis = leaseMillis - (System.nanoTime() - renewedNanos) / 1_000_000;
-        Duration limit =
-            leaseMillis == 0 ? Line.FOREVER : Duration.ofMillis(Math.max(1, leftMillis));
-        ToJvm message = line.receive(ToJvm.class, limit);
-        if (message instanceof ToJvm.Ping ping) {
-          leaseMillis = ping.leaseMillis();
-          renewedNanos = System.nanoTime();
-          line.send(new FromJvm.Pong(ping.nanos(), renewedNanos));
+        ToJvm message =
+            lease == null
+                ? line.receive(ToJvm.class, Line.FOREVER)
+                : line.receiveBy(ToJvm.class, lease.expiryNanos());
+        if (message instanceof ToJvm.Lease renewed) {
+          lease = renewed;
         } else {
           obey(message);
         }
@@ -121,7 +118,7 @@ final class Tether {
         orphaned();
       }
     } catch (RuntimeException | Error e) {
-      // Nobody would hear the launcher any more, so this JVM cannot go on.
+      // Nobody would hear the agent any more, so this JVM cannot go on.
       try {
         reporter.threw(FromJvm.WHOLE_JVM, e);
       } finally {
@@ -132,10 +129,9 @@ final class Tether {
 
   private void obey(ToJvm message) {
     Node enrolled = node;
-    if (message instanceof ToJvm.Halt) {
-      halt(KILLED);
+    if (message instanceof ToJvm.Ping) {
+      line.send(new FromJvm.Pong());
     } else if (message instanceof ToJvm.Stop) {
-      sweep();
       Daemon.start("stop", () -> System.exit(TERMINATED));
     } else if (message instanceof ToJvm.Assign assign) {
       assignment.complete(assign.assignment());
@@ -175,7 +171,7 @@ final class Tether {
     } catch (IOException expected) {
       // `muster status` drops the listing of a launcher that is gone.
     } finally {
-      Runtime.getRuntime().halt(KILLED);
+      Runtime.getRuntime().halt(ExitStatus.KILLED);
     }
   }
 

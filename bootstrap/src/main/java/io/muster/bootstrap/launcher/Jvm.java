@@ -1,10 +1,10 @@
 package io.muster.bootstrap.launcher;
 
 import io.muster.actors.membership.Contact;
-import io.muster.bootstrap.control.Line;
 import io.muster.bootstrap.control.RankNames;
+import io.muster.bootstrap.control.ToAgent;
+import io.muster.bootstrap.control.ToJvm;
 import io.muster.bootstrap.process.ExitStatus;
-import io.muster.bootstrap.process.JvmProcess;
 import io.muster.runtime.recovery.Spawner;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,16 +12,16 @@ import org.jspecify.annotations.Nullable;
 /** What the launcher knows of one JVM. Guarded by the {@link Supervisor}'s lock. */
 final class Jvm {
   final int index;
-  final Site site;
+  final AgentProxy agent;
   final boolean founder;
-  final Pulse pulse = new Pulse();
 
   /** None while it is a spare. */
   List<Integer> rankIds;
 
   Spawner.@Nullable Assignment assignment;
-  @Nullable JvmProcess process;
-  @Nullable Line line;
+
+  /** Whether it is missing heartbeats just now. */
+  boolean late;
 
   /** Set once its program has called Muster. */
   @Nullable Contact contact;
@@ -33,12 +33,13 @@ final class Jvm {
   boolean service;
 
   // What it has said, or done. None is ever taken back.
+  boolean connected;
   boolean threwInMain;
   boolean concluded;
   boolean left;
   boolean exiting;
   boolean hungUp;
-  boolean leaseExpired;
+  boolean condemned;
   boolean seenDeadByPeer;
   @Nullable Integer status;
 
@@ -51,9 +52,9 @@ final class Jvm {
   /** Its process has been reaped, and its end judged. */
   boolean ended;
 
-  Jvm(int index, Site site, List<Integer> rankIds) {
+  Jvm(int index, AgentProxy agent, List<Integer> rankIds) {
     this.index = index;
-    this.site = site;
+    this.agent = agent;
     this.rankIds = rankIds;
     founder = !rankIds.isEmpty();
   }
@@ -63,25 +64,31 @@ final class Jvm {
   }
 
   /**
-   * Tells whether it certainly runs no more of the job, and all it said has been read. On this host
-   * a closed line is enough, since the launcher then kills it. From another host a closed line or a
-   * failed ssh may be the network's doing, so it takes the exit status or the end of the lease.
+   * Tells whether it certainly runs no more of the job, and all it said has been read. A closed
+   * line is enough, since its agent then kills it.
    */
   boolean isProvenOver() {
-    if (leaseExpired) {
-      return true;
-    } else if (line == null) {
-      return status != null;
-    } else if (!site.isRemote()) {
-      return hungUp && (status != null || !exiting);
-    }
-    return hungUp && status != null && (exiting || status != ExitStatus.SSH_FAILED);
+    return agent.lost || (connected ? hungUp && (status != null || !exiting) : status != null);
   }
 
-  void send(Record message) {
-    if (line != null) {
-      line.send(message);
-    }
+  /** Tells whether neither its agent's heartbeat nor its host's lease is about to end it. */
+  boolean isResponsive() {
+    return !late && !condemned && !hungUp && !agent.lease.isLate();
+  }
+
+  void send(ToJvm message) {
+    agent.send(new ToAgent.Forward(index, message));
+  }
+
+  /** Ends it. The others hear of that only once it is proven. */
+  void condemn(String why) {
+    blame(why);
+    condemned = true;
+    agent.send(new ToAgent.Kill(index));
+  }
+
+  String host() {
+    return agent.site.name();
   }
 
   void blame(String why) {
@@ -99,7 +106,7 @@ final class Jvm {
   }
 
   String name() {
-    return (isSpare() ? "a spare JVM" : RankNames.of(rankIds)) + " on " + site.name();
+    return (isSpare() ? "a spare JVM" : RankNames.of(rankIds)) + " on " + host();
   }
 
   /** Returns its name as the subject of a verb in the singular. */

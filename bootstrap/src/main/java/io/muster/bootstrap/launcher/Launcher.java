@@ -1,16 +1,13 @@
 package io.muster.bootstrap.launcher;
 
-import io.muster.actors.security.Gate;
 import io.muster.actors.security.Secret;
+import io.muster.bootstrap.agent.Agent;
 import io.muster.bootstrap.cache.Cache;
 import io.muster.bootstrap.cache.ClassArchive;
 import io.muster.bootstrap.control.Daemon;
-import io.muster.bootstrap.control.FromJvm;
-import io.muster.bootstrap.control.ToJvm;
 import io.muster.bootstrap.process.Console;
 import io.muster.bootstrap.process.ExitStatus;
 import io.muster.bootstrap.process.LaunchException;
-import io.muster.bootstrap.process.StandardInput;
 import io.muster.bootstrap.program.ClassPaths;
 import io.muster.bootstrap.rendezvous.JobIds;
 import io.muster.bootstrap.status.Listing;
@@ -24,22 +21,21 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs one job from its {@link Plan} to its exit status, and leaves nothing behind. It is a plain
- * process beside the job, with no actors: it starts JVMs, introduces them to each other, and is the
- * one authority on which of them are dead.
+ * Runs one job from its {@link Plan} to its exit status, and leaves nothing behind. It starts an
+ * agent on each host, introduces the JVMs to each other, and is the one authority on which of them
+ * are dead.
  */
 public final class Launcher {
-  private static final Duration GRACE = Duration.ofSeconds(2);
+
   private static final Duration UNLIMITED = Duration.ofDays(365_000);
 
   private final Plan plan;
   private final Cache cache;
   private final Console console;
-  private final String jobId = JobIds.fresh();
-  private final StandardInput input = new StandardInput();
+
   private @Nullable TraceFile trace;
-  private @Nullable Gate gate;
-  private @Nullable Watch watch;
+
+  private @Nullable Agents agents;
   private @Nullable StatusPort statusPort;
   private boolean tornDown;
   private boolean traceLost;
@@ -57,17 +53,15 @@ public final class Launcher {
    * @throws LaunchException if it cannot start
    */
   public int run(String launcherMain) throws IOException, InterruptedException {
-    Watch running;
+    Agents running;
     boolean inTime;
     try {
       int jvmsPerHost = Capacity.check(plan);
       openTrace();
       List<Path> muster = ClassPaths.muster();
-      // Muster's jars come first, so that one class archive serves every program.
-      Sites sites =
-          Sites.prepare(plan, cache, ClassPaths.concat(muster, plan.program().classPath()));
-      ClassArchive archive = ClassArchive.prepare(cache, muster, launcherMain, console::say);
-      running = start(sites, archive, jvmsPerHost);
+      Sites sites = Sites.prepare(plan, cache, muster);
+      ClassArchive archive = ClassArchive.forLauncher(cache, muster, launcherMain, console::say);
+      running = start(sites, archive, jvmsPerHost, launcherMain);
       inTime = awaitEnd(running);
     } finally {
       tearDown();
@@ -85,32 +79,25 @@ public final class Launcher {
     }
   }
 
-  private synchronized Watch start(Sites sites, ClassArchive archive, int jvmsPerHost)
+  private synchronized Agents start(
+      Sites sites, ClassArchive archive, int jvmsPerHost, String launcherMain)
       throws IOException, InterruptedException {
     if (tornDown) {
       throw new InterruptedException("the launch was stopped");
     }
-    int founders = plan.founders().size();
-    ToJvm.Reach reach = sites.all().size() > 1 ? ToJvm.Reach.MANY_HOSTS : ToJvm.Reach.ONE_HOST;
     Secret secret = Secret.random();
     Path listing = Listing.file(cache, ProcessHandle.current().pid());
-    gate = Gate.bind(sites.listenAddress());
-    Starter starter =
-        new Starter(
-            plan,
-            founders,
-            founders + plan.spares() == 1 ? ToJvm.Reach.ALONE : reach,
-            jobId,
+    Briefs briefs =
+        new Briefs(plan, plan.founders().size(), sites.all().size(), JobIds.fresh(), listing);
+    Agents started =
+        new Agents(
+            new Supervisor(briefs, sites.all(), jvmsPerHost, console::say),
+            sites,
             secret,
-            gate.port(),
-            archive,
-            listing,
             console,
-            input);
-    Watch started = new Watch(starter, sites, jvmsPerHost, trace);
-    watch = started;
-    started.begin();
-    gate.open(secret, FromJvm.PURPOSE, started::serve);
+            trace);
+    agents = started;
+    started.start(archive, launcherMain);
     statusPort =
         StatusPort.open(
             listing, secret, plan.hosts().size(), plan.program().name(), started::snapshot);
@@ -118,7 +105,7 @@ public final class Launcher {
   }
 
   /** Tells whether the job ended before its time limit. */
-  private boolean awaitEnd(Watch running) throws InterruptedException {
+  private boolean awaitEnd(Agents running) throws InterruptedException {
     Supervisor supervisor = running.supervisor();
     var unused = console.broken().thenAccept(cause -> outputBroke(supervisor, cause));
     boolean inTime = supervisor.awaitOver(Objects.requireNonNullElse(plan.timeout(), UNLIMITED));
@@ -138,36 +125,26 @@ public final class Launcher {
 
   /** Ends the job at a signal's request. Any thread may call it, at any time. */
   public void stop() throws InterruptedException {
-    Watch running = tearDown();
+    Agents running = tearDown();
     if (running != null) {
-      Daemon.start("drain", running::drain).join(GRACE.toMillis());
+      Daemon.start("drain", running::drain).join(Agent.GRACE.toMillis());
     }
   }
 
-  private synchronized @Nullable Watch tearDown() throws InterruptedException {
+  private synchronized @Nullable Agents tearDown() throws InterruptedException {
     if (tornDown) {
-      return watch;
+      return agents;
     }
     tornDown = true;
-    if (watch != null) {
-      watch.supervisor().abort(ExitStatus.FAILED, "");
-    }
-    // A job that is cut short takes its programs' own child processes with it.
-    boolean early = watch == null || watch.supervisor().hasStragglers();
-    List<ProcessHandle> family = early ? ProcessHandle.current().descendants().toList() : List.of();
-    if (watch != null) {
-      watch.supervisor().dismiss(GRACE);
-    }
-    family.forEach(ProcessHandle::destroyForcibly);
-    if (watch != null) {
-      Leftovers.sweep(watch.supervisor(), jobId);
-    }
-    input.close();
-    if (gate != null) {
-      gate.close();
+    if (agents == null) {
+      // Hosts are being prepared, or a class archive is being recorded.
+      ProcessHandle.current().descendants().toList().forEach(ProcessHandle::destroyForcibly);
+    } else {
+      agents.supervisor().abort(ExitStatus.FAILED, "");
+      agents.finish();
     }
     closeFiles();
-    return watch;
+    return agents;
   }
 
   private void closeFiles() {

@@ -5,11 +5,9 @@ import io.muster.bootstrap.control.ToJvm;
 import io.muster.runtime.recovery.Spawner;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -24,17 +22,18 @@ final class Recruiter {
   private static final int MAX_JVMS_EVER = 100_000;
 
   private final Roster roster;
-  private final List<Site> sites;
+  private final List<AgentProxy> agents;
   private final int jvmsPerHost;
   private final Consumer<Jvm> start;
-  private final Set<String> lostHosts = new HashSet<>();
+
   private final Map<String, ToJvm.Placed> answers = new LinkedHashMap<>();
   private int nextId;
   private int sparesOwed;
 
-  Recruiter(Roster roster, List<Site> sites, Plan plan, int jvmsPerHost, Consumer<Jvm> start) {
+  Recruiter(
+      Roster roster, List<AgentProxy> agents, Plan plan, int jvmsPerHost, Consumer<Jvm> start) {
     this.roster = roster;
-    this.sites = sites;
+    this.agents = agents;
     this.jvmsPerHost = jvmsPerHost;
     this.start = start;
     nextId = plan.hosts().size();
@@ -63,7 +62,7 @@ final class Recruiter {
     }
     List<Jvm> spares =
         standing()
-            .filter(jvm -> jvm.isSpare() && jvm.cause == null && !jvm.pulse.isLate())
+            .filter(jvm -> jvm.isSpare() && jvm.cause == null && jvm.isResponsive())
             .sorted(Comparator.comparing(jvm -> jvm.contact == null))
             .limit(request.ids().size())
             .toList();
@@ -113,34 +112,30 @@ final class Recruiter {
     sparesOwed += spare.contact == null ? 0 : 1;
   }
 
-  /** Starts no more JVMs on a host that could not be reached. */
-  void avoid(Site site) {
-    lostHosts.add(site.name());
-  }
-
-  private List<Site> usable() {
-    List<Site> reachable = sites.stream().filter(s -> !lostHosts.contains(s.name())).toList();
-    return reachable.isEmpty() ? sites : reachable;
+  private Stream<AgentProxy> usable() {
+    return agents.stream().filter(agent -> !agent.retired);
   }
 
   private long room() {
-    long free = usable().stream().mapToLong(site -> jvmsPerHost - on(site).size()).sum();
+    long free = usable().mapToLong(agent -> jvmsPerHost - on(agent).size()).sum();
     return Math.min(free, MAX_JVMS_EVER - roster.all().size());
   }
 
   private Jvm add() {
     return roster.add(
-        usable().stream().min(Comparator.comparingDouble(this::load)).orElseThrow(), List.of());
+        usable().min(Comparator.comparingDouble(this::load)).orElseThrow(), List.of());
   }
 
-  private double load(Site site) {
-    List<Jvm> there = on(site);
+  private double load(AgentProxy agent) {
+    List<Jvm> there = on(agent);
     int ranks = there.stream().mapToInt(jvm -> Math.max(1, jvm.rankIds.size())).sum();
-    return there.size() >= jvmsPerHost ? Double.MAX_VALUE : (ranks + 1.0) / site.host().slots();
+    return there.size() >= jvmsPerHost
+        ? Double.MAX_VALUE
+        : (ranks + 1.0) / agent.site.host().slots();
   }
 
-  private List<Jvm> on(Site site) {
-    return standing().filter(jvm -> jvm.site.name().equals(site.name())).toList();
+  private List<Jvm> on(AgentProxy agent) {
+    return standing().filter(jvm -> jvm.agent == agent).toList();
   }
 
   /** A peer can see a kill before the launcher does, and that JVM's place is as good as free. */

@@ -16,8 +16,8 @@ final class Roster {
   private final List<Jvm> jvms = new ArrayList<>();
   private @Nullable List<Contact> founders;
 
-  Jvm add(Site site, List<Integer> rankIds) {
-    Jvm jvm = new Jvm(jvms.size(), site, rankIds);
+  Jvm add(AgentProxy agent, List<Integer> rankIds) {
+    Jvm jvm = new Jvm(jvms.size(), agent, rankIds);
     jvms.add(jvm);
     return jvm;
   }
@@ -38,6 +38,10 @@ final class Roster {
       }
     }
     return live;
+  }
+
+  List<Jvm> liveOn(AgentProxy agent) {
+    return live().stream().filter(jvm -> jvm.agent == agent).toList();
   }
 
   boolean isFormed() {
@@ -91,11 +95,11 @@ final class Roster {
     }
   }
 
-  private static Record farewell(Jvm jvm) {
+  private static ToJvm farewell(Jvm jvm) {
     return jvm.left ? new ToJvm.Withdrawn(jvm.index) : new ToJvm.Dead(jvm.index, jvm.cause());
   }
 
-  private void tellAll(Record message) {
+  private void tellAll(ToJvm message) {
     for (Jvm jvm : jvms) {
       if (jvm.contact != null && !jvm.gone && !jvm.left) {
         jvm.send(message);

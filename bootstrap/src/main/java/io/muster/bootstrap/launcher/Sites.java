@@ -2,7 +2,6 @@ package io.muster.bootstrap.launcher;
 
 import io.muster.bootstrap.cache.Cache;
 import io.muster.bootstrap.hosts.Host;
-import io.muster.bootstrap.process.Jdk;
 import io.muster.bootstrap.process.LaunchException;
 import io.muster.bootstrap.program.ClassPaths;
 import io.muster.bootstrap.rendezvous.Addresses;
@@ -23,12 +22,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionService;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /** The job's hosts, all made ready before any JVM starts, so a bad host leaves nothing running. */
 final class Sites {
@@ -36,18 +36,20 @@ final class Sites {
 
   private final Plan plan;
   private final Cache cache;
-  private final List<Path> classPath;
+  private final List<Path> muster;
   private final Map<String, Site> byName = new LinkedHashMap<>();
-  private @Nullable List<Parcel> parcels;
+  private final Map<String, RemoteHost> remotes = new ConcurrentHashMap<>();
+  private List<Parcel> musterParcels = List.of();
+  private List<Parcel> parcels = List.of();
 
-  private Sites(Plan plan, Cache cache, List<Path> classPath) {
+  private Sites(Plan plan, Cache cache, List<Path> muster) {
     this.plan = plan;
     this.cache = cache;
-    this.classPath = classPath;
+    this.muster = muster;
   }
 
-  static Sites prepare(Plan plan, Cache cache, List<Path> classPath) throws InterruptedException {
-    Sites sites = new Sites(plan, cache, classPath);
+  static Sites prepare(Plan plan, Cache cache, List<Path> muster) throws InterruptedException {
+    Sites sites = new Sites(plan, cache, muster);
     Map<String, Host> hosts = new LinkedHashMap<>();
     plan.hosts().forEach(host -> hosts.putIfAbsent(host.name(), host));
     List<Callable<Site>> work = new ArrayList<>();
@@ -79,22 +81,36 @@ final class Sites {
     }
   }
 
+  /** Muster's jars lead the class path, so that one class archive serves every program. */
   private Site prepare(Host host) throws IOException, InterruptedException {
     if (isThisHost(host)) {
-      return new Site(
-          host, null, Jdk.local(), ClassPaths.join(classPath), InetAddress.getLoopbackAddress());
+      String classPath = ClassPaths.join(ClassPaths.concat(muster, plan.program().classPath()));
+      return new Site(host, false, classPath, InetAddress.getLoopbackAddress());
     }
     Ssh ssh = new Ssh(plan.ssh(), host, plan.settings().duration(Setting.SILENCE_TIMEOUT));
     RemoteHost remote = RemoteHost.prepare(ssh, plan.remoteJava(), parcels());
-    return new Site(
-        host, ssh, remote.jdk(), String.join(":", remote.classPath()), remote.launcherAddress());
+    remotes.put(host.name(), remote);
+    return new Site(host, true, remote.classPath(parcels()), remote.launcherAddress());
   }
 
   private synchronized List<Parcel> parcels() throws IOException, InterruptedException {
-    if (parcels == null) {
-      parcels = Parcel.of(classPath, cache);
+    if (parcels.isEmpty()) {
+      musterParcels = Parcel.of(muster, cache);
+      Map<String, Parcel> all = new LinkedHashMap<>();
+      Stream.concat(musterParcels.stream(), Parcel.of(plan.program().classPath(), cache).stream())
+          .forEach(parcel -> all.putIfAbsent(parcel.name(), parcel));
+      parcels = List.copyOf(all.values());
     }
     return parcels;
+  }
+
+  RemoteHost remote(Site site) {
+    return Objects.requireNonNull(remotes.get(site.name()));
+  }
+
+  /** Returns the jars that an agent on another host runs from. */
+  synchronized List<Parcel> musterParcels() {
+    return musterParcels;
   }
 
   private static boolean isThisHost(Host host) {
@@ -109,8 +125,8 @@ final class Sites {
   }
 
   /**
-   * A JVM gives its peers the address from which it reaches the launcher, so where there are other
-   * hosts, even a JVM on this one must not reach it by loopback.
+   * A JVM gives its peers the address from which its host reaches the launcher, so where there are
+   * other hosts, even this one must not use loopback.
    */
   private void route(List<Site> sites) {
     InetAddress outside =
@@ -133,13 +149,10 @@ final class Sites {
     return List.copyOf(byName.values());
   }
 
-  Site of(Host host) {
-    return Objects.requireNonNull(byName.get(host.name()));
-  }
-
   /** Returns the one address at which all hosts reach the launcher, or else every address. */
   InetSocketAddress listenAddress() {
-    List<InetAddress> used = all().stream().map(Site::launcherAddress).distinct().toList();
+    List<InetAddress> used =
+        all().stream().filter(Site::isRemote).map(Site::launcherAddress).distinct().toList();
     return used.size() == 1 ? new InetSocketAddress(used.get(0), 0) : new InetSocketAddress(0);
   }
 }

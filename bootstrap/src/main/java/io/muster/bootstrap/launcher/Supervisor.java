@@ -1,30 +1,27 @@
 package io.muster.bootstrap.launcher;
 
+import io.muster.bootstrap.agent.Agent;
+import io.muster.bootstrap.agent.Heartbeat;
+import io.muster.bootstrap.control.FromAgent;
 import io.muster.bootstrap.control.FromJvm;
-import io.muster.bootstrap.control.Line;
-import io.muster.bootstrap.control.ToJvm;
+import io.muster.bootstrap.control.ToAgent;
 import io.muster.bootstrap.process.ExitStatus;
-import io.muster.bootstrap.process.JvmProcess;
 import io.muster.runtime.settings.Setting;
 import java.time.Duration;
-import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides, from what the JVMs say and do, when the job has formed, who is dead, and when it is
- * over. Its lock guards the roster and everything in it; nothing under that lock blocks. The
- * threads of {@link Watch} bring it the events.
+ * Decides, from what the agents report, when the job has formed, who is dead, and when it is over.
+ * Its lock guards the roster and everything in it; nothing under that lock blocks. The threads of
+ * {@link Agents} bring it the events.
  */
 final class Supervisor {
-  private static final int TICKS_PER_SILENCE = 10;
-  private static final long SHORTEST_TICK_MILLIS = 10;
-  private static final long LONGEST_TICK_MILLIS = 1500;
 
   /** A JVM repeats a complaint within this time, or half the silence timeout, while it lasts. */
   private static final long COMPLAINT_MILLIS = 2000;
@@ -32,11 +29,10 @@ final class Supervisor {
   /** A new spare's start-up would compete with the recovery that used the last one. */
   private static final long RESTOCK_AFTER_MILLIS = 1000;
 
-  private final Starter starter;
-  private final Consumer<Jvm> start;
+  private final Briefs briefs;
   private final Roster roster = new Roster();
   private final Accusations accusations = new Accusations();
-  private final Set<String> sharedMemoryDirs = new LinkedHashSet<>();
+  private final Hosts hosts;
   private final Recruiter recruiter;
   private final Verdict verdict;
   private FromJvm.@Nullable Enrol first;
@@ -46,16 +42,16 @@ final class Supervisor {
   private long recruitedNanos = System.nanoTime();
   private boolean over;
 
-  /** Calls {@code start}, which must not block, for each JVM that the job needs. */
-  Supervisor(Starter starter, Sites sites, int jvmsPerHost, Consumer<Jvm> start) {
-    this.starter = starter;
-    this.start = start;
-    Plan plan = starter.plan();
-    verdict = new Verdict(starter.console()::say);
-    recruiter = new Recruiter(roster, sites.all(), plan, jvmsPerHost, start);
+  @SuppressWarnings("NullAway") // The parts only keep this supervisor until it is whole.
+  Supervisor(Briefs briefs, List<Site> sites, int jvmsPerHost, Consumer<String> say) {
+    this.briefs = briefs;
+    Plan plan = briefs.plan();
+    verdict = new Verdict(say);
+    hosts = new Hosts(sites, roster, this::onLostWithHost);
+    recruiter = new Recruiter(roster, hosts.all(), plan, jvmsPerHost, this::start);
     silenceMillis = plan.settings().duration(Setting.SILENCE_TIMEOUT).toMillis();
     joinMillis = plan.settings().duration(Setting.JOIN_TIMEOUT).toMillis();
-    plan.founders().forEach(founder -> roster.add(sites.of(founder.host()), founder.rankIds()));
+    plan.founders().forEach(founder -> roster.add(hosts.of(founder.host()), founder.rankIds()));
     recruiter.restock();
   }
 
@@ -63,39 +59,102 @@ final class Supervisor {
     return roster.all();
   }
 
-  synchronized Set<String> sharedMemoryDirs() {
-    return Set.copyOf(sharedMemoryDirs);
+  List<AgentProxy> agents() {
+    return hosts.all();
   }
 
-  synchronized void started(Jvm jvm, JvmProcess process) {
-    jvm.process = process;
-    if (over || jvm.cause != null) {
-      process.kill();
+  synchronized ToAgent.Brief briefOf(AgentProxy agent) {
+    return briefs.of(agent, roster.liveOn(agent).size());
+  }
+
+  /** Takes an agent that has called, or tells that the job has no use for it. */
+  synchronized boolean connected(
+      AgentProxy agent, String address, Consumer<ToAgent> line, Runnable disconnect) {
+    if (over || agent.line != null || agent.lost) {
+      return false;
+    }
+    agent.line = line;
+    agent.disconnect = disconnect;
+    agent.address = address;
+    agent.send(briefOf(agent));
+    hosts.ping(agent, silenceMillis);
+    roster.liveOn(agent).forEach(this::start);
+    return true;
+  }
+
+  private void start(Jvm jvm) {
+    jvm.agent.send(new ToAgent.Start(jvm.index, briefs.of(jvm)));
+  }
+
+  /** The agent can no longer be counted on, for a reason that reads on from a rank's name. */
+  synchronized void lostTouch(AgentProxy agent, String cause) {
+    if (over) {
+      agent.finished = true;
+      notifyAll();
+    } else {
+      hosts.condemn(agent, cause);
     }
   }
 
-  /** Returns the JVM that has called, or null if the job has no use for it. */
-  synchronized @Nullable Jvm connected(int index, Line line) {
-    Jvm jvm = roster.find(index);
-    if (over || jvm == null || jvm.line != null || jvm.gone) {
-      return null;
+  synchronized void heard(AgentProxy agent, FromAgent message) {
+    if (message instanceof FromAgent.OfJvm about) {
+      Jvm jvm = roster.find(about.jvm());
+      if (jvm != null && jvm.agent == agent) {
+        heard(jvm, about);
+        hosts.formCluster();
+      }
+    } else if (message instanceof FromAgent.Pong pong) {
+      agent.lease.answered(pong, System.nanoTime());
+      if (agent.lease.wantsClockSample()) {
+        hosts.ping(agent, silenceMillis);
+      }
+    } else if (message instanceof FromAgent.Ready) {
+      agent.ready = true;
+    } else if (message instanceof FromAgent.Listening listening) {
+      agent.member = listening.member();
+    } else if (message instanceof FromAgent.Silent silent) {
+      accuse(agent, silent.hosts());
+    } else if (message instanceof FromAgent.Failed failed && !over) {
+      hosts.condemn(agent, failed.cause());
+    } else if (message instanceof FromAgent.Finished) {
+      agent.finished = true;
+      notifyAll();
     }
-    jvm.line = line;
-    jvm.send(starter.brief(jvm, silenceMillis));
-    ping(jvm);
-    return jvm;
   }
 
-  synchronized void heard(Jvm jvm, FromJvm message) {
+  /** Hosts that do not hear each other are judged by their JVMs, which are what a side counts. */
+  private void accuse(AgentProxy agent, List<Integer> silentHosts) {
+    List<Integer> accused =
+        roster.live().stream()
+            .filter(jvm -> silentHosts.contains(jvm.agent.index))
+            .map(jvm -> jvm.index)
+            .toList();
+    roster.liveOn(agent).forEach(jvm -> accusations.add(jvm.index, accused, clockMillis));
+  }
+
+  private void heard(Jvm jvm, FromAgent.OfJvm message) {
+    if (message instanceof FromAgent.Heard heard) {
+      heard(jvm, heard.message());
+    } else if (message instanceof FromAgent.Connected) {
+      jvm.connected = true;
+    } else if (message instanceof FromAgent.Late late) {
+      jvm.late = late.late();
+    } else if (message instanceof FromAgent.Blamed blamed) {
+      jvm.blame(blamed.cause());
+    } else if (message instanceof FromAgent.HungUp) {
+      jvm.hungUp = true;
+      review(jvm);
+    } else if (message instanceof FromAgent.Exited exited) {
+      jvm.status = exited.status();
+      review(jvm);
+    }
+  }
+
+  private void heard(Jvm jvm, FromJvm message) {
     if (message instanceof FromJvm.Exiting) {
       jvm.exiting = true;
     } else if (over || jvm.gone) {
       return;
-    } else if (message instanceof FromJvm.Pong pong) {
-      jvm.pulse.answered(pong, System.nanoTime());
-      if (jvm.site.isRemote() && jvm.pulse.wantsClockSample()) {
-        ping(jvm);
-      }
     } else if (message instanceof FromJvm.Enrol enrol) {
       enrol(jvm, enrol);
     } else if (message instanceof FromJvm.Spawn request) {
@@ -124,10 +183,10 @@ final class Supervisor {
     }
     if (conflict.isEmpty()) {
       jvm.service = enrol.service();
-      sharedMemoryDirs.add(enrol.sharedMemoryDir());
+
       roster.enrol(jvm, enrol.contact());
     } else if (roster.isFormed()) {
-      condemn(jvm, "was refused: " + conflict.get());
+      jvm.condemn("was refused: " + conflict.get());
     } else {
       abort(ExitStatus.FAILED, "the job cannot form: " + conflict.get());
     }
@@ -165,35 +224,14 @@ final class Supervisor {
   }
 
   private static String rank(Jvm jvm, int id) {
-    return "rank " + id + " on " + jvm.site.name();
+    return "rank " + id + " on " + jvm.host();
   }
 
-  /** Its line has closed. Returns the process if that has just been killed for it. */
-  synchronized @Nullable JvmProcess hangingUp(Jvm jvm) {
-    jvm.pulse.revoke();
-    if (jvm.exiting || jvm.site.isRemote() || jvm.process == null) {
-      return null;
-    }
-    jvm.process.kill();
-    return jvm.process;
-  }
-
-  synchronized void hungUp(Jvm jvm) {
-    jvm.hungUp = true;
+  /** The cluster tells the others of it. */
+  private void onLostWithHost(Jvm jvm) {
+    jvm.gone = true;
+    jvm.status = Objects.requireNonNullElse(jvm.status, ExitStatus.KILLED);
     review(jvm);
-  }
-
-  synchronized void exited(Jvm jvm, int status) {
-    jvm.status = status;
-    if (jvm.site.isRemote() && status == ExitStatus.SSH_FAILED && !jvm.exiting && !jvm.hungUp) {
-      condemn(jvm, "lost its ssh connection");
-    }
-    review(jvm);
-  }
-
-  synchronized void couldNotStart(Jvm jvm, String reason) {
-    jvm.blame("could not be started (" + reason + ")");
-    exited(jvm, ExitStatus.FAILED);
   }
 
   private void review(Jvm jvm) {
@@ -217,9 +255,7 @@ final class Supervisor {
   private void judgeEnd(Jvm jvm, int status) {
     String notice = jvm.subject() + " " + jvm.cause();
     boolean ownWill = jvm.exiting && !ExitStatus.isSignal(status);
-    if (jvm.site.isRemote() && !jvm.exiting && status == ExitStatus.SSH_FAILED) {
-      recruiter.avoid(jvm.site);
-    }
+
     if (jvm.isSpare()) {
       // Before the job forms, a founder that ends the same way says it better.
       if (!jvm.left && (roster.isFormed() || !ownWill)) {
@@ -247,8 +283,7 @@ final class Supervisor {
   }
 
   synchronized long tickMillis() {
-    long share = silenceMillis / TICKS_PER_SILENCE;
-    return Math.max(SHORTEST_TICK_MILLIS, Math.min(LONGEST_TICK_MILLIS, share));
+    return Heartbeat.tickMillis(silenceMillis);
   }
 
   /**
@@ -259,22 +294,22 @@ final class Supervisor {
       return;
     }
     clockMillis += millis;
+    hosts.tick(millis, silenceMillis, joinMillis);
     for (Jvm jvm : roster.live()) {
-      if (jvm.contact == null) {
+      if (jvm.contact == null && jvm.agent.ready) {
         awaitEnrolment(jvm, millis);
-      }
-      if (jvm.line != null) {
-        takePulse(jvm, millis);
       }
     }
     long staleMillis = Math.max(COMPLAINT_MILLIS, silenceMillis / 2);
     for (int index : accusations.losers(this::answers, clockMillis, 2 * millis, staleMillis)) {
-      condemn(roster.all().get(index), "was cut off from other JVMs of the job, and was ended");
+      Jvm loser = roster.all().get(index);
+      loser.condemn("was cut off from other JVMs of the job, and was ended");
+      hosts.retireIfEmpty(loser.agent);
     }
     if (recruiter.owesSpares()
         && System.nanoTime() - recruitedNanos > TimeUnit.MILLISECONDS.toNanos(RESTOCK_AFTER_MILLIS)
         && roster.all().stream().noneMatch(jvm -> jvm.concluded)) {
-      recruiter.restock().forEach(start);
+      recruiter.restock().forEach(this::start);
     }
   }
 
@@ -282,68 +317,23 @@ final class Supervisor {
     jvm.startingMillis += millis;
     if (jvm.startingMillis > joinMillis) {
       String late =
-          "did not %s within %s (%s)"
-              .formatted(
-                  jvm.line == null ? "reach the launcher" : "call Muster",
-                  Setting.JOIN_TIMEOUT.key(),
-                  seconds(joinMillis));
+          "did not " + (jvm.connected ? "call Muster " : "reach its agent ") + within(joinMillis);
       if (jvm.founder) {
         abort(ExitStatus.FAILED, jvm.subject() + " " + late);
       } else {
-        condemn(jvm, late);
+        jvm.condemn(late);
       }
     }
   }
 
-  private void takePulse(Jvm jvm, long millis) {
-    // Nobody waits for a job's only JVM, which may be in a debugger, or for one that has left.
-    boolean alone = starter.reach() == ToJvm.Reach.ALONE && !jvm.site.isRemote();
-    if (alone || (jvm.exiting && jvm.left)) {
-      return;
-    } else if (!jvm.pulse.isAwaited()) {
-      ping(jvm);
-    } else if (jvm.pulse.missed(millis)) {
-      jvm.blame("did not answer for " + seconds(silenceMillis) + ", and was ended");
-      kill(jvm);
-      if (jvm.site.isRemote()) {
-        jvm.leaseExpired = true;
-        recruiter.avoid(jvm.site);
-        review(jvm);
-      }
-    }
-  }
-
-  private static String seconds(long millis) {
-    return millis % 1000 == 0 ? millis / 1000 + " s" : millis + " ms";
+  static String within(long joinMillis) {
+    return "within %s (%s)"
+        .formatted(Setting.JOIN_TIMEOUT.key(), Setting.describe(Duration.ofMillis(joinMillis)));
   }
 
   private boolean answers(int index) {
     Jvm jvm = roster.find(index);
-    return jvm != null && jvm.contact != null && !jvm.gone && !jvm.left && !jvm.pulse.isLate();
-  }
-
-  private void ping(Jvm jvm) {
-    jvm.send(jvm.pulse.ping(System.nanoTime(), silenceMillis, jvm.site.isRemote()));
-  }
-
-  /** Ends a JVM. The others hear of it only once that is proven. */
-  private void condemn(Jvm jvm, String cause) {
-    jvm.blame(cause);
-    jvm.pulse.revoke();
-    if (jvm.site.isRemote() && jvm.line != null) {
-      jvm.send(new ToJvm.Halt());
-    } else {
-      kill(jvm);
-    }
-  }
-
-  private static void kill(Jvm jvm) {
-    if (jvm.process != null) {
-      jvm.process.kill();
-    }
-    if (jvm.line != null && jvm.site.isRemote()) {
-      jvm.line.close();
-    }
+    return jvm != null && jvm.contact != null && !jvm.gone && !jvm.left && jvm.isResponsive();
   }
 
   /** Ends the job early. An empty reason prints nothing. */
@@ -360,27 +350,14 @@ final class Supervisor {
     return await(() -> over, limit);
   }
 
-  /** Tells whether any rank's JVM has not ended by itself. */
-  synchronized boolean hasStragglers() {
-    return roster.all().stream().anyMatch(jvm -> !jvm.ended && !jvm.isSpare());
-  }
-
-  /** Ends every JVM that is left once the job is over. Programs get some time for their hooks. */
-  synchronized void dismiss(Duration grace) throws InterruptedException {
-    for (Jvm jvm : roster.live()) {
-      if (jvm.isSpare() || jvm.line == null) {
-        condemn(jvm, "was dismissed");
-      } else {
-        jvm.send(new ToJvm.Stop());
-      }
-    }
-    BooleanSupplier reaped = () -> roster.all().stream().allMatch(jvm -> jvm.status != null);
-    if (!await(reaped, grace)) {
-      roster.live().forEach(jvm -> condemn(jvm, "was dismissed"));
-      await(reaped, grace);
-    }
-    roster.all().forEach(Supervisor::kill);
-    await(reaped, grace);
+  /** Has the agents end every JVM that is left once the job is over, and waits until they have. */
+  synchronized void dismiss() throws InterruptedException {
+    boolean early = roster.all().stream().anyMatch(jvm -> !jvm.ended && !jvm.isSpare());
+    roster.live().stream().filter(Jvm::isSpare).forEach(spare -> spare.condemn("was dismissed"));
+    hosts.all().forEach(agent -> agent.send(new ToAgent.Finish(early)));
+    await(
+        () -> hosts.all().stream().allMatch(agent -> agent.finished || agent.line == null),
+        Agent.GRACE.multipliedBy(3));
   }
 
   private boolean await(BooleanSupplier condition, Duration limit) throws InterruptedException {

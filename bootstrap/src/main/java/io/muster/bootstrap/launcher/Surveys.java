@@ -57,7 +57,7 @@ final class Surveys {
           jvm.send(new ToJvm.Survey(open.id));
           asked++;
         }
-        absentees.put(i, new Snapshot.Absentee(i, jvm.site.name(), jvm.rankIds, excuse(jvm)));
+        absentees.put(i, new Snapshot.Absentee(i, jvm.host(), jvm.rankIds, excuse(jvm)));
       }
     }
     try {
@@ -87,6 +87,6 @@ final class Surveys {
     } else if (jvm.contact != null) {
       return "does not answer";
     }
-    return jvm.line == null ? "is starting" : "has not called Muster yet";
+    return jvm.connected ? "has not called Muster yet" : "is starting";
   }
 }

@@ -12,9 +12,9 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
 /**
- * The launcher's standard output and error. One lock covers both, so lines stay whole when they go
- * to the same pipe. A slow reader slows the ranks that print, but never the launcher's own work: up
- * to {@value #MAX_NOTES} of its notes wait their turn. Thread-safe.
+ * The standard output and error of the launcher, or of an agent. One lock covers both, so lines
+ * stay whole when they go to the same pipe. A slow reader slows the ranks that print, but never the
+ * launcher's own work: up to {@value #MAX_NOTES} of its notes wait their turn. Thread-safe.
  */
 public final class Console {
   private static final int MAX_NOTES = 4096;

@@ -6,6 +6,7 @@ public final class ExitStatus {
   public static final int FAILED = 1;
   public static final int USAGE = 2;
   public static final int TIMED_OUT = 124;
+  public static final int KILLED = 137;
   public static final int BROKEN_PIPE = 141;
 
   /** From {@code ssh}: it failed itself, and knows nothing of the command. */

@@ -12,12 +12,12 @@ import java.nio.file.Path;
  * @param hugePages whether the kernel gives huge pages to those who ask, and only to them
  */
 public record Jdk(String java, int release, int cores, boolean hugePages) {
-  public static final String HUGE_PAGES_FILE = "/sys/kernel/mm/transparent_hugepage/enabled";
+  private static final String HUGE_PAGES_FILE = "/sys/kernel/mm/transparent_hugepage/enabled";
 
   /** What that file then contains. */
-  public static final String ON_REQUEST = "[madvise]";
+  private static final String ON_REQUEST = "[madvise]";
 
-  /** Returns the launcher's own. */
+  /** Returns the one that runs this code. */
   public static Jdk local() {
     return new Jdk(
         Path.of(System.getProperty("java.home"), "bin", "java").toString(),

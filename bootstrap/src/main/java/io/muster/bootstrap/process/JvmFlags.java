@@ -37,6 +37,20 @@ public final class JvmFlags {
     if (jdk.hugePages()) {
       flags.add("-XX:+UseTransparentHugePages");
     }
+    flags.addAll(common(jdk.release()));
+    flags.addAll(users);
+    return flags;
+  }
+
+  /** Returns the flags for the JVM of an agent, which starts quickly and does little. */
+  public static List<String> forAgent(int release) {
+    List<String> flags = new ArrayList<>(List.of("-XX:TieredStopAtLevel=1", "-Xms16m"));
+    flags.addAll(common(release));
+    return flags;
+  }
+
+  private static List<String> common(int release) {
+    List<String> flags = new ArrayList<>();
     // Moving the class archive to a random address would give each JVM its own copy of 44 MB.
     flags.add("-XX:+UnlockDiagnosticVMOptions");
     flags.add("-XX:ArchiveRelocationMode=0");
@@ -46,10 +60,9 @@ public final class JvmFlags {
     flags.add("-Xlog:disable");
     flags.add("-Xlog:all=warning,cds*=off:stderr");
     flags.add("-Dslf4j.internal.verbosity=ERROR");
-    if (jdk.release() >= 23) {
+    if (release >= 23) {
       flags.add("--sun-misc-unsafe-memory-access=allow");
     }
-    flags.addAll(users);
     return flags;
   }
 

@@ -3,6 +3,7 @@ package io.muster.bootstrap.process;
 import io.muster.bootstrap.control.Daemon;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -14,7 +15,6 @@ import java.util.function.ObjIntConsumer;
  */
 final class Pump {
   static final int MAX_LINE_BYTES = 1 << 20;
-  private static final long QUIET_MILLIS = 250;
 
   private final InputStream pipe;
   private final ObjIntConsumer<byte[]> sink;
@@ -87,8 +87,8 @@ final class Pump {
    * Waits, once the JVM has ended, until what it wrote has been copied. A child of the JVM may hold
    * the pipe open, so an empty pipe counts as the end too.
    */
-  void drain() throws InterruptedException {
-    for (long seen = steps; !done.await(QUIET_MILLIS, TimeUnit.MILLISECONDS); seen = steps) {
+  void drain(Duration quiet) throws InterruptedException {
+    for (long seen = steps; !done.await(quiet.toMillis(), TimeUnit.MILLISECONDS); seen = steps) {
       if (seen % 2 == 1 && seen == steps) {
         return;
       }

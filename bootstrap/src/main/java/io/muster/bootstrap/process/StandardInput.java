@@ -11,7 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** The launcher's standard input, which goes to rank 0's JVM. */
+/** The standard input of the launcher, or of an agent, which goes on towards rank 0's JVM. */
 public final class StandardInput implements AutoCloseable {
   private static final long BACKGROUND_POLL_MILLIS = 500;
 

@@ -125,8 +125,7 @@ public final class Applicant {
   private <T extends Meeting> T await(Line from, Class<T> expected) throws IOException {
     Meeting message;
     try {
-      long leftMillis = (deadlineNanos - System.nanoTime()) / 1_000_000;
-      message = from.receive(Meeting.class, Duration.ofMillis(Math.max(1, leftMillis)));
+      message = from.receiveBy(Meeting.class, deadlineNanos);
     } catch (SocketTimeoutException e) {
       from.send(new Meeting.GiveUp());
       do {

@@ -1,43 +1,46 @@
 package io.muster.bootstrap.ssh;
 
-import io.muster.bootstrap.control.Daemon;
-import io.muster.bootstrap.process.ExitStatus;
+import io.muster.bootstrap.cache.ClassArchive;
+import io.muster.bootstrap.cache.Key;
 import io.muster.bootstrap.process.Jdk;
+import io.muster.bootstrap.process.JvmFlags;
 import io.muster.bootstrap.process.LaunchException;
 import io.muster.bootstrap.rendezvous.Addresses;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
-import java.nio.charset.Charset;
-import java.nio.file.Files;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Another host, found fit for the job and holding its jars. That takes one {@code ssh} if it has
- * them all, and a second if not.
- *
- * @param classPath the jars' paths on that host
- * @param launcherAddress where that host reaches this one
- */
-public record RemoteHost(Jdk jdk, List<String> classPath, InetAddress launcherAddress) {
+/** Another host, found fit for the job and holding its jars, whose agent can be started. */
+public final class RemoteHost {
   private static final int OLDEST_JAVA = 17;
-  private static final int MAX_REPLY_BYTES = 1 << 20;
   private static final Duration SURVEY_LIMIT = Duration.ofSeconds(30);
   private static final Duration SHIPPING_LIMIT = Duration.ofMinutes(30);
 
-  /** Marks the script's own lines, since a login may print others. */
-  private static final String MARK = "muster-";
+  private static final String MARK = RemoteShell.MARK;
 
   private static final String ENTER_CACHE =
       "umask 077; d=${MUSTER_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/muster}/shipped;"
           + " mkdir -p \"$d\" && cd \"$d\" || exit 1;";
+
+  private final RemoteShell shell;
+  private final String java;
+  private final int release;
+  private final String folder;
+  private final InetAddress launcherAddress;
+
+  private RemoteHost(
+      RemoteShell shell, String java, int release, String folder, InetAddress launcherAddress) {
+    this.shell = shell;
+    this.java = java;
+    this.release = release;
+    this.folder = folder;
+    this.launcherAddress = launcherAddress;
+  }
 
   /**
    * Makes a host ready, or throws {@link LaunchException} with its name.
@@ -46,9 +49,20 @@ public record RemoteHost(Jdk jdk, List<String> classPath, InetAddress launcherAd
    *     host's {@code JAVA_HOME}, then its {@code PATH}
    */
   public static RemoteHost prepare(Ssh ssh, @Nullable String java, List<Parcel> parcels)
-      throws IOException, InterruptedException {
-    String name = ssh.host().name();
-    List<String> facts = call(ssh, survey(java, parcels), List.of(), SURVEY_LIMIT);
+      throws InterruptedException {
+    RemoteShell shell = RemoteShell.open(ssh.host().name(), ssh.command());
+    try {
+      return prepare(ssh.host().name(), shell, java, parcels);
+    } catch (RuntimeException | InterruptedException e) {
+      shell.close();
+      throw e;
+    }
+  }
+
+  private static RemoteHost prepare(
+      String name, RemoteShell shell, @Nullable String java, List<Parcel> parcels)
+      throws InterruptedException {
+    List<String> facts = call(name, shell, survey(java, parcels), List.of(), SURVEY_LIMIT);
     String command =
         fact(facts, "java")
             .orElseThrow(
@@ -65,38 +79,80 @@ public record RemoteHost(Jdk jdk, List<String> classPath, InetAddress launcherAd
     List<Parcel> lacking =
         parcels.stream().filter(p -> facts.contains(MARK + "lacks " + p.name())).toList();
     if (!lacking.isEmpty()) {
-      call(ssh, unpack(lacking), lacking, SHIPPING_LIMIT);
+      call(name, shell, unpack(lacking), lacking, SHIPPING_LIMIT);
     }
-    String folder = fact(facts, "folder").orElse(".");
     return new RemoteHost(
-        new Jdk(
-            command,
-            release,
-            number(facts, "cores", 1),
-            fact(facts, "pages").orElse("").contains(Jdk.ON_REQUEST)),
-        parcels.stream().map(parcel -> folder + "/" + parcel.name()).toList(),
+        shell,
+        command,
+        release,
+        fact(facts, "folder").orElse("."),
         launcherAddress(name, fact(facts, "connection").orElse("")));
   }
 
+  /** Returns where that host reaches this one. */
+  public InetAddress launcherAddress() {
+    return launcherAddress;
+  }
+
+  /** Returns these jars as a class path on that host. */
+  public String classPath(List<Parcel> parcels) {
+    return parcels.stream()
+        .map(parcel -> folder + "/" + parcel.name())
+        .collect(Collectors.joining(":"));
+  }
+
+  /**
+   * Starts a JVM that is tuned for start-up, to which the connection belongs from then on.
+   *
+   * @param jars Muster's own, which lead the class path of every JVM that shares their archive
+   */
+  public Process startAgent(
+      List<Parcel> jars, List<String> flags, String mainClass, List<String> arguments)
+      throws InterruptedException {
+    String classPath = classPath(jars);
+    String archive =
+        folder + "/../archives/agent-" + new Key().text(java).text(classPath).name() + ".jsa";
+    List<String> words = new ArrayList<>(JvmFlags.forAgent(release));
+    words.addAll(flags);
+    words.addAll(
+        List.of("-D" + ClassArchive.LINK_PROPERTY + "=" + archive, "-cp", classPath, mainClass));
+    words.addAll(arguments);
+    // The JVM refuses a second collector, and with a missing archive would drop the JDK's own too.
+    return shell.handOver(
+"""
+%1$s "$(a=%2$s; [ -f "$a" ] && printf %%s "-XX:SharedArchiveFile=$a" || echo -Xshare:auto)" \
+"$(case $JAVA_TOOL_OPTIONS$JDK_JAVA_OPTIONS$_JAVA_OPTIONS in \
+(*-XX:+Use*GC*) echo -Xshare:auto;; (*) echo -XX:+UseSerialGC;; esac)" %3$s\
+"""
+            .formatted(
+                RemoteShell.quote(java), RemoteShell.quote(archive), RemoteShell.quoteAll(words)));
+  }
+
+  /** Drops the connection. */
+  public void close() {
+    shell.close();
+  }
+
+  /**
+   * Marks a jar as used by its time of access, since a class archive depends on its time of change.
+   */
   private static String survey(@Nullable String java, List<Parcel> parcels) {
     String candidates =
         java != null
-            ? Ssh.quote(java)
-            : Ssh.quote(Jdk.local().java()) + " \"${JAVA_HOME:-/usr}/bin/java\" java";
+            ? RemoteShell.quote(java)
+            : RemoteShell.quote(Jdk.local().java()) + " \"${JAVA_HOME:-/usr}/bin/java\" java";
     return String.join(
         " ",
-        "echo; for j in " + candidates + "; do",
+        "for j in " + candidates + "; do",
         "if j=$(command -v \"$j\") && [ -x \"$j\" ]; then echo \"muster-java $j\";",
         "\"$j\" -XX:-UsePerfData -version 2>&1",
         "| sed -n 's/.* version \"\\([0-9]*\\).*/muster-release \\1/p'; break; fi; done;",
-        "echo \"muster-cores $(getconf _NPROCESSORS_ONLN)\";",
-        "echo \"muster-pages $(cat " + Jdk.HUGE_PAGES_FILE + " 2>/dev/null)\";",
         "echo \"muster-connection $SSH_CONNECTION\";",
         ENTER_CACHE,
         "echo \"muster-folder $PWD\";",
-        "for f in " + Ssh.quoteAll(parcels.stream().map(Parcel::name).toList()) + "; do",
-        "if [ -f $f ]; then touch $f; else echo \"muster-lacks $f\"; fi; done;",
-        "find . -type f -mtime +90 -exec rm -f {} +; exit 0");
+        "for f in " + RemoteShell.quoteAll(parcels.stream().map(Parcel::name).toList()) + "; do",
+        "if [ -f $f ]; then touch -a $f; else echo \"muster-lacks $f\"; fi; done;",
+        "find . -type f -atime +90 -exec rm -f {} +; exit 0");
   }
 
   /** The jars arrive end to end. Each appears under its name whole or not at all. */
@@ -107,64 +163,31 @@ public record RemoteHost(Jdk jdk, List<String> classPath, InetAddress launcherAd
       cuts.append(" take %d %d %s;".formatted(offset + 1, parcel.bytes(), parcel.name()));
       offset += parcel.bytes();
     }
-    return String.join(
-        " ",
-        ENTER_CACHE,
-        "t=$(mktemp ./draft.XXXXXX) || exit 1; trap 'rm -f $t $t.jar' EXIT;",
-        "take() { tail -c +$1 $t 2>/dev/null | head -c $2 >$t.jar && mv $t.jar $3 || exit 1; };",
-        "cat >$t && [ $(wc -c <$t) -eq " + offset + " ] || exit 1;" + cuts);
+    String store =
+        String.join(
+            " ",
+            ENTER_CACHE,
+            "t=$(mktemp ./draft.XXXXXX) || exit 1; trap 'rm -f $t $t.jar' EXIT;",
+            "take() { tail -c +$1 $t 2>/dev/null | head -c $2 >$t.jar && mv $t.jar $3 || exit 1; };",
+            "cat >$t && [ $(wc -c <$t) -eq " + offset + " ] || exit 1;" + cuts);
+    // The shell must never see a byte of the jars, so they are read to their end come what may.
+    return "head -c %d | { (%s); s=$?; cat >/dev/null; exit $s; }".formatted(offset, store);
   }
 
-  private static List<String> call(Ssh ssh, String script, List<Parcel> input, Duration limit)
-      throws IOException, InterruptedException {
-    String name = ssh.host().name();
-    Process process;
-    try {
-      process = new ProcessBuilder(ssh.script(script)).redirectErrorStream(true).start();
-    } catch (IOException e) {
-      throw LaunchException.failed("cannot start ssh to reach " + name + ": " + e.getMessage());
+  private static List<String> call(
+      String name, RemoteShell shell, String script, List<Parcel> input, Duration limit)
+      throws InterruptedException {
+    RemoteShell.Reply reply = shell.run(script, input.stream().map(Parcel::jar).toList(), limit);
+    if (reply.status() != 0) {
+      throw LaunchException.failed(
+          "cannot put the job's jars on %s: %s"
+              .formatted(
+                  name,
+                  reply.lines().stream()
+                      .filter(line -> !line.isBlank() && !line.startsWith(MARK))
+                      .collect(Collectors.joining("; "))));
     }
-    try {
-      Daemon.start("ship", () -> feed(process.getOutputStream(), input));
-      AtomicReference<String> reply = new AtomicReference<>("");
-      Thread reader = Daemon.start("reply", () -> reply.set(read(process.getInputStream())));
-      if (!process.waitFor(limit.toMillis(), TimeUnit.MILLISECONDS)) {
-        throw LaunchException.failed(
-            "%s did not answer over ssh within %d s".formatted(name, limit.toSeconds()));
-      }
-      reader.join(SURVEY_LIMIT.toMillis());
-      List<String> lines = String.valueOf(reply.get()).lines().toList();
-      if (process.exitValue() != 0) {
-        List<String> said =
-            lines.stream().filter(line -> !line.isBlank() && !line.startsWith(MARK)).toList();
-        throw LaunchException.failed(
-            (process.exitValue() == ExitStatus.SSH_FAILED
-                    ? "cannot reach %s over ssh, which must work without a prompt: %s"
-                    : "cannot put the job's jars on %s: %s")
-                .formatted(name, String.join("; ", said)));
-      }
-      return lines;
-    } finally {
-      process.destroyForcibly();
-    }
-  }
-
-  private static void feed(OutputStream pipe, List<Parcel> parcels) {
-    try (pipe) {
-      for (Parcel parcel : parcels) {
-        Files.copy(parcel.jar(), pipe);
-      }
-    } catch (IOException expected) {
-      // The script counts the bytes, and fails.
-    }
-  }
-
-  private static String read(InputStream pipe) {
-    try {
-      return new String(pipe.readNBytes(MAX_REPLY_BYTES), Charset.defaultCharset());
-    } catch (IOException e) {
-      return String.valueOf(e.getMessage());
-    }
+    return reply.lines();
   }
 
   private static Optional<String> fact(List<String> facts, String name) {

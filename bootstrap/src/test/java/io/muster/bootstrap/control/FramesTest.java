@@ -45,8 +45,16 @@ class FramesTest {
   }
 
   @Test
+  void aForwardedMessageArrivesInsideItsEnvelope() throws IOException {
+    ToAgent.Forward sent = new ToAgent.Forward(3, new ToJvm.Dead(1, "died"));
+
+    assertThat(Frames.decode(new ByteArrayInputStream(Frames.encode(sent)), ToAgent.class))
+        .isEqualTo(sent);
+  }
+
+  @Test
   void aMessageOfAnotherProtocolIsRefused() {
-    assertThatThrownBy(() -> decode(Frames.encode(new ToJvm.Halt())))
+    assertThatThrownBy(() -> decode(Frames.encode(new ToJvm.Stop())))
         .isInstanceOf(ProtocolException.class);
   }
 

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.muster.bootstrap.control.FromJvm;
 import io.muster.bootstrap.control.ToJvm;
 import io.muster.bootstrap.hosts.Host;
-import io.muster.bootstrap.process.Jdk;
 import io.muster.runtime.settings.Settings;
 import java.net.InetAddress;
 import java.util.ArrayList;
@@ -19,11 +18,11 @@ class RecruiterTest {
   private final Recruiter recruiter;
 
   RecruiterTest() {
-    List<Site> sites = List.of(site("a"), site("b"));
+    List<AgentProxy> sites = List.of(new AgentProxy(0, site("a")), new AgentProxy(1, site("b")));
     Roster roster = new Roster();
     List<Host> hosts = new ArrayList<>();
     for (int id = 0; id < 4; id++) {
-      hosts.add(roster.add(sites.get(id / 2), List.of(id)).site.host());
+      hosts.add(roster.add(sites.get(id / 2), List.of(id)).agent.site.host());
     }
     Plan plan =
         new Plan(
@@ -44,8 +43,7 @@ class RecruiterTest {
   }
 
   private static Site site(String name) {
-    return new Site(
-        new Host(name, null, 2), null, Jdk.local(), "", InetAddress.getLoopbackAddress());
+    return new Site(new Host(name, null, 2), false, "", InetAddress.getLoopbackAddress());
   }
 
   @Test
@@ -55,7 +53,7 @@ class RecruiterTest {
 
     assertThat(placed.refusal()).isEmpty();
     assertThat(recruiter.place(request)).isEqualTo(placed);
-    assertThat(started).extracting(jvm -> jvm.site.name()).containsExactly("b");
+    assertThat(started).extracting(Jvm::host).containsExactly("b");
   }
 
   @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -24,7 +25,7 @@ class PumpTest {
             new SequenceInputStream(Collections.enumeration(parts)),
             (bytes, length) -> writes.add(new String(bytes, 0, length, UTF_8)),
             wholeLines)
-        .drain();
+        .drain(Duration.ofMillis(250));
     return writes;
   }
 

@@ -11,9 +11,6 @@ public sealed interface MembershipSignal extends Signal {
   /** The sender has seen a JVM's process end. */
   record Proof(int jvm, String how) implements MembershipSignal {}
 
-  /** The sender is in a cluster that does not list the receiver. */
-  record Missed() implements MembershipSignal {}
-
   /** Asks for consent to go on without some silent JVMs. */
   record Exclude(int attempt, List<Integer> jvms) implements MembershipSignal {}
 

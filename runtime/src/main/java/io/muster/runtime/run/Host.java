@@ -14,9 +14,7 @@ public interface Host {
   /** Opens the link to a JVM, and attaches it to the transport when it is ready. */
   void dial(int jvm);
 
-  /**
-   * Brings news to a rank that may not be ready for it, by {@link Participant#learn}, once it is.
-   */
+  /** Reports a death to a rank, by {@link Participant#learn}, once that rank is ready for it. */
   void announce(Participant participant, Death death);
 
   /** Runs a rank's program, after the news announced to it so far. */

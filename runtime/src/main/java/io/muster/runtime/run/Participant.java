@@ -125,12 +125,8 @@ public final class Participant implements Scope {
 
   void announce(Death death) {
     if (state != State.DEAD) {
-      if (++newsDue == 1 && thread != null) {
-        // A program under way needs no stash, and a hand-off to its actor would hold up recovery.
-        driver().post(() -> learn(death));
-      } else {
-        engine.host().announce(this, death);
-      }
+      newsDue++;
+      engine.host().announce(this, death);
     }
   }
 
@@ -161,7 +157,7 @@ public final class Participant implements Scope {
   public String describeDeath(int rank, Member member) {
     Death death = deathOf(member.place());
     String how = death == null ? "is dead" : death.how();
-    // A first use of format would load locale data in the middle of the recovery.
+
     return "rank " + rank + " on " + engine.host().hostOf(member.jvm()) + " " + how;
   }
 

@@ -102,4 +102,9 @@ public enum Setting {
     }
     return value;
   }
+
+  /** Writes a duration for people, as {@code 15 s} or {@code 500 ms}. */
+  public static String describe(Duration time) {
+    return time.toMillisPart() == 0 ? time.toSeconds() + " s" : time.toMillis() + " ms";
+  }
 }

@@ -10,7 +10,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.stream.Stream;
-import org.apache.pekko.cluster.Cluster;
 
 /**
  * A program that passes barriers and recovers from every death: {@code HOW RANKS FOLDER}, where
@@ -21,8 +20,8 @@ import org.apache.pekko.cluster.Cluster;
  * process keeps out of a recovery, so that the others stay in it.
  */
 public final class BarrierLoop {
-  /** What rank 0 prints whenever it changes. The leader is 0 until the cluster has formed. */
-  static final String WORLD = "^world ids \\[(.*)] pids \\[(.*)] leader (\\d+)$";
+  /** What rank 0 prints whenever it changes. */
+  static final String WORLD = "^world ids \\[(.*)] pids \\[(.*)] $";
 
   private static final long PID = ProcessHandle.current().pid();
 
@@ -31,10 +30,9 @@ public final class BarrierLoop {
   private final Path folder;
 
   /** A line that matches {@link #WORLD}. */
-  record World(List<Long> ids, List<Long> pids, long leader) {
+  record World(List<Long> ids, List<Long> pids) {
     static World of(MatchResult line) {
-      return new World(
-          numbers(line.group(1)), numbers(line.group(2)), Long.parseLong(line.group(3)));
+      return new World(numbers(line.group(1)), numbers(line.group(2)));
     }
 
     private static List<Long> numbers(String list) {
@@ -42,7 +40,7 @@ public final class BarrierLoop {
     }
   }
 
-  private record Standing(int id, long pid, boolean formed, boolean leads, boolean ends) {}
+  private record Standing(int id, long pid, boolean ends) {}
 
   private BarrierLoop(String[] args) {
     how = args[0];
@@ -87,31 +85,20 @@ public final class BarrierLoop {
   }
 
   private void passBarriers(Rank rank, Communicator world) throws InterruptedException {
-    Cluster cluster = Clusters.of(rank);
+
     String shown = "";
     while (true) {
       for (int i = 0; i < 5; i++) {
         world.barrier();
       }
       List<Standing> all =
-          world.allGatherObject(
-              new Standing(
-                  rank.id(),
-                  PID,
-                  Clusters.hasFormed(cluster, world.size()),
-                  cluster.selfAddress().equals(cluster.state().getLeader()),
-                  Files.exists(folder.resolve("end"))));
-      boolean formed = all.stream().allMatch(Standing::formed);
+          world.allGatherObject(new Standing(rank.id(), PID, Files.exists(folder.resolve("end"))));
+
       String line =
-          "world ids %s pids %s leader %d"
+          "world ids %s pids %s "
               .formatted(
                   all.stream().map(Standing::id).toList(),
-                  all.stream().map(Standing::pid).toList(),
-                  all.stream()
-                      .filter(each -> formed && each.leads())
-                      .mapToLong(Standing::pid)
-                      .findFirst()
-                      .orElse(0));
+                  all.stream().map(Standing::pid).toList());
       if (world.rank() == 0 && !line.equals(shown)) {
         System.out.println(line);
         shown = line;

@@ -28,7 +28,7 @@ class KillLoopTest {
   private static final long SEED = 5;
 
   private enum Victim {
-    LEADER,
+    LAST_RANK,
     RANK_0,
     TWO_AT_ONCE,
     IN_RECOVERY,
@@ -44,8 +44,8 @@ class KillLoopTest {
   private World world;
 
   @Test
-  void shrinkAndSpawnOutliveTheLeaderAndADeathInMidRecovery() throws IOException {
-    play("spawn", List.of(Victim.LEADER, Victim.IN_RECOVERY));
+  void shrinkAndSpawnOutliveTheLastRankAndADeathInMidRecovery() throws IOException {
+    play("spawn", List.of(Victim.LAST_RANK, Victim.IN_RECOVERY));
   }
 
   @Test
@@ -110,12 +110,7 @@ class KillLoopTest {
       case ANY -> kill(pids.get(0));
       case RANK_0 -> kill(world.pids().get(0));
       case TWO_AT_ONCE -> pids.subList(0, 2).forEach(this::kill);
-      case LEADER -> {
-        while (world.leader() == 0) {
-          nextWorld();
-        }
-        kill(world.leader());
-      }
+      case LAST_RANK -> kill(world.pids().get(RANKS - 1));
       case IN_RECOVERY -> {
         Path hold = Files.createFile(folder.resolve("hold-" + pids.get(2)));
         kill(pids.get(0));

@@ -20,7 +20,8 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * JVMs stopped with SIGSTOP. A job with a launcher and one without sit out each silence together.
+ * JVMs stopped with SIGSTOP as soon as their job has begun, so before any cluster has formed. A job
+ * with a launcher and one without sit out each silence together.
  */
 @Timeout(300)
 class SilenceTest {
@@ -39,8 +40,8 @@ class SilenceTest {
   void aPauseOfFiveSecondsIsNoDeath() throws IOException {
     Launch launcher = launch(2);
     List<Launch> peers = join(2);
-    long launched = awaitCluster(launcher).pids().get(1);
-    awaitCluster(peers.get(0));
+    long launched = awaitStart(launcher).pids().get(1);
+    awaitStart(peers.get(0));
 
     // One command, so that a slow test JVM cannot stretch the pause.
     String pids = launched + " " + peers.get(1).pid();
@@ -59,8 +60,8 @@ class SilenceTest {
   void aJvmStoppedForGoodIsDeadAndEndsWithoutHarmIfItResumes() throws IOException {
     Launch launcher = launch(2, "-J" + IMPATIENT);
     List<Launch> peers = join(3, IMPATIENT);
-    long launched = awaitCluster(launcher).pids().get(0);
-    awaitCluster(peers.get(0));
+    long launched = awaitStart(launcher).pids().get(0);
+    awaitStart(peers.get(0));
 
     launcher.signal(launched, "STOP");
     signal(peers.get(0), "STOP");
@@ -86,7 +87,7 @@ class SilenceTest {
   @Tag("soak")
   void aJvmThatResumesAfterTheOthersHaveFinishedDoesNotGoOnAlone() throws IOException {
     List<Launch> peers = join(3, IMPATIENT, "-Dmuster.link=pekko");
-    awaitCluster(peers.get(0));
+    awaitStart(peers.get(0));
 
     signal(peers.get(2), "STOP");
     awaitWorld(peers.get(0), world -> world.ids().size() == 2);
@@ -132,8 +133,8 @@ class SilenceTest {
     peer.signal(peer.pid(), name);
   }
 
-  private static World awaitCluster(Launch launch) {
-    return awaitWorld(launch, world -> world.leader() != 0);
+  private static World awaitStart(Launch launch) {
+    return awaitWorld(launch, world -> true);
   }
 
   private static World awaitWorld(Launch launch, Predicate<World> wanted) {

@@ -3,6 +3,7 @@ package io.muster.test.hosts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.muster.test.launch.Launch;
+import io.muster.test.launch.Programs;
 import io.muster.test.launch.Programs.Survivor;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,6 +14,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -22,9 +25,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 class PartitionTest {
   private static final String SILENCE = "muster.silence-timeout=6s";
 
-  /** What finds a partition that comes before the last JVM has joined the cluster. */
-  private static final String JOIN = "muster.join-timeout=60s";
-
   private static final String DROP = "drop";
   private static final String REJECT = "reject with tcp reset";
 
@@ -33,9 +33,18 @@ class PartitionTest {
 
   private final Path end = folder.resolve("end");
 
+  /**
+   * Whether the cut comes as soon as the ranks have met, seconds before a cluster can have formed.
+   */
+  private boolean early;
+
   @BeforeAll
   static void boot() throws IOException {
     network = Network.create(folder);
+    // Each host records its class archive.
+    try (Launch launch = network.launch(Launch.run(Programs.Echo.class, "--hosts=h1,h2,h3"))) {
+      launch.assertExit(0);
+    }
   }
 
   @AfterEach
@@ -50,20 +59,20 @@ class PartitionTest {
   }
 
   /** The cluster forms behind the ranks: two connections for each pair, beside the ranks' two. */
-  private static void cut(Launch job, List<String> from, String verdict) {
+  private void cut(Launch job, List<String> from, String verdict) {
     job.await(
         "formed no cluster",
         () ->
-            network.connections("h1", "h2")
-                    + network.connections("h1", "h3")
-                    + network.connections("h2", "h3")
-                >= 8);
+            early
+                || network.connections("h1", "h2")
+                        + network.connections("h1", "h3")
+                        + network.connections("h2", "h3")
+                    >= 8);
     network.cut("h1", from, verdict);
   }
 
   private String partitionALaunchedJob(List<String> from, String verdict) throws IOException {
-    Launch.Builder job =
-        Launch.run(Survivor.class, "--hosts=h1,h2,h3", "--set", SILENCE, "--set", JOIN);
+    Launch.Builder job = Launch.run(Survivor.class, "--hosts=h1,h2,h3", "--set", SILENCE);
     try (Launch launch = network.launch(job.args("shrink", end.toString()))) {
       launch.awaitLine("world \\[0, 1, 2]");
       long loser = launch.jvmPid(0);
@@ -85,7 +94,7 @@ class PartitionTest {
   @ValueSource(strings = {DROP, REJECT})
   void aHostThatLosesTheLauncherTooEndsItself(String verdict) throws IOException {
     assertThat(partitionALaunchedJob(List.of(Network.HEAD, "h2", "h3"), verdict))
-        .containsPattern("muster: rank 0 on h1 (did not answer|lost its ssh connection)");
+        .containsPattern("muster: rank 0 on h1 (did not answer|lost its (ssh )?connection)");
   }
 
   @ParameterizedTest
@@ -95,6 +104,21 @@ class PartitionTest {
         .contains("muster: rank 0 on h1 was cut off");
   }
 
+  @Test
+  @Timeout(100)
+  void aPartitionBeforeTheAgentsHaveFormedTheirClusterIsFoundLongBeforeTheJoinTimeout()
+      throws IOException {
+    early = true;
+    whenBothSidesReachTheLauncherItEndsTheSmaller(DROP);
+  }
+
+  @Test
+  @Timeout(100)
+  void soIsOneBetweenJvmsWithoutALauncher() throws IOException {
+    early = true;
+    withoutALauncherTheMajorityGoesOnAndTheRestSayWhyNot(DROP);
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {DROP, REJECT})
   void withoutALauncherTheMajorityGoesOnAndTheRestSayWhyNot(String verdict) throws IOException {
@@ -102,7 +126,7 @@ class PartitionTest {
     try {
       for (String host : Network.WORKERS) {
         jvms.add(
-            Launch.java(Survivor.class, "-D" + SILENCE, "-D" + JOIN)
+            Launch.java(Survivor.class, "-D" + SILENCE)
                 .args("shrink", end.toString())
                 .env("MUSTER_COORDINATOR", "h1:7000")
                 .env("MUSTER_INDEX", String.valueOf(jvms.size()))

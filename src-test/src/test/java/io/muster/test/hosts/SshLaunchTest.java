@@ -63,6 +63,8 @@ class SshLaunchTest {
     }
 
     assertThat(shippedFiles("h1")).isNotEmpty().isEqualTo(shipped);
+    assertThat(network.home("h1").resolve(".cache/muster/archives"))
+        .isDirectoryRecursivelyContaining("glob:**/ranks.jsa");
   }
 
   @Test
@@ -127,6 +129,42 @@ class SshLaunchTest {
       Files.createFile(end);
       launch.assertExit(0);
       assertThat(launch.stderr()).isEqualTo("muster: rank 2 on h2 was killed by signal 9\n");
+    }
+    network.assertNoSharedMemoryLeft();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"KILL, lost its host", "STOP, did not answer for 6 s"})
+  void aHostWhoseAgentIsKilledOrPausedIsLostWithAllItsJvms(String signal, String cause)
+      throws IOException {
+    Path end = folder.resolve("end-" + signal);
+    Launch.Builder job =
+        Launch.run(
+            Programs.Survivor.class,
+            "--hosts=h1:2,h2",
+            OWN_MEMORY,
+            "--set=muster.silence-timeout=6s");
+    try (Launch launch = network.launch(job.args("shrink", end.toString()))) {
+      launch.awaitLine("world \\[0, 1, 2]");
+      long survivor = launch.jvmPid(2);
+      ProcessHandle agent = ProcessHandle.of(launch.jvmPid(0)).orElseThrow().parent().orElseThrow();
+      assertThat(network.shell("h1", "ss -Htn state established sport 22").lines())
+          .as("ssh connections")
+          .hasSize(1);
+
+      launch.signal(agent.pid(), signal);
+      try {
+        launch.awaitLine("world \\[2]");
+        assertThat(launch.jvmPids()).containsExactly(survivor);
+      } finally {
+        agent.destroyForcibly();
+      }
+
+      Files.createFile(end);
+      launch.assertExit(0);
+      assertThat(launch.stderr().lines())
+          .hasSize(2)
+          .allMatch(line -> line.contains(" on h1 " + cause));
     }
     network.assertNoSharedMemoryLeft();
   }

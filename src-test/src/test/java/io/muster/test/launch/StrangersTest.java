@@ -34,9 +34,9 @@ class StrangersTest {
         Launch first = Launch.java(Programs.Replica.class).args(coordinator, "0", "2").start()) {
       job.awaitLine("ready");
       List<InetSocketAddress> ports = new ArrayList<>();
-      // The launcher's own and the status port; a JVM's link and cluster ports; the rendezvous.
+      // The agent's and the status port; a JVM's link port; the rendezvous.
       ports.addAll(awaitPorts(job, job.pid(), 2));
-      ports.addAll(awaitPorts(job, job.jvmPid(0), 2));
+      ports.addAll(awaitPorts(job, job.jvmPid(0), 1));
       ports.addAll(awaitPorts(first, first.pid(), 1));
       assertThat(ports).allMatch(port -> port.getAddress().isLoopbackAddress());
 
@@ -46,6 +46,13 @@ class StrangersTest {
       }
       try (Launch second =
           Launch.java(Programs.Replica.class).args(coordinator, "1", "2").start()) {
+        second.type("count");
+        second.awaitLine("ranks \\[0, 1]");
+        // A JVM that is its own agent adds its link port, its contact point and its cluster port.
+        for (InetSocketAddress port : awaitPorts(first, first.pid(), 4)) {
+          assertThat(port.getAddress().isLoopbackAddress()).isTrue();
+          strangers.addAll(intrude(port));
+        }
         second.type("count");
         second.awaitLine("ranks \\[0, 1]");
       }

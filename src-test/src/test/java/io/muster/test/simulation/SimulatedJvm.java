@@ -131,14 +131,7 @@ final class SimulatedJvm implements Host {
     Strand strand = new Strand(this, participant);
     strands.add(strand);
     job.referee.onStart(strand);
-    Runnable begin =
-        () -> {
-          if (job.timing.hearsDirectly()) {
-            participant.onStarted(Thread.currentThread());
-          }
-          strand.proceed(() -> job.program.accept(strand));
-        };
-    mailbox(participant.place()).tell(begin, true);
+    mailbox(participant.place()).tell(() -> strand.proceed(() -> job.program.accept(strand)), true);
   }
 
   @Override

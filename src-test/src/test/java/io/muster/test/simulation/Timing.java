@@ -21,11 +21,6 @@ interface Timing {
     return pause();
   }
 
-  /** Tells whether a program that starts will hear of deaths at once, or through its mailbox. */
-  default boolean hearsDirectly() {
-    return false;
-  }
-
   /** Every message takes one step, within a JVM too, and nothing else takes any time. */
   record Lockstep(long stepNanos) implements Timing {
     @Override
@@ -82,11 +77,6 @@ interface Timing {
     @Override
     public long relay() {
       return random.nextInt(4) == 0 ? news() : pause();
-    }
-
-    @Override
-    public boolean hearsDirectly() {
-      return random.nextBoolean();
     }
 
     private long around(long nanos) {

@@ -5,7 +5,10 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import io.muster.actors.security.Gate;
 import io.muster.actors.security.Secret;
 import io.muster.bootstrap.control.Daemon;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.util.List;
@@ -13,30 +16,31 @@ import java.util.OptionalInt;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** A JVM of the job, or the {@code ssh} that stands for it, with its pipes. Thread-safe. */
-public final class JvmProcess {
+/**
+ * A JVM of the job, or the {@code ssh} that stands for another host's agent, with its pipes.
+ * Thread-safe.
+ */
+public final class ChildProcess {
   private final Process process;
   private final List<Pump> pumps;
 
-  private JvmProcess(Process process, List<Pump> pumps) {
+  private ChildProcess(Process process, List<Pump> pumps) {
     this.process = process;
     this.pumps = pumps;
   }
 
   /**
-   * Starts the process, and gives it the secret.
+   * Takes over a process that has just started, and gives it the secret.
    *
    * @param input follows the secret, unless it is null
    * @param wholeLines whether other JVMs print to the same console
    */
-  public static JvmProcess start(
-      List<String> command,
+  public static ChildProcess attach(
+      Process process,
       Secret secret,
       @Nullable StandardInput input,
       Console console,
-      boolean wholeLines)
-      throws IOException {
-    Process process = new ProcessBuilder(command).start();
+      boolean wholeLines) {
     OutputStream pipe = process.getOutputStream();
     try {
       pipe.write((secret.reveal() + "\n").getBytes(US_ASCII));
@@ -49,11 +53,27 @@ public final class JvmProcess {
     } else {
       Daemon.start("input", () -> input.copyTo(pipe));
     }
-    return new JvmProcess(
+    return new ChildProcess(
         process,
         List.of(
             Pump.start(process.getInputStream(), console::output, wholeLines),
             Pump.start(process.getErrorStream(), console::error, wholeLines)));
+  }
+
+  /** In the child: reads the secret that leads its standard input. */
+  public static Secret readSecret() throws IOException {
+    // Unbuffered and left open: what follows the line belongs to the program and its children.
+    InputStream in = new FileInputStream(FileDescriptor.in);
+    byte[] line = new byte[256];
+    int length = 0;
+    for (int b = in.read(); b >= 0 && b != '\n' && length < line.length; b = in.read()) {
+      line[length++] = (byte) b;
+    }
+    return Secret.of(new String(line, 0, length, US_ASCII));
+  }
+
+  public List<ProcessHandle> descendants() {
+    return process.isAlive() ? process.descendants().toList() : List.of();
   }
 
   /** Sends SIGKILL. What the process has written is still copied. */
@@ -71,10 +91,10 @@ public final class JvmProcess {
         : OptionalInt.empty();
   }
 
-  /** Waits until the output of a process that has ended has been copied. */
-  public void drain() throws InterruptedException {
+  /** Waits until its output has been copied, or its pipes have been empty for that long. */
+  public void drain(Duration quiet) throws InterruptedException {
     for (Pump pump : pumps) {
-      pump.drain();
+      pump.drain(quiet);
     }
   }
 }

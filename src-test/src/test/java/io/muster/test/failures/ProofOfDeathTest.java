@@ -6,22 +6,19 @@ import io.muster.runtime.facade.RankFacade;
 import io.muster.runtime.recovery.MembershipSignal;
 import io.muster.runtime.run.Engine;
 import io.muster.test.LocalJob;
-import java.time.Duration;
+import io.muster.test.launch.Commands;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.atomic.AtomicReference;
-import org.apache.pekko.cluster.Cluster;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** What proof of a death does in the JVM that has it. */
-class CoronerTest {
+class ProofOfDeathTest {
   @Test
-  void aProgramUnderWayKnowsOfADeathAsSoonAsItIsProven() {
+  void aProgramThatWaitsHearsOfAProvenDeath() {
     AtomicReference<Set<Integer>> failed = new AtomicReference<>();
     CyclicBarrier bothRunning = new CyclicBarrier(2);
     try (LocalJob job = LocalJob.start(LocalJob.Link.SHARED_MEMORY, 1, 1)) {
@@ -30,6 +27,7 @@ class CoronerTest {
             bothRunning.await();
             // Each takes the other for dead, and finishes alone.
             job.node(rank.id()).provenDead(1 - rank.id(), "was killed");
+            Deaths.awaitDeath(rank.world(), 1 - rank.id());
             if (rank.id() == 0) {
               failed.set(rank.world().failedRanks());
             }
@@ -69,33 +67,14 @@ class CoronerTest {
                     .driver()
                     .locked(
                         () -> {
-                          leaver.signal(0, new MembershipSignal.Missed());
+                          leaver.signal(0, new MembershipSignal.Consent(0));
                           leaver.signal(0, new MembershipSignal.Goodbye());
                         });
                 job.node(0).provenDead(1, "died: its process is gone");
               });
 
-      assertThat(job.node(0).isDead(1)).isTrue();
+      assertThat(Commands.eventually(() -> job.node(0).isDead(1))).isTrue();
       assertThat(job.job(0).counters().deaths()).isZero();
-    }
-  }
-
-  @ParameterizedTest
-  @ValueSource(
-      strings = {"pekko.remote.default-remote-dispatcher", "pekko.actor.internal-dispatcher"})
-  void pekkoStandsStillAfterADeathAndThenGoesOn(String dispatcher) throws Exception {
-    Map<Integer, Cluster> clusters = new ConcurrentHashMap<>();
-    try (LocalJob job = LocalJob.start(LocalJob.Link.SHARED_MEMORY, 1, 1)) {
-      job.run(rank -> clusters.put(rank.id(), Clusters.of(rank)));
-      long before = System.nanoTime();
-
-      job.node(0).provenDead(1, "was killed");
-      long ranAt =
-          CompletableFuture.supplyAsync(
-                  System::nanoTime, clusters.get(0).system().dispatchers().lookup(dispatcher))
-              .get();
-
-      assertThat(Duration.ofNanos(ranAt - before)).isGreaterThanOrEqualTo(Duration.ofMillis(250));
     }
   }
 }

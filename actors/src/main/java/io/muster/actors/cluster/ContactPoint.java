@@ -1,0 +1,87 @@
+package io.muster.actors.cluster;
+
+import io.muster.actors.security.Gate;
+import io.muster.actors.security.Handshake;
+import io.muster.actors.security.Secret;
+import io.muster.actors.system.ClusterSpec;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+/**
+ * A member's first port, which is open long before its remoting is. It tells a caller where to join
+ * the cluster, and that it answers at all shows that the member is alive. Thread-safe.
+ */
+public final class ContactPoint implements AutoCloseable {
+  /** The answer of a member that is not in a cluster yet. */
+  static final int NOT_JOINED = 0;
+
+  private final Gate gate;
+  private final Secret secret;
+  private final ExecutorService probes =
+      Executors.newCachedThreadPool(ContactPoint::newProbeThread);
+  private volatile int clusterPort = NOT_JOINED;
+
+  private ContactPoint(Gate gate, Secret secret) {
+    this.gate = gate;
+    this.secret = secret;
+  }
+
+  public static ContactPoint open(ClusterSpec spec) throws IOException {
+    ContactPoint point =
+        new ContactPoint(Gate.bind(new InetSocketAddress(spec.address(), 0)), spec.secret());
+    point.gate.open(spec.secret(), purpose(spec.index()), point::answer);
+    return point;
+  }
+
+  /** A later member that has been given a dead one's port must not answer for it. */
+  private static String purpose(int index) {
+    return "contact-" + index;
+  }
+
+  private static Thread newProbeThread(Runnable body) {
+    Thread thread = new Thread(null, body, "muster-probe", 0, false);
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  public int port() {
+    return gate.port();
+  }
+
+  void advertise(int joinedAtPort) {
+    clusterPort = joinedAtPort;
+  }
+
+  private void answer(SocketChannel channel) throws IOException {
+    try (channel) {
+      channel.write(ByteBuffer.allocate(Integer.BYTES).putInt(0, clusterPort));
+    }
+  }
+
+  /** Asks another member for its cluster port. The future fails if it does not answer. */
+  CompletableFuture<Integer> probe(Peer peer) {
+    return CompletableFuture.supplyAsync(() -> ask(peer), probes);
+  }
+
+  private int ask(Peer peer) {
+    InetSocketAddress address = new InetSocketAddress(peer.address(), peer.port());
+    try (SocketChannel channel = Handshake.dial(address, secret, purpose(peer.index()))) {
+      return new DataInputStream(channel.socket().getInputStream()).readInt();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    probes.shutdownNow();
+    gate.close();
+  }
+}

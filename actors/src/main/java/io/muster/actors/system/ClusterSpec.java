@@ -1,0 +1,19 @@
+package io.muster.actors.system;
+
+import io.muster.actors.security.Secret;
+import java.net.InetAddress;
+import java.time.Duration;
+
+/**
+ * One member of the job's Pekko Cluster: a host's agent, or a JVM that is its own agent.
+ *
+ * @param index its number among the members
+ * @param members how many found the cluster, which scales its timers
+ * @param address bound, and given to the other members
+ * @param silence {@code muster.silence-timeout}
+ */
+public record ClusterSpec(
+    int index, int members, Secret secret, InetAddress address, Duration silence) {
+  /** A member's role holds its index, since a later member may get a dead one's address. */
+  public static final String ROLE_PREFIX = "member-";
+}

@@ -1,0 +1,299 @@
+package io.muster.bootstrap.agent;
+
+import io.muster.actors.link.SharedMemoryFile;
+import io.muster.actors.security.Gate;
+import io.muster.actors.security.Secret;
+import io.muster.actors.system.ClusterSpec;
+import io.muster.bootstrap.cache.ClassArchive;
+import io.muster.bootstrap.control.Daemon;
+import io.muster.bootstrap.control.FromAgent;
+import io.muster.bootstrap.control.FromJvm;
+import io.muster.bootstrap.control.Line;
+import io.muster.bootstrap.control.ToAgent;
+import io.muster.bootstrap.control.ToJvm;
+import io.muster.bootstrap.launched.RankMain;
+import io.muster.bootstrap.process.ChildProcess;
+import io.muster.bootstrap.process.Console;
+import io.muster.bootstrap.process.Jdk;
+import io.muster.bootstrap.process.JvmFlags;
+import io.muster.bootstrap.process.StandardInput;
+import io.muster.bootstrap.rendezvous.Addresses;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one process on a host that looks after the job there. It starts the host's JVMs, carries
+ * their messages and output, kills one that falls silent, and reports each exit, which is proof of
+ * death. In a job on several hosts it is also its host's member of the cluster, so that no rank's
+ * JVM runs remoting, TLS or gossip.
+ *
+ * <p>The launcher holds its own host's agent; {@link AgentMain} holds any other. Thread-safe.
+ */
+public final class Agent {
+  /** How long the programs' shutdown hooks get at the end, and then a kill. */
+  public static final Duration GRACE = Duration.ofSeconds(2);
+
+  private static final Duration FIRST_WORD = Duration.ofSeconds(30);
+
+  private final ToAgent.Brief brief;
+  private final Secret secret;
+  private final Consumer<FromAgent> launcher;
+  private final Console console;
+  private final StandardInput input;
+  private final Gate gate;
+  private final Jdk jdk = Jdk.local();
+  private final CompletableFuture<ClassArchive> archive = new CompletableFuture<>();
+  private final CompletableFuture<Void> finished = new CompletableFuture<>();
+
+  /** The JVMs that are running, or whose output is still being copied. */
+  private final Map<Integer, RankJvm> jvms = new ConcurrentHashMap<>();
+
+  private final Set<String> sharedMemoryDirs = ConcurrentHashMap.newKeySet();
+  private final Object enrolment = new Object();
+  private volatile long silenceMillis;
+  private volatile ToJvm.@Nullable Lease lease;
+  private volatile @Nullable HostMember member;
+  private volatile boolean finishing;
+
+  private Agent(
+      ToAgent.Brief brief,
+      Secret secret,
+      Consumer<FromAgent> launcher,
+      Console console,
+      StandardInput input)
+      throws IOException {
+    this.brief = brief;
+    this.secret = secret;
+    this.launcher = launcher;
+    this.console = console;
+    this.input = input;
+    silenceMillis = brief.silenceMillis();
+    gate = Gate.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+  }
+
+  /** {@code launcher} is called on the agent's own threads, never from within {@link #obey}. */
+  public static Agent start(
+      ToAgent.Brief brief,
+      Secret secret,
+      Consumer<FromAgent> launcher,
+      Console console,
+      StandardInput input)
+      throws IOException {
+    Agent agent = new Agent(brief, secret, launcher, console, input);
+    agent.gate.open(secret, FromJvm.PURPOSE, agent::serve);
+    if (brief.watched()) {
+      Daemon.start("heartbeat", agent::beat);
+    }
+    return agent;
+  }
+
+  /** JVMs start once this has been called. */
+  public void use(ClassArchive classes) {
+    launcher.accept(new FromAgent.Ready());
+    archive.complete(classes);
+  }
+
+  /** Never blocks. */
+  public void obey(ToAgent command) {
+    HostMember host = member;
+    if (command instanceof ToAgent.Start start && !finishing) {
+      start(start.jvm(), start.brief());
+    } else if (command instanceof ToAgent.Forward forward) {
+      find(forward.jvm()).ifPresent(jvm -> jvm.send(forward.message()));
+    } else if (command instanceof ToAgent.Kill kill) {
+      find(kill.jvm()).ifPresent(RankJvm::kill);
+    } else if (command instanceof ToAgent.Form form && host != null) {
+      host.form(form.members());
+    } else if (command instanceof ToAgent.Down down && host != null) {
+      host.down(down.host(), down.notices());
+    } else if (command instanceof ToAgent.Finish finish) {
+      finishing = true;
+      Daemon.start("finish", () -> finish(finish.early()));
+    }
+  }
+
+  private Optional<RankJvm> find(int index) {
+    return Optional.ofNullable(jvms.get(index));
+  }
+
+  private void start(int index, ToJvm.Brief jvmBrief) {
+    RankJvm jvm = new RankJvm(index, jvmBrief, launcher);
+    jvms.put(index, jvm);
+    var unused =
+        archive.thenAccept(
+            classes ->
+                Daemon.start(
+                    "process-" + index,
+                    () -> {
+                      jvm.run(
+                          () ->
+                              ChildProcess.attach(
+                                  new ProcessBuilder(command(index, classes)).start(),
+                                  secret,
+                                  index == 0 ? input : null,
+                                  console,
+                                  brief.wholeLines()));
+                      jvm.drain();
+                      jvms.remove(index);
+                    }));
+  }
+
+  /** The program's arguments travel in the brief, so no shell, locale or rule ever touches them. */
+  private List<String> command(int index, ClassArchive classes) {
+    List<String> command =
+        new ArrayList<>(List.of(jdk.java(), "-D" + RankMain.INDEX_PROPERTY + "=" + index));
+    command.addAll(classes.flags(index));
+    command.addAll(JvmFlags.of(jdk, brief.jvms(), brief.jvmFlags()));
+    command.addAll(List.of("-cp", brief.classPath(), RankMain.class.getName()));
+    command.addAll(
+        List.of(
+            InetAddress.getLoopbackAddress().getHostAddress(),
+            String.valueOf(gate.port()),
+            brief.mainClass()));
+    return command;
+  }
+
+  /** Serves a connection that has passed the handshake, until it closes. */
+  private void serve(SocketChannel channel) throws IOException {
+    try (Line line = Line.over(channel)) {
+      if (line.receive(FromJvm.class, FIRST_WORD) instanceof FromJvm.Hello hello) {
+        RankJvm jvm = jvms.get(hello.jvm());
+        if (jvm != null && connect(jvm, line)) {
+          launcher.accept(new FromAgent.Connected(hello.jvm()));
+          listen(jvm, line);
+        }
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private synchronized boolean connect(RankJvm jvm, Line line) {
+    boolean connected = jvm.connect(line);
+    ToJvm.Lease current = lease;
+    if (connected && current != null) {
+      jvm.send(current);
+    }
+    return connected;
+  }
+
+  /** The JVMs halt themselves at that time, whatever becomes of this agent. */
+  synchronized void renewLease(long expiryNanos) {
+    ToJvm.Lease renewed = new ToJvm.Lease(expiryNanos);
+    lease = renewed;
+    jvms.values().forEach(jvm -> jvm.send(renewed));
+  }
+
+  private void listen(RankJvm jvm, Line line) throws InterruptedException {
+    try {
+      while (true) {
+        FromJvm message = line.receive(FromJvm.class, Line.FOREVER);
+        if (message instanceof FromJvm.Enrol enrol) {
+          onEnrol(enrol);
+        }
+        jvm.onMessage(message);
+      }
+    } catch (IOException expected) {
+      // The JVM has ended, or is about to.
+    } finally {
+      jvm.onHangUp();
+    }
+  }
+
+  /** The program may have chosen another timeout and another network than the launcher knows of. */
+  private void onEnrol(FromJvm.Enrol enrol) {
+    synchronized (enrolment) {
+      if (sharedMemoryDirs.isEmpty()) {
+        silenceMillis = enrol.silenceMillis();
+        if (brief.hosts() > 1) {
+          joinCluster(enrol.contact().address());
+        }
+      }
+      sharedMemoryDirs.add(enrol.sharedMemoryDir());
+    }
+  }
+
+  private void joinCluster(String address) {
+    try {
+      ClusterSpec spec =
+          new ClusterSpec(
+              brief.host(),
+              brief.hosts(),
+              secret.derive("agents of " + brief.jobId()),
+              Addresses.parse(address),
+              Duration.ofMillis(silenceMillis));
+      HostMember host =
+          HostMember.start(
+              spec, launcher, death -> jvms.values().forEach(jvm -> jvm.notifyOf(death)));
+      member = host;
+      launcher.accept(new FromAgent.Listening(host.self()));
+    } catch (IOException e) {
+      launcher.accept(
+          new FromAgent.Failed(
+              "lost its host's agent, which cannot listen at %s (%s)"
+                  .formatted(address, e.getMessage())));
+    }
+  }
+
+  private void beat() throws InterruptedException {
+    while (!finishing) {
+      long tickMillis = Heartbeat.tickMillis(silenceMillis);
+      Thread.sleep(tickMillis);
+      jvms.values().forEach(jvm -> jvm.tick(tickMillis, silenceMillis));
+    }
+  }
+
+  private void finish(boolean early) throws InterruptedException {
+    List<ProcessHandle> family =
+        early
+            ? jvms.values().stream().flatMap(jvm -> jvm.descendants().stream()).toList()
+            : List.of();
+    jvms.values().forEach(RankJvm::stop);
+    awaitExits();
+    killAll();
+    family.forEach(ProcessHandle::destroyForcibly);
+    launcher.accept(new FromAgent.Finished());
+    finished.complete(null);
+  }
+
+  /** Ends every JVM at once, and deletes the files of those that did not leave in order. */
+  void killAll() throws InterruptedException {
+    finishing = true;
+    jvms.values().forEach(RankJvm::kill);
+    awaitExits();
+    gate.close();
+    input.close();
+    sharedMemoryDirs.forEach(dir -> SharedMemoryFile.sweep(Path.of(dir), brief.jobId()));
+  }
+
+  private void awaitExits() throws InterruptedException {
+    long deadline = System.nanoTime() + (archive.isDone() ? GRACE.toNanos() : 0);
+    for (RankJvm jvm : jvms.values()) {
+      jvm.awaitExit(deadline);
+    }
+  }
+
+  CompletableFuture<Void> finished() {
+    return finished;
+  }
+
+  /** Waits until all that the ended JVMs printed has been copied. */
+  public void drain() throws InterruptedException {
+    for (RankJvm jvm : jvms.values()) {
+      jvm.drain();
+    }
+  }
+}

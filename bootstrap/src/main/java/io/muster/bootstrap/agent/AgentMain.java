@@ -1,0 +1,131 @@
+package io.muster.bootstrap.agent;
+
+import io.muster.actors.security.Handshake;
+import io.muster.actors.security.Secret;
+import io.muster.actors.system.ActorSystems;
+import io.muster.bootstrap.cache.Cache;
+import io.muster.bootstrap.cache.ClassArchive;
+import io.muster.bootstrap.control.Daemon;
+import io.muster.bootstrap.control.FromAgent;
+import io.muster.bootstrap.control.FromJvm;
+import io.muster.bootstrap.control.Line;
+import io.muster.bootstrap.control.ToAgent;
+import io.muster.bootstrap.process.ChildProcess;
+import io.muster.bootstrap.process.Console;
+import io.muster.bootstrap.process.ExitStatus;
+import io.muster.bootstrap.process.LaunchException;
+import io.muster.bootstrap.process.StandardInput;
+import io.muster.bootstrap.program.ClassPaths;
+import io.muster.bootstrap.rendezvous.Addresses;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The main class of the {@link Agent} on a host other than the launcher's. It holds a lease from
+ * the launcher and hands it on to its JVMs, so none of them runs past it, be the agent cut off,
+ * paused or killed. The launcher counts on that when it gives a host up.
+ *
+ * <p>Its arguments are the launcher's address and port, the host's index, and the main class of the
+ * {@code muster} command. The first line of standard input is the secret; the rest is rank 0's.
+ */
+public final class AgentMain {
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  private final Line line;
+  private final Console console = new Console();
+  private boolean finishing;
+
+  private AgentMain(Line line) {
+    this.line = line;
+  }
+
+  public static void main(String[] args) throws InterruptedException {
+    try {
+      Secret secret = ChildProcess.readSecret();
+      InetSocketAddress launcher =
+          new InetSocketAddress(Addresses.parse(args[0]), Integer.parseInt(args[1]));
+      new AgentMain(Line.over(Handshake.dial(launcher, secret, FromAgent.PURPOSE)))
+          .serve(Integer.parseInt(args[2]), secret, args[3]);
+    } catch (IOException | IllegalArgumentException e) {
+      System.err.printf(
+          "muster: %s cannot reach the launcher at %s port %s (%s); muster.address chooses the network%n",
+          Addresses.hostName(), args[0], args[1], e.getMessage());
+    }
+    System.exit(ExitStatus.FAILED);
+  }
+
+  private void serve(int host, Secret secret, String launcherMain)
+      throws IOException, InterruptedException {
+    long answeredNanos = System.nanoTime();
+    line.send(new FromAgent.Hello(host, ActorSystems.literal(line.localAddress())));
+    ToAgent.Brief brief = (ToAgent.Brief) line.receive(ToAgent.class, PATIENCE);
+    Agent agent = Agent.start(brief, secret, this::report, console, new StandardInput());
+    Daemon.start("archive", () -> prepare(agent, launcherMain));
+    var unused =
+        agent.finished().thenRun(() -> Daemon.start("exit", () -> exit(agent, ExitStatus.OK)));
+    try {
+      obey(agent, answeredNanos);
+    } catch (IOException e) {
+      if (finishing) {
+        // The programs' hooks keep their time, and the exit follows them.
+        Thread.currentThread().join();
+      }
+    } finally {
+      agent.killAll();
+    }
+    exit(agent, ExitStatus.FAILED);
+  }
+
+  /**
+   * A lease counts from the answer before its ping, which the launcher had before it sent that
+   * ping. So however long a ping is under way, the lease ends here before it ends there.
+   */
+  private void obey(Agent agent, long helloNanos) throws IOException {
+    long answeredNanos = helloNanos;
+    Long expiryNanos = null;
+    while (true) {
+      ToAgent command =
+          expiryNanos == null
+              ? line.receive(ToAgent.class, PATIENCE)
+              : line.receiveBy(ToAgent.class, expiryNanos);
+      if (command instanceof ToAgent.Ping ping) {
+        long offered = answeredNanos + TimeUnit.MILLISECONDS.toNanos(ping.leaseMillis());
+        expiryNanos = expiryNanos == null || offered - expiryNanos > 0 ? offered : expiryNanos;
+        agent.renewLease(expiryNanos);
+        answeredNanos = System.nanoTime();
+        line.send(new FromAgent.Pong(ping.nanos(), answeredNanos));
+      } else {
+        finishing |= command instanceof ToAgent.Finish;
+        agent.obey(command);
+      }
+    }
+  }
+
+  private void prepare(Agent agent, String launcherMain) throws InterruptedException {
+    try {
+      agent.use(
+          ClassArchive.forAgent(Cache.locate(), ClassPaths.muster(), launcherMain, console::say));
+    } catch (IOException | LaunchException e) {
+      report(new FromAgent.Failed("could not be started (" + e.getMessage() + ")"));
+    }
+  }
+
+  private void report(FromAgent message) {
+    line.send((Record) message);
+    if (message instanceof FromAgent.Heard heard && heard.message() instanceof FromJvm.Trace) {
+      // The JVM's own buffer stays the only one that a slow trace file fills.
+      line.flush(PATIENCE);
+    }
+  }
+
+  private void exit(Agent agent, int status) throws InterruptedException {
+    // A class archive may be in the making.
+    ProcessHandle.current().children().forEach(ProcessHandle::destroyForcibly);
+    line.flush(Agent.GRACE);
+    agent.drain();
+    console.finish(Agent.GRACE);
+    System.exit(status);
+  }
+}

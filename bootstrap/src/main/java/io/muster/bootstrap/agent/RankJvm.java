@@ -1,0 +1,191 @@
+package io.muster.bootstrap.agent;
+
+import io.muster.bootstrap.control.FromAgent;
+import io.muster.bootstrap.control.FromJvm;
+import io.muster.bootstrap.control.Line;
+import io.muster.bootstrap.control.ToJvm;
+import io.muster.bootstrap.process.ChildProcess;
+import io.muster.bootstrap.process.ExitStatus;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One JVM as its agent sees it: a process, a line and a heartbeat. What it reports is never said
+ * under its lock, since the launcher calls in under its own. Thread-safe.
+ */
+final class RankJvm {
+  /** A process closes its line just before it can be reaped. Survivors wait this long for why. */
+  private static final Duration FOR_STATUS = Duration.ofMillis(2);
+
+  /** A child of the JVM may hold its pipes open. */
+  private static final Duration QUIET = Duration.ofMillis(250);
+
+  private final int index;
+  private final ToJvm.Brief brief;
+  private final Consumer<FromAgent> launcher;
+  private final Heartbeat heartbeat = new Heartbeat();
+  private final CountDownLatch reaped = new CountDownLatch(1);
+  private @Nullable ChildProcess process;
+  private @Nullable Line line;
+  private boolean killed;
+  private boolean begun;
+  private boolean left;
+  private boolean exiting;
+
+  /** Only the agent's clock reads and writes it. */
+  private boolean reportedLate;
+
+  /** Starts the JVM's process. */
+  interface Starter {
+    ChildProcess start() throws IOException;
+  }
+
+  RankJvm(int index, ToJvm.Brief brief, Consumer<FromAgent> launcher) {
+    this.index = index;
+    this.brief = brief;
+    this.launcher = launcher;
+  }
+
+  /** Starts the process unless it has been killed already, and waits for its end. */
+  void run(Starter starter) throws InterruptedException {
+    int status = ExitStatus.FAILED;
+    try {
+      if (!isKilled()) {
+        ChildProcess started = starter.start();
+        adopt(started);
+        status = started.awaitExit();
+      }
+    } catch (IOException e) {
+      launcher.accept(new FromAgent.Blamed(index, "could not be started (" + e.getMessage() + ")"));
+    }
+    launcher.accept(new FromAgent.Exited(index, status));
+    reaped.countDown();
+  }
+
+  private synchronized boolean isKilled() {
+    return killed;
+  }
+
+  private synchronized void adopt(ChildProcess started) {
+    process = started;
+    if (killed) {
+      started.kill();
+    }
+  }
+
+  /** Takes the JVM's line and briefs it, or tells that this is no caller to be listened to. */
+  synchronized boolean connect(Line opened) {
+    if (line != null || killed) {
+      return false;
+    }
+    line = opened;
+    opened.send(brief);
+    return true;
+  }
+
+  /** Notes a message from the JVM, and passes it on unless it is meant for the agent. */
+  void onMessage(FromJvm message) {
+    synchronized (this) {
+      left |= message instanceof FromJvm.Left;
+      exiting |= message instanceof FromJvm.Exiting;
+      if (message instanceof FromJvm.Pong) {
+        heartbeat.answered();
+        return;
+      }
+    }
+    launcher.accept(new FromAgent.Heard(index, message));
+  }
+
+  /** A JVM without a line hears of no death and no end, so it must not go on. */
+  void onHangUp() throws InterruptedException {
+    ChildProcess doomed;
+    synchronized (this) {
+      doomed = exiting ? null : process;
+      if (!exiting) {
+        kill();
+      }
+    }
+    if (doomed != null) {
+      doomed
+          .awaitExit(FOR_STATUS)
+          .ifPresent(status -> launcher.accept(new FromAgent.Exited(index, status)));
+    }
+    launcher.accept(new FromAgent.HungUp(index));
+  }
+
+  void tick(long tickMillis, long silenceMillis) {
+    Heartbeat.Step step;
+    boolean late;
+    synchronized (this) {
+      if (line == null || killed || (exiting && left)) {
+        return;
+      }
+      step = heartbeat.tick(tickMillis, silenceMillis);
+      late = heartbeat.isLate();
+    }
+    if (late != reportedLate) {
+      reportedLate = late;
+      launcher.accept(new FromAgent.Late(index, late));
+    }
+    if (step == Heartbeat.Step.PING) {
+      send(new ToJvm.Ping());
+    } else if (step == Heartbeat.Step.KILL) {
+      launcher.accept(new FromAgent.Blamed(index, Heartbeat.unanswered(silenceMillis)));
+      kill();
+    }
+  }
+
+  synchronized void send(ToJvm message) {
+    begun |= message instanceof ToJvm.Begin;
+    if (line != null) {
+      line.send((Record) message);
+    }
+  }
+
+  /** A JVM that has not begun hears of every death from the launcher, when it does. */
+  synchronized void notifyOf(ToJvm.Dead death) {
+    if (begun && !left) {
+      send(death);
+    }
+  }
+
+  /** Asks the JVM to exit by way of its shutdown hooks, if it can be asked. */
+  synchronized void stop() {
+    if (line == null) {
+      kill();
+    } else {
+      send(new ToJvm.Stop());
+    }
+  }
+
+  synchronized void kill() {
+    killed = true;
+    if (process != null) {
+      process.kill();
+    }
+  }
+
+  synchronized List<ProcessHandle> descendants() {
+    return process == null ? List.of() : process.descendants();
+  }
+
+  void awaitExit(long deadlineNanos) throws InterruptedException {
+    boolean unused = reaped.await(deadlineNanos - System.nanoTime(), TimeUnit.NANOSECONDS);
+  }
+
+  /** Waits until all that the ended JVM printed has been copied. */
+  void drain() throws InterruptedException {
+    ChildProcess ended;
+    synchronized (this) {
+      ended = process;
+    }
+    if (ended != null) {
+      ended.drain(QUIET);
+    }
+  }
+}

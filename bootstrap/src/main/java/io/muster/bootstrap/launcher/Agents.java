@@ -1,0 +1,229 @@
+package io.muster.bootstrap.launcher;
+
+import io.muster.actors.security.Gate;
+import io.muster.actors.security.Secret;
+import io.muster.actors.system.ActorSystems;
+import io.muster.bootstrap.agent.Agent;
+import io.muster.bootstrap.agent.AgentMain;
+import io.muster.bootstrap.cache.ClassArchive;
+import io.muster.bootstrap.control.Daemon;
+import io.muster.bootstrap.control.FromAgent;
+import io.muster.bootstrap.control.FromJvm;
+import io.muster.bootstrap.control.Line;
+import io.muster.bootstrap.process.ChildProcess;
+import io.muster.bootstrap.process.Console;
+import io.muster.bootstrap.process.ExitStatus;
+import io.muster.bootstrap.process.LaunchException;
+import io.muster.bootstrap.process.StandardInput;
+import io.muster.bootstrap.status.Snapshot;
+import io.muster.bootstrap.status.TraceFile;
+import io.muster.runtime.status.TraceEvent;
+import java.io.IOException;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalInt;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts the job's agents, and brings the {@link Supervisor} what they say: the launcher's own by a
+ * call, and any other over its line. It also keeps the supervisor's clock. Thread-safe.
+ */
+final class Agents {
+  private static final Duration FIRST_WORD = Duration.ofSeconds(30);
+
+  /** How long the reason for a closed line, which comes by way of ssh, is waited for. */
+  private static final Duration FOR_STATUS = Duration.ofMillis(500);
+
+  /** How long the last output of a finished agent may pause. */
+  private static final Duration QUIET = Duration.ofSeconds(5);
+
+  private final Supervisor supervisor;
+  private final Sites sites;
+  private final Secret secret;
+  private final Console console;
+  private final @Nullable TraceFile trace;
+  private final StandardInput input = new StandardInput();
+  private final Surveys surveys = new Surveys();
+  private final List<Agent> own = new CopyOnWriteArrayList<>();
+  private final Map<Integer, ChildProcess> sshByHost = new ConcurrentHashMap<>();
+  private volatile @Nullable Gate gate;
+
+  Agents(
+      Supervisor supervisor,
+      Sites sites,
+      Secret secret,
+      Console console,
+      @Nullable TraceFile trace) {
+    this.supervisor = supervisor;
+    this.sites = sites;
+    this.secret = secret;
+    this.console = console;
+    this.trace = trace;
+  }
+
+  Supervisor supervisor() {
+    return supervisor;
+  }
+
+  /** {@code archive} is that of the launcher's own host. */
+  void start(ClassArchive archive, String launcherMain) throws IOException {
+    if (sites.all().stream().anyMatch(Site::isRemote)) {
+      Gate bound = Gate.bind(sites.listenAddress());
+      gate = bound;
+      bound.open(secret, FromAgent.PURPOSE, this::serve);
+    }
+    for (AgentProxy agent : supervisor.agents()) {
+      if (!agent.site.isRemote()) {
+        startOwn(agent, archive);
+      } else {
+        Daemon.start("ssh-" + agent.index, () -> runRemote(agent, launcherMain));
+      }
+    }
+    Daemon.start(
+        "clock",
+        () -> {
+          while (true) {
+            long millis = supervisor.tickMillis();
+            Thread.sleep(millis);
+            supervisor.tick(millis);
+          }
+        });
+  }
+
+  private void startOwn(AgentProxy proxy, ClassArchive archive) throws IOException {
+    Agent agent =
+        Agent.start(
+            supervisor.briefOf(proxy), secret, message -> heard(proxy, message), console, input);
+    own.add(agent);
+    agent.use(archive);
+    supervisor.connected(
+        proxy, ActorSystems.literal(proxy.site.launcherAddress()), agent::obey, () -> {});
+  }
+
+  private void runRemote(AgentProxy agent, String launcherMain) throws InterruptedException {
+    List<String> arguments =
+        List.of(
+            agent.site.launcherAddress().getHostAddress(),
+            String.valueOf(Objects.requireNonNull(gate).port()),
+            String.valueOf(agent.index),
+            launcherMain);
+    try {
+      Process process =
+          sites
+              .remote(agent.site)
+              .startAgent(
+                  sites.musterParcels(), Briefs.encodings(), AgentMain.class.getName(), arguments);
+      // The first host has rank 0.
+      ChildProcess ssh =
+          ChildProcess.attach(
+              process,
+              secret,
+              agent.index == 0 ? input : null,
+              console,
+              supervisor.briefOf(agent).wholeLines());
+      sshByHost.put(agent.index, ssh);
+      supervisor.lostTouch(agent, causeOf(ssh.awaitExit()));
+    } catch (LaunchException e) {
+      supervisor.lostTouch(agent, "could not be started (" + e.getMessage() + ")");
+    }
+  }
+
+  private static String causeOf(int sshStatus) {
+    return sshStatus == ExitStatus.SSH_FAILED
+        ? "lost its ssh connection"
+        : "lost its host's agent, which " + ExitStatus.describe(sshStatus);
+  }
+
+  /** Serves a connection that has passed the handshake, until it closes. */
+  private void serve(SocketChannel channel) throws IOException {
+    try (Line line = Line.over(channel)) {
+      if (line.receive(FromAgent.class, FIRST_WORD) instanceof FromAgent.Hello hello) {
+        AgentProxy agent = supervisor.agents().get(hello.host());
+        Runnable disconnect =
+            () -> {
+              line.close();
+              sites.remote(agent.site).close();
+            };
+        if (supervisor.connected(
+            agent, hello.address(), command -> line.send((Record) command), disconnect)) {
+          listen(agent, line);
+        }
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void listen(AgentProxy agent, Line line) throws InterruptedException {
+    try {
+      while (true) {
+        heard(agent, line.receive(FromAgent.class, Line.FOREVER));
+      }
+    } catch (IOException closed) {
+      ChildProcess ssh = sshByHost.get(agent.index);
+      OptionalInt status = ssh == null ? OptionalInt.empty() : ssh.awaitExit(FOR_STATUS);
+      supervisor.lostTouch(
+          agent,
+          status.isPresent() ? causeOf(status.getAsInt()) : "lost its connection to the launcher");
+    }
+  }
+
+  private void heard(AgentProxy agent, FromAgent message) {
+    if (message instanceof FromAgent.Heard heard
+        && heard.message() instanceof FromJvm.Trace batch) {
+      record(agent, batch.events());
+    } else if (message instanceof FromAgent.Heard heard
+        && heard.message() instanceof FromJvm.Reports reports) {
+      surveys.answered(heard.jvm(), reports);
+    } else {
+      supervisor.heard(agent, message);
+    }
+  }
+
+  private void record(AgentProxy agent, List<TraceEvent> events) {
+    if (trace != null) {
+      long aheadNanos;
+      synchronized (supervisor) {
+        aheadNanos = agent.lease.aheadNanos();
+      }
+      trace.add(events, agent.site.name(), aheadNanos);
+    }
+  }
+
+  Snapshot snapshot() {
+    return surveys.take(supervisor);
+  }
+
+  /** Ends every JVM, and drops the hosts that have not said that they are done. */
+  void finish() throws InterruptedException {
+    supervisor.dismiss();
+    synchronized (supervisor) {
+      for (AgentProxy agent : supervisor.agents()) {
+        if (agent.site.isRemote() && (!agent.finished || agent.cause != null)) {
+          sites.remote(agent.site).close();
+        }
+      }
+    }
+    input.close();
+    Gate bound = gate;
+    if (bound != null) {
+      bound.close();
+    }
+  }
+
+  /** Waits until all that the JVMs printed has been copied. */
+  void drain() throws InterruptedException {
+    for (Agent agent : own) {
+      agent.drain();
+    }
+    for (ChildProcess ssh : sshByHost.values()) {
+      ssh.drain(QUIET);
+      ssh.kill();
+    }
+  }
+}

@@ -1,0 +1,129 @@
+package io.muster.bootstrap.launcher;
+
+import io.muster.actors.cluster.Peer;
+import io.muster.bootstrap.agent.Heartbeat;
+import io.muster.bootstrap.control.ToAgent;
+import io.muster.bootstrap.control.ToJvm;
+import io.muster.bootstrap.hosts.Host;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+
+/**
+ * The job's hosts: which may run JVMs, and when one is lost. A host is lost only once its lease is
+ * over, so that none of its JVMs can still be running. The other agents then down its member, and
+ * its removal from their cluster tells their JVMs. Guarded by the {@link Supervisor}'s lock.
+ */
+final class Hosts {
+  private final List<AgentProxy> agents = new ArrayList<>();
+  private final Roster roster;
+  private final Consumer<Jvm> onLost;
+  private boolean clusterAsked;
+
+  /** {@code onLost} hears of each JVM that has gone with its host. */
+  Hosts(List<Site> sites, Roster roster, Consumer<Jvm> onLost) {
+    this.roster = roster;
+    this.onLost = onLost;
+    sites.forEach(site -> agents.add(new AgentProxy(agents.size(), site)));
+  }
+
+  List<AgentProxy> all() {
+    return Collections.unmodifiableList(agents);
+  }
+
+  AgentProxy of(Host host) {
+    return agents.stream()
+        .filter(agent -> agent.site.name().equals(host.name()))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  /** Has the agents form their cluster, once the job has formed. One host needs none. */
+  void formCluster() {
+    if (!clusterAsked && roster.isFormed() && agents.size() > 1) {
+      clusterAsked = true;
+      List<Peer> members =
+          agents.stream().map(agent -> agent.member).filter(Objects::nonNull).toList();
+      agents.forEach(agent -> agent.send(new ToAgent.Form(members)));
+    }
+  }
+
+  void ping(AgentProxy agent, long silenceMillis) {
+    if (agent.site.isRemote()) {
+      agent.send(agent.lease.ping(System.nanoTime(), silenceMillis));
+    }
+  }
+
+  void tick(long millis, long silenceMillis, long joinMillis) {
+    for (AgentProxy agent : agents) {
+      if (agent.lost || !agent.site.isRemote()) {
+        continue;
+      }
+      if (agent.line == null) {
+        agent.startingMillis += millis;
+        if (agent.startingMillis > joinMillis) {
+          condemn(agent, "did not reach the launcher " + Supervisor.within(joinMillis));
+        }
+      } else if (agent.lease.tick(millis)) {
+        condemn(agent, Heartbeat.unanswered(silenceMillis));
+        lose(agent);
+      } else if (!agent.lease.isAwaited()) {
+        ping(agent, silenceMillis);
+      }
+    }
+  }
+
+  /**
+   * Gives a host up. If its agent still listens, the exits that it reports are the sooner proof.
+   */
+  void condemn(AgentProxy agent, String cause) {
+    if (agent.cause != null) {
+      return;
+    }
+    agent.cause = cause;
+    agent.retired = true;
+    agent.lease.revoke();
+    roster.liveOn(agent).forEach(jvm -> jvm.condemn(cause));
+    if (agent.site.isRemote() && !roster.isFormed()) {
+      // No rank has started, and none will.
+      lose(agent);
+    }
+  }
+
+  /**
+   * Takes a host whose last JVM is being ended out of the cluster, where it would go on calling
+   * others unreachable.
+   */
+  void retireIfEmpty(AgentProxy agent) {
+    if (!agent.retired && roster.liveOn(agent).stream().allMatch(jvm -> jvm.condemned)) {
+      agent.retired = true;
+      down(agent, List.of());
+    }
+  }
+
+  private void lose(AgentProxy agent) {
+    if (agent.lost) {
+      return;
+    }
+    agent.lost = true;
+    agent.finished = true;
+    agent.disconnect.run();
+    List<Jvm> there =
+        roster.all().stream().filter(jvm -> jvm.agent == agent && !jvm.ended).toList();
+    down(
+        agent,
+        there.stream()
+            .filter(jvm -> !jvm.gone && !jvm.left)
+            .map(jvm -> new ToJvm.Dead(jvm.index, jvm.cause()))
+            .toList());
+    there.forEach(onLost);
+  }
+
+  private void down(AgentProxy agent, List<ToJvm.Dead> notices) {
+    agents.stream()
+        .filter(other -> other != agent)
+        .forEach(other -> other.send(new ToAgent.Down(agent.index, notices)));
+  }
+}
