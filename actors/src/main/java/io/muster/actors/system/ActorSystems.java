@@ -7,6 +7,9 @@ import java.io.UncheckedIOException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.URL;
+import java.util.Collections;
+import java.util.Enumeration;
 import java.util.concurrent.Executor;
 import java.util.function.IntUnaryOperator;
 import org.apache.pekko.actor.Address;
@@ -21,6 +24,18 @@ import org.jspecify.annotations.Nullable;
 /** Starts Muster's private ActorSystems, and names their addresses. */
 public final class ActorSystems {
   private static final String NAME = "muster";
+
+  /**
+   * Given the resources too, Pekko would parse its defaults once more to check a configuration that
+   * was made from them, and read the manifest of every jar.
+   */
+  private static final ClassLoader CLASSES_ONLY =
+      new ClassLoader(ActorSystems.class.getClassLoader()) {
+        @Override
+        public Enumeration<URL> getResources(String name) {
+          return Collections.emptyEnumeration();
+        }
+      };
 
   private ActorSystems() {}
 
@@ -49,7 +64,7 @@ public final class ActorSystems {
 
   private static ActorSystemSetup setup(Config config, Setup... more) {
     return ActorSystemSetup.create(more)
-        .and(BootstrapSetup.create(config).withClassloader(ActorSystems.class.getClassLoader()));
+        .and(BootstrapSetup.create(config).withClassloader(CLASSES_ONLY));
   }
 
   private static int freePort(InetAddress address) {

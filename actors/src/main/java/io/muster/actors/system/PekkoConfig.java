@@ -2,7 +2,15 @@ package io.muster.actors.system;
 
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
+import com.typesafe.config.ConfigObject;
 import com.typesafe.config.ConfigValueFactory;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.ObjectInputFilter;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -12,7 +20,9 @@ import java.util.Map;
  * The configuration of Muster's private ActorSystems. It reads neither the host's {@code
  * application.conf} nor its {@code pekko.*} system properties.
  */
-final class PekkoConfig {
+public final class PekkoConfig {
+  /** Names a file from {@link #save}, which spares a JVM the parsing of Pekko's defaults. */
+  public static final String SAVED_PROPERTY = "io.muster.pekko-config";
 
   /** Set to a level such as DEBUG, it sends Pekko's own log to SLF4J. */
   private static final String LOG_PROPERTY = "io.muster.pekko-log";
@@ -37,8 +47,38 @@ final class PekkoConfig {
 
   private PekkoConfig() {}
 
+  /** Writes the fixed part of the configuration, resolved, for JVMs that run from the same jars. */
+  public static void save(Path file) throws IOException {
+    try (ObjectOutputStream out = new ObjectOutputStream(Files.newOutputStream(file))) {
+      Config fixed = parse(Map.of());
+      // The copy has none of the comments, nor what only remoting reads.
+      out.writeObject(
+          ConfigValueFactory.fromMap(
+              fixed
+                  .withoutPath("pekko.remote")
+                  .withoutPath("pekko.cluster")
+                  .withoutPath("pekko.stream")
+                  .withoutPath("pekko.ssl-config")
+                  .withoutPath("ssl-config")
+                  .root()
+                  .unwrapped()));
+    }
+  }
+
   static Config local() {
-    return with(new HashMap<>());
+    String saved = System.getProperty(SAVED_PROPERTY);
+    if (saved == null) {
+      return logging(parse(Map.of()));
+    }
+    try (ObjectInputStream in =
+        new ObjectInputStream(new ByteArrayInputStream(Files.readAllBytes(Path.of(saved))))) {
+      // The file is Muster's own, so the program's filter is not meant for it.
+      in.setObjectInputFilter(any -> ObjectInputFilter.Status.ALLOWED);
+      return logging(((ConfigObject) in.readObject()).toConfig());
+    } catch (IOException | ClassNotFoundException e) {
+      // Another launch has pruned the cache since this job began.
+      return logging(parse(Map.of()));
+    }
   }
 
   static Config clustered(ClusterSpec spec, int boundPort, int advertisedPort) {
@@ -60,15 +100,18 @@ final class PekkoConfig {
     values.put(
         "pekko.cluster.failure-detector.acceptable-heartbeat-pause",
         silence.multipliedBy(2).dividedBy(3));
-    return with(values);
+    return logging(parse(values));
   }
 
-  private static Config with(Map<String, Object> values) {
-    String logLevel = System.getProperty(LOG_PROPERTY);
-    if (logLevel != null) {
-      values.put("pekko.loglevel", logLevel);
-      values.put("pekko.use-slf4j", true);
-    }
+  private static Config logging(Config config) {
+    String level = System.getProperty(LOG_PROPERTY);
+    return level == null
+        ? config
+        : ConfigFactory.parseMap(Map.of("pekko.loglevel", level, "pekko.use-slf4j", true))
+            .withFallback(config);
+  }
+
+  private static Config parse(Map<String, Object> values) {
     ClassLoader loader = PekkoConfig.class.getClassLoader();
     Config config =
         ConfigFactory.parseMap(values)

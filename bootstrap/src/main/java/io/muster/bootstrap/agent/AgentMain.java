@@ -106,14 +106,14 @@ public final class AgentMain {
   private void prepare(Agent agent, String launcherMain) throws InterruptedException {
     try {
       agent.use(
-          ClassArchive.forAgent(Cache.locate(), ClassPaths.muster(), launcherMain, console::say));
+          ClassArchive.prepare(Cache.locate(), ClassPaths.muster(), launcherMain, console::say));
     } catch (IOException | LaunchException e) {
       report(new FromAgent.Failed("could not be started (" + e.getMessage() + ")"));
     }
   }
 
   private void report(FromAgent message) {
-    line.send((Record) message);
+    line.send(message);
     if (message instanceof FromAgent.Heard heard && heard.message() instanceof FromJvm.Trace) {
       // The JVM's own buffer stays the only one that a slow trace file fills.
       line.flush(PATIENCE);

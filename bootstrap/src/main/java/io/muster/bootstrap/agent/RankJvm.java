@@ -143,7 +143,7 @@ final class RankJvm {
   synchronized void send(ToJvm message) {
     begun |= message instanceof ToJvm.Begin;
     if (line != null) {
-      line.send((Record) message);
+      line.send(message);
     }
   }
 

@@ -1,5 +1,7 @@
 package io.muster.bootstrap.cache;
 
+import io.muster.actors.system.PekkoConfig;
+import io.muster.bootstrap.process.ExitStatus;
 import io.muster.bootstrap.process.Jdk;
 import io.muster.bootstrap.process.JvmFlags;
 import java.io.File;
@@ -7,28 +9,33 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /**
- * Class-data archives of Muster and its libraries, one for the launcher and one for ranks, which
- * save each JVM most of its start-up. They are recorded from a real job, the {@link Rehearsal},
- * once for each JDK and set of Muster's jars. Those jars lead a rank's class path, so the archive
- * serves every program. A JVM ignores an archive that is missing or does not fit.
+ * A class-data archive of the JDK, Muster and its libraries, which saves each JVM most of its
+ * start-up, and beside it Pekko's configuration, parsed. The classes are those of a real job, the
+ * {@link Rehearsal}, which runs once for each JDK and set of Muster's jars. Those jars lead every
+ * class path, so the archive serves launcher, agents and all programs. A JVM ignores an archive
+ * that does not fit.
  */
 public final class ClassArchive {
-  /** Set in the rehearsal's launcher: where its JVM 0 writes the ranks' archive. */
-  private static final String RECORD_PROPERTY = "io.muster.archive.record";
-
-  /** Set by the script that starts this process: where it will look for its archive next time. */
+  /** Set by the script that starts this process: where it will look for the archive next time. */
   public static final String LINK_PROPERTY = "io.muster.archive.link";
 
-  private static final String RANKS = "ranks.jsa";
-  private static final String LAUNCHER = "launcher.jsa";
+  /** Set in the rehearsal's launcher: where its JVM 0 lists the classes that it loads. */
+  private static final String RECORD_PROPERTY = "io.muster.archive.record";
+
+  private static final String CLASSES = "classes.jsa";
+  private static final String CONFIG = "pekko.ser";
+  private static final String LOG = "rehearsal.log";
   private static final int KEPT = 4;
-  private static final long REHEARSAL_SECONDS = 300;
+  private static final long STEP_SECONDS = 300;
 
   private final List<String> firstJvmFlags;
   private final List<String> otherJvmFlags;
@@ -39,43 +46,34 @@ public final class ClassArchive {
   }
 
   /**
-   * Finds the archives, or records them, and points the launcher's script at its own.
+   * Finds this host's archive, or records it.
    *
    * @param launcherMain the main class of the {@code muster} command
    */
-  public static ClassArchive forLauncher(
+  public static ClassArchive prepare(
       Cache cache, List<Path> jars, String launcherMain, Consumer<String> say)
-      throws IOException, InterruptedException {
-    return prepare(cache, jars, launcherMain, say, LAUNCHER);
-  }
-
-  /**
-   * The same on another host. An agent uses the ranks' archive, which has the cluster's classes.
-   */
-  public static ClassArchive forAgent(
-      Cache cache, List<Path> jars, String launcherMain, Consumer<String> say)
-      throws IOException, InterruptedException {
-    return prepare(cache, jars, launcherMain, say, RANKS);
-  }
-
-  private static ClassArchive prepare(
-      Cache cache, List<Path> jars, String launcherMain, Consumer<String> say, String own)
       throws IOException, InterruptedException {
     String recording = System.getProperty(RECORD_PROPERTY);
     if (recording != null) {
-      return new ClassArchive(List.of("-XX:ArchiveClassesAtExit=" + recording), List.of());
+      String config = configFlag(Path.of(recording).resolveSibling(CONFIG));
+      return new ClassArchive(
+          List.of(config, "-XX:DumpLoadedClassList=" + recording), List.of(config));
     } else if (!jars.stream().allMatch(Files::isRegularFile)) {
       // The JVM archives no class from a folder.
       return new ClassArchive(List.of(), List.of());
     }
     String key = new Key().jdk().stamps(jars).name();
-    Path entry = cache.entry("archives", key, KEPT, to -> rehearse(to, jars, launcherMain, say));
-    link(entry.resolve(own));
-    List<String> flags =
-        Files.exists(entry.resolve(RANKS))
-            ? List.of("-XX:SharedArchiveFile=" + entry.resolve(RANKS))
-            : List.of();
+    Path entry = cache.entry("archives", key, KEPT, to -> record(to, jars, launcherMain, say));
+    link(entry.resolve(CLASSES));
+    List<String> flags = new ArrayList<>(List.of(configFlag(entry.resolve(CONFIG))));
+    if (Files.exists(entry.resolve(CLASSES))) {
+      flags.add("-XX:SharedArchiveFile=" + entry.resolve(CLASSES));
+    }
     return new ClassArchive(flags, flags);
+  }
+
+  private static String configFlag(Path file) {
+    return "-D" + PekkoConfig.SAVED_PROPERTY + "=" + file;
   }
 
   /** Returns the flags for a rank's JVM. */
@@ -84,50 +82,81 @@ public final class ClassArchive {
   }
 
   @SuppressWarnings("SystemConsoleNull") // At worst, a script sees the note too.
-  private static void rehearse(Path folder, List<Path> jars, String main, Consumer<String> say)
+  private static void record(Path folder, List<Path> jars, String main, Consumer<String> say)
       throws IOException, InterruptedException {
     if (System.console() != null) {
       say.accept("recording a class archive, once, so that jobs start faster");
     }
-    ProcessBuilder builder =
-        new ProcessBuilder(
-                Jdk.local().java(),
-                "-XX:ArchiveClassesAtExit=" + folder.resolve(LAUNCHER),
+    PekkoConfig.save(folder.resolve(CONFIG));
+    Path ofLauncher = folder.resolve("launcher.classes");
+    Path ofRank = folder.resolve("rank.classes");
+    String classPath =
+        jars.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator));
+    boolean recorded =
+        java(
+                folder,
+                "-XX:DumpLoadedClassList=" + ofLauncher,
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=1",
-                "-XX:-UsePerfData",
-                "-D" + RECORD_PROPERTY + "=" + folder.resolve(RANKS),
+                "-D" + RECORD_PROPERTY + "=" + ofRank,
                 "-cp",
-                jars.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator)),
+                classPath,
                 main,
                 "run",
-                "-n=5",
-                "--ranks-per-jvm=2",
-                "--timeout=" + REHEARSAL_SECONDS / 2,
+                "-n=3",
+                "--timeout=" + STEP_SECONDS / 2,
                 "-J-XX:TieredStopAtLevel=1",
                 "-cp",
                 jars.get(0).toString(),
                 Rehearsal.class.getName())
+            && java(
+                folder,
+                "-Xshare:dump",
+                "-XX:SharedClassListFile=" + merge(ofLauncher, ofRank),
+                "-XX:SharedArchiveFile=" + folder.resolve(CLASSES),
+                "-XX:+UseG1GC",
+                "-Xmx512m",
+                "-cp",
+                classPath);
+    if (!recorded) {
+      Files.deleteIfExists(folder.resolve(CLASSES));
+      say.accept(
+          "no class archive could be recorded, so jobs start slowly; read %s under %s, and delete its folder to try again"
+              .formatted(LOG, folder.getParent()));
+    }
+  }
+
+  /** Newer JDKs number a list's classes, which only loaders other than the JDK's own need. */
+  private static Path merge(Path one, Path other) throws IOException {
+    Set<String> lines = new LinkedHashSet<>();
+    for (Path list : List.of(other, one)) {
+      Files.readAllLines(list).stream()
+          .filter(line -> !line.contains(" source: "))
+          .forEach(line -> lines.add(line.replaceFirst(" id: \\d+$", "")));
+    }
+    return Files.write(one.resolveSibling("all.classes"), lines);
+  }
+
+  /** Runs a JVM to its end, and tells whether it succeeded. */
+  private static boolean java(Path folder, String... arguments)
+      throws IOException, InterruptedException {
+    ProcessBuilder builder =
+        new ProcessBuilder(Jdk.local().java(), "-XX:-UsePerfData")
             .redirectErrorStream(true)
-            .redirectOutput(folder.resolve("rehearsal.log").toFile());
+            .redirectOutput(ProcessBuilder.Redirect.appendTo(folder.resolve(LOG).toFile()));
+    builder.command().addAll(List.of(arguments));
     builder.environment().keySet().removeAll(JvmFlags.VARIABLES);
-    Process rehearsal = builder.start();
+    Process process = builder.start();
     try {
-      rehearsal.getOutputStream().close();
-      if (!rehearsal.waitFor(REHEARSAL_SECONDS, TimeUnit.SECONDS) || rehearsal.exitValue() != 0) {
-        if (!rehearsal.isAlive() && rehearsal.exitValue() > 128) {
-          // Ctrl-C: no entry, so that the next launch tries again.
-          throw new InterruptedException("the rehearsal was stopped");
-        }
-        rehearsal.destroyForcibly().waitFor();
-        Files.deleteIfExists(folder.resolve(RANKS));
-        Files.deleteIfExists(folder.resolve(LAUNCHER));
-        say.accept(
-            "no class archive could be recorded, so jobs start slowly; read rehearsal.log under %s, and delete its folder to try again"
-                .formatted(folder.getParent()));
+      process.getOutputStream().close();
+      boolean ended = process.waitFor(STEP_SECONDS, TimeUnit.SECONDS);
+      if (ended && ExitStatus.isSignal(process.exitValue())) {
+        // Ctrl-C: no entry, so that the next launch tries again.
+        throw new InterruptedException("the rehearsal was stopped");
       }
+      return ended && process.exitValue() == 0;
     } finally {
-      rehearsal.destroyForcibly();
+      process.destroyForcibly();
     }
   }
 

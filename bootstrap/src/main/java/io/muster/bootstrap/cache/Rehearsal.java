@@ -2,6 +2,7 @@ package io.muster.bootstrap.cache;
 
 import io.muster.Barrier;
 import io.muster.Communicator;
+import io.muster.Event;
 import io.muster.Op;
 import io.muster.Rank;
 import io.muster.RankFailedException;
@@ -95,6 +96,12 @@ public final class Rehearsal {
       window.fetchAndOp(1, regions.get(next), 0, Op.SUM).await();
       barrier.arriveAndAwait(1L);
     }
+    Event.all(
+            world.receiveAsync(Slice.of(new double[8]), Communicator.ANY_SOURCE, 1),
+            world.sendAsync(Slice.of(new double[8]), next, 1))
+        .await();
+    world.allGather(Slice.of(new int[1]), Slice.of(new int[world.size()]));
+    world.allToAll(Slice.of(new int[world.size()]), Slice.of(new int[world.size()]));
     world.agree(true);
 
     world = survive(rank);

@@ -73,7 +73,7 @@ public final class Line implements AutoCloseable {
   }
 
   /** Queues a message. A broken line drops it: the receiving thread finds out, and acts. */
-  public void send(Record message) {
+  public void send(Object message) {
     try {
       enqueue(Frames.encode(message));
     } catch (IOException e) {

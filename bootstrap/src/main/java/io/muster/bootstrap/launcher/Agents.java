@@ -149,8 +149,7 @@ final class Agents {
               line.close();
               sites.remote(agent.site).close();
             };
-        if (supervisor.connected(
-            agent, hello.address(), command -> line.send((Record) command), disconnect)) {
+        if (supervisor.connected(agent, hello.address(), line::send, disconnect)) {
           listen(agent, line);
         }
       }

@@ -60,7 +60,7 @@ public final class Launcher {
       openTrace();
       List<Path> muster = ClassPaths.muster();
       Sites sites = Sites.prepare(plan, cache, muster);
-      ClassArchive archive = ClassArchive.forLauncher(cache, muster, launcherMain, console::say);
+      ClassArchive archive = ClassArchive.prepare(cache, muster, launcherMain, console::say);
       running = start(sites, archive, jvmsPerHost, launcherMain);
       inTime = awaitEnd(running);
     } finally {

@@ -64,7 +64,7 @@ class SshLaunchTest {
 
     assertThat(shippedFiles("h1")).isNotEmpty().isEqualTo(shipped);
     assertThat(network.home("h1").resolve(".cache/muster/archives"))
-        .isDirectoryRecursivelyContaining("glob:**/ranks.jsa");
+        .isDirectoryRecursivelyContaining("glob:**/classes.jsa");
   }
 
   @Test

@@ -93,13 +93,7 @@ public final class Launch implements AutoCloseable {
 
   /** Prepares {@code java FLAGS MAIN}, with no launcher. */
   public static Builder java(Class<?> main, String... flags) {
-    Path ranksArchive = ARCHIVE;
-    try {
-      ranksArchive = ARCHIVE.toRealPath().resolveSibling("ranks.jsa");
-    } catch (IOException expected) {
-      // No launcher has recorded one yet.
-    }
-    List<String> command = jvm(ranksArchive);
+    List<String> command = jvm(ARCHIVE);
     if (Runtime.version().feature() >= 23) {
       // As docs/embedding.md asks of a JVM that the launcher does not start.
       command.add("--sun-misc-unsafe-memory-access=allow");
