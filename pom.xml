@@ -37,6 +37,12 @@
         <type>pom</type>
         <scope>import</scope>
       </dependency>
+      <!-- The version that Pekko's remoting brings. -->
+      <dependency>
+        <groupId>org.agrona</groupId>
+        <artifactId>agrona</artifactId>
+        <version>1.22.0</version>
+      </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-api</artifactId>

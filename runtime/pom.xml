@@ -16,6 +16,10 @@
       <artifactId>kryo</artifactId>
       <version>5.7.1</version>
     </dependency>
+    <dependency>
+      <groupId>org.agrona</groupId>
+      <artifactId>agrona</artifactId>
+    </dependency>
     <!-- For MusterMetrics alone. Users do not inherit it. -->
     <dependency>
       <groupId>io.micrometer</groupId>

@@ -244,23 +244,31 @@ public final class LinkDriver implements Driver {
           }
           continue;
         }
-        long now = System.nanoTime();
-        idleSince = idleSince == 0 ? now : idleSince;
-        if (patience.isSpent(idleSince, now, pollers)) {
+        idleSince = idleSince == 0 ? System.nanoTime() : idleSince;
+        if (!idle(awaitable, idleSince)) {
           return false;
         }
-        lock.unlock();
-        if (now - idleSince > STALL_NANOS) {
-          onStall.run();
-        }
-        if (!awaitable.isSettled()) {
-          patience.yieldCore(now);
-        }
-        lock();
       }
     } finally {
       pollers--;
     }
+  }
+
+  /** Gives up the lock and the core for a moment, or tells by false that it is time to sleep. */
+  private boolean idle(Awaitable awaitable, long idleSince) {
+    long now = System.nanoTime();
+    if (patience.isSpent(idleSince, now, pollers)) {
+      return false;
+    }
+    lock.unlock();
+    if (now - idleSince > STALL_NANOS) {
+      onStall.run();
+    }
+    if (!awaitable.isSettled()) {
+      patience.yieldCore(now);
+    }
+    lock();
+    return true;
   }
 
   /** Lets a thread that wants the lock have it. */

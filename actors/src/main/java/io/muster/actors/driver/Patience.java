@@ -27,8 +27,8 @@ public final class Patience {
   private volatile long lostNanos;
 
   /** With more ranks than cores, a spinning rank only keeps the awaited one from running. */
-  public void adapt(int ranksOnThisMachine) {
-    spins = ranksOnThisMachine > CORES ? 0 : SPINS;
+  public void adapt(int ranksOnThisMachine, int cores) {
+    spins = ranksOnThisMachine > cores ? 0 : SPINS;
   }
 
   int spins() {

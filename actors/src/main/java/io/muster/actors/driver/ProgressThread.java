@@ -1,5 +1,6 @@
 package io.muster.actors.driver;
 
+import io.muster.runtime.run.Engine;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.SelectionKey;
@@ -15,10 +16,12 @@ import org.jspecify.annotations.Nullable;
  * while the ranks compute.
  *
  * <p>Calls never signal it. While they keep polling, it only looks in every millisecond. Once they
- * stop, it asks every link to wake it, polls once more, and sleeps in a selector without a timer.
+ * stop, it asks every link to wake it, polls once more, and sleeps in a selector until the engine's
+ * next tick, which it gives.
  */
 public final class ProgressThread {
   private static final long LOOK_IN_NANOS = 1_000_000;
+  private static final long TICK_NANOS = Engine.TICK_MILLIS * 1_000_000;
 
   /** A reply often draws the next request at once, which then needs no doorbell. */
   private static final long LINGER_NANOS = 50_000;
@@ -34,6 +37,7 @@ public final class ProgressThread {
 
   private boolean selecting;
   private boolean backlog;
+  private long tickNanos = System.nanoTime() + TICK_NANOS;
 
   /** What a selector's key is attached to. */
   public interface Sleeper {
@@ -115,6 +119,7 @@ public final class ProgressThread {
   private void run(Selector keys) {
     try (keys) {
       for (long seen = -1; running; ) {
+        tickIfDue(System.nanoTime());
         long current = polls;
         if ((needed || current == seen) && drive(keys)) {
           seen = current;
@@ -131,6 +136,15 @@ public final class ProgressThread {
     }
   }
 
+  private boolean tickIfDue(long now) {
+    boolean due = now - tickNanos >= 0;
+    if (due) {
+      tickNanos = now + TICK_NANOS;
+      driver.locked(driver.engine()::tick);
+    }
+    return due;
+  }
+
   /** Polls until the links are quiet and armed, or until another thread polls; tells which. */
   private boolean drive(Selector keys) {
     driver.lock();
@@ -143,6 +157,7 @@ public final class ProgressThread {
         }
         boolean moved = driver.advance(null);
         long now = System.nanoTime();
+        moved |= tickIfDue(now);
         if (!moved && (now - movedAt >= LINGER_NANOS || driver.patience().isCrowded(now))) {
           for (SelectionKey key : keys.keys()) {
             if (key.isValid()) {
@@ -175,7 +190,7 @@ public final class ProgressThread {
       LockSupport.parkNanos(LOOK_IN_NANOS);
     }
     // Nothing announces room in a ring, so a backlog is looked at again by the clock.
-    keys.select(backlog ? 1 : 0);
+    keys.select(backlog ? 1 : Math.max(0, tickNanos - System.nanoTime()) / 1_000_000 + 1);
     driver.lock();
     try {
       selecting = false;

@@ -4,7 +4,6 @@ import io.muster.actors.driver.LinkDriver;
 import io.muster.actors.node.Layer;
 import io.muster.actors.node.NodeSpec;
 import io.muster.actors.security.Gate;
-import io.muster.runtime.run.Engine;
 import io.muster.runtime.settings.Setting;
 import io.muster.runtime.transport.LocalLink;
 import java.io.IOException;
@@ -22,8 +21,8 @@ import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@code transport} layer: owns the links and the progress thread, and gives the engine its
- * ticks. It is the first to start and the last to stop.
+ * The {@code transport} layer: owns the links and the progress thread. It is the first to start and
+ * the last to stop.
  */
 public final class TransportActor {
   /** How long last words get to reach a peer that neither takes them nor is known to be gone. */
@@ -39,8 +38,6 @@ public final class TransportActor {
   private volatile int port;
 
   public sealed interface Command {}
-
-  private record Tick() implements Command {}
 
   private record Stop() implements Command {}
 
@@ -89,20 +86,10 @@ public final class TransportActor {
       shut();
       throw new UncheckedIOException(e);
     }
-    return Behaviors.withTimers(
-        timers -> {
-          timers.startTimerWithFixedDelay(new Tick(), Duration.ofMillis(Engine.TICK_MILLIS));
-          return Behaviors.receive(Command.class)
-              .onMessage(Tick.class, tick -> onTick())
-              .onMessage(Stop.class, stop -> onStop())
-              .onSignal(PostStop.class, stopped -> shut())
-              .build();
-        });
-  }
-
-  private Behavior<Command> onTick() {
-    driver.locked(driver.engine()::tick);
-    return Behaviors.same();
+    return Behaviors.receive(Command.class)
+        .onMessage(Stop.class, stop -> onStop())
+        .onSignal(PostStop.class, stopped -> shut())
+        .build();
   }
 
   /** Blocks, since the scheduler's ticks are far longer than the usual wait here. */

@@ -7,6 +7,7 @@ package io.muster.actors.membership;
  * @param ranks how many ranks it founds the job with; 0 for a spare or a newcomer
  * @param host its host's name, for people
  * @param machine equal for JVMs that can share memory and see each other's processes
+ * @param cores the mask of those that it may run on
  * @param linkPort where its peers open their links to it
  * @param contactPort its contact point, or 0 if its host's agent is its cluster member
  */
@@ -16,6 +17,7 @@ public record Contact(
     String host,
     String machine,
     long pid,
+    String cores,
     String address,
     int linkPort,
     int contactPort) {}

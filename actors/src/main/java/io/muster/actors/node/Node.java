@@ -4,6 +4,7 @@ import io.muster.Job;
 import io.muster.JobFailedException;
 import io.muster.Program;
 import io.muster.actors.cluster.ClusterMember;
+import io.muster.actors.driver.Cores;
 import io.muster.actors.link.Network;
 import io.muster.actors.membership.Contact;
 import io.muster.actors.membership.Machine;
@@ -110,7 +111,8 @@ public final class Node implements AutoCloseable {
     NodeSpec.Peering peering = spec.peering();
     long pid = ProcessHandle.current().pid();
     if (peering == null) {
-      return new Contact(spec.jvm(), spec.ranks(), spec.host(), spec.host(), pid, "", 0, 0);
+      return new Contact(
+          spec.jvm(), spec.ranks(), spec.host(), spec.host(), pid, Cores.ownMask(), "", 0, 0);
     }
 
     return new Contact(
@@ -119,6 +121,7 @@ public final class Node implements AutoCloseable {
         spec.host(),
         Machine.identity(spec.host()),
         pid,
+        Cores.ownMask(),
         ActorSystems.literal(peering.address()),
         tree.transport.port(),
         member == null ? 0 : member.port());
@@ -127,13 +130,12 @@ public final class Node implements AutoCloseable {
   /** Call it once, on spares and newcomers too. The founders are JVMs 0, 1, and so on. */
   public void begin(List<Contact> founders) {
     Contact self = spec.jvm() < founders.size() ? founders.get(spec.jvm()) : contact();
+    List<Contact> here = founders.stream().filter(f -> f.machine().equals(self.machine())).toList();
     tree.driver
         .patience()
         .adapt(
-            founders.stream()
-                .filter(f -> f.machine().equals(self.machine()))
-                .mapToInt(Contact::ranks)
-                .sum());
+            here.stream().mapToInt(Contact::ranks).sum(),
+            Cores.sharedBy(here.stream().map(Contact::cores).toList()));
     Network network = tree.transport.network();
     tree.driver.locked(
         () -> {

@@ -10,7 +10,6 @@ import org.apache.pekko.actor.typed.PostStop;
 import org.apache.pekko.actor.typed.Terminated;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
-import org.apache.pekko.actor.typed.javadsl.TimerScheduler;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,7 +40,7 @@ public final class NodeActor {
   }
 
   private final ActorContext<Command> context;
-  private final TimerScheduler<Command> timers;
+
   private final List<Layer<?>> layers;
   private final Duration deadline;
   private final Observer observer;
@@ -53,13 +52,10 @@ public final class NodeActor {
   private boolean stopping;
 
   private NodeActor(
-      ActorContext<Command> context,
-      TimerScheduler<Command> timers,
-      List<Layer<?>> layers,
-      Duration deadline,
-      Observer observer) {
+      ActorContext<Command> context, List<Layer<?>> layers, Duration deadline, Observer observer) {
+
     this.context = context;
-    this.timers = timers;
+
     this.layers = layers;
     this.deadline = deadline;
     this.observer = observer;
@@ -68,10 +64,7 @@ public final class NodeActor {
   /** Each layer has {@code deadline} to stop. */
   public static Behavior<Command> create(
       List<Layer<?>> layers, Duration deadline, Observer observer) {
-    return Behaviors.setup(
-        context ->
-            Behaviors.withTimers(
-                timers -> new NodeActor(context, timers, layers, deadline, observer).start()));
+    return Behaviors.setup(context -> new NodeActor(context, layers, deadline, observer).start());
   }
 
   private Behavior<Command> start() {
@@ -148,7 +141,7 @@ public final class NodeActor {
       return Behaviors.stopped();
     }
     layers.get(spawned.size() - 1).askToStop();
-    timers.startSingleTimer(Overdue.class, new Overdue(spawned.size() - 1), deadline);
+    context.scheduleOnce(deadline, context.getSelf(), new Overdue(spawned.size() - 1));
     return Behaviors.same();
   }
 }

@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.pekko.event.Logging;
 
 /**
  * The configuration of Muster's private ActorSystems. It reads neither the host's {@code
@@ -27,6 +28,7 @@ public final class PekkoConfig {
   /** Set to a level such as DEBUG, it sends Pekko's own log to SLF4J. */
   private static final String LOG_PROPERTY = "io.muster.pekko-log";
 
+  private static final String DEPLOYMENT = "pekko.actor.deployment";
   private static final String SERIALIZERS = "pekko.actor.serializers";
   private static final String BINDINGS = "pekko.actor.serialization-bindings";
   private static final List<String> OWN_SERIALIZERS =
@@ -50,25 +52,15 @@ public final class PekkoConfig {
   /** Writes the fixed part of the configuration, resolved, for JVMs that run from the same jars. */
   public static void save(Path file) throws IOException {
     try (ObjectOutputStream out = new ObjectOutputStream(Files.newOutputStream(file))) {
-      Config fixed = parse(Map.of());
-      // The copy has none of the comments, nor what only remoting reads.
-      out.writeObject(
-          ConfigValueFactory.fromMap(
-              fixed
-                  .withoutPath("pekko.remote")
-                  .withoutPath("pekko.cluster")
-                  .withoutPath("pekko.stream")
-                  .withoutPath("pekko.ssl-config")
-                  .withoutPath("ssl-config")
-                  .root()
-                  .unwrapped()));
+      // The copy has none of the comments.
+      out.writeObject(ConfigValueFactory.fromMap(parseLocal().root().unwrapped()));
     }
   }
 
   static Config local() {
     String saved = System.getProperty(SAVED_PROPERTY);
     if (saved == null) {
-      return logging(parse(Map.of()));
+      return logging(parseLocal());
     }
     try (ObjectInputStream in =
         new ObjectInputStream(new ByteArrayInputStream(Files.readAllBytes(Path.of(saved))))) {
@@ -77,8 +69,26 @@ public final class PekkoConfig {
       return logging(((ConfigObject) in.readObject()).toConfig());
     } catch (IOException | ClassNotFoundException e) {
       // Another launch has pruned the cache since this job began.
-      return logging(parse(Map.of()));
+      return logging(parseLocal());
     }
+  }
+
+  /**
+   * Leaves out what only remoting reads, and the routers of Pekko's name service, which are slow to
+   * set up.
+   */
+  private static Config parseLocal() {
+    Config config = parse(Map.of());
+    for (String unused :
+        List.of("remote", "cluster", "stream", "ssl-config", "io", "coordination")) {
+      config = config.withoutPath("pekko." + unused);
+    }
+    return config
+        .withoutPath("ssl-config")
+        .withValue(
+            "pekko.scheduler.implementation",
+            ConfigValueFactory.fromAnyRef(DeadlineScheduler.class.getName()))
+        .withValue(DEPLOYMENT, config.getObject(DEPLOYMENT).withOnlyKey("default"));
   }
 
   static Config clustered(ClusterSpec spec, int boundPort, int advertisedPort) {
@@ -107,7 +117,14 @@ public final class PekkoConfig {
     String level = System.getProperty(LOG_PROPERTY);
     return level == null
         ? config
-        : ConfigFactory.parseMap(Map.of("pekko.loglevel", level, "pekko.use-slf4j", true))
+        : ConfigFactory.parseMap(
+                Map.of(
+                    "pekko.loglevel",
+                    level,
+                    "pekko.use-slf4j",
+                    true,
+                    "pekko.loggers",
+                    List.of(Logging.DefaultLogger.class.getName())))
             .withFallback(config);
   }
 

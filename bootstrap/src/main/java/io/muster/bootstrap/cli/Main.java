@@ -63,6 +63,9 @@ public final class Main {
 
   private static int execute(Subcommand command, String[] args, Invocation invocation)
       throws IOException, InterruptedException {
+    // Looking for Groovy, and for types that no option has, would add to the start of every job.
+    System.setProperty("picocli.disable.closures", "true");
+    System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
     CommandLine line = new CommandLine(command).setExpandAtFiles(false).setUsageHelpWidth(100);
     line.setOverwrittenOptionsAllowed(true);
     command.configure(line);

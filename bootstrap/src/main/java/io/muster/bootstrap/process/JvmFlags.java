@@ -20,6 +20,44 @@ public final class JvmFlags {
   private static final Pattern MAY_CHOOSE_COLLECTOR =
       Pattern.compile("-XX:\\+Use\\w+GC\\b|-XX:(VMOptionsFile|Flags)=|(^|\\s)@");
 
+  /**
+   * At the usual thresholds, compiling the code that only starts a JVM costs more than running it.
+   * A program's own hot code passes these within milliseconds, and the message path keeps the
+   * usual.
+   */
+  private static final List<String> COMPILER =
+      List.of(
+          "-XX:CompileThresholdScaling=5",
+          "-XX:CompileCommand=quiet",
+          "-XX:CompileCommand=CompileThresholdScaling,io.muster.runtime.*::*,0.2",
+          "-XX:CompileCommand=CompileThresholdScaling,io.muster.actors.*::*,0.2");
+
+  /**
+   * The joints of the message path. Left to itself, the optimizing compiler copies all that lies
+   * behind them into each caller, and takes seconds of the ranks' cores to do it.
+   */
+  static final List<String> NOT_INLINED =
+      List.of(
+          "io.muster.runtime.facade.PointToPointCalls::*",
+          "io.muster.runtime.facade.CollectiveCalls::*",
+          "io.muster.runtime.event.Joins::all",
+          "io.muster.runtime.event.Operation::settle",
+          "io.muster.runtime.event.Promise::settle",
+          "io.muster.runtime.collective.Schedule::advance",
+          "io.muster.runtime.collective.Schedule::endStage",
+          "io.muster.runtime.collective.Collectives::start",
+          "io.muster.runtime.collective.Reductions::allReduce",
+          "io.muster.runtime.transport.Fragmenter::writeFrame",
+          "io.muster.actors.driver.LinkDriver::idle",
+          "io.muster.actors.driver.LinkDriver::breathe",
+          "io.muster.runtime.matching.Incoming::start",
+          "io.muster.runtime.matching.Outgoing::start",
+          "io.muster.runtime.transport.Reassembler::onFrame",
+          "io.muster.runtime.data.FrameBuffer::*Many",
+          "io.muster.actors.driver.LinkDriver::await",
+          "io.muster.actors.driver.LinkDriver::advance",
+          "io.muster.actors.driver.LinkDriver::unlock");
+
   private JvmFlags() {}
 
   /** Returns the flags for each of {@code jvms} JVMs that share a host. */
@@ -37,6 +75,9 @@ public final class JvmFlags {
     if (jdk.hugePages()) {
       flags.add("-XX:+UseTransparentHugePages");
     }
+    flags.addAll(COMPILER);
+
+    NOT_INLINED.forEach(method -> flags.add("-XX:CompileCommand=dontinline," + method));
     flags.addAll(common(jdk.release()));
     flags.addAll(users);
     return flags;

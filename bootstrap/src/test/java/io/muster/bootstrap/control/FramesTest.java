@@ -23,7 +23,7 @@ class FramesTest {
           new FromJvm.Threw(3, true, "é\0\n".repeat(30)),
           new FromJvm.Spawn("request", List.of(1, -1), new byte[] {1, 2, 3}, List.of(4)),
           new FromJvm.Enrol(
-              new Contact(1, 2, "host", "machine", 3, "::1", 4, 5),
+              new Contact(1, 2, "host", "machine", 3, "f", "::1", 4, 5),
               new Terms(List.of(new Terms.Term("name", "value"))),
               true,
               "folder",

@@ -57,7 +57,7 @@ class SupervisorTest {
       supervisor.heard(agent, new FromAgent.Listening(new Peer(agent.index, "address", 1)));
     }
     for (int jvm = 0; jvm < 3; jvm++) {
-      Contact contact = new Contact(jvm, 1, "host", "machine", 1, "address", 1, 0);
+      Contact contact = new Contact(jvm, 1, "host", "machine", 1, "1", "address", 1, 0);
       hear(Math.min(jvm, 1), new FromAgent.Connected(jvm));
       hear(
           Math.min(jvm, 1),

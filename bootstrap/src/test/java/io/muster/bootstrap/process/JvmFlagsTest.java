@@ -27,6 +27,17 @@ class JvmFlagsTest {
   }
 
   @Test
+  void everyMethodThatTheCompilerIsToldOfExists() throws ClassNotFoundException {
+    for (String pattern : JvmFlags.NOT_INLINED) {
+      String[] parts = pattern.split("::", -1);
+
+      assertThat(Class.forName(parts[0]).getDeclaredMethods())
+          .as(pattern)
+          .anyMatch(method -> method.getName().matches(parts[1].replace("*", ".*")));
+    }
+  }
+
+  @Test
   void aUsersFlagsComeLast() {
     assertThat(JvmFlags.of(SMALL, 1, List.of("-XX:+UsePerfData"))).endsWith("-XX:+UsePerfData");
   }

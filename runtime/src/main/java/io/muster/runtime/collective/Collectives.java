@@ -1,6 +1,5 @@
 package io.muster.runtime.collective;
 
-import com.esotericsoftware.kryo.util.IntMap;
 import io.muster.MismatchException;
 import io.muster.runtime.data.ScratchPool;
 import io.muster.runtime.matching.Messaging;
@@ -9,6 +8,7 @@ import io.muster.runtime.signal.Protocol;
 import io.muster.runtime.signal.Signal;
 import java.util.ArrayList;
 import java.util.List;
+import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Every message carries its call's {@link Signature}, which is compared with this member's call
  * of that number: when it is received, when it comes unasked, or when the call is made. Members who
  * disagree and only listen exchange no message, so one that has waited a while sends an {@link
- * Inquiry}.
+ * Inquiry}, once, which its peer keeps until it has made that call.
  */
 public final class Collectives implements Protocol, Messaging.Observer {
   /** How many past calls are remembered in order to name them. */
@@ -29,8 +29,14 @@ public final class Collectives implements Protocol, Messaging.Observer {
   final Port port;
   final ScratchPool scratch;
   final Messaging messaging;
-  private final IntMap<Schedule> running = new IntMap<>(2);
+  private final Int2ObjectHashMap<Schedule> running = new Int2ObjectHashMap<>();
   private final long[] history = new long[HISTORY];
+
+  /**
+   * Inquiries about calls that this member has not made yet: one for each that a peer has pending.
+   */
+  private List<Asked> early = new ArrayList<>();
+
   private int nextSequence;
   private @Nullable RuntimeException broken;
 
@@ -41,6 +47,8 @@ public final class Collectives implements Protocol, Messaging.Observer {
       return false;
     }
   }
+
+  private record Asked(int source, Inquiry inquiry) {}
 
   public Collectives(Port port, ScratchPool scratch) {
     this.port = port;
@@ -58,7 +66,7 @@ public final class Collectives implements Protocol, Messaging.Observer {
 
   /** Runs a schedule that an algorithm has written. */
   public void start(Schedule schedule, long signature) {
-    port.checkRoom(running.size, "collectives");
+    port.checkRoom(running.size(), "collectives");
     schedule.open();
     schedule.signature = signature;
     if (broken != null) {
@@ -101,16 +109,23 @@ public final class Collectives implements Protocol, Messaging.Observer {
 
   public void onInquiry(int source, Inquiry inquiry) {
     Long own = ownSignature(inquiry.sequence());
-    if (broken == null && own != null && own != inquiry.signature()) {
+    if (age(inquiry.sequence()) <= 0) {
+      early.add(new Asked(source, inquiry));
+    } else if (broken == null && own != null && own != inquiry.signature()) {
       mismatch(inquiry.sequence(), source, inquiry.signature());
     }
   }
 
   public void tick() {
-    for (Schedule schedule : running.size == 0 ? List.<Schedule>of() : runningNow()) {
+    if (!early.isEmpty()) {
+      List<Asked> kept = early;
+      early = new ArrayList<>();
+      kept.forEach(asked -> onInquiry(asked.source(), asked.inquiry()));
+    }
+    for (Schedule schedule : runningNow()) {
       if (++schedule.ticks >= TICKS_BEFORE_INQUIRY) {
         Inquiry inquiry = new Inquiry(schedule.sequence, schedule.signature);
-        schedule.awaitedPeers().forEach(peer -> port.signal(peer, inquiry));
+        schedule.takeUnaskedPeers().forEach(peer -> port.signal(peer, inquiry));
       }
     }
   }
@@ -153,7 +168,7 @@ public final class Collectives implements Protocol, Messaging.Observer {
   }
 
   public int pending() {
-    return running.size;
+    return running.size();
   }
 
   @Override
@@ -171,8 +186,6 @@ public final class Collectives implements Protocol, Messaging.Observer {
   }
 
   private List<Schedule> runningNow() {
-    List<Schedule> schedules = new ArrayList<>();
-    running.values().forEach(schedules::add);
-    return schedules;
+    return new ArrayList<>(running.values());
   }
 }

@@ -14,6 +14,7 @@ import io.muster.runtime.event.Work;
 import io.muster.runtime.matching.Receive;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
@@ -43,6 +44,7 @@ public final class Schedule extends Operation implements Operation.Observer {
   long signature;
   int sequence;
   int ticks;
+  private final BitSet asked = new BitSet(0);
 
   Schedule(Collectives owner) {
     this.owner = owner;
@@ -145,6 +147,7 @@ public final class Schedule extends Operation implements Operation.Observer {
   void open() {
     reopen();
     ticks = 0;
+    asked.clear();
   }
 
   void advance() {
@@ -291,7 +294,19 @@ public final class Schedule extends Operation implements Operation.Observer {
     owner.port.revoke(cause);
   }
 
-  List<Integer> awaitedPeers() {
+  /** Returns the peers that it waits for and has not returned before. */
+  List<Integer> takeUnaskedPeers() {
+    List<Integer> peers = new ArrayList<>(0);
+    for (int i = 0; i < next; i++) {
+      if (steps[i].isUnderWay() && !asked.get(steps[i].peer)) {
+        asked.set(steps[i].peer);
+        peers.add(steps[i].peer);
+      }
+    }
+    return peers;
+  }
+
+  private List<Integer> awaitedPeers() {
     return Arrays.stream(steps, 0, next)
         .filter(Step::isUnderWay)
         .map(s -> s.peer)

@@ -20,12 +20,14 @@ import io.muster.runtime.signal.Port;
 import io.muster.runtime.signal.Protocol;
 import io.muster.runtime.signal.Requests;
 import io.muster.runtime.signal.Signal;
+import io.muster.runtime.signal.SignalCodec;
 import io.muster.runtime.task.TaskSignal;
 import io.muster.runtime.task.Tasks;
 import io.muster.runtime.task.UserEvents;
 import io.muster.runtime.transport.Header;
+import io.muster.runtime.transport.Kind;
 import io.muster.runtime.transport.Lane;
-import io.muster.runtime.transport.Parcel;
+import io.muster.runtime.transport.Mailbox;
 import io.muster.runtime.transport.Sink;
 import io.muster.runtime.window.LockSignal;
 import io.muster.runtime.window.Windows;
@@ -67,28 +69,27 @@ public final class Endpoint implements Port {
   public final Recovery recovery;
 
   private final Participant participant;
-  private final long id;
+  private final Mailbox mailbox;
+  private final SignalCodec signals;
   private final List<Protocol> protocols;
   private final Revocation revocation = new Revocation(this);
   private final Closing closing;
-  private final BitSet failed = new BitSet();
+
   private final BitSet acknowledged = new BitSet();
   private final List<Runnable> stash = new ArrayList<>();
   private List<Member> group = List.of();
   private int rank;
   private @Nullable RuntimeException refusal;
 
-  /** Whether there is a refusal or a death, so that a healthy message costs one test. */
-  private boolean troubled;
-
   private boolean ended;
   private boolean closed;
 
   @SuppressWarnings("NullAway") // The protocols only keep this port until it is whole.
-  public Endpoint(Participant participant, long id) {
+  public Endpoint(Participant participant, Mailbox mailbox) {
     Engine engine = participant.engine();
     this.participant = participant;
-    this.id = id;
+    this.mailbox = mailbox;
+    this.signals = engine.signals();
     messaging = new Messaging(this, Messaging.PROGRAM, (source, tag, stamp) -> true);
     collectives = new Collectives(this, engine.scratch());
     requests = new Requests(this);
@@ -100,6 +101,7 @@ public final class Endpoint implements Port {
     recovery = new Recovery(this);
     closing = new Closing(this, recovery::concluded, this::free);
     protocols = List.of(messaging, requests, tasks, userEvents, barriers, windows);
+    mailbox.deliverTo(this::open, messaging.inbox(), collectives.messaging().inbox());
   }
 
   /** Learns the group, then what came meanwhile, then the deaths known so far. */
@@ -109,6 +111,10 @@ public final class Endpoint implements Port {
     }
     group = members;
     rank = members.stream().map(Member::place).toList().indexOf(participant.place());
+    mailbox.connect(
+        rank,
+        members.stream().mapToInt(Member::jvm).toArray(),
+        members.stream().mapToLong(Member::endpoint).toArray());
     participant.onFormed(this);
     List<Runnable> early = List.copyOf(stash);
     stash.clear();
@@ -116,19 +122,20 @@ public final class Endpoint implements Port {
     participant.knownDeaths().forEach(this::onDeath);
   }
 
-  public Sink open(Header header, boolean whole) {
-    // A rank's messages can trail the news of its death, and would then wait for it for ever.
-    if (troubled && (refusal != null || failed.get(header.source))) {
-      return Sink.DISCARD;
-    }
-    if (header.kind.lane() == Lane.WINDOW) {
+  /** Takes what the mailbox does not hand to matching. */
+  private Sink open(int jvm, Header header, boolean whole) {
+    if (header.kind.isSignal()) {
+      int source = header.source;
+      return signals.sinkOf(header, signal -> onSignal(source, signal));
+    } else if (header.kind.lane() == Lane.WINDOW) {
       return windows.open(header);
+    } else if (header.kind != Kind.NOTHING) {
+      (header.code == Messaging.PROGRAM ? messaging : collectives.messaging()).onControl(header);
     }
-    return (header.code == Messaging.PROGRAM ? messaging : collectives.messaging())
-        .open(header, whole);
+    return Sink.DISCARD;
   }
 
-  public void onSignal(int source, Signal signal) {
+  private void onSignal(int source, Signal signal) {
     if (group.isEmpty()) {
       stash.add(() -> onSignal(source, signal));
     } else if (ended || isFailed(source)) {
@@ -169,9 +176,8 @@ public final class Endpoint implements Port {
 
   public void onDeath(Death death) {
     for (int member = 0; member < group.size() && !ended; member++) {
-      if (!failed.get(member) && death.covers(group.get(member).place())) {
-        failed.set(member);
-        troubled = true;
+      if (!isFailed(member) && death.covers(group.get(member).place())) {
+        mailbox.markFailed(member);
         if (refusal == null) {
           collectives.onDeath(member);
           for (Protocol protocol : protocols) {
@@ -228,7 +234,7 @@ public final class Endpoint implements Port {
   private void stop(
       RuntimeException later, RuntimeException forCollectives, RuntimeException forRest) {
     refusal = later;
-    troubled = true;
+    mailbox.refuse();
     collectives.onEnd(forCollectives);
     protocols.forEach(protocol -> protocol.onEnd(forRest));
   }
@@ -236,6 +242,7 @@ public final class Endpoint implements Port {
   public void end(RuntimeException cause) {
     if (!ended) {
       ended = true;
+      mailbox.close();
       stash.clear();
       stop(cause, cause, cause);
       recovery.onEnd(cause);
@@ -281,20 +288,20 @@ public final class Endpoint implements Port {
   }
 
   public Set<Integer> acknowledgeFailures() {
-    BitSet fresh = (BitSet) failed.clone();
+    BitSet fresh = mailbox.failed();
     fresh.andNot(acknowledged);
-    acknowledged.or(failed);
+    acknowledged.or(fresh);
     messaging.failWildcards(null);
     participant.run().onHandled(fresh.stream().mapToObj(dead -> group.get(dead).place()).toList());
     return failedRanks();
   }
 
   public Set<Integer> failedRanks() {
-    return failed.stream().boxed().collect(Collectors.toCollection(TreeSet::new));
+    return mailbox.failed().stream().boxed().collect(Collectors.toCollection(TreeSet::new));
   }
 
   public boolean hasFailures() {
-    return !failed.isEmpty();
+    return !mailbox.failed().isEmpty();
   }
 
   public boolean isRevoked() {
@@ -307,7 +314,7 @@ public final class Endpoint implements Port {
   }
 
   public long id() {
-    return id;
+    return mailbox.id();
   }
 
   /** Returns what all members call this communicator. */
@@ -335,25 +342,15 @@ public final class Endpoint implements Port {
   }
 
   @Override
-  public void send(int to, Parcel parcel) {
-    if (!ended && !failed.get(to)) {
-      Member member = group.get(to);
-      parcel.endpoint = member.endpoint();
-      parcel.source = rank;
-      participant.run().send(member.jvm(), parcel);
-    }
+  public Mailbox mailbox() {
+    return mailbox;
   }
 
   @Override
   public void signal(int to, Signal signal) {
-    if (!ended && !failed.get(to)) {
-      send(to, participant.engine().parcelOf(signal));
+    if (mailbox.reaches(to)) {
+      mailbox.send(to, signals.parcelOf(signal));
     }
-  }
-
-  @Override
-  public boolean isFailed(int member) {
-    return failed.get(member);
   }
 
   @Override

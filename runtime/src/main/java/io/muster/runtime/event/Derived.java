@@ -4,33 +4,48 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** An event made from others by {@code map}, {@code all} or {@code any}. */
-final class Derived<T> extends Promise<T> {
+class Derived<T> extends Promise<T> {
   private final @Nullable Scope scope;
   private volatile List<Promise<?>> inputs;
 
-  /** Takes its rank from the inputs that are still pending, or else from the first. */
-  static <T> Derived<T> from(List<Promise<?>> inputs) {
-    Scope home = null;
-    Scope scope = null;
-    for (Promise<?> input : inputs) {
-      if (!input.isSettled()) {
-        scope = home == null || scope == input.scope() ? input.scope() : null;
-        home = home == null ? input.home() : home;
-      }
-    }
-    return new Derived<>(
-        home != null || inputs.isEmpty() ? home : inputs.get(0).home(), scope, inputs);
+  /** Takes its rank from the first input that is still pending, or else from the first. */
+  Derived(List<Promise<?>> inputs) {
+    super(homeOf(inputs), () -> Need.of("a callback", List.of()));
+    this.scope = scopeOf(inputs);
+    this.inputs = inputs;
   }
 
-  private Derived(@Nullable Scope home, @Nullable Scope scope, List<Promise<?>> inputs) {
-    super(home, () -> Need.of("a callback", List.of()));
-    this.scope = scope;
-    this.inputs = inputs;
-    listen(
-        outcome -> {
-          this.inputs = List.of();
+  private static @Nullable Scope homeOf(List<Promise<?>> inputs) {
+    for (int i = 0; i < inputs.size(); i++) {
+      if (!inputs.get(i).isSettled()) {
+        return inputs.get(i).home();
+      }
+    }
+    return inputs.isEmpty() ? null : inputs.get(0).home();
+  }
+
+  /** Returns the rank whose run alone can settle all the pending inputs, if there is one. */
+  private static @Nullable Scope scopeOf(List<Promise<?>> inputs) {
+    Scope scope = null;
+    for (int i = 0; i < inputs.size(); i++) {
+      Promise<?> input = inputs.get(i);
+      if (!input.isSettled()) {
+        if (input.scope() == null || (scope != null && scope != input.scope())) {
           return null;
-        });
+        }
+        scope = input.scope();
+      }
+    }
+    return scope;
+  }
+
+  final List<Promise<?>> inputs() {
+    return inputs;
+  }
+
+  @Override
+  final void onSet() {
+    inputs = List.of();
   }
 
   @Override

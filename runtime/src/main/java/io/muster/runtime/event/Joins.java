@@ -4,7 +4,7 @@ import io.muster.Event;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /** {@code Event.all} and {@code Event.any}. The inputs may come from different jobs. */
 public final class Joins {
@@ -12,19 +12,46 @@ public final class Joins {
 
   public static Promise<Void> all(Collection<? extends Event<?>> events) {
     List<Promise<?>> inputs = promises(events);
-    Derived<Void> all = Derived.from(inputs);
-    AtomicInteger pending = new AtomicInteger(inputs.size() + 1);
-    Promise.Listener listener =
-        outcome -> pending.decrementAndGet() == 0 && all.set(firstFailure(inputs)) ? all : null;
-    int settled = 1;
-    for (Promise<?> input : inputs) {
-      input.demand();
-      settled += input.listen(listener) ? 0 : 1;
+    for (int i = 0; i < inputs.size(); i++) {
+      inputs.get(i).demand();
     }
-    if (pending.addAndGet(-settled) == 0) {
-      all.settle(firstFailure(inputs));
+    All all = new All(inputs);
+    Outcome outcome = all.advance();
+    if (outcome != null) {
+      all.settle(outcome);
     }
     return all;
+  }
+
+  /** It listens to one input at a time, in order, so only one thread at a time moves it on. */
+  private static final class All extends Derived<Void> implements Promise.Listener {
+    private int next;
+    private Outcome result = Outcome.DONE;
+
+    All(List<Promise<?>> inputs) {
+      super(inputs);
+    }
+
+    /**
+     * Returns the outcome if every input has settled, and else listens to the next that has not.
+     */
+    @Nullable Outcome advance() {
+      for (List<Promise<?>> inputs = inputs(); next < inputs.size(); next++) {
+        Promise<?> input = inputs.get(next);
+        if (!input.isSettled() && input.listen(this)) {
+          return null;
+        } else if (input.hasFailed() && !result.hasFailed()) {
+          result = input.settledOutcome();
+        }
+      }
+      return result;
+    }
+
+    @Override
+    public @Nullable Promise<?> onSettled(Outcome ofInput) {
+      Outcome outcome = advance();
+      return outcome != null && set(outcome) ? this : null;
+    }
   }
 
   public static Promise<Integer> any(List<? extends Event<?>> events) {
@@ -32,7 +59,7 @@ public final class Joins {
     if (inputs.isEmpty()) {
       throw new IllegalArgumentException("any() of no events would never be done");
     }
-    Derived<Integer> any = Derived.from(inputs);
+    Derived<Integer> any = new Derived<>(inputs);
     List<Promise.Listener> listeners = new ArrayList<>();
     for (int i = 0; i < inputs.size() && !any.isSettled(); i++) {
       int index = i;
@@ -63,14 +90,5 @@ public final class Joins {
       promises.add(Promise.of(event));
     }
     return promises;
-  }
-
-  private static Outcome firstFailure(List<Promise<?>> inputs) {
-    for (Promise<?> input : inputs) {
-      if (input.hasFailed()) {
-        return input.settledOutcome();
-      }
-    }
-    return Outcome.DONE;
   }
 }

@@ -4,7 +4,6 @@ import io.muster.Event;
 import io.muster.runtime.codec.Handle;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
@@ -22,7 +21,11 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
   private final Supplier<Need> need;
   private volatile @Nullable Outcome outcome;
   private volatile boolean observed;
-  private @Nullable List<Listener> listeners;
+
+  /** Most promises have one listener at most, which then needs no list. */
+  private @Nullable Listener first;
+
+  private @Nullable ArrayDeque<Listener> others;
 
   /** Runs on the settling thread, which may hold any job's lock: no user code, and no locking. */
   public interface Listener {
@@ -53,17 +56,24 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
     if (!set(result)) {
       return false;
     }
+    // Nobody adds or removes a listener once the outcome is set.
+    if (first != null || others != null) {
+      runListeners();
+    }
+    return true;
+  }
+
+  private void runListeners() {
     ArrayDeque<Promise<?>> due = null;
     for (Promise<?> next = this; next != null; next = due == null ? null : due.poll()) {
-      for (Listener listener : next.takeListeners()) {
+      for (Listener listener; (listener = next.takeListener()) != null; ) {
         Promise<?> dependent = listener.onSettled(next.settledOutcome());
         if (dependent != null) {
-          due = due == null ? new ArrayDeque<>() : due;
+          due = due == null ? new ArrayDeque<>(2) : due;
           due.add(dependent);
         }
       }
     }
-    return true;
   }
 
   public final void refuse(RuntimeException own) {
@@ -75,29 +85,39 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
       return false;
     }
     outcome = result;
+    onSet();
     return true;
   }
 
-  private synchronized List<Listener> takeListeners() {
-    List<Listener> taken = listeners;
-    listeners = null;
-    return taken == null ? List.of() : taken;
+  /** Lets go of what only a pending promise needs. It must not lock. */
+  void onSet() {}
+
+  private @Nullable Listener takeListener() {
+    Listener taken = first != null || others == null ? first : others.poll();
+    first = null;
+    others = taken == null ? null : others;
+    return taken;
   }
 
   /** Adds a listener, or returns false because the promise is settled. */
   final synchronized boolean listen(Listener listener) {
     if (outcome != null) {
       return false;
+    } else if (first == null && others == null) {
+      first = listener;
+    } else {
+      others = others != null ? others : new ArrayDeque<>(2);
+      others.add(listener);
     }
-    if (listeners == null) {
-      listeners = new ArrayList<>(1);
-    }
-    return listeners.add(listener);
+    return true;
   }
 
+  @SuppressWarnings("ReferenceEquality") // The very listener.
   final synchronized void forget(Listener listener) {
-    if (listeners != null) {
-      listeners.remove(listener);
+    if (outcome == null && first == listener) {
+      first = null;
+    } else if (outcome == null && others != null) {
+      others.remove(listener);
     }
   }
 
@@ -194,7 +214,7 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
   @Override
   public final <U> Event<U> map(Function<? super T, ? extends U> f) {
     Objects.requireNonNull(f, "f");
-    Derived<U> mapped = Derived.from(List.of(this));
+    Derived<U> mapped = new Derived<>(List.of(this));
     onWorker(
         () -> {
           try {

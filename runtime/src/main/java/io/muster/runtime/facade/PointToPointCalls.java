@@ -165,22 +165,37 @@ abstract class PointToPointCalls extends Facade implements Communicator {
 
   private Event<Void> sendAsync(Span data, int to, int tag) {
     checkDestination(to, tag);
-    return async(
-        "sendAsync",
-        messaging.newSend(),
-        send -> send.start(data, 0, data.length(), to, tag, tracer.sent(participant.id())),
-        send -> Outcome.DONE);
+    long start = tracer.now();
+    driver.lock();
+    try {
+      checkRoom();
+      Send send = messaging.newSend();
+      Pending<Void> pending = new Pending<>(participant, send, () -> Outcome.DONE);
+      send.start(data, 0, data.length(), to, tag, tracer.sent(participant.id()));
+      return pending;
+    } finally {
+      driver.unlock();
+      tracer.span(participant.id(), "sendAsync", start);
+    }
   }
 
   @Override
   public final Event<Status> receiveAsync(Slice into, int from, int tag) {
     Span span = Unwrap.span(into).writable();
     checkPattern(from, tag);
-    return async(
-        "receiveAsync",
-        messaging.newReceive(),
-        receive -> receive.start(span, 0, span.length(), from, tag),
-        receive -> Outcome.value(receivedAsync(receive)));
+    long start = tracer.now();
+    driver.lock();
+    try {
+      checkRoom();
+      Receive receive = messaging.newReceive();
+      Pending<Status> pending =
+          new Pending<>(participant, receive, () -> Outcome.value(receivedAsync(receive)));
+      receive.start(span, 0, span.length(), from, tag);
+      return pending;
+    } finally {
+      driver.unlock();
+      tracer.span(participant.id(), "receiveAsync", start);
+    }
   }
 
   @Override
@@ -225,9 +240,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
     long start = tracer.now();
     driver.lock();
     try {
-      check();
-      endpoint.checkRoom(
-          messaging.pendingSends() + messaging.pendingReceives(), "sends and receives");
+      checkRoom();
       Pending<T> pending = new Pending<>(participant, operation, () -> success.apply(operation));
       begin.accept(operation);
       return pending;
@@ -235,6 +248,12 @@ abstract class PointToPointCalls extends Facade implements Communicator {
       driver.unlock();
       tracer.span(participant.id(), call, start);
     }
+  }
+
+  private void checkRoom() {
+    check();
+    endpoint.checkRoom(
+        messaging.pendingSends() + messaging.pendingReceives(), "sends and receives");
   }
 
   private Status received(Receive receive) {

@@ -9,7 +9,9 @@ import io.muster.runtime.data.Span;
 import io.muster.runtime.matching.KeyedQueues.Node;
 import io.muster.runtime.signal.Port;
 import io.muster.runtime.transport.Header;
+import io.muster.runtime.transport.Inbox;
 import io.muster.runtime.transport.Kind;
+import io.muster.runtime.transport.Mailbox;
 import io.muster.runtime.transport.Parcel;
 import io.muster.runtime.transport.Sink;
 import java.util.ArrayDeque;
@@ -22,10 +24,11 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The receiving side of {@link Messaging}: matches messages to receives and moves their data. */
-final class Incoming {
+final class Incoming implements Inbox {
   private static final int MAX_SPARE_ARRIVALS = 64;
 
   final Port port;
+  private final Mailbox mailbox;
   final Matcher matcher = new Matcher();
   private final byte space;
   private final Budget budget;
@@ -49,6 +52,7 @@ final class Incoming {
 
   Incoming(Port port, byte space, int budgetBytes, Messaging.Observer observer) {
     this.port = port;
+    this.mailbox = port.mailbox();
     this.space = space;
     this.budget = new Budget(budgetBytes);
     this.observer = observer;
@@ -62,7 +66,9 @@ final class Incoming {
     Node<Arrival> waiting = matcher.firstArrival(receive.from, receive.tag);
     if (waiting != null) {
       take(waiting.item, receive);
-    } else if (receive.from == ANY_SOURCE ? wildcardFailure != null : port.isFailed(receive.from)) {
+    } else if (receive.from == ANY_SOURCE
+        ? wildcardFailure != null
+        : mailbox.isFailed(receive.from)) {
       receive.end(receive.from == ANY_SOURCE ? wildcardFailure : port.deathOf(receive.from));
     } else if (receive.probe) {
       probes.add(receive);
@@ -89,7 +95,12 @@ final class Incoming {
     }
   }
 
-  Sink onMessage(Header header, boolean whole) {
+  @Override
+  public Sink open(int jvm, Header header, boolean whole) {
+    if (header.kind == Kind.DATA) {
+      Receive pulling = awaitingData.get(header.token);
+      return pulling == null ? Sink.DISCARD : pulling;
+    }
     envelope.read(header);
     for (Receive receive;
         (receive = matcher.takeReceive(envelope.source, envelope.tag)) != null; ) {
@@ -107,11 +118,6 @@ final class Incoming {
     return observer.admits(envelope.source, envelope.tag, envelope.stamp)
         ? keep(header)
         : Sink.DISCARD;
-  }
-
-  Sink onData(Header header) {
-    Receive receive = awaitingData.get(header.token);
-    return receive == null ? Sink.DISCARD : receive;
   }
 
   private Sink keep(Header header) {
@@ -164,7 +170,7 @@ final class Incoming {
     Parcel pull = control(Kind.PULL);
     pull.token = message.token;
     pull.tag = receive.token;
-    port.send(message.source, pull);
+    mailbox.send(message.source, pull);
   }
 
   void handOver(Arrival arrival, Receive receive) {
@@ -189,7 +195,7 @@ final class Incoming {
       if (owed > 0) {
         Parcel credit = control(Kind.CREDIT);
         credit.extent = owed;
-        port.send(receive.source, credit);
+        mailbox.send(receive.source, credit);
       }
     }
     receive.end(null);

@@ -8,7 +8,8 @@ import io.muster.runtime.settings.Setting;
 import io.muster.runtime.signal.Port;
 import io.muster.runtime.signal.Protocol;
 import io.muster.runtime.transport.Header;
-import io.muster.runtime.transport.Sink;
+import io.muster.runtime.transport.Inbox;
+import io.muster.runtime.transport.Kind;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,19 +48,18 @@ public final class Messaging implements Protocol {
     return new Receive(incoming);
   }
 
-  public Sink open(Header header, boolean whole) {
-    switch (header.kind) {
-      case EAGER, ENVELOPE -> {
-        return incoming.onMessage(header, whole);
-      }
-      case DATA -> {
-        return incoming.onData(header);
-      }
-      case PULL -> outgoing.onPull(header);
-      case CREDIT -> outgoing.onCredit(header);
-      default -> throw new IllegalArgumentException("not a message: " + header.kind);
+  /** Returns what takes this space's messages. */
+  public Inbox inbox() {
+    return incoming;
+  }
+
+  /** Takes a receiver's pull or credit. */
+  public void onControl(Header header) {
+    if (header.kind == Kind.PULL) {
+      outgoing.onPull(header);
+    } else {
+      outgoing.onCredit(header);
     }
-    return Sink.DISCARD;
   }
 
   public void onSignal(int source, MatchSignal signal) {

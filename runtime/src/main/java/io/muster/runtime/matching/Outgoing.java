@@ -4,6 +4,7 @@ import io.muster.Communicator;
 import io.muster.runtime.signal.Port;
 import io.muster.runtime.transport.Header;
 import io.muster.runtime.transport.Kind;
+import io.muster.runtime.transport.Mailbox;
 import io.muster.runtime.transport.Parcel;
 import java.util.concurrent.CancellationException;
 import java.util.function.IntPredicate;
@@ -15,12 +16,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class Outgoing {
   final Port port;
+  private final Mailbox mailbox;
   private final byte space;
   private final Budget budget;
   private final Tokens<Send> underWay = new Tokens<>();
 
   Outgoing(Port port, byte space, int budgetBytes) {
     this.port = port;
+    this.mailbox = port.mailbox();
     this.space = space;
     this.budget = new Budget(budgetBytes);
   }
@@ -28,13 +31,13 @@ final class Outgoing {
   void start(Send send) {
     if (send.to == Communicator.NO_RANK) {
       send.end(null);
-    } else if (port.isFailed(send.to)) {
+    } else if (mailbox.isFailed(send.to)) {
       send.end(port.deathOf(send.to));
     } else if (send.data.type().bytes(send.count) <= Budget.EAGER_LIMIT_BYTES
         && budget.trySpend(send.to, Budget.charge(send.data.type(), send.count))) {
       send.state = Send.State.EAGER;
       send.parcel.carry(send.data, send.first, send.count);
-      port.send(send.to, address(send.parcel, Kind.EAGER, send));
+      mailbox.send(send.to, address(send.parcel, Kind.EAGER, send));
       if (!send.isSettled() && send.token == 0) {
         send.token = underWay.add(send);
       }
@@ -43,7 +46,7 @@ final class Outgoing {
       send.token = underWay.add(send);
       Parcel envelope = address(new Parcel(), Kind.ENVELOPE, send);
       envelope.type = send.data.type();
-      port.send(send.to, envelope);
+      mailbox.send(send.to, envelope);
     }
   }
 
@@ -64,7 +67,7 @@ final class Outgoing {
       send.state = Send.State.PULLED;
       send.parcel.carry(send.data, send.first, send.count);
       address(send.parcel, Kind.DATA, send).token = pull.tag;
-      port.send(send.to, send.parcel);
+      mailbox.send(send.to, send.parcel);
     }
   }
 

@@ -1,13 +1,13 @@
 package io.muster.runtime.matching;
 
-import com.esotericsoftware.kryo.util.IntMap;
 import java.util.ArrayList;
 import java.util.List;
+import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Operations under way, each under a number other than 0 by which a peer can name it. */
 public final class Tokens<T> {
-  private final IntMap<T> byToken = new IntMap<>(2);
+  private Int2ObjectHashMap<T> byToken = new Int2ObjectHashMap<>();
   private int last;
 
   public int add(T operation) {
@@ -28,18 +28,16 @@ public final class Tokens<T> {
 
   public List<T> drain() {
     List<T> all = all();
-    byToken.clear(2);
+    byToken = new Int2ObjectHashMap<>();
     return all;
   }
 
   public int size() {
-    return byToken.size;
+    return byToken.size();
   }
 
   /** Returns a copy, so that the caller may remove as it goes. */
   public List<T> all() {
-    List<T> all = new ArrayList<>(byToken.size);
-    byToken.values().forEach(all::add);
-    return all;
+    return new ArrayList<>(byToken.values());
   }
 }

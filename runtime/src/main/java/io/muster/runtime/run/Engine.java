@@ -2,9 +2,7 @@ package io.muster.runtime.run;
 
 import io.muster.Counters;
 import io.muster.runtime.communicator.Endpoint;
-import io.muster.runtime.data.FrameBuffer;
 import io.muster.runtime.data.ScratchPool;
-import io.muster.runtime.data.Span;
 import io.muster.runtime.event.Driver;
 import io.muster.runtime.recovery.ConsensusSignal;
 import io.muster.runtime.recovery.Death;
@@ -21,8 +19,6 @@ import io.muster.runtime.status.Surveys;
 import io.muster.runtime.status.Tracer;
 import io.muster.runtime.transport.Header;
 import io.muster.runtime.transport.Inbox;
-import io.muster.runtime.transport.Kind;
-import io.muster.runtime.transport.Parcel;
 import io.muster.runtime.transport.Sink;
 import io.muster.runtime.transport.Transport;
 import java.util.ArrayList;
@@ -54,11 +50,6 @@ public final class Engine implements Inbox {
   private final ScratchPool scratch = new ScratchPool();
   private final Waits waits;
 
-  /** Where the last message went, and so most likely the next. */
-  private @Nullable Endpoint recent;
-
-  private long messagesReceived;
-  private long bytesReceived;
   private long deaths;
   private long recoveries;
 
@@ -135,81 +126,38 @@ public final class Engine implements Inbox {
     runs.tick();
   }
 
+  /** Takes what is for the JVM itself, and counts what comes too late for its communicator. */
   @Override
   public Sink open(int from, Header header, boolean whole) {
-    messagesReceived++;
-    bytesReceived += header.type.bytes(header.count);
-    boolean signal = header.kind == Kind.SIGNAL || header.kind == Kind.BULKY_SIGNAL;
-    if (header.endpoint == 0) {
-      return signal ? new SignalSink(from, header, null) : Sink.DISCARD;
+    if (header.endpoint == 0 && header.kind.isSignal()) {
+      return signals.sinkOf(header, signal -> onSignal(from, signal));
     }
-    Endpoint endpoint = recent != null && recent.id() == header.endpoint ? recent : null;
-    Run run = endpoint != null ? endpoint.scope().run() : runs.withEndpoint(header.endpoint);
-    if (run == null) {
-      return Sink.DISCARD;
+    Run run = runs.withEndpoint(header.endpoint);
+    if (run != null) {
+      run.counts.countReceived(from, header);
     }
-    run.traffic.countReceived(from, header);
-    if (endpoint == null) {
-      endpoint = run.endpoint(header);
-      recent = endpoint;
-    }
-    if (endpoint == null || header.kind == Kind.NOTHING) {
-      return Sink.DISCARD;
-    }
-    return signal ? new SignalSink(from, header, endpoint) : endpoint.open(header, whole);
+    return Sink.DISCARD;
   }
 
-  void forget(Endpoint endpoint) {
-    recent = recent == endpoint ? null : recent;
-  }
-
-  private final class SignalSink implements Sink {
-    private final int from;
-    private final int source;
-    private final @Nullable Endpoint endpoint;
-    private final Span bytes;
-
-    SignalSink(int from, Header header, @Nullable Endpoint endpoint) {
-      this.from = from;
-      this.source = header.source;
-      this.endpoint = endpoint;
-      this.bytes = Span.allocate(header.type, header.count);
-    }
-
-    @Override
-    public void accept(FrameBuffer frame, int at, int index, int count) {
-      bytes.readFrom(frame, at, index, count);
-    }
-
-    @Override
-    public void complete() {
-      Signal signal = decode((byte[]) bytes.array(), Signal.class);
-      if (endpoint != null) {
-        endpoint.onSignal(source, signal);
-      } else if (signal instanceof RunSignal ofRun) {
-        runs.onSignal(from, ofRun);
-      } else if (signal instanceof ConsensusSignal opening) {
-        runs.onSignal(from, opening);
-      } else if (signal instanceof StatusSignal status) {
-        surveys.onSignal(from, status);
-      } else if (signal instanceof MembershipSignal membership) {
-        host.onSignal(from, membership);
-      }
+  private void onSignal(int from, Signal signal) {
+    if (signal instanceof RunSignal ofRun) {
+      runs.onSignal(from, ofRun);
+    } else if (signal instanceof ConsensusSignal opening) {
+      runs.onSignal(from, opening);
+    } else if (signal instanceof StatusSignal status) {
+      surveys.onSignal(from, status);
+    } else if (signal instanceof MembershipSignal membership) {
+      host.onSignal(from, membership);
     }
   }
 
   /** Sends a signal to a JVM itself, not to one of its ranks. */
   public void signal(int to, Signal signal) {
-    transport.send(to, parcelOf(signal));
+    transport.send(to, signals.parcelOf(signal));
   }
 
-  public Parcel parcelOf(Signal signal) {
-    Span bytes = Span.ofObject(encode(signal));
-    Parcel parcel = new Parcel();
-    parcel.kind = signal.isBulky() ? Kind.BULKY_SIGNAL : Kind.SIGNAL;
-    parcel.code = signal.isActivity() ? 0 : Traffic.UNCOUNTED;
-    parcel.carry(bytes, 0, bytes.length());
-    return parcel;
+  public SignalCodec signals() {
+    return signals;
   }
 
   public byte[] encode(Object signal) {
@@ -234,10 +182,10 @@ public final class Engine implements Inbox {
       }
     }
     return new Snapshot(
-        transport.messagesSent(),
-        messagesReceived,
-        transport.bytesSent(),
-        bytesReceived,
+        transport.sent().messages(),
+        transport.received().messages(),
+        transport.sent().bytes(),
+        transport.received().bytes(),
         transport.backlog(),
         receives,
         unreceived,

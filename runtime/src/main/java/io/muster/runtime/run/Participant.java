@@ -57,7 +57,7 @@ public final class Participant implements Scope {
   }
 
   public Endpoint newEndpoint() {
-    Endpoint endpoint = run.newEndpoint(this);
+    Endpoint endpoint = new Endpoint(this, run.newMailbox());
     endpoints.add(endpoint);
     return endpoint;
   }
@@ -71,7 +71,7 @@ public final class Participant implements Scope {
 
   public void forget(Endpoint endpoint) {
     endpoints.remove(endpoint);
-    run.forget(endpoint);
+
     if (endpoint.size() > 0) {
       byName.remove(endpoint.name());
     }

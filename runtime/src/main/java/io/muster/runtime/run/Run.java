@@ -1,6 +1,5 @@
 package io.muster.runtime.run;
 
-import com.esotericsoftware.kryo.util.IntMap;
 import io.muster.Program;
 import io.muster.runtime.census.Census;
 import io.muster.runtime.census.Verdict;
@@ -10,8 +9,8 @@ import io.muster.runtime.communicator.Place;
 import io.muster.runtime.event.Result;
 import io.muster.runtime.recovery.Death;
 import io.muster.runtime.recovery.Spawner;
-import io.muster.runtime.transport.Header;
-import io.muster.runtime.transport.Parcel;
+import io.muster.runtime.transport.Mailbox;
+import io.muster.runtime.transport.MessageCounts;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -33,7 +32,7 @@ public final class Run {
   private final Engine engine;
   private final RunId id;
   private final int number;
-  private final IntMap<Endpoint> endpoints = new IntMap<>(4);
+
   private final List<Participant> participants = new ArrayList<>();
   private final SortedSet<Integer> jvms = new TreeSet<>();
   private final Set<Integer> withdrawn = new HashSet<>();
@@ -42,7 +41,7 @@ public final class Run {
   private final Map<Place, Throwable> originals = new HashMap<>();
   private final SortedMap<Integer, Result> results = new TreeMap<>();
   private final CompletableFuture<Conclusion> conclusion = new CompletableFuture<>();
-  final Traffic traffic = new Traffic();
+  final MessageCounts counts = new MessageCounts();
   final Teller teller;
   private final Census census;
   private int nextSerial = 1;
@@ -83,24 +82,9 @@ public final class Run {
     return participant;
   }
 
-  Endpoint newEndpoint(Participant participant) {
-    Endpoint endpoint = new Endpoint(participant, (long) number << 32 | (nextSerial & 0xffffffffL));
-    endpoints.put(nextSerial++, endpoint);
-    return endpoint;
-  }
-
-  void forget(Endpoint endpoint) {
-    endpoints.remove((int) endpoint.id());
-    engine.forget(endpoint);
-  }
-
-  @Nullable Endpoint endpoint(Header header) {
-    return endpoints.get((int) header.endpoint);
-  }
-
-  public void send(int jvm, Parcel parcel) {
-    traffic.countSent(jvm, parcel);
-    engine.transport().send(jvm, parcel);
+  Mailbox newMailbox() {
+    return new Mailbox(
+        engine.transport(), (long) number << 32 | (nextSerial++ & 0xffffffffL), counts);
   }
 
   /** Starts the ranks of the world that live here. */
@@ -251,7 +235,7 @@ public final class Run {
 
   void onBusy(int change) {
     busy += change;
-    traffic.countActivity();
+    counts.countActivity();
     if (busy == 0) {
       checkQuiet();
     }

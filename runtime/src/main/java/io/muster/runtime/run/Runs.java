@@ -1,6 +1,5 @@
 package io.muster.runtime.run;
 
-import com.esotericsoftware.kryo.util.IntMap;
 import io.muster.Program;
 import io.muster.runtime.census.Verdict;
 import io.muster.runtime.communicator.Member;
@@ -26,6 +25,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +39,7 @@ public final class Runs implements Consensus.Group {
   private final Engine engine;
   private final Consensus consensus = new Consensus(this);
   private final Map<RunId, Run> byId = new LinkedHashMap<>();
-  private final IntMap<Run> byNumber = new IntMap<>(4);
+  private final Int2ObjectHashMap<Run> byNumber = new Int2ObjectHashMap<>();
   private final ArrayDeque<Run> unagreed = new ArrayDeque<>();
   private final Map<Run, Gathering> gatherings = new HashMap<>();
   private final CompletableFuture<Void> drained = new CompletableFuture<>();

@@ -4,6 +4,7 @@ import io.muster.runtime.census.Tally;
 import io.muster.runtime.census.Verdict;
 import io.muster.runtime.run.RunSignal.Announce;
 import io.muster.runtime.run.RunSignal.Poll;
+import io.muster.runtime.transport.MessageCounts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One JVM's side of a run's {@link io.muster.runtime.census.Census}. It holds its answer to a poll
- * until nothing of the run is running here, so a busy run costs no traffic.
+ * until nothing of the run is running here, so a busy run costs no counts.
  */
 final class Teller {
   /** Long enough for stalled collectives to have compared their calls first. */
@@ -134,7 +135,7 @@ final class Teller {
   }
 
   private Tally tally(List<Wait> blocked) {
-    long[] received = run.traffic.received();
+    long[] received = run.counts.received();
     for (int jvm = 0; jvm < received.length; jvm++) {
       int peer = jvm;
       if (received[peer] > 0) {
@@ -144,7 +145,9 @@ final class Teller {
                 peer,
                 header ->
                     received[peer] -=
-                        header.endpoint >>> 32 == run.number() && Traffic.counts(header) ? 1 : 0);
+                        header.endpoint >>> 32 == run.number() && MessageCounts.counts(header)
+                            ? 1
+                            : 0);
       }
     }
     List<Tally.LockWait> lockWaits = new ArrayList<>();
@@ -173,9 +176,9 @@ final class Teller {
               wait.awaitable.need()));
     }
     return new Tally(
-        run.traffic.sent(),
+        run.counts.sent(),
         received,
-        run.traffic.activity(),
+        run.counts.activity(),
         run.liveJvms(),
         run.summary(),
         active,

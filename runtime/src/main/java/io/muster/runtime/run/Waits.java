@@ -41,7 +41,7 @@ public final class Waits {
       open.set(wait.slot, last);
     }
     if (wait.owner instanceof Participant participant) {
-      participant.run().traffic.countActivity();
+      participant.run().counts.countActivity();
     }
     wait.clear();
     if (spares.size() < MAX_SPARES) {

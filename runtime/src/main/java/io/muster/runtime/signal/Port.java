@@ -4,7 +4,7 @@ import io.muster.RankFailedException;
 import io.muster.runtime.event.Need;
 import io.muster.runtime.event.Scope;
 import io.muster.runtime.settings.Setting;
-import io.muster.runtime.transport.Parcel;
+import io.muster.runtime.transport.Mailbox;
 import java.util.List;
 
 /**
@@ -18,12 +18,13 @@ public interface Port {
 
   Scope scope();
 
-  /** Addresses and sends a parcel. */
-  void send(int to, Parcel parcel);
+  Mailbox mailbox();
 
   void signal(int to, Signal signal);
 
-  boolean isFailed(int rank);
+  default boolean isFailed(int rank) {
+    return mailbox().isFailed(rank);
+  }
 
   /** Returns what a call that needs this dead rank throws. */
   RankFailedException deathOf(int rank);

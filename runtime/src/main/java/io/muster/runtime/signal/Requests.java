@@ -1,11 +1,11 @@
 package io.muster.runtime.signal;
 
-import com.esotericsoftware.kryo.util.IntMap;
 import io.muster.runtime.event.Outcome;
 import io.muster.runtime.event.Promise;
 import io.muster.runtime.event.Result;
 import java.util.ArrayList;
 import java.util.List;
+import org.agrona.collections.Int2ObjectHashMap;
 
 /**
  * Questions that one member has put to another and that await a {@link Reply}: tasks, lock requests
@@ -13,7 +13,7 @@ import java.util.List;
  */
 public final class Requests implements Protocol {
   private final Port port;
-  private IntMap<Request> pending = new IntMap<>(2);
+  private Int2ObjectHashMap<Request> pending = new Int2ObjectHashMap<>();
   private int nextId;
 
   /** The answer to the request with this id. */
@@ -32,7 +32,7 @@ public final class Requests implements Protocol {
 
   /** Returns the id under which {@code rank} is to settle the promise. */
   public int open(int rank, Promise<?> promise) {
-    port.checkRoom(pending.size, "tasks and requests");
+    port.checkRoom(pending.size(), "tasks and requests");
     int id;
     do {
       id = nextId++;
@@ -62,17 +62,18 @@ public final class Requests implements Protocol {
   }
 
   public int size() {
-    return pending.size;
+    return pending.size();
   }
 
   @Override
   public void onDeath(int rank) {
     List<Integer> lost = new ArrayList<>();
-    for (IntMap.Entry<Request> entry : pending) {
-      if (entry.value.rank() == rank) {
-        lost.add(entry.key);
-      }
-    }
+    pending.forEach(
+        (id, request) -> {
+          if (request.rank() == rank) {
+            lost.add(id);
+          }
+        });
     if (!lost.isEmpty()) {
       Outcome death = Outcome.failed(port.deathOf(rank));
       lost.forEach(id -> settle(id, death));
@@ -81,8 +82,8 @@ public final class Requests implements Protocol {
 
   @Override
   public void onEnd(RuntimeException cause) {
-    IntMap<Request> ended = pending;
-    pending = new IntMap<>(2);
+    Int2ObjectHashMap<Request> ended = pending;
+    pending = new Int2ObjectHashMap<>();
     for (Request request : ended.values()) {
       request.promise().refuse(cause);
     }

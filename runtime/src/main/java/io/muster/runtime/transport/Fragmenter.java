@@ -1,6 +1,7 @@
 package io.muster.runtime.transport;
 
 import io.muster.runtime.data.FrameBuffer;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** The sending half of a channel: queues parcels by lane and cuts them into frames. */
@@ -22,31 +23,82 @@ final class Fragmenter {
 
   private final @Nullable Parcel[] heads = new Parcel[LANES];
   private final @Nullable Parcel[] tails = new Parcel[LANES];
-  private final int frameLimit;
+  private final int jvm;
+  private final Transport transport;
+  private @Nullable Link link;
+  private int frameBytes;
+  private boolean dialled;
+  private boolean closed;
   private int queued;
   private int turn;
   private boolean writing;
 
-  Fragmenter(int frameLimit) {
+  long messagesSent;
+  long bytesSent;
+
+  Fragmenter(int jvm, Transport transport, int frameLimit) {
+    this.jvm = jvm;
+    this.transport = transport;
     // Whole words, so that no fragment splits an element.
-    this.frameLimit = frameLimit & -8;
+    this.frameBytes = frameLimit & -8;
+  }
+
+  /** Takes a link, unless it has one or is closed; tells which. */
+  boolean attach(Link opened) {
+    if (closed || link != null) {
+      return false;
+    }
+    link = opened;
+    frameBytes = Math.min(frameBytes, opened.maxFrameBytes());
+    return true;
+  }
+
+  @Nullable Link link() {
+    return link;
+  }
+
+  /** Drops the link, what is queued, and whatever is sent later. */
+  void close() {
+    closed = true;
+    link = null;
+    queued = 0;
+    Arrays.fill(heads, null);
+    Arrays.fill(tails, null);
   }
 
   int queued() {
     return queued;
   }
 
-  void send(@Nullable Link link, Parcel parcel) {
+  void send(Parcel parcel) {
+    long payloadBytes = parcel.type.bytes(parcel.count);
+    int lane = parcel.kind.lane().ordinal();
     parcel.sent = 0;
     parcel.started = false;
-    int lane = parcel.kind.lane().ordinal();
-    if (queued == 0 && !writing && link != null && fitsOneFrame(link, parcel)) {
-      if (writeFrame(link, parcel, lane) > 0) {
-        link.flush();
-        parcel.onSent();
-        return;
-      }
+    if (closed) {
+      return;
     }
+    messagesSent++;
+    bytesSent += payloadBytes;
+    Link open = link;
+    if (queued == 0
+        && !writing
+        && open != null
+        && Header.BYTES + payloadBytes <= frameBytes
+        && writeFrame(open, parcel, lane) > 0) {
+      open.flush();
+      parcel.onSent();
+    } else {
+      enqueue(parcel, lane);
+    }
+  }
+
+  private void enqueue(Parcel parcel, int lane) {
+    if (link == null && !dialled) {
+      dialled = true;
+      transport.dial(jvm);
+    }
+    transport.onBacklog();
     Parcel tail = tails[lane];
     if (tail == null) {
       heads[lane] = parcel;
@@ -70,11 +122,11 @@ final class Fragmenter {
     while (queued > 0 && written < BURST_BYTES) {
       Parcel parcel = heads[turn];
       if (parcel != null) {
-        int bytes = writeFrame(link, parcel, turn);
-        if (bytes == 0) {
+        int frame = writeFrame(link, parcel, turn);
+        if (frame == 0) {
           break;
         }
-        written += bytes;
+        written += frame;
         if (parcel.sent == parcel.count) {
           finish(parcel, turn);
         }
@@ -100,18 +152,10 @@ final class Fragmenter {
     }
   }
 
-  private boolean fitsOneFrame(Link link, Parcel parcel) {
-    return Header.BYTES + parcel.type.bytes(parcel.count) <= frameBytes(link);
-  }
-
-  private int frameBytes(Link link) {
-    return Math.min(frameLimit, link.maxFrameBytes());
-  }
-
   /** Returns the size of the frame written, or 0 if there was no room. */
   private int writeFrame(Link link, Parcel parcel, int lane) {
     int lead = parcel.started ? LEAD_BYTES : Header.BYTES;
-    int room = parcel.type.elements(frameBytes(link) - lead);
+    int room = parcel.type.elements(frameBytes - lead);
     int count = parcel.withdrawn ? 0 : Math.min(parcel.count - parcel.sent, room);
     int bytes = lead + (int) parcel.type.bytes(count);
     int at = link.claim(bytes);

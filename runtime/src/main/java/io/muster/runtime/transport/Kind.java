@@ -36,6 +36,15 @@ public enum Kind {
     return BY_CODE[code];
   }
 
+  /** Tells whether this is a tagged message, or the data behind one. */
+  boolean isMatched() {
+    return this == EAGER || this == ENVELOPE || this == DATA;
+  }
+
+  public boolean isSignal() {
+    return this == SIGNAL || this == BULKY_SIGNAL;
+  }
+
   public Lane lane() {
     return lane;
   }

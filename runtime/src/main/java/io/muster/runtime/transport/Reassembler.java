@@ -7,17 +7,20 @@ import org.jspecify.annotations.Nullable;
 /** The receiving half of a channel: hands each lane's fragments to its message's sink. */
 final class Reassembler implements Link.Reader {
   private final int jvm;
-  private final Inbox inbox;
+  private final Transport transport;
   private final Incoming[] lanes = new Incoming[Fragmenter.LANES];
+
+  long messagesReceived;
+  long bytesReceived;
 
   private static final class Incoming extends Header {
     @Nullable Sink sink;
     int received;
   }
 
-  Reassembler(int jvm, Inbox inbox) {
+  Reassembler(int jvm, Transport transport) {
     this.jvm = jvm;
-    this.inbox = inbox;
+    this.transport = transport;
     for (int i = 0; i < lanes.length; i++) {
       lanes[i] = new Incoming();
     }
@@ -36,7 +39,9 @@ final class Reassembler implements Link.Reader {
         message.read(frame.bytes(), at);
         message.received = 0;
         int count = fragmentCount(message, bytes - Header.BYTES);
-        sink = inbox.open(jvm, message, count == message.count);
+        messagesReceived++;
+        bytesReceived += message.type.bytes(message.count);
+        sink = transport.inboxOf(message.endpoint).open(jvm, message, count == message.count);
         deliver(message, sink, frame, at + Header.BYTES, count);
       }
       case Fragmenter.MORE -> {

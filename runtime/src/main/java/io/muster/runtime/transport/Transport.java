@@ -1,16 +1,17 @@
 package io.muster.runtime.transport;
 
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import java.util.stream.Stream;
+import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one layer above the links. Every message, control messages included, is fragmented here to
- * fit its link and waits here for the link's credit, so no sender ever checks a size. A channel and
- * its link exist only for peers in use. Guarded by the runtime's lock.
+ * The one layer above the links: a channel for each JVM in use, and the mailboxes that messages are
+ * addressed to. Every message, control messages included, is fragmented to fit its link and waits
+ * for the link's credit, so no sender ever checks a size. Guarded by the runtime's lock.
  */
 public final class Transport {
   /** More polls than any link needs to hand over all that it can hold. */
@@ -18,68 +19,86 @@ public final class Transport {
 
   private final int self;
   private final int frameBytes;
-  private final Inbox inbox;
+  private final Inbox unaddressed;
   private final IntConsumer dialler;
+  private final Long2ObjectHashMap<Mailbox> mailboxes = new Long2ObjectHashMap<>();
+  private final Channel own;
   private @Nullable Channel[] byJvm = new Channel[0];
 
   /** The channels whose links may have mail that this JVM does not know of. */
   private Channel[] linked = new Channel[0];
 
+  /** Where the last message went, and so most likely the next. */
+  private @Nullable Mailbox recent;
+
+  /** Set by a send that leaves a queue behind, so that the usual answer needs no loop. */
+  private boolean mayHaveBacklog;
+
   private boolean localMail;
-  private int queued;
-  private long messagesSent;
-  private long bytesSent;
 
-  private static final class Channel {
-    final Reassembler in;
-    @Nullable Fragmenter out;
-    @Nullable Link link;
-    boolean dialled;
+  private record Channel(Reassembler in, Fragmenter out) {}
 
-    Channel(Reassembler in, Fragmenter out) {
-      this.in = in;
-      this.out = out;
-    }
-  }
+  /** How many messages, and how many bytes in them. */
+  public record Totals(long messages, long bytes) {}
 
-  /** {@code dialler} is asked once for each peer, and answers later through {@link #attach}. */
-  public Transport(int self, int frameBytes, Inbox inbox, IntConsumer dialler) {
+  /**
+   * Makes a transport with no links.
+   *
+   * @param unaddressed takes what is for no mailbox: for the JVM itself, or too late
+   * @param dialler is asked once for each peer, and answers later through {@link #attach}
+   */
+  @SuppressWarnings("NullAway") // The channel only keeps this transport until it is whole.
+  public Transport(int self, int frameBytes, Inbox unaddressed, IntConsumer dialler) {
     this.self = self;
     this.frameBytes = frameBytes;
-    this.inbox = inbox;
+    this.unaddressed = unaddressed;
     this.dialler = dialler;
+    this.own = channel(self);
   }
 
   /** Sends now what fits, and the rest as room comes. A parcel for a severed JVM is dropped. */
   public void send(int jvm, Parcel parcel) {
-    Channel channel = channel(jvm);
-    Fragmenter out = channel.out;
-    if (out == null) {
-      return;
-    }
-    messagesSent++;
-    bytesSent += parcel.type.bytes(parcel.count);
+    fragmenter(jvm).send(parcel);
+  }
+
+  Fragmenter fragmenter(int jvm) {
     localMail |= jvm == self;
-    if (channel.link == null && !channel.dialled) {
-      channel.dialled = true;
-      dialler.accept(jvm);
+    return channel(jvm).out();
+  }
+
+  void dial(int jvm) {
+    dialler.accept(jvm);
+  }
+
+  void onBacklog() {
+    mayHaveBacklog = true;
+  }
+
+  void register(long id, Mailbox mailbox) {
+    mailboxes.put(id, mailbox);
+  }
+
+  void unregister(long id) {
+    mailboxes.remove(id);
+    recent = null;
+  }
+
+  Inbox inboxOf(long id) {
+    if (recent == null || recent.id() != id) {
+      recent = mailboxes.get(id);
     }
-    out.send(channel.link, parcel);
-    if (out.queued() > 0) {
-      queued++;
-    }
+    return recent != null ? recent : unaddressed;
   }
 
   public void attach(int jvm, Link link) {
     Channel channel = channel(jvm);
-    if (channel.out != null && channel.link == null) {
-      channel.link = link;
-      if (link instanceof LocalLink) {
-        localMail = true;
-      } else {
-        linked = Arrays.copyOf(linked, linked.length + 1);
-        linked[linked.length - 1] = channel;
-      }
+    if (!channel.out().attach(link)) {
+      return;
+    } else if (link instanceof LocalLink) {
+      localMail = true;
+    } else {
+      linked = Arrays.copyOf(linked, linked.length + 1);
+      linked[linked.length - 1] = channel;
     }
   }
 
@@ -99,84 +118,83 @@ public final class Transport {
   /** Delivers some of what this JVM has sent to itself; tells whether there may be more. */
   public boolean pollSelf() {
     if (localMail) {
-      localMail = poll(channel(self));
+      localMail = poll(own);
     }
     return localMail;
   }
 
   private static boolean poll(Channel channel) {
-    Link link = channel.link;
-    Fragmenter out = channel.out;
-    if (link == null || out == null) {
+    Link link = channel.out().link();
+    if (link == null) {
       return false;
     }
-    boolean read = link.poll(channel.in);
-    return out.write(link) || read;
+    boolean read = link.poll(channel.in());
+    return (channel.out().queued() > 0 && channel.out().write(link)) || read;
   }
 
   /** Delivers what has arrived from a JVM, then drops its link and all that comes or goes later. */
+  @SuppressWarnings("ReferenceEquality") // The very channel.
   public void sever(int jvm) {
     Channel channel = channel(jvm);
-    Link link = channel.link;
-    channel.out = null;
+    Link link = channel.out().link();
+    channel.out().close();
     for (int i = 0; link != null && i < MAX_DRAIN_POLLS; i++) {
-      if (!link.poll(channel.in)) {
+      if (!link.poll(channel.in())) {
         break;
       }
     }
-    channel.link = null;
-    List<Channel> rest = new ArrayList<>(Arrays.asList(linked));
-    rest.remove(channel);
-    linked = rest.toArray(new Channel[0]);
-    channel.in.abortAll();
+    linked = Arrays.stream(linked).filter(other -> other != channel).toArray(Channel[]::new);
+    channel.in().abortAll();
   }
 
   /** Lets go of every link for good, so that no thread can reach their memory from here. */
   public void shut() {
-    for (Channel channel : byJvm) {
-      if (channel != null) {
-        channel.link = null;
-        channel.out = null;
-      }
-    }
+    channels().forEach(channel -> channel.out().close());
     linked = new Channel[0];
   }
 
   /** Returns how many messages wait for room or for a link. */
   public int backlog() {
-    // A send that leaves a queue behind makes this positive, so the usual answer needs no loop.
-    if (queued > 0) {
-      queued = 0;
-      for (Channel channel : byJvm) {
-        Fragmenter out = channel == null ? null : channel.out;
-        queued += out == null ? 0 : out.queued();
-      }
+    int queued = 0;
+    for (int jvm = 0; mayHaveBacklog && jvm < byJvm.length; jvm++) {
+      Channel channel = byJvm[jvm];
+      queued += channel == null ? 0 : channel.out().queued();
     }
+    mayHaveBacklog = queued > 0;
     return queued;
   }
 
   /** Visits the messages from a JVM that have begun and not ended. */
   public void forEachUnfinished(int jvm, Consumer<Header> visitor) {
-    channel(jvm).in.forEachUnfinished(visitor);
+    channel(jvm).in().forEachUnfinished(visitor);
   }
 
-  public long messagesSent() {
-    return messagesSent;
+  public Totals sent() {
+    return new Totals(
+        channels().mapToLong(c -> c.out().messagesSent).sum(),
+        channels().mapToLong(c -> c.out().bytesSent).sum());
   }
 
-  public long bytesSent() {
-    return bytesSent;
+  public Totals received() {
+    return new Totals(
+        channels().mapToLong(c -> c.in().messagesReceived).sum(),
+        channels().mapToLong(c -> c.in().bytesReceived).sum());
+  }
+
+  private Stream<Channel> channels() {
+    return Arrays.stream(byJvm).filter(Objects::nonNull);
   }
 
   private Channel channel(int jvm) {
-    if (jvm >= byJvm.length) {
-      byJvm = Arrays.copyOf(byJvm, jvm + 1);
-    }
-    Channel channel = byJvm[jvm];
-    if (channel == null) {
-      channel = new Channel(new Reassembler(jvm, inbox), new Fragmenter(frameBytes));
-      byJvm[jvm] = channel;
-    }
+    Channel channel = jvm < byJvm.length ? byJvm[jvm] : null;
+    return channel != null ? channel : newChannel(jvm);
+  }
+
+  private Channel newChannel(int jvm) {
+    Channel channel =
+        new Channel(new Reassembler(jvm, this), new Fragmenter(jvm, this, frameBytes));
+    byJvm = Arrays.copyOf(byJvm, Math.max(byJvm.length, jvm + 1));
+    byJvm[jvm] = channel;
     return channel;
   }
 }

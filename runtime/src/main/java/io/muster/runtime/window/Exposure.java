@@ -96,7 +96,7 @@ final class Exposure {
       reading.token = request.token;
       reading.carry(memory, request.extent, (int) request.stamp);
       region.readings.add(reading);
-      port.send(request.source, reading);
+      port.mailbox().send(request.source, reading);
       return Sink.DISCARD;
     }
     return request.kind == Kind.ACCUMULATE
@@ -119,7 +119,7 @@ final class Exposure {
     reply.token = token;
     reply.code = code;
     reply.stamp = oldValue;
-    port.send(origin, reply);
+    port.mailbox().send(origin, reply);
   }
 
   /** A put is an accumulate that replaces. */

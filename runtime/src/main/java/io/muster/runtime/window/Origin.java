@@ -117,7 +117,7 @@ public final class Origin {
         (next = heldBack.peek()) != null && (next.isGet() || getsUnderWay == 0); ) {
       heldBack.remove();
       getsUnderWay += next.isGet() ? 1 : 0;
-      port.send(target, next.request);
+      port.mailbox().send(target, next.request);
     }
   }
 

@@ -255,14 +255,13 @@ class TransportTest {
       if (bytes.length > 0 && random.nextBoolean()) {
         bytes[0] = (byte) (Fragmenter.FIRST + random.nextInt(5));
       }
-      Reassembler reassembler =
-          new Reassembler(
-              1,
-              (jvm, header, whole) ->
-                  (frame, at, index, count) -> {
-                    assertThat(index + count).isLessThanOrEqualTo(header.count);
-                    assertThat(at + header.type.bytes(count)).isLessThanOrEqualTo(bytes.length);
-                  });
+      Inbox inbox =
+          (jvm, header, whole) ->
+              (frame, at, index, count) -> {
+                assertThat(index + count).isLessThanOrEqualTo(header.count);
+                assertThat(at + header.type.bytes(count)).isLessThanOrEqualTo(bytes.length);
+              };
+      Reassembler reassembler = new Reassembler(1, new Transport(0, 256, inbox, jvm -> {}));
       try {
         reassembler.onFrame(new FrameBuffer(ByteBuffer.wrap(bytes)), 0, bytes.length);
         accepted++;

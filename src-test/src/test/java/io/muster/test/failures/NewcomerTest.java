@@ -89,7 +89,7 @@ class NewcomerTest {
                 SELF, 0, "localhost", Settings.defaults(), codec, loader, null, null, false));
     node.begin(
         IntStream.range(0, SELF)
-            .mapToObj(jvm -> new Contact(jvm, 1, "elsewhere", "elsewhere", 0, "", 0, 0))
+            .mapToObj(jvm -> new Contact(jvm, 1, "elsewhere", "elsewhere", 0, "1", "", 0, 0))
             .toList());
     return node;
   }

@@ -124,7 +124,9 @@ class ThousandRanksTest {
   }
 
   private static long[] messagesSent() {
-    return job.alive().stream().mapToLong(jvm -> jvm.engine.transport().messagesSent()).toArray();
+    return job.alive().stream()
+        .mapToLong(jvm -> jvm.engine.transport().sent().messages())
+        .toArray();
   }
 
   private static void runUntil(BooleanSupplier reached) {
