@@ -1,5 +1,6 @@
 package io.muster;
 
+import io.muster.runtime.data.Opaque;
 import io.muster.runtime.data.Operator;
 import io.muster.runtime.data.Reduction;
 import java.util.function.DoubleBinaryOperator;
@@ -9,7 +10,7 @@ import java.util.function.LongBinaryOperator;
  * How a reduction combines two elements. Integers wrap on overflow. A call throws {@link
  * IllegalArgumentException} if its op does not fit its element type.
  */
-public final class Op {
+public final class Op extends Opaque<Reduction> {
   /** Adds numbers. */
   public static final Op SUM = new Op(Reduction.of(Operator.SUM));
 
@@ -34,10 +35,8 @@ public final class Op {
   /** Keeps the later value: the highest rank's in a reduction, the origin's in a window. */
   public static final Op REPLACE = new Op(Reduction.of(Operator.REPLACE));
 
-  private final Reduction reduction;
-
   private Op(Reduction reduction) {
-    this.reduction = reduction;
+    super(reduction);
   }
 
   /**
@@ -64,6 +63,6 @@ public final class Op {
   /** Local: names the op, for diagnostics. */
   @Override
   public String toString() {
-    return reduction.toString();
+    return contentOf(this).toString();
   }
 }

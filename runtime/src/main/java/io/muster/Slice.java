@@ -1,6 +1,7 @@
 package io.muster;
 
 import io.muster.runtime.data.ElementType;
+import io.muster.runtime.data.Opaque;
 import io.muster.runtime.data.Span;
 import java.nio.ByteBuffer;
 
@@ -12,11 +13,10 @@ import java.nio.ByteBuffer;
  * <p>Making a slice leaves its memory free; each call that takes one says when it is free again. A
  * null array or buffer throws {@link NullPointerException}.
  */
-public final class Slice {
-  private final Span span;
+public final class Slice extends Opaque<Span> {
 
   private Slice(Span span) {
-    this.span = span;
+    super(span);
   }
 
   /** Local: views a whole array. */
@@ -145,7 +145,7 @@ public final class Slice {
    *     slice, or 2^31 elements or more
    */
   public Slice strided(int blocks, int blockLength, int stride) {
-    return new Slice(span.strided(blocks, blockLength, stride));
+    return new Slice(contentOf(this).strided(blocks, blockLength, stride));
   }
 
   /**
@@ -156,17 +156,17 @@ public final class Slice {
    * @throws IllegalArgumentException if the arrays differ in length, and as {@link #strided} does
    */
   public Slice indexed(int[] offsets, int[] lengths) {
-    return new Slice(span.indexed(offsets, lengths));
+    return new Slice(contentOf(this).indexed(offsets, lengths));
   }
 
   /** Local: returns the number of elements in view. */
   public long length() {
-    return span.length();
+    return contentOf(this).length();
   }
 
   /** Local: gives the element type and the length, for diagnostics. */
   @Override
   public String toString() {
-    return "Slice of " + span;
+    return "Slice of " + contentOf(this);
   }
 }

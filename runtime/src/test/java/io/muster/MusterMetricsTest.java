@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import io.muster.runtime.status.Snapshot;
+import io.muster.runtime.status.CounterValues;
 import java.lang.reflect.Proxy;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
@@ -59,7 +59,7 @@ class MusterMetricsTest {
   }
 
   private static Counters from(long n) {
-    return new Snapshot(n, n + 1, n + 2, n + 3, n + 4, n + 5, n + 6, n + 7, n + 8, n + 9);
+    return new CounterValues(n, n + 1, n + 2, n + 3, n + 4, n + 5, n + 6, n + 7, n + 8, n + 9);
   }
 
   private static Job jobWith(Supplier<Counters> counters) {

@@ -7,10 +7,10 @@ import io.muster.actors.node.Node;
 import io.muster.actors.security.Secret;
 import io.muster.bootstrap.launched.LaunchedJvm;
 import io.muster.bootstrap.rendezvous.Addresses;
-import io.muster.bootstrap.rendezvous.Applicant;
-import io.muster.bootstrap.rendezvous.Blueprint;
-import io.muster.bootstrap.rendezvous.Endpoint;
-import io.muster.bootstrap.scheduler.Enrolment;
+import io.muster.bootstrap.rendezvous.HostPort;
+import io.muster.bootstrap.rendezvous.NodeOptions;
+import io.muster.bootstrap.rendezvous.RendezvousClient;
+import io.muster.bootstrap.scheduler.ScheduledProcess;
 import io.muster.bootstrap.scheduler.Schedulers;
 import io.muster.runtime.codec.ObjectCodec;
 import io.muster.runtime.codec.Registration;
@@ -57,11 +57,11 @@ public final class Muster {
     private final Map<String, String> settings = new LinkedHashMap<>();
     private final List<Registration> registrations = new ArrayList<>();
     private int ranks = 1;
-    private @Nullable Seat seat;
+    private @Nullable Rendezvous rendezvous;
     private @Nullable Secret secret;
     private @Nullable ClassLoader classLoader;
 
-    private record Seat(Endpoint coordinator, int index, int jvms) {}
+    private record Rendezvous(HostPort coordinator, int index, int jvms) {}
 
     private Builder() {}
 
@@ -92,7 +92,7 @@ public final class Muster {
         throw new IllegalArgumentException(
             "the indexes of %d JVMs run from 0 to %d, not to %d".formatted(jvms, jvms - 1, index));
       }
-      seat = new Seat(Endpoint.parse(coordinator), index, jvms);
+      rendezvous = new Rendezvous(HostPort.parse(coordinator), index, jvms);
       return this;
     }
 
@@ -180,7 +180,7 @@ public final class Muster {
       Objects.requireNonNull(program, "program");
       LaunchedJvm launched = launched();
       if (launched != null) {
-        launched.run(blueprint(launched.overrides()), program);
+        launched.run(nodeOptions(launched.overrides()), program);
         return;
       }
       try (Node node = withoutLauncher()) {
@@ -201,49 +201,51 @@ public final class Muster {
     public Job start() {
       LaunchedJvm launched = launched();
       return launched != null
-          ? launched.start(blueprint(launched.overrides()))
+          ? launched.start(nodeOptions(launched.overrides()))
           : withoutLauncher().job();
     }
 
     private @Nullable LaunchedJvm launched() {
-      return seat == null ? LaunchedJvm.current() : null;
+      return rendezvous == null ? LaunchedJvm.current() : null;
     }
 
     private Node withoutLauncher() {
-      Blueprint blueprint = blueprint(Map.of());
-      if (seat != null) {
+      NodeOptions nodeOptions = nodeOptions(Map.of());
+      if (rendezvous != null) {
         if (secret == null) {
           throw new IllegalStateException(
               "join needs a secret: call secret with the same 32 or more random characters in every JVM");
         }
-        return meet(blueprint, seat, secret);
+        return meet(nodeOptions, rendezvous, secret);
       }
       Map<String, String> environment = new HashMap<>(System.getenv());
       if (secret != null) {
         environment.remove("MUSTER_SECRET_FILE");
         environment.put("MUSTER_SECRET", secret.reveal());
       }
-      Enrolment found = Schedulers.detect(environment).orElse(null);
+      ScheduledProcess found = Schedulers.detect(environment).orElse(null);
       if (found == null) {
-        return alone(blueprint);
+        return alone(nodeOptions);
       }
-      Seat given = new Seat(Endpoint.parse(found.coordinator()), found.index(), found.jvms());
-      return meet(blueprint, given, Secret.of(found.secret()));
+      Rendezvous given =
+          new Rendezvous(HostPort.parse(found.coordinator()), found.index(), found.jvms());
+      return meet(nodeOptions, given, Secret.of(found.secret()));
     }
 
-    private Node meet(Blueprint blueprint, Seat at, Secret key) {
+    private Node meet(NodeOptions nodeOptions, Rendezvous at, Secret key) {
       return at.jvms() == 1
-          ? alone(blueprint)
-          : new Applicant(blueprint, at.coordinator(), key, at.index(), at.jvms()).join(ranks);
+          ? alone(nodeOptions)
+          : new RendezvousClient(nodeOptions, at.coordinator(), key, at.index(), at.jvms())
+              .join(ranks);
     }
 
-    private Node alone(Blueprint blueprint) {
-      Node node = Node.start(blueprint.spec(0, ranks, Addresses.hostName(), null, null, false));
+    private Node alone(NodeOptions nodeOptions) {
+      Node node = Node.start(nodeOptions.spec(0, ranks, Addresses.hostName(), null, null, false));
       node.begin(List.of(node.contact()));
       return node;
     }
 
-    private Blueprint blueprint(Map<String, String> overrides) {
+    private NodeOptions nodeOptions(Map<String, String> overrides) {
       Map<String, String> chosen = new LinkedHashMap<>();
       for (String key : System.getProperties().stringPropertyNames()) {
         if (key.startsWith("muster.")) {
@@ -252,7 +254,7 @@ public final class Muster {
       }
       chosen.putAll(settings);
       chosen.putAll(overrides);
-      Settings checked = Blueprint.check(chosen);
+      Settings checked = NodeOptions.check(chosen);
       ClassLoader loader = classLoader;
       if (loader == null) {
         loader =
@@ -260,7 +262,7 @@ public final class Muster {
                 Thread.currentThread().getContextClassLoader(), Muster.class.getClassLoader());
       }
       int depth = checked.count(Setting.OBJECT_DEPTH);
-      return new Blueprint(
+      return new NodeOptions(
           checked, new ObjectCodec(List.copyOf(registrations), loader, depth), loader);
     }
 

@@ -2,10 +2,10 @@ package io.muster.test;
 
 import io.muster.Job;
 import io.muster.Program;
-import io.muster.actors.membership.Contact;
 import io.muster.actors.node.Node;
-import io.muster.actors.node.NodeSpec;
 import io.muster.actors.security.Secret;
+import io.muster.actors.spec.Contact;
+import io.muster.actors.spec.NodeSpec;
 import io.muster.runtime.codec.ObjectCodec;
 import io.muster.runtime.settings.Setting;
 import io.muster.runtime.settings.Settings;

@@ -1,8 +1,8 @@
 package io.muster.actors.barrier;
 
-import io.muster.runtime.barrier.BarrierSignal.ToOwner;
-import io.muster.runtime.barrier.Ledger.Effect;
-import io.muster.runtime.barrier.Owner;
+import io.muster.runtime.barrier.BarrierMessage.ToOwner;
+import io.muster.runtime.barrier.BarrierOwner;
+import io.muster.runtime.barrier.BarrierState.Effect;
 import io.muster.runtime.event.Driver;
 import java.util.List;
 import java.util.function.Consumer;
@@ -10,7 +10,7 @@ import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 
 /**
- * One barrier at its owner. It feeds each {@code Arrive} to the barrier's ledger, which runs the
+ * One barrier at its owner. It feeds each {@code Arrive} to the barrier's state, which runs the
  * reducer, and hands the resulting {@code Trigger}s to the transport.
  */
 final class BarrierActor {
@@ -22,15 +22,15 @@ final class BarrierActor {
 
   record Stop() implements Command {}
 
-  /** The ledger cannot be rebuilt, so a failure is the node's, never a restart. */
-  static Behavior<Command> create(Owner.Spec spec, Consumer<Throwable> onFatal) {
+  /** The state cannot be rebuilt, so a failure is the node's, never a restart. */
+  static Behavior<Command> create(BarrierOwner.Spec spec, Consumer<Throwable> onFatal) {
     return Behaviors.receiveMessage(
         command -> {
           if (!(command instanceof From from)) {
             return Behaviors.stopped();
           }
           try {
-            apply(spec, spec.ledger().on(from.rank(), from.message()));
+            apply(spec, spec.barrierState().on(from.rank(), from.message()));
           } catch (Throwable fatal) {
             onFatal.accept(fatal);
           }
@@ -38,7 +38,7 @@ final class BarrierActor {
         });
   }
 
-  private static void apply(Owner.Spec spec, List<Effect> effects) {
+  private static void apply(BarrierOwner.Spec spec, List<Effect> effects) {
     Driver driver = spec.scope().driver();
     driver.lock();
     try {

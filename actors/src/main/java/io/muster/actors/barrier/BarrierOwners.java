@@ -1,11 +1,11 @@
 package io.muster.actors.barrier;
 
-import io.muster.actors.driver.LinkDriver;
-import io.muster.actors.node.Layer;
-import io.muster.actors.worker.UserDispatcher;
-import io.muster.actors.worker.UserThreads;
-import io.muster.runtime.barrier.BarrierSignal.ToOwner;
-import io.muster.runtime.barrier.Owner;
+import io.muster.actors.progress.ProgressEngine;
+import io.muster.actors.spec.Layer;
+import io.muster.actors.threads.UserDispatcher;
+import io.muster.actors.threads.UserThreads;
+import io.muster.runtime.barrier.BarrierMessage.ToOwner;
+import io.muster.runtime.barrier.BarrierOwner;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code barriers} layer: one {@link BarrierActor} for each barrier that this JVM owns. */
 public final class BarrierOwners {
-  private final LinkDriver driver;
+  private final ProgressEngine driver;
   private final UserThreads threads;
   private final Consumer<Throwable> onFatal;
   private final Layer<Command> layer;
@@ -25,11 +25,11 @@ public final class BarrierOwners {
 
   public sealed interface Command {}
 
-  private record Spawn(Mailbox mailbox) implements Command {}
+  private record Spawn(OwnerRef owner) implements Command {}
 
   private record Stop() implements Command {}
 
-  public BarrierOwners(LinkDriver driver, UserThreads threads, Consumer<Throwable> onFatal) {
+  public BarrierOwners(ProgressEngine driver, UserThreads threads, Consumer<Throwable> onFatal) {
     this.driver = driver;
     this.threads = threads;
     this.onFatal = onFatal;
@@ -41,10 +41,10 @@ public final class BarrierOwners {
   }
 
   /** Call it under the lock. */
-  public Owner start(Owner.Spec spec) {
-    Mailbox mailbox = new Mailbox(spec);
-    layer.tell(new Spawn(mailbox));
-    return mailbox;
+  public BarrierOwner start(BarrierOwner.Spec spec) {
+    OwnerRef owner = new OwnerRef(spec);
+    layer.tell(new Spawn(owner));
+    return owner;
   }
 
   private Behavior<Command> behavior(ActorContext<Command> context) {
@@ -55,21 +55,21 @@ public final class BarrierOwners {
           }
           ActorRef<BarrierActor.Command> actor =
               context.spawn(
-                  BarrierActor.create(spawn.mailbox().spec, onFatal),
+                  BarrierActor.create(spawn.owner().spec, onFatal),
                   String.valueOf(spawned++),
                   UserDispatcher.SELECTOR);
-          driver.locked(() -> spawn.mailbox().connect(actor));
+          driver.locked(() -> spawn.owner().connect(actor));
           return Behaviors.same();
         });
   }
 
   /** The way to one actor, which keeps messages until it exists. Guarded by the lock. */
-  private final class Mailbox implements Owner {
-    final Owner.Spec spec;
+  private final class OwnerRef implements BarrierOwner {
+    final BarrierOwner.Spec spec;
     private final List<BarrierActor.Command> early = new ArrayList<>(0);
     private @Nullable ActorRef<BarrierActor.Command> actor;
 
-    Mailbox(Owner.Spec spec) {
+    OwnerRef(BarrierOwner.Spec spec) {
       this.spec = spec;
     }
 
@@ -98,7 +98,8 @@ public final class BarrierOwners {
       }
       threads.divert(
           () -> target.tell(command),
-          turn -> driver.errand(spec.affinity(), () -> take(turn), () -> threads.execute(turn)));
+          turn ->
+              driver.inlineWork(spec.affinity(), () -> take(turn), () -> threads.execute(turn)));
     }
   }
 

@@ -1,8 +1,8 @@
 package io.muster.actors.cluster;
 
-import io.muster.actors.security.Gate;
 import io.muster.actors.security.Handshake;
 import io.muster.actors.security.Secret;
+import io.muster.actors.security.SecurePort;
 import io.muster.actors.system.ClusterSpec;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -22,21 +22,21 @@ public final class ContactPoint implements AutoCloseable {
   /** The answer of a member that is not in a cluster yet. */
   static final int NOT_JOINED = 0;
 
-  private final Gate gate;
+  private final SecurePort securePort;
   private final Secret secret;
   private final ExecutorService probes =
       Executors.newCachedThreadPool(ContactPoint::newProbeThread);
   private volatile int clusterPort = NOT_JOINED;
 
-  private ContactPoint(Gate gate, Secret secret) {
-    this.gate = gate;
+  private ContactPoint(SecurePort securePort, Secret secret) {
+    this.securePort = securePort;
     this.secret = secret;
   }
 
   public static ContactPoint open(ClusterSpec spec) throws IOException {
     ContactPoint point =
-        new ContactPoint(Gate.bind(new InetSocketAddress(spec.address(), 0)), spec.secret());
-    point.gate.open(spec.secret(), purpose(spec.index()), point::answer);
+        new ContactPoint(SecurePort.bind(new InetSocketAddress(spec.address(), 0)), spec.secret());
+    point.securePort.open(spec.secret(), purpose(spec.index()), point::answer);
     return point;
   }
 
@@ -52,7 +52,7 @@ public final class ContactPoint implements AutoCloseable {
   }
 
   public int port() {
-    return gate.port();
+    return securePort.port();
   }
 
   void advertise(int joinedAtPort) {
@@ -82,6 +82,6 @@ public final class ContactPoint implements AutoCloseable {
   @Override
   public void close() {
     probes.shutdownNow();
-    gate.close();
+    securePort.close();
   }
 }

@@ -1,6 +1,6 @@
 package io.muster.actors.link;
 
-import io.muster.runtime.transport.StreamLink;
+import io.muster.runtime.link.StreamLink;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.function.Consumer;

@@ -1,7 +1,7 @@
 package io.muster.actors.link;
 
-import io.muster.actors.driver.LinkDriver;
-import io.muster.actors.membership.Contact;
+import io.muster.actors.progress.ProgressEngine;
+import io.muster.actors.spec.Contact;
 import io.muster.actors.system.ActorSystems;
 import io.muster.runtime.settings.Setting;
 import java.time.Duration;
@@ -22,7 +22,7 @@ public final class ArteryNetwork implements Network {
   private static final String PATH = "/user/transport/artery";
   private static final Duration TICK = Duration.ofMillis(100);
 
-  private final LinkDriver driver;
+  private final ProgressEngine driver;
   private final Listener listener;
   private final ActorSystem system;
   private final Map<Integer, Contact> contacts = new HashMap<>();
@@ -36,7 +36,7 @@ public final class ArteryNetwork implements Network {
 
   private record Tick() {}
 
-  public ArteryNetwork(LinkDriver driver, ActorContext<?> transport, Listener listener) {
+  public ArteryNetwork(ProgressEngine driver, ActorContext<?> transport, Listener listener) {
     this.driver = driver;
     this.listener = listener;
     this.system = transport.getSystem().classicSystem();
@@ -76,7 +76,7 @@ public final class ArteryNetwork implements Network {
           link.tick();
           if (!link.isAcknowledged()
               && silentTicks.merge(jvm, 1L, Long::sum) > limit.dividedBy(TICK)) {
-            listener.onLinkDown(jvm, true);
+            listener.onUnreachable(jvm, true);
           }
         });
   }
@@ -124,11 +124,6 @@ public final class ArteryNetwork implements Network {
     if (link != null) {
       link.acknowledge();
     }
-  }
-
-  @Override
-  public boolean isInUse(int jvm) {
-    return links.containsKey(jvm);
   }
 
   @Override

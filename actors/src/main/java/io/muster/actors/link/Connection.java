@@ -1,9 +1,9 @@
 package io.muster.actors.link;
 
-import io.muster.actors.driver.LinkDriver;
-import io.muster.actors.membership.Contact;
-import io.muster.actors.security.Gate;
+import io.muster.actors.progress.ProgressEngine;
 import io.muster.actors.security.Handshake;
+import io.muster.actors.security.SecurePort;
+import io.muster.actors.spec.Contact;
 import io.muster.runtime.settings.Setting;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  * Keeps the direct link to one JVM connected, from its first use until that JVM is declared gone.
  *
  * <p>Only the JVM with the higher index connects, one attempt at a time, so there are never two
- * rival sockets. The lower one knocks: it dials only to ask for that. Each end unplugs the old
- * socket before it says how much it has received, and the other resumes from there.
+ * rival sockets. The lower one dials only to ask for that. Each end unplugs the old socket before
+ * it says how much it has received, and the other resumes from there.
  *
  * <p>Fields are guarded by the runtime's lock. Blocking I/O runs without it, on short-lived
  * threads.
@@ -27,11 +27,11 @@ final class Connection {
   private static final long MAX_RETRY_MILLIS = 500;
 
   private final DirectNetwork network;
-  private final LinkDriver driver;
+  private final ProgressEngine driver;
   private final int peer;
-  private final Wire wire;
+  private final LinkSocket linkSocket;
   private @Nullable DirectLink link;
-  private @Nullable Thread pursuer;
+  private @Nullable Thread connector;
   private int epoch;
   private boolean refused;
   private boolean closed;
@@ -48,21 +48,16 @@ final class Connection {
     this.network = network;
     this.driver = network.driver;
     this.peer = peer;
-    this.wire = new Wire(driver.progress(), this::onBreak);
-  }
-
-  private void onBreak() {
-    network.listener.onLinkDown(peer, false);
-    pursue();
+    this.linkSocket = new LinkSocket(driver.progress(), () -> network.listener.onBroken(peer));
   }
 
   /** Sees to it that there is a socket, or a thread that is getting one. */
-  void pursue() {
+  void keepConnected() {
     Contact contact = network.contact(peer);
-    if (!closed && pursuer == null && !wire.isConnected() && contact != null) {
-      pursuer = new Thread(() -> keepTrying(contact), "muster-dial-" + peer);
-      pursuer.setDaemon(true);
-      pursuer.start();
+    if (!closed && connector == null && !linkSocket.isConnected() && contact != null) {
+      connector = new Thread(() -> keepTrying(contact), "muster-dial-" + peer);
+      connector.setDaemon(true);
+      connector.start();
     }
   }
 
@@ -77,7 +72,7 @@ final class Connection {
           attempt(contact);
         } catch (IOException e) {
           driver.locked(() -> refused = true);
-          network.listener.onLinkDown(peer, System.nanoTime() - start > silenceNanos);
+          network.listener.onUnreachable(peer, System.nanoTime() - start > silenceNanos);
           Thread.sleep(retryMillis);
         }
       }
@@ -95,8 +90,8 @@ final class Connection {
   private boolean isWanted() {
     driver.lock();
     try {
-      boolean wanted = !closed && !wire.isConnected();
-      pursuer = wanted ? pursuer : null;
+      boolean wanted = !closed && !linkSocket.isConnected();
+      connector = wanted ? connector : null;
       return wanted;
     } finally {
       driver.unlock();
@@ -113,14 +108,19 @@ final class Connection {
         Handshake.dial(address, network.peering.secret(), DirectNetwork.PURPOSE);
     if (self < peer) {
       try (channel) {
-        // If a socket has come meanwhile, an epoch of -1 makes the knock stale.
-        locked(() -> new Greeting(self, peer, wire.isConnected() ? -1 : epoch, 0, false))
+        // If a socket has come meanwhile, an epoch of -1 makes the request stale.
+        locked(
+                () ->
+                    new ConnectionHeader(
+                        self, peer, linkSocket.isConnected() ? -1 : epoch, 0, false))
             .write(channel);
         if (channel.socket().getInputStream().read() < 0) {
           throw new IOException("JVM " + peer + " has given this one up");
         }
       }
-      for (long waited = 0; waited < MAX_RETRY_MILLIS && !locked(wire::isConnected); waited += 10) {
+      for (long waited = 0;
+          waited < MAX_RETRY_MILLIS && !locked(linkSocket::isConnected);
+          waited += 10) {
         Thread.sleep(10);
       }
       return;
@@ -128,7 +128,7 @@ final class Connection {
     try {
       connect(channel, contact, self);
     } catch (IOException e) {
-      Gate.closeQuietly(channel);
+      SecurePort.closeQuietly(channel);
       throw e;
     }
   }
@@ -141,8 +141,10 @@ final class Connection {
         network.warnOfFallback();
       }
     }
-    locked(() -> new Greeting(self, peer, ++epoch, received(), offered != null)).write(channel);
-    Greeting reply = Greeting.read(new DataInputStream(channel.socket().getInputStream()));
+    locked(() -> new ConnectionHeader(self, peer, ++epoch, received(), offered != null))
+        .write(channel);
+    ConnectionHeader reply =
+        ConnectionHeader.read(new DataInputStream(channel.socket().getInputStream()));
     if (offered != null && !reply.shared()) {
       BufferUtil.free(offered);
       SharedMemoryFile.delete(network.fileOf(self, peer));
@@ -152,10 +154,10 @@ final class Connection {
   }
 
   /** Takes a socket that the peer has dialled. Call it without the lock. */
-  void answer(SocketChannel channel, Greeting greeting) throws IOException {
-    if (greeting.from() < greeting.to()) {
+  void answer(SocketChannel channel, ConnectionHeader connectionHeader) throws IOException {
+    if (connectionHeader.from() < connectionHeader.to()) {
       try (channel) {
-        driver.locked(() -> onKnock(greeting.epoch()));
+        driver.locked(() -> onDialRequest(connectionHeader.epoch()));
         channel.socket().getOutputStream().write(0);
       }
       return;
@@ -163,29 +165,36 @@ final class Connection {
     // Under the lock throughout, so that a newer attempt cannot slip between reply and plugging in.
     locked(
         () -> {
-          if (greeting.epoch() <= epoch) {
+          if (connectionHeader.epoch() <= epoch) {
             throw new IOException("a newer connection has come first");
           }
-          epoch = greeting.epoch();
-          wire.disconnect();
-          ByteBuffer memory = link == null && greeting.shared() ? map() : null;
+          epoch = connectionHeader.epoch();
+          linkSocket.disconnect();
+          ByteBuffer memory = link == null && connectionHeader.shared() ? map() : null;
           ensureLink(memory, false);
           try {
-            new Greeting(greeting.to(), peer, epoch, received(), link instanceof SharedMemoryLink)
+            new ConnectionHeader(
+                    connectionHeader.to(),
+                    peer,
+                    epoch,
+                    received(),
+                    link instanceof SharedMemoryLink)
                 .write(channel);
-            return plugIn(channel, memory, false, greeting.received());
+            return plugIn(channel, memory, false, connectionHeader.received());
           } finally {
-            pursue();
+            keepConnected();
           }
         });
   }
 
-  /** A knock from before the present socket is stale; otherwise that socket is dead at its end. */
-  private void onKnock(int knockerEpoch) {
-    if (knockerEpoch >= epoch && pursuer == null) {
-      wire.disconnect();
+  /**
+   * A request from before the present socket is stale; otherwise that socket is dead at its end.
+   */
+  private void onDialRequest(int requesterEpoch) {
+    if (requesterEpoch >= epoch && connector == null) {
+      linkSocket.disconnect();
     }
-    pursue();
+    keepConnected();
   }
 
   private @Nullable ByteBuffer map() {
@@ -199,7 +208,10 @@ final class Connection {
 
   private DirectLink ensureLink(@Nullable ByteBuffer memory, boolean creator) {
     if (link == null) {
-      link = memory == null ? new TcpLink(wire) : new SharedMemoryLink(wire, memory, creator);
+      link =
+          memory == null
+              ? new TcpLink(linkSocket)
+              : new SharedMemoryLink(linkSocket, memory, creator);
       driver.engine().transport().attach(peer, link);
     }
     return link;
@@ -210,7 +222,7 @@ final class Connection {
       throws IOException {
     DirectLink plugged = ensureLink(memory, creator);
     plugged.resume(peerReceived);
-    wire.connect(channel, plugged);
+    linkSocket.connect(channel, plugged);
     refused = false;
     return true;
   }
@@ -221,14 +233,14 @@ final class Connection {
 
   /** A peer that has read a goodbye, or has gone itself, closes its end and refuses another. */
   boolean isDelivering() {
-    return wire.isConnected() || !refused;
+    return linkSocket.isConnected() || !refused;
   }
 
   void close(boolean freeMemory) {
     closed = true;
-    wire.disconnect();
-    if (pursuer != null) {
-      pursuer.interrupt();
+    linkSocket.disconnect();
+    if (connector != null) {
+      connector.interrupt();
     }
     if (link != null && freeMemory) {
       link.free();

@@ -1,9 +1,9 @@
 package io.muster.actors.link;
 
-import io.muster.actors.driver.ProgressThread;
-import io.muster.runtime.transport.Link;
+import io.muster.actors.progress.ProgressThread;
+import io.muster.runtime.link.Link;
 
-/** A link that has a {@link Wire}, and outlives that wire's sockets. */
+/** A link that has a {@link LinkSocket}, and outlives its connections. */
 interface DirectLink extends Link, ProgressThread.Sleeper {
   /** Returns where the peer must resume on a new socket. */
   long received();

@@ -1,9 +1,9 @@
 package io.muster.actors.link;
 
-import io.muster.actors.driver.LinkDriver;
-import io.muster.actors.membership.Contact;
-import io.muster.actors.node.NodeSpec;
-import io.muster.actors.security.Gate;
+import io.muster.actors.progress.ProgressEngine;
+import io.muster.actors.security.SecurePort;
+import io.muster.actors.spec.Contact;
+import io.muster.actors.spec.NodeSpec;
 import io.muster.runtime.settings.Setting;
 import io.muster.runtime.settings.Settings;
 import java.io.DataInputStream;
@@ -19,11 +19,11 @@ import org.jspecify.annotations.Nullable;
 public final class DirectNetwork implements Network {
   static final String PURPOSE = "link";
 
-  final LinkDriver driver;
+  final ProgressEngine driver;
   final NodeSpec.Peering peering;
   final Settings settings;
   final Listener listener;
-  private final Gate gate;
+  private final SecurePort securePort;
   private final Map<Integer, Contact> contacts = new HashMap<>();
   private final Map<Integer, Connection> connections = new HashMap<>();
   private @Nullable Contact self;
@@ -31,22 +31,22 @@ public final class DirectNetwork implements Network {
   private boolean warned;
 
   public DirectNetwork(
-      LinkDriver driver,
+      ProgressEngine driver,
       NodeSpec.Peering peering,
       Settings settings,
-      Gate gate,
+      SecurePort securePort,
       Listener listener) {
     this.driver = driver;
     this.peering = peering;
     this.settings = settings;
-    this.gate = gate;
+    this.securePort = securePort;
     this.listener = listener;
   }
 
   @Override
   public void begin(Contact contact) {
     self = contact;
-    gate.open(peering.secret(), PURPOSE, this::welcome);
+    securePort.open(peering.secret(), PURPOSE, this::welcome);
   }
 
   @Override
@@ -54,7 +54,7 @@ public final class DirectNetwork implements Network {
     contacts.put(peer.jvm(), peer);
     Connection waiting = connections.get(peer.jvm());
     if (waiting != null) {
-      waiting.pursue();
+      waiting.keepConnected();
     }
   }
 
@@ -62,23 +62,25 @@ public final class DirectNetwork implements Network {
   public void dial(int jvm) {
     Connection connection = connection(jvm);
     if (connection != null) {
-      connection.pursue();
+      connection.keepConnected();
     }
   }
 
   private void welcome(SocketChannel channel) throws IOException {
-    Greeting greeting = Greeting.read(new DataInputStream(channel.socket().getInputStream()));
+    ConnectionHeader connectionHeader =
+        ConnectionHeader.read(new DataInputStream(channel.socket().getInputStream()));
     Connection connection;
     driver.lock();
     try {
-      connection = greeting.to() == self().jvm() ? connection(greeting.from()) : null;
+      connection =
+          connectionHeader.to() == self().jvm() ? connection(connectionHeader.from()) : null;
     } finally {
       driver.unlock();
     }
     if (connection == null) {
-      throw new IOException("JVM " + greeting.from() + " is no longer part of this job");
+      throw new IOException("JVM " + connectionHeader.from() + " is no longer part of this job");
     }
-    connection.answer(channel, greeting);
+    connection.answer(channel, connectionHeader);
   }
 
   private @Nullable Connection connection(int jvm) {
@@ -100,11 +102,6 @@ public final class DirectNetwork implements Network {
   }
 
   @Override
-  public boolean isInUse(int jvm) {
-    return connections.containsKey(jvm);
-  }
-
-  @Override
   public boolean isDelivering(int jvm) {
     Connection connection = connections.get(jvm);
     return connection != null && connection.isDelivering();
@@ -113,7 +110,7 @@ public final class DirectNetwork implements Network {
   @Override
   public void close(boolean freeMemory) {
     closed = true;
-    gate.close();
+    securePort.close();
     connections.values().forEach(connection -> connection.close(freeMemory));
     connections.clear();
   }
@@ -138,10 +135,13 @@ public final class DirectNetwork implements Network {
   synchronized void warnOfFallback() {
     if (!warned) {
       warned = true;
-      listener.warn(
-          "shared memory in %s is missing or too small, so JVMs on one host use TCP; enlarge it, or set %s"
-              .formatted(
-                  settings.text(Setting.SHARED_MEMORY_DIR), Setting.SHARED_MEMORY_DIR.key()));
+      driver
+          .engine()
+          .host()
+          .warn(
+              "shared memory in %s is missing or too small, so JVMs on one host use TCP; enlarge it, or set %s"
+                  .formatted(
+                      settings.text(Setting.SHARED_MEMORY_DIR), Setting.SHARED_MEMORY_DIR.key()));
     }
   }
 }

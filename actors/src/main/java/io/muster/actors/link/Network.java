@@ -1,6 +1,8 @@
 package io.muster.actors.link;
 
-import io.muster.actors.membership.Contact;
+import io.muster.actors.spec.Contact;
+import java.io.IOException;
+import org.apache.pekko.actor.typed.javadsl.ActorContext;
 
 /** Opens and closes the links from this JVM to the others. Guarded by the runtime's lock. */
 public interface Network {
@@ -10,13 +12,11 @@ public interface Network {
   /** Learns how to reach a JVM, which may have been dialled already. */
   void admit(Contact peer);
 
+  /** Opens the link to a JVM, or resumes one whose connection broke. */
   void dial(int jvm);
 
   /** Closes and frees the link to a JVM that is gone, and which the transport has dropped. */
   void drop(int jvm);
-
-  /** Tells whether there is a link to a JVM, or one on its way. */
-  boolean isInUse(int jvm);
 
   /** Tells whether closing now could lose something sent to a JVM that still listens. */
   boolean isDelivering(int jvm);
@@ -24,11 +24,16 @@ public interface Network {
   /** Closes every link, once the transport has dropped them all. */
   void close(boolean freeMemory);
 
-  /** Hears of trouble that may mean a death. Any thread may call it, with or without the lock. */
+  /** Any thread may call it, with or without the lock. */
   interface Listener {
-    /** A connection broke or could not be made; {@code overdue} if for the silence timeout. */
-    void onLinkDown(int jvm, boolean overdue);
+    void onBroken(int jvm);
 
-    void warn(String message);
+    /** No connection could be made; {@code overdue} if for the silence timeout. */
+    void onUnreachable(int jvm, boolean overdue);
+  }
+
+  /** Binds a network's port when the transport starts. */
+  interface Factory {
+    Network open(ActorContext<?> transport, Listener listener) throws IOException;
   }
 }

@@ -1,7 +1,7 @@
 package io.muster.actors.link;
 
 import io.muster.runtime.data.FrameBuffer;
-import io.muster.runtime.transport.Ring;
+import io.muster.runtime.link.Ring;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -29,7 +29,7 @@ final class SharedMemoryLink implements DirectLink {
   private static final int HALF_BYTES = FLAG_BYTES + RING_BYTES;
   static final int BYTES = 2 * HALF_BYTES;
 
-  private final Wire wire;
+  private final LinkSocket linkSocket;
   private final ByteBuffer memory;
   private final ByteBuffer bell = ByteBuffer.allocateDirect(64);
   private final Ring out;
@@ -37,8 +37,8 @@ final class SharedMemoryLink implements DirectLink {
   private final int ownFlag;
   private final int peerFlag;
 
-  SharedMemoryLink(Wire wire, ByteBuffer memory, boolean creator) {
-    this.wire = wire;
+  SharedMemoryLink(LinkSocket linkSocket, ByteBuffer memory, boolean creator) {
+    this.linkSocket = linkSocket;
     this.memory = memory;
     this.ownFlag = creator ? 0 : HALF_BYTES;
     this.peerFlag = HALF_BYTES - ownFlag;
@@ -73,7 +73,7 @@ final class SharedMemoryLink implements DirectLink {
     VarHandle.fullFence();
     if ((int) INTS.getVolatile(memory, peerFlag) != 0
         && (int) INTS.getAndSet(memory, peerFlag, 0) != 0) {
-      wire.write(bell.clear().limit(1));
+      linkSocket.write(bell.clear().limit(1));
     }
     out.clearAhead();
   }
@@ -91,7 +91,7 @@ final class SharedMemoryLink implements DirectLink {
 
   @Override
   public void onReady() {
-    wire.read(bell.clear());
+    linkSocket.read(bell.clear());
   }
 
   @Override

@@ -1,6 +1,6 @@
 package io.muster.actors.link;
 
-import io.muster.runtime.transport.StreamLink;
+import io.muster.runtime.link.StreamLink;
 import java.nio.ByteBuffer;
 import org.agrona.BufferUtil;
 
@@ -9,24 +9,27 @@ final class TcpLink extends StreamLink implements DirectLink {
   private static final int WINDOW_BYTES = 2 << 20;
   private static final int INBOUND_BYTES = 384 << 10;
 
-  private final Wire wire;
+  private final LinkSocket linkSocket;
   private final ByteBuffer outbound;
   private final ByteBuffer inbound;
 
-  TcpLink(Wire wire) {
-    this(wire, ByteBuffer.allocateDirect(WINDOW_BYTES), ByteBuffer.allocateDirect(INBOUND_BYTES));
+  TcpLink(LinkSocket linkSocket) {
+    this(
+        linkSocket,
+        ByteBuffer.allocateDirect(WINDOW_BYTES),
+        ByteBuffer.allocateDirect(INBOUND_BYTES));
   }
 
-  private TcpLink(Wire wire, ByteBuffer outbound, ByteBuffer inbound) {
+  private TcpLink(LinkSocket linkSocket, ByteBuffer outbound, ByteBuffer inbound) {
     super(outbound, inbound);
-    this.wire = wire;
+    this.linkSocket = linkSocket;
     this.outbound = outbound;
     this.inbound = inbound;
   }
 
   @Override
   protected void fill(ByteBuffer buffer) {
-    wire.read(buffer);
+    linkSocket.read(buffer);
   }
 
   @Override
@@ -34,11 +37,11 @@ final class TcpLink extends StreamLink implements DirectLink {
     boolean any = false;
     while (window.unwrittenBytes() > 0) {
       ByteBuffer bytes = window.unwritten();
-      int written = wire.write(bytes);
+      int written = linkSocket.write(bytes);
       window.wrote(written);
       any |= written > 0;
       if (bytes.hasRemaining()) {
-        wire.onBacklog();
+        linkSocket.onBacklog();
         break;
       }
     }
@@ -53,7 +56,7 @@ final class TcpLink extends StreamLink implements DirectLink {
 
   @Override
   public void arm() {
-    wire.wantRoom(window.unwrittenBytes() > 0);
+    linkSocket.wantRoom(window.unwrittenBytes() > 0);
   }
 
   @Override

@@ -1,116 +1,167 @@
 package io.muster.actors.link;
 
-import io.muster.actors.driver.LinkDriver;
-import io.muster.actors.node.Layer;
-import io.muster.actors.node.NodeSpec;
-import io.muster.actors.security.Gate;
+import io.muster.actors.progress.ProgressEngine;
+import io.muster.actors.spec.Contact;
+import io.muster.actors.spec.Layer;
+import io.muster.runtime.link.LocalLink;
 import io.muster.runtime.settings.Setting;
-import io.muster.runtime.transport.LocalLink;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.LockSupport;
 import org.agrona.BufferUtil;
+import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.PostStop;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The {@code transport} layer: owns the links and the progress thread. It is the first to start and
- * the last to stop.
+ * The {@code transport} layer: decides when a link is opened, resumed and closed, and supervises
+ * the progress thread. It is the first to start and the last to stop. Frames never pass through it:
+ * whichever thread polls moves them.
  */
 public final class TransportActor {
-  /** How long last words get to reach a peer that neither takes them nor is known to be gone. */
+  /** How long last messages get to reach a peer that neither takes them nor is known to be gone. */
   private static final Duration LINGER = Duration.ofSeconds(2);
 
-  private final NodeSpec spec;
-  private final LinkDriver driver;
-  private final Network.Listener listener;
-  private final Layer<Command> layer = new Layer<>("transport", new Stop(), this::start);
-  private final Set<Integer> departed = ConcurrentHashMap.newKeySet();
-  private final LocalLink local = new LocalLink();
-  private volatile @Nullable Network network;
-  private volatile int port;
+  private static final Duration RECHECK = Duration.ofMillis(1);
 
   public sealed interface Command {}
 
+  /** The roster is known, so peers may connect. */
+  public record Begin(Contact self) implements Command {}
+
+  public record Admit(Contact peer) implements Command {}
+
+  /** A message waits for the first link to that JVM. */
+  public record Open(int jvm) implements Command {}
+
+  /** That JVM needs nothing more from this one, so a stop does not wait for it. */
+  public record Departed(int jvm) implements Command {}
+
+  /** That JVM is gone, and no thread can reach its link's memory any more. */
+  public record Close(int jvm) implements Command {}
+
+  private record Broken(int jvm) implements Command {}
+
+  private record Unreachable(int jvm, boolean overdue) implements Command {}
+
+  private record ProgressFailed(Throwable cause) implements Command {}
+
   private record Stop() implements Command {}
 
-  public TransportActor(NodeSpec spec, LinkDriver driver, Network.Listener listener) {
-    this.spec = spec;
+  private record Draining(long deadlineNanos) implements Command {}
+
+  /** Hears of trouble that may mean a death. */
+  public interface Observer {
+    /** A connection broke or could not be made; {@code overdue} if for the silence timeout. */
+    void onLinkDown(int jvm, boolean overdue);
+  }
+
+  private final ActorContext<Command> context;
+  private final ProgressEngine driver;
+  private final Observer observer;
+  private final Network network;
+  private final LocalLink local = new LocalLink();
+  private final Set<Integer> departed = new HashSet<>();
+
+  private TransportActor(
+      ActorContext<Command> context,
+      ProgressEngine driver,
+      Network.Factory networks,
+      Observer observer)
+      throws IOException {
+    this.context = context;
     this.driver = driver;
-    this.listener = listener;
+    this.observer = observer;
+    this.network = networks.open(context, new Events(context.getSelf()));
   }
 
-  public Layer<Command> layer() {
-    return layer;
+  private record Events(ActorRef<Command> transport) implements Network.Listener {
+    @Override
+    public void onBroken(int jvm) {
+      transport.tell(new Broken(jvm));
+    }
+
+    @Override
+    public void onUnreachable(int jvm, boolean overdue) {
+      transport.tell(new Unreachable(jvm, overdue));
+    }
   }
 
-  /** Returns null in a job of one JVM. */
-  public @Nullable Network network() {
-    return network;
+  public static Layer<Command> layer(
+      ProgressEngine driver, Network.Factory networks, Observer observer) {
+    return new Layer<>(
+        "transport",
+        new Stop(),
+        context -> new TransportActor(context, driver, networks, observer).start());
   }
 
-  /** Returns the port at which peers open their links, or 0. */
-  public int port() {
-    return port;
-  }
-
-  /** That JVM needs nothing more from this one. Any thread may call it. */
-  public void onDeparted(int jvm) {
-    departed.add(jvm);
-  }
-
-  private Behavior<Command> start(ActorContext<Command> context) {
-    driver.locked(() -> driver.engine().transport().attach(spec.jvm(), local));
+  private Behavior<Command> start() throws IOException {
+    ActorRef<Command> self = context.getSelf();
+    driver.locked(() -> driver.engine().transport().attach(driver.engine().jvm(), local));
     try {
-      NodeSpec.Peering peering = spec.peering();
-      if (spec.linksByPekko()) {
-        port = context.getSystem().address().getPort().orElseThrow();
-        network = new ArteryNetwork(driver, context, listener);
-      } else if (peering != null) {
-        Gate gate = Gate.bind(new InetSocketAddress(peering.address(), 0));
-        port =
-            peering.advertisedPort() == null
-                ? gate.port()
-                : peering.advertisedPort().applyAsInt(gate.port());
-        network = new DirectNetwork(driver, peering, spec.settings(), gate, listener);
-      }
-      driver.progress().start(driver::fail);
+      driver.progress().start(cause -> self.tell(new ProgressFailed(cause)));
     } catch (IOException e) {
       shut();
-      throw new UncheckedIOException(e);
+      throw e;
     }
     return Behaviors.receive(Command.class)
-        .onMessage(Stop.class, stop -> onStop())
+        .onAnyMessage(this::on)
         .onSignal(PostStop.class, stopped -> shut())
         .build();
   }
 
-  /** Blocks, since the scheduler's ticks are far longer than the usual wait here. */
-  private Behavior<Command> onStop() {
-    long deadline = System.nanoTime() + LINGER.toNanos();
-    while (isDelivering() && System.nanoTime() < deadline) {
-      LockSupport.parkNanos(500_000);
+  private Behavior<Command> on(Command command) {
+    if (command instanceof Stop) {
+      return drain(System.nanoTime() + LINGER.toNanos());
+    } else if (command instanceof Draining draining) {
+      return drain(draining.deadlineNanos());
+    } else if (command instanceof ProgressFailed failed) {
+      // It may have died in the middle of a protocol's step, so it is never restarted.
+      driver.fail(failed.cause());
+    } else if (command instanceof Departed gone) {
+      departed.add(gone.jvm());
+    } else if (command instanceof Unreachable unreachable) {
+      observer.onLinkDown(unreachable.jvm(), unreachable.overdue());
+    } else {
+      driver.locked(() -> onLinkCommand(command));
     }
-    return Behaviors.stopped();
+    return Behaviors.same();
+  }
+
+  private void onLinkCommand(Command command) {
+    if (command instanceof Begin begin) {
+      network.begin(begin.self());
+    } else if (command instanceof Admit admit && isPeer(admit.peer().jvm())) {
+      network.admit(admit.peer());
+    } else if (command instanceof Open open && isPeer(open.jvm())) {
+      network.dial(open.jvm());
+    } else if (command instanceof Broken broken && isPeer(broken.jvm())) {
+      observer.onLinkDown(broken.jvm(), false);
+      network.dial(broken.jvm());
+    } else if (command instanceof Close close) {
+      network.drop(close.jvm());
+    }
+  }
+
+  private boolean isPeer(int jvm) {
+    return jvm != driver.engine().jvm() && !driver.engine().roster().isGone(jvm);
+  }
+
+  /** Goes on opening and resuming links meanwhile, since a last message may need one. */
+  private Behavior<Command> drain(long deadlineNanos) {
+    if (System.nanoTime() - deadlineNanos >= 0 || !driver.lockedGet(this::isDelivering)) {
+      return Behaviors.stopped();
+    }
+    context.scheduleOnce(RECHECK, context.getSelf(), new Draining(deadlineNanos));
+    return Behaviors.same();
   }
 
   private boolean isDelivering() {
-    Network links = network;
-    driver.lock();
-    try {
-      return links != null
-          && driver.engine().roster().live().stream()
-              .anyMatch(jvm -> !departed.contains(jvm) && links.isDelivering(jvm));
-    } finally {
-      driver.unlock();
-    }
+    return driver.engine().roster().live().stream()
+        .anyMatch(jvm -> !departed.contains(jvm) && network.isDelivering(jvm));
   }
 
   /**
@@ -118,14 +169,12 @@ public final class TransportActor {
    * through it and under that lock, so no thread can be in the memory or find it afterwards.
    */
   private Behavior<Command> shut() {
-    boolean stopped = driver.progress().stop(spec.settings().duration(Setting.STOP_TIMEOUT));
-    Network links = network;
+    boolean stopped =
+        driver.progress().stop(driver.engine().settings().duration(Setting.STOP_TIMEOUT));
     driver.locked(
         () -> {
           driver.engine().transport().shut();
-          if (links != null) {
-            links.close(stopped);
-          }
+          network.close(stopped);
           if (stopped) {
             BufferUtil.free(local.memory());
           }

@@ -1,5 +1,6 @@
 package io.muster.actors.membership;
 
+import io.muster.actors.spec.Contact;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -13,7 +14,7 @@ import java.util.function.IntConsumer;
  * call it, but for {@link #lookForKills}.
  */
 final class ProcessWatch {
-  private final Lookout lookout;
+  private final SigkillDetector sigkillDetector;
   private final long pauseNanos;
 
   /** The JVMs whose processes this one has seen running, and so would see end. */
@@ -24,21 +25,21 @@ final class ProcessWatch {
 
   /** {@code onKilled} hears of a JVM that has been sent SIGKILL, on the thread that looked. */
   ProcessWatch(Duration silence, IntConsumer onKilled) {
-    this.lookout = new Lookout(onKilled);
+    this.sigkillDetector = new SigkillDetector(onKilled);
     this.pauseNanos = silence.toNanos() * 2 / 3;
   }
 
   void watch(Contact peer) {
     if (Machine.isRunning(peer.pid()) && watched.add(peer.jvm())) {
       pids.put(peer.jvm(), peer.pid());
-      lookout.watch(peer.jvm(), peer.pid());
+      sigkillDetector.watch(peer.jvm(), peer.pid());
     }
   }
 
   void forget(int jvm) {
     watched.remove(jvm);
     pids.remove(jvm);
-    lookout.forget(jvm);
+    sigkillDetector.forget(jvm);
   }
 
   void forgetAll() {
@@ -46,7 +47,7 @@ final class ProcessWatch {
   }
 
   void lookForKills() {
-    lookout.look();
+    sigkillDetector.look();
   }
 
   /**

@@ -4,16 +4,17 @@ import io.muster.Job;
 import io.muster.JobFailedException;
 import io.muster.Program;
 import io.muster.actors.cluster.ClusterMember;
-import io.muster.actors.driver.Cores;
-import io.muster.actors.link.Network;
-import io.muster.actors.membership.Contact;
+import io.muster.actors.link.TransportActor;
 import io.muster.actors.membership.Machine;
-import io.muster.actors.membership.Membership;
+import io.muster.actors.membership.MembershipActor;
+import io.muster.actors.progress.Cores;
+import io.muster.actors.spec.Contact;
+import io.muster.actors.spec.NodeSpec;
 import io.muster.actors.system.ActorSystems;
 import io.muster.actors.system.ClusterSpec;
-import io.muster.actors.worker.UserThread;
+import io.muster.actors.threads.UserThread;
 import io.muster.runtime.recovery.Spawner;
-import io.muster.runtime.run.Reports;
+import io.muster.runtime.run.RankReports;
 import io.muster.runtime.settings.Setting;
 import io.muster.runtime.status.RankReport;
 import io.muster.runtime.status.TraceEvent;
@@ -37,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 public final class Node implements AutoCloseable {
   private final NodeSpec spec;
   private final @Nullable ClusterMember member;
-  private final Tree tree;
+  private final NodeWiring wiring;
   private final NodeJob job;
   private final Duration stopTimeout;
   private final AtomicBoolean stopping = new AtomicBoolean();
@@ -53,8 +54,8 @@ public final class Node implements AutoCloseable {
     this.spec = spec;
     this.member = member;
     this.stopTimeout = spec.settings().duration(Setting.STOP_TIMEOUT);
-    this.tree = new Tree(spec, member, this::fail);
-    this.job = new NodeJob(spec, tree, this::close);
+    this.wiring = new NodeWiring(spec, member, this::fail);
+    this.job = new NodeJob(spec, wiring, this::close);
   }
 
   /** Starts the tree and binds its ports, or throws {@link JobFailedException}. */
@@ -81,13 +82,14 @@ public final class Node implements AutoCloseable {
   }
 
   private void boot() {
-    Behavior<NodeActor.Command> root = NodeActor.create(tree.layers, stopTimeout, new Lifecycle());
+    Behavior<NodeActor.Command> root =
+        NodeActor.create(wiring.layers, stopTimeout, new Lifecycle());
     NodeSpec.Peering peering = spec.peering();
     ClusterSpec cluster = spec.cluster();
     system =
         peering != null && cluster != null && spec.linksByPekko()
-            ? ActorSystems.clustered(root, cluster, peering.advertisedPort(), tree.threads)
-            : ActorSystems.local(root, tree.threads);
+            ? ActorSystems.clustered(root, cluster, peering.advertisedPort(), wiring.threads)
+            : ActorSystems.local(root, wiring.threads);
   }
 
   private final class Lifecycle implements NodeActor.Observer {
@@ -123,7 +125,7 @@ public final class Node implements AutoCloseable {
         pid,
         Cores.ownMask(),
         ActorSystems.literal(peering.address()),
-        tree.transport.port(),
+        wiring.networks.port(),
         member == null ? 0 : member.port());
   }
 
@@ -131,57 +133,58 @@ public final class Node implements AutoCloseable {
   public void begin(List<Contact> founders) {
     Contact self = spec.jvm() < founders.size() ? founders.get(spec.jvm()) : contact();
     List<Contact> here = founders.stream().filter(f -> f.machine().equals(self.machine())).toList();
-    tree.driver
-        .patience()
+    wiring
+        .driver
+        .idleStrategy()
         .adapt(
             here.stream().mapToInt(Contact::ranks).sum(),
             Cores.sharedBy(here.stream().map(Contact::cores).toList()));
-    Network network = tree.transport.network();
-    tree.driver.locked(
+
+    wiring.driver.locked(
         () -> {
-          tree.engine.begin(founders.stream().map(Contact::ranks).toList());
-          tree.membership.tell(new Membership.Begin(self, founders));
-          if (network != null) {
-            network.begin(self);
-          }
-          tree.admit(self);
-          founders.forEach(tree::admit);
+          // First, so that the transport knows this JVM before any link is asked for.
+          wiring.transport.tell(new TransportActor.Begin(self));
+          wiring.engine.begin(founders.stream().map(Contact::ranks).toList());
+          wiring.membership.tell(new MembershipActor.Begin(self, founders));
+
+          wiring.admit(self);
+          founders.forEach(wiring::admit);
         });
   }
 
   /** A spare or a newcomer has registered. */
   public void admit(Contact joiner) {
-    tree.driver.locked(
+    wiring.driver.locked(
         () -> {
-          tree.admit(joiner);
-          tree.engine.admit(joiner.jvm());
-          tree.membership.tell(new Membership.Admit(joiner));
+          wiring.admit(joiner);
+          wiring.engine.admit(joiner.jvm());
+          wiring.membership.tell(new MembershipActor.Admit(joiner));
         });
   }
 
   /** {@code how} reads on from a rank's name, as in "was killed by signal 9". */
   public void provenDead(int jvm, String how) {
-    tree.onDeath(jvm, how);
+    wiring.onDeath(jvm, how);
   }
 
   /** That JVM has finished and left in order. */
   public void withdrawn(int jvm) {
-    tree.onLeft(jvm);
+    wiring.onLeft(jvm);
   }
 
   /** Tells whether a JVM is dead or has withdrawn, as far as this one knows. */
   public boolean isDead(int jvm) {
-    return tree.driver.lockedGet(() -> tree.engine.roster().isGone(jvm));
+    return wiring.driver.lockedGet(() -> wiring.engine.roster().isGone(jvm));
   }
 
   /** Runs the job's only program on a founder, or throws {@link JobFailedException}. */
   public void runOnce(Program program) {
-    job.conclude(() -> tree.engine.runs().run(program, true));
+    job.conclude(() -> wiring.engine.runs().run(program, true));
   }
 
   /** Runs that program on the rank that this JVM was started for. */
   public void runSpawned(Program program, Spawner.Assignment assignment) {
-    job.conclude(() -> tree.engine.runs().runSpawned(program, assignment));
+    job.conclude(() -> wiring.engine.runs().runSpawned(program, assignment));
   }
 
   /** Returns null unless this JVM is its own agent. */
@@ -208,11 +211,11 @@ public final class Node implements AutoCloseable {
   }
 
   public List<RankReport> report() {
-    return tree.driver.lockedGet(() -> Reports.of(tree.engine));
+    return wiring.driver.lockedGet(() -> RankReports.of(wiring.engine));
   }
 
   public List<TraceEvent> drainTrace() {
-    return tree.engine.tracer().drain();
+    return wiring.engine.tracer().drain();
   }
 
   /** Lets the runs under way end, then stops the tree in order. */
@@ -222,7 +225,7 @@ public final class Node implements AutoCloseable {
     // A program or a task that closes its own job is among what the stop waits for.
     if (!(Thread.currentThread() instanceof UserThread user
         && user.scope() != null
-        && user.scope().driver() == tree.driver)) {
+        && user.scope().driver() == wiring.driver)) {
       closed.join();
     }
   }
@@ -230,14 +233,14 @@ public final class Node implements AutoCloseable {
   private void fail(String why, @Nullable Throwable cause) {
     job.onFailure(cause);
     started.completeExceptionally(cause != null ? cause : new IllegalStateException(why));
-    tree.driver.post(() -> tree.engine.runs().abort(why));
+    wiring.driver.post(() -> wiring.engine.runs().abort(why));
     stop(why, false);
   }
 
-  private void stop(String why, boolean patiently) {
+  private void stop(String why, boolean drain) {
     Future<?> drained =
-        patiently
-            ? tree.driver.lockedGet(() -> tree.engine.runs().drain(why))
+        drain
+            ? wiring.driver.lockedGet(() -> wiring.engine.runs().drain(why))
             : CompletableFuture.completedFuture(null);
     if (stopping.compareAndSet(false, true)) {
       ActorSystems.onOwnThread("muster-stop")
@@ -258,14 +261,14 @@ public final class Node implements AutoCloseable {
 
   private void unwind(String why) {
 
-    tree.driver.locked(() -> tree.engine.runs().abort(why));
+    wiring.driver.locked(() -> wiring.engine.runs().abort(why));
     ActorSystem<NodeActor.Command> running = system;
     if (running != null) {
       running.tell(new NodeActor.Stop());
-      await(unwound, stopTimeout.multipliedBy(tree.layers.size() + 1L));
+      await(unwound, stopTimeout.multipliedBy(wiring.layers.size() + 1L));
       List<String> late = unwound.getNow(List.of("node"));
       if (!late.isEmpty()) {
-        tree.warn(
+        wiring.warn(
             "JVM %d stopped without waiting any longer for its %s"
                 .formatted(spec.jvm(), String.join(" and ", late)));
       }
@@ -274,7 +277,7 @@ public final class Node implements AutoCloseable {
     if (member != null) {
       await(member.close(), stopTimeout);
     }
-    tree.threads.stop(unwound.getNow(List.of()).isEmpty() ? stopTimeout : Duration.ZERO);
+    wiring.threads.stop(unwound.getNow(List.of()).isEmpty() ? stopTimeout : Duration.ZERO);
   }
 
   private static void await(Future<?> future, Duration limit) {

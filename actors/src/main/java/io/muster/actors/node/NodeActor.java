@@ -1,5 +1,6 @@
 package io.muster.actors.node;
 
+import io.muster.actors.spec.Layer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

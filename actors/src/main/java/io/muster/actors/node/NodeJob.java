@@ -6,13 +6,14 @@ import io.muster.JobFailedException;
 import io.muster.Program;
 import io.muster.Task;
 import io.muster.WaitInterruptedException;
-import io.muster.runtime.census.Verdict;
+import io.muster.actors.spec.NodeSpec;
 import io.muster.runtime.codec.Fault;
 import io.muster.runtime.codec.Handles;
 import io.muster.runtime.event.Failure;
 import io.muster.runtime.event.Result;
 import io.muster.runtime.run.Run.Conclusion;
-import io.muster.runtime.status.Surveys;
+import io.muster.runtime.run.StatusQueries;
+import io.muster.runtime.termination.RunVerdict;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -27,20 +28,20 @@ final class NodeJob implements Job {
   private static final int STATUS_SECONDS = 2;
 
   private final NodeSpec spec;
-  private final Tree tree;
+  private final NodeWiring wiring;
   private final Runnable close;
   private volatile @Nullable Throwable nodeFailure;
 
-  NodeJob(NodeSpec spec, Tree tree, Runnable close) {
+  NodeJob(NodeSpec spec, NodeWiring wiring, Runnable close) {
     this.spec = spec;
-    this.tree = tree;
+    this.wiring = wiring;
     this.close = close;
   }
 
   @Override
   public void run(Program program) {
     Objects.requireNonNull(program, "program");
-    conclude(() -> tree.engine.runs().run(program, false));
+    conclude(() -> wiring.engine.runs().run(program, false));
   }
 
   @Override
@@ -48,7 +49,7 @@ final class NodeJob implements Job {
   public <T> List<T> call(Task<T> task) {
     byte[] encoded = spec.codec().encode(Objects.requireNonNull(task, "task"), Handles.NONE);
     List<T> values = new ArrayList<>();
-    for (Result result : conclude(() -> tree.engine.runs().call(encoded))) {
+    for (Result result : conclude(() -> wiring.engine.runs().call(encoded))) {
       byte[] value = result.value();
       values.add(value == null ? null : (T) spec.codec().decode(value, Handles.NONE));
     }
@@ -60,10 +61,11 @@ final class NodeJob implements Job {
     Conclusion conclusion;
     try {
       conclusion =
-          tree.driver
+          wiring
+              .driver
               .lockedGet(
                   () -> {
-                    tree.driver.handOver();
+                    wiring.driver.handOver();
                     return open.get();
                   })
               .get();
@@ -82,7 +84,7 @@ final class NodeJob implements Job {
     return conclusion.results();
   }
 
-  private @Nullable Throwable causeOf(Verdict.End end) {
+  private @Nullable Throwable causeOf(RunVerdict.End end) {
     Fault thrown = end.thrown();
     Failure cause = end.cause();
     return thrown != null
@@ -96,19 +98,19 @@ final class NodeJob implements Job {
 
   @Override
   public String status() {
-    Surveys surveys = tree.engine.surveys();
-    Surveys.Survey survey = tree.driver.lockedGet(surveys::begin);
+    StatusQueries statusQueries = wiring.engine.statusQueries();
+    StatusQueries.Query query = wiring.driver.lockedGet(statusQueries::begin);
     try {
-      boolean unused = survey.answered().await(STATUS_SECONDS, TimeUnit.SECONDS);
+      boolean unused = query.answered().await(STATUS_SECONDS, TimeUnit.SECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
-    return tree.driver.lockedGet(() -> surveys.finish(survey));
+    return wiring.driver.lockedGet(() -> statusQueries.finish(query));
   }
 
   @Override
   public Counters counters() {
-    return tree.driver.lockedGet(tree.engine::counters);
+    return wiring.driver.lockedGet(wiring.engine.counters()::read);
   }
 
   @Override

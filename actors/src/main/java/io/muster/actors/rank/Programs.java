@@ -1,59 +1,60 @@
 package io.muster.actors.rank;
 
-import io.muster.actors.driver.LinkDriver;
-import io.muster.actors.node.Overseer;
-import io.muster.actors.worker.UserThread;
+import io.muster.actors.progress.ProgressEngine;
+import io.muster.actors.spec.LauncherPort;
+import io.muster.actors.threads.UserThread;
 import io.muster.runtime.codec.Fault;
 import io.muster.runtime.event.Result;
-import io.muster.runtime.facade.Bridge;
-import io.muster.runtime.recovery.Death;
-import io.muster.runtime.run.Participant;
+import io.muster.runtime.facade.UserCodeRunner;
+import io.muster.runtime.group.Death;
+import io.muster.runtime.run.RankRun;
 import org.jspecify.annotations.Nullable;
 
 /** Runs ranks' programs and tells the engine, and the launcher, how they end. */
-public final class Programs implements RankActor.Life {
-  private final LinkDriver driver;
-  private final Bridge bridge;
-  private final @Nullable Overseer overseer;
+public final class Programs implements RankActor.Runner {
+  private final ProgressEngine driver;
+  private final UserCodeRunner userCode;
+  private final @Nullable LauncherPort launcherPort;
 
-  public Programs(LinkDriver driver, Bridge bridge, @Nullable Overseer overseer) {
+  public Programs(
+      ProgressEngine driver, UserCodeRunner userCode, @Nullable LauncherPort launcherPort) {
     this.driver = driver;
-    this.bridge = bridge;
-    this.overseer = overseer;
+    this.userCode = userCode;
+    this.launcherPort = launcherPort;
   }
 
   @Override
-  public void learn(Participant participant, Death death) {
-    driver.locked(() -> participant.learn(death));
+  public void learn(RankRun rankRun, Death death) {
+    driver.locked(() -> rankRun.learn(death));
   }
 
   @Override
-  public void run(Participant participant) {
+  public void run(RankRun rankRun) {
     UserThread thread = (UserThread) Thread.currentThread();
     String name = thread.getName();
-    thread.setName("muster-rank-" + participant.id());
-    thread.runFor(participant);
+    thread.setName("muster-rank-" + rankRun.id());
+    thread.runFor(rankRun);
     try {
-      driver.locked(() -> participant.onStarted(thread));
-      Result result = bridge.runProgram(participant);
-      end(() -> participant.onReturned(result));
+      driver.locked(() -> rankRun.onStarted(thread));
+      Result result = userCode.runProgram(rankRun);
+      end(() -> rankRun.onReturned(result));
     } catch (Throwable thrown) {
       Fault fault = Fault.of(thrown);
       // The launcher hears first, so that no echo from another rank can come before the cause.
-      if (overseer != null && participant.run().isOnce() && isRunning(participant)) {
-        overseer.threw(participant.id(), thrown);
+      if (launcherPort != null && rankRun.run().isOnce() && isRunning(rankRun)) {
+        launcherPort.threw(rankRun.id(), thrown);
       }
-      end(() -> participant.onThrew(thrown, fault));
+      end(() -> rankRun.onThrew(thrown, fault));
     } finally {
       thread.runFor(null);
       thread.setName(name);
     }
   }
 
-  private boolean isRunning(Participant participant) {
+  private boolean isRunning(RankRun rankRun) {
     driver.lock();
     try {
-      return participant.isRunning();
+      return rankRun.isRunning();
     } finally {
       driver.unlock();
     }

@@ -1,7 +1,7 @@
 package io.muster.actors.rank;
 
-import io.muster.runtime.recovery.Death;
-import io.muster.runtime.run.Participant;
+import io.muster.runtime.group.Death;
+import io.muster.runtime.run.RankRun;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.Executor;
@@ -24,9 +24,9 @@ public final class RankActor {
 
   public sealed interface Command {}
 
-  public record Notice(Participant participant, Death death) implements Command {}
+  public record Notice(RankRun rankRun, Death death) implements Command {}
 
-  public record Start(Participant participant) implements Command {}
+  public record Start(RankRun rankRun) implements Command {}
 
   /** Interrupt the programs, and stop once they have ended. */
   public record Drain() implements Command {}
@@ -34,29 +34,29 @@ public final class RankActor {
   private record Ended(Execution execution) implements Command {}
 
   /** What a rank does to the runtime. */
-  public interface Life {
-    void learn(Participant participant, Death death);
+  public interface Runner {
+    void learn(RankRun rankRun, Death death);
 
     /** Runs the program on the calling thread, and reports how it ended. */
-    void run(Participant participant);
+    void run(RankRun rankRun);
   }
 
   private final ActorRef<Command> self;
-  private final Life life;
+  private final Runner runner;
   private final Executor threads;
   private final Set<Execution> executions = new HashSet<>();
 
-  private RankActor(ActorRef<Command> self, Life life, Executor threads) {
+  private RankActor(ActorRef<Command> self, Runner runner, Executor threads) {
     this.self = self;
-    this.life = life;
+    this.runner = runner;
     this.threads = threads;
   }
 
-  public static Behavior<Command> create(Life life, Executor threads) {
+  public static Behavior<Command> create(Runner runner, Executor threads) {
     return Behaviors.setup(
         context ->
             Behaviors.withStash(
-                STASH_CAPACITY, new RankActor(context.getSelf(), life, threads)::initializing));
+                STASH_CAPACITY, new RankActor(context.getSelf(), runner, threads)::initializing));
   }
 
   private Behavior<Command> initializing(StashBuffer<Command> stash) {
@@ -74,9 +74,9 @@ public final class RankActor {
     return Behaviors.receiveMessage(
         command -> {
           if (command instanceof Notice notice) {
-            life.learn(notice.participant(), notice.death());
+            runner.learn(notice.rankRun(), notice.death());
           } else if (command instanceof Start start) {
-            Execution execution = new Execution(start.participant());
+            Execution execution = new Execution(start.rankRun());
             executions.add(execution);
             threads.execute(execution);
           } else if (command instanceof Ended ended) {
@@ -104,19 +104,19 @@ public final class RankActor {
 
   /** One program on one pooled thread, which an interrupt must not follow to its next use. */
   private final class Execution implements Runnable {
-    private final Participant participant;
+    private final RankRun rankRun;
     private @Nullable Thread thread;
     private boolean interrupted;
 
-    Execution(Participant participant) {
-      this.participant = participant;
+    Execution(RankRun rankRun) {
+      this.rankRun = rankRun;
     }
 
     @Override
     public void run() {
       occupy(Thread.currentThread());
       try {
-        life.run(participant);
+        runner.run(rankRun);
       } finally {
         occupy(null);
         self.tell(new Ended(this));

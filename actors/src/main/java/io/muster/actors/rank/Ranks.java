@@ -1,7 +1,7 @@
 package io.muster.actors.rank;
 
-import io.muster.actors.node.Layer;
-import io.muster.runtime.communicator.Place;
+import io.muster.actors.spec.Layer;
+import io.muster.runtime.group.Incarnation;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
@@ -17,29 +17,29 @@ import org.apache.pekko.actor.typed.javadsl.Behaviors;
 public final class Ranks {
   public sealed interface Command {}
 
-  public record ToRank(Place place, RankActor.Command command) implements Command {}
+  public record ToRank(Incarnation incarnation, RankActor.Command command) implements Command {}
 
   private record Stop() implements Command {}
 
   private final ActorContext<Command> context;
-  private final RankActor.Life life;
+  private final RankActor.Runner runner;
   private final Executor threads;
   private final Map<Integer, ActorRef<RankActor.Command>> bySlot = new HashMap<>();
   private final BitSet retired = new BitSet();
   private boolean stopping;
 
-  private Ranks(ActorContext<Command> context, RankActor.Life life, Executor threads) {
+  private Ranks(ActorContext<Command> context, RankActor.Runner runner, Executor threads) {
     this.context = context;
-    this.life = life;
+    this.runner = runner;
     this.threads = threads;
   }
 
-  public static Layer<Command> layer(RankActor.Life life, Executor threads) {
+  public static Layer<Command> layer(RankActor.Runner runner, Executor threads) {
     return new Layer<>(
         "ranks",
         new Stop(),
         context -> {
-          Ranks ranks = new Ranks(context, life, threads);
+          Ranks ranks = new Ranks(context, runner, threads);
           return Behaviors.receive(Command.class)
               .onMessage(ToRank.class, ranks::onToRank)
               .onMessage(Stop.class, stop -> ranks.onStop())
@@ -54,7 +54,7 @@ public final class Ranks {
   }
 
   private Behavior<Command> onToRank(ToRank message) {
-    int slot = message.place().slot();
+    int slot = message.incarnation().slot();
     if (!stopping && !retired.get(slot)) {
       bySlot.computeIfAbsent(slot, this::spawn).tell(message.command());
       if (message.command() instanceof RankActor.Drain) {
@@ -67,7 +67,7 @@ public final class Ranks {
 
   private ActorRef<RankActor.Command> spawn(int slot) {
     ActorRef<RankActor.Command> rank =
-        context.spawn(RankActor.create(life, threads), String.valueOf(slot));
+        context.spawn(RankActor.create(runner, threads), String.valueOf(slot));
     context.watch(rank);
     return rank;
   }

@@ -13,8 +13,8 @@ import java.time.Duration;
 
 /**
  * The mutual challenge and response that opens every connection but Artery's. All its fields have a
- * fixed size, so nothing a stranger sends is parsed. The dialler proves itself first, so a stranger
- * who dials learns nothing from which to guess the secret.
+ * fixed size, so nothing an outsider sends is parsed. The dialler proves itself first, so an
+ * outsider who dials learns nothing from which to guess the secret.
  */
 public final class Handshake {
   /** Long enough to outlast a peer's pause that is no death. */
@@ -34,7 +34,7 @@ public final class Handshake {
   }
 
   /**
-   * Connects to a {@link Gate}.
+   * Connects to a {@link SecurePort}.
    *
    * @return a blocking channel, whose socket's streams time out after {@link #DEADLINE}
    */

@@ -176,7 +176,7 @@ public final class JobTls implements SSLEngineProvider {
       checkClientTrusted(chain, type);
     }
 
-    /** None, so that a stranger is told nothing. */
+    /** None, so that an outsider is told nothing. */
     @Override
     public X509Certificate[] getAcceptedIssuers() {
       return new X509Certificate[0];

@@ -12,7 +12,7 @@ import scala.collection.Iterator;
 /**
  * Drops a connection to Artery's port that does not finish its TLS handshake in time.
  *
- * <p>Pekko has no setting for that, and would keep a silent stranger's socket for ever. It makes a
+ * <p>Pekko has no setting for that, and would keep a silent caller's socket for ever. It makes a
  * connection's engine while it constructs that connection's TLS actor, so this finds the actor and
  * later fails its input. Both steps use Pekko's internals; {@code StrangersTest} holds them.
  */
@@ -30,7 +30,7 @@ final class TlsDeadline {
         }
       }
     } catch (LinkageError expected) {
-      // The host has another version of Pekko. A stranger is still never decoded.
+      // The host has another version of Pekko. An unauthenticated peer is still never decoded.
     }
   }
 

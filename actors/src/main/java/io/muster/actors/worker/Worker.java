@@ -1,7 +1,10 @@
 package io.muster.actors.worker;
 
-import io.muster.actors.driver.LinkDriver;
+import io.muster.actors.progress.ProgressEngine;
+import io.muster.actors.threads.UserThread;
+import io.muster.actors.threads.WorkerPool;
 import io.muster.runtime.event.Work;
+import java.util.function.Consumer;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.SupervisorStrategy;
@@ -17,32 +20,35 @@ final class Worker {
 
   sealed interface Command {}
 
-  /** Look at the queues. */
-  record Look() implements Command {}
+  /** Run what is ready, report each to the pool, then rest or stop. */
+  record TakeWork() implements Command {}
 
   /** Stop, after the work in hand. */
   record Leave() implements Command {}
 
   private final ActorRef<Command> self;
-  private final LinkDriver driver;
+  private final ProgressEngine driver;
   private final WorkerPool pool;
+  private final Consumer<String> log;
 
-  private Worker(ActorRef<Command> self, LinkDriver driver, WorkerPool pool) {
+  private Worker(
+      ActorRef<Command> self, ProgressEngine driver, WorkerPool pool, Consumer<String> log) {
     this.self = self;
+    this.log = log;
     this.driver = driver;
     this.pool = pool;
   }
 
-  static Behavior<Command> create(LinkDriver driver, WorkerPool pool) {
+  static Behavior<Command> create(ProgressEngine driver, WorkerPool pool, Consumer<String> log) {
     Behavior<Command> working =
         Behaviors.setup(
             context -> {
-              Worker worker = new Worker(context.getSelf(), driver, pool);
+              Worker worker = new Worker(context.getSelf(), driver, pool, log);
               // A worker that starts or restarts counts as looking.
-              context.getSelf().tell(new Look());
+              context.getSelf().tell(new TakeWork());
               return Behaviors.receiveMessage(
                   command ->
-                      command instanceof Look && worker.onLook()
+                      command instanceof TakeWork && worker.onTakeWork()
                           ? Behaviors.same()
                           : Behaviors.stopped());
             });
@@ -50,7 +56,7 @@ final class Worker {
         .onFailure(SupervisorStrategy.restart().withLoggingEnabled(false));
   }
 
-  private boolean onLook() {
+  private boolean onTakeWork() {
     UserThread thread = (UserThread) Thread.currentThread();
     driver.lock();
     try {
@@ -60,12 +66,12 @@ final class Worker {
           perform(thread, work);
           continue;
         }
-        if (pool.wantsLingerer()) {
+        if (pool.wantsIdlePoller()) {
           driver.pause(pool::hasReady, LINGER_NANOS);
         }
         if (!pool.hasReady()) {
           driver.handOver();
-          return pool.rest(() -> self.tell(new Look()));
+          return pool.rest(() -> self.tell(new TakeWork()));
         }
       }
     } finally {
@@ -79,8 +85,8 @@ final class Worker {
     try {
       work.run();
     } catch (Throwable escaped) {
-      // Pekko's supervision lets most errors pass, and the pool would wait for this worker for
-      // ever.
+      log.accept("a worker restarts, because its work threw " + escaped);
+      // Pekko's supervision lets most errors pass, and the pool would then miss this worker.
       throw new IllegalStateException("background work failed", escaped);
     } finally {
       thread.workOn(null);

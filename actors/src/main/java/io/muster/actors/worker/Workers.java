@@ -1,59 +1,67 @@
 package io.muster.actors.worker;
 
-import io.muster.actors.driver.LinkDriver;
-import io.muster.actors.node.Layer;
+import io.muster.actors.progress.ProgressEngine;
+import io.muster.actors.spec.Layer;
+import io.muster.actors.threads.UserDispatcher;
+import io.muster.actors.threads.WorkerPool;
 import io.muster.runtime.event.Work;
 import java.time.Duration;
+import java.util.function.Consumer;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.Terminated;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 
-/** The {@code workers} layer: hires a {@link Worker} whenever the pool asks for one. */
+/** The {@code workers} layer: starts a {@link Worker} whenever the pool asks for one. */
 public final class Workers {
   private static final Duration RECHECK = Duration.ofMillis(5);
 
   public sealed interface Command {}
 
-  private record Hire() implements Command {}
+  private record StartWorker() implements Command {}
 
   private record Stop() implements Command {}
 
   private final ActorContext<Command> context;
-  private final LinkDriver driver;
+  private final ProgressEngine driver;
   private final WorkerPool pool;
-  private long hired;
+  private final Consumer<String> log;
+  private long started;
   private boolean interrupted;
   private boolean leaving;
 
-  private Workers(ActorContext<Command> context, LinkDriver driver, WorkerPool pool) {
+  private Workers(
+      ActorContext<Command> context, ProgressEngine driver, WorkerPool pool, Consumer<String> log) {
     this.context = context;
     this.driver = driver;
     this.pool = pool;
+    this.log = log;
   }
 
-  public static Layer<Command> layer(LinkDriver driver, WorkerPool pool) {
+  public static Layer<Command> layer(ProgressEngine driver, WorkerPool pool, Consumer<String> log) {
     return new Layer<>(
         "workers",
         new Stop(),
         context -> {
           ActorRef<Command> self = context.getSelf();
-          driver.locked(() -> pool.hireBy(() -> self.tell(new Hire())));
-          Workers workers = new Workers(context, driver, pool);
+          driver.locked(() -> pool.startWorkersBy(() -> self.tell(new StartWorker())));
+          Workers workers = new Workers(context, driver, pool, log);
           return Behaviors.receive(Command.class)
-              .onMessage(Hire.class, hire -> workers.onHire())
+              .onMessage(StartWorker.class, startWorker -> workers.onStartWorker())
               .onMessage(Stop.class, stop -> workers.onStop())
               .onSignal(Terminated.class, gone -> workers.stopIfAllLeft())
               .build();
         });
   }
 
-  private Behavior<Command> onHire() {
+  private Behavior<Command> onStartWorker() {
     if (!leaving) {
       context.watch(
           context.spawn(
-              Worker.create(driver, pool), String.valueOf(hired++), UserDispatcher.SELECTOR));
+              Worker.create(driver, pool, log),
+              String.valueOf(started++),
+              UserDispatcher.SELECTOR));
     }
     return Behaviors.same();
   }

@@ -1,6 +1,7 @@
 package io.muster.actors.node;
 
 import com.typesafe.config.ConfigFactory;
+import io.muster.actors.spec.Layer;
 import java.time.Duration;
 import java.util.List;
 import org.apache.pekko.actor.testkit.typed.javadsl.ActorTestKit;

@@ -2,8 +2,8 @@ package io.muster.actors.rank;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.muster.runtime.recovery.Death;
-import io.muster.runtime.run.Participant;
+import io.muster.runtime.group.Death;
+import io.muster.runtime.run.RankRun;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +16,7 @@ import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 
-/** The actor only passes participants on, so these scenarios need none. */
+/** The actor only passes ranks on, so these scenarios need none. */
 class RankActorTest {
   private static final Duration DEADLINE = Duration.ofMinutes(1);
   private static final ActorTestKit kit = ActorTestKit.create();
@@ -25,16 +25,16 @@ class RankActorTest {
   private final CountDownLatch programMayEnd = new CountDownLatch(1);
   private final List<String> learnt = new ArrayList<>();
 
-  private final RankActor.Life life =
-      new RankActor.Life() {
+  private final RankActor.Runner runner =
+      new RankActor.Runner() {
         @Override
-        public void learn(Participant participant, Death death) {
+        public void learn(RankRun rankRun, Death death) {
           learnt.add(death.how());
           seen.ref().tell(death.how());
         }
 
         @Override
-        public void run(Participant participant) {
+        public void run(RankRun rankRun) {
           seen.ref().tell("program");
           try {
             programMayEnd.await();
@@ -54,7 +54,7 @@ class RankActorTest {
     List<List<String>> learntAtStart = new ArrayList<>();
     BehaviorTestKit<RankActor.Command> rank =
         BehaviorTestKit.create(
-            RankActor.create(life, program -> learntAtStart.add(List.copyOf(learnt))));
+            RankActor.create(runner, program -> learntAtStart.add(List.copyOf(learnt))));
 
     rank.run(notice("first"));
     rank.run(notice("second"));
@@ -74,7 +74,7 @@ class RankActorTest {
                 context -> {
                   mayBeSetUp.await();
                   seen.ref().tell("set up");
-                  return RankActor.create(life, threads.ref()::tell);
+                  return RankActor.create(runner, threads.ref()::tell);
                 }));
 
     rank.tell(notice("before its setup"));
@@ -101,7 +101,7 @@ class RankActorTest {
   @Test
   void aRankThatNeverStartsStopsWithItsStashUnapplied() {
     BehaviorTestKit<RankActor.Command> rank =
-        BehaviorTestKit.create(RankActor.create(life, Runnable::run));
+        BehaviorTestKit.create(RankActor.create(runner, Runnable::run));
 
     rank.run(notice("early"));
     rank.run(new RankActor.Drain());
@@ -114,7 +114,7 @@ class RankActorTest {
   void drainingInterruptsEvenAProgramWhoseThreadComesLate() throws InterruptedException {
     List<Runnable> programs = new ArrayList<>();
     BehaviorTestKit<RankActor.Command> rank =
-        BehaviorTestKit.create(RankActor.create(life, programs::add));
+        BehaviorTestKit.create(RankActor.create(runner, programs::add));
     rank.run(new RankActor.Start(null));
     rank.run(new RankActor.Drain());
     assertThat(rank.isAlive()).isTrue();

@@ -1,14 +1,14 @@
 package io.muster.bootstrap.agent;
 
 import io.muster.actors.link.SharedMemoryFile;
-import io.muster.actors.security.Gate;
 import io.muster.actors.security.Secret;
+import io.muster.actors.security.SecurePort;
 import io.muster.actors.system.ClusterSpec;
 import io.muster.bootstrap.cache.ClassArchive;
-import io.muster.bootstrap.control.Daemon;
+import io.muster.bootstrap.control.ControlConnection;
+import io.muster.bootstrap.control.DaemonThreads;
 import io.muster.bootstrap.control.FromAgent;
 import io.muster.bootstrap.control.FromJvm;
-import io.muster.bootstrap.control.Line;
 import io.muster.bootstrap.control.ToAgent;
 import io.muster.bootstrap.control.ToJvm;
 import io.muster.bootstrap.launched.RankMain;
@@ -46,14 +46,14 @@ public final class Agent {
   /** How long the programs' shutdown hooks get at the end, and then a kill. */
   public static final Duration GRACE = Duration.ofSeconds(2);
 
-  private static final Duration FIRST_WORD = Duration.ofSeconds(30);
+  private static final Duration HELLO_TIMEOUT = Duration.ofSeconds(30);
 
-  private final ToAgent.Brief brief;
+  private final ToAgent.Startup startup;
   private final Secret secret;
   private final Consumer<FromAgent> launcher;
   private final Console console;
   private final StandardInput input;
-  private final Gate gate;
+  private final SecurePort securePort;
   private final Jdk jdk = Jdk.local();
   private final CompletableFuture<ClassArchive> archive = new CompletableFuture<>();
   private final CompletableFuture<Void> finished = new CompletableFuture<>();
@@ -62,40 +62,40 @@ public final class Agent {
   private final Map<Integer, RankJvm> jvms = new ConcurrentHashMap<>();
 
   private final Set<String> sharedMemoryDirs = ConcurrentHashMap.newKeySet();
-  private final Object enrolment = new Object();
+  private final Object registration = new Object();
   private volatile long silenceMillis;
   private volatile ToJvm.@Nullable Lease lease;
   private volatile @Nullable HostMember member;
   private volatile boolean finishing;
 
   private Agent(
-      ToAgent.Brief brief,
+      ToAgent.Startup startup,
       Secret secret,
       Consumer<FromAgent> launcher,
       Console console,
       StandardInput input)
       throws IOException {
-    this.brief = brief;
+    this.startup = startup;
     this.secret = secret;
     this.launcher = launcher;
     this.console = console;
     this.input = input;
-    silenceMillis = brief.silenceMillis();
-    gate = Gate.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+    silenceMillis = startup.silenceMillis();
+    securePort = SecurePort.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
   }
 
-  /** {@code launcher} is called on the agent's own threads, never from within {@link #obey}. */
+  /** {@code launcher} is called on the agent's own threads, never from within {@link #execute}. */
   public static Agent start(
-      ToAgent.Brief brief,
+      ToAgent.Startup startup,
       Secret secret,
       Consumer<FromAgent> launcher,
       Console console,
       StandardInput input)
       throws IOException {
-    Agent agent = new Agent(brief, secret, launcher, console, input);
-    agent.gate.open(secret, FromJvm.PURPOSE, agent::serve);
-    if (brief.watched()) {
-      Daemon.start("heartbeat", agent::beat);
+    Agent agent = new Agent(startup, secret, launcher, console, input);
+    agent.securePort.open(secret, FromJvm.PURPOSE, agent::serve);
+    if (startup.watched()) {
+      DaemonThreads.start("heartbeat", agent::beat);
     }
     return agent;
   }
@@ -107,10 +107,10 @@ public final class Agent {
   }
 
   /** Never blocks. */
-  public void obey(ToAgent command) {
+  public void execute(ToAgent command) {
     HostMember host = member;
     if (command instanceof ToAgent.Start start && !finishing) {
-      start(start.jvm(), start.brief());
+      start(start.jvm(), start.startup());
     } else if (command instanceof ToAgent.Forward forward) {
       find(forward.jvm()).ifPresent(jvm -> jvm.send(forward.message()));
     } else if (command instanceof ToAgent.Kill kill) {
@@ -121,7 +121,7 @@ public final class Agent {
       host.down(down.host(), down.notices());
     } else if (command instanceof ToAgent.Finish finish) {
       finishing = true;
-      Daemon.start("finish", () -> finish(finish.early()));
+      DaemonThreads.start("finish", () -> finish(finish.early()));
     }
   }
 
@@ -129,13 +129,13 @@ public final class Agent {
     return Optional.ofNullable(jvms.get(index));
   }
 
-  private void start(int index, ToJvm.Brief jvmBrief) {
-    RankJvm jvm = new RankJvm(index, jvmBrief, launcher);
+  private void start(int index, ToJvm.Startup jvmStartup) {
+    RankJvm jvm = new RankJvm(index, jvmStartup, launcher);
     jvms.put(index, jvm);
     var unused =
         archive.thenAccept(
             classes ->
-                Daemon.start(
+                DaemonThreads.start(
                     "process-" + index,
                     () -> {
                       jvm.run(
@@ -145,31 +145,34 @@ public final class Agent {
                                   secret,
                                   index == 0 ? input : null,
                                   console,
-                                  brief.wholeLines()));
+                                  startup.wholeLines()));
                       jvm.drain();
                       jvms.remove(index);
                     }));
   }
 
-  /** The program's arguments travel in the brief, so no shell, locale or rule ever touches them. */
+  /**
+   * The program's arguments travel in the startup message, so no shell, locale or rule ever touches
+   * them.
+   */
   private List<String> command(int index, ClassArchive classes) {
     List<String> command =
         new ArrayList<>(List.of(jdk.java(), "-D" + RankMain.INDEX_PROPERTY + "=" + index));
     command.addAll(classes.flags(index));
-    command.addAll(JvmFlags.of(jdk, brief.jvms(), brief.jvmFlags()));
-    command.addAll(List.of("-cp", brief.classPath(), RankMain.class.getName()));
+    command.addAll(JvmFlags.of(jdk, startup.jvms(), startup.jvmFlags()));
+    command.addAll(List.of("-cp", startup.classPath(), RankMain.class.getName()));
     command.addAll(
         List.of(
             InetAddress.getLoopbackAddress().getHostAddress(),
-            String.valueOf(gate.port()),
-            brief.mainClass()));
+            String.valueOf(securePort.port()),
+            startup.mainClass()));
     return command;
   }
 
   /** Serves a connection that has passed the handshake, until it closes. */
   private void serve(SocketChannel channel) throws IOException {
-    try (Line line = Line.over(channel)) {
-      if (line.receive(FromJvm.class, FIRST_WORD) instanceof FromJvm.Hello hello) {
+    try (ControlConnection line = ControlConnection.over(channel)) {
+      if (line.receive(FromJvm.class, HELLO_TIMEOUT) instanceof FromJvm.Hello hello) {
         RankJvm jvm = jvms.get(hello.jvm());
         if (jvm != null && connect(jvm, line)) {
           launcher.accept(new FromAgent.Connected(hello.jvm()));
@@ -181,7 +184,7 @@ public final class Agent {
     }
   }
 
-  private synchronized boolean connect(RankJvm jvm, Line line) {
+  private synchronized boolean connect(RankJvm jvm, ControlConnection line) {
     boolean connected = jvm.connect(line);
     ToJvm.Lease current = lease;
     if (connected && current != null) {
@@ -197,12 +200,12 @@ public final class Agent {
     jvms.values().forEach(jvm -> jvm.send(renewed));
   }
 
-  private void listen(RankJvm jvm, Line line) throws InterruptedException {
+  private void listen(RankJvm jvm, ControlConnection line) throws InterruptedException {
     try {
       while (true) {
-        FromJvm message = line.receive(FromJvm.class, Line.FOREVER);
-        if (message instanceof FromJvm.Enrol enrol) {
-          onEnrol(enrol);
+        FromJvm message = line.receive(FromJvm.class, ControlConnection.FOREVER);
+        if (message instanceof FromJvm.Register register) {
+          onRegister(register);
         }
         jvm.onMessage(message);
       }
@@ -214,15 +217,15 @@ public final class Agent {
   }
 
   /** The program may have chosen another timeout and another network than the launcher knows of. */
-  private void onEnrol(FromJvm.Enrol enrol) {
-    synchronized (enrolment) {
+  private void onRegister(FromJvm.Register register) {
+    synchronized (registration) {
       if (sharedMemoryDirs.isEmpty()) {
-        silenceMillis = enrol.silenceMillis();
-        if (brief.hosts() > 1) {
-          joinCluster(enrol.contact().address());
+        silenceMillis = register.silenceMillis();
+        if (startup.hosts() > 1) {
+          joinCluster(register.contact().address());
         }
       }
-      sharedMemoryDirs.add(enrol.sharedMemoryDir());
+      sharedMemoryDirs.add(register.sharedMemoryDir());
     }
   }
 
@@ -230,9 +233,9 @@ public final class Agent {
     try {
       ClusterSpec spec =
           new ClusterSpec(
-              brief.host(),
-              brief.hosts(),
-              secret.derive("agents of " + brief.jobId()),
+              startup.host(),
+              startup.hosts(),
+              secret.derive("agents of " + startup.jobId()),
               Addresses.parse(address),
               Duration.ofMillis(silenceMillis));
       HostMember host =
@@ -274,9 +277,9 @@ public final class Agent {
     finishing = true;
     jvms.values().forEach(RankJvm::kill);
     awaitExits();
-    gate.close();
+    securePort.close();
     input.close();
-    sharedMemoryDirs.forEach(dir -> SharedMemoryFile.sweep(Path.of(dir), brief.jobId()));
+    sharedMemoryDirs.forEach(dir -> SharedMemoryFile.sweep(Path.of(dir), startup.jobId()));
   }
 
   private void awaitExits() throws InterruptedException {

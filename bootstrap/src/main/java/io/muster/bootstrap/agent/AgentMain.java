@@ -5,10 +5,10 @@ import io.muster.actors.security.Secret;
 import io.muster.actors.system.ActorSystems;
 import io.muster.bootstrap.cache.Cache;
 import io.muster.bootstrap.cache.ClassArchive;
-import io.muster.bootstrap.control.Daemon;
+import io.muster.bootstrap.control.ControlConnection;
+import io.muster.bootstrap.control.DaemonThreads;
 import io.muster.bootstrap.control.FromAgent;
 import io.muster.bootstrap.control.FromJvm;
-import io.muster.bootstrap.control.Line;
 import io.muster.bootstrap.control.ToAgent;
 import io.muster.bootstrap.process.ChildProcess;
 import io.muster.bootstrap.process.Console;
@@ -31,13 +31,13 @@ import java.util.concurrent.TimeUnit;
  * {@code muster} command. The first line of standard input is the secret; the rest is rank 0's.
  */
 public final class AgentMain {
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
-  private final Line line;
+  private final ControlConnection line;
   private final Console console = new Console();
   private boolean finishing;
 
-  private AgentMain(Line line) {
+  private AgentMain(ControlConnection line) {
     this.line = line;
   }
 
@@ -46,7 +46,7 @@ public final class AgentMain {
       Secret secret = ChildProcess.readSecret();
       InetSocketAddress launcher =
           new InetSocketAddress(Addresses.parse(args[0]), Integer.parseInt(args[1]));
-      new AgentMain(Line.over(Handshake.dial(launcher, secret, FromAgent.PURPOSE)))
+      new AgentMain(ControlConnection.over(Handshake.dial(launcher, secret, FromAgent.PURPOSE)))
           .serve(Integer.parseInt(args[2]), secret, args[3]);
     } catch (IOException | IllegalArgumentException e) {
       System.err.printf(
@@ -60,13 +60,15 @@ public final class AgentMain {
       throws IOException, InterruptedException {
     long answeredNanos = System.nanoTime();
     line.send(new FromAgent.Hello(host, ActorSystems.literal(line.localAddress())));
-    ToAgent.Brief brief = (ToAgent.Brief) line.receive(ToAgent.class, PATIENCE);
-    Agent agent = Agent.start(brief, secret, this::report, console, new StandardInput());
-    Daemon.start("archive", () -> prepare(agent, launcherMain));
+    ToAgent.Startup startup = (ToAgent.Startup) line.receive(ToAgent.class, TIMEOUT);
+    Agent agent = Agent.start(startup, secret, this::report, console, new StandardInput());
+    DaemonThreads.start("archive", () -> prepare(agent, launcherMain));
     var unused =
-        agent.finished().thenRun(() -> Daemon.start("exit", () -> exit(agent, ExitStatus.OK)));
+        agent
+            .finished()
+            .thenRun(() -> DaemonThreads.start("exit", () -> exit(agent, ExitStatus.OK)));
     try {
-      obey(agent, answeredNanos);
+      execute(agent, answeredNanos);
     } catch (IOException e) {
       if (finishing) {
         // The programs' hooks keep their time, and the exit follows them.
@@ -82,13 +84,13 @@ public final class AgentMain {
    * A lease counts from the answer before its ping, which the launcher had before it sent that
    * ping. So however long a ping is under way, the lease ends here before it ends there.
    */
-  private void obey(Agent agent, long helloNanos) throws IOException {
+  private void execute(Agent agent, long helloNanos) throws IOException {
     long answeredNanos = helloNanos;
     Long expiryNanos = null;
     while (true) {
       ToAgent command =
           expiryNanos == null
-              ? line.receive(ToAgent.class, PATIENCE)
+              ? line.receive(ToAgent.class, TIMEOUT)
               : line.receiveBy(ToAgent.class, expiryNanos);
       if (command instanceof ToAgent.Ping ping) {
         long offered = answeredNanos + TimeUnit.MILLISECONDS.toNanos(ping.leaseMillis());
@@ -98,7 +100,7 @@ public final class AgentMain {
         line.send(new FromAgent.Pong(ping.nanos(), answeredNanos));
       } else {
         finishing |= command instanceof ToAgent.Finish;
-        agent.obey(command);
+        agent.execute(command);
       }
     }
   }
@@ -116,7 +118,7 @@ public final class AgentMain {
     line.send(message);
     if (message instanceof FromAgent.Heard heard && heard.message() instanceof FromJvm.Trace) {
       // The JVM's own buffer stays the only one that a slow trace file fills.
-      line.flush(PATIENCE);
+      line.flush(TIMEOUT);
     }
   }
 

@@ -1,8 +1,8 @@
 package io.muster.bootstrap.agent;
 
+import io.muster.bootstrap.control.ControlConnection;
 import io.muster.bootstrap.control.FromAgent;
 import io.muster.bootstrap.control.FromJvm;
-import io.muster.bootstrap.control.Line;
 import io.muster.bootstrap.control.ToJvm;
 import io.muster.bootstrap.process.ChildProcess;
 import io.muster.bootstrap.process.ExitStatus;
@@ -26,12 +26,12 @@ final class RankJvm {
   private static final Duration QUIET = Duration.ofMillis(250);
 
   private final int index;
-  private final ToJvm.Brief brief;
+  private final ToJvm.Startup startup;
   private final Consumer<FromAgent> launcher;
   private final Heartbeat heartbeat = new Heartbeat();
   private final CountDownLatch reaped = new CountDownLatch(1);
   private @Nullable ChildProcess process;
-  private @Nullable Line line;
+  private @Nullable ControlConnection line;
   private boolean killed;
   private boolean begun;
   private boolean left;
@@ -45,9 +45,9 @@ final class RankJvm {
     ChildProcess start() throws IOException;
   }
 
-  RankJvm(int index, ToJvm.Brief brief, Consumer<FromAgent> launcher) {
+  RankJvm(int index, ToJvm.Startup startup, Consumer<FromAgent> launcher) {
     this.index = index;
-    this.brief = brief;
+    this.startup = startup;
     this.launcher = launcher;
   }
 
@@ -78,13 +78,16 @@ final class RankJvm {
     }
   }
 
-  /** Takes the JVM's line and briefs it, or tells that this is no caller to be listened to. */
-  synchronized boolean connect(Line opened) {
+  /**
+   * Takes the JVM's line and sends its startup message, or tells that this is no caller to be
+   * listened to.
+   */
+  synchronized boolean connect(ControlConnection opened) {
     if (line != null || killed) {
       return false;
     }
     line = opened;
-    opened.send(brief);
+    opened.send(startup);
     return true;
   }
 
@@ -103,15 +106,15 @@ final class RankJvm {
 
   /** A JVM without a line hears of no death and no end, so it must not go on. */
   void onHangUp() throws InterruptedException {
-    ChildProcess doomed;
+    ChildProcess markedForKill;
     synchronized (this) {
-      doomed = exiting ? null : process;
+      markedForKill = exiting ? null : process;
       if (!exiting) {
         kill();
       }
     }
-    if (doomed != null) {
-      doomed
+    if (markedForKill != null) {
+      markedForKill
           .awaitExit(FOR_STATUS)
           .ifPresent(status -> launcher.accept(new FromAgent.Exited(index, status)));
     }

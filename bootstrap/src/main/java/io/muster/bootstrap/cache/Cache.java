@@ -88,9 +88,9 @@ public final class Cache {
    *
    * @param kept how many of the most recently used entries the shelf holds
    */
-  public Path entry(String shelfName, String key, int kept, Filler filler)
+  public Path entry(String folderName, String key, int kept, Filler filler)
       throws IOException, InterruptedException {
-    Path shelf = shelf(shelfName);
+    Path shelf = shelf(folderName);
     Path entry = shelf.resolve(key);
     if (entry.toFile().setLastModified(System.currentTimeMillis())) {
       return entry;

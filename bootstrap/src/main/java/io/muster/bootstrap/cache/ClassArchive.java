@@ -20,7 +20,7 @@ import java.util.stream.Collectors;
 /**
  * A class-data archive of the JDK, Muster and its libraries, which saves each JVM most of its
  * start-up, and beside it Pekko's configuration, parsed. The classes are those of a real job, the
- * {@link Rehearsal}, which runs once for each JDK and set of Muster's jars. Those jars lead every
+ * {@link TrainingRun}, which runs once for each JDK and set of Muster's jars. Those jars lead every
  * class path, so the archive serves launcher, agents and all programs. A JVM ignores an archive
  * that does not fit.
  */
@@ -28,12 +28,12 @@ public final class ClassArchive {
   /** Set by the script that starts this process: where it will look for the archive next time. */
   public static final String LINK_PROPERTY = "io.muster.archive.link";
 
-  /** Set in the rehearsal's launcher: where its JVM 0 lists the classes that it loads. */
+  /** Set in the training run's launcher: where its JVM 0 lists the classes that it loads. */
   private static final String RECORD_PROPERTY = "io.muster.archive.record";
 
   private static final String CLASSES = "classes.jsa";
   private static final String CONFIG = "pekko.ser";
-  private static final String LOG = "rehearsal.log";
+  private static final String LOG = "training.log";
   private static final int KEPT = 4;
   private static final long STEP_SECONDS = 300;
 
@@ -62,7 +62,7 @@ public final class ClassArchive {
       // The JVM archives no class from a folder.
       return new ClassArchive(List.of(), List.of());
     }
-    String key = new Key().jdk().stamps(jars).name();
+    String key = new CacheKey().jdk().stamps(jars).name();
     Path entry = cache.entry("archives", key, KEPT, to -> record(to, jars, launcherMain, say));
     link(entry.resolve(CLASSES));
     List<String> flags = new ArrayList<>(List.of(configFlag(entry.resolve(CONFIG))));
@@ -108,7 +108,7 @@ public final class ClassArchive {
                 "-J-XX:TieredStopAtLevel=1",
                 "-cp",
                 jars.get(0).toString(),
-                Rehearsal.class.getName())
+                TrainingRun.class.getName())
             && java(
                 folder,
                 "-Xshare:dump",
@@ -152,7 +152,7 @@ public final class ClassArchive {
       boolean ended = process.waitFor(STEP_SECONDS, TimeUnit.SECONDS);
       if (ended && ExitStatus.isSignal(process.exitValue())) {
         // Ctrl-C: no entry, so that the next launch tries again.
-        throw new InterruptedException("the rehearsal was stopped");
+        throw new InterruptedException("the training run was stopped");
       }
       return ended && process.exitValue() == 0;
     } finally {

@@ -1,8 +1,8 @@
 package io.muster.bootstrap.cli;
 
 import io.muster.bootstrap.cache.Cache;
+import io.muster.bootstrap.launcher.JobSpec;
 import io.muster.bootstrap.launcher.Launcher;
-import io.muster.bootstrap.launcher.Plan;
 import io.muster.bootstrap.process.Console;
 import java.io.IOException;
 import java.time.Duration;
@@ -22,7 +22,7 @@ final class Invocation {
     return invocation;
   }
 
-  int launch(Plan plan, Cache cache) throws IOException, InterruptedException {
+  int launch(JobSpec plan, Cache cache) throws IOException, InterruptedException {
     Launcher created = new Launcher(plan, cache, console);
     launcher = created;
     return created.run(Main.class.getName());

@@ -3,13 +3,13 @@ package io.muster.bootstrap.cli;
 import io.muster.bootstrap.cache.Cache;
 import io.muster.bootstrap.hosts.Host;
 import io.muster.bootstrap.hosts.Hostfile;
-import io.muster.bootstrap.hosts.Layout;
-import io.muster.bootstrap.launcher.Plan;
+import io.muster.bootstrap.hosts.RankMapping;
+import io.muster.bootstrap.launcher.JobSpec;
 import io.muster.bootstrap.process.ExitStatus;
 import io.muster.bootstrap.process.LaunchException;
 import io.muster.bootstrap.program.Executable;
 import io.muster.bootstrap.rendezvous.Addresses;
-import io.muster.bootstrap.rendezvous.Blueprint;
+import io.muster.bootstrap.rendezvous.NodeOptions;
 import io.muster.runtime.settings.Setting;
 import io.muster.runtime.settings.Settings;
 import java.io.IOException;
@@ -108,7 +108,7 @@ final class JobOptions {
     }
     Cache cache = Cache.locate();
     return invocation.launch(
-        new Plan(
+        new JobSpec(
             source.resolve(cache),
             arguments,
             layout,
@@ -120,7 +120,7 @@ final class JobOptions {
             tagOutput,
             limit,
             trace == null ? null : Path.of(trace),
-            Words.split(ssh != null ? ssh : System.getenv().getOrDefault("MUSTER_SSH", "ssh")),
+            ShellWords.split(ssh != null ? ssh : System.getenv().getOrDefault("MUSTER_SSH", "ssh")),
             remoteJava),
         cache);
   }
@@ -145,7 +145,7 @@ final class JobOptions {
     }
     chosen.putAll(overrides);
     try {
-      return Blueprint.check(chosen);
+      return NodeOptions.check(chosen);
     } catch (IllegalArgumentException e) {
       throw LaunchException.usage(String.valueOf(e.getMessage()));
     }
@@ -186,16 +186,17 @@ final class JobOptions {
               : Hostfile.parseList(Objects.requireNonNull(hosts));
       long slots = listed.stream().mapToLong(Host::slots).sum();
       int count = ranks != null ? ranks : within("-n, which is the hosts' slots,", slots, 1);
-      return Layout.place(listed, count, oversubscribe);
+      return RankMapping.place(listed, count, oversubscribe);
     } catch (IllegalArgumentException e) {
       throw LaunchException.usage(String.valueOf(e.getMessage()));
     }
   }
 
   private static int within(String option, long value, int least) {
-    if (value < least || value > Layout.MAX_RANKS) {
+    if (value < least || value > RankMapping.MAX_RANKS) {
       throw LaunchException.usage(
-          "%s must be from %d to %d, not %d".formatted(option, least, Layout.MAX_RANKS, value));
+          "%s must be from %d to %d, not %d"
+              .formatted(option, least, RankMapping.MAX_RANKS, value));
     }
     return (int) value;
   }

@@ -3,7 +3,7 @@ package io.muster.bootstrap.cli;
 import io.muster.JobFailedException;
 import io.muster.bootstrap.process.ExitStatus;
 import io.muster.bootstrap.process.LaunchException;
-import io.muster.bootstrap.rendezvous.Blueprint;
+import io.muster.bootstrap.rendezvous.NodeOptions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.InvalidPathException;
@@ -85,7 +85,7 @@ public final class Main {
   }
 
   private static String version() {
-    return "muster " + Blueprint.version();
+    return "muster " + NodeOptions.version();
   }
 
   private static int print(String text) {

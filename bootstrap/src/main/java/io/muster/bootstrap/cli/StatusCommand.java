@@ -3,8 +3,8 @@ package io.muster.bootstrap.cli;
 import io.muster.bootstrap.cache.Cache;
 import io.muster.bootstrap.process.ExitStatus;
 import io.muster.bootstrap.process.LaunchException;
-import io.muster.bootstrap.status.Listing;
-import io.muster.bootstrap.status.Snapshot;
+import io.muster.bootstrap.status.JobFile;
+import io.muster.bootstrap.status.JobStatus;
 import io.muster.bootstrap.status.StatusPort;
 import java.io.IOException;
 import java.time.Duration;
@@ -29,12 +29,12 @@ final class StatusCommand implements Subcommand {
 
   @Override
   public int execute(Invocation invocation) throws IOException {
-    List<Listing> running = Listing.running(Cache.locate());
+    List<JobFile> running = JobFile.running(Cache.locate());
     if (job == null) {
-      System.out.println(json ? Listing.json(running) : table(running));
+      System.out.println(json ? JobFile.json(running) : table(running));
       return ExitStatus.OK;
     }
-    Listing chosen =
+    JobFile chosen =
         running.stream()
             .filter(listing -> String.valueOf(listing.job()).equals(job))
             .findFirst()
@@ -42,7 +42,7 @@ final class StatusCommand implements Subcommand {
                 () ->
                     LaunchException.failed(
                         "you have no job '%s' running; `muster status` lists them".formatted(job)));
-    Snapshot snapshot;
+    JobStatus snapshot;
     try {
       snapshot = StatusPort.ask(chosen);
     } catch (IOException e) {
@@ -52,12 +52,12 @@ final class StatusCommand implements Subcommand {
     return ExitStatus.OK;
   }
 
-  private static String table(List<Listing> running) {
+  private static String table(List<JobFile> running) {
     if (running.isEmpty()) {
       return "No job is running.";
     }
     StringBuilder table = new StringBuilder(row("JOB", "RANKS", "TIME", "PROGRAM"));
-    for (Listing listing : running) {
+    for (JobFile listing : running) {
       Duration age = Duration.ofMillis(System.currentTimeMillis() - listing.startedMillis());
       String time =
           "%d:%02d:%02d".formatted(age.toHours(), age.toMinutesPart(), age.toSecondsPart());

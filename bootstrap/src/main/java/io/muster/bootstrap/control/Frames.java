@@ -1,6 +1,6 @@
 package io.muster.bootstrap.control;
 
-import io.muster.runtime.signal.RecordCodec;
+import io.muster.runtime.control.RecordCodec;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;

@@ -34,7 +34,7 @@ public sealed interface FromAgent {
     int jvm();
   }
 
-  /** That JVM has called, and has been given its brief. */
+  /** That JVM has called, and has been given its startup message. */
   record Connected(int jvm) implements FromAgent, OfJvm {}
 
   record Heard(int jvm, FromJvm message) implements FromAgent, OfJvm {}

@@ -1,6 +1,6 @@
 package io.muster.bootstrap.control;
 
-import io.muster.actors.membership.Contact;
+import io.muster.actors.spec.Contact;
 import io.muster.runtime.status.RankReport;
 import io.muster.runtime.status.TraceEvent;
 import java.util.List;
@@ -25,9 +25,9 @@ public sealed interface FromJvm {
    *
    * @param service whether it called {@code start} rather than {@code run}
    */
-  record Enrol(
+  record Register(
       Contact contact,
-      Terms terms,
+      JobFingerprint terms,
       boolean service,
       String sharedMemoryDir,
       long silenceMillis,
@@ -57,7 +57,7 @@ public sealed interface FromJvm {
   record Warn(String message) implements FromJvm {}
 
   /** Asks for a JVM for each id. */
-  record Spawn(String requestId, List<Integer> ids, byte[] invitation, List<Integer> deadJvms)
+  record Spawn(String requestId, List<Integer> ids, byte[] pendingGroup, List<Integer> deadJvms)
       implements FromJvm {}
 
   /** The run has ended, with this failure or, if it is empty, with none. */
@@ -70,7 +70,7 @@ public sealed interface FromJvm {
   record Exiting() implements FromJvm {}
 
   /** Answers a survey. */
-  record Reports(long survey, List<RankReport> reports) implements FromJvm {}
+  record Reports(long query, List<RankReport> reports) implements FromJvm {}
 
   /** More of the timeline. */
   record Trace(List<TraceEvent> events) implements FromJvm {}

@@ -14,7 +14,7 @@ public sealed interface ToAgent {
    * @param watched false where nobody waits for a silent JVM
    * @param wholeLines whether several JVMs print to the console
    */
-  record Brief(
+  record Startup(
       String jobId,
       int host,
       int hosts,
@@ -27,8 +27,8 @@ public sealed interface ToAgent {
       long silenceMillis)
       implements ToAgent {}
 
-  /** Start a JVM, and give it this brief when it calls. */
-  record Start(int jvm, ToJvm.Brief brief) implements ToAgent {}
+  /** Start a JVM, and give it this message when it calls. */
+  record Start(int jvm, ToJvm.Startup startup) implements ToAgent {}
 
   record Forward(int jvm, ToJvm message) implements ToAgent {}
 

@@ -1,6 +1,6 @@
 package io.muster.bootstrap.control;
 
-import io.muster.actors.membership.Contact;
+import io.muster.actors.spec.Contact;
 import io.muster.runtime.recovery.Spawner;
 import java.util.List;
 
@@ -18,7 +18,7 @@ public sealed interface ToJvm {
    * @param listing the job's file for {@code muster status}; empty on other hosts
    * @param address where its peers reach it by default; empty if it never has any
    */
-  record Brief(
+  record Startup(
       String jobId,
       String host,
       List<Integer> rankIds,
@@ -60,7 +60,7 @@ public sealed interface ToJvm {
   record Lease(long expiryNanos) implements ToJvm {}
 
   /** Asks what the JVM's ranks are doing. */
-  record Survey(long id) implements ToJvm {}
+  record Query(long id) implements ToJvm {}
 
   /** The job is over: exit, running the program's shutdown hooks. */
   record Stop() implements ToJvm {}

@@ -24,17 +24,17 @@ public record Host(String name, @Nullable String user, int slots) {
         ? !isIpv6(name)
         : NUMERIC.matcher(name).matches() && !IPV4.matcher(name).matches()) {
       throw new IllegalArgumentException(
-          Text.quote(name)
+          HostfileText.quote(name)
               + " is not an IP address. Give slots as HOST:N, [IPV6]:N or HOST slots=N.");
     }
     if (!name.contains(":") && !NAME.matcher(name).matches()) {
       throw new IllegalArgumentException(
-          Text.quote(name)
+          HostfileText.quote(name)
               + " is not a host name. Use letters, digits, '_', '.' and '-', and start with a letter or a digit.");
     }
     if (user != null && !USER.matcher(user).matches()) {
       throw new IllegalArgumentException(
-          Text.quote(user)
+          HostfileText.quote(user)
               + " is not a user name. Use letters, digits, '_', '.' and '-', and start with a letter or a digit.");
     }
     if (slots < 1 || slots > MAX_SLOTS) {

@@ -20,12 +20,12 @@ final class HostLine {
   /** Returns a host for each mention, repeats included; none for a blank line or a comment. */
   static List<Host> parse(String line) {
     int comment = line.indexOf('#');
-    String text = Text.tidy(comment < 0 ? line : line.substring(0, comment));
+    String text = HostfileText.tidy(comment < 0 ? line : line.substring(0, comment));
     text = LOOSE_PUNCTUATION.matcher(text).replaceAll("$1");
     String[] words = LOOSE_COUNT.matcher(text).replaceAll(":").split(" ", -1);
     List<String> entries = entries(words[0]);
     if (entries.isEmpty() && words.length > 1) {
-      throw new IllegalArgumentException(Text.quote(text) + " names no host.");
+      throw new IllegalArgumentException(HostfileText.quote(text) + " names no host.");
     }
     Integer slots = slots(words);
     List<Host> hosts = new ArrayList<>();
@@ -48,7 +48,7 @@ final class HostLine {
         default ->
             throw new IllegalArgumentException(
                 "cannot read "
-                    + Text.quote(word)
+                    + HostfileText.quote(word)
                     + ". After a host come only slots=N and max_slots=N; put other hosts on their own lines, and start a comment with #.");
       }
     }
@@ -113,7 +113,7 @@ final class HostLine {
     if (count < 1 || count > Host.MAX_SLOTS) {
       throw new IllegalArgumentException(
           "slots must be a whole number from 1 to %d, not %s."
-              .formatted(Host.MAX_SLOTS, Text.quote(text)));
+              .formatted(Host.MAX_SLOTS, HostfileText.quote(text)));
     }
     return count;
   }

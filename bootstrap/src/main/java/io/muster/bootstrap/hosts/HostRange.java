@@ -37,10 +37,12 @@ final class HostRange {
       List<String> names, String literal, List<String> endings, String pattern) {
     if (literal.contains("[") || literal.contains("]")) {
       throw new IllegalArgumentException(
-          Text.quote(pattern) + " has an unmatched bracket. A range looks like node[01-04,09].");
+          HostfileText.quote(pattern)
+              + " has an unmatched bracket. A range looks like node[01-04,09].");
     }
     if (names.get(0).length() + literal.length() > MAX_NAME) {
-      throw new IllegalArgumentException(Text.quote(pattern) + " is too long for a host name.");
+      throw new IllegalArgumentException(
+          HostfileText.quote(pattern) + " is too long for a host name.");
     }
     List<String> longer = new ArrayList<>();
     for (String name : names) {
@@ -57,13 +59,15 @@ final class HostRange {
       Matcher span = SPAN.matcher(part);
       if (!span.matches()) {
         throw new IllegalArgumentException(
-            Text.quote(pattern) + " has a bad range. A range looks like node[01-04,09].");
+            HostfileText.quote(pattern) + " has a bad range. A range looks like node[01-04,09].");
       }
       long first = Long.parseLong(span.group(1));
       long last = span.group(2) == null ? first : Long.parseLong(span.group(2));
       if (last < first) {
         throw new IllegalArgumentException(
-            "the range " + Text.quote(part) + " runs backwards. Put the lower number first.");
+            "the range "
+                + HostfileText.quote(part)
+                + " runs backwards. Put the lower number first.");
       }
       if (last - first >= limit - numbers.size()) {
         throw tooMany();

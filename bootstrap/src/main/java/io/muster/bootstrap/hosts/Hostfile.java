@@ -29,7 +29,7 @@ public final class Hostfile {
   public static List<Host> read(Path file) {
     Hostfile found = new Hostfile();
     int number = 0;
-    for (String line : Text.decode(bytesOf(file)).lines().toList()) {
+    for (String line : HostfileText.decode(bytesOf(file)).lines().toList()) {
       number++;
       try {
         found.add(line);
@@ -46,7 +46,7 @@ public final class Hostfile {
     Hostfile found = new Hostfile();
     try {
       for (String line : list.lines().toList()) {
-        found.add(line.contains("=") ? line : Text.tidy(line).replaceAll("[ ,]+", ","));
+        found.add(line.contains("=") ? line : HostfileText.tidy(line).replaceAll("[ ,]+", ","));
       }
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException("--hosts: " + e.getMessage(), e);

@@ -4,14 +4,14 @@ import io.muster.Job;
 import io.muster.JobFailedException;
 import io.muster.Program;
 import io.muster.actors.node.Node;
-import io.muster.actors.node.NodeSpec;
 import io.muster.actors.security.Secret;
-import io.muster.bootstrap.control.Daemon;
+import io.muster.actors.spec.NodeSpec;
+import io.muster.bootstrap.control.ControlConnection;
+import io.muster.bootstrap.control.DaemonThreads;
 import io.muster.bootstrap.control.FromJvm;
-import io.muster.bootstrap.control.Line;
 import io.muster.bootstrap.control.ToJvm;
 import io.muster.bootstrap.rendezvous.Addresses;
-import io.muster.bootstrap.rendezvous.Blueprint;
+import io.muster.bootstrap.rendezvous.NodeOptions;
 import io.muster.runtime.recovery.Spawner;
 import io.muster.runtime.settings.Setting;
 import io.muster.runtime.settings.Settings;
@@ -26,30 +26,31 @@ import org.jspecify.annotations.Nullable;
 
 /** What {@code Muster.run} and {@code start} do in a JVM that the launcher started. Thread-safe. */
 public final class LaunchedJvm {
-  private static final long DRILL_DELAY_MILLIS = 200;
+  private static final long WARM_UP_DELAY_MILLIS = 200;
 
   private static volatile @Nullable LaunchedJvm current;
 
   private final int index;
   private final Secret secret;
-  private final ToJvm.Brief brief;
-  private final Line line;
-  private final Tether tether;
+  private final ToJvm.Startup startup;
+  private final ControlConnection line;
+  private final AgentConnection agentConnection;
   private final RankOutput output;
   private final AtomicBoolean used = new AtomicBoolean();
   private volatile @Nullable Throwable verdict;
 
-  private LaunchedJvm(int index, Secret secret, ToJvm.Brief brief, Line line) {
+  private LaunchedJvm(int index, Secret secret, ToJvm.Startup startup, ControlConnection line) {
     this.index = index;
     this.secret = secret;
-    this.brief = brief;
+    this.startup = startup;
     this.line = line;
-    output = RankOutput.install(brief.rankIds(), brief.tagOutput());
-    tether = Tether.hold(line, brief, output::flush);
+    output = RankOutput.install(startup.rankIds(), startup.tagOutput());
+    agentConnection = AgentConnection.hold(line, startup, output::flush);
   }
 
-  static LaunchedJvm install(int index, Secret secret, ToJvm.Brief brief, Line line) {
-    LaunchedJvm jvm = new LaunchedJvm(index, secret, brief, line);
+  static LaunchedJvm install(
+      int index, Secret secret, ToJvm.Startup startup, ControlConnection line) {
+    LaunchedJvm jvm = new LaunchedJvm(index, secret, startup, line);
     current = jvm;
     return jvm;
   }
@@ -62,18 +63,18 @@ public final class LaunchedJvm {
   /** Returns the settings from the command line. */
   public Map<String, String> overrides() {
     Map<String, String> overrides = new LinkedHashMap<>();
-    brief.settings().forEach(choice -> overrides.put(choice.key(), choice.value()));
+    startup.settings().forEach(choice -> overrides.put(choice.key(), choice.value()));
     return overrides;
   }
 
-  public void run(Blueprint blueprint, Program program) {
-    try (Node node = enrol(blueprint, false)) {
+  public void run(NodeOptions nodeOptions, Program program) {
+    try (Node node = register(nodeOptions, false)) {
       try {
         if (isFounder()) {
           node.runOnce(program);
         } else {
-          Daemon.start("drill", () -> drill(blueprint));
-          Spawner.Assignment assignment = tether.awaitAssignment();
+          DaemonThreads.start("warm-up", () -> warmUp(nodeOptions));
+          Spawner.Assignment assignment = agentConnection.awaitAssignment();
           assignment.placements().stream()
               .filter(placement -> placement.jvm() == index)
               .forEach(placement -> output.become(placement.id()));
@@ -89,52 +90,57 @@ public final class LaunchedJvm {
   }
 
   /** A JVM that was started for a rank gets it at once, and has no time for this. */
-  private void drill(Blueprint blueprint) throws InterruptedException {
-    Thread.sleep(DRILL_DELAY_MILLIS);
-    if (!tether.isAssigned()) {
-      Drill.run(blueprint, brief.host());
+  private void warmUp(NodeOptions nodeOptions) throws InterruptedException {
+    Thread.sleep(WARM_UP_DELAY_MILLIS);
+    if (!agentConnection.isAssigned()) {
+      WarmUpJob.run(nodeOptions, startup.host());
     }
   }
 
-  public Job start(Blueprint blueprint) {
+  public Job start(NodeOptions nodeOptions) {
     if (!isFounder()) {
       line.send(
           new FromJvm.Warn("--spares has no effect: a started Job spawns inside its own JVMs"));
-      tether.leave();
-      tether.halt(0);
+      agentConnection.leave();
+      agentConnection.halt(0);
     }
-    return enrol(blueprint, true).job();
+    return register(nodeOptions, true).job();
   }
 
   private boolean isFounder() {
-    return !brief.rankIds().isEmpty();
+    return !startup.rankIds().isEmpty();
   }
 
-  private Node enrol(Blueprint blueprint, boolean service) {
+  private Node register(NodeOptions nodeOptions, boolean service) {
     if (used.getAndSet(true)) {
       throw new IllegalStateException(
           "a JVM that `muster run` started joins its job once; to run several programs, call"
               + " Muster.builder().start() once, and Job.run for each");
     }
-    Settings settings = blueprint.settings();
-    int ranks = brief.rankIds().size();
+    Settings settings = nodeOptions.settings();
+    int ranks = startup.rankIds().size();
     Node node =
         Node.start(
-            blueprint.spec(
-                index, ranks, brief.host(), peering(settings), tether.overseer(), brief.tracing()));
-    TraceFeed trace = brief.tracing() ? TraceFeed.start(node, line) : null;
+            nodeOptions.spec(
+                index,
+                ranks,
+                startup.host(),
+                peering(settings),
+                agentConnection.launcherPort(),
+                startup.tracing()));
+    TraceFeed trace = startup.tracing() ? TraceFeed.start(node, line) : null;
     node.onClose(
         () -> {
           if (trace != null) {
             trace.finish();
           }
-          tether.leave();
+          agentConnection.leave();
         });
-    tether.enrol(
+    agentConnection.register(
         node,
-        new FromJvm.Enrol(
+        new FromJvm.Register(
             node.contact(),
-            blueprint.terms(brief.jvms()),
+            nodeOptions.terms(startup.jvms()),
             service,
             settings.text(Setting.SHARED_MEMORY_DIR),
             settings.duration(Setting.SILENCE_TIMEOUT).toMillis(),
@@ -143,25 +149,25 @@ public final class LaunchedJvm {
   }
 
   private NodeSpec.@Nullable Peering peering(Settings settings) {
-    if (brief.address().isEmpty()) {
+    if (startup.address().isEmpty()) {
       return null;
     }
     InetAddress usual;
     try {
-      usual = Addresses.parse(brief.address());
+      usual = Addresses.parse(startup.address());
     } catch (UnknownHostException e) {
       throw new UncheckedIOException(e);
     }
     return new NodeSpec.Peering(
-        brief.jobId(),
-        secret.derive(brief.jobId()),
+        startup.jobId(),
+        secret.derive(startup.jobId()),
         Addresses.choose(settings, usual),
-        brief.jvms(),
+        startup.jvms(),
         null);
   }
 
   List<String> arguments() {
-    return brief.arguments();
+    return startup.arguments();
   }
 
   void unusable(String reason) {
@@ -171,7 +177,7 @@ public final class LaunchedJvm {
   @SuppressWarnings("ReferenceEquality") // The very exception that the launcher knows of.
   void mainThrew(Throwable thrown) {
     if (thrown != verdict) {
-      tether.overseer().threw(FromJvm.WHOLE_JVM, thrown);
+      agentConnection.launcherPort().threw(FromJvm.WHOLE_JVM, thrown);
     }
   }
 

@@ -2,8 +2,8 @@ package io.muster.bootstrap.launched;
 
 import io.muster.actors.security.Handshake;
 import io.muster.actors.security.Secret;
+import io.muster.bootstrap.control.ControlConnection;
 import io.muster.bootstrap.control.FromJvm;
-import io.muster.bootstrap.control.Line;
 import io.muster.bootstrap.control.ToJvm;
 import io.muster.bootstrap.process.ChildProcess;
 import io.muster.bootstrap.rendezvous.Addresses;
@@ -50,9 +50,9 @@ public final class RankMain {
     Secret secret = ChildProcess.readSecret();
     int index = Integer.getInteger(INDEX_PROPERTY, -1);
     InetSocketAddress agent = new InetSocketAddress(Addresses.parse(address), port);
-    Line line = Line.over(Handshake.dial(agent, secret, FromJvm.PURPOSE));
+    ControlConnection line = ControlConnection.over(Handshake.dial(agent, secret, FromJvm.PURPOSE));
     line.send(new FromJvm.Hello(index));
     return LaunchedJvm.install(
-        index, secret, (ToJvm.Brief) line.receive(ToJvm.class, Tether.PATIENCE), line);
+        index, secret, (ToJvm.Startup) line.receive(ToJvm.class, AgentConnection.TIMEOUT), line);
   }
 }

@@ -1,8 +1,8 @@
 package io.muster.bootstrap.launched;
 
-import io.muster.actors.worker.UserThread;
+import io.muster.actors.threads.UserThread;
 import io.muster.bootstrap.control.RankNames;
-import io.muster.runtime.run.Participant;
+import io.muster.runtime.run.RankRun;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
@@ -53,7 +53,7 @@ final class RankOutput {
 
   private String currentTag() {
     return Thread.currentThread() instanceof UserThread thread
-            && thread.scope() instanceof Participant rank
+            && thread.scope() instanceof RankRun rank
         ? tag(String.valueOf(rank.id()))
         : jvmTag;
   }

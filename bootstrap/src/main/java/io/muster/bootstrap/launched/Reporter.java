@@ -3,9 +3,9 @@ package io.muster.bootstrap.launched;
 import io.muster.JobFailedException;
 import io.muster.RankFailedException;
 import io.muster.RevokedException;
-import io.muster.actors.node.Overseer;
+import io.muster.actors.spec.LauncherPort;
+import io.muster.bootstrap.control.ControlConnection;
 import io.muster.bootstrap.control.FromJvm;
-import io.muster.bootstrap.control.Line;
 import io.muster.bootstrap.control.ToJvm;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -16,27 +16,27 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Passes what the node has to say on to the launcher. Thread-safe. */
-final class Reporter implements Overseer {
+final class Reporter implements LauncherPort {
   private static final int MAX_TEXT_CHARS = 64 << 10;
 
-  private final Line line;
+  private final ControlConnection line;
   private final Runnable halt;
 
   /** One for each {@code spawn} or {@code repair} that a rank of this JVM is waiting in. */
   private final Map<String, CompletableFuture<List<Placement>>> requests =
       new ConcurrentHashMap<>();
 
-  Reporter(Line line, Runnable halt) {
+  Reporter(ControlConnection line, Runnable halt) {
     this.line = line;
     this.halt = halt;
   }
 
   @Override
   public CompletableFuture<List<Placement>> launch(
-      String requestId, List<Integer> ids, byte[] invitation, List<Integer> deadJvms) {
+      String requestId, List<Integer> ids, byte[] pendingGroup, List<Integer> deadJvms) {
     CompletableFuture<List<Placement>> answer =
         requests.computeIfAbsent(requestId, id -> new CompletableFuture<>());
-    line.send(new FromJvm.Spawn(requestId, ids, invitation, deadJvms));
+    line.send(new FromJvm.Spawn(requestId, ids, pendingGroup, deadJvms));
     return answer;
   }
 

@@ -1,9 +1,9 @@
 package io.muster.bootstrap.launched;
 
 import io.muster.actors.node.Node;
-import io.muster.bootstrap.control.Daemon;
+import io.muster.bootstrap.control.ControlConnection;
+import io.muster.bootstrap.control.DaemonThreads;
 import io.muster.bootstrap.control.FromJvm;
-import io.muster.bootstrap.control.Line;
 import io.muster.runtime.status.TraceEvent;
 import java.util.List;
 
@@ -16,17 +16,17 @@ final class TraceFeed {
   private static final int BATCH_EVENTS = 4096;
 
   private final Node node;
-  private final Line line;
+  private final ControlConnection line;
   private volatile boolean finished;
 
-  private TraceFeed(Node node, Line line) {
+  private TraceFeed(Node node, ControlConnection line) {
     this.node = node;
     this.line = line;
   }
 
-  static TraceFeed start(Node node, Line line) {
+  static TraceFeed start(Node node, ControlConnection line) {
     TraceFeed feed = new TraceFeed(node, line);
-    Daemon.start(
+    DaemonThreads.start(
         "trace",
         () -> {
           while (!feed.finished) {
@@ -47,7 +47,7 @@ final class TraceFeed {
     for (int from = 0; from < events.size(); from += BATCH_EVENTS) {
       int to = Math.min(events.size(), from + BATCH_EVENTS);
       line.send(new FromJvm.Trace(events.subList(from, to)));
-      line.flush(Tether.PATIENCE);
+      line.flush(AgentConnection.TIMEOUT);
     }
   }
 }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** What the launcher knows of one host's agent. Guarded by the {@link Supervisor}'s lock. */
 final class AgentProxy {
   final int index;
-  final Site site;
+  final ReadyHost readyHost;
 
   /** Never used on the launcher's own host. */
   final Lease lease = new Lease();
@@ -41,9 +41,9 @@ final class AgentProxy {
   /** It has nothing more to say. */
   boolean finished;
 
-  AgentProxy(int index, Site site) {
+  AgentProxy(int index, ReadyHost readyHost) {
     this.index = index;
-    this.site = site;
+    this.readyHost = readyHost;
   }
 
   void send(ToAgent command) {

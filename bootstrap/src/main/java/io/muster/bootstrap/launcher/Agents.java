@@ -1,21 +1,21 @@
 package io.muster.bootstrap.launcher;
 
-import io.muster.actors.security.Gate;
 import io.muster.actors.security.Secret;
+import io.muster.actors.security.SecurePort;
 import io.muster.actors.system.ActorSystems;
 import io.muster.bootstrap.agent.Agent;
 import io.muster.bootstrap.agent.AgentMain;
 import io.muster.bootstrap.cache.ClassArchive;
-import io.muster.bootstrap.control.Daemon;
+import io.muster.bootstrap.control.ControlConnection;
+import io.muster.bootstrap.control.DaemonThreads;
 import io.muster.bootstrap.control.FromAgent;
 import io.muster.bootstrap.control.FromJvm;
-import io.muster.bootstrap.control.Line;
 import io.muster.bootstrap.process.ChildProcess;
 import io.muster.bootstrap.process.Console;
 import io.muster.bootstrap.process.ExitStatus;
 import io.muster.bootstrap.process.LaunchException;
 import io.muster.bootstrap.process.StandardInput;
-import io.muster.bootstrap.status.Snapshot;
+import io.muster.bootstrap.status.JobStatus;
 import io.muster.bootstrap.status.TraceFile;
 import io.muster.runtime.status.TraceEvent;
 import java.io.IOException;
@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * call, and any other over its line. It also keeps the supervisor's clock. Thread-safe.
  */
 final class Agents {
-  private static final Duration FIRST_WORD = Duration.ofSeconds(30);
+  private static final Duration HELLO_TIMEOUT = Duration.ofSeconds(30);
 
   /** How long the reason for a closed line, which comes by way of ssh, is waited for. */
   private static final Duration FOR_STATUS = Duration.ofMillis(500);
@@ -43,24 +43,24 @@ final class Agents {
   private static final Duration QUIET = Duration.ofSeconds(5);
 
   private final Supervisor supervisor;
-  private final Sites sites;
+  private final ReadyHosts readyHosts;
   private final Secret secret;
   private final Console console;
   private final @Nullable TraceFile trace;
   private final StandardInput input = new StandardInput();
-  private final Surveys surveys = new Surveys();
+  private final StatusCollector statusQueries = new StatusCollector();
   private final List<Agent> own = new CopyOnWriteArrayList<>();
   private final Map<Integer, ChildProcess> sshByHost = new ConcurrentHashMap<>();
-  private volatile @Nullable Gate gate;
+  private volatile @Nullable SecurePort securePort;
 
   Agents(
       Supervisor supervisor,
-      Sites sites,
+      ReadyHosts readyHosts,
       Secret secret,
       Console console,
       @Nullable TraceFile trace) {
     this.supervisor = supervisor;
-    this.sites = sites;
+    this.readyHosts = readyHosts;
     this.secret = secret;
     this.console = console;
     this.trace = trace;
@@ -72,19 +72,19 @@ final class Agents {
 
   /** {@code archive} is that of the launcher's own host. */
   void start(ClassArchive archive, String launcherMain) throws IOException {
-    if (sites.all().stream().anyMatch(Site::isRemote)) {
-      Gate bound = Gate.bind(sites.listenAddress());
-      gate = bound;
+    if (readyHosts.all().stream().anyMatch(ReadyHost::isRemote)) {
+      SecurePort bound = SecurePort.bind(readyHosts.listenAddress());
+      securePort = bound;
       bound.open(secret, FromAgent.PURPOSE, this::serve);
     }
     for (AgentProxy agent : supervisor.agents()) {
-      if (!agent.site.isRemote()) {
+      if (!agent.readyHost.isRemote()) {
         startOwn(agent, archive);
       } else {
-        Daemon.start("ssh-" + agent.index, () -> runRemote(agent, launcherMain));
+        DaemonThreads.start("ssh-" + agent.index, () -> runRemote(agent, launcherMain));
       }
     }
-    Daemon.start(
+    DaemonThreads.start(
         "clock",
         () -> {
           while (true) {
@@ -98,26 +98,29 @@ final class Agents {
   private void startOwn(AgentProxy proxy, ClassArchive archive) throws IOException {
     Agent agent =
         Agent.start(
-            supervisor.briefOf(proxy), secret, message -> heard(proxy, message), console, input);
+            supervisor.startupOf(proxy), secret, message -> heard(proxy, message), console, input);
     own.add(agent);
     agent.use(archive);
     supervisor.connected(
-        proxy, ActorSystems.literal(proxy.site.launcherAddress()), agent::obey, () -> {});
+        proxy, ActorSystems.literal(proxy.readyHost.launcherAddress()), agent::execute, () -> {});
   }
 
   private void runRemote(AgentProxy agent, String launcherMain) throws InterruptedException {
     List<String> arguments =
         List.of(
-            agent.site.launcherAddress().getHostAddress(),
-            String.valueOf(Objects.requireNonNull(gate).port()),
+            agent.readyHost.launcherAddress().getHostAddress(),
+            String.valueOf(Objects.requireNonNull(securePort).port()),
             String.valueOf(agent.index),
             launcherMain);
     try {
       Process process =
-          sites
-              .remote(agent.site)
+          readyHosts
+              .remote(agent.readyHost)
               .startAgent(
-                  sites.musterParcels(), Briefs.encodings(), AgentMain.class.getName(), arguments);
+                  readyHosts.musterJars(),
+                  StartupMessages.encodings(),
+                  AgentMain.class.getName(),
+                  arguments);
       // The first host has rank 0.
       ChildProcess ssh =
           ChildProcess.attach(
@@ -125,7 +128,7 @@ final class Agents {
               secret,
               agent.index == 0 ? input : null,
               console,
-              supervisor.briefOf(agent).wholeLines());
+              supervisor.startupOf(agent).wholeLines());
       sshByHost.put(agent.index, ssh);
       supervisor.lostTouch(agent, causeOf(ssh.awaitExit()));
     } catch (LaunchException e) {
@@ -141,13 +144,13 @@ final class Agents {
 
   /** Serves a connection that has passed the handshake, until it closes. */
   private void serve(SocketChannel channel) throws IOException {
-    try (Line line = Line.over(channel)) {
-      if (line.receive(FromAgent.class, FIRST_WORD) instanceof FromAgent.Hello hello) {
+    try (ControlConnection line = ControlConnection.over(channel)) {
+      if (line.receive(FromAgent.class, HELLO_TIMEOUT) instanceof FromAgent.Hello hello) {
         AgentProxy agent = supervisor.agents().get(hello.host());
         Runnable disconnect =
             () -> {
               line.close();
-              sites.remote(agent.site).close();
+              readyHosts.remote(agent.readyHost).close();
             };
         if (supervisor.connected(agent, hello.address(), line::send, disconnect)) {
           listen(agent, line);
@@ -158,10 +161,10 @@ final class Agents {
     }
   }
 
-  private void listen(AgentProxy agent, Line line) throws InterruptedException {
+  private void listen(AgentProxy agent, ControlConnection line) throws InterruptedException {
     try {
       while (true) {
-        heard(agent, line.receive(FromAgent.class, Line.FOREVER));
+        heard(agent, line.receive(FromAgent.class, ControlConnection.FOREVER));
       }
     } catch (IOException closed) {
       ChildProcess ssh = sshByHost.get(agent.index);
@@ -178,7 +181,7 @@ final class Agents {
       record(agent, batch.events());
     } else if (message instanceof FromAgent.Heard heard
         && heard.message() instanceof FromJvm.Reports reports) {
-      surveys.answered(heard.jvm(), reports);
+      statusQueries.answered(heard.jvm(), reports);
     } else {
       supervisor.heard(agent, message);
     }
@@ -190,26 +193,26 @@ final class Agents {
       synchronized (supervisor) {
         aheadNanos = agent.lease.aheadNanos();
       }
-      trace.add(events, agent.site.name(), aheadNanos);
+      trace.add(events, agent.readyHost.name(), aheadNanos);
     }
   }
 
-  Snapshot snapshot() {
-    return surveys.take(supervisor);
+  JobStatus snapshot() {
+    return statusQueries.take(supervisor);
   }
 
   /** Ends every JVM, and drops the hosts that have not said that they are done. */
   void finish() throws InterruptedException {
-    supervisor.dismiss();
+    supervisor.stopAgents();
     synchronized (supervisor) {
       for (AgentProxy agent : supervisor.agents()) {
-        if (agent.site.isRemote() && (!agent.finished || agent.cause != null)) {
-          sites.remote(agent.site).close();
+        if (agent.readyHost.isRemote() && (!agent.finished || agent.cause != null)) {
+          readyHosts.remote(agent.readyHost).close();
         }
       }
     }
     input.close();
-    Gate bound = gate;
+    SecurePort bound = securePort;
     if (bound != null) {
       bound.close();
     }

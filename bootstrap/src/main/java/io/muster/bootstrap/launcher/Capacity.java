@@ -18,7 +18,7 @@ final class Capacity {
   private Capacity() {}
 
   /** Returns how many JVMs a host may hold; throws {@link LaunchException} if the plan has more. */
-  static int check(Plan plan) {
+  static int check(JobSpec plan) {
     Map<String, Integer> jvms = new HashMap<>();
     plan.founders().forEach(founder -> jvms.merge(founder.host().name(), 1, Integer::sum));
     int limit = jvms.keySet().equals(Set.of(Addresses.hostName())) ? ofThisHost() : WHEN_UNKNOWN;

@@ -18,15 +18,15 @@ import java.util.function.Consumer;
  */
 final class Hosts {
   private final List<AgentProxy> agents = new ArrayList<>();
-  private final Roster roster;
+  private final JvmTable roster;
   private final Consumer<Jvm> onLost;
   private boolean clusterAsked;
 
   /** {@code onLost} hears of each JVM that has gone with its host. */
-  Hosts(List<Site> sites, Roster roster, Consumer<Jvm> onLost) {
+  Hosts(List<ReadyHost> readyHosts, JvmTable roster, Consumer<Jvm> onLost) {
     this.roster = roster;
     this.onLost = onLost;
-    sites.forEach(site -> agents.add(new AgentProxy(agents.size(), site)));
+    readyHosts.forEach(readyHost -> agents.add(new AgentProxy(agents.size(), readyHost)));
   }
 
   List<AgentProxy> all() {
@@ -35,7 +35,7 @@ final class Hosts {
 
   AgentProxy of(Host host) {
     return agents.stream()
-        .filter(agent -> agent.site.name().equals(host.name()))
+        .filter(agent -> agent.readyHost.name().equals(host.name()))
         .findFirst()
         .orElseThrow();
   }
@@ -51,23 +51,23 @@ final class Hosts {
   }
 
   void ping(AgentProxy agent, long silenceMillis) {
-    if (agent.site.isRemote()) {
+    if (agent.readyHost.isRemote()) {
       agent.send(agent.lease.ping(System.nanoTime(), silenceMillis));
     }
   }
 
   void tick(long millis, long silenceMillis, long joinMillis) {
     for (AgentProxy agent : agents) {
-      if (agent.lost || !agent.site.isRemote()) {
+      if (agent.lost || !agent.readyHost.isRemote()) {
         continue;
       }
       if (agent.line == null) {
         agent.startingMillis += millis;
         if (agent.startingMillis > joinMillis) {
-          condemn(agent, "did not reach the launcher " + Supervisor.within(joinMillis));
+          markForKill(agent, "did not reach the launcher " + Supervisor.within(joinMillis));
         }
       } else if (agent.lease.tick(millis)) {
-        condemn(agent, Heartbeat.unanswered(silenceMillis));
+        markForKill(agent, Heartbeat.unanswered(silenceMillis));
         lose(agent);
       } else if (!agent.lease.isAwaited()) {
         ping(agent, silenceMillis);
@@ -78,15 +78,15 @@ final class Hosts {
   /**
    * Gives a host up. If its agent still listens, the exits that it reports are the sooner proof.
    */
-  void condemn(AgentProxy agent, String cause) {
+  void markForKill(AgentProxy agent, String cause) {
     if (agent.cause != null) {
       return;
     }
     agent.cause = cause;
     agent.retired = true;
     agent.lease.revoke();
-    roster.liveOn(agent).forEach(jvm -> jvm.condemn(cause));
-    if (agent.site.isRemote() && !roster.isFormed()) {
+    roster.liveOn(agent).forEach(jvm -> jvm.markForKill(cause));
+    if (agent.readyHost.isRemote() && !roster.isFormed()) {
       // No rank has started, and none will.
       lose(agent);
     }
@@ -97,7 +97,7 @@ final class Hosts {
    * others unreachable.
    */
   void retireIfEmpty(AgentProxy agent) {
-    if (!agent.retired && roster.liveOn(agent).stream().allMatch(jvm -> jvm.condemned)) {
+    if (!agent.retired && roster.liveOn(agent).stream().allMatch(jvm -> jvm.markedForKill)) {
       agent.retired = true;
       down(agent, List.of());
     }

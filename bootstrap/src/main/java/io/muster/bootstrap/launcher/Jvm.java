@@ -1,6 +1,6 @@
 package io.muster.bootstrap.launcher;
 
-import io.muster.actors.membership.Contact;
+import io.muster.actors.spec.Contact;
 import io.muster.bootstrap.control.RankNames;
 import io.muster.bootstrap.control.ToAgent;
 import io.muster.bootstrap.control.ToJvm;
@@ -39,7 +39,7 @@ final class Jvm {
   boolean left;
   boolean exiting;
   boolean hungUp;
-  boolean condemned;
+  boolean markedForKill;
   boolean seenDeadByPeer;
   @Nullable Integer status;
 
@@ -73,7 +73,7 @@ final class Jvm {
 
   /** Tells whether neither its agent's heartbeat nor its host's lease is about to end it. */
   boolean isResponsive() {
-    return !late && !condemned && !hungUp && !agent.lease.isLate();
+    return !late && !markedForKill && !hungUp && !agent.lease.isLate();
   }
 
   void send(ToJvm message) {
@@ -81,14 +81,14 @@ final class Jvm {
   }
 
   /** Ends it. The others hear of that only once it is proven. */
-  void condemn(String why) {
+  void markForKill(String why) {
     blame(why);
-    condemned = true;
+    markedForKill = true;
     agent.send(new ToAgent.Kill(index));
   }
 
   String host() {
-    return agent.site.name();
+    return agent.readyHost.name();
   }
 
   void blame(String why) {

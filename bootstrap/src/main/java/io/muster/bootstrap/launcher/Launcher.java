@@ -4,13 +4,13 @@ import io.muster.actors.security.Secret;
 import io.muster.bootstrap.agent.Agent;
 import io.muster.bootstrap.cache.Cache;
 import io.muster.bootstrap.cache.ClassArchive;
-import io.muster.bootstrap.control.Daemon;
+import io.muster.bootstrap.control.DaemonThreads;
 import io.muster.bootstrap.process.Console;
 import io.muster.bootstrap.process.ExitStatus;
 import io.muster.bootstrap.process.LaunchException;
 import io.muster.bootstrap.program.ClassPaths;
 import io.muster.bootstrap.rendezvous.JobIds;
-import io.muster.bootstrap.status.Listing;
+import io.muster.bootstrap.status.JobFile;
 import io.muster.bootstrap.status.StatusPort;
 import io.muster.bootstrap.status.TraceFile;
 import java.io.IOException;
@@ -21,7 +21,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs one job from its {@link Plan} to its exit status, and leaves nothing behind. It starts an
+ * Runs one job from its {@link JobSpec} to its exit status, and leaves nothing behind. It starts an
  * agent on each host, introduces the JVMs to each other, and is the one authority on which of them
  * are dead.
  */
@@ -29,7 +29,7 @@ public final class Launcher {
 
   private static final Duration UNLIMITED = Duration.ofDays(365_000);
 
-  private final Plan plan;
+  private final JobSpec plan;
   private final Cache cache;
   private final Console console;
 
@@ -40,7 +40,7 @@ public final class Launcher {
   private boolean tornDown;
   private boolean traceLost;
 
-  public Launcher(Plan plan, Cache cache, Console console) {
+  public Launcher(JobSpec plan, Cache cache, Console console) {
     this.plan = plan;
     this.cache = cache;
     this.console = console;
@@ -59,15 +59,15 @@ public final class Launcher {
       int jvmsPerHost = Capacity.check(plan);
       openTrace();
       List<Path> muster = ClassPaths.muster();
-      Sites sites = Sites.prepare(plan, cache, muster);
+      ReadyHosts readyHosts = ReadyHosts.prepare(plan, cache, muster);
       ClassArchive archive = ClassArchive.prepare(cache, muster, launcherMain, console::say);
-      running = start(sites, archive, jvmsPerHost, launcherMain);
+      running = start(readyHosts, archive, jvmsPerHost, launcherMain);
       inTime = awaitEnd(running);
     } finally {
       tearDown();
     }
     running.drain();
-    int status = inTime ? running.supervisor().pronounce() : ExitStatus.TIMED_OUT;
+    int status = inTime ? running.supervisor().announce() : ExitStatus.TIMED_OUT;
     return status == ExitStatus.OK && traceLost ? ExitStatus.FAILED : status;
   }
 
@@ -80,19 +80,20 @@ public final class Launcher {
   }
 
   private synchronized Agents start(
-      Sites sites, ClassArchive archive, int jvmsPerHost, String launcherMain)
+      ReadyHosts readyHosts, ClassArchive archive, int jvmsPerHost, String launcherMain)
       throws IOException, InterruptedException {
     if (tornDown) {
       throw new InterruptedException("the launch was stopped");
     }
     Secret secret = Secret.random();
-    Path listing = Listing.file(cache, ProcessHandle.current().pid());
-    Briefs briefs =
-        new Briefs(plan, plan.founders().size(), sites.all().size(), JobIds.fresh(), listing);
+    Path listing = JobFile.file(cache, ProcessHandle.current().pid());
+    StartupMessages startups =
+        new StartupMessages(
+            plan, plan.founders().size(), readyHosts.all().size(), JobIds.fresh(), listing);
     Agents started =
         new Agents(
-            new Supervisor(briefs, sites.all(), jvmsPerHost, console::say),
-            sites,
+            new Supervisor(startups, readyHosts.all(), jvmsPerHost, console::say),
+            readyHosts,
             secret,
             console,
             trace);
@@ -127,7 +128,7 @@ public final class Launcher {
   public void stop() throws InterruptedException {
     Agents running = tearDown();
     if (running != null) {
-      Daemon.start("drain", running::drain).join(Agent.GRACE.toMillis());
+      DaemonThreads.start("drain", running::drain).join(Agent.GRACE.toMillis());
     }
   }
 

@@ -27,32 +27,33 @@ final class Supervisor {
   private static final long COMPLAINT_MILLIS = 2000;
 
   /** A new spare's start-up would compete with the recovery that used the last one. */
-  private static final long RESTOCK_AFTER_MILLIS = 1000;
+  private static final long REPLENISH_AFTER_MILLIS = 1000;
 
-  private final Briefs briefs;
-  private final Roster roster = new Roster();
-  private final Accusations accusations = new Accusations();
+  private final StartupMessages startups;
+  private final JvmTable roster = new JvmTable();
+  private final PartitionResolver partitions = new PartitionResolver();
   private final Hosts hosts;
-  private final Recruiter recruiter;
-  private final Verdict verdict;
-  private FromJvm.@Nullable Enrol first;
+  private final JvmAllocator allocator;
+  private final JobOutcome outcome;
+  private FromJvm.@Nullable Register first;
   private long silenceMillis;
   private long joinMillis;
   private long clockMillis;
-  private long recruitedNanos = System.nanoTime();
+  private long allocatedNanos = System.nanoTime();
   private boolean over;
 
   @SuppressWarnings("NullAway") // The parts only keep this supervisor until it is whole.
-  Supervisor(Briefs briefs, List<Site> sites, int jvmsPerHost, Consumer<String> say) {
-    this.briefs = briefs;
-    Plan plan = briefs.plan();
-    verdict = new Verdict(say);
-    hosts = new Hosts(sites, roster, this::onLostWithHost);
-    recruiter = new Recruiter(roster, hosts.all(), plan, jvmsPerHost, this::start);
+  Supervisor(
+      StartupMessages startups, List<ReadyHost> readyHosts, int jvmsPerHost, Consumer<String> say) {
+    this.startups = startups;
+    JobSpec plan = startups.plan();
+    outcome = new JobOutcome(say);
+    hosts = new Hosts(readyHosts, roster, this::onLostWithHost);
+    allocator = new JvmAllocator(roster, hosts.all(), plan, jvmsPerHost, this::start);
     silenceMillis = plan.settings().duration(Setting.SILENCE_TIMEOUT).toMillis();
     joinMillis = plan.settings().duration(Setting.JOIN_TIMEOUT).toMillis();
     plan.founders().forEach(founder -> roster.add(hosts.of(founder.host()), founder.rankIds()));
-    recruiter.restock();
+    allocator.replenishSpares();
   }
 
   synchronized List<Jvm> jvms() {
@@ -63,8 +64,8 @@ final class Supervisor {
     return hosts.all();
   }
 
-  synchronized ToAgent.Brief briefOf(AgentProxy agent) {
-    return briefs.of(agent, roster.liveOn(agent).size());
+  synchronized ToAgent.Startup startupOf(AgentProxy agent) {
+    return startups.of(agent, roster.liveOn(agent).size());
   }
 
   /** Takes an agent that has called, or tells that the job has no use for it. */
@@ -76,14 +77,14 @@ final class Supervisor {
     agent.line = line;
     agent.disconnect = disconnect;
     agent.address = address;
-    agent.send(briefOf(agent));
+    agent.send(startupOf(agent));
     hosts.ping(agent, silenceMillis);
     roster.liveOn(agent).forEach(this::start);
     return true;
   }
 
   private void start(Jvm jvm) {
-    jvm.agent.send(new ToAgent.Start(jvm.index, briefs.of(jvm)));
+    jvm.agent.send(new ToAgent.Start(jvm.index, startups.of(jvm)));
   }
 
   /** The agent can no longer be counted on, for a reason that reads on from a rank's name. */
@@ -92,7 +93,7 @@ final class Supervisor {
       agent.finished = true;
       notifyAll();
     } else {
-      hosts.condemn(agent, cause);
+      hosts.markForKill(agent, cause);
     }
   }
 
@@ -113,9 +114,9 @@ final class Supervisor {
     } else if (message instanceof FromAgent.Listening listening) {
       agent.member = listening.member();
     } else if (message instanceof FromAgent.Silent silent) {
-      accuse(agent, silent.hosts());
+      reportUnreachable(agent, silent.hosts());
     } else if (message instanceof FromAgent.Failed failed && !over) {
-      hosts.condemn(agent, failed.cause());
+      hosts.markForKill(agent, failed.cause());
     } else if (message instanceof FromAgent.Finished) {
       agent.finished = true;
       notifyAll();
@@ -123,13 +124,13 @@ final class Supervisor {
   }
 
   /** Hosts that do not hear each other are judged by their JVMs, which are what a side counts. */
-  private void accuse(AgentProxy agent, List<Integer> silentHosts) {
-    List<Integer> accused =
+  private void reportUnreachable(AgentProxy agent, List<Integer> silentHosts) {
+    List<Integer> suspect =
         roster.live().stream()
             .filter(jvm -> silentHosts.contains(jvm.agent.index))
             .map(jvm -> jvm.index)
             .toList();
-    roster.liveOn(agent).forEach(jvm -> accusations.add(jvm.index, accused, clockMillis));
+    roster.liveOn(agent).forEach(jvm -> partitions.add(jvm.index, suspect, clockMillis));
   }
 
   private void heard(Jvm jvm, FromAgent.OfJvm message) {
@@ -155,69 +156,69 @@ final class Supervisor {
       jvm.exiting = true;
     } else if (over || jvm.gone) {
       return;
-    } else if (message instanceof FromJvm.Enrol enrol) {
-      enrol(jvm, enrol);
+    } else if (message instanceof FromJvm.Register register) {
+      register(jvm, register);
     } else if (message instanceof FromJvm.Spawn request) {
-      recruitedNanos = System.nanoTime();
-      jvm.send(recruiter.place(request));
+      allocatedNanos = System.nanoTime();
+      jvm.send(allocator.place(request));
     } else if (message instanceof FromJvm.Silent silent) {
-      accusations.add(jvm.index, silent.jvms(), clockMillis);
+      partitions.add(jvm.index, silent.jvms(), clockMillis);
     } else if (message instanceof FromJvm.Left) {
       jvm.left = true;
       roster.announceEnd(jvm);
     } else {
-      judge(jvm, message);
+      recordOutcome(jvm, message);
     }
   }
 
-  private void enrol(Jvm jvm, FromJvm.Enrol enrol) {
+  private void register(Jvm jvm, FromJvm.Register register) {
     if (first == null) {
-      first = enrol;
-      silenceMillis = enrol.silenceMillis();
-      joinMillis = enrol.joinMillis();
+      first = register;
+      silenceMillis = register.silenceMillis();
+      joinMillis = register.joinMillis();
     }
     Optional<String> conflict =
-        enrol.terms().conflict(jvm.index, first.terms(), first.contact().jvm());
-    if (conflict.isEmpty() && enrol.service() != first.service()) {
+        register.terms().conflict(jvm.index, first.terms(), first.contact().jvm());
+    if (conflict.isEmpty() && register.service() != first.service()) {
       conflict = Optional.of("some JVMs call run and others start; all must call the same");
     }
     if (conflict.isEmpty()) {
-      jvm.service = enrol.service();
+      jvm.service = register.service();
 
-      roster.enrol(jvm, enrol.contact());
+      roster.register(jvm, register.contact());
     } else if (roster.isFormed()) {
-      jvm.condemn("was refused: " + conflict.get());
+      jvm.markForKill("was refused: " + conflict.get());
     } else {
       abort(ExitStatus.FAILED, "the job cannot form: " + conflict.get());
     }
   }
 
-  private void judge(Jvm jvm, FromJvm message) {
+  private void recordOutcome(Jvm jvm, FromJvm message) {
     if (message instanceof FromJvm.Threw threw) {
       boolean inMain = threw.rankId() == FromJvm.WHOLE_JVM;
       jvm.threwInMain |= inMain;
       String who = inMain ? "main of " + jvm.name() : rank(jvm, threw.rankId());
       if (threw.consequence()) {
-        verdict.failAsConsequence(who + " threw " + threw.stackTrace());
+        outcome.failAsConsequence(who + " threw " + threw.stackTrace());
       } else {
-        verdict.fail(ExitStatus.FAILED, who + " threw " + threw.stackTrace());
+        outcome.fail(ExitStatus.FAILED, who + " threw " + threw.stackTrace());
       }
     } else if (message instanceof FromJvm.Crashed crashed) {
       if (crashed.rankId() == FromJvm.WHOLE_JVM) {
         jvm.blame("called crash");
       } else {
-        verdict.warn(rank(jvm, crashed.rankId()) + " called crash");
+        outcome.warn(rank(jvm, crashed.rankId()) + " called crash");
       }
     } else if (message instanceof FromJvm.Concluded concluded) {
       jvm.concluded = true;
-      verdict.finished();
+      outcome.finished();
       if (!concluded.failure().isEmpty()) {
-        verdict.failAsConsequence(concluded.failure());
+        outcome.failAsConsequence(concluded.failure());
       }
     } else if (message instanceof FromJvm.Handled handled) {
-      verdict.handled(handled.jvm());
+      outcome.handled(handled.jvm());
     } else if (message instanceof FromJvm.Warn warning) {
-      verdict.warn(warning.message());
+      outcome.warn(warning.message());
     } else if (message instanceof FromJvm.Unusable unusable) {
       abort(ExitStatus.USAGE, unusable.reason());
     }
@@ -244,7 +245,7 @@ final class Supervisor {
     if (jvm.gone && jvm.status != null && !jvm.ended) {
       jvm.ended = true;
       if (!over) {
-        judgeEnd(jvm, jvm.status);
+        recordEnd(jvm, jvm.status);
         roster.formIfComplete();
         over |= roster.all().stream().allMatch(each -> each.ended || each.isSpare());
       }
@@ -252,15 +253,15 @@ final class Supervisor {
     notifyAll();
   }
 
-  private void judgeEnd(Jvm jvm, int status) {
+  private void recordEnd(Jvm jvm, int status) {
     String notice = jvm.subject() + " " + jvm.cause();
     boolean ownWill = jvm.exiting && !ExitStatus.isSignal(status);
 
     if (jvm.isSpare()) {
       // Before the job forms, a founder that ends the same way says it better.
       if (!jvm.left && (roster.isFormed() || !ownWill)) {
-        verdict.warn(notice);
-        recruiter.spareDied(jvm);
+        outcome.warn(notice);
+        allocator.spareDied(jvm);
       }
     } else if (jvm.founder && !roster.isFormed()) {
       boolean uncalled = ownWill && jvm.contact == null;
@@ -273,12 +274,12 @@ final class Supervisor {
     } else if (jvm.threwInMain) {
       return;
     } else if (jvm.concluded || jvm.left || (jvm.service && ownWill)) {
-      verdict.finished();
+      outcome.finished();
       if (ownWill && status != ExitStatus.OK) {
-        verdict.failAsConsequence(notice);
+        outcome.failAsConsequence(notice);
       }
     } else {
-      verdict.died(jvm.index, notice, jvm.service);
+      outcome.died(jvm.index, notice, jvm.service);
     }
   }
 
@@ -297,23 +298,24 @@ final class Supervisor {
     hosts.tick(millis, silenceMillis, joinMillis);
     for (Jvm jvm : roster.live()) {
       if (jvm.contact == null && jvm.agent.ready) {
-        awaitEnrolment(jvm, millis);
+        awaitRegistration(jvm, millis);
       }
     }
     long staleMillis = Math.max(COMPLAINT_MILLIS, silenceMillis / 2);
-    for (int index : accusations.losers(this::answers, clockMillis, 2 * millis, staleMillis)) {
+    for (int index : partitions.losers(this::answers, clockMillis, 2 * millis, staleMillis)) {
       Jvm loser = roster.all().get(index);
-      loser.condemn("was cut off from other JVMs of the job, and was ended");
+      loser.markForKill("was cut off from other JVMs of the job, and was ended");
       hosts.retireIfEmpty(loser.agent);
     }
-    if (recruiter.owesSpares()
-        && System.nanoTime() - recruitedNanos > TimeUnit.MILLISECONDS.toNanos(RESTOCK_AFTER_MILLIS)
+    if (allocator.owesSpares()
+        && System.nanoTime() - allocatedNanos
+            > TimeUnit.MILLISECONDS.toNanos(REPLENISH_AFTER_MILLIS)
         && roster.all().stream().noneMatch(jvm -> jvm.concluded)) {
-      recruiter.restock().forEach(this::start);
+      allocator.replenishSpares().forEach(this::start);
     }
   }
 
-  private void awaitEnrolment(Jvm jvm, long millis) {
+  private void awaitRegistration(Jvm jvm, long millis) {
     jvm.startingMillis += millis;
     if (jvm.startingMillis > joinMillis) {
       String late =
@@ -321,7 +323,7 @@ final class Supervisor {
       if (jvm.founder) {
         abort(ExitStatus.FAILED, jvm.subject() + " " + late);
       } else {
-        jvm.condemn(late);
+        jvm.markForKill(late);
       }
     }
   }
@@ -339,7 +341,7 @@ final class Supervisor {
   /** Ends the job early. An empty reason prints nothing. */
   synchronized void abort(int status, String reason) {
     if (!over) {
-      verdict.fail(status, reason);
+      outcome.fail(status, reason);
       over = true;
       notifyAll();
     }
@@ -351,9 +353,11 @@ final class Supervisor {
   }
 
   /** Has the agents end every JVM that is left once the job is over, and waits until they have. */
-  synchronized void dismiss() throws InterruptedException {
+  synchronized void stopAgents() throws InterruptedException {
     boolean early = roster.all().stream().anyMatch(jvm -> !jvm.ended && !jvm.isSpare());
-    roster.live().stream().filter(Jvm::isSpare).forEach(spare -> spare.condemn("was dismissed"));
+    roster.live().stream()
+        .filter(Jvm::isSpare)
+        .forEach(spare -> spare.markForKill("was dismissed"));
     hosts.all().forEach(agent -> agent.send(new ToAgent.Finish(early)));
     await(
         () -> hosts.all().stream().allMatch(agent -> agent.finished || agent.line == null),
@@ -372,7 +376,7 @@ final class Supervisor {
     return true;
   }
 
-  synchronized int pronounce() {
-    return verdict.pronounce();
+  synchronized int announce() {
+    return outcome.announce();
   }
 }

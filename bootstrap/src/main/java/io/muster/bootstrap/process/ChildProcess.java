@@ -2,9 +2,9 @@ package io.muster.bootstrap.process;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.muster.actors.security.Gate;
 import io.muster.actors.security.Secret;
-import io.muster.bootstrap.control.Daemon;
+import io.muster.actors.security.SecurePort;
+import io.muster.bootstrap.control.DaemonThreads;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -22,9 +22,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ChildProcess {
   private final Process process;
-  private final List<Pump> pumps;
+  private final List<OutputCopier> pumps;
 
-  private ChildProcess(Process process, List<Pump> pumps) {
+  private ChildProcess(Process process, List<OutputCopier> pumps) {
     this.process = process;
     this.pumps = pumps;
   }
@@ -49,15 +49,15 @@ public final class ChildProcess {
       // It has ended already, and its status and output say why.
     }
     if (input == null) {
-      Gate.closeQuietly(pipe);
+      SecurePort.closeQuietly(pipe);
     } else {
-      Daemon.start("input", () -> input.copyTo(pipe));
+      DaemonThreads.start("input", () -> input.copyTo(pipe));
     }
     return new ChildProcess(
         process,
         List.of(
-            Pump.start(process.getInputStream(), console::output, wholeLines),
-            Pump.start(process.getErrorStream(), console::error, wholeLines)));
+            OutputCopier.start(process.getInputStream(), console::output, wholeLines),
+            OutputCopier.start(process.getErrorStream(), console::error, wholeLines)));
   }
 
   /** In the child: reads the secret that leads its standard input. */
@@ -93,7 +93,7 @@ public final class ChildProcess {
 
   /** Waits until its output has been copied, or its pipes have been empty for that long. */
   public void drain(Duration quiet) throws InterruptedException {
-    for (Pump pump : pumps) {
+    for (OutputCopier pump : pumps) {
       pump.drain(quiet);
     }
   }

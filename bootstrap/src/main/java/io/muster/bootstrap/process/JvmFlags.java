@@ -48,15 +48,15 @@ public final class JvmFlags {
           "io.muster.runtime.collective.Collectives::start",
           "io.muster.runtime.collective.Reductions::allReduce",
           "io.muster.runtime.transport.Fragmenter::writeFrame",
-          "io.muster.actors.driver.LinkDriver::idle",
-          "io.muster.actors.driver.LinkDriver::breathe",
+          "io.muster.actors.progress.WaitLoop::idle",
+          "io.muster.actors.progress.ProgressEngine::yieldLock",
           "io.muster.runtime.matching.Incoming::start",
           "io.muster.runtime.matching.Outgoing::start",
           "io.muster.runtime.transport.Reassembler::onFrame",
           "io.muster.runtime.data.FrameBuffer::*Many",
-          "io.muster.actors.driver.LinkDriver::await",
-          "io.muster.actors.driver.LinkDriver::advance",
-          "io.muster.actors.driver.LinkDriver::unlock");
+          "io.muster.actors.progress.WaitLoop::await",
+          "io.muster.actors.progress.ProgressEngine::advance",
+          "io.muster.actors.progress.ProgressEngine::unlock");
 
   private JvmFlags() {}
 

@@ -1,6 +1,6 @@
 package io.muster.bootstrap.process;
 
-import io.muster.actors.security.Gate;
+import io.muster.actors.security.SecurePort;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -52,6 +52,6 @@ public final class StandardInput implements AutoCloseable {
 
   @Override
   public void close() {
-    Gate.closeQuietly(channel);
+    SecurePort.closeQuietly(channel);
   }
 }

@@ -3,7 +3,7 @@ package io.muster.bootstrap.program;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.muster.bootstrap.cache.Cache;
-import io.muster.bootstrap.cache.Key;
+import io.muster.bootstrap.cache.CacheKey;
 import io.muster.bootstrap.launched.MainMethod;
 import io.muster.bootstrap.process.LaunchException;
 import java.io.File;
@@ -32,7 +32,7 @@ final class SourceFile {
       throws IOException, InterruptedException {
     String text = UTF_8.decode(ByteBuffer.wrap(Files.readAllBytes(file))).toString();
     List<Path> libraries = ClassPaths.concat(ClassPaths.muster(), given);
-    Key key = new Key().jdk().text(file.getFileName().toString()).text(text);
+    CacheKey key = new CacheKey().jdk().text(file.getFileName().toString()).text(text);
     for (Path library : libraries) {
       key.stamps(ClassPaths.files(library));
     }

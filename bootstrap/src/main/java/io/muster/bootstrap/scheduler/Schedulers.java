@@ -27,14 +27,14 @@ public final class Schedulers {
    *
    * @throws IllegalStateException if a variable is wrong or missing; the message names it
    */
-  public static Optional<Enrolment> detect(Map<String, String> environment) {
+  public static Optional<ScheduledProcess> detect(Map<String, String> environment) {
     Variables env = new Variables(environment);
-    Launch launch = Launch.detect(env);
+    SchedulerEnvironment launch = SchedulerEnvironment.detect(env);
     if (launch == null) {
       if (!env.has(COORDINATOR) && !env.has(INDEX) && !env.has(JVMS)) {
         return Optional.empty();
       }
-      launch = new Launch("the MUSTER_ variables", null, null, null, null);
+      launch = new SchedulerEnvironment("the MUSTER_ variables", null, null, null, null);
     }
     Integer jvms = env.has(JVMS) ? env.number(JVMS) : launch.size();
     if (jvms == null || jvms < 1) {
@@ -71,10 +71,11 @@ public final class Schedulers {
       }
       secret = JobSecret.derive(env, launch.source() + " " + jobId);
     }
-    return Optional.of(new Enrolment(launch.source(), coordinator, index, jvms, secret));
+    return Optional.of(new ScheduledProcess(launch.source(), coordinator, index, jvms, secret));
   }
 
-  private static String coordinator(Variables env, Launch launch, @Nullable String jobId) {
+  private static String coordinator(
+      Variables env, SchedulerEnvironment launch, @Nullable String jobId) {
     String given = env.text(COORDINATOR);
     if (given != null) {
       Matcher endpoint = ENDPOINT.matcher(given);
@@ -92,7 +93,8 @@ public final class Schedulers {
     return launch.firstHost() + ":" + (FIRST_PORT + Math.floorMod(jobId.hashCode(), PORTS));
   }
 
-  private static IllegalStateException missing(Launch launch, String variable, String meaning) {
+  private static IllegalStateException missing(
+      SchedulerEnvironment launch, String variable, String meaning) {
     return new IllegalStateException(
         "Cannot form a job under %s: set %s to %s.".formatted(launch.source(), variable, meaning));
   }

@@ -1,7 +1,7 @@
 package io.muster.bootstrap.ssh;
 
+import io.muster.bootstrap.cache.CacheKey;
 import io.muster.bootstrap.cache.ClassArchive;
-import io.muster.bootstrap.cache.Key;
 import io.muster.bootstrap.process.Jdk;
 import io.muster.bootstrap.process.JvmFlags;
 import io.muster.bootstrap.process.LaunchException;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Another host, found fit for the job and holding its jars, whose agent can be started. */
 public final class RemoteHost {
   private static final int OLDEST_JAVA = 17;
-  private static final Duration SURVEY_LIMIT = Duration.ofSeconds(30);
+  private static final Duration PROBE_LIMIT = Duration.ofSeconds(30);
   private static final Duration SHIPPING_LIMIT = Duration.ofMinutes(30);
 
   private static final String MARK = RemoteShell.MARK;
@@ -48,11 +48,11 @@ public final class RemoteHost {
    * @param java the user's choice of command there; by default the launcher's own path, then the
    *     host's {@code JAVA_HOME}, then its {@code PATH}
    */
-  public static RemoteHost prepare(Ssh ssh, @Nullable String java, List<Parcel> parcels)
+  public static RemoteHost prepare(Ssh ssh, @Nullable String java, List<ClassPathJar> jars)
       throws InterruptedException {
     RemoteShell shell = RemoteShell.open(ssh.host().name(), ssh.command());
     try {
-      return prepare(ssh.host().name(), shell, java, parcels);
+      return prepare(ssh.host().name(), shell, java, jars);
     } catch (RuntimeException | InterruptedException e) {
       shell.close();
       throw e;
@@ -60,9 +60,9 @@ public final class RemoteHost {
   }
 
   private static RemoteHost prepare(
-      String name, RemoteShell shell, @Nullable String java, List<Parcel> parcels)
+      String name, RemoteShell shell, @Nullable String java, List<ClassPathJar> jars)
       throws InterruptedException {
-    List<String> facts = call(name, shell, survey(java, parcels), List.of(), SURVEY_LIMIT);
+    List<String> facts = call(name, shell, query(java, jars), List.of(), PROBE_LIMIT);
     String command =
         fact(facts, "java")
             .orElseThrow(
@@ -76,8 +76,8 @@ public final class RemoteHost {
           "%s on %s is not a working Java %d or later; give the path of one with --remote-java"
               .formatted(command, name, OLDEST_JAVA));
     }
-    List<Parcel> lacking =
-        parcels.stream().filter(p -> facts.contains(MARK + "lacks " + p.name())).toList();
+    List<ClassPathJar> lacking =
+        jars.stream().filter(p -> facts.contains(MARK + "lacks " + p.name())).toList();
     if (!lacking.isEmpty()) {
       call(name, shell, unpack(lacking), lacking, SHIPPING_LIMIT);
     }
@@ -95,10 +95,8 @@ public final class RemoteHost {
   }
 
   /** Returns these jars as a class path on that host. */
-  public String classPath(List<Parcel> parcels) {
-    return parcels.stream()
-        .map(parcel -> folder + "/" + parcel.name())
-        .collect(Collectors.joining(":"));
+  public String classPath(List<ClassPathJar> jars) {
+    return jars.stream().map(jar -> folder + "/" + jar.name()).collect(Collectors.joining(":"));
   }
 
   /**
@@ -107,11 +105,11 @@ public final class RemoteHost {
    * @param jars Muster's own, which lead the class path of every JVM that shares their archive
    */
   public Process startAgent(
-      List<Parcel> jars, List<String> flags, String mainClass, List<String> arguments)
+      List<ClassPathJar> jars, List<String> flags, String mainClass, List<String> arguments)
       throws InterruptedException {
     String classPath = classPath(jars);
     String archive =
-        folder + "/../archives/agent-" + new Key().text(java).text(classPath).name() + ".jsa";
+        folder + "/../archives/agent-" + new CacheKey().text(java).text(classPath).name() + ".jsa";
     List<String> words = new ArrayList<>(JvmFlags.forAgent(release));
     words.addAll(flags);
     words.addAll(
@@ -136,7 +134,7 @@ public final class RemoteHost {
   /**
    * Marks a jar as used by its time of access, since a class archive depends on its time of change.
    */
-  private static String survey(@Nullable String java, List<Parcel> parcels) {
+  private static String query(@Nullable String java, List<ClassPathJar> jars) {
     String candidates =
         java != null
             ? RemoteShell.quote(java)
@@ -150,18 +148,18 @@ public final class RemoteHost {
         "echo \"muster-connection $SSH_CONNECTION\";",
         ENTER_CACHE,
         "echo \"muster-folder $PWD\";",
-        "for f in " + RemoteShell.quoteAll(parcels.stream().map(Parcel::name).toList()) + "; do",
+        "for f in " + RemoteShell.quoteAll(jars.stream().map(ClassPathJar::name).toList()) + "; do",
         "if [ -f $f ]; then touch -a $f; else echo \"muster-lacks $f\"; fi; done;",
         "find . -type f -atime +90 -exec rm -f {} +; exit 0");
   }
 
   /** The jars arrive end to end. Each appears under its name whole or not at all. */
-  private static String unpack(List<Parcel> parcels) {
+  private static String unpack(List<ClassPathJar> jars) {
     StringBuilder cuts = new StringBuilder();
     long offset = 0;
-    for (Parcel parcel : parcels) {
-      cuts.append(" take %d %d %s;".formatted(offset + 1, parcel.bytes(), parcel.name()));
-      offset += parcel.bytes();
+    for (ClassPathJar jar : jars) {
+      cuts.append(" take %d %d %s;".formatted(offset + 1, jar.bytes(), jar.name()));
+      offset += jar.bytes();
     }
     String store =
         String.join(
@@ -175,9 +173,10 @@ public final class RemoteHost {
   }
 
   private static List<String> call(
-      String name, RemoteShell shell, String script, List<Parcel> input, Duration limit)
+      String name, RemoteShell shell, String script, List<ClassPathJar> input, Duration limit)
       throws InterruptedException {
-    RemoteShell.Reply reply = shell.run(script, input.stream().map(Parcel::jar).toList(), limit);
+    RemoteShell.Reply reply =
+        shell.run(script, input.stream().map(ClassPathJar::jar).toList(), limit);
     if (reply.status() != 0) {
       throw LaunchException.failed(
           "cannot put the job's jars on %s: %s"

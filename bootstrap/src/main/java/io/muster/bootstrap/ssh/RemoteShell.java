@@ -1,6 +1,6 @@
 package io.muster.bootstrap.ssh;
 
-import io.muster.bootstrap.control.Daemon;
+import io.muster.bootstrap.control.DaemonThreads;
 import io.muster.bootstrap.process.LaunchException;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
@@ -118,7 +118,7 @@ final class RemoteShell {
 
   private <T> T within(Duration limit, Callable<T> work) throws InterruptedException {
     FutureTask<T> task = new FutureTask<>(work);
-    Daemon.start("ssh", task::run);
+    DaemonThreads.start("ssh", task::run);
     try {
       return task.get(limit.toMillis(), TimeUnit.MILLISECONDS);
     } catch (TimeoutException e) {

@@ -57,10 +57,12 @@ public final class TraceFile implements AutoCloseable {
     for (TraceEvent event : events) {
       if (named.add(event.rank())) {
         String name = "rank " + event.rank() + " on " + host;
-        append(metadata("process_name", event.rank(), new Json().text("name", name)));
+        append(metadata("process_name", event.rank(), new JsonWriter().text("name", name)));
         append(
             metadata(
-                "process_sort_index", event.rank(), new Json().number("sort_index", event.rank())));
+                "process_sort_index",
+                event.rank(),
+                new JsonWriter().number("sort_index", event.rank())));
       }
       append(event, micros(event.startNanos() - aheadNanos - originNanos));
     }
@@ -87,12 +89,16 @@ public final class TraceFile implements AutoCloseable {
     }
   }
 
-  private static Json metadata(String name, int rank, Json arguments) {
-    return new Json().text("name", name).text("ph", "M").number("pid", rank).raw("args", arguments);
+  private static JsonWriter metadata(String name, int rank, JsonWriter arguments) {
+    return new JsonWriter()
+        .text("name", name)
+        .text("ph", "M")
+        .number("pid", rank)
+        .raw("args", arguments);
   }
 
-  private static Json point(TraceEvent event, String name, String phase, String time) {
-    return new Json()
+  private static JsonWriter point(TraceEvent event, String name, String phase, String time) {
+    return new JsonWriter()
         .text("name", name)
         .text("ph", phase)
         .number("pid", event.rank())
@@ -105,7 +111,7 @@ public final class TraceFile implements AutoCloseable {
     return positive / 1000 + "." + Long.toString(1000 + positive % 1000).substring(1);
   }
 
-  private void append(Json event) {
+  private void append(JsonWriter event) {
     batch.append(empty ? "\n" : ",\n").append(event);
     empty = false;
   }

@@ -3,7 +3,7 @@ package io.muster.bootstrap.control;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.muster.actors.membership.Contact;
+import io.muster.actors.spec.Contact;
 import io.muster.runtime.status.RankReport;
 import io.muster.runtime.status.TraceEvent;
 import java.io.ByteArrayInputStream;
@@ -22,9 +22,9 @@ class FramesTest {
           new FromJvm.Left(),
           new FromJvm.Threw(3, true, "é\0\n".repeat(30)),
           new FromJvm.Spawn("request", List.of(1, -1), new byte[] {1, 2, 3}, List.of(4)),
-          new FromJvm.Enrol(
+          new FromJvm.Register(
               new Contact(1, 2, "host", "machine", 3, "f", "::1", 4, 5),
-              new Terms(List.of(new Terms.Term("name", "value"))),
+              new JobFingerprint(List.of(new JobFingerprint.Term("name", "value"))),
               true,
               "folder",
               Long.MAX_VALUE,

@@ -3,10 +3,10 @@ package io.muster.bootstrap.launcher;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.muster.actors.cluster.Peer;
-import io.muster.actors.membership.Contact;
+import io.muster.actors.spec.Contact;
 import io.muster.bootstrap.control.FromAgent;
 import io.muster.bootstrap.control.FromJvm;
-import io.muster.bootstrap.control.Terms;
+import io.muster.bootstrap.control.JobFingerprint;
 import io.muster.bootstrap.control.ToAgent;
 import io.muster.bootstrap.control.ToJvm;
 import io.muster.bootstrap.hosts.Host;
@@ -33,8 +33,8 @@ class SupervisorTest {
 
   SupervisorTest() {
     List<Host> hosts = List.of(new Host("a", null, 1), new Host("b", null, 2));
-    Plan plan =
-        new Plan(
+    JobSpec plan =
+        new JobSpec(
             new Executable("app", List.of(), "App"),
             List.of(),
             List.of(hosts.get(0), hosts.get(1), hosts.get(1)),
@@ -49,9 +49,11 @@ class SupervisorTest {
             List.of(),
             null);
     InetAddress address = InetAddress.getLoopbackAddress();
-    List<Site> sites = hosts.stream().map(host -> new Site(host, true, "", address)).toList();
+    List<ReadyHost> readyHosts =
+        hosts.stream().map(host -> new ReadyHost(host, true, "", address)).toList();
     supervisor =
-        new Supervisor(new Briefs(plan, 3, 2, "job", Path.of("listing")), sites, 8, said::add);
+        new Supervisor(
+            new StartupMessages(plan, 3, 2, "job", Path.of("listing")), readyHosts, 8, said::add);
     for (AgentProxy agent : supervisor.agents()) {
       supervisor.connected(agent, "address", told.get(agent.index)::add, () -> {});
       supervisor.heard(agent, new FromAgent.Listening(new Peer(agent.index, "address", 1)));
@@ -63,9 +65,9 @@ class SupervisorTest {
           Math.min(jvm, 1),
           new FromAgent.Heard(
               jvm,
-              new FromJvm.Enrol(
+              new FromJvm.Register(
                   contact,
-                  new Terms(List.of()),
+                  new JobFingerprint(List.of()),
                   false,
                   "",
                   TICKS_PER_LEASE * TICK_MILLIS,

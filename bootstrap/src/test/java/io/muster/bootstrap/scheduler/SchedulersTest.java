@@ -33,7 +33,7 @@ class SchedulersTest {
   @TempDir Path home;
 
   /** Later settings replace earlier ones, as in a shell. */
-  private Optional<Enrolment> detect(String settings) {
+  private Optional<ScheduledProcess> detect(String settings) {
     Map<String, String> env = new HashMap<>(Map.of("HOME", home.toString()));
     Matcher setting = Pattern.compile("(\\w+)=(\\S*)").matcher(settings);
     while (setting.find()) {
@@ -42,7 +42,7 @@ class SchedulersTest {
     return Schedulers.detect(env);
   }
 
-  private Enrolment enrol(String settings) {
+  private ScheduledProcess enrol(String settings) {
     return detect(settings).orElseThrow();
   }
 
@@ -65,20 +65,20 @@ class SchedulersTest {
 
   @Test
   void aSlurmStepMeetsOnItsFirstHost() {
-    Enrolment two = enrol(STEP);
+    ScheduledProcess two = enrol(STEP);
     assertThat(two.toString()).matches("JVM 2 of 4 under Slurm, coordinator c07:2\\d{4}");
     assertThat(enrol(STEP + "SLURM_PROCID=0 PMI_RANK=0 PMI_SIZE=4"))
-        .isEqualTo(new Enrolment("Slurm", two.coordinator(), 0, 4, two.secret()));
+        .isEqualTo(new ScheduledProcess("Slurm", two.coordinator(), 0, 4, two.secret()));
     assertThat(enrol(STEP + "SLURM_STEP_NODELIST=c07").coordinator()).startsWith("127.0.0.1:");
   }
 
   @Test
   void otherStepsAndJobsGetOtherPortsAndSecrets() {
-    List<Enrolment> all =
+    List<ScheduledProcess> all =
         List.of(enrol(STEP), enrol(STEP + "SLURM_STEP_ID=1"), enrol(STEP + "SLURM_JOB_ID=813"));
-    assertThat(all).extracting(Enrolment::coordinator).doesNotHaveDuplicates();
+    assertThat(all).extracting(ScheduledProcess::coordinator).doesNotHaveDuplicates();
     assertThat(all)
-        .extracting(Enrolment::secret)
+        .extracting(ScheduledProcess::secret)
         .doesNotHaveDuplicates()
         .doesNotContain(enrol(STEP + "HOME=~/other").secret());
   }
@@ -94,13 +94,13 @@ class SchedulersTest {
 
   @Test
   void eachOfOurVariablesWinsOnItsOwn() throws IOException {
-    Enrolment plain = enrol(STEP);
+    ScheduledProcess plain = enrol(STEP);
     assertThat(enrol(STEP + "MUSTER_COORDINATOR=[::1]:9"))
-        .isEqualTo(new Enrolment("Slurm", "[::1]:9", 2, 4, plain.secret()));
+        .isEqualTo(new ScheduledProcess("Slurm", "[::1]:9", 2, 4, plain.secret()));
     assertThat(enrol(STEP + "MUSTER_INDEX=3"))
-        .isEqualTo(new Enrolment("Slurm", plain.coordinator(), 3, 4, plain.secret()));
+        .isEqualTo(new ScheduledProcess("Slurm", plain.coordinator(), 3, 4, plain.secret()));
     assertThat(enrol(STEP + "MUSTER_SECRET=" + SECRET))
-        .isEqualTo(new Enrolment("Slurm", plain.coordinator(), 2, 4, SECRET));
+        .isEqualTo(new ScheduledProcess("Slurm", plain.coordinator(), 2, 4, SECRET));
     Files.writeString(home.resolve("key"), SECRET + "\n");
     assertThat(enrol(STEP + "MUSTER_SECRET_FILE=~/key").secret()).isEqualTo(SECRET);
     assertThat(enrol(STEP + OWN).jvms()).isEqualTo(5);
@@ -108,8 +108,8 @@ class SchedulersTest {
 
   @Test
   void anIndexedJobSuppliesTheIndex() {
-    Enrolment pod = enrol(OWN + "JOB_COMPLETION_INDEX=4");
-    assertThat(pod).isEqualTo(new Enrolment("Kubernetes", "head:7000", 4, 5, SECRET));
+    ScheduledProcess pod = enrol(OWN + "JOB_COMPLETION_INDEX=4");
+    assertThat(pod).isEqualTo(new ScheduledProcess("Kubernetes", "head:7000", 4, 5, SECRET));
     assertThat(pod.toString()).doesNotContain(SECRET);
   }
 

@@ -48,13 +48,13 @@ public final class Bench implements Program {
     }
     Consumer<String> announce = reporter ? progressLine() : label -> {};
 
-    List<Result> results = new ArrayList<>();
+    List<Measurement> results = new ArrayList<>();
     // Recovery comes last, so a rank that it starts has missed the other cases.
     if (!rank.isSpawned()) {
       results.addAll(measureCases(world, announce));
     }
     results.addAll(
-        new Recovery(rank, plan.maxWarmUpNanos())
+        new RecoveryBench(rank, plan.maxWarmUpNanos())
             .measure(plan.recoveries(), plan.kills(), announce));
 
     if (reporter) {
@@ -85,10 +85,10 @@ public final class Bench implements Program {
     return label -> progress.println("[" + ++started[0] + "/" + total + "] " + label);
   }
 
-  private List<Result> measureCases(Communicator world, Consumer<String> announce) {
+  private List<Measurement> measureCases(Communicator world, Consumer<String> announce) {
     long roomBytes = roomBytes(world);
     Sampler sampler = new Sampler(world, plan.measureNanos(), plan.maxWarmUpNanos());
-    List<Result> results = new ArrayList<>();
+    List<Measurement> results = new ArrayList<>();
     for (Plan.Case next : plan.cases()) {
       Benchmark benchmark = next.benchmark();
       if (benchmark.footprintBytes(next.bytes(), world.size()) > roomBytes) {
@@ -96,7 +96,7 @@ public final class Bench implements Program {
         continue;
       }
       announce.accept(next.label());
-      Operation operation = benchmark.setup().apply(world, next.bytes() / Double.BYTES);
+      TimedOperation operation = benchmark.setup().apply(world, next.bytes() / Double.BYTES);
       results.add(sampler.measure(benchmark.name(), next.bytes(), operation));
     }
     return results;

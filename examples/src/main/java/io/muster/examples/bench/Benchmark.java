@@ -12,7 +12,10 @@ import java.util.function.Function;
  * @param setup makes a rank's side of it, for a length in doubles; collective
  */
 record Benchmark(
-    String name, String group, boolean sized, BiFunction<Communicator, Integer, Operation> setup) {
+    String name,
+    String group,
+    boolean sized,
+    BiFunction<Communicator, Integer, TimedOperation> setup) {
   private static final String MESSAGES = "messages";
   private static final String COLLECTIVES = "collectives";
   private static final String WINDOWS = "windows";
@@ -20,33 +23,34 @@ record Benchmark(
 
   static final List<Benchmark> ALL =
       List.of(
-          new Benchmark("roundtrip", MESSAGES, true, Messages::roundTrip),
-          new Benchmark("bandwidth", MESSAGES, true, (world, n) -> Messages.stream(world, n, 16)),
-          unsized("rate", MESSAGES, world -> Messages.stream(world, 1, 256)),
-          unsized("pending", MESSAGES, world -> Messages.pastPendingReceives(world, 1)),
-          unsized("unexpected", MESSAGES, world -> Messages.pastUnexpectedMessages(world, 1)),
-          unsized("barrier", COLLECTIVES, Collectives::barrier),
-          unsized("allreduce-scalar", COLLECTIVES, Collectives::allReduceScalar),
-          new Benchmark("allreduce", COLLECTIVES, true, Collectives::allReduce),
-          new Benchmark("broadcast", COLLECTIVES, true, Collectives::broadcast),
-          new Benchmark("reduce", COLLECTIVES, true, Collectives::reduce),
-          new Benchmark("gather", COLLECTIVES, true, Collectives::gather),
-          new Benchmark("scatter", COLLECTIVES, true, Collectives::scatter),
-          new Benchmark("allgather", COLLECTIVES, true, Collectives::allGather),
-          new Benchmark("alltoall", COLLECTIVES, true, Collectives::allToAll),
-          new Benchmark("reduce-scatter", COLLECTIVES, true, Collectives::reduceScatter),
-          new Benchmark("scan", COLLECTIVES, true, Collectives::scan),
-          new Benchmark("exclusive-scan", COLLECTIVES, true, Collectives::exclusiveScan),
-          new Benchmark("get", WINDOWS, true, Windows::get),
-          new Benchmark("put", WINDOWS, true, Windows::put),
-          new Benchmark("accumulate", WINDOWS, true, Windows::accumulate),
-          unsized("fetch-and-op", WINDOWS, Windows::fetchAndOp),
-          unsized("lock", WINDOWS, Windows::lock),
-          unsized("task", TASKS, Tasks::roundTrip),
-          unsized("reduction-barrier", TASKS, Tasks::generation));
+          new Benchmark("roundtrip", MESSAGES, true, MessageBench::roundTrip),
+          new Benchmark(
+              "bandwidth", MESSAGES, true, (world, n) -> MessageBench.stream(world, n, 16)),
+          unsized("rate", MESSAGES, world -> MessageBench.stream(world, 1, 256)),
+          unsized("pending", MESSAGES, world -> MessageBench.pastPendingReceives(world, 1)),
+          unsized("unexpected", MESSAGES, world -> MessageBench.pastUnexpectedMessages(world, 1)),
+          unsized("barrier", COLLECTIVES, CollectiveBench::barrier),
+          unsized("allreduce-scalar", COLLECTIVES, CollectiveBench::allReduceScalar),
+          new Benchmark("allreduce", COLLECTIVES, true, CollectiveBench::allReduce),
+          new Benchmark("broadcast", COLLECTIVES, true, CollectiveBench::broadcast),
+          new Benchmark("reduce", COLLECTIVES, true, CollectiveBench::reduce),
+          new Benchmark("gather", COLLECTIVES, true, CollectiveBench::gather),
+          new Benchmark("scatter", COLLECTIVES, true, CollectiveBench::scatter),
+          new Benchmark("allgather", COLLECTIVES, true, CollectiveBench::allGather),
+          new Benchmark("alltoall", COLLECTIVES, true, CollectiveBench::allToAll),
+          new Benchmark("reduce-scatter", COLLECTIVES, true, CollectiveBench::reduceScatter),
+          new Benchmark("scan", COLLECTIVES, true, CollectiveBench::scan),
+          new Benchmark("exclusive-scan", COLLECTIVES, true, CollectiveBench::exclusiveScan),
+          new Benchmark("get", WINDOWS, true, WindowBench::get),
+          new Benchmark("put", WINDOWS, true, WindowBench::put),
+          new Benchmark("accumulate", WINDOWS, true, WindowBench::accumulate),
+          unsized("fetch-and-op", WINDOWS, WindowBench::fetchAndOp),
+          unsized("lock", WINDOWS, WindowBench::lock),
+          unsized("task", TASKS, TaskBench::roundTrip),
+          unsized("reduction-barrier", TASKS, TaskBench::generation));
 
   private static Benchmark unsized(
-      String name, String group, Function<Communicator, Operation> setup) {
+      String name, String group, Function<Communicator, TimedOperation> setup) {
     return new Benchmark(name, group, false, (world, length) -> setup.apply(world));
   }
 

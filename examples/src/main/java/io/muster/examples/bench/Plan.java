@@ -13,7 +13,7 @@ import java.util.Set;
 /** What the command line asks the benchmark to do. */
 record Plan(
     List<Case> cases,
-    List<Recovery.Way> recoveries,
+    List<RecoveryBench.Way> recoveries,
     int kills,
     long measureNanos,
     long maxWarmUpNanos,
@@ -59,10 +59,10 @@ record Plan(
     List<Integer> sizes =
         list(arguments, "--sizes", "8,1KiB,64KiB,4MiB").stream().map(Units::parseBytes).toList();
     Set<Case> cases = new LinkedHashSet<>();
-    Set<Recovery.Way> recoveries = EnumSet.noneOf(Recovery.Way.class);
+    Set<RecoveryBench.Way> recoveries = EnumSet.noneOf(RecoveryBench.Way.class);
     for (String choice : list(arguments, "--only", "messages,collectives,windows,tasks")) {
-      List<Recovery.Way> ways =
-          EnumSet.allOf(Recovery.Way.class).stream()
+      List<RecoveryBench.Way> ways =
+          EnumSet.allOf(RecoveryBench.Way.class).stream()
               .filter(way -> choice.equals("recovery") || choice.equals(way.label()))
               .toList();
       recoveries.addAll(ways);

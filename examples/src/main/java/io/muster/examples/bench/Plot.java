@@ -27,9 +27,9 @@ final class Plot {
   /** Maps values to pixels, logarithmically. */
   private record Axis(double min, double max, double from, double to) {
     /** Returns an axis of whole powers of ten around all the times. */
-    static Axis ofTimes(List<Result> results, double from, double to) {
-      double min = results.stream().mapToDouble(Result::medianNanos).min().orElseThrow();
-      double max = results.stream().mapToDouble(Result::p99Nanos).max().orElseThrow();
+    static Axis ofTimes(List<Measurement> results, double from, double to) {
+      double min = results.stream().mapToDouble(Measurement::medianNanos).min().orElseThrow();
+      double max = results.stream().mapToDouble(Measurement::p99Nanos).max().orElseThrow();
       return new Axis(
           Math.pow(10, Math.floor(Math.log10(min))),
           Math.pow(10, Math.floor(Math.log10(max)) + 1),
@@ -46,7 +46,7 @@ final class Plot {
 
   private Plot() {}
 
-  static String svg(List<Result> results, int ranks) {
+  static String svg(List<Measurement> results, int ranks) {
     Plot plot = new Plot();
     plot.svg.text(16, 28, "start", 17, INK, "Muster on " + ranks + " ranks: time per operation");
     plot.svg.dot(WIDTH - 230, 23, MEDIAN);
@@ -59,20 +59,20 @@ final class Plot {
   }
 
   /** Returns where the next part may start. */
-  private int panels(List<Result> results, int top) {
-    List<Integer> sizes = results.stream().map(Result::bytes).distinct().sorted().toList();
-    Map<String, List<Result>> byName =
-        results.stream().collect(groupingBy(Result::name, LinkedHashMap::new, toList()));
+  private int panels(List<Measurement> results, int top) {
+    List<Integer> sizes = results.stream().map(Measurement::bytes).distinct().sorted().toList();
+    Map<String, List<Measurement>> byName =
+        results.stream().collect(groupingBy(Measurement::name, LinkedHashMap::new, toList()));
     int panel = 0;
-    for (Map.Entry<String, List<Result>> series : byName.entrySet()) {
+    for (Map.Entry<String, List<Measurement>> series : byName.entrySet()) {
       int left = panel % COLUMNS * PANEL_WIDTH;
       int upper = top + panel / COLUMNS * PANEL_HEIGHT;
       Axis x = new Axis(sizes.get(0), sizes.get(sizes.size() - 1), left + 64, left + 292);
       Axis y = Axis.ofTimes(results, upper + PANEL_HEIGHT - 32, upper + 28);
       svg.text(x.from(), upper + 16, "start", 14, INK, series.getKey());
       grid(x, y, sizes);
-      curve(series.getValue(), x, y, Result::p99Nanos, P99);
-      curve(series.getValue(), x, y, Result::medianNanos, MEDIAN);
+      curve(series.getValue(), x, y, Measurement::p99Nanos, P99);
+      curve(series.getValue(), x, y, Measurement::medianNanos, MEDIAN);
       panel++;
     }
     return top + (panel + COLUMNS - 1) / COLUMNS * PANEL_HEIGHT;
@@ -94,17 +94,17 @@ final class Plot {
   }
 
   private void curve(
-      List<Result> series, Axis x, Axis y, ToDoubleFunction<Result> nanos, String color) {
+      List<Measurement> series, Axis x, Axis y, ToDoubleFunction<Measurement> nanos, String color) {
     svg.polyline(
         series.stream()
-            .sorted(Comparator.comparingInt(Result::bytes))
+            .sorted(Comparator.comparingInt(Measurement::bytes))
             .map(it -> new Svg.Point(x.at(it.bytes()), y.at(nanos.applyAsDouble(it))))
             .toList(),
         color);
   }
 
   /** Returns where the next part may start. */
-  private int rows(List<Result> results, int top) {
+  private int rows(List<Measurement> results, int top) {
     if (results.isEmpty()) {
       return top;
     }
@@ -115,7 +115,7 @@ final class Plot {
       svg.text(x.at(nanos), bottom + 16, "middle", 11, INK, Units.time(nanos));
     }
     int y = top + 12 + ROW_HEIGHT / 2;
-    for (Result result : results) {
+    for (Measurement result : results) {
       svg.text(x.from() - 10, y + 4, "end", 13, INK, result.name());
       svg.line(x.from(), y, x.to(), y, GRID);
       svg.dot(x.at(result.p99Nanos()), y, P99);

@@ -10,7 +10,7 @@ final class Report {
   private Report() {}
 
   /** Returns a table for people, in ASCII so that it survives any terminal's encoding. */
-  static String table(List<Result> results) {
+  static String table(List<Measurement> results) {
     StringBuilder table = new StringBuilder();
     table.append(
         ROW.formatted(
@@ -23,7 +23,7 @@ final class Report {
             "alloc B",
             "samples",
             "batch"));
-    for (Result result : results) {
+    for (Measurement result : results) {
       boolean sized = result.bytes() > 0;
       table.append(
           ROW.formatted(
@@ -40,10 +40,10 @@ final class Report {
     return table.toString();
   }
 
-  static String csv(List<Result> results, int ranks) {
+  static String csv(List<Measurement> results, int ranks) {
     StringBuilder csv =
         new StringBuilder("benchmark,bytes,ranks,median_us,p99_us,allocated_bytes,samples,batch\n");
-    for (Result result : results) {
+    for (Measurement result : results) {
       csv.append(
           "%s,%s,%s,%s,%s,%s,%s,%s\n"
               .formatted(

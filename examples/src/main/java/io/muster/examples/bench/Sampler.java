@@ -50,7 +50,7 @@ final class Sampler {
   }
 
   /** Collective: checks an operation, warms it up, times it, and checks the compiled code too. */
-  Result measure(String name, int bytes, Operation operation) {
+  Measurement measure(String name, int bytes, TimedOperation operation) {
     check(operation);
     Pace pace = warmUp(operation.call());
     allocatedBytes = 0;
@@ -69,10 +69,10 @@ final class Sampler {
             ? (double) allocatedBytes / count / batch
             : Double.NaN;
     return world.allReduceObject(
-        Result.of(name, bytes, samples, count, batch, allocated), Result::worst);
+        Measurement.of(name, bytes, samples, count, batch, allocated), Measurement::worst);
   }
 
-  private void check(Operation operation) {
+  private void check(TimedOperation operation) {
     operation.clear().run();
     world.barrier();
     operation.call().run();

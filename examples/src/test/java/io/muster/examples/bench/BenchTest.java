@@ -81,7 +81,7 @@ class BenchTest {
   @Test
   void anOperationThatDeliversWrongDataFailsTheRun() {
     Buffer into = new Buffer(4);
-    Operation lazy = Operation.IDLE.checked(into::clear, () -> into.expect(i -> 1));
+    TimedOperation lazy = TimedOperation.IDLE.checked(into::clear, () -> into.expect(i -> 1));
 
     assertThatThrownBy(
             () -> Muster.run(rank -> new Sampler(rank.world(), 1, 1).measure("lazy", 32, lazy)))
@@ -92,7 +92,7 @@ class BenchTest {
   void figuresArePerOperationAndIgnoreUnusedSamples() {
     long[] nanos = LongStream.rangeClosed(1, 300).map(n -> n <= 200 ? 201 - n : 0).toArray();
 
-    Result result = Result.of("x", 8, nanos, 200, 10, 0);
+    Measurement result = Measurement.of("x", 8, nanos, 200, 10, 0);
 
     assertThat(result.medianNanos()).isEqualTo(10.05);
     assertThat(result.p99Nanos()).isEqualTo(19.8);
@@ -106,7 +106,8 @@ class BenchTest {
         .map(Plan.Case::label)
         .containsExactly(
             "roundtrip 8 B", "roundtrip 64 KiB", "allreduce 8 MiB", "task", "reduction-barrier");
-    assertThat(plan.recoveries()).containsExactly(Recovery.Way.REPAIR, Recovery.Way.SHRINK);
+    assertThat(plan.recoveries())
+        .containsExactly(RecoveryBench.Way.REPAIR, RecoveryBench.Way.SHRINK);
   }
 
   @ParameterizedTest

@@ -1,35 +1,35 @@
 package io.muster.runtime.barrier;
 
-import io.muster.runtime.barrier.BarrierSignal.Direct;
-import io.muster.runtime.barrier.BarrierSignal.ToMembers;
-import io.muster.runtime.barrier.BarrierSignal.ToOwner;
-import io.muster.runtime.barrier.Ledger.Effect;
+import io.muster.runtime.barrier.BarrierMessage.Direct;
+import io.muster.runtime.barrier.BarrierMessage.ToMembers;
+import io.muster.runtime.barrier.BarrierMessage.ToOwner;
+import io.muster.runtime.barrier.BarrierState.Effect;
+import io.muster.runtime.control.Port;
+import io.muster.runtime.control.Protocol;
+import io.muster.runtime.control.Requests;
 import io.muster.runtime.event.Failure;
 import io.muster.runtime.event.Result;
 import io.muster.runtime.settings.Setting;
-import io.muster.runtime.signal.Port;
-import io.muster.runtime.signal.Protocol;
-import io.muster.runtime.signal.Requests;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The barriers of one communicator: routes their signals, and fans results out by a tree. */
+/** The barriers of one communicator: routes their messages, and fans results out by a tree. */
 public final class Barriers implements Protocol {
   public static final int OWNER = 0;
   private static final int FAN_OUT = 4;
 
   private final Port port;
   private final Requests requests;
-  private final Function<Owner.Spec, Owner> actors;
-  private final Map<Integer, Seat> seats = new HashMap<>();
-  private final Map<Integer, Owner> owners = new HashMap<>();
+  private final Function<BarrierOwner.Spec, BarrierOwner> actors;
+  private final Map<Integer, BarrierMember> members = new HashMap<>();
+  private final Map<Integer, BarrierOwner> owners = new HashMap<>();
   private int nextId;
   private int unanswered;
 
-  public Barriers(Port port, Requests requests, Function<Owner.Spec, Owner> actors) {
+  public Barriers(Port port, Requests requests, Function<BarrierOwner.Spec, BarrierOwner> actors) {
     this.port = port;
     this.requests = requests;
     this.actors = actors;
@@ -38,29 +38,32 @@ public final class Barriers implements Protocol {
   /**
    * Every member calls it in the same order, before the collective that lets any of them use it.
    */
-  public Seat create(int arrivals, Function<List<Result>, Result> fold) {
-    port.checkRoom(seats.size(), "barriers (close those that are done)");
+  public BarrierMember create(int arrivals, Function<List<Result>, Result> fold) {
+    port.checkRoom(members.size(), "barriers (close those that are done)");
     int id = nextId++;
-    Seat seat = new Seat(port, id, this::toOwner);
-    seats.put(id, seat);
+    BarrierMember barrierMember = new BarrierMember(port, id, this::toOwner);
+    members.put(id, barrierMember);
     if (port.rank() == OWNER) {
       long limitBytes = port.scope().settings().number(Setting.BARRIER_BYTES);
-      Ledger ledger = new Ledger(id, port.size(), arrivals, limitBytes, fold);
-      owners.put(id, actors.apply(new Owner.Spec(ledger, port.scope(), seat, this::apply)));
+      BarrierState barrierState = new BarrierState(id, port.size(), arrivals, limitBytes, fold);
+      owners.put(
+          id,
+          actors.apply(
+              new BarrierOwner.Spec(barrierState, port.scope(), barrierMember, this::apply)));
     }
-    return seat;
+    return barrierMember;
   }
 
-  public @Nullable Seat seat(int id) {
-    return seats.get(id);
+  public @Nullable BarrierMember barrierMember(int id) {
+    return members.get(id);
   }
 
-  public void onSignal(int source, BarrierSignal signal) {
-    if (signal instanceof ToOwner message) {
-      tell(source, message);
-    } else if (signal instanceof ToMembers message) {
-      spread(message);
-    } else if (signal instanceof Direct direct) {
+  public void onMessage(int source, BarrierMessage message) {
+    if (message instanceof ToOwner toOwner) {
+      tell(source, toOwner);
+    } else if (message instanceof ToMembers toMembers) {
+      spread(toMembers);
+    } else if (message instanceof Direct direct) {
       deliver(direct.message());
     }
   }
@@ -69,17 +72,17 @@ public final class Barriers implements Protocol {
     if (port.rank() == OWNER) {
       tell(OWNER, message);
     } else {
-      port.signal(OWNER, message);
+      port.sendControl(OWNER, message);
     }
   }
 
   private void tell(int source, ToOwner message) {
-    Owner owner = owners.get(message.barrier());
+    BarrierOwner owner = owners.get(message.barrier());
     if (owner != null) {
       unanswered++;
       port.scope().beginWork();
       owner.tell(source, message);
-    } else if (message instanceof BarrierSignal.Adjust adjust) {
+    } else if (message instanceof BarrierMessage.Adjust adjust) {
       requests.reply(source, adjust.request(), Result.refused("the barrier is closed"));
     }
   }
@@ -89,7 +92,7 @@ public final class Barriers implements Protocol {
       if (effect instanceof Effect.Spread spread) {
         spread(spread.message());
       } else if (effect instanceof Effect.Tell tell) {
-        port.signal(tell.rank(), new Direct(tell.message().barrier(), tell.message()));
+        port.sendControl(tell.rank(), new Direct(tell.message().barrier(), tell.message()));
       } else if (effect instanceof Effect.Reply reply) {
         requests.reply(reply.rank(), reply.request(), reply.result());
       }
@@ -101,29 +104,29 @@ public final class Barriers implements Protocol {
   private void spread(ToMembers message) {
     long first = (long) port.rank() * FAN_OUT + 1;
     for (long child = first; child < Math.min(first + FAN_OUT, port.size()); child++) {
-      port.signal((int) child, message);
+      port.sendControl((int) child, message);
     }
     deliver(message);
   }
 
   private void deliver(ToMembers message) {
-    Seat seat = seats.get(message.barrier());
-    if (seat == null) {
+    BarrierMember barrierMember = members.get(message.barrier());
+    if (barrierMember == null) {
       return;
     }
-    if (message instanceof BarrierSignal.Trigger trigger) {
-      seat.onTrigger(trigger);
-    } else if (message instanceof BarrierSignal.Broken broken) {
-      seat.onBroken(broken);
+    if (message instanceof BarrierMessage.Trigger trigger) {
+      barrierMember.onTrigger(trigger);
+    } else if (message instanceof BarrierMessage.Broken broken) {
+      barrierMember.onBroken(broken);
     } else {
-      end(seat, new IllegalStateException("every member has closed this barrier"));
+      end(barrierMember, new IllegalStateException("every member has closed this barrier"));
     }
   }
 
-  private void end(Seat seat, RuntimeException cause) {
-    seats.remove(seat.id());
-    seat.end(cause);
-    Owner owner = owners.remove(seat.id());
+  private void end(BarrierMember barrierMember, RuntimeException cause) {
+    members.remove(barrierMember.id());
+    barrierMember.end(cause);
+    BarrierOwner owner = owners.remove(barrierMember.id());
     if (owner != null) {
       owner.stop();
     }
@@ -135,23 +138,23 @@ public final class Barriers implements Protocol {
   }
 
   public void onReturn() {
-    List.copyOf(seats.values()).forEach(Seat::leave);
+    List.copyOf(members.values()).forEach(BarrierMember::leave);
   }
 
   @Override
   public void onDeath(int rank) {
-    if (seats.isEmpty()) {
+    if (members.isEmpty()) {
       return;
     }
     Failure failure = Failure.of(port.deathOf(rank));
     if (rank == OWNER) {
-      seats.values().forEach(seat -> seat.breakWith(failure));
+      members.values().forEach(barrierMember -> barrierMember.breakWith(failure));
     }
-    List.copyOf(owners.keySet()).forEach(id -> tell(rank, new BarrierSignal.Died(id, failure)));
+    List.copyOf(owners.keySet()).forEach(id -> tell(rank, new BarrierMessage.Died(id, failure)));
   }
 
   @Override
   public void onEnd(RuntimeException cause) {
-    List.copyOf(seats.values()).forEach(seat -> end(seat, cause));
+    List.copyOf(members.values()).forEach(barrierMember -> end(barrierMember, cause));
   }
 }

@@ -1,11 +1,11 @@
 package io.muster.runtime.collective;
 
 import io.muster.MismatchException;
+import io.muster.runtime.control.ControlMessage;
+import io.muster.runtime.control.Port;
+import io.muster.runtime.control.Protocol;
 import io.muster.runtime.data.ScratchPool;
 import io.muster.runtime.matching.Messaging;
-import io.muster.runtime.signal.Port;
-import io.muster.runtime.signal.Protocol;
-import io.muster.runtime.signal.Signal;
 import java.util.ArrayList;
 import java.util.List;
 import org.agrona.collections.Int2ObjectHashMap;
@@ -41,7 +41,7 @@ public final class Collectives implements Protocol, Messaging.Observer {
   private @Nullable RuntimeException broken;
 
   /** Says which call the sender is in. */
-  public record Inquiry(int sequence, long signature) implements Signal {
+  public record Inquiry(int sequence, long signature) implements ControlMessage {
     @Override
     public boolean isActivity() {
       return false;
@@ -125,7 +125,7 @@ public final class Collectives implements Protocol, Messaging.Observer {
     for (Schedule schedule : runningNow()) {
       if (++schedule.ticks >= TICKS_BEFORE_INQUIRY) {
         Inquiry inquiry = new Inquiry(schedule.sequence, schedule.signature);
-        schedule.takeUnaskedPeers().forEach(peer -> port.signal(peer, inquiry));
+        schedule.takeUnaskedPeers().forEach(peer -> port.sendControl(peer, inquiry));
       }
     }
   }

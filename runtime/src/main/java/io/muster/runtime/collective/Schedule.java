@@ -7,9 +7,9 @@ import io.muster.runtime.data.ElementType;
 import io.muster.runtime.data.Operator;
 import io.muster.runtime.data.Reduction;
 import io.muster.runtime.data.Span;
-import io.muster.runtime.event.Need;
 import io.muster.runtime.event.Operation;
 import io.muster.runtime.event.Scope;
+import io.muster.runtime.event.WaitReason;
 import io.muster.runtime.event.Work;
 import io.muster.runtime.matching.Receive;
 import java.util.ArrayList;
@@ -315,9 +315,9 @@ public final class Schedule extends Operation implements Operation.Observer {
   }
 
   @Override
-  public Need need() {
+  public WaitReason waitReason() {
     List<Integer> others = IntStream.range(0, size()).filter(r -> r != rank()).boxed().toList();
-    return new Need(
+    return new WaitReason(
         Signature.describe(signature),
         owner.port.ids(awaitedPeers()),
         owner.port.ids(others),

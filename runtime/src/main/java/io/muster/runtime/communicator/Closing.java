@@ -1,8 +1,7 @@
 package io.muster.runtime.communicator;
 
-import io.muster.runtime.recovery.Recovery;
-import io.muster.runtime.signal.Port;
-import io.muster.runtime.signal.Signal;
+import io.muster.runtime.control.ControlMessage;
+import io.muster.runtime.control.Port;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.LongSupplier;
@@ -23,18 +22,18 @@ final class Closing {
   /** At rank 0: how many agreements each member had concluded when it last reported. */
   private final Map<Integer, Long> reports = new HashMap<>();
 
-  private long reported = Recovery.BUSY;
+  private long reported = RecoveryCalls.BUSY;
 
   /** They follow whatever the member sent before in the same lane. */
-  public sealed interface CloseSignal extends Signal {
+  public sealed interface CloseMessage extends ControlMessage {
     @Override
     default boolean isBulky() {
       return true;
     }
 
-    record Closed(long agreements) implements CloseSignal {}
+    record Closed(long agreements) implements CloseMessage {}
 
-    record Free() implements CloseSignal {}
+    record Free() implements CloseMessage {}
   }
 
   Closing(Port port, LongSupplier agreements, Runnable free) {
@@ -43,17 +42,17 @@ final class Closing {
     this.free = free;
   }
 
-  /** This member has closed and has nothing under way. Says so if that is news. */
+  /** This member has closed and has nothing under way. Says so unless it has. */
   void announce() {
     long concluded = agreements.getAsLong();
     if (concluded > reported) {
       reported = concluded;
-      port.signal(0, new CloseSignal.Closed(concluded));
+      port.sendControl(0, new CloseMessage.Closed(concluded));
     }
   }
 
-  void onSignal(int source, CloseSignal signal) {
-    if (signal instanceof CloseSignal.Closed closed) {
+  void onMessage(int source, CloseMessage message) {
+    if (message instanceof CloseMessage.Closed closed) {
       reports.put(source, closed.agreements());
       freeIfAllClosed();
     } else {
@@ -70,7 +69,7 @@ final class Closing {
     if (IntStream.range(0, port.size())
         .allMatch(rank -> port.isFailed(rank) || latest.equals(reports.get(rank)))) {
       for (int to = 1; to < port.size(); to++) {
-        port.signal(to, new CloseSignal.Free());
+        port.sendControl(to, new CloseMessage.Free());
       }
       free.run();
     }

@@ -4,33 +4,17 @@ import io.muster.MismatchException;
 import io.muster.RankFailedException;
 import io.muster.RevokedException;
 import io.muster.TaskFailedException;
-import io.muster.runtime.barrier.BarrierSignal;
-import io.muster.runtime.barrier.Barriers;
-import io.muster.runtime.collective.Collectives;
+import io.muster.runtime.control.ControlCodec;
+import io.muster.runtime.control.ControlMessage;
+import io.muster.runtime.control.Port;
 import io.muster.runtime.event.Outcome;
-import io.muster.runtime.matching.MatchSignal;
-import io.muster.runtime.matching.Messaging;
-import io.muster.runtime.recovery.ConsensusSignal;
-import io.muster.runtime.recovery.Death;
-import io.muster.runtime.recovery.Recovery;
+import io.muster.runtime.group.Death;
+import io.muster.runtime.group.Member;
+import io.muster.runtime.recovery.ConsensusMessage;
 import io.muster.runtime.recovery.Revocation;
-import io.muster.runtime.run.Engine;
-import io.muster.runtime.run.Participant;
-import io.muster.runtime.signal.Port;
-import io.muster.runtime.signal.Protocol;
-import io.muster.runtime.signal.Requests;
-import io.muster.runtime.signal.Signal;
-import io.muster.runtime.signal.SignalCodec;
-import io.muster.runtime.task.TaskSignal;
-import io.muster.runtime.task.Tasks;
-import io.muster.runtime.task.UserEvents;
 import io.muster.runtime.transport.Header;
-import io.muster.runtime.transport.Kind;
-import io.muster.runtime.transport.Lane;
 import io.muster.runtime.transport.Mailbox;
 import io.muster.runtime.transport.Sink;
-import io.muster.runtime.window.LockSignal;
-import io.muster.runtime.window.Windows;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -40,38 +24,22 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One member's end of one communicator: its view of the group, and the protocols that run over it.
+ * One member's end of one communicator: its group, who has failed, and whether it is revoked or
+ * closed.
  *
  * <p>An endpoint exists before its id is given to anyone, and keeps what comes until it learns its
  * group. So no message is ever too early, and one for an unknown id is simply too late.
  */
 public final class Endpoint implements Port {
-  /** The signals that endpoints exchange. */
-  public static final List<Class<?>> SIGNALS =
-      List.of(
-          MatchSignal.class,
-          Collectives.Inquiry.class,
-          Requests.Reply.class,
-          TaskSignal.class,
-          BarrierSignal.class,
-          LockSignal.class,
-          Revocation.Revoke.class,
-          ConsensusSignal.class,
-          Closing.CloseSignal.class);
 
-  public final Messaging messaging;
-  public final Collectives collectives;
-  public final Requests requests;
-  public final Tasks tasks;
-  public final UserEvents userEvents;
-  public final Barriers barriers;
-  public final Windows windows;
-  public final Recovery recovery;
+  public final Protocols protocols;
+  public final RecoveryCalls recovery;
 
-  private final Participant participant;
+  private final Communicators communicators;
+  private final RankScope scope;
   private final Mailbox mailbox;
-  private final SignalCodec signals;
-  private final List<Protocol> protocols;
+  private final ControlCodec controlCodec;
+
   private final Revocation revocation = new Revocation(this);
   private final Closing closing;
 
@@ -85,105 +53,79 @@ public final class Endpoint implements Port {
   private boolean closed;
 
   @SuppressWarnings("NullAway") // The protocols only keep this port until it is whole.
-  public Endpoint(Participant participant, Mailbox mailbox) {
-    Engine engine = participant.engine();
-    this.participant = participant;
+  Endpoint(Communicators communicators, Mailbox mailbox) {
+    this.communicators = communicators;
+    this.scope = communicators.scope;
     this.mailbox = mailbox;
-    this.signals = engine.signals();
-    messaging = new Messaging(this, Messaging.PROGRAM, (source, tag, stamp) -> true);
-    collectives = new Collectives(this, engine.scratch());
-    requests = new Requests(this);
-    tasks =
-        new Tasks(this, requests, (task, values) -> engine.userCode().runTask(this, task, values));
-    userEvents = new UserEvents(this, requests);
-    barriers = new Barriers(this, requests, engine.host()::startOwner);
-    windows = new Windows(this, requests, engine.scratch());
-    recovery = new Recovery(this);
+    this.controlCodec = communicators.controlCodec;
+    protocols = new Protocols(this, scope, communicators.scratch);
+    recovery = new RecoveryCalls(this);
     closing = new Closing(this, recovery::concluded, this::free);
-    protocols = List.of(messaging, requests, tasks, userEvents, barriers, windows);
-    mailbox.deliverTo(this::open, messaging.inbox(), collectives.messaging().inbox());
+
+    mailbox.deliverTo(
+        this::open, protocols.messaging.inbox(), protocols.collectives.messaging().inbox());
   }
 
-  /** Learns the group, then what came meanwhile, then the deaths known so far. */
+  /** Learns a group that may have newcomers, for whom the run must then wait. */
   public void form(List<Member> members) {
+    if (!ended) {
+      scope.onGroup(members);
+      formWorld(members);
+    }
+  }
+
+  /** Learns a group that the run knows, then what came meanwhile, then the deaths so far. */
+  public void formWorld(List<Member> members) {
     if (ended) {
       return;
     }
     group = members;
-    rank = members.stream().map(Member::place).toList().indexOf(participant.place());
+    rank = members.stream().map(Member::incarnation).toList().indexOf(scope.incarnation());
     mailbox.connect(
         rank,
         members.stream().mapToInt(Member::jvm).toArray(),
         members.stream().mapToLong(Member::endpoint).toArray());
-    participant.onFormed(this);
+    communicators.onFormed(this);
     List<Runnable> early = List.copyOf(stash);
     stash.clear();
     early.forEach(Runnable::run);
-    participant.knownDeaths().forEach(this::onDeath);
+    communicators.deaths().forEach(this::onDeath);
   }
 
   /** Takes what the mailbox does not hand to matching. */
   private Sink open(int jvm, Header header, boolean whole) {
-    if (header.kind.isSignal()) {
+    if (header.kind.isControl()) {
       int source = header.source;
-      return signals.sinkOf(header, signal -> onSignal(source, signal));
-    } else if (header.kind.lane() == Lane.WINDOW) {
-      return windows.open(header);
-    } else if (header.kind != Kind.NOTHING) {
-      (header.code == Messaging.PROGRAM ? messaging : collectives.messaging()).onControl(header);
+      return controlCodec.sinkOf(header, message -> onMessage(source, message));
     }
-    return Sink.DISCARD;
+    return protocols.open(header);
   }
 
-  private void onSignal(int source, Signal signal) {
+  private void onMessage(int source, ControlMessage message) {
     if (group.isEmpty()) {
-      stash.add(() -> onSignal(source, signal));
+      stash.add(() -> onMessage(source, message));
     } else if (ended || isFailed(source)) {
       return;
-    } else if (signal instanceof ConsensusSignal consensus) {
-      recovery.onSignal(source, consensus);
-    } else if (signal instanceof Closing.CloseSignal close) {
-      closing.onSignal(source, close);
-    } else if (refusal == null) {
-      dispatch(source, signal);
-    }
-  }
-
-  private void dispatch(int source, Signal signal) {
-    if (signal instanceof Requests.Reply reply) {
-      requests.onReply(reply);
-    } else if (signal instanceof BarrierSignal barrier) {
-      barriers.onSignal(source, barrier);
-    } else if (signal instanceof TaskSignal.Submit submit) {
-      tasks.onSubmit(source, submit);
-    } else if (signal instanceof TaskSignal.Cancel cancel) {
-      tasks.onCancel(source, cancel);
-    } else if (signal instanceof TaskSignal.Watch watch) {
-      userEvents.onWatch(source, watch);
-    } else if (signal instanceof TaskSignal.Trigger trigger) {
-      userEvents.onTrigger(source, trigger);
-    } else if (signal instanceof LockSignal lock) {
-      windows.onSignal(source, lock);
-    } else if (signal instanceof MatchSignal match) {
-      messaging.onSignal(source, match);
-    } else if (signal instanceof Collectives.Inquiry inquiry) {
-      collectives.onInquiry(source, inquiry);
-    } else if (signal instanceof Revocation.Revoke revoke) {
+    } else if (message instanceof ConsensusMessage consensus) {
+      recovery.onMessage(source, consensus);
+    } else if (message instanceof Closing.CloseMessage close) {
+      closing.onMessage(source, close);
+    } else if (refusal != null) {
+      return;
+    } else if (message instanceof Revocation.Revoke revoke) {
       RevokedException revoked = revocation.onRevoke(source, revoke);
       stop(revoked, revoked, revoked);
+    } else {
+      protocols.onMessage(source, message);
     }
   }
 
   public void onDeath(Death death) {
     for (int member = 0; member < group.size() && !ended; member++) {
-      if (!isFailed(member) && death.covers(group.get(member).place())) {
+      if (!isFailed(member) && death.covers(group.get(member).incarnation())) {
         mailbox.markFailed(member);
         if (refusal == null) {
-          collectives.onDeath(member);
-          for (Protocol protocol : protocols) {
-            protocol.onDeath(member);
-          }
-          messaging.failWildcards(deathOf(member));
+          protocols.onDeath(member, deathOf(member));
         }
         revocation.onDeath(member);
         recovery.onDeath();
@@ -195,8 +137,8 @@ public final class Endpoint implements Port {
   /** Throws what a call that communicates must throw now, if anything. */
   public void check() {
     if (refusal != null) {
-      participant.checkAlive();
-      RuntimeException unreported = participant.takeUnreported(refusal.getCause());
+      scope.checkAlive();
+      RuntimeException unreported = communicators.takeUnreported(refusal.getCause());
       throw Outcome.here(unreported != null ? unreported : refusal);
     }
   }
@@ -218,14 +160,14 @@ public final class Endpoint implements Port {
       return;
     }
     RevokedException revoked = revocation.revoke(cause);
-    boolean inCollective = collectives.pending() > 0;
+    boolean inCollective = protocols.collectives.pending() > 0;
     if (!(cause instanceof MismatchException mismatch) || inCollective) {
       boolean own = cause instanceof MismatchException || cause instanceof TaskFailedException;
       stop(revoked, own ? cause : revoked, revoked);
     } else {
       // The call at fault has returned, so whatever comes next must tell of it.
-      if (messaging.pendingReceives() + messaging.pendingSends() + requests.size() == 0) {
-        participant.keepUnreported(mismatch);
+      if (protocols.pendingMessages() == 0) {
+        communicators.keepUnreported(mismatch);
       }
       stop(revoked, mismatch, mismatch);
     }
@@ -235,8 +177,7 @@ public final class Endpoint implements Port {
       RuntimeException later, RuntimeException forCollectives, RuntimeException forRest) {
     refusal = later;
     mailbox.refuse();
-    collectives.onEnd(forCollectives);
-    protocols.forEach(protocol -> protocol.onEnd(forRest));
+    protocols.onEnd(forCollectives, forRest);
   }
 
   public void end(RuntimeException cause) {
@@ -246,7 +187,7 @@ public final class Endpoint implements Port {
       stash.clear();
       stop(cause, cause, cause);
       recovery.onEnd(cause);
-      participant.forget(this);
+      communicators.forget(this);
     }
   }
 
@@ -257,33 +198,27 @@ public final class Endpoint implements Port {
   public void close() {
     if (!closed && !ended) {
       closed = true;
-      messaging.failUnmatched(new IllegalStateException("the communicator was closed"));
+      protocols.messaging.failUnmatched(new IllegalStateException("the communicator was closed"));
       recovery.step();
       announceClose();
     }
   }
 
   private void announceClose() {
-    int underWay =
-        messaging.pendingSends()
-            + messaging.pendingReceives()
-            + collectives.pending()
-            + requests.size()
-            + windows.pending();
-    if (closed && underWay == 0) {
+    if (closed && protocols.isIdle()) {
       closing.announce();
     }
   }
 
   public void onReturn() {
     if (!group.isEmpty()) {
-      barriers.onReturn();
+      protocols.barriers.onReturn();
       recovery.step();
     }
   }
 
   public void tick() {
-    collectives.tick();
+    protocols.collectives.tick();
     announceClose();
   }
 
@@ -291,8 +226,8 @@ public final class Endpoint implements Port {
     BitSet fresh = mailbox.failed();
     fresh.andNot(acknowledged);
     acknowledged.or(fresh);
-    messaging.failWildcards(null);
-    participant.run().onHandled(fresh.stream().mapToObj(dead -> group.get(dead).place()).toList());
+    protocols.messaging.failWildcards(null);
+    scope.onHandled(fresh.stream().mapToObj(dead -> group.get(dead).incarnation()).toList());
     return failedRanks();
   }
 
@@ -310,7 +245,7 @@ public final class Endpoint implements Port {
 
   /** Tells whether the recovery calls of the others go on without this member. */
   public boolean isAbsent() {
-    return closed || participant.hasReturned();
+    return closed || scope.hasReturned();
   }
 
   public long id() {
@@ -337,8 +272,8 @@ public final class Endpoint implements Port {
   }
 
   @Override
-  public Participant scope() {
-    return participant;
+  public RankScope scope() {
+    return scope;
   }
 
   @Override
@@ -347,16 +282,16 @@ public final class Endpoint implements Port {
   }
 
   @Override
-  public void signal(int to, Signal signal) {
+  public void sendControl(int to, ControlMessage message) {
     if (mailbox.reaches(to)) {
-      mailbox.send(to, signals.parcelOf(signal));
+      mailbox.send(to, controlCodec.toOutbound(message));
     }
   }
 
   @Override
   public RankFailedException deathOf(int member) {
     Member dead = group.get(member);
-    return new RankFailedException(participant.describeDeath(member, dead), Set.of(member));
+    return new RankFailedException(communicators.describeDeath(member, dead), Set.of(member));
   }
 
   @Override

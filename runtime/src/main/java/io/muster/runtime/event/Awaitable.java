@@ -15,7 +15,7 @@ public interface Awaitable {
   Runnable wakeOnSettling(Thread thread);
 
   /** Says what is waited for. Called under the lock. */
-  Need need();
+  WaitReason waitReason();
 
   /** Returns the rank whose run alone can settle this, or null if something else might. */
   @Nullable Scope scope();

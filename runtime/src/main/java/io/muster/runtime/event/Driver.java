@@ -40,7 +40,7 @@ public interface Driver {
    *
    * @throws io.muster.WaitTimeoutException at the limit
    * @throws io.muster.WaitInterruptedException if the thread is interrupted
-   * @throws io.muster.DeadlockException if the wait was found hopeless
+   * @throws io.muster.DeadlockException if the wait was found to be deadlocked
    */
   void await(Awaitable awaitable, long timeoutNanos);
 
@@ -54,7 +54,7 @@ public interface Driver {
   void pause(BooleanSupplier until, long timeoutNanos);
 
   /** Polls the links once, if the lock is free. Call it without the lock. */
-  void nudge();
+  void pollOnce();
 
   /**
    * Runs an action under the lock: never within this call, and before the links are next polled.

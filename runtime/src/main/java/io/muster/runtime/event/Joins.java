@@ -24,7 +24,7 @@ public final class Joins {
   }
 
   /** It listens to one input at a time, in order, so only one thread at a time moves it on. */
-  private static final class All extends Derived<Void> implements Promise.Listener {
+  private static final class All extends DerivedEvent<Void> implements Promise.Listener {
     private int next;
     private Outcome result = Outcome.DONE;
 
@@ -59,7 +59,7 @@ public final class Joins {
     if (inputs.isEmpty()) {
       throw new IllegalArgumentException("any() of no events would never be done");
     }
-    Derived<Integer> any = new Derived<>(inputs);
+    DerivedEvent<Integer> any = new DerivedEvent<>(inputs);
     List<Promise.Listener> listeners = new ArrayList<>();
     for (int i = 0; i < inputs.size() && !any.isSettled(); i++) {
       int index = i;

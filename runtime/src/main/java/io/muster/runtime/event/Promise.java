@@ -18,7 +18,7 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
   /** Null only if the promise is settled from the start. */
   private final @Nullable Scope home;
 
-  private final Supplier<Need> need;
+  private final Supplier<WaitReason> waitReason;
   private volatile @Nullable Outcome outcome;
   private volatile boolean observed;
 
@@ -33,13 +33,13 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
     @Nullable Promise<?> onSettled(Outcome outcome);
   }
 
-  public Promise(@Nullable Scope home, Supplier<Need> need) {
+  public Promise(@Nullable Scope home, Supplier<WaitReason> waitReason) {
     this.home = home;
-    this.need = need;
+    this.waitReason = waitReason;
   }
 
   public static <T> Promise<T> settled(@Nullable Scope home, Outcome outcome) {
-    Promise<T> promise = new Promise<>(home, () -> Need.of("an event", List.of()));
+    Promise<T> promise = new Promise<>(home, () -> WaitReason.of("an event", List.of()));
     promise.outcome = outcome;
     return promise;
   }
@@ -194,7 +194,7 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
   public final boolean isDone() {
     if (outcome == null && home != null) {
       watch();
-      home.driver().nudge();
+      home.driver().pollOnce();
     }
     return outcome != null;
   }
@@ -214,7 +214,7 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
   @Override
   public final <U> Event<U> map(Function<? super T, ? extends U> f) {
     Objects.requireNonNull(f, "f");
-    Derived<U> mapped = new Derived<>(List.of(this));
+    DerivedEvent<U> mapped = new DerivedEvent<>(List.of(this));
     onWorker(
         () -> {
           try {
@@ -275,8 +275,8 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
   }
 
   @Override
-  public Need need() {
-    return need.get();
+  public WaitReason waitReason() {
+    return waitReason.get();
   }
 
   @Override

@@ -2,61 +2,66 @@ package io.muster.runtime.facade;
 
 import io.muster.Barrier;
 import io.muster.Event;
+import io.muster.runtime.barrier.BarrierMember;
 import io.muster.runtime.barrier.Barriers;
-import io.muster.runtime.barrier.Seat;
 import io.muster.runtime.communicator.Endpoint;
 import io.muster.runtime.event.Driver;
-import io.muster.runtime.event.Need;
 import io.muster.runtime.event.Promise;
 import io.muster.runtime.event.Result;
+import io.muster.runtime.event.WaitReason;
 import java.util.List;
 
 /** A {@link Barrier} in a user's hands: the one that its rank made, or a copy that travelled. */
 final class BarrierFacade<T> extends Facade implements Barrier<T> {
 
-  private final Seat seat;
+  private final BarrierMember barrierMember;
   private final boolean original;
 
-  BarrierFacade(Endpoint endpoint, Seat seat, boolean original) {
+  BarrierFacade(Endpoint endpoint, BarrierMember barrierMember, boolean original) {
     super(endpoint, "barrier");
-    this.seat = seat;
+    this.barrierMember = barrierMember;
     this.original = original;
   }
 
-  Travel.BarrierName name() {
-    return new Travel.BarrierName(endpoint.name(), seat.id());
+  CommunicatorHandles.BarrierName name() {
+    return new CommunicatorHandles.BarrierName(endpoint.name(), barrierMember.id());
   }
 
   @Override
   public void arrive(long generation, T value) {
-    Result encoded = Result.encode(participant, value);
+    Result encoded = Result.encode(rankRun, value);
     locked(
         () -> {
-          pace(() -> seat.lead() > MAX_AHEAD || endpoint.barriers.unanswered() > MAX_AHEAD);
+          pace(
+              () ->
+                  barrierMember.lead() > MAX_AHEAD
+                      || endpoint.protocols.barriers.unanswered() > MAX_AHEAD);
           check(generation);
-          seat.arrive(generation, encoded);
+          barrierMember.arrive(generation, encoded);
         });
   }
 
   @Override
   public void arrive(long generation, T value, Event<?> after) {
     Promise<?> precondition = Promise.of(after);
-    Result encoded = Result.encode(participant, value);
+    Result encoded = Result.encode(rankRun, value);
     locked(
         () -> {
           check(generation);
-          seat.arriveAfter(generation, encoded, precondition);
+          barrierMember.arriveAfter(generation, encoded, precondition);
         });
   }
 
   @Override
   public void adjust(long generation, int delta) {
     Promise<Void> applied =
-        new Promise<>(participant, () -> Need.of("adjust", endpoint.ids(List.of(Barriers.OWNER))));
+        new Promise<>(
+            rankRun, () -> WaitReason.of("adjust", endpoint.ids(List.of(Barriers.OWNER))));
     locked(
         () -> {
           check(generation);
-          seat.adjust(endpoint.requests.open(Barriers.OWNER, applied), generation, delta);
+          barrierMember.adjust(
+              endpoint.protocols.requests.open(Barriers.OWNER, applied), generation, delta);
         });
     await(applied, "adjust");
   }
@@ -66,7 +71,7 @@ final class BarrierFacade<T> extends Facade implements Barrier<T> {
     return locked(
         () -> {
           check(generation);
-          return seat.result(generation);
+          return barrierMember.result(generation);
         });
   }
 
@@ -75,27 +80,27 @@ final class BarrierFacade<T> extends Facade implements Barrier<T> {
     locked(
         () -> {
           check(generation);
-          seat.release(generation);
+          barrierMember.release(generation);
         });
   }
 
   @Override
   public T arriveAndAwait(T value) {
-    Result encoded = Result.encode(participant, value);
+    Result encoded = Result.encode(rankRun, value);
     long start = tracer.now();
     Promise<T> result;
     driver.lock();
     try {
-      long generation = seat.nextArrival();
+      long generation = barrierMember.nextArrival();
       check(generation);
-      result = seat.await(generation);
-      seat.arrive(generation, encoded);
+      result = barrierMember.await(generation);
+      barrierMember.arrive(generation, encoded);
       driver.await(result, Driver.FOREVER);
-      seat.releaseQuietly(generation);
-      participant.checkAlive();
+      barrierMember.releaseQuietly(generation);
+      rankRun.checkAlive();
     } finally {
       driver.unlock();
-      tracer.span(participant.id(), "arriveAndAwait", start);
+      tracer.span(rankRun.id(), "arriveAndAwait", start);
     }
     return result.await();
   }
@@ -106,7 +111,7 @@ final class BarrierFacade<T> extends Facade implements Barrier<T> {
         () -> {
           closed = true;
           if (original) {
-            seat.close();
+            barrierMember.close();
           }
         });
   }
@@ -116,6 +121,6 @@ final class BarrierFacade<T> extends Facade implements Barrier<T> {
       throw new IllegalArgumentException("generations count from 0, but this one is " + generation);
     }
     check();
-    seat.checkAlive();
+    barrierMember.checkAlive();
   }
 }

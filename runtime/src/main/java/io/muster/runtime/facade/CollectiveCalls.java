@@ -11,13 +11,13 @@ import io.muster.runtime.communicator.Endpoint;
 import io.muster.runtime.data.ElementType;
 import io.muster.runtime.data.Reduction;
 import io.muster.runtime.data.Span;
+import io.muster.runtime.event.OperationEvent;
 import io.muster.runtime.event.Outcome;
-import io.muster.runtime.event.Pending;
 import java.util.List;
 import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The collective calls of a {@link CommunicatorFacade}. Each runs a {@link Plan}. */
+/** The collective calls of a {@link CommunicatorFacade}. Each runs a {@link CollectivePlan}. */
 abstract class CollectiveCalls extends PointToPointCalls {
   /** What the last blocking call left for the next, so that a loop of them allocates nothing. */
   private @Nullable Spare spare;
@@ -28,7 +28,7 @@ abstract class CollectiveCalls extends PointToPointCalls {
     super(endpoint);
   }
 
-  final void run(Plan plan) {
+  final void run(CollectivePlan plan) {
     long start = tracer.now();
     driver.lock();
     try {
@@ -37,18 +37,19 @@ abstract class CollectiveCalls extends PointToPointCalls {
       finish(own, plan.signature());
     } finally {
       driver.unlock();
-      tracer.span(participant.id(), plan.call().toString(), start);
+      tracer.span(rankRun.id(), plan.call().toString(), start);
     }
   }
 
-  private Event<Void> start(Plan plan) {
+  private Event<Void> start(CollectivePlan plan) {
     return locked(
         () -> {
           check();
-          Schedule schedule = endpoint.collectives.newSchedule();
-          Pending<Void> pending = new Pending<>(participant, schedule, () -> Outcome.DONE);
+          Schedule schedule = endpoint.protocols.collectives.newSchedule();
+          OperationEvent<Void> pending =
+              new OperationEvent<>(rankRun, schedule, () -> Outcome.DONE);
           plan.algorithm().accept(schedule);
-          endpoint.collectives.start(schedule, plan.signature());
+          endpoint.protocols.collectives.start(schedule, plan.signature());
           return pending;
         });
   }
@@ -65,7 +66,7 @@ abstract class CollectiveCalls extends PointToPointCalls {
   }
 
   private long allReduce(ElementType type, long bits, Op op) {
-    Reduction with = Unwrap.reduction(op).fitting(type);
+    Reduction with = reduction(op).fitting(type);
     long start = tracer.now();
     driver.lock();
     try {
@@ -80,7 +81,7 @@ abstract class CollectiveCalls extends PointToPointCalls {
       return type == ElementType.LONG ? asLong[0] : Double.doubleToRawLongBits(asDouble[0]);
     } finally {
       driver.unlock();
-      tracer.span(participant.id(), "allReduce", start);
+      tracer.span(rankRun.id(), "allReduce", start);
     }
   }
 
@@ -91,178 +92,178 @@ abstract class CollectiveCalls extends PointToPointCalls {
     return taken != null
         ? taken
         : new Spare(
-            endpoint.collectives.newSchedule(),
+            endpoint.protocols.collectives.newSchedule(),
             Span.allocate(ElementType.LONG, 1),
             Span.allocate(ElementType.DOUBLE, 1));
   }
 
   private void finish(Spare own, long signature) {
-    endpoint.collectives.start(own.schedule(), signature);
+    endpoint.protocols.collectives.start(own.schedule(), signature);
     complete(own.schedule());
     spare = own;
   }
 
   @Override
   public final void barrier() {
-    run(Plan.BARRIER);
+    run(CollectivePlan.BARRIER);
   }
 
   @Override
   public final Event<Void> barrierAsync() {
-    return start(Plan.BARRIER);
+    return start(CollectivePlan.BARRIER);
   }
 
   @Override
   public final void broadcast(Slice data, int root) {
-    run(Plan.broadcast(this, data, root));
+    run(CollectivePlan.broadcast(this, data, root));
   }
 
   @Override
   public final Event<Void> broadcastAsync(Slice data, int root) {
-    return start(Plan.broadcast(this, data, root));
+    return start(CollectivePlan.broadcast(this, data, root));
   }
 
   @Override
   public final void reduce(Slice data, Op op, int root) {
-    run(Plan.reduce(this, data, op, root));
+    run(CollectivePlan.reduce(this, data, op, root));
   }
 
   @Override
   public final Event<Void> reduceAsync(Slice data, Op op, int root) {
-    return start(Plan.reduce(this, data, op, root));
+    return start(CollectivePlan.reduce(this, data, op, root));
   }
 
   @Override
   public final void allReduce(Slice data, Op op) {
-    run(Plan.allReduce(data, data, op));
+    run(CollectivePlan.allReduce(data, data, op));
   }
 
   @Override
   public final Event<Void> allReduceAsync(Slice data, Op op) {
-    return start(Plan.allReduce(data, data, op));
+    return start(CollectivePlan.allReduce(data, data, op));
   }
 
   @Override
   public final void allReduce(Slice in, Slice out, Op op) {
-    run(Plan.allReduce(in, out, op));
+    run(CollectivePlan.allReduce(in, out, op));
   }
 
   @Override
   public final Event<Void> allReduceAsync(Slice in, Slice out, Op op) {
-    return start(Plan.allReduce(in, out, op));
+    return start(CollectivePlan.allReduce(in, out, op));
   }
 
   @Override
   public final void gather(Slice data, @Nullable Slice into, int root) {
-    run(Plan.gather(this, data, into, root));
+    run(CollectivePlan.gather(this, data, into, root));
   }
 
   @Override
   public final Event<Void> gatherAsync(Slice data, @Nullable Slice into, int root) {
-    return start(Plan.gather(this, data, into, root));
+    return start(CollectivePlan.gather(this, data, into, root));
   }
 
   @Override
   public final void gather(Slice data, @Nullable Slice into, int root, int @Nullable [] counts) {
-    run(Plan.gather(this, data, into, root, counts));
+    run(CollectivePlan.gather(this, data, into, root, counts));
   }
 
   @Override
   public final Event<Void> gatherAsync(
       Slice data, @Nullable Slice into, int root, int @Nullable [] counts) {
-    return start(Plan.gather(this, data, into, root, counts));
+    return start(CollectivePlan.gather(this, data, into, root, counts));
   }
 
   @Override
   public final void scatter(@Nullable Slice data, Slice into, int root) {
-    run(Plan.scatter(this, data, into, root));
+    run(CollectivePlan.scatter(this, data, into, root));
   }
 
   @Override
   public final Event<Void> scatterAsync(@Nullable Slice data, Slice into, int root) {
-    return start(Plan.scatter(this, data, into, root));
+    return start(CollectivePlan.scatter(this, data, into, root));
   }
 
   @Override
   public final void scatter(@Nullable Slice data, Slice into, int root, int @Nullable [] counts) {
-    run(Plan.scatter(this, data, into, root, counts));
+    run(CollectivePlan.scatter(this, data, into, root, counts));
   }
 
   @Override
   public final Event<Void> scatterAsync(
       @Nullable Slice data, Slice into, int root, int @Nullable [] counts) {
-    return start(Plan.scatter(this, data, into, root, counts));
+    return start(CollectivePlan.scatter(this, data, into, root, counts));
   }
 
   @Override
   public final void allGather(Slice data, Slice into) {
-    run(Plan.allGather(this, data, into));
+    run(CollectivePlan.allGather(this, data, into));
   }
 
   @Override
   public final Event<Void> allGatherAsync(Slice data, Slice into) {
-    return start(Plan.allGather(this, data, into));
+    return start(CollectivePlan.allGather(this, data, into));
   }
 
   @Override
   public final void allGather(Slice data, Slice into, int[] counts) {
-    run(Plan.allGather(this, data, into, counts));
+    run(CollectivePlan.allGather(this, data, into, counts));
   }
 
   @Override
   public final Event<Void> allGatherAsync(Slice data, Slice into, int[] counts) {
-    return start(Plan.allGather(this, data, into, counts));
+    return start(CollectivePlan.allGather(this, data, into, counts));
   }
 
   @Override
   public final void allToAll(Slice data, Slice into) {
-    run(Plan.allToAll(this, data, into));
+    run(CollectivePlan.allToAll(this, data, into));
   }
 
   @Override
   public final Event<Void> allToAllAsync(Slice data, Slice into) {
-    return start(Plan.allToAll(this, data, into));
+    return start(CollectivePlan.allToAll(this, data, into));
   }
 
   @Override
   public final void allToAll(Slice data, int[] sendCounts, Slice into, int[] receiveCounts) {
-    run(Plan.allToAll(this, data, sendCounts, into, receiveCounts));
+    run(CollectivePlan.allToAll(this, data, sendCounts, into, receiveCounts));
   }
 
   @Override
   public final Event<Void> allToAllAsync(
       Slice data, int[] sendCounts, Slice into, int[] receiveCounts) {
-    return start(Plan.allToAll(this, data, sendCounts, into, receiveCounts));
+    return start(CollectivePlan.allToAll(this, data, sendCounts, into, receiveCounts));
   }
 
   @Override
   public final void reduceScatter(Slice data, Slice into, Op op) {
-    run(Plan.reduceScatter(this, data, into, op));
+    run(CollectivePlan.reduceScatter(this, data, into, op));
   }
 
   @Override
   public final Event<Void> reduceScatterAsync(Slice data, Slice into, Op op) {
-    return start(Plan.reduceScatter(this, data, into, op));
+    return start(CollectivePlan.reduceScatter(this, data, into, op));
   }
 
   @Override
   public final void scan(Slice data, Op op) {
-    run(Plan.scan(Call.SCAN, data, op));
+    run(CollectivePlan.scan(Call.SCAN, data, op));
   }
 
   @Override
   public final Event<Void> scanAsync(Slice data, Op op) {
-    return start(Plan.scan(Call.SCAN, data, op));
+    return start(CollectivePlan.scan(Call.SCAN, data, op));
   }
 
   @Override
   public final void exclusiveScan(Slice data, Op op) {
-    run(Plan.scan(Call.EXCLUSIVE_SCAN, data, op));
+    run(CollectivePlan.scan(Call.EXCLUSIVE_SCAN, data, op));
   }
 
   @Override
   public final Event<Void> exclusiveScanAsync(Slice data, Op op) {
-    return start(Plan.scan(Call.EXCLUSIVE_SCAN, data, op));
+    return start(CollectivePlan.scan(Call.EXCLUSIVE_SCAN, data, op));
   }
 
   @Override

@@ -10,17 +10,17 @@ import io.muster.Task;
 import io.muster.UserEvent;
 import io.muster.WaitInterruptedException;
 import io.muster.Window;
+import io.muster.runtime.barrier.BarrierMember;
 import io.muster.runtime.barrier.Fold;
-import io.muster.runtime.barrier.Seat;
 import io.muster.runtime.collective.Blocks;
 import io.muster.runtime.collective.Call;
 import io.muster.runtime.collective.Distribution;
 import io.muster.runtime.collective.Signature;
 import io.muster.runtime.communicator.Endpoint;
-import io.muster.runtime.communicator.Member;
 import io.muster.runtime.data.Span;
 import io.muster.runtime.event.Promise;
 import io.muster.runtime.event.Result;
+import io.muster.runtime.group.Member;
 import io.muster.runtime.recovery.Vote.Intent;
 import io.muster.runtime.task.Submission;
 import java.util.ArrayList;
@@ -83,13 +83,13 @@ final class CommunicatorFacade extends CollectiveCalls {
         locked(
             () -> {
               check();
-              return participant.newEndpoint();
+              return rankRun.communicators().open();
             });
     long[] all = new long[3 * size()];
     Span own = Span.of(new long[] {color, key, next.id()});
     try {
       run(
-          new Plan(
+          new CollectivePlan(
               call,
               Signature.of(call),
               s -> Distribution.allGather(s, own, Span.of(all), Blocks.even(size(), all.length))));
@@ -128,13 +128,13 @@ final class CommunicatorFacade extends CollectiveCalls {
     Promise<?> precondition = after == null ? null : Promise.of(after);
     List<Promise<?>> captured = new ArrayList<>(0);
     byte[] encoded =
-        ((Bridge) participant.engine().userCode())
-            .encodeTask(participant, required(task, "task"), captured);
+        ((UserCodeRunner) rankRun.engine().userCode())
+            .encodeTask(rankRun, required(task, "task"), captured);
     Submission<T> submission =
-        new Submission<>(endpoint, endpoint.requests, rank, priority, encoded, captured);
+        new Submission<>(endpoint, endpoint.protocols.requests, rank, priority, encoded, captured);
     locked(
         () -> {
-          pace(() -> endpoint.requests.size() > MAX_AHEAD);
+          pace(() -> endpoint.protocols.requests.size() > MAX_AHEAD);
           check();
           submission.start(precondition);
         });
@@ -159,27 +159,27 @@ final class CommunicatorFacade extends CollectiveCalls {
   public <T> Barrier<T> newBarrier(int arrivals, T initial, BinaryOperator<T> reducer) {
     return newBarrier(
         arrivals,
-        new Fold<>(participant, Result.encode(participant, initial), required(reducer, "reducer")));
+        new Fold<>(rankRun, Result.encode(rankRun, initial), required(reducer, "reducer")));
   }
 
   private <T> Barrier<T> newBarrier(int arrivals, Function<List<Result>, Result> fold) {
     if (arrivals < 1) {
       throw new IllegalArgumentException("a barrier needs at least one arrival, not " + arrivals);
     }
-    Seat seat =
+    BarrierMember barrierMember =
         locked(
             () -> {
               check();
-              return endpoint.barriers.create(arrivals, fold);
+              return endpoint.protocols.barriers.create(arrivals, fold);
             });
-    run(Plan.meeting(Call.NEW_BARRIER, arrivals));
-    return new BarrierFacade<>(endpoint, seat, true);
+    run(CollectivePlan.meeting(Call.NEW_BARRIER, arrivals));
+    return new BarrierFacade<>(endpoint, barrierMember, true);
   }
 
   @Override
   public Window newWindow() {
-    run(Plan.meeting(Call.NEW_WINDOW, 0));
-    return new WindowFacade(endpoint, locked(endpoint.windows::create));
+    run(CollectivePlan.meeting(Call.NEW_WINDOW, 0));
+    return new WindowFacade(endpoint, locked(endpoint.protocols.windows::create));
   }
 
   @Override
@@ -207,7 +207,7 @@ final class CommunicatorFacade extends CollectiveCalls {
 
   @Override
   public boolean isRevoked() {
-    driver.nudge();
+    driver.pollOnce();
     return locked(endpoint::isRevoked);
   }
 

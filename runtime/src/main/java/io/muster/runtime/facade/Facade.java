@@ -1,14 +1,19 @@
 package io.muster.runtime.facade;
 
 import io.muster.DeadlockException;
+import io.muster.Op;
+import io.muster.Slice;
 import io.muster.WaitInterruptedException;
 import io.muster.runtime.codec.Handle;
 import io.muster.runtime.communicator.Endpoint;
+import io.muster.runtime.data.Opaque;
+import io.muster.runtime.data.Reduction;
+import io.muster.runtime.data.Span;
 import io.muster.runtime.event.Driver;
 import io.muster.runtime.event.Operation;
 import io.muster.runtime.event.Outcome;
 import io.muster.runtime.event.Promise;
-import io.muster.runtime.run.Participant;
+import io.muster.runtime.run.RankRun;
 import io.muster.runtime.status.Tracer;
 import io.muster.runtime.transport.Transport;
 import java.util.function.BooleanSupplier;
@@ -26,11 +31,11 @@ abstract class Facade implements Handle {
   /** And past so many tasks, generations or one-sided operations that are not finished. */
   static final int MAX_AHEAD = 8192;
 
-  private static final int BRAKE_EVERY = 1024;
-  private static final long BRAKE_NANOS = 50_000_000;
+  private static final int THROTTLE_EVERY = 1024;
+  private static final long THROTTLE_NANOS = 50_000_000;
 
   final Endpoint endpoint;
-  final Participant participant;
+  final RankRun rankRun;
   final Driver driver;
   final Tracer tracer;
 
@@ -39,13 +44,13 @@ abstract class Facade implements Handle {
 
   private final String noun;
   boolean closed;
-  private int sinceBrake;
+  private int sinceThrottle;
 
   Facade(Endpoint endpoint, String noun) {
     this.endpoint = endpoint;
-    this.participant = endpoint.scope();
-    this.driver = participant.driver();
-    this.tracer = participant.engine().tracer();
+    this.rankRun = RankRun.of(endpoint);
+    this.driver = rankRun.driver();
+    this.tracer = rankRun.engine().tracer();
     this.ofTask = driver.onWorker();
     this.noun = noun;
   }
@@ -57,10 +62,10 @@ abstract class Facade implements Handle {
       throw new IllegalStateException("this " + noun + " is closed");
     }
     // Or else a stray thread could keep the run from ever ending.
-    if (participant.hasReturned() && !ofTask && !driver.onWorker()) {
+    if (rankRun.hasReturned() && !ofTask && !driver.onWorker()) {
       throw new IllegalStateException(
           "the program of rank %d has returned, so only its tasks can use this %s"
-              .formatted(participant.id(), noun));
+              .formatted(rankRun.id(), noun));
     }
   }
 
@@ -89,14 +94,14 @@ abstract class Facade implements Handle {
           driver.awaitUninterruptibly(operation);
         }
         if (operation.hasFailed()) {
-          participant.checkAlive();
+          rankRun.checkAlive();
           throw stopped;
         }
       }
     }
     RuntimeException failure = operation.failure();
     if (failure != null) {
-      participant.checkAlive();
+      rankRun.checkAlive();
       throw Outcome.here(failure);
     }
   }
@@ -107,10 +112,10 @@ abstract class Facade implements Handle {
     try {
       return promise.await();
     } catch (RuntimeException e) {
-      participant.checkAlive();
+      rankRun.checkAlive();
       throw e;
     } finally {
-      tracer.span(participant.id(), call, start);
+      tracer.span(rankRun.id(), call, start);
     }
   }
 
@@ -120,12 +125,12 @@ abstract class Facade implements Handle {
    * {@code behind}. That one cannot be waited for: it may need this caller to go on.
    */
   final void pace(BooleanSupplier behind) {
-    Transport transport = participant.engine().transport();
-    if (++sinceBrake >= BRAKE_EVERY) {
-      sinceBrake = 0;
+    Transport transport = rankRun.engine().transport();
+    if (++sinceThrottle >= THROTTLE_EVERY) {
+      sinceThrottle = 0;
       driver.pause(
           () -> transport.backlog() < MAX_BACKLOG || endpoint.refusal() != null, Driver.FOREVER);
-      driver.pause(() -> !behind.getAsBoolean(), BRAKE_NANOS);
+      driver.pause(() -> !behind.getAsBoolean(), THROTTLE_NANOS);
     }
   }
 
@@ -142,5 +147,19 @@ abstract class Facade implements Handle {
       throw new IllegalArgumentException(name + " is null");
     }
     return argument;
+  }
+
+  static Span span(@Nullable Slice slice) {
+    if (slice == null) {
+      throw new IllegalArgumentException("this rank needs a slice for this call, but got null");
+    }
+    return Opaque.contentOf(slice);
+  }
+
+  static Reduction reduction(@Nullable Op op) {
+    if (op == null) {
+      throw new IllegalArgumentException("this call needs an op, but got null");
+    }
+    return Opaque.contentOf(op);
   }
 }

@@ -36,7 +36,7 @@ final class ObjectCollectives {
   }
 
   <T> T broadcast(@Nullable T value) {
-    return decode(spread(rank == root ? comm.participant.encode(value) : new byte[0], root));
+    return decode(spread(rank == root ? comm.rankRun.encode(value) : new byte[0], root));
   }
 
   private byte[] spread(byte[] own, int from) {
@@ -49,7 +49,7 @@ final class ObjectCollectives {
 
   /** To the root, or to everyone if there is none. */
   <T> List<T> gather(T value) {
-    Span own = Span.ofObject(comm.participant.encode(value));
+    Span own = Span.ofObject(comm.rankRun.encode(value));
     int[] lengths = new int[size];
     run(
         s ->
@@ -91,7 +91,7 @@ final class ObjectCollectives {
   /** Up the {@link CombiningTree} to rank 0, whose result everyone gets. */
   <T> T allReduce(T value, BinaryOperator<T> op) {
     // On a copy, since the op may change its first argument.
-    byte[] sum = comm.participant.encode(value);
+    byte[] sum = comm.rankRun.encode(value);
     boolean paired = rank < 2 * CombiningTree.pairs(size);
     sum = climb(sum, paired ? rank | 1 : NOBODY, paired ? rank & ~1 : NOBODY, op);
     int leaf = paired ? rank / 2 : rank - CombiningTree.pairs(size);
@@ -109,7 +109,7 @@ final class ObjectCollectives {
     byte[] other = rank == to ? new byte[length[0]] : sum;
     run(s -> Distribution.pass(s, Span.ofObject(other), from, to));
     try {
-      return rank == to ? comm.participant.encode(op.apply(decode(sum), decode(other))) : sum;
+      return rank == to ? comm.rankRun.encode(op.apply(decode(sum), decode(other))) : sum;
     } catch (Throwable thrown) {
       throw abandon(
           new TaskFailedException("the op of allReduceObject threw on rank " + rank, thrown));
@@ -122,7 +122,7 @@ final class ObjectCollectives {
           "%s needs one value for each of %d ranks, but got %s"
               .formatted(call, size, values == null ? null : values.size()));
     }
-    List<byte[]> encoded = values.stream().map(comm.participant::encode).toList();
+    List<byte[]> encoded = values.stream().map(comm.rankRun::encode).toList();
     Arrays.setAll(lengths, i -> encoded.get(i).length);
     Blocks blocks = blocks(lengths);
     byte[] all = new byte[blocks.start(size)];
@@ -147,7 +147,7 @@ final class ObjectCollectives {
     "TypeParameterUnusedInFormals"
   }) // Members agree on T.
   private <T> T decode(byte[] bytes) {
-    return (T) comm.participant.decode(bytes);
+    return (T) comm.rankRun.decode(bytes);
   }
 
   private Blocks blocks(int[] lengths) {
@@ -167,6 +167,6 @@ final class ObjectCollectives {
   }
 
   private void run(Consumer<Schedule> algorithm) {
-    comm.run(new Plan(call, Signature.of(call, root, null, null, 0), algorithm));
+    comm.run(new CollectivePlan(call, Signature.of(call, root, null, null, 0), algorithm));
   }
 }

@@ -9,12 +9,12 @@ import io.muster.Status;
 import io.muster.runtime.communicator.Endpoint;
 import io.muster.runtime.data.Span;
 import io.muster.runtime.event.Operation;
+import io.muster.runtime.event.OperationEvent;
 import io.muster.runtime.event.Outcome;
-import io.muster.runtime.event.Pending;
-import io.muster.runtime.matching.Exchange;
 import io.muster.runtime.matching.Messaging;
 import io.muster.runtime.matching.Receive;
 import io.muster.runtime.matching.Send;
+import io.muster.runtime.matching.SendReceive;
 import java.lang.invoke.MethodType;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -29,21 +29,21 @@ abstract class PointToPointCalls extends Facade implements Communicator {
   private @Nullable Send spareSend;
 
   private @Nullable Receive spareReceive;
-  private @Nullable Exchange spareExchange;
+  private @Nullable SendReceive spareExchange;
 
   PointToPointCalls(Endpoint endpoint) {
     super(endpoint, "communicator");
-    this.messaging = endpoint.messaging;
+    this.messaging = endpoint.protocols.messaging;
   }
 
   @Override
   public final void send(Slice data, int to, int tag) {
-    send(Unwrap.span(data), to, tag);
+    send(span(data), to, tag);
   }
 
   @Override
   public final void sendObject(@Nullable Object value, int to, int tag) {
-    send(Span.ofObject(participant.encode(value)), to, tag);
+    send(Span.ofObject(rankRun.encode(value)), to, tag);
   }
 
   private void send(Span data, int to, int tag) {
@@ -54,18 +54,18 @@ abstract class PointToPointCalls extends Facade implements Communicator {
       check();
       Send send = spareSend != null ? spareSend : messaging.newSend();
       spareSend = null;
-      send.start(data, 0, data.length(), to, tag, tracer.sent(participant.id()));
+      send.start(data, 0, data.length(), to, tag, tracer.sent(rankRun.id()));
       complete(send);
       spareSend = send;
     } finally {
       driver.unlock();
-      tracer.span(participant.id(), "send", start);
+      tracer.span(rankRun.id(), "send", start);
     }
   }
 
   @Override
   public final Status receive(Slice into, int from, int tag) {
-    Span span = Unwrap.span(into).writable();
+    Span span = span(into).writable();
     checkPattern(from, tag);
     long start = tracer.now();
     driver.lock();
@@ -79,29 +79,29 @@ abstract class PointToPointCalls extends Facade implements Communicator {
       return received(receive);
     } finally {
       driver.unlock();
-      tracer.span(participant.id(), "receive", start);
+      tracer.span(rankRun.id(), "receive", start);
     }
   }
 
   @Override
   public final Status sendReceive(Slice data, int to, Slice into, int from, int tag) {
-    Span in = Unwrap.span(into).writable();
-    Span out = Unwrap.span(data).apartFrom(in);
+    Span in = span(into).writable();
+    Span out = span(data).apartFrom(in);
     checkDestination(to, tag);
     checkPattern(from, tag);
     long start = tracer.now();
     driver.lock();
     try {
       check();
-      Exchange exchange = spareExchange != null ? spareExchange : new Exchange(messaging);
+      SendReceive exchange = spareExchange != null ? spareExchange : new SendReceive(messaging);
       spareExchange = null;
-      exchange.start(out, to, in, from, tag, tracer.sent(participant.id()));
+      exchange.start(out, to, in, from, tag, tracer.sent(rankRun.id()));
       complete(exchange);
       spareExchange = exchange;
       return received(exchange.receive());
     } finally {
       driver.unlock();
-      tracer.span(participant.id(), "sendReceive", start);
+      tracer.span(rankRun.id(), "sendReceive", start);
     }
   }
 
@@ -137,14 +137,14 @@ abstract class PointToPointCalls extends Facade implements Communicator {
       return receive;
     } finally {
       driver.unlock();
-      tracer.span(participant.id(), call, start);
+      tracer.span(rankRun.id(), call, start);
     }
   }
 
   @Override
   public final Optional<Status> tryProbe(int from, int tag) {
     checkPattern(from, tag);
-    driver.nudge();
+    driver.pollOnce();
     return locked(
         () -> {
           check();
@@ -155,12 +155,12 @@ abstract class PointToPointCalls extends Facade implements Communicator {
 
   @Override
   public final Event<Void> sendAsync(Slice data, int to, int tag) {
-    return sendAsync(Unwrap.span(data), to, tag);
+    return sendAsync(span(data), to, tag);
   }
 
   @Override
   public final Event<Void> sendObjectAsync(@Nullable Object value, int to, int tag) {
-    return sendAsync(Span.ofObject(participant.encode(value)), to, tag);
+    return sendAsync(Span.ofObject(rankRun.encode(value)), to, tag);
   }
 
   private Event<Void> sendAsync(Span data, int to, int tag) {
@@ -170,44 +170,44 @@ abstract class PointToPointCalls extends Facade implements Communicator {
     try {
       checkRoom();
       Send send = messaging.newSend();
-      Pending<Void> pending = new Pending<>(participant, send, () -> Outcome.DONE);
-      send.start(data, 0, data.length(), to, tag, tracer.sent(participant.id()));
+      OperationEvent<Void> pending = new OperationEvent<>(rankRun, send, () -> Outcome.DONE);
+      send.start(data, 0, data.length(), to, tag, tracer.sent(rankRun.id()));
       return pending;
     } finally {
       driver.unlock();
-      tracer.span(participant.id(), "sendAsync", start);
+      tracer.span(rankRun.id(), "sendAsync", start);
     }
   }
 
   @Override
   public final Event<Status> receiveAsync(Slice into, int from, int tag) {
-    Span span = Unwrap.span(into).writable();
+    Span span = span(into).writable();
     checkPattern(from, tag);
     long start = tracer.now();
     driver.lock();
     try {
       checkRoom();
       Receive receive = messaging.newReceive();
-      Pending<Status> pending =
-          new Pending<>(participant, receive, () -> Outcome.value(receivedAsync(receive)));
+      OperationEvent<Status> pending =
+          new OperationEvent<>(rankRun, receive, () -> Outcome.value(receivedAsync(receive)));
       receive.start(span, 0, span.length(), from, tag);
       return pending;
     } finally {
       driver.unlock();
-      tracer.span(participant.id(), "receiveAsync", start);
+      tracer.span(rankRun.id(), "receiveAsync", start);
     }
   }
 
   @Override
   public final Event<Status> sendReceiveAsync(Slice data, int to, Slice into, int from, int tag) {
-    Span in = Unwrap.span(into).writable();
-    Span out = Unwrap.span(data).apartFrom(in);
+    Span in = span(into).writable();
+    Span out = span(data).apartFrom(in);
     checkDestination(to, tag);
     checkPattern(from, tag);
     return async(
         "sendReceiveAsync",
-        new Exchange(messaging),
-        exchange -> exchange.start(out, to, in, from, tag, tracer.sent(participant.id())),
+        new SendReceive(messaging),
+        exchange -> exchange.start(out, to, in, from, tag, tracer.sent(rankRun.id())),
         exchange -> Outcome.value(receivedAsync(exchange.receive())));
   }
 
@@ -241,12 +241,13 @@ abstract class PointToPointCalls extends Facade implements Communicator {
     driver.lock();
     try {
       checkRoom();
-      Pending<T> pending = new Pending<>(participant, operation, () -> success.apply(operation));
+      OperationEvent<T> pending =
+          new OperationEvent<>(rankRun, operation, () -> success.apply(operation));
       begin.accept(operation);
       return pending;
     } finally {
       driver.unlock();
-      tracer.span(participant.id(), call, start);
+      tracer.span(rankRun.id(), call, start);
     }
   }
 
@@ -257,7 +258,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
   }
 
   private Status received(Receive receive) {
-    tracer.received(participant.id(), receive.stamp());
+    tracer.received(rankRun.id(), receive.stamp());
     return receive.status();
   }
 
@@ -265,14 +266,14 @@ abstract class PointToPointCalls extends Facade implements Communicator {
   private Status receivedAsync(Receive receive) {
     long start = tracer.now();
     Status status = received(receive);
-    tracer.span(participant.id(), "received", start);
+    tracer.span(rankRun.id(), "received", start);
     return status;
   }
 
   @SuppressWarnings({"unchecked", "NullAway"}) // Checked against the boxed type; null may be sent.
   private <T> Message<T> message(Class<T> type, Receive receive) {
     Status status = receive.status();
-    Object value = status.source() == NO_RANK ? null : participant.decode(receive.object());
+    Object value = status.source() == NO_RANK ? null : rankRun.decode(receive.object());
     Class<?> boxed = type.isPrimitive() ? MethodType.methodType(type).wrap().returnType() : type;
     if (value != null && !boxed.isInstance(value)) {
       throw new MismatchException(

@@ -3,11 +3,11 @@ package io.muster.runtime.facade;
 import io.muster.UserEvent;
 import io.muster.runtime.communicator.Endpoint;
 import io.muster.runtime.event.Failure;
-import io.muster.runtime.event.Need;
 import io.muster.runtime.event.Outcome;
 import io.muster.runtime.event.Promise;
 import io.muster.runtime.event.Result;
-import io.muster.runtime.task.TaskSignal;
+import io.muster.runtime.event.WaitReason;
+import io.muster.runtime.task.TaskMessage;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -19,7 +19,7 @@ final class UserEventFacade<T> extends Promise<T> implements UserEvent<T> {
   private int serial;
 
   private UserEventFacade(Endpoint endpoint, int creator, boolean original) {
-    super(endpoint.scope(), () -> Need.of("a user event of rank " + creator, List.of()));
+    super(endpoint.scope(), () -> WaitReason.of("a user event of rank " + creator, List.of()));
     this.endpoint = endpoint;
     this.creator = creator;
     this.watching = new AtomicBoolean(original);
@@ -28,18 +28,18 @@ final class UserEventFacade<T> extends Promise<T> implements UserEvent<T> {
   /** Call it under the lock. */
   static <T> UserEventFacade<T> create(Endpoint endpoint) {
     UserEventFacade<T> event = new UserEventFacade<>(endpoint, endpoint.rank(), true);
-    event.serial = endpoint.userEvents.create(event);
+    event.serial = endpoint.protocols.userEvents.create(event);
     return event;
   }
 
-  static UserEventFacade<?> copyOf(Endpoint endpoint, Travel.EventName name) {
+  static UserEventFacade<?> copyOf(Endpoint endpoint, CommunicatorHandles.EventName name) {
     UserEventFacade<?> event = new UserEventFacade<>(endpoint, name.creator(), false);
     event.serial = name.serial();
     return event;
   }
 
-  Travel.EventName name() {
-    return new Travel.EventName(endpoint.name(), creator, serial);
+  CommunicatorHandles.EventName name() {
+    return new CommunicatorHandles.EventName(endpoint.name(), creator, serial);
   }
 
   @Override
@@ -55,7 +55,8 @@ final class UserEventFacade<T> extends Promise<T> implements UserEvent<T> {
       if (refusal != null) {
         throw refusal;
       }
-      endpoint.signal(creator, new TaskSignal.Watch(endpoint.requests.open(creator, this), serial));
+      endpoint.sendControl(
+          creator, new TaskMessage.Watch(endpoint.protocols.requests.open(creator, this), serial));
     } catch (RuntimeException refused) {
       refuse(refused);
     }
@@ -75,17 +76,19 @@ final class UserEventFacade<T> extends Promise<T> implements UserEvent<T> {
   private void complete(Result result) {
     Facade call = new Facade(endpoint, "user event") {};
     Promise<Void> answer =
-        new Promise<>(endpoint.scope(), () -> Need.of("trigger", endpoint.ids(List.of(creator))));
+        new Promise<>(
+            endpoint.scope(), () -> WaitReason.of("trigger", endpoint.ids(List.of(creator))));
     call.locked(
         () -> {
           call.check();
           if (creator != endpoint.rank()) {
-            endpoint.signal(
+            endpoint.sendControl(
                 creator,
-                new TaskSignal.Trigger(endpoint.requests.open(creator, answer), serial, result));
+                new TaskMessage.Trigger(
+                    endpoint.protocols.requests.open(creator, answer), serial, result));
             return;
           }
-          String refusal = endpoint.userEvents.trigger(serial, result);
+          String refusal = endpoint.protocols.userEvents.trigger(serial, result);
           if (refusal != null) {
             throw new IllegalStateException(refusal);
           }
@@ -102,7 +105,7 @@ final class UserEventFacade<T> extends Promise<T> implements UserEvent<T> {
     if (creator == endpoint.rank()) {
       endpoint.scope().driver().lock();
       try {
-        endpoint.userEvents.close(serial);
+        endpoint.protocols.userEvents.close(serial);
       } finally {
         endpoint.scope().driver().unlock();
       }

@@ -13,10 +13,10 @@ import io.muster.runtime.data.ElementType;
 import io.muster.runtime.data.Operator;
 import io.muster.runtime.data.Reduction;
 import io.muster.runtime.data.Span;
-import io.muster.runtime.event.Need;
 import io.muster.runtime.event.Outcome;
 import io.muster.runtime.event.Promise;
-import io.muster.runtime.window.LockSignal;
+import io.muster.runtime.event.WaitReason;
+import io.muster.runtime.window.LockMessage;
 import io.muster.runtime.window.Origin;
 import io.muster.runtime.window.RegionId;
 import java.util.ArrayList;
@@ -50,11 +50,11 @@ final class WindowFacade extends Facade implements Window {
 
   @Override
   public Region attach(Slice memory) {
-    Span span = Unwrap.span(memory).writable();
+    Span span = span(memory).writable();
     return locked(
         () -> {
           check();
-          int serial = endpoint.windows.attach(span);
+          int serial = endpoint.protocols.windows.attach(span);
           attached.add(serial);
           return new RegionId(
               communicator, id, endpoint.rank(), serial, span.length(), span.type());
@@ -73,13 +73,13 @@ final class WindowFacade extends Facade implements Window {
           if (!attached.remove(own.serial())) {
             throw new IllegalStateException("this " + own + " is detached already");
           }
-          endpoint.windows.detach(own.serial());
+          endpoint.protocols.windows.detach(own.serial());
         });
   }
 
   @Override
   public Event<Void> get(Region from, long offset, Slice into) {
-    Span span = Unwrap.span(into).writable();
+    Span span = span(into).writable();
     return access(from, (origin, region) -> origin.get(region, offset, span));
   }
 
@@ -90,7 +90,7 @@ final class WindowFacade extends Facade implements Window {
 
   @Override
   public Event<Void> accumulate(Slice data, Region to, long offset, Op op) {
-    Span span = Unwrap.span(data);
+    Span span = span(data);
     Operator operator = builtIn(op, span.type());
     return access(to, (origin, region) -> origin.accumulate(span, region, offset, operator));
   }
@@ -111,10 +111,11 @@ final class WindowFacade extends Facade implements Window {
     RegionId region = regionOf(target);
     return locked(
         () -> {
-          pace(() -> endpoint.windows.pending() > MAX_AHEAD);
+          pace(() -> endpoint.protocols.windows.pending() > MAX_AHEAD);
           check();
           return operation.apply(
-              origins.computeIfAbsent(region.rank(), endpoint.windows::newOrigin), region);
+              origins.computeIfAbsent(region.rank(), endpoint.protocols.windows::newOrigin),
+              region);
         });
   }
 
@@ -187,7 +188,7 @@ final class WindowFacade extends Facade implements Window {
       locked(() -> endpoint.revoke(stopped));
       throw stopped;
     }
-    fences.run(Plan.meeting(Call.FENCE, id));
+    fences.run(CollectivePlan.meeting(Call.FENCE, id));
     throwUnseenFailure(targets);
   }
 
@@ -214,15 +215,15 @@ final class WindowFacade extends Facade implements Window {
       for (int target : targets) {
         Promise<Void> grant =
             new Promise<>(
-                participant,
-                () -> Need.of(call + "(" + target + ")", endpoint.ids(List.of(target))));
+                rankRun,
+                () -> WaitReason.of(call + "(" + target + ")", endpoint.ids(List.of(target))));
         locked(
             () -> {
               check();
-              int request = endpoint.requests.open(target, grant);
+              int request = endpoint.protocols.requests.open(target, grant);
               held.requests.put(target, request);
               locks.add(held);
-              endpoint.signal(target, new LockSignal.Acquire(id, request, shared));
+              endpoint.sendControl(target, new LockMessage.Acquire(id, request, shared));
             });
         await(grant, call);
       }
@@ -246,9 +247,9 @@ final class WindowFacade extends Facade implements Window {
       if (locks.remove(this)) {
         requests.forEach(
             (target, request) -> {
-              endpoint.requests.settle(
+              endpoint.protocols.requests.settle(
                   request, Outcome.failed(new IllegalStateException("this window is closed")));
-              endpoint.signal(target, new LockSignal.Unlock(id, request));
+              endpoint.sendControl(target, new LockMessage.Unlock(id, request));
             });
       }
     }
@@ -263,7 +264,7 @@ final class WindowFacade extends Facade implements Window {
               List<Integer> targets = List.copyOf(origins.keySet());
               flushesOf(targets).forEach(driver::awaitUninterruptibly);
               new ArrayList<>(locks).forEach(Held::release);
-              attached.forEach(endpoint.windows::detach);
+              attached.forEach(endpoint.protocols.windows::detach);
               attached.clear();
               return endpoint.refusal() != null || endpoint.hasFailures()
                   ? null
@@ -274,12 +275,12 @@ final class WindowFacade extends Facade implements Window {
         failed.await();
       }
     } catch (RuntimeException unseen) {
-      participant
+      rankRun
           .engine()
           .host()
           .warn(
               "rank %d closed a window after an operation on it failed: %s"
-                  .formatted(participant.id(), unseen.getMessage()));
+                  .formatted(rankRun.id(), unseen.getMessage()));
     }
   }
 
@@ -293,7 +294,7 @@ final class WindowFacade extends Facade implements Window {
   }
 
   private static Operator builtIn(Op op, ElementType type) {
-    Reduction reduction = Unwrap.reduction(op);
+    Reduction reduction = reduction(op);
     if (reduction.isCustom()) {
       throw new IllegalArgumentException("a window takes only built-in ops, not " + op);
     }

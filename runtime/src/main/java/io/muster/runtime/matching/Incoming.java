@@ -5,14 +5,15 @@ import static io.muster.Communicator.NO_RANK;
 
 import io.muster.MismatchException;
 import io.muster.MusterException;
+import io.muster.runtime.control.Port;
+import io.muster.runtime.control.Tokens;
 import io.muster.runtime.data.Span;
 import io.muster.runtime.matching.KeyedQueues.Node;
-import io.muster.runtime.signal.Port;
 import io.muster.runtime.transport.Header;
 import io.muster.runtime.transport.Inbox;
 import io.muster.runtime.transport.Kind;
 import io.muster.runtime.transport.Mailbox;
-import io.muster.runtime.transport.Parcel;
+import io.muster.runtime.transport.OutboundMessage;
 import io.muster.runtime.transport.Sink;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -31,19 +32,19 @@ final class Incoming implements Inbox {
   private final Mailbox mailbox;
   final Matcher matcher = new Matcher();
   private final byte space;
-  private final Budget budget;
+  private final EagerCredit budget;
   private final Messaging.Observer observer;
   private final Tokens<Receive> awaitingData = new Tokens<>();
   private final List<Receive> probes = new ArrayList<>();
-  private final ArrayDeque<Arrival> spareArrivals = new ArrayDeque<>(0);
+  private final ArrayDeque<UnexpectedMessage> spareArrivals = new ArrayDeque<>(0);
   private final Envelope envelope = new Envelope();
-  private @Nullable Parcel spareControl;
+  private @Nullable OutboundMessage spareControl;
 
   /** What a wildcard receive throws while a death is not acknowledged. */
   @Nullable RuntimeException wildcardFailure;
 
   /** A pull or a credit, which serves again once it has left. */
-  private final class Control extends Parcel {
+  private final class Control extends OutboundMessage {
     @Override
     protected void onSent() {
       spareControl = this;
@@ -54,7 +55,7 @@ final class Incoming implements Inbox {
     this.port = port;
     this.mailbox = port.mailbox();
     this.space = space;
-    this.budget = new Budget(budgetBytes);
+    this.budget = new EagerCredit(budgetBytes);
     this.observer = observer;
   }
 
@@ -63,7 +64,7 @@ final class Incoming implements Inbox {
       receive.end(null);
       return;
     }
-    Node<Arrival> waiting = matcher.firstArrival(receive.from, receive.tag);
+    Node<UnexpectedMessage> waiting = matcher.firstArrival(receive.from, receive.tag);
     if (waiting != null) {
       take(waiting.item, receive);
     } else if (receive.from == ANY_SOURCE
@@ -77,7 +78,7 @@ final class Incoming implements Inbox {
     }
   }
 
-  private void take(Arrival arrival, Receive receive) {
+  private void take(UnexpectedMessage arrival, Receive receive) {
     if (receive.probe) {
       receive.note(arrival);
       receive.end(null);
@@ -121,7 +122,8 @@ final class Incoming implements Inbox {
   }
 
   private Sink keep(Header header) {
-    Arrival arrival = spareArrivals.isEmpty() ? new Arrival(this) : spareArrivals.pop();
+    UnexpectedMessage arrival =
+        spareArrivals.isEmpty() ? new UnexpectedMessage(this) : spareArrivals.pop();
     arrival.read(header);
     arrival.filled = false;
     arrival.claimant = null;
@@ -167,13 +169,13 @@ final class Incoming implements Inbox {
 
   private void pull(Envelope message, Receive receive) {
     receive.token = awaitingData.add(receive);
-    Parcel pull = control(Kind.PULL);
+    OutboundMessage pull = control(Kind.PULL);
     pull.token = message.token;
     pull.tag = receive.token;
     mailbox.send(message.source, pull);
   }
 
-  void handOver(Arrival arrival, Receive receive) {
+  void handOver(UnexpectedMessage arrival, Receive receive) {
     if (!receive.hasFailed()) {
       Span.copy(arrival.data, 0, receive.into, receive.first, arrival.count);
       recycle(arrival);
@@ -181,7 +183,7 @@ final class Incoming implements Inbox {
     }
   }
 
-  private void recycle(Arrival arrival) {
+  private void recycle(UnexpectedMessage arrival) {
     arrival.data = Span.EMPTY;
     if (spareArrivals.size() < MAX_SPARE_ARRIVALS) {
       spareArrivals.push(arrival);
@@ -191,9 +193,10 @@ final class Incoming implements Inbox {
   void finish(Receive receive) {
     forget(receive);
     if (receive.eager) {
-      int owed = budget.consume(receive.source, Budget.charge(receive.into.type(), receive.count));
+      int owed =
+          budget.consume(receive.source, EagerCredit.charge(receive.into.type(), receive.count));
       if (owed > 0) {
-        Parcel credit = control(Kind.CREDIT);
+        OutboundMessage credit = control(Kind.CREDIT);
         credit.extent = owed;
         mailbox.send(receive.source, credit);
       }
@@ -201,12 +204,12 @@ final class Incoming implements Inbox {
     receive.end(null);
   }
 
-  private Parcel control(Kind kind) {
-    Parcel parcel = spareControl != null ? spareControl : new Control();
+  private OutboundMessage control(Kind kind) {
+    OutboundMessage outbound = spareControl != null ? spareControl : new Control();
     spareControl = null;
-    parcel.kind = kind;
-    parcel.code = space;
-    return parcel;
+    outbound.kind = kind;
+    outbound.code = space;
+    return outbound;
   }
 
   private void forget(Receive receive) {
@@ -224,11 +227,13 @@ final class Incoming implements Inbox {
     return unmatched;
   }
 
-  void onRetract(int source, MatchSignal.Retract retract) {
-    for (Node<Arrival> n = matcher.firstArrival(source, retract.tag()); n != null; n = n.next()) {
+  void onRetract(int source, CancelMessage.Retract retract) {
+    for (Node<UnexpectedMessage> n = matcher.firstArrival(source, retract.tag());
+        n != null;
+        n = n.next()) {
       if (!n.item.eager && n.item.token == retract.token()) {
         matcher.remove(n.item);
-        port.signal(source, new MatchSignal.Retracted(retract.token()));
+        port.sendControl(source, new CancelMessage.Retracted(retract.token()));
         return;
       }
     }
@@ -253,14 +258,14 @@ final class Incoming implements Inbox {
     }
   }
 
-  void drop(Predicate<Arrival> which) {
+  void drop(Predicate<UnexpectedMessage> which) {
     matcher.arrivals().stream().filter(which).forEach(matcher::remove);
   }
 
   /** Whole messages behind a lost one with their tag go too, or they would be taken for it. */
   void dropUnfinished(int source) {
     Set<Integer> brokenTags = new HashSet<>();
-    for (Arrival arrival : matcher.arrivals()) {
+    for (UnexpectedMessage arrival : matcher.arrivals()) {
       if (arrival.source == source && (!arrival.filled || brokenTags.contains(arrival.tag))) {
         brokenTags.add(arrival.tag);
         matcher.remove(arrival);
@@ -274,7 +279,7 @@ final class Incoming implements Inbox {
 
   /** Describes the oldest waiting message that has the receive's source or its tag. */
   String nearMiss(Receive receive) {
-    for (Arrival arrival : matcher.arrivals()) {
+    for (UnexpectedMessage arrival : matcher.arrivals()) {
       if (receive.from == ANY_SOURCE
           || receive.from == arrival.source
           || receive.tag == arrival.tag) {

@@ -22,7 +22,7 @@ final class Matcher {
   static final int SHAPES = 4;
 
   private final KeyedQueues<Receive> posted = new KeyedQueues<>();
-  private final KeyedQueues<Arrival> unexpected = new KeyedQueues<>();
+  private final KeyedQueues<UnexpectedMessage> unexpected = new KeyedQueues<>();
   private final int[] postedByShape = new int[SHAPES];
 
   /**
@@ -85,7 +85,7 @@ final class Matcher {
     return oldest;
   }
 
-  void add(Arrival arrival) {
+  void add(UnexpectedMessage arrival) {
     arrival.order = order++;
     for (int shape = 0; shape < SHAPES; shape++) {
       if ((indexedShapes >> shape & 1) != 0) {
@@ -95,7 +95,7 @@ final class Matcher {
     unexpectedCount++;
   }
 
-  void remove(Arrival arrival) {
+  void remove(UnexpectedMessage arrival) {
     for (int shape = 0; shape < SHAPES; shape++) {
       if ((indexedShapes >> shape & 1) != 0) {
         unexpected.remove(arrival.node(shape));
@@ -105,7 +105,7 @@ final class Matcher {
   }
 
   /** Returns the node of the oldest message that matches a pattern; the next ones follow it. */
-  @Nullable Node<Arrival> firstArrival(int from, int tag) {
+  @Nullable Node<UnexpectedMessage> firstArrival(int from, int tag) {
     if (unexpectedCount == 0) {
       return null;
     }
@@ -128,8 +128,8 @@ final class Matcher {
   }
 
   /** Returns the messages, oldest first. */
-  List<Arrival> arrivals() {
-    List<Arrival> arrivals = new ArrayList<>(new HashSet<>(unexpected.items()));
+  List<UnexpectedMessage> arrivals() {
+    List<UnexpectedMessage> arrivals = new ArrayList<>(new HashSet<>(unexpected.items()));
     arrivals.sort(Comparator.comparingLong(arrival -> arrival.order));
     return arrivals;
   }
@@ -142,7 +142,7 @@ final class Matcher {
     return unexpectedCount;
   }
 
-  private void file(Arrival arrival, int shape) {
+  private void file(UnexpectedMessage arrival, int shape) {
     unexpected.add(key(shape, arrival.source, arrival.tag), arrival.node(shape));
   }
 

@@ -3,10 +3,10 @@ package io.muster.runtime.matching;
 import static io.muster.Communicator.ANY_SOURCE;
 
 import io.muster.Status;
+import io.muster.runtime.control.Port;
+import io.muster.runtime.control.Protocol;
 import io.muster.runtime.matching.KeyedQueues.Node;
 import io.muster.runtime.settings.Setting;
-import io.muster.runtime.signal.Port;
-import io.muster.runtime.signal.Protocol;
 import io.muster.runtime.transport.Header;
 import io.muster.runtime.transport.Inbox;
 import io.muster.runtime.transport.Kind;
@@ -54,7 +54,7 @@ public final class Messaging implements Protocol {
   }
 
   /** Takes a receiver's pull or credit. */
-  public void onControl(Header header) {
+  public void onHandshake(Header header) {
     if (header.kind == Kind.PULL) {
       outgoing.onPull(header);
     } else {
@@ -62,17 +62,17 @@ public final class Messaging implements Protocol {
     }
   }
 
-  public void onSignal(int source, MatchSignal signal) {
-    if (signal instanceof MatchSignal.Retract retract) {
+  public void onMessage(int source, CancelMessage message) {
+    if (message instanceof CancelMessage.Retract retract) {
       incoming.onRetract(source, retract);
-    } else if (signal instanceof MatchSignal.Retracted retracted) {
+    } else if (message instanceof CancelMessage.Retracted retracted) {
       outgoing.onRetracted(retracted.token());
     }
   }
 
   /** Returns what a receive would match now, or throws what it would fail with. */
   public @Nullable Status peek(int from, int tag) {
-    Node<Arrival> first = incoming.matcher.firstArrival(from, tag);
+    Node<UnexpectedMessage> first = incoming.matcher.firstArrival(from, tag);
     if (first != null) {
       return new Status(first.item.source, first.item.tag, first.item.count);
     }
@@ -87,7 +87,7 @@ public final class Messaging implements Protocol {
 
   /** Shows an observer the waiting messages with a tag, until it refuses one; tells if it did. */
   public boolean anyRefused(int tag, Observer observer) {
-    for (Node<Arrival> n = incoming.matcher.firstArrival(ANY_SOURCE, tag);
+    for (Node<UnexpectedMessage> n = incoming.matcher.firstArrival(ANY_SOURCE, tag);
         n != null;
         n = n.next()) {
       if (!observer.admits(n.item.source, n.item.tag, n.item.stamp)) {

@@ -1,31 +1,32 @@
 package io.muster.runtime.matching;
 
 import io.muster.Communicator;
-import io.muster.runtime.signal.Port;
+import io.muster.runtime.control.Port;
+import io.muster.runtime.control.Tokens;
 import io.muster.runtime.transport.Header;
 import io.muster.runtime.transport.Kind;
 import io.muster.runtime.transport.Mailbox;
-import io.muster.runtime.transport.Parcel;
+import io.muster.runtime.transport.OutboundMessage;
 import java.util.concurrent.CancellationException;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sending side of {@link Messaging}. A small message leaves at once while its {@link Budget}
- * lasts; any other sends an envelope, and its data when the receiver pulls it.
+ * The sending side of {@link Messaging}. A small message leaves at once while its {@link
+ * EagerCredit} lasts; any other sends an envelope, and its data when the receiver pulls it.
  */
 final class Outgoing {
   final Port port;
   private final Mailbox mailbox;
   private final byte space;
-  private final Budget budget;
+  private final EagerCredit budget;
   private final Tokens<Send> underWay = new Tokens<>();
 
   Outgoing(Port port, byte space, int budgetBytes) {
     this.port = port;
     this.mailbox = port.mailbox();
     this.space = space;
-    this.budget = new Budget(budgetBytes);
+    this.budget = new EagerCredit(budgetBytes);
   }
 
   void start(Send send) {
@@ -33,31 +34,31 @@ final class Outgoing {
       send.end(null);
     } else if (mailbox.isFailed(send.to)) {
       send.end(port.deathOf(send.to));
-    } else if (send.data.type().bytes(send.count) <= Budget.EAGER_LIMIT_BYTES
-        && budget.trySpend(send.to, Budget.charge(send.data.type(), send.count))) {
+    } else if (send.data.type().bytes(send.count) <= EagerCredit.EAGER_LIMIT_BYTES
+        && budget.trySpend(send.to, EagerCredit.charge(send.data.type(), send.count))) {
       send.state = Send.State.EAGER;
-      send.parcel.carry(send.data, send.first, send.count);
-      mailbox.send(send.to, address(send.parcel, Kind.EAGER, send));
+      send.outbound.carry(send.data, send.first, send.count);
+      mailbox.send(send.to, address(send.outbound, Kind.EAGER, send));
       if (!send.isSettled() && send.token == 0) {
         send.token = underWay.add(send);
       }
     } else {
       send.state = Send.State.ANNOUNCED;
       send.token = underWay.add(send);
-      Parcel envelope = address(new Parcel(), Kind.ENVELOPE, send);
+      OutboundMessage envelope = address(new OutboundMessage(), Kind.ENVELOPE, send);
       envelope.type = send.data.type();
       mailbox.send(send.to, envelope);
     }
   }
 
-  private Parcel address(Parcel parcel, Kind kind, Send send) {
-    parcel.kind = kind;
-    parcel.code = space;
-    parcel.tag = send.tag;
-    parcel.token = send.token;
-    parcel.extent = send.count;
-    parcel.stamp = send.stamp;
-    return parcel;
+  private OutboundMessage address(OutboundMessage outbound, Kind kind, Send send) {
+    outbound.kind = kind;
+    outbound.code = space;
+    outbound.tag = send.tag;
+    outbound.token = send.token;
+    outbound.extent = send.count;
+    outbound.stamp = send.stamp;
+    return outbound;
   }
 
   /** The header's token names the send, and its tag the receive. */
@@ -65,9 +66,9 @@ final class Outgoing {
     Send send = underWay.get(pull.token);
     if (send != null && send.state == Send.State.ANNOUNCED) {
       send.state = Send.State.PULLED;
-      send.parcel.carry(send.data, send.first, send.count);
-      address(send.parcel, Kind.DATA, send).token = pull.tag;
-      mailbox.send(send.to, send.parcel);
+      send.outbound.carry(send.data, send.first, send.count);
+      address(send.outbound, Kind.DATA, send).token = pull.tag;
+      mailbox.send(send.to, send.outbound);
     }
   }
 
@@ -81,18 +82,18 @@ final class Outgoing {
       send.token = 0;
     }
     if (failure != null) {
-      send.parcel.withdraw();
+      send.outbound.withdraw();
     }
     send.end(failure);
   }
 
   boolean cancel(Send send) {
     if (send.state == Send.State.ANNOUNCED) {
-      port.signal(send.to, new MatchSignal.Retract(send.tag, send.token));
+      port.sendControl(send.to, new CancelMessage.Retract(send.tag, send.token));
       return true;
     }
-    if (send.state == Send.State.EAGER && !send.parcel.hasStarted()) {
-      budget.refund(send.to, Budget.charge(send.data.type(), send.count));
+    if (send.state == Send.State.EAGER && !send.outbound.hasStarted()) {
+      budget.refund(send.to, EagerCredit.charge(send.data.type(), send.count));
       finish(send, cancellation());
       return true;
     }

@@ -7,9 +7,9 @@ import io.muster.Status;
 import io.muster.runtime.data.ElementType;
 import io.muster.runtime.data.FrameBuffer;
 import io.muster.runtime.data.Span;
-import io.muster.runtime.event.Need;
 import io.muster.runtime.event.Operation;
 import io.muster.runtime.event.Scope;
+import io.muster.runtime.event.WaitReason;
 import io.muster.runtime.matching.KeyedQueues.Node;
 import io.muster.runtime.transport.Sink;
 import java.util.List;
@@ -153,7 +153,7 @@ public final class Receive extends Operation implements Sink {
   }
 
   @Override
-  public Need need() {
+  public WaitReason waitReason() {
     String pattern =
         "from %s, tag %s"
             .formatted(from == ANY_SOURCE ? "any" : from, tag == ANY_TAG ? "any" : tag);
@@ -168,7 +168,7 @@ public final class Receive extends Operation implements Sink {
                 .boxed()
                 .toList());
     List<Integer> waitsFor = from == ANY_SOURCE ? List.of() : owner.port.ids(List.of(from));
-    return new Need(call, waitsFor, others, true, owner.nearMiss(this));
+    return new WaitReason(call, waitsFor, others, true, owner.nearMiss(this));
   }
 
   @Override

@@ -1,10 +1,10 @@
 package io.muster.runtime.matching;
 
 import io.muster.runtime.data.Span;
-import io.muster.runtime.event.Need;
 import io.muster.runtime.event.Operation;
 import io.muster.runtime.event.Scope;
-import io.muster.runtime.transport.Parcel;
+import io.muster.runtime.event.WaitReason;
+import io.muster.runtime.transport.OutboundMessage;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,8 +21,8 @@ public final class Send extends Operation {
 
   private final Outgoing owner;
 
-  final Parcel parcel =
-      new Parcel() {
+  final OutboundMessage outbound =
+      new OutboundMessage() {
         @Override
         protected void onSent() {
           owner.finish(Send.this, null);
@@ -58,7 +58,7 @@ public final class Send extends Operation {
 
   void end(@Nullable RuntimeException failure) {
     data = Span.EMPTY;
-    parcel.carry(Span.EMPTY, 0, parcel.count);
+    outbound.carry(Span.EMPTY, 0, outbound.count);
     settle(failure);
   }
 
@@ -68,11 +68,11 @@ public final class Send extends Operation {
   }
 
   @Override
-  public Need need() {
+  public WaitReason waitReason() {
     List<Integer> peer = owner.port.ids(List.of(to));
     String call =
         "send(%s, to %d, tag %d)".formatted(Envelope.describe(data.type(), count), to, tag);
-    return new Need(call, peer, to == owner.port.rank() ? List.of() : peer, false, "");
+    return new WaitReason(call, peer, to == owner.port.rank() ? List.of() : peer, false, "");
   }
 
   @Override

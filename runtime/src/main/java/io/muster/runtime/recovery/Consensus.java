@@ -1,10 +1,10 @@
 package io.muster.runtime.recovery;
 
-import io.muster.runtime.recovery.ConsensusSignal.Accept;
-import io.muster.runtime.recovery.ConsensusSignal.Ballot;
-import io.muster.runtime.recovery.ConsensusSignal.Decide;
-import io.muster.runtime.recovery.ConsensusSignal.Propose;
-import io.muster.runtime.recovery.ConsensusSignal.Summon;
+import io.muster.runtime.recovery.ConsensusMessage.Accept;
+import io.muster.runtime.recovery.ConsensusMessage.Ballot;
+import io.muster.runtime.recovery.ConsensusMessage.Decide;
+import io.muster.runtime.recovery.ConsensusMessage.Propose;
+import io.muster.runtime.recovery.ConsensusMessage.RequestVotes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -46,7 +46,7 @@ public final class Consensus {
 
     boolean hasFailures();
 
-    void send(int to, ConsensusSignal signal);
+    void send(int to, ConsensusMessage message);
 
     /** May {@link #join} the next agreement. */
     void onDecision(Decision decision);
@@ -91,45 +91,45 @@ public final class Consensus {
   public void join(Vote vote) {
     current.vote = vote;
     if (!group.hasFailures()) {
-      children().forEach(child -> group.send(child, new Summon(current.number, false)));
+      children().forEach(child -> group.send(child, new RequestVotes(current.number, false)));
     }
     advance();
   }
 
-  public void onSignal(int source, ConsensusSignal signal) {
+  public void onMessage(int source, ConsensusMessage message) {
     Instance now = current;
-    if (signal.instance() > now.number) {
-      early.add(() -> onSignal(source, signal));
-    } else if (signal.instance() < now.number) {
-      if (last != null && signal.instance() == now.number - 1 && asks(signal)) {
-        group.send(source, new Decide(signal.instance(), last));
+    if (message.instance() > now.number) {
+      early.add(() -> onMessage(source, message));
+    } else if (message.instance() < now.number) {
+      if (last != null && message.instance() == now.number - 1 && asks(message)) {
+        group.send(source, new Decide(message.instance(), last));
       }
-    } else if (signal instanceof Decide decide) {
+    } else if (message instanceof Decide decide) {
       now.askers.remove(source);
       decide(decide.decision());
     } else {
       now.wanted = true;
-      if (asks(signal)) {
+      if (asks(message)) {
         now.askers.add(source);
       }
-      take(source, signal);
+      take(source, message);
       advance();
     }
   }
 
-  private static boolean asks(ConsensusSignal signal) {
-    return (signal instanceof Summon summon && summon.direct())
-        || (signal instanceof Ballot ballot && ballot.direct())
-        || (signal instanceof Propose propose && propose.proposal().round() > 0);
+  private static boolean asks(ConsensusMessage message) {
+    return (message instanceof RequestVotes requestVotes && requestVotes.direct())
+        || (message instanceof Ballot ballot && ballot.direct())
+        || (message instanceof Propose propose && propose.proposal().round() > 0);
   }
 
-  private void take(int source, ConsensusSignal signal) {
+  private void take(int source, ConsensusMessage message) {
     Instance now = current;
-    if (signal instanceof Ballot ballot) {
+    if (message instanceof Ballot ballot) {
       (ballot.direct() ? now.ballots : now.subtrees).put(source, ballot);
-    } else if (signal instanceof Accept accept && accept.round() == round()) {
+    } else if (message instanceof Accept accept && accept.round() == round()) {
       now.accepted.add(source);
-    } else if (signal instanceof Propose propose && propose.proposal().round() == round()) {
+    } else if (message instanceof Propose propose && propose.proposal().round() == round()) {
       now.held = propose.proposal();
       if (now.coordinator == TREE) {
         children().forEach(child -> group.send(child, propose));
@@ -196,7 +196,7 @@ public final class Consensus {
     Ballot ballot = new Ballot(now.number, true, List.of(vote), now.held);
     if (coordinator == group.self()) {
       now.ballots.put(coordinator, ballot);
-      tellOthers(new Summon(now.number, true));
+      tellOthers(new RequestVotes(now.number, true));
     } else {
       group.send(coordinator, ballot);
     }
@@ -265,10 +265,10 @@ public final class Consensus {
     return live;
   }
 
-  private void tellOthers(ConsensusSignal signal) {
+  private void tellOthers(ConsensusMessage message) {
     for (int member : live()) {
       if (member != group.self()) {
-        group.send(member, signal);
+        group.send(member, message);
       }
     }
   }

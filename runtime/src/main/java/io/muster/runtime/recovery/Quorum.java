@@ -1,7 +1,7 @@
 package io.muster.runtime.recovery;
 
-import io.muster.runtime.recovery.MembershipSignal.Consent;
-import io.muster.runtime.recovery.MembershipSignal.Exclude;
+import io.muster.runtime.recovery.MembershipMessage.Approve;
+import io.muster.runtime.recovery.MembershipMessage.Exclude;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -20,66 +20,64 @@ import java.util.function.BiConsumer;
  */
 public final class Quorum {
   private final int self;
-  private final SortedSet<Integer> electorate;
-  private final BiConsumer<Integer, MembershipSignal> send;
-  private final Set<Integer> shunned = new TreeSet<>();
-  private final Set<Integer> consenting = new HashSet<>();
+  private final SortedSet<Integer> voters;
+  private final BiConsumer<Integer, MembershipMessage> send;
+  private final Set<Integer> excluded = new TreeSet<>();
+  private final Set<Integer> approving = new HashSet<>();
   private Set<Integer> proposed = Set.of();
   private int attempt;
 
-  public Quorum(int self, Set<Integer> jvms, BiConsumer<Integer, MembershipSignal> send) {
+  public Quorum(int self, Set<Integer> jvms, BiConsumer<Integer, MembershipMessage> send) {
     this.self = self;
-    this.electorate = new TreeSet<>(jvms);
+    this.voters = new TreeSet<>(jvms);
     this.send = send;
   }
 
   /** Writes off some JVMs and asks the rest to; tells whether that began a new attempt. */
   public boolean propose(Set<Integer> silent) {
-    shunned.addAll(silent);
-    shunned.retainAll(electorate);
-    if (proposed.containsAll(shunned)) {
+    excluded.addAll(silent);
+    excluded.retainAll(voters);
+    if (proposed.containsAll(excluded)) {
       return false;
     }
-    proposed = Set.copyOf(shunned);
-    consenting.clear();
-    consenting.add(self);
-    Exclude exclude = new Exclude(++attempt, List.copyOf(shunned));
-    electorate.stream()
-        .filter(jvm -> jvm != self && !shunned.contains(jvm))
+    proposed = Set.copyOf(excluded);
+    approving.clear();
+    approving.add(self);
+    Exclude exclude = new Exclude(++attempt, List.copyOf(excluded));
+    voters.stream()
+        .filter(jvm -> jvm != self && !excluded.contains(jvm))
         .forEach(jvm -> send.accept(jvm, exclude));
     return true;
   }
 
   public void onExclude(int source, Exclude exclude) {
-    if (electorate.contains(source)
-        && !shunned.contains(source)
-        && !exclude.jvms().contains(self)) {
-      shunned.addAll(exclude.jvms());
-      send.accept(source, new Consent(exclude.attempt()));
+    if (voters.contains(source) && !excluded.contains(source) && !exclude.jvms().contains(self)) {
+      excluded.addAll(exclude.jvms());
+      send.accept(source, new Approve(exclude.attempt()));
     }
   }
 
-  public void onConsent(int source, Consent consent) {
-    if (consent.attempt() == attempt && !shunned.contains(source)) {
-      consenting.add(source);
+  public void onApprove(int source, Approve approval) {
+    if (approval.attempt() == attempt && !excluded.contains(source)) {
+      approving.add(source);
     }
   }
 
   /** A dead JVM counts on neither side. */
   public void onDeath(int jvm) {
-    electorate.remove(jvm);
-    consenting.remove(jvm);
+    voters.remove(jvm);
+    approving.remove(jvm);
   }
 
   /** Returns the JVMs of the latest attempt that are not dead yet. */
   public Set<Integer> undecided() {
     Set<Integer> undecided = new TreeSet<>(proposed);
-    undecided.retainAll(electorate);
+    undecided.retainAll(voters);
     return Collections.unmodifiableSet(undecided);
   }
 
   public boolean isCarried() {
-    int surplus = 2 * consenting.size() - electorate.size();
-    return surplus > 0 || (surplus == 0 && consenting.contains(electorate.first()));
+    int surplus = 2 * approving.size() - voters.size();
+    return surplus > 0 || (surplus == 0 && approving.contains(voters.first()));
   }
 }

@@ -2,8 +2,8 @@ package io.muster.runtime.recovery;
 
 import io.muster.MismatchException;
 import io.muster.RevokedException;
-import io.muster.runtime.signal.Port;
-import io.muster.runtime.signal.Signal;
+import io.muster.runtime.control.ControlMessage;
+import io.muster.runtime.control.Port;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +15,7 @@ public final class Revocation {
   private @Nullable Revoke notice;
   private int toldBy;
 
-  public record Revoke(String message, @Nullable String mismatch) implements Signal {}
+  public record Revoke(String message, @Nullable String mismatch) implements ControlMessage {}
 
   public Revocation(Port port) {
     this.port = port;
@@ -56,7 +56,7 @@ public final class Revocation {
     toldBy = port.rank();
     for (int to = 0; to < port.size(); to++) {
       if (to != port.rank()) {
-        port.signal(to, revoke);
+        port.sendControl(to, revoke);
       }
     }
   }

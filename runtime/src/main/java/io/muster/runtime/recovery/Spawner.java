@@ -13,15 +13,15 @@ public interface Spawner {
    * first starts anything, and all get the same answer, in the order of {@code ids}. The answer
    * does not wait for the JVMs to start: one that fails to is a death like any other.
    *
-   * @param invitation handed to each newcomer unread
-   * @param deadJvms those known here to be dead, which may be news to the spawner
+   * @param pendingGroup handed to each newcomer unread
+   * @param deadJvms those known here to be dead, which the spawner may not know yet
    */
   CompletableFuture<List<Placement>> launch(
-      String requestId, List<Integer> ids, byte[] invitation, List<Integer> deadJvms);
+      String requestId, List<Integer> ids, byte[] pendingGroup, List<Integer> deadJvms);
 
   /** A newcomer's JVM, whose index no other JVM of the job has had, and its rank id. */
   record Placement(int jvm, int id) {}
 
   /** What each JVM named in {@code placements} is told. */
-  record Assignment(List<Placement> placements, byte[] invitation) {}
+  record Assignment(List<Placement> placements, byte[] pendingGroup) {}
 }

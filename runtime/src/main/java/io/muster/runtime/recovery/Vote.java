@@ -1,6 +1,6 @@
 package io.muster.runtime.recovery;
 
-import io.muster.runtime.communicator.Member;
+import io.muster.runtime.group.Member;
 import java.util.List;
 
 /**

@@ -4,7 +4,7 @@ import io.muster.Communicator;
 import io.muster.Event;
 import io.muster.MusterException;
 import io.muster.Slice;
-import io.muster.runtime.run.Participant;
+import io.muster.runtime.run.RankRun;
 import io.muster.runtime.status.StatusTable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -23,35 +23,35 @@ import org.jspecify.annotations.Nullable;
 final class Checkpoints {
   static final long NONE = -1;
 
-  private final Participant participant;
+  private final RankRun rankRun;
   private final Map<Key, byte[]> copies = new HashMap<>();
   private int[] keepers = new int[0];
   private long completed = NONE;
-  private int fruitlessRepairs;
+  private int repairsWithoutProgress;
 
   record Key(long step, int rank) {}
 
-  record Holdings(Keepers.Site site, List<Key> keys, long completed, int fruitlessRepairs) {}
+  record Holdings(Keepers.Site site, List<Key> keys, long completed, int repairsWithoutProgress) {}
 
-  Checkpoints(Participant participant) {
-    this.participant = participant;
+  Checkpoints(RankRun rankRun) {
+    this.rankRun = rankRun;
   }
 
   /**
    * Collective: gets every rank its state at the last complete checkpoint, and returns its step.
    */
   long restore(Communicator comm) {
-    int jvm = participant.place().jvm();
-    Keepers.Site site = new Keepers.Site(participant.engine().host().hostOf(jvm), jvm);
+    int jvm = rankRun.incarnation().jvm();
+    Keepers.Site site = new Keepers.Site(rankRun.engine().host().hostOf(jvm), jvm);
     List<Holdings> all =
         comm.allGatherObject(
-            new Holdings(site, List.copyOf(copies.keySet()), completed, fruitlessRepairs));
+            new Holdings(site, List.copyOf(copies.keySet()), completed, repairsWithoutProgress));
     keepers = Keepers.choose(all.stream().map(Holdings::site).toList());
     completed = all.stream().mapToLong(Holdings::completed).max().orElseThrow();
-    fruitlessRepairs =
+    repairsWithoutProgress =
         all.stream()
             .filter(h -> h.completed() == completed)
-            .mapToInt(Holdings::fruitlessRepairs)
+            .mapToInt(Holdings::repairsWithoutProgress)
             .max()
             .orElseThrow();
 
@@ -90,18 +90,18 @@ final class Checkpoints {
   }
 
   @Nullable Object state(Communicator comm, long step) {
-    return participant.decode(Objects.requireNonNull(copies.get(new Key(step, comm.rank()))));
+    return rankRun.decode(Objects.requireNonNull(copies.get(new Key(step, comm.rank()))));
   }
 
   /** Collective. */
   void save(Communicator comm, long step, @Nullable Object state) {
-    copies.computeIfAbsent(new Key(step, comm.rank()), key -> participant.encode(state));
+    copies.computeIfAbsent(new Key(step, comm.rank()), key -> rankRun.encode(state));
     transfer(comm, step, rank -> rank, rank -> keepers[rank]);
     comm.barrier();
     copies.keySet().removeIf(key -> key.step() != step);
     if (step > completed) {
       completed = step;
-      fruitlessRepairs = 0;
+      repairsWithoutProgress = 0;
     }
   }
 
@@ -124,11 +124,11 @@ final class Checkpoints {
     Event.all(sends).await();
   }
 
-  int fruitlessRepairs() {
-    return fruitlessRepairs;
+  int repairsWithoutProgress() {
+    return repairsWithoutProgress;
   }
 
   void countRepair() {
-    fruitlessRepairs++;
+    repairsWithoutProgress++;
   }
 }

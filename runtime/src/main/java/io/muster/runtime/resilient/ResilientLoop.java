@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * checkpoint, so a first start, a survivor's restart and a replacement's start are the same code.
  */
 public final class ResilientLoop<S> {
-  private static final int MAX_FRUITLESS_REPAIRS = 3;
+  private static final int MAX_REPAIRS_WITHOUT_PROGRESS = 3;
 
   private final int checkpointEvery;
   private final long steps;
@@ -39,7 +39,7 @@ public final class ResilientLoop<S> {
     this.steps = steps;
     this.init = init;
     this.step = step;
-    this.checkpoints = new Checkpoints(((RankFacade) rank).participant());
+    this.checkpoints = new Checkpoints(((RankFacade) rank).rankRun());
     this.world = rank.world();
   }
 
@@ -61,7 +61,7 @@ public final class ResilientLoop<S> {
         return state;
       }
       boolean recoverable = failure == null || followsFromADeath(failure);
-      boolean hopeful = checkpoints.fruitlessRepairs() < MAX_FRUITLESS_REPAIRS;
+      boolean hopeful = checkpoints.repairsWithoutProgress() < MAX_REPAIRS_WITHOUT_PROGRESS;
       if (!world.agree(recoverable && hopeful).value()) {
         throw giveUp(recoverable ? null : failure, hopeful);
       }
@@ -118,7 +118,7 @@ public final class ResilientLoop<S> {
         ? new RevokedException("Resilient.run failed on another rank")
         : new MusterException(
             "Resilient.run gives up: "
-                + MAX_FRUITLESS_REPAIRS
+                + MAX_REPAIRS_WITHOUT_PROGRESS
                 + " repairs brought no new checkpoint");
   }
 }

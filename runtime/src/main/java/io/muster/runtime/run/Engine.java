@@ -1,25 +1,19 @@
 package io.muster.runtime.run;
 
-import io.muster.Counters;
-import io.muster.runtime.communicator.Endpoint;
+import io.muster.runtime.communicator.Protocols;
+import io.muster.runtime.control.ControlCodec;
+import io.muster.runtime.control.ControlMessage;
 import io.muster.runtime.data.ScratchPool;
 import io.muster.runtime.event.Driver;
-import io.muster.runtime.recovery.ConsensusSignal;
-import io.muster.runtime.recovery.Death;
-import io.muster.runtime.recovery.Invitation;
-import io.muster.runtime.recovery.MembershipSignal;
+import io.muster.runtime.group.Death;
+import io.muster.runtime.group.Roster;
+import io.muster.runtime.recovery.MembershipMessage;
+import io.muster.runtime.recovery.PendingGroup;
 import io.muster.runtime.recovery.Spawner;
 import io.muster.runtime.settings.Setting;
 import io.muster.runtime.settings.Settings;
-import io.muster.runtime.signal.Signal;
-import io.muster.runtime.signal.SignalCodec;
-import io.muster.runtime.status.Snapshot;
-import io.muster.runtime.status.StatusSignal;
-import io.muster.runtime.status.Surveys;
+import io.muster.runtime.status.StatusMessage;
 import io.muster.runtime.status.Tracer;
-import io.muster.runtime.transport.Header;
-import io.muster.runtime.transport.Inbox;
-import io.muster.runtime.transport.Sink;
 import io.muster.runtime.transport.Transport;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,37 +21,36 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * All of one JVM's protocol state, as one machine: calls, frames, deaths and ticks go in; frames
- * and requests to the {@link Host} come out. It starts no thread and reads no clock of its own, so
- * the simulator drives the very code that ships. Guarded by the {@link Driver}'s lock.
+ * and requests to the {@link EngineHost} come out. It starts no thread and reads no clock of its
+ * own, so the simulator drives the very code that ships. Guarded by the {@link Driver}'s lock.
  */
-public final class Engine implements Inbox {
+public final class Engine {
   /** How often the host calls {@link #tick}. */
   public static final long TICK_MILLIS = 500;
 
   private final int jvm;
   private final Settings settings;
-  private final Host host;
+  private final EngineHost host;
   private final Driver driver;
   private final UserCode userCode;
   private final @Nullable Spawner spawner;
   private final Tracer tracer;
   private final Transport transport;
-  private final SignalCodec signals;
-  private final Residents residents;
+  private final ControlCodec controlCodec;
+  private final LocalRanks localRanks;
   private final Runs runs;
-  private final Surveys surveys;
+  private final StatusQueries statusQueries;
   private final Roster roster = new Roster();
   private final ScratchPool scratch = new ScratchPool();
   private final Waits waits;
 
-  private long deaths;
-  private long recoveries;
+  private final JvmCounters counters;
 
   @SuppressWarnings("NullAway") // The parts only keep this engine until it is whole.
   public Engine(
       int jvm,
       Settings settings,
-      Host host,
+      EngineHost host,
       Driver driver,
       UserCode userCode,
       @Nullable Spawner spawner,
@@ -69,22 +62,25 @@ public final class Engine implements Inbox {
     this.userCode = userCode;
     this.spawner = spawner;
     this.tracer = tracer;
-    List<Class<?>> roots = new ArrayList<>(Endpoint.SIGNALS);
+    List<Class<?>> roots = new ArrayList<>(Protocols.CONTROL_MESSAGES);
     roots.addAll(
-        List.of(RunSignal.class, MembershipSignal.class, StatusSignal.class, Invitation.class));
-    this.signals = new SignalCodec(roots);
-    this.transport = new Transport(jvm, settings.count(Setting.FRAME_BYTES), this, host::dial);
-    this.residents = new Residents(jvm);
+        List.of(
+            RunMessage.class, MembershipMessage.class, StatusMessage.class, PendingGroup.class));
+    this.controlCodec = new ControlCodec(roots);
+    this.transport =
+        new Transport(jvm, settings.count(Setting.FRAME_BYTES), new JvmInbox(this), host::dial);
+    this.localRanks = new LocalRanks(jvm);
     this.waits = new Waits(host);
     this.runs = new Runs(this);
-    this.surveys = new Surveys(this);
+    this.counters = new JvmCounters(transport, runs);
+    this.statusQueries = new StatusQueries(this);
   }
 
   /** Learns how many ranks each founding JVM has. */
   public void begin(List<Integer> ranksByJvm) {
     roster.found(ranksByJvm);
     roster.admit(jvm);
-    residents.found(roster);
+    localRanks.found(roster);
     if (jvm >= roster.founders()) {
       runs.expectSpawn();
     }
@@ -97,28 +93,25 @@ public final class Engine implements Inbox {
   }
 
   /** Takes what has arrived from a JVM, then treats it as gone for ever. */
-  public void strike(Death death, boolean orderly) {
+  public void markFailed(Death death, boolean orderly) {
     if (!roster.isGone(death.jvm())) {
-      transport.sever(death.jvm());
-      roster.strike(death);
-      deaths += orderly ? 0 : 1;
+      transport.closeLink(death.jvm());
+      roster.markFailed(death);
+      if (!orderly) {
+        counters.countDeath();
+      }
       runs.onJvmDeath(death);
     }
   }
 
   /** Ends a rank of this JVM in every run, present and future. */
-  public void crash(Resident resident) {
-    if (!resident.crashed) {
-      resident.crashed = true;
-      deaths++;
-      residents.remove(resident);
-      for (Run run : runs.all()) {
-        List.copyOf(run.participants()).stream()
-            .filter(participant -> participant.resident() == resident)
-            .forEach(participant -> participant.die("crashed", null));
-        run.checkQuiet();
-      }
-      host.retire(resident);
+  public void crash(LocalRank localRank) {
+    if (!localRank.crashed) {
+      localRank.crashed = true;
+      counters.countDeath();
+      localRanks.remove(localRank);
+      runs.all().forEach(run -> run.onCrash(localRank));
+      host.retire(localRank);
     }
   }
 
@@ -126,76 +119,17 @@ public final class Engine implements Inbox {
     runs.tick();
   }
 
-  /** Takes what is for the JVM itself, and counts what comes too late for its communicator. */
-  @Override
-  public Sink open(int from, Header header, boolean whole) {
-    if (header.endpoint == 0 && header.kind.isSignal()) {
-      return signals.sinkOf(header, signal -> onSignal(from, signal));
-    }
-    Run run = runs.withEndpoint(header.endpoint);
-    if (run != null) {
-      run.counts.countReceived(from, header);
-    }
-    return Sink.DISCARD;
+  /** Sends a control message to a JVM itself, not to one of its ranks. */
+  public void sendControl(int to, ControlMessage message) {
+    transport.send(to, controlCodec.toOutbound(message));
   }
 
-  private void onSignal(int from, Signal signal) {
-    if (signal instanceof RunSignal ofRun) {
-      runs.onSignal(from, ofRun);
-    } else if (signal instanceof ConsensusSignal opening) {
-      runs.onSignal(from, opening);
-    } else if (signal instanceof StatusSignal status) {
-      surveys.onSignal(from, status);
-    } else if (signal instanceof MembershipSignal membership) {
-      host.onSignal(from, membership);
-    }
+  public ControlCodec controlCodec() {
+    return controlCodec;
   }
 
-  /** Sends a signal to a JVM itself, not to one of its ranks. */
-  public void signal(int to, Signal signal) {
-    transport.send(to, signals.parcelOf(signal));
-  }
-
-  public SignalCodec signals() {
-    return signals;
-  }
-
-  public byte[] encode(Object signal) {
-    return signals.encode(signal);
-  }
-
-  <T> T decode(byte[] bytes, Class<T> type) {
-    return signals.decode(bytes, type);
-  }
-
-  public Counters counters() {
-    long receives = 0;
-    long unreceived = 0;
-    long tasks = 0;
-    for (Run run : runs.all()) {
-      for (Participant participant : run.participants()) {
-        tasks += participant.work();
-        for (Endpoint endpoint : participant.endpoints()) {
-          receives += endpoint.messaging.pendingReceives();
-          unreceived += endpoint.messaging.unreceived();
-        }
-      }
-    }
-    return new Snapshot(
-        transport.sent().messages(),
-        transport.received().messages(),
-        transport.sent().bytes(),
-        transport.received().bytes(),
-        transport.backlog(),
-        receives,
-        unreceived,
-        tasks,
-        deaths,
-        recoveries);
-  }
-
-  void countRecovery() {
-    recoveries++;
+  public JvmCounters counters() {
+    return counters;
   }
 
   public Waits waits() {
@@ -214,7 +148,7 @@ public final class Engine implements Inbox {
     return settings;
   }
 
-  public Host host() {
+  public EngineHost host() {
     return host;
   }
 
@@ -238,16 +172,16 @@ public final class Engine implements Inbox {
     return roster;
   }
 
-  public Residents residents() {
-    return residents;
+  public LocalRanks localRanks() {
+    return localRanks;
   }
 
   public Runs runs() {
     return runs;
   }
 
-  public Surveys surveys() {
-    return surveys;
+  public StatusQueries statusQueries() {
+    return statusQueries;
   }
 
   public ScratchPool scratch() {

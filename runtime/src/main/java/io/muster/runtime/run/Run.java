@@ -1,14 +1,16 @@
 package io.muster.runtime.run;
 
 import io.muster.Program;
-import io.muster.runtime.census.Census;
-import io.muster.runtime.census.Verdict;
 import io.muster.runtime.communicator.Endpoint;
-import io.muster.runtime.communicator.Member;
-import io.muster.runtime.communicator.Place;
 import io.muster.runtime.event.Result;
-import io.muster.runtime.recovery.Death;
-import io.muster.runtime.recovery.Spawner;
+import io.muster.runtime.group.Death;
+import io.muster.runtime.group.Incarnation;
+import io.muster.runtime.group.Member;
+import io.muster.runtime.group.RunId;
+import io.muster.runtime.termination.RankOutcomes;
+import io.muster.runtime.termination.RunVerdict;
+import io.muster.runtime.termination.TerminationDetector;
+import io.muster.runtime.termination.TerminationMessage;
 import io.muster.runtime.transport.Mailbox;
 import io.muster.runtime.transport.MessageCounts;
 import java.util.ArrayList;
@@ -25,25 +27,23 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** This JVM's part in one {@code run} or {@code call}, from its opening to its agreed end. */
-public final class Run {
-  /** An endpoint's id is its run's number in this JVM, then a serial within the run. */
-  public static final long FIRST_ENDPOINT = 1L << 32 | 1;
+public final class Run implements TerminationDetector.Group {
 
   private final Engine engine;
   private final RunId id;
   private final int number;
 
-  private final List<Participant> participants = new ArrayList<>();
+  private final List<RankRun> rankRuns = new ArrayList<>();
   private final SortedSet<Integer> jvms = new TreeSet<>();
   private final Set<Integer> withdrawn = new HashSet<>();
-  private final Fates fates = new Fates();
+  private final RankOutcomes outcomes = new RankOutcomes();
   private final List<Death> ownDeaths = new ArrayList<>();
-  private final Map<Place, Throwable> originals = new HashMap<>();
+  private final Map<Incarnation, Throwable> originals = new HashMap<>();
   private final SortedMap<Integer, Result> results = new TreeMap<>();
   private final CompletableFuture<Conclusion> conclusion = new CompletableFuture<>();
   final MessageCounts counts = new MessageCounts();
-  final Teller teller;
-  private final Census census;
+  final TerminationVoter voter;
+  private final TerminationDetector detector;
   private int nextSerial = 1;
   private int worldSize;
   private int busy;
@@ -64,22 +64,23 @@ public final class Run {
    * @param original what the rank at fault threw, if that was in this JVM
    * @param results by rank id, at the JVM whose {@code call} it was
    */
-  public record Conclusion(Verdict.End end, @Nullable Throwable original, List<Result> results) {}
+  public record Conclusion(
+      RunVerdict.End end, @Nullable Throwable original, List<Result> results) {}
 
   @SuppressWarnings("NullAway") // Both only keep this run until it is whole.
   Run(Engine engine, RunId id, int number) {
     this.engine = engine;
     this.id = id;
     this.number = number;
-    this.teller = new Teller(this);
-    this.census = new Census(this);
-    engine.roster().deaths().forEach(fates::add);
+    this.voter = new TerminationVoter(this);
+    this.detector = new TerminationDetector(this, engine.settings());
+    engine.roster().deaths().forEach(outcomes::add);
   }
 
-  Participant enrol(Resident resident, boolean spawned) {
-    Participant participant = new Participant(this, resident, spawned);
-    participants.add(participant);
-    return participant;
+  RankRun addRank(LocalRank localRank, boolean spawned) {
+    RankRun rankRun = new RankRun(this, localRank, spawned);
+    rankRuns.add(rankRun);
+    return rankRun;
   }
 
   Mailbox newMailbox() {
@@ -93,41 +94,43 @@ public final class Run {
     jvms.addAll(members);
     onGroup(world);
     worldSize = joining ? 0 : world.size();
-    Set<Place> places = new HashSet<>(world.stream().map(Member::place).toList());
-    for (Participant participant : List.copyOf(participants)) {
-      if (places.contains(participant.place())) {
-        participant.start(world);
+    Set<Incarnation> incarnations = new HashSet<>(world.stream().map(Member::incarnation).toList());
+    for (RankRun rankRun : List.copyOf(rankRuns)) {
+      if (incarnations.contains(rankRun.incarnation())) {
+        rankRun.start(world);
       } else {
-        participant.end(new IllegalStateException("this rank has no part in the run"));
+        rankRun.end(new IllegalStateException("this rank has no part in the run"));
       }
     }
     ownDeaths.forEach(this::spread);
-    census.onChange();
+    detector.onChange();
     checkQuiet();
   }
 
   /** Takes note of a group that may have newcomers. */
-  public void onGroup(List<Member> group) {
+  void onGroup(List<Member> group) {
     for (Member member : group) {
-      fates.add(member);
+      outcomes.add(member);
       jvms.add(member.jvm());
     }
   }
 
-  void onSignal(int source, RunSignal signal) {
-    if (signal instanceof RunSignal.Died died) {
+  void onMessage(int source, RunMessage message) {
+    if (message instanceof RunMessage.Died died) {
       record(died.death());
-    } else if (signal instanceof RunSignal.Returned returned) {
-      fates.addReturned(returned.place());
+    } else if (message instanceof RunMessage.Returned returned) {
+      outcomes.addReturned(returned.incarnation());
       results.put(returned.id(), returned.result());
-    } else if (signal instanceof RunSignal.Handled handled) {
-      for (Place dead : handled.dead()) {
-        fates.addHandled(dead);
+    } else if (message instanceof RunMessage.Handled handled) {
+      for (Incarnation dead : handled.dead()) {
+        outcomes.addHandled(dead);
       }
-    } else if (signal instanceof RunSignal.Gone) {
+    } else if (message instanceof RunMessage.Gone) {
       onGone(source);
-    } else if (!teller.onSignal(source, signal) && started) {
-      census.onSignal(source, signal);
+    } else if (message instanceof RunMessage.Termination termination
+        && !voter.onMessage(source, termination.message())
+        && started) {
+      detector.onMessage(source, termination.message());
     }
   }
 
@@ -140,9 +143,18 @@ public final class Run {
   void onJvmDeath(Death death) {
     record(death);
     if (started) {
-      census.onChange();
+      detector.onChange();
       checkQuiet();
     }
+  }
+
+  void onCrash(LocalRank crashed) {
+    for (RankRun rankRun : List.copyOf(rankRuns)) {
+      if (rankRun.localRank() == crashed) {
+        rankRun.die("crashed", null);
+      }
+    }
+    checkQuiet();
   }
 
   void onOwnDeath(Death death) {
@@ -156,55 +168,56 @@ public final class Run {
   /** A dead rank may be in a newcomer's group without knowing of it, so every JVM is told. */
   private void spread(Death death) {
     (once ? engine.roster().live() : liveJvms())
-        .forEach(jvm -> signal(jvm, new RunSignal.Died(id, death)));
+        .forEach(jvm -> engine.sendControl(jvm, new RunMessage.Died(id, death)));
   }
 
   void onJoiner(int jvm) {
     if (once && started) {
-      ownDeaths.forEach(death -> signal(jvm, new RunSignal.Died(id, death)));
+      ownDeaths.forEach(death -> engine.sendControl(jvm, new RunMessage.Died(id, death)));
     }
   }
 
   private void record(Death death) {
-    if (fates.add(death)) {
-      for (Participant participant : List.copyOf(participants)) {
-        participant.announce(death);
+    if (outcomes.add(death)) {
+      for (RankRun rankRun : List.copyOf(rankRuns)) {
+        rankRun.announce(death);
       }
     }
   }
 
-  void onReturned(Participant participant, Result result) {
-    fates.addReturned(participant.place());
-    for (int jvm : witnesses()) {
+  void onReturned(RankRun rankRun, Result result) {
+    outcomes.addReturned(rankRun.incarnation());
+    for (int jvm : recordKeepers()) {
       Result shown = jvm == id.origin() ? result : Result.NULL;
-      signal(jvm, new RunSignal.Returned(id, participant.place(), participant.id(), shown));
+      engine.sendControl(
+          jvm, new RunMessage.Returned(id, rankRun.incarnation(), rankRun.id(), shown));
     }
   }
 
-  public void onHandled(List<Place> dead) {
-    List<Place> fresh = dead.stream().filter(fates::addHandled).toList();
+  void onHandled(List<Incarnation> dead) {
+    List<Incarnation> fresh = dead.stream().filter(outcomes::addHandled).toList();
     if (!fresh.isEmpty()) {
-      for (int jvm : witnesses()) {
+      for (int jvm : recordKeepers()) {
         if (jvm != engine.jvm()) {
-          signal(jvm, new RunSignal.Handled(id, fresh));
+          engine.sendControl(jvm, new RunMessage.Handled(id, fresh));
         }
       }
       Set<Integer> told = new HashSet<>();
-      for (Place place : fresh) {
-        if (told.add(place.jvm())) {
-          engine.host().onHandled(place.jvm());
+      for (Incarnation incarnation : fresh) {
+        if (told.add(incarnation.jvm())) {
+          engine.host().onHandled(incarnation.jvm());
         }
       }
     }
   }
 
   /** Returns the coordinator and its successor, who keep what must outlive this JVM. */
-  private List<Integer> witnesses() {
+  private List<Integer> recordKeepers() {
     List<Integer> live = liveJvms();
     return live.subList(0, Math.min(2, live.size()));
   }
 
-  /** Returns the run's JVMs that are not gone, in the order in which they would coordinate. */
+  @Override
   public List<Integer> liveJvms() {
     List<Integer> live = new ArrayList<>();
     for (int jvm : jvms) {
@@ -215,16 +228,33 @@ public final class Run {
     return live;
   }
 
+  @Override
   public void addJvms(List<Integer> more) {
     jvms.addAll(more);
   }
 
-  public void signal(int jvm, RunSignal signal) {
-    engine.signal(jvm, signal);
+  @Override
+  public void send(int jvm, TerminationMessage message) {
+    engine.sendControl(jvm, new RunMessage.Termination(id, message));
+  }
+
+  @Override
+  public int self() {
+    return engine.jvm();
+  }
+
+  @Override
+  public String hostOf(int jvm) {
+    return engine.host().hostOf(jvm);
+  }
+
+  @Override
+  public void warn(String message) {
+    engine.host().warn(message);
   }
 
   /** A request to the spawner opens or closes. It holds off the end even if its rank crashes. */
-  public void onLaunch(int change) {
+  void onLaunch(int change) {
     launches += change;
     onBusy(change);
   }
@@ -243,41 +273,38 @@ public final class Run {
 
   void checkQuiet() {
     if (started) {
-      teller.check();
+      voter.check();
     }
   }
 
   void tick() {
-    participants.forEach(participant -> participant.endpoints().forEach(Endpoint::tick));
+    rankRuns.forEach(rankRun -> rankRun.communicators().all().forEach(Endpoint::tick));
     if (started) {
-      teller.tick();
-      census.tick();
+      voter.tick();
+      detector.tick();
     }
   }
 
   /** Fails whatever is still pending, and lets the caller of the run go on. */
-  void end(Verdict.End end, String why) {
+  void end(RunVerdict.End end, String why) {
     engine.runs().remove(this);
     started = false;
     IllegalStateException over = new IllegalStateException(why);
-    List.copyOf(participants).forEach(participant -> participant.end(over));
+    List.copyOf(rankRuns).forEach(rankRun -> rankRun.end(over));
     Throwable original = end.culprit() == null ? null : originals.get(end.culprit());
     conclusion.complete(new Conclusion(end, original, List.copyOf(results.values())));
   }
 
   boolean hasThrown(int rankId) {
-    return fates.deaths().stream()
+    return outcomes.deaths().stream()
         .anyMatch(
             death ->
-                death.thrown() != null && fates.ids().getOrDefault(death.place(), -1) == rankId);
+                death.thrown() != null
+                    && outcomes.ids().getOrDefault(death.incarnation(), -1) == rankId);
   }
 
-  void keepOriginal(Place place, Throwable thrown) {
-    originals.put(place, thrown);
-  }
-
-  public @Nullable Spawner spawner() {
-    return once ? engine.spawner() : null;
+  void keepOriginal(Incarnation incarnation, Throwable thrown) {
+    originals.put(incarnation, thrown);
   }
 
   public @Nullable Program program() {
@@ -292,24 +319,26 @@ public final class Run {
     return once;
   }
 
-  public Verdict.@Nullable End heldEnd() {
-    return teller.heldEnd();
+  @Override
+  public RunVerdict.@Nullable End heldEnd() {
+    return voter.heldEnd();
   }
 
-  public Fates fates() {
-    return fates;
+  @Override
+  public RankOutcomes outcomes() {
+    return outcomes;
   }
 
-  Fates.Summary summary() {
-    return fates.summary(worldSize);
+  RankOutcomes.Summary summary() {
+    return outcomes.summary(worldSize);
   }
 
   List<Death> deaths() {
-    return fates.deaths();
+    return outcomes.deaths();
   }
 
-  List<Participant> participants() {
-    return participants;
+  List<RankRun> rankRuns() {
+    return rankRuns;
   }
 
   public CompletableFuture<Conclusion> conclusion() {

@@ -1,17 +1,18 @@
 package io.muster.runtime.run;
 
 import io.muster.Program;
-import io.muster.runtime.census.Verdict;
-import io.muster.runtime.communicator.Member;
-import io.muster.runtime.communicator.Place;
+import io.muster.runtime.group.Death;
+import io.muster.runtime.group.Incarnation;
+import io.muster.runtime.group.Member;
+import io.muster.runtime.group.RunId;
 import io.muster.runtime.recovery.Consensus;
-import io.muster.runtime.recovery.ConsensusSignal;
-import io.muster.runtime.recovery.Death;
+import io.muster.runtime.recovery.ConsensusMessage;
 import io.muster.runtime.recovery.Decision;
-import io.muster.runtime.recovery.Invitation;
+import io.muster.runtime.recovery.PendingGroup;
 import io.muster.runtime.recovery.Spawner;
 import io.muster.runtime.recovery.Vote;
 import io.muster.runtime.run.Run.Conclusion;
+import io.muster.runtime.termination.RunVerdict;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -41,7 +42,7 @@ public final class Runs implements Consensus.Group {
   private final Map<RunId, Run> byId = new LinkedHashMap<>();
   private final Int2ObjectHashMap<Run> byNumber = new Int2ObjectHashMap<>();
   private final ArrayDeque<Run> unagreed = new ArrayDeque<>();
-  private final Map<Run, Gathering> gatherings = new HashMap<>();
+  private final Map<Run, Opening> openings = new HashMap<>();
   private final CompletableFuture<Void> drained = new CompletableFuture<>();
   private int nextNumber = 1;
   private long nextCollective;
@@ -50,7 +51,7 @@ public final class Runs implements Consensus.Group {
   private boolean wasOnce;
   private @Nullable String refusal;
 
-  private record Gathering(Set<Integer> awaited, List<Integer> jvms, List<Member> ranks) {}
+  private record Opening(Set<Integer> awaited, List<Integer> jvms, List<Member> ranks) {}
 
   Runs(Engine engine) {
     this.engine = engine;
@@ -72,7 +73,7 @@ public final class Runs implements Consensus.Group {
 
   private void vote(Run run) {
     openingTicks = 0;
-    consensus.join(new Vote(self(), Vote.Intent.RUN, 0, true, 0, enrolAll(run)));
+    consensus.join(new Vote(self(), Vote.Intent.RUN, 0, true, 0, addAllRanks(run)));
   }
 
   @Override
@@ -86,7 +87,7 @@ public final class Runs implements Consensus.Group {
     for (int jvm : run.once ? decision.failed() : List.<Integer>of()) {
       List<Integer> ids = engine.roster().idsOf(jvm);
       IntStream.range(0, ids.size())
-          .forEach(i -> ranks.add(new Member(ids.get(i), new Place(jvm, i), 0)));
+          .forEach(i -> ranks.add(new Member(ids.get(i), new Incarnation(jvm, i), 0)));
     }
     run.start(worldOf(ranks), decision.votes().stream().map(Vote::member).toList(), false);
     if (!unagreed.isEmpty()) {
@@ -95,12 +96,13 @@ public final class Runs implements Consensus.Group {
   }
 
   /**
-   * In a JVM started for a newcomer: gets ready for news and messages that come before its task.
+   * In a JVM started for a newcomer: gets ready for death notices and messages that come before its
+   * task.
    */
   void expectSpawn() {
     Run run = create(new RunId(RunId.COLLECTIVE, 0));
     run.once = true;
-    run.enrol(engine.residents().create(false), true);
+    run.addRank(engine.localRanks().create(false), true);
   }
 
   public CompletableFuture<Conclusion> runSpawned(Program program, Spawner.Assignment assignment) {
@@ -108,16 +110,17 @@ public final class Runs implements Consensus.Group {
     Run run = Objects.requireNonNull(byId.get(new RunId(RunId.COLLECTIVE, 0)));
     List<Member> group =
         engine
-            .decode(assignment.invitation(), Invitation.class)
+            .controlCodec()
+            .decode(assignment.pendingGroup(), PendingGroup.class)
             .filledFrom(assignment.placements());
-    Resident resident = run.participants().get(0).resident();
-    resident.id =
+    LocalRank localRank = run.rankRuns().get(0).localRank();
+    localRank.id =
         group.stream()
-            .filter(m -> m.place().equals(resident.place()))
+            .filter(m -> m.incarnation().equals(localRank.incarnation()))
             .findFirst()
             .orElseThrow()
             .id();
-    engine.residents().add(resident);
+    engine.localRanks().add(localRank);
     run.program = program;
     run.start(group, IntStream.range(0, size()).boxed().toList(), true);
     return run.conclusion();
@@ -129,69 +132,69 @@ public final class Runs implements Consensus.Group {
     run.task = task;
     Set<Integer> others = new HashSet<>(engine.roster().live());
     others.removeIf(jvm -> jvm == self() || jvm >= size());
-    gatherings.put(
+    openings.put(
         run,
-        new Gathering(others, new ArrayList<>(List.of(self())), new ArrayList<>(enrolAll(run))));
-    others.forEach(jvm -> engine.signal(jvm, new RunSignal.Open(run.id(), task)));
+        new Opening(others, new ArrayList<>(List.of(self())), new ArrayList<>(addAllRanks(run))));
+    others.forEach(jvm -> engine.sendControl(jvm, new RunMessage.Open(run.id(), task)));
     gathered(run, self());
     return run.conclusion();
   }
 
   private void gathered(Run run, int jvm) {
-    Gathering gathering = Objects.requireNonNull(gatherings.get(run));
-    gathering.awaited().remove(jvm);
-    if (gathering.awaited().isEmpty()) {
-      gatherings.remove(run);
-      gathering.ranks().removeIf(member -> engine.roster().isGone(member.jvm()));
-      RunSignal.Start start =
-          new RunSignal.Start(run.id(), worldOf(gathering.ranks()), gathering.jvms());
-      gathering.jvms().stream()
+    Opening opening = Objects.requireNonNull(openings.get(run));
+    opening.awaited().remove(jvm);
+    if (opening.awaited().isEmpty()) {
+      openings.remove(run);
+      opening.ranks().removeIf(member -> engine.roster().isGone(member.jvm()));
+      RunMessage.Start start =
+          new RunMessage.Start(run.id(), worldOf(opening.ranks()), opening.jvms());
+      opening.jvms().stream()
           .filter(other -> other != self())
-          .forEach(other -> engine.signal(other, start));
+          .forEach(other -> engine.sendControl(other, start));
       run.start(start.world(), start.jvms(), false);
     }
   }
 
-  void onSignal(int source, RunSignal signal) {
-    Run run = byId.get(signal.run());
-    Gathering gathering = gatherings.get(run);
-    if (signal instanceof RunSignal.Open open && refusal == null) {
+  void onMessage(int source, RunMessage message) {
+    Run run = byId.get(message.run());
+    Opening opening = openings.get(run);
+    if (message instanceof RunMessage.Open open && refusal == null) {
       Run opened = create(open.run());
       opened.task = open.task();
-      engine.signal(source, new RunSignal.Opened(open.run(), enrolAll(opened)));
+      engine.sendControl(source, new RunMessage.Opened(open.run(), addAllRanks(opened)));
     } else if (run == null) {
-      if (signal instanceof RunSignal.Open
-          || signal instanceof RunSignal.Poll
-          || signal instanceof RunSignal.Recount
-          || signal instanceof RunSignal.Announce) {
-        engine.signal(source, new RunSignal.Gone(signal.run()));
+      if (message.expectsAnswer()) {
+        engine.sendControl(source, new RunMessage.Gone(message.run()));
       }
-    } else if (gathering != null) {
-      if (signal instanceof RunSignal.Opened opened) {
-        gathering.jvms().add(source);
-        gathering.ranks().addAll(opened.ranks());
+    } else if (opening != null) {
+      if (message instanceof RunMessage.Opened opened) {
+        opening.jvms().add(source);
+        opening.ranks().addAll(opened.ranks());
       }
       gathered(run, source);
-    } else if (signal instanceof RunSignal.Start start) {
+    } else if (message instanceof RunMessage.Start start) {
       run.start(start.world(), start.jvms(), false);
     } else {
-      run.onSignal(source, signal);
+      run.onMessage(source, message);
     }
   }
 
-  void onSignal(int source, ConsensusSignal signal) {
-    consensus.onSignal(source, signal);
+  void onMessage(int source, ConsensusMessage message) {
+    consensus.onMessage(source, message);
   }
 
   void onJvmDeath(Death death) {
     for (Run run : all()) {
       if (!run.isStarted() && run.id().origin() == death.jvm()) {
         // Others may have started it, and must not wait for the ranks here.
-        engine.roster().live().forEach(jvm -> engine.signal(jvm, new RunSignal.Gone(run.id())));
-        run.end(Verdict.End.failed("its caller died"), "the caller of this run died");
+        engine
+            .roster()
+            .live()
+            .forEach(jvm -> engine.sendControl(jvm, new RunMessage.Gone(run.id())));
+        run.end(RunVerdict.End.failed("its caller died"), "the caller of this run died");
       } else {
         run.onJvmDeath(death);
-        if (gatherings.containsKey(run)) {
+        if (openings.containsKey(run)) {
           gathered(run, death.jvm());
         }
       }
@@ -215,7 +218,7 @@ public final class Runs implements Consensus.Group {
     refusal = refusal == null ? why : refusal;
     all().stream()
         .filter(run -> !run.isStarted() && run.id().origin() == RunId.COLLECTIVE)
-        .forEach(run -> run.end(Verdict.End.failed(why), why));
+        .forEach(run -> run.end(RunVerdict.End.failed(why), why));
     if (byId.isEmpty()) {
       drained.complete(null);
     }
@@ -226,7 +229,7 @@ public final class Runs implements Consensus.Group {
   public void abort(String why) {
     refusal = refusal == null ? why : refusal;
     for (Run run : all()) {
-      run.end(run.heldEnd() != null ? run.heldEnd() : Verdict.End.failed(why), why);
+      run.end(run.heldEnd() != null ? run.heldEnd() : RunVerdict.End.failed(why), why);
     }
     drained.complete(null);
   }
@@ -254,15 +257,15 @@ public final class Runs implements Consensus.Group {
     byId.remove(run.id());
     byNumber.remove(run.number());
     unagreed.remove(run);
-    gatherings.remove(run);
+    openings.remove(run);
     if (refusal != null && byId.isEmpty()) {
       drained.complete(null);
     }
   }
 
-  private List<Member> enrolAll(Run run) {
-    return engine.residents().live().stream()
-        .map(rank -> run.enrol(rank, false).asMember())
+  private List<Member> addAllRanks(Run run) {
+    return engine.localRanks().live().stream()
+        .map(rank -> run.addRank(rank, false).asMember())
         .toList();
   }
 
@@ -313,7 +316,7 @@ public final class Runs implements Consensus.Group {
   }
 
   @Override
-  public void send(int to, ConsensusSignal signal) {
-    engine.signal(to, signal);
+  public void send(int to, ConsensusMessage message) {
+    engine.sendControl(to, message);
   }
 }

@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
 public interface UserCode {
   ClassLoader classLoader();
 
-  byte[] encode(Participant participant, @Nullable Object value);
+  byte[] encode(RankRun rankRun, @Nullable Object value);
 
-  @Nullable Object decode(Participant participant, byte[] bytes);
+  @Nullable Object decode(RankRun rankRun, byte[] bytes);
 
   /** Catches whatever the task throws. */
   Result runTask(Endpoint endpoint, byte[] task, List<Result> captured);

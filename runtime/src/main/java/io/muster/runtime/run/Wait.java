@@ -46,7 +46,7 @@ public final class Wait {
   }
 
   /** From now on, a failure of the wait is put down to the deadlock. */
-  void doom(String report) {
+  void markDeadlocked(String report) {
     deadlock = report;
   }
 

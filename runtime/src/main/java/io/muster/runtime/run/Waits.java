@@ -15,12 +15,12 @@ import org.jspecify.annotations.Nullable;
 public final class Waits {
   private static final int MAX_SPARES = 256;
 
-  private final Host host;
+  private final EngineHost host;
   private final List<Wait> open = new ArrayList<>();
   private final ArrayDeque<Wait> spares = new ArrayDeque<>();
   private long nextId;
 
-  Waits(Host host) {
+  Waits(EngineHost host) {
     this.host = host;
   }
 
@@ -40,8 +40,8 @@ public final class Waits {
       last.slot = wait.slot;
       open.set(wait.slot, last);
     }
-    if (wait.owner instanceof Participant participant) {
-      participant.run().counts.countActivity();
+    if (wait.owner instanceof RankRun rankRun) {
+      rankRun.run().counts.countActivity();
     }
     wait.clear();
     if (spares.size() < MAX_SPARES) {

@@ -1,15 +1,15 @@
 package io.muster.runtime.task;
 
+import io.muster.runtime.control.Port;
+import io.muster.runtime.control.Requests;
 import io.muster.runtime.event.Driver;
 import io.muster.runtime.event.Joins;
-import io.muster.runtime.event.Need;
 import io.muster.runtime.event.Outcome;
 import io.muster.runtime.event.Promise;
 import io.muster.runtime.event.Result;
 import io.muster.runtime.event.Scope;
+import io.muster.runtime.event.WaitReason;
 import io.muster.runtime.event.Work;
-import io.muster.runtime.signal.Port;
-import io.muster.runtime.signal.Requests;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -35,7 +35,7 @@ public final class Submission<T> extends Promise<T> {
       int priority,
       byte[] task,
       List<Promise<?>> captured) {
-    super(port.scope(), () -> Need.of("a task on " + target, port.ids(List.of(target))));
+    super(port.scope(), () -> WaitReason.of("a task on " + target, port.ids(List.of(target))));
     this.port = port;
     this.requests = requests;
     this.target = target;
@@ -82,7 +82,7 @@ public final class Submission<T> extends Promise<T> {
 
   private void send(List<Result> values) {
     if (task != null && !isSettled()) {
-      port.signal(target, new TaskSignal.Submit(id, priority, task, values));
+      port.sendControl(target, new TaskMessage.Submit(id, priority, task, values));
     }
     task = null;
     captured = null;
@@ -106,8 +106,8 @@ public final class Submission<T> extends Promise<T> {
         end(Outcome.failed(new CancellationException("the task was cancelled")));
         return true;
       }
-      Promise<Void> answer = new Promise<>(port.scope(), this::need);
-      port.signal(target, new TaskSignal.Cancel(requests.open(target, answer), id));
+      Promise<Void> answer = new Promise<>(port.scope(), this::waitReason);
+      port.sendControl(target, new TaskMessage.Cancel(requests.open(target, answer), id));
       driver.awaitUninterruptibly(answer);
       return !answer.hasFailed();
     } finally {

@@ -1,12 +1,12 @@
 package io.muster.runtime.task;
 
+import io.muster.runtime.control.Port;
+import io.muster.runtime.control.Protocol;
+import io.muster.runtime.control.Requests;
 import io.muster.runtime.event.Failure;
 import io.muster.runtime.event.Result;
 import io.muster.runtime.event.Work;
 import io.muster.runtime.settings.Setting;
-import io.muster.runtime.signal.Port;
-import io.muster.runtime.signal.Protocol;
-import io.muster.runtime.signal.Requests;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +31,7 @@ public final class Tasks implements Protocol {
     this.body = body;
   }
 
-  public void onSubmit(int origin, TaskSignal.Submit submit) {
+  public void onSubmit(int origin, TaskMessage.Submit submit) {
     if (unfinished.size() >= port.scope().settings().number(Setting.MAX_PENDING)) {
       String why =
           "rank %d has %d tasks queued; await some, or raise %s"
@@ -44,7 +44,7 @@ public final class Tasks implements Protocol {
     task.submit();
   }
 
-  public void onCancel(int origin, TaskSignal.Cancel cancel) {
+  public void onCancel(int origin, TaskMessage.Cancel cancel) {
     Queued task = unfinished.get(key(origin, cancel.task()));
     if (task != null && task.claim()) {
       task.answer(Result.failed(Failure.of(Failure.Type.CANCELLED, "the task was cancelled")));
@@ -70,11 +70,11 @@ public final class Tasks implements Protocol {
 
   private final class Queued extends Work {
     private final int origin;
-    private final TaskSignal.Submit submit;
+    private final TaskMessage.Submit submit;
     private boolean claimed;
     private Result result = WORKER_FAILED;
 
-    Queued(int origin, TaskSignal.Submit submit) {
+    Queued(int origin, TaskMessage.Submit submit) {
       super(port.scope());
       this.origin = origin;
       this.submit = submit;

@@ -1,12 +1,12 @@
 package io.muster.runtime.task;
 
+import io.muster.runtime.control.Port;
+import io.muster.runtime.control.Protocol;
+import io.muster.runtime.control.Requests;
+import io.muster.runtime.control.Tokens;
 import io.muster.runtime.event.Outcome;
 import io.muster.runtime.event.Promise;
 import io.muster.runtime.event.Result;
-import io.muster.runtime.matching.Tokens;
-import io.muster.runtime.signal.Port;
-import io.muster.runtime.signal.Protocol;
-import io.muster.runtime.signal.Requests;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -55,12 +55,12 @@ public final class UserEvents implements Protocol {
     }
   }
 
-  public void onTrigger(int source, TaskSignal.Trigger trigger) {
+  public void onTrigger(int source, TaskMessage.Trigger trigger) {
     String refusal = trigger(trigger.event(), trigger.result());
     requests.reply(source, trigger.id(), refusal == null ? Result.NULL : Result.refused(refusal));
   }
 
-  public void onWatch(int source, TaskSignal.Watch watch) {
+  public void onWatch(int source, TaskMessage.Watch watch) {
     Entry entry = open.get(watch.event());
     if (entry == null) {
       requests.reply(source, watch.id(), Result.refused(closed()));

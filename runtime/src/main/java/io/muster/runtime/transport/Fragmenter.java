@@ -1,10 +1,11 @@
 package io.muster.runtime.transport;
 
 import io.muster.runtime.data.FrameBuffer;
+import io.muster.runtime.link.Link;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The sending half of a channel: queues parcels by lane and cuts them into frames. */
+/** The sending half of a channel: queues messages by lane and cuts them into frames. */
 final class Fragmenter {
   /** A frame's first byte is one of these, plus its lane. */
   static final int FIRST = 0x10;
@@ -21,8 +22,8 @@ final class Fragmenter {
   /** How much one call writes before the caller gets to read, too. */
   private static final int BURST_BYTES = 256 << 10;
 
-  private final @Nullable Parcel[] heads = new Parcel[LANES];
-  private final @Nullable Parcel[] tails = new Parcel[LANES];
+  private final @Nullable OutboundMessage[] heads = new OutboundMessage[LANES];
+  private final @Nullable OutboundMessage[] tails = new OutboundMessage[LANES];
   private final int jvm;
   private final Transport transport;
   private @Nullable Link link;
@@ -70,11 +71,11 @@ final class Fragmenter {
     return queued;
   }
 
-  void send(Parcel parcel) {
-    long payloadBytes = parcel.type.bytes(parcel.count);
-    int lane = parcel.kind.lane().ordinal();
-    parcel.sent = 0;
-    parcel.started = false;
+  void send(OutboundMessage message) {
+    long payloadBytes = message.type.bytes(message.count);
+    int lane = message.kind.lane().ordinal();
+    message.sent = 0;
+    message.started = false;
     if (closed) {
       return;
     }
@@ -85,27 +86,27 @@ final class Fragmenter {
         && !writing
         && open != null
         && Header.BYTES + payloadBytes <= frameBytes
-        && writeFrame(open, parcel, lane) > 0) {
+        && writeFrame(open, message, lane) > 0) {
       open.flush();
-      parcel.onSent();
+      message.onSent();
     } else {
-      enqueue(parcel, lane);
+      enqueue(message, lane);
     }
   }
 
-  private void enqueue(Parcel parcel, int lane) {
+  private void enqueue(OutboundMessage message, int lane) {
     if (link == null && !dialled) {
       dialled = true;
       transport.dial(jvm);
     }
     transport.onBacklog();
-    Parcel tail = tails[lane];
+    OutboundMessage tail = tails[lane];
     if (tail == null) {
-      heads[lane] = parcel;
+      heads[lane] = message;
     } else {
-      tail.next = parcel;
+      tail.next = message;
     }
-    tails[lane] = parcel;
+    tails[lane] = message;
     queued++;
     if (link != null) {
       write(link);
@@ -120,15 +121,15 @@ final class Fragmenter {
     writing = true;
     int written = 0;
     while (queued > 0 && written < BURST_BYTES) {
-      Parcel parcel = heads[turn];
-      if (parcel != null) {
-        int frame = writeFrame(link, parcel, turn);
+      OutboundMessage message = heads[turn];
+      if (message != null) {
+        int frame = writeFrame(link, message, turn);
         if (frame == 0) {
           break;
         }
         written += frame;
-        if (parcel.sent == parcel.count) {
-          finish(parcel, turn);
+        if (message.sent == message.count) {
+          finish(message, turn);
         }
       }
       turn = (turn + 1) % LANES;
@@ -140,42 +141,42 @@ final class Fragmenter {
     return written > 0;
   }
 
-  private void finish(Parcel parcel, int lane) {
-    heads[lane] = parcel.next;
-    if (parcel.next == null) {
+  private void finish(OutboundMessage message, int lane) {
+    heads[lane] = message.next;
+    if (message.next == null) {
       tails[lane] = null;
     }
-    parcel.next = null;
+    message.next = null;
     queued--;
-    if (!parcel.withdrawn) {
-      parcel.onSent();
+    if (!message.withdrawn) {
+      message.onSent();
     }
   }
 
   /** Returns the size of the frame written, or 0 if there was no room. */
-  private int writeFrame(Link link, Parcel parcel, int lane) {
-    int lead = parcel.started ? LEAD_BYTES : Header.BYTES;
-    int room = parcel.type.elements(frameBytes - lead);
-    int count = parcel.withdrawn ? 0 : Math.min(parcel.count - parcel.sent, room);
-    int bytes = lead + (int) parcel.type.bytes(count);
+  private int writeFrame(Link link, OutboundMessage message, int lane) {
+    int lead = message.started ? LEAD_BYTES : Header.BYTES;
+    int room = message.type.elements(frameBytes - lead);
+    int count = message.withdrawn ? 0 : Math.min(message.count - message.sent, room);
+    int bytes = lead + (int) message.type.bytes(count);
     int at = link.claim(bytes);
     if (at == Link.NO_ROOM) {
       return 0;
     }
-    if (parcel.withdrawn) {
-      parcel.kind = Kind.NOTHING;
-      parcel.count = parcel.sent;
+    if (message.withdrawn) {
+      message.kind = Kind.NOTHING;
+      message.count = message.sent;
     }
     FrameBuffer out = link.outbound();
-    if (parcel.started) {
-      out.bytes().putLong(at, (parcel.withdrawn ? ABORT : MORE) | lane);
+    if (message.started) {
+      out.bytes().putLong(at, (message.withdrawn ? ABORT : MORE) | lane);
     } else {
-      parcel.write(out.bytes(), at, FIRST | lane);
+      message.write(out.bytes(), at, FIRST | lane);
     }
-    parcel.payload().writeTo(out, at + lead, parcel.first() + parcel.sent, count);
+    message.payload().writeTo(out, at + lead, message.first() + message.sent, count);
     link.commit(bytes);
-    parcel.started = true;
-    parcel.sent += count;
+    message.started = true;
+    message.sent += count;
     return bytes;
   }
 }

@@ -13,8 +13,8 @@ public enum Kind {
   DATA(Lane.BULK),
   /** Gives back buffer budget. */
   CREDIT(Lane.MESSAGE),
-  SIGNAL(Lane.MESSAGE),
-  BULKY_SIGNAL(Lane.OBJECT),
+  CONTROL(Lane.MESSAGE),
+  BULKY_CONTROL(Lane.OBJECT),
   GET(Lane.WINDOW),
   ACCUMULATE(Lane.WINDOW),
   FETCH_AND_OP(Lane.WINDOW),
@@ -41,8 +41,8 @@ public enum Kind {
     return this == EAGER || this == ENVELOPE || this == DATA;
   }
 
-  public boolean isSignal() {
-    return this == SIGNAL || this == BULKY_SIGNAL;
+  public boolean isControl() {
+    return this == CONTROL || this == BULKY_CONTROL;
   }
 
   public Lane lane() {

@@ -47,13 +47,13 @@ public final class Mailbox implements Inbox {
     ids = idByRank;
   }
 
-  public void send(int to, Parcel parcel) {
+  public void send(int to, OutboundMessage outbound) {
     if (!troubled || reaches(to)) {
       int jvm = jvms[to];
-      parcel.endpoint = ids[to];
-      parcel.source = rank;
-      counts.countSent(jvm, parcel);
-      transport.fragmenter(jvm).send(parcel);
+      outbound.endpoint = ids[to];
+      outbound.source = rank;
+      counts.countSent(jvm, outbound);
+      transport.fragmenter(jvm).send(outbound);
     }
   }
 
@@ -65,7 +65,7 @@ public final class Mailbox implements Inbox {
   public Sink open(int jvm, Header header, boolean whole) {
     counts.countReceived(jvm, header);
     // A rank's messages can trail the notice of its death, and would then wait for it for ever.
-    if (troubled && !header.kind.isSignal() && (refusing || failed.get(header.source))) {
+    if (troubled && !header.kind.isControl() && (refusing || failed.get(header.source))) {
       return Sink.DISCARD;
     }
     return header.kind.isMatched()
@@ -86,7 +86,7 @@ public final class Mailbox implements Inbox {
     return (BitSet) failed.clone();
   }
 
-  /** Drops all but signals from now on. */
+  /** Drops all but control messages from now on. */
   public void refuse() {
     refusing = true;
     troubled = true;

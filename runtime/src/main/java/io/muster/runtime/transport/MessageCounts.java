@@ -4,7 +4,7 @@ import java.util.Arrays;
 
 /** How many messages of one run this JVM has sent to each JVM, and begun to receive from each. */
 public final class MessageCounts {
-  /** The {@link Header#code} of a signal that is no activity. */
+  /** The {@link Header#code} of a control message that is no activity. */
   public static final byte UNCOUNTED = 1;
 
   private long[] sent = new long[0];
@@ -12,7 +12,7 @@ public final class MessageCounts {
   private long activity;
 
   public static boolean counts(Header header) {
-    return header.kind != Kind.SIGNAL || header.code != UNCOUNTED;
+    return header.kind != Kind.CONTROL || header.code != UNCOUNTED;
   }
 
   public void countSent(int jvm, Header header) {

@@ -1,6 +1,7 @@
 package io.muster.runtime.transport;
 
 import io.muster.runtime.data.FrameBuffer;
+import io.muster.runtime.link.Link;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 

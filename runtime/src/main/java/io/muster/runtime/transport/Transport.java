@@ -1,5 +1,7 @@
 package io.muster.runtime.transport;
 
+import io.muster.runtime.link.Link;
+import io.muster.runtime.link.LocalLink;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -56,9 +58,9 @@ public final class Transport {
     this.own = channel(self);
   }
 
-  /** Sends now what fits, and the rest as room comes. A parcel for a severed JVM is dropped. */
-  public void send(int jvm, Parcel parcel) {
-    fragmenter(jvm).send(parcel);
+  /** Sends now what fits, and the rest as room comes. A message for a closed link is dropped. */
+  public void send(int jvm, OutboundMessage outbound) {
+    fragmenter(jvm).send(outbound);
   }
 
   Fragmenter fragmenter(int jvm) {
@@ -111,6 +113,11 @@ public final class Transport {
     return pollSelf() || moved;
   }
 
+  /** Tells whether anything was ever sent to a JVM, or a link from it attached. */
+  public boolean isInUse(int jvm) {
+    return jvm < byJvm.length && byJvm[jvm] != null;
+  }
+
   public boolean hasLocalMail() {
     return localMail;
   }
@@ -134,7 +141,7 @@ public final class Transport {
 
   /** Delivers what has arrived from a JVM, then drops its link and all that comes or goes later. */
   @SuppressWarnings("ReferenceEquality") // The very channel.
-  public void sever(int jvm) {
+  public void closeLink(int jvm) {
     Channel channel = channel(jvm);
     Link link = channel.out().link();
     channel.out().close();

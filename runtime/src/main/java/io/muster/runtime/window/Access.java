@@ -1,12 +1,12 @@
 package io.muster.runtime.window;
 
+import io.muster.runtime.control.Port;
 import io.muster.runtime.data.FrameBuffer;
 import io.muster.runtime.data.Span;
-import io.muster.runtime.event.Need;
 import io.muster.runtime.event.Promise;
-import io.muster.runtime.signal.Port;
+import io.muster.runtime.event.WaitReason;
 import io.muster.runtime.transport.Kind;
-import io.muster.runtime.transport.Parcel;
+import io.muster.runtime.transport.OutboundMessage;
 import java.util.List;
 
 /** One one-sided operation at its origin, and its event. */
@@ -14,7 +14,7 @@ final class Access<T> extends Promise<T> {
   final Origin origin;
   final RegionId region;
   private final Kind kind;
-  final Parcel request = new Parcel();
+  final OutboundMessage request = new OutboundMessage();
 
   /** Where a get's data goes. */
   Span into = Span.EMPTY;
@@ -22,7 +22,9 @@ final class Access<T> extends Promise<T> {
   long number;
 
   Access(Port port, Origin origin, RegionId region, Kind kind) {
-    super(port.scope(), () -> Need.of("access to a " + region, port.ids(List.of(region.rank()))));
+    super(
+        port.scope(),
+        () -> WaitReason.of("access to a " + region, port.ids(List.of(region.rank()))));
     this.origin = origin;
     this.region = region;
     this.kind = kind;

@@ -1,15 +1,15 @@
 package io.muster.runtime.window;
 
+import io.muster.runtime.control.Port;
+import io.muster.runtime.control.Tokens;
 import io.muster.runtime.data.FrameBuffer;
 import io.muster.runtime.data.Operator;
 import io.muster.runtime.data.Reduction;
 import io.muster.runtime.data.ScratchPool;
 import io.muster.runtime.data.Span;
-import io.muster.runtime.matching.Tokens;
-import io.muster.runtime.signal.Port;
 import io.muster.runtime.transport.Header;
 import io.muster.runtime.transport.Kind;
-import io.muster.runtime.transport.Parcel;
+import io.muster.runtime.transport.OutboundMessage;
 import io.muster.runtime.transport.Sink;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +38,7 @@ final class Exposure {
     final List<Reading> readings = new ArrayList<>(0);
   }
 
-  private static final class Reading extends Parcel {
+  private static final class Reading extends OutboundMessage {
     final Attached region;
     final int origin;
 
@@ -79,7 +79,7 @@ final class Exposure {
 
   private static List<Reading> withdraw(Attached region) {
     region.memory = null;
-    region.readings.forEach(Parcel::withdraw);
+    region.readings.forEach(OutboundMessage::withdraw);
     return List.copyOf(region.readings);
   }
 
@@ -114,7 +114,7 @@ final class Exposure {
   }
 
   private void reply(int origin, int token, byte code, long oldValue) {
-    Parcel reply = new Parcel();
+    OutboundMessage reply = new OutboundMessage();
     reply.kind = Kind.WINDOW_REPLY;
     reply.token = token;
     reply.code = code;

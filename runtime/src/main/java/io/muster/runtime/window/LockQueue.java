@@ -8,29 +8,29 @@ import java.util.function.Predicate;
 /** One lock, shared or exclusive, granted strictly in the order asked so that nobody starves. */
 final class LockQueue {
   private final List<Claim> holders = new ArrayList<>();
-  private final ArrayDeque<Claim> line = new ArrayDeque<>();
+  private final ArrayDeque<Claim> waiting = new ArrayDeque<>();
 
   record Claim(int rank, int request, boolean shared) {}
 
   /** Returns the claims granted as a result. */
   List<Claim> acquire(Claim claim) {
-    line.add(claim);
+    waiting.add(claim);
     return grant();
   }
 
   /** Ends claims, held or waiting, and returns those granted as a result. */
   List<Claim> release(Predicate<Claim> which) {
     holders.removeIf(which);
-    line.removeIf(which);
+    waiting.removeIf(which);
     return grant();
   }
 
   private List<Claim> grant() {
     List<Claim> granted = new ArrayList<>();
-    while (!line.isEmpty()
-        && (holders.isEmpty() || (line.element().shared() && holders.get(0).shared()))) {
-      holders.add(line.element());
-      granted.add(line.remove());
+    while (!waiting.isEmpty()
+        && (holders.isEmpty() || (waiting.element().shared() && holders.get(0).shared()))) {
+      holders.add(waiting.element());
+      granted.add(waiting.remove());
     }
     return granted;
   }
@@ -43,7 +43,7 @@ final class LockQueue {
     return holders;
   }
 
-  List<Claim> line() {
-    return List.copyOf(line);
+  List<Claim> waiting() {
+    return List.copyOf(waiting);
   }
 }

@@ -1,13 +1,13 @@
 package io.muster.runtime.window;
 
 import io.muster.MismatchException;
+import io.muster.runtime.control.Port;
 import io.muster.runtime.data.ElementType;
 import io.muster.runtime.data.Operator;
 import io.muster.runtime.data.Span;
-import io.muster.runtime.event.Need;
 import io.muster.runtime.event.Outcome;
 import io.muster.runtime.event.Promise;
-import io.muster.runtime.signal.Port;
+import io.muster.runtime.event.WaitReason;
 import io.muster.runtime.transport.Kind;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -159,7 +159,7 @@ public final class Origin {
   public Promise<Void> flush() {
     Promise<Void> promise =
         new Promise<>(
-            port.scope(), () -> Need.of("flush(" + target + ")", port.ids(List.of(target))));
+            port.scope(), () -> WaitReason.of("flush(" + target + ")", port.ids(List.of(target))));
     flushes.add(new Flush(issued, promise));
     settleFlushes();
     return promise;

@@ -1,14 +1,14 @@
 package io.muster.runtime.window;
 
+import io.muster.runtime.control.Port;
+import io.muster.runtime.control.Protocol;
+import io.muster.runtime.control.Requests;
+import io.muster.runtime.control.Tokens;
 import io.muster.runtime.data.FrameBuffer;
 import io.muster.runtime.data.ScratchPool;
 import io.muster.runtime.data.Span;
 import io.muster.runtime.event.Outcome;
 import io.muster.runtime.event.Result;
-import io.muster.runtime.matching.Tokens;
-import io.muster.runtime.signal.Port;
-import io.muster.runtime.signal.Protocol;
-import io.muster.runtime.signal.Requests;
 import io.muster.runtime.transport.Header;
 import io.muster.runtime.transport.Kind;
 import io.muster.runtime.transport.Sink;
@@ -94,11 +94,11 @@ public final class Windows implements Protocol {
     return access.isAtomic() ? Outcome.value(reply.stamp) : Outcome.DONE;
   }
 
-  public void onSignal(int source, LockSignal signal) {
-    if (signal instanceof LockSignal.Acquire acquire) {
+  public void onMessage(int source, LockMessage message) {
+    if (message instanceof LockMessage.Acquire acquire) {
       LockQueue.Claim claim = new LockQueue.Claim(source, acquire.request(), acquire.shared());
       change(acquire.window(), lock -> lock.acquire(claim));
-    } else if (signal instanceof LockSignal.Unlock unlock) {
+    } else if (message instanceof LockMessage.Unlock unlock) {
       change(
           unlock.window(),
           lock -> lock.release(c -> c.rank() == source && c.request() == unlock.request()));
@@ -118,7 +118,7 @@ public final class Windows implements Protocol {
     Map<Integer, List<Integer>> waits = new HashMap<>();
     for (LockQueue lock : locks.values()) {
       List<Integer> holders = ids(lock.holders());
-      ids(lock.line()).forEach(waiter -> waits.put(waiter, holders));
+      ids(lock.waiting()).forEach(waiter -> waits.put(waiter, holders));
     }
     return waits;
   }

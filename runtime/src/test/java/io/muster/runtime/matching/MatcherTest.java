@@ -18,11 +18,11 @@ class MatcherTest {
     int tags = 1 << (int) seed;
     Matcher matcher = new Matcher();
     List<Receive> receives = new ArrayList<>();
-    List<Arrival> arrivals = new ArrayList<>();
+    List<UnexpectedMessage> arrivals = new ArrayList<>();
     for (int step = 0; step < 5000; step++) {
       // Each side leads for a while, and wildcards begin late, over messages that wait already.
       if (random.nextInt(10) < (step / 500 % 2 == 0 ? 7 : 3)) {
-        Arrival arrival = new Arrival(null);
+        UnexpectedMessage arrival = new UnexpectedMessage(null);
         arrival.source = random.nextInt(4);
         arrival.tag = random.nextInt(tags);
         Receive oldest =
@@ -41,12 +41,12 @@ class MatcherTest {
         Receive receive = new Receive(null);
         receive.from = step > 300 && random.nextInt(4) == 0 ? ANY_SOURCE : random.nextInt(4);
         receive.tag = step > 400 && random.nextInt(4) == 0 ? ANY_TAG : random.nextInt(tags);
-        Arrival oldest =
+        UnexpectedMessage oldest =
             arrivals.stream()
                 .filter(a -> receive.matches(a.source, a.tag))
                 .findFirst()
                 .orElse(null);
-        KeyedQueues.Node<Arrival> found = matcher.firstArrival(receive.from, receive.tag);
+        KeyedQueues.Node<UnexpectedMessage> found = matcher.firstArrival(receive.from, receive.tag);
         assertThat(found == null ? null : found.item).isSameAs(oldest);
         if (arrivals.remove(oldest)) {
           matcher.remove(oldest);

@@ -175,13 +175,13 @@ class ConsensusTest {
     }
 
     @Override
-    public void send(int to, ConsensusSignal signal) {
+    public void send(int to, ConsensusMessage message) {
       Seat target = council.members.get(to);
       council.post(
           new Route(id, to),
           () -> {
             if (!target.isFailed(id)) {
-              target.consensus.onSignal(id, signal);
+              target.consensus.onMessage(id, message);
             }
           });
     }

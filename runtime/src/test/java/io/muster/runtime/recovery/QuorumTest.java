@@ -52,14 +52,14 @@ class QuorumTest {
 
   @Test
   void aConsentToAnEarlierAttemptDoesNotCount() {
-    List<MembershipSignal> sent = new ArrayList<>();
-    Quorum quorum = new Quorum(0, Set.of(0, 1, 2, 3, 4), (to, signal) -> sent.add(signal));
+    List<MembershipMessage> sent = new ArrayList<>();
+    Quorum quorum = new Quorum(0, Set.of(0, 1, 2, 3, 4), (to, message) -> sent.add(message));
     quorum.propose(Set.of(4));
-    int first = ((MembershipSignal.Exclude) sent.get(0)).attempt();
+    int first = ((MembershipMessage.Exclude) sent.get(0)).attempt();
     assertThat(quorum.propose(Set.of(4))).isFalse();
     assertThat(quorum.propose(Set.of(3))).isTrue();
-    quorum.onConsent(1, new MembershipSignal.Consent(first));
-    quorum.onConsent(2, new MembershipSignal.Consent(first));
+    quorum.onApprove(1, new MembershipMessage.Approve(first));
+    quorum.onApprove(2, new MembershipMessage.Approve(first));
     assertThat(quorum.isCarried()).isFalse();
     assertThat(quorum.undecided()).containsExactly(3, 4);
   }
@@ -102,7 +102,7 @@ class QuorumTest {
       Set<Integer> jvms = IntStream.range(0, size).boxed().collect(Collectors.toSet());
       for (int jvm : jvms) {
         quorums.put(
-            jvm, new Quorum(jvm, jvms, (to, signal) -> due.add(() -> deliver(jvm, to, signal))));
+            jvm, new Quorum(jvm, jvms, (to, message) -> due.add(() -> deliver(jvm, to, message))));
       }
     }
 
@@ -137,11 +137,11 @@ class QuorumTest {
       return quorums.keySet().stream().filter(jvm -> quorums.get(jvm).isCarried()).toList();
     }
 
-    private void deliver(int from, int to, MembershipSignal signal) {
-      if (signal instanceof MembershipSignal.Exclude exclude) {
+    private void deliver(int from, int to, MembershipMessage message) {
+      if (message instanceof MembershipMessage.Exclude exclude) {
         quorums.get(to).onExclude(from, exclude);
       } else {
-        quorums.get(to).onConsent(from, (MembershipSignal.Consent) signal);
+        quorums.get(to).onApprove(from, (MembershipMessage.Approve) message);
       }
     }
   }

@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.muster.runtime.data.FrameBuffer;
 import io.muster.runtime.data.Span;
+import io.muster.runtime.link.LocalLink;
+import io.muster.runtime.link.Ring;
+import io.muster.runtime.link.StreamLink;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -17,7 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class TransportTest {
   private static final Kind[] ONE_KIND_A_LANE = {
-    Kind.EAGER, Kind.DATA, Kind.BULKY_SIGNAL, Kind.GET
+    Kind.EAGER, Kind.DATA, Kind.BULKY_CONTROL, Kind.GET
   };
 
   private record Delivery(Kind kind, int tag, long[] data, boolean aborted) {}
@@ -97,12 +100,12 @@ class TransportTest {
     return LongStream.range(0, length).map(i -> i * 31 + tag).toArray();
   }
 
-  private static Parcel parcel(Kind kind, int tag, int length) {
-    Parcel parcel = new Parcel();
-    parcel.kind = kind;
-    parcel.tag = tag;
-    parcel.carry(Span.of(dataOf(tag, length)), 0, length);
-    return parcel;
+  private static OutboundMessage outbound(Kind kind, int tag, int length) {
+    OutboundMessage outbound = new OutboundMessage();
+    outbound.kind = kind;
+    outbound.tag = tag;
+    outbound.carry(Span.of(dataOf(tag, length)), 0, length);
+    return outbound;
   }
 
   private static void drain(Transport transport) {
@@ -130,7 +133,8 @@ class TransportTest {
     for (int tag = 0; tag < 2000; tag++) {
       transport.send(
           0,
-          parcel(ONE_KIND_A_LANE[random.nextInt(4)], tag, random.nextInt(1 << random.nextInt(15))));
+          outbound(
+              ONE_KIND_A_LANE[random.nextInt(4)], tag, random.nextInt(1 << random.nextInt(15))));
       for (int polls = random.nextInt(8); polls > 0; polls--) {
         transport.poll();
       }
@@ -155,7 +159,8 @@ class TransportTest {
     for (int tag = 0; tag < 600; tag++) {
       ends[tag % 2].send(
           1 - tag % 2,
-          parcel(ONE_KIND_A_LANE[random.nextInt(4)], tag, random.nextInt(1 << random.nextInt(17))));
+          outbound(
+              ONE_KIND_A_LANE[random.nextInt(4)], tag, random.nextInt(1 << random.nextInt(17))));
     }
     for (int step = 0; step < 20_000; step++) {
       ends[random.nextInt(2)].poll();
@@ -181,9 +186,9 @@ class TransportTest {
     Transport transport = new Transport(0, 1001, inbox, jvm -> {});
     transport.attach(0, new LocalLink());
     for (int length = 950; length < 970; length++) {
-      Parcel parcel = new Parcel();
-      parcel.carry(Span.ofObject(new byte[length]), 0, length);
-      transport.send(0, parcel);
+      OutboundMessage outbound = new OutboundMessage();
+      outbound.carry(Span.ofObject(new byte[length]), 0, length);
+      transport.send(0, outbound);
       drain(transport);
     }
     assertThat(completed).hasSize(20);
@@ -192,8 +197,8 @@ class TransportTest {
   @Test
   void aSmallMessageOvertakesALargeOneInAnotherLane() {
     Transport transport = loop(8192);
-    transport.send(0, parcel(Kind.DATA, 1, 1 << 20));
-    transport.send(0, parcel(Kind.EAGER, 2, 1));
+    transport.send(0, outbound(Kind.DATA, 1, 1 << 20));
+    transport.send(0, outbound(Kind.EAGER, 2, 1));
     drain(transport);
     assertThat(recorder.deliveries).extracting(Delivery::tag).containsExactly(2, 1);
   }
@@ -201,9 +206,10 @@ class TransportTest {
   @Test
   void aWithdrawnMessageIsAbortedOrVoidAndTheNextIsWhole() {
     Transport transport = loop(8192);
-    Parcel begun = parcel(Kind.EAGER, 1, 1 << 20);
-    Parcel queued = parcel(Kind.EAGER, 2, 10);
-    List.of(begun, queued, parcel(Kind.EAGER, 3, 10)).forEach(parcel -> transport.send(0, parcel));
+    OutboundMessage begun = outbound(Kind.EAGER, 1, 1 << 20);
+    OutboundMessage queued = outbound(Kind.EAGER, 2, 10);
+    List.of(begun, queued, outbound(Kind.EAGER, 3, 10))
+        .forEach(outbound -> transport.send(0, outbound));
     begun.withdraw();
     queued.withdraw();
     drain(transport);
@@ -217,10 +223,10 @@ class TransportTest {
   @Test
   void severingDeliversWhatArrivedAndAbortsTheRest() {
     Transport transport = loop(8192);
-    transport.send(0, parcel(Kind.EAGER, 1, 10));
-    transport.send(0, parcel(Kind.EAGER, 2, 1 << 20));
-    transport.sever(0);
-    transport.send(0, parcel(Kind.EAGER, 3, 10));
+    transport.send(0, outbound(Kind.EAGER, 1, 10));
+    transport.send(0, outbound(Kind.EAGER, 2, 1 << 20));
+    transport.closeLink(0);
+    transport.send(0, outbound(Kind.EAGER, 3, 10));
     assertThat(transport.poll()).isFalse();
     assertThat(recorder.deliveries).extracting(Delivery::aborted).containsExactly(false, true);
   }

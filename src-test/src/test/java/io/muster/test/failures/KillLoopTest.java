@@ -74,7 +74,7 @@ class KillLoopTest {
       job = launch;
       nextWorld();
       for (Victim victim : rounds) {
-        strike(victim);
+        markFailed(victim);
         World before = world;
         do {
           nextWorld();
@@ -103,7 +103,7 @@ class KillLoopTest {
     }
   }
 
-  private void strike(Victim victim) throws IOException {
+  private void markFailed(Victim victim) throws IOException {
     List<Long> pids = new ArrayList<>(world.pids());
     Collections.shuffle(pids, random);
     switch (victim) {

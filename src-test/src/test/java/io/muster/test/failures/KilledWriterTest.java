@@ -65,7 +65,7 @@ class KilledWriterTest {
 
     /** While the reader holds the runtime's lock, the writer cannot get more than a ring ahead. */
     private static void killInALargeMessage(Rank rank, ProcessHandle writer) {
-      Driver driver = ((RankFacade) rank).participant().driver();
+      Driver driver = ((RankFacade) rank).rankRun().driver();
       long[] data = new long[LARGE];
       for (long number = 1; ; number++) {
         Event<?> receive = rank.world().receiveAsync(Slice.of(data), 1, 0);

@@ -3,16 +3,15 @@ package io.muster.test.failures;
 import static io.muster.test.failures.Deaths.awaitDeath;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.muster.actors.membership.Contact;
 import io.muster.actors.node.Node;
-import io.muster.actors.node.NodeSpec;
+import io.muster.actors.spec.Contact;
+import io.muster.actors.spec.NodeSpec;
 import io.muster.runtime.codec.ObjectCodec;
-import io.muster.runtime.communicator.Member;
-import io.muster.runtime.communicator.Place;
 import io.muster.runtime.facade.RankFacade;
-import io.muster.runtime.recovery.Invitation;
+import io.muster.runtime.group.Incarnation;
+import io.muster.runtime.group.Member;
+import io.muster.runtime.recovery.PendingGroup;
 import io.muster.runtime.recovery.Spawner;
-import io.muster.runtime.run.Run;
 import io.muster.runtime.settings.Settings;
 import io.muster.test.LocalJob;
 import io.muster.test.launch.Commands;
@@ -95,16 +94,19 @@ class NewcomerTest {
   }
 
   private static Spawner.Assignment assignment() {
-    Invitation invitation =
-        new Invitation(
+    PendingGroup pendingGroup =
+        new PendingGroup(
             Arrays.asList(
-                new Member(0, new Place(0, 0), Run.FIRST_ENDPOINT + 1),
-                new Member(2, new Place(2, 0), Run.FIRST_ENDPOINT + 1),
+                new Member(0, new Incarnation(0, 0), Member.FIRST_ENDPOINT + 1),
+                new Member(2, new Incarnation(2, 0), Member.FIRST_ENDPOINT + 1),
                 null),
             List.of(Spawner.FRESH_ID));
     AtomicReference<byte[]> encoded = new AtomicReference<>();
     try (LocalJob job = LocalJob.start(LocalJob.Link.IN_JVM, 1)) {
-      job.run(rank -> encoded.set(((RankFacade) rank).participant().engine().encode(invitation)));
+      job.run(
+          rank ->
+              encoded.set(
+                  ((RankFacade) rank).rankRun().engine().controlCodec().encode(pendingGroup)));
     }
     return new Spawner.Assignment(List.of(new Spawner.Placement(SELF, SELF)), encoded.get());
   }

@@ -3,7 +3,7 @@ package io.muster.test.failures;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.muster.runtime.facade.RankFacade;
-import io.muster.runtime.recovery.MembershipSignal;
+import io.muster.runtime.recovery.MembershipMessage;
 import io.muster.runtime.run.Engine;
 import io.muster.test.LocalJob;
 import io.muster.test.launch.Commands;
@@ -54,7 +54,7 @@ class ProofOfDeathTest {
   void aGoodbyeThatIsStillInTheLinkOutweighsProofOfDeath() {
     Map<Integer, Engine> engines = new ConcurrentHashMap<>();
     try (LocalJob job = LocalJob.start(LocalJob.Link.SHARED_MEMORY, 1, 1)) {
-      job.run(rank -> engines.put(rank.id(), ((RankFacade) rank).participant().engine()));
+      job.run(rank -> engines.put(rank.id(), ((RankFacade) rank).rankRun().engine()));
       Engine leaver = engines.get(1);
 
       // Nobody in JVM 0 can poll meanwhile.
@@ -67,8 +67,8 @@ class ProofOfDeathTest {
                     .driver()
                     .locked(
                         () -> {
-                          leaver.signal(0, new MembershipSignal.Consent(0));
-                          leaver.signal(0, new MembershipSignal.Goodbye());
+                          leaver.sendControl(0, new MembershipMessage.Approve(0));
+                          leaver.sendControl(0, new MembershipMessage.Goodbye());
                         });
                 job.node(0).provenDead(1, "died: its process is gone");
               });

@@ -25,7 +25,7 @@ class DistributionTest {
 
   private List<Path> archives() throws IOException {
     try (Stream<Path> files = Files.walk(folder.resolve("my cache"))) {
-      return files.filter(file -> file.endsWith("ranks.jsa")).toList();
+      return files.filter(file -> file.endsWith("classes.jsa")).toList();
     }
   }
 

@@ -73,18 +73,18 @@ class AgreedEndTest extends FrameScenarios {
 
   @Test
   void whatCanNeverCompleteFailsAtTheEndAndHandlesRefuseAfterwards() {
-    List<CompletableFuture<?>> hopeless = new CopyOnWriteArrayList<>();
+    List<CompletableFuture<?>> deadlocked = new CopyOnWriteArrayList<>();
     List<Communicator> worlds = new CopyOnWriteArrayList<>();
     job.run(
         rank -> {
           Communicator world = rank.world();
           worlds.add(world);
-          hopeless.add(world.newBarrier(8).result(0).toFuture());
-          hopeless.add(world.receiveAsync(Slice.of(new int[1]), 0, 0).toFuture());
-          hopeless.add(
+          deadlocked.add(world.newBarrier(8).result(0).toFuture());
+          deadlocked.add(world.receiveAsync(Slice.of(new int[1]), 0, 0).toFuture());
+          deadlocked.add(
               world.submit(0, there -> DONE.incrementAndGet(), world.newEvent()).toFuture());
         });
-    assertThat(hopeless)
+    assertThat(deadlocked)
         .hasSize(24)
         .allSatisfy(
             future ->

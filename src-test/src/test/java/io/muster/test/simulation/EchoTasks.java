@@ -2,32 +2,32 @@ package io.muster.test.simulation;
 
 import io.muster.runtime.communicator.Endpoint;
 import io.muster.runtime.event.Result;
-import io.muster.runtime.run.Participant;
+import io.muster.runtime.run.RankRun;
 import io.muster.runtime.run.UserCode;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The only user code: values are their own bytes, and a task answers with its name. */
-record EchoTasks(Referee referee) implements UserCode {
+record EchoTasks(InvariantChecker checker) implements UserCode {
   @Override
   public ClassLoader classLoader() {
     return EchoTasks.class.getClassLoader();
   }
 
   @Override
-  public byte[] encode(Participant participant, @Nullable Object value) {
+  public byte[] encode(RankRun rankRun, @Nullable Object value) {
     return (byte[]) value;
   }
 
   @Override
-  public Object decode(Participant participant, byte[] bytes) {
+  public Object decode(RankRun rankRun, byte[] bytes) {
     return bytes;
   }
 
   @Override
   public Result runTask(Endpoint endpoint, byte[] task, List<Result> captured) {
-    referee.once("the task " + new String(task, StandardCharsets.UTF_8));
+    checker.once("the task " + new String(task, StandardCharsets.UTF_8));
     return Result.of(task);
   }
 }

@@ -8,9 +8,9 @@ import io.muster.Status;
 import io.muster.runtime.communicator.Endpoint;
 import io.muster.runtime.data.Span;
 import io.muster.runtime.event.Promise;
+import io.muster.runtime.group.Death;
 import io.muster.runtime.matching.Messaging;
 import io.muster.runtime.matching.Receive;
-import io.muster.runtime.recovery.Death;
 import io.muster.runtime.recovery.Vote.Intent;
 import io.muster.runtime.run.Run;
 import io.muster.runtime.settings.Setting;
@@ -59,7 +59,7 @@ class RacesTest {
     found(0, new SlowLink(1, 3), 1, 1, 1, 1);
     run(
         strand -> {
-          Endpoint world = strand.participant.world();
+          Endpoint world = strand.rankRun.world();
           if (world.rank() == 3) {
             world.close();
             strand.finish();
@@ -81,9 +81,9 @@ class RacesTest {
     found(0, new SlowLink(0, 0), 2);
     run(
         strand -> {
-          Messaging messaging = strand.participant.world().messaging;
+          Messaging messaging = strand.rankRun.world().protocols.messaging;
           Span data = Span.of(new long[10_000]);
-          if (strand.participant.id() == 0) {
+          if (strand.rankRun.id() == 0) {
             strand.proceedAfter(
                 1000 * MILLI,
                 () -> {
@@ -109,9 +109,9 @@ class RacesTest {
     found(0, new SlowLink(-1, -1), 1, 1);
     run(
         strand -> {
-          Messaging messaging = strand.participant.world().messaging;
+          Messaging messaging = strand.rankRun.world().protocols.messaging;
           Span data = Span.of(new long[10_000]);
-          if (strand.participant.id() == 0) {
+          if (strand.rankRun.id() == 0) {
             messaging.newSend().start(data, 0, data.length(), 1, 0, 0);
             messaging.newSend().start(data, 0, 1, 1, 0, 0);
             messaging.newSend().start(data, 0, 1, 1, 1, 0);
@@ -135,10 +135,10 @@ class RacesTest {
     found(0, new SlowLink(-1, -1), 1);
     run(
         strand -> {
-          if (strand.participant.isSpawned()) {
+          if (strand.rankRun.isSpawned()) {
             finish(strand);
           } else {
-            recover(strand, strand.participant.world(), Intent.SPAWN, grown -> {});
+            recover(strand, strand.rankRun.world(), Intent.SPAWN, grown -> {});
             crash(strand);
           }
         });
@@ -150,10 +150,9 @@ class RacesTest {
     found(0, new SlowLink(-1, -1), 1, 1);
     run(
         strand -> {
-          switch (strand.participant.id()) {
+          switch (strand.rankRun.id()) {
             case 0 -> strand.finish();
-            case 1 ->
-                recover(strand, strand.participant.world(), Intent.SPAWN, grown -> kill(1, 0));
+            case 1 -> recover(strand, strand.rankRun.world(), Intent.SPAWN, grown -> kill(1, 0));
             default -> finish(strand);
           }
         });
@@ -176,7 +175,7 @@ class RacesTest {
   void aRunEndsEverywhereWhenOnlyTheSuccessorGetsTheCoordinatorsLastWord() {
     for (int seed = 0; seed < SEEDS; seed++) {
       found(seed, new SlowLink(0, 1), 1, 1, 1);
-      open(Strand::finish);
+      open(SimulatedThread::finish);
       stepUntil(runs.get(job.jvm(0))::isDone);
       kill(0, 2);
       awaitTheEnd();
@@ -196,14 +195,14 @@ class RacesTest {
                 runs.put(jvm, jvm.engine.runs().runSpawned(rank -> {}, assignment))));
   }
 
-  private void open(Consumer<Strand> program) {
+  private void open(Consumer<SimulatedThread> program) {
     job.program = program;
     for (SimulatedJvm jvm : job.alive()) {
       jvm.act(() -> runs.put(jvm, jvm.engine.runs().run(rank -> {}, true)));
     }
   }
 
-  private void run(Consumer<Strand> program) {
+  private void run(Consumer<SimulatedThread> program) {
     open(program);
     awaitTheEnd();
   }
@@ -216,31 +215,31 @@ class RacesTest {
 
   private void stepUntil(BooleanSupplier reached) {
     while (!reached.getAsBoolean()) {
-      job.agenda.step();
-      job.referee.review();
-      Referee.check(job.agenda.now() < 60_000 * MILLI, () -> "the run does not end");
+      job.eventQueue.step();
+      job.checker.review();
+      InvariantChecker.check(job.eventQueue.now() < 60_000 * MILLI, () -> "the run does not end");
     }
   }
 
   private void kill(int victim, int firstToHear) {
-    job.referee.onDisturbance();
+    job.checker.onDisturbance();
     job.kill(job.jvm(victim));
     SimulatedJvm witness = job.jvm(firstToHear);
-    witness.act(() -> witness.engine.strike(Death.ofJvm(victim, "was killed"), false));
+    witness.act(() -> witness.engine.markFailed(Death.ofJvm(victim, "was killed"), false));
   }
 
-  private void crash(Strand strand) {
-    job.referee.onDisturbance();
-    strand.jvm.engine.crash(strand.participant.resident());
+  private void crash(SimulatedThread strand) {
+    job.checker.onDisturbance();
+    strand.jvm.engine.crash(strand.rankRun.localRank());
   }
 
-  private void finish(Strand strand) {
+  private void finish(SimulatedThread strand) {
     done++;
     strand.finish();
   }
 
   private static void recover(
-      Strand strand, Endpoint endpoint, Intent intent, Consumer<Object> next) {
+      SimulatedThread strand, Endpoint endpoint, Intent intent, Consumer<Object> next) {
     Promise<Object> promise = endpoint.recovery.start(intent, intent == Intent.SPAWN ? 1 : 0, true);
     strand.await(
         promise,

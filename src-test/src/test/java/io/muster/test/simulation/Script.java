@@ -5,8 +5,8 @@ import io.muster.DeadlockException;
 import io.muster.RankFailedException;
 import io.muster.RevokedException;
 import io.muster.runtime.communicator.Endpoint;
-import io.muster.runtime.communicator.Member;
 import io.muster.runtime.event.Promise;
+import io.muster.runtime.group.Member;
 import io.muster.runtime.recovery.Vote.Intent;
 import java.util.Iterator;
 import java.util.List;
@@ -19,42 +19,43 @@ import java.util.function.Consumer;
  * spawn or a repair. Whoever sees an exercise fail revokes the communicator and votes no.
  */
 final class Script {
-  private final Strand strand;
-  private final Playbook playbook;
-  private final Saboteur saboteur;
+  private final SimulatedThread strand;
+  private final Workloads playbook;
+  private final FaultInjector injector;
   private final SimulatedJob job;
-  private final Referee referee;
+  private final InvariantChecker checker;
   private Endpoint endpoint;
   private int number;
 
-  Script(Strand strand, Playbook playbook, Saboteur saboteur) {
+  Script(SimulatedThread strand, Workloads playbook, FaultInjector injector) {
     this.strand = strand;
     this.playbook = playbook;
-    this.saboteur = saboteur;
+    this.injector = injector;
     this.job = strand.jvm.job;
-    this.referee = job.referee;
-    this.endpoint = strand.participant.world();
+    this.checker = job.checker;
+    this.endpoint = strand.rankRun.world();
   }
 
   void start() {
-    job.journal.note(strand.participant.isSpawned() ? "newcomer started" : "rank started", strand);
+    job.journal.note(strand.rankRun.isSpawned() ? "newcomer started" : "rank started", strand);
     adopt(endpoint);
   }
 
   private void adopt(Endpoint next) {
     endpoint = next;
     number = 0;
-    Referee.check(next.rank() >= 0, () -> strand + " is not in its own group " + next.group());
-    referee.same("the group named " + next.name(), strand, next.group());
+    InvariantChecker.check(
+        next.rank() >= 0, () -> strand + " is not in its own group " + next.group());
+    checker.same("the group named " + next.name(), strand, next.group());
     beginRound();
   }
 
   private void beginRound() {
-    Playbook.Round round = playbook.round(strand.run(), endpoint, number++);
+    Workloads.Round round = playbook.round(strand.run(), endpoint, number++);
     drill(round, round.exercises().iterator());
   }
 
-  private void drill(Playbook.Round round, Iterator<Playbook.Exercise> exercises) {
+  private void drill(Workloads.Round round, Iterator<Workloads.Exercise> exercises) {
     if (leaves()) {
       return;
     }
@@ -62,24 +63,26 @@ final class Script {
       agree(round, true);
       return;
     }
-    Playbook.Exercise exercise = exercises.next();
+    Workloads.Exercise exercise = exercises.next();
     Runnable next =
         () -> {
           job.journal.note("completed " + exercise.kind(), strand);
           drill(round, exercises);
         };
-    new Drill(strand, endpoint, exercise, next, failure -> onFailure(round, exercise, failure))
+    new Scenario(strand, endpoint, exercise, next, failure -> onFailure(round, exercise, failure))
         .start();
   }
 
-  private void onFailure(Playbook.Round round, Playbook.Exercise exercise, RuntimeException cause) {
+  private void onFailure(
+      Workloads.Round round, Workloads.Exercise exercise, RuntimeException cause) {
     job.journal.note(cause.getClass().getSimpleName(), strand + " in " + exercise.name());
     boolean founded =
         cause instanceof RevokedException
             || (cause instanceof RankFailedException death && areDead(death.ranks()))
             || (cause instanceof DeadlockException
-                && referee.hasLeaver(strand.run(), endpoint.group()));
-    Referee.check(founded, () -> strand + " failed in " + exercise.name() + " with " + cause);
+                && checker.hasLeaver(strand.run(), endpoint.group()));
+    InvariantChecker.check(
+        founded, () -> strand + " failed in " + exercise.name() + " with " + cause);
     endpoint.revoke(new RevokedException("revoked"));
     strand.proceed(
         () -> {
@@ -90,13 +93,13 @@ final class Script {
   }
 
   private boolean areDead(Set<Integer> ranks) {
-    return ranks.stream().noneMatch(r -> referee.isAlive(strand.run(), endpoint.group().get(r)));
+    return ranks.stream().noneMatch(r -> checker.isAlive(strand.run(), endpoint.group().get(r)));
   }
 
-  private void agree(Playbook.Round round, boolean vote) {
+  private void agree(Workloads.Round round, boolean vote) {
     String objection = "a no in " + round.name();
     if (!vote) {
-      referee.enter(objection);
+      checker.enter(objection);
     }
     recover(
         round,
@@ -105,20 +108,21 @@ final class Script {
         outcome -> {
           Agreement agreement = (Agreement) outcome;
           Set<Integer> failed = new TreeSet<>(agreement.failedRanks());
-          referee.same("agree in " + round.name(), strand, agreement.value() + ", dead " + failed);
-          Referee.check(
-              agreement.value() ? vote : referee.entered(objection) > 0,
+          checker.same("agree in " + round.name(), strand, agreement.value() + ", dead " + failed);
+          InvariantChecker.check(
+              agreement.value() ? vote : checker.entered(objection) > 0,
               () -> strand + " got " + agreement.value() + " against the votes of " + round.name());
-          Referee.check(areDead(failed), () -> strand + " was told that " + failed + " are dead");
+          InvariantChecker.check(
+              areDead(failed), () -> strand + " was told that " + failed + " are dead");
           conclude(round, agreement.value() && failed.isEmpty());
         });
   }
 
-  private void conclude(Playbook.Round round, boolean clean) {
+  private void conclude(Workloads.Round round, boolean clean) {
     Intent sequel = clean || round.sequel() != Intent.AGREE ? round.sequel() : round.remedy();
     if (clean && (round.last() || sequel != Intent.AGREE)) {
-      Referee.check(
-          endpoint.messaging.unreceived() == 0,
+      InvariantChecker.check(
+          endpoint.protocols.messaging.unreceived() == 0,
           () -> strand + " has a message left over after " + round.name());
     }
     if (round.last()) {
@@ -131,12 +135,12 @@ final class Script {
     }
   }
 
-  private void onRegrouped(Playbook.Round round, Intent intent, Endpoint next) {
-    referee.same(intent + " in " + round.name(), strand, next.group());
+  private void onRegrouped(Workloads.Round round, Intent intent, Endpoint next) {
+    checker.same(intent + " in " + round.name(), strand, next.group());
     List<Integer> before = endpoint.group().stream().map(Member::id).toList();
     List<Integer> after = next.group().stream().map(Member::id).toList();
     List<Integer> kept = after.subList(0, after.size() - newcomers(intent));
-    Referee.check(
+    InvariantChecker.check(
         intent == Intent.REPAIR
             ? after.equals(before) && next.rank() == endpoint.rank()
             : kept.equals(before.stream().filter(kept::contains).toList())
@@ -152,14 +156,14 @@ final class Script {
     return intent == Intent.SPAWN ? 2 : 0;
   }
 
-  private void recover(Playbook.Round round, Intent intent, boolean vote, Consumer<Object> next) {
+  private void recover(Workloads.Round round, Intent intent, boolean vote, Consumer<Object> next) {
     Promise<Object> promise = endpoint.recovery.start(intent, newcomers(intent), vote);
     job.journal.note("called " + intent, strand + " in " + round.name());
     strand.await(
         promise,
         () -> {
           job.journal.note("completed " + intent, strand);
-          saboteur.onStep();
+          injector.onStep();
           next.accept(promise.await());
         },
         failure -> {
@@ -170,11 +174,11 @@ final class Script {
 
   /** Between any two calls, a program may throw, return, or close and go on to other things. */
   private boolean leaves() {
-    saboteur.onStep();
-    if (!saboteur.tempts()) {
+    injector.onStep();
+    if (!injector.tempts()) {
       return false;
     }
-    referee.onLeave(strand);
+    checker.onLeave(strand);
     switch (job.random.nextInt(4)) {
       case 0 -> {
         job.journal.note("threw", strand);
@@ -196,6 +200,6 @@ final class Script {
   private void finish() {
     job.journal.note("returned", strand);
     strand.finish();
-    saboteur.onEdge();
+    injector.onEdge();
   }
 }

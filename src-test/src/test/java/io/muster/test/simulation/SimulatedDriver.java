@@ -47,7 +47,7 @@ final class SimulatedDriver implements Driver {
   public void unlock() {}
 
   @Override
-  public void nudge() {}
+  public void pollOnce() {}
 
   @Override
   public boolean onWorker() {

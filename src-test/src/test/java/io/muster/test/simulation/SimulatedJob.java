@@ -1,6 +1,6 @@
 package io.muster.test.simulation;
 
-import io.muster.runtime.recovery.Death;
+import io.muster.runtime.group.Death;
 import io.muster.runtime.settings.Settings;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -12,14 +12,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The JVMs of one job, the network between them, and the news of their coming and going. */
 final class SimulatedJob {
-  final Agenda agenda = new Agenda();
-  final Journal journal = new Journal(agenda);
-  final Referee referee = new Referee(journal);
+  final EventQueue eventQueue = new EventQueue();
+  final EventLog journal = new EventLog(eventQueue);
+  final InvariantChecker checker = new InvariantChecker(journal);
   final SplittableRandom random;
   final Timing timing;
 
   /** What every rank runs. */
-  Consumer<Strand> program = Strand::finish;
+  Consumer<SimulatedThread> program = SimulatedThread::finish;
 
   private final Settings settings;
   private final List<Integer> ranksByJvm;
@@ -93,7 +93,7 @@ final class SimulatedJob {
     publish(
         other -> {
           journal.note("notice", other + " of " + jvm);
-          other.engine.strike(Death.ofJvm(jvm.index, how), orderly);
+          other.engine.markFailed(Death.ofJvm(jvm.index, how), orderly);
         });
   }
 

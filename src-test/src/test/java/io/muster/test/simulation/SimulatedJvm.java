@@ -1,18 +1,18 @@
 package io.muster.test.simulation;
 
-import io.muster.runtime.barrier.BarrierSignal;
-import io.muster.runtime.barrier.Owner;
-import io.muster.runtime.communicator.Place;
-import io.muster.runtime.recovery.Death;
-import io.muster.runtime.recovery.MembershipSignal;
+import io.muster.runtime.barrier.BarrierMessage;
+import io.muster.runtime.barrier.BarrierOwner;
+import io.muster.runtime.group.Death;
+import io.muster.runtime.group.Incarnation;
+import io.muster.runtime.recovery.MembershipMessage;
 import io.muster.runtime.recovery.Spawner;
-import io.muster.runtime.run.Doubt;
 import io.muster.runtime.run.Engine;
-import io.muster.runtime.run.Host;
-import io.muster.runtime.run.Participant;
-import io.muster.runtime.run.Resident;
+import io.muster.runtime.run.EngineHost;
+import io.muster.runtime.run.LocalRank;
+import io.muster.runtime.run.RankRun;
 import io.muster.runtime.settings.Settings;
 import io.muster.runtime.status.Tracer;
+import io.muster.runtime.termination.OtherThreads;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -20,7 +20,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A real {@link Engine}, with the agenda in place of its actors and threads. */
-final class SimulatedJvm implements Host {
+final class SimulatedJvm implements EngineHost {
   private static final long TICK_NANOS = Engine.TICK_MILLIS * 1_000_000;
 
   final int index;
@@ -28,15 +28,15 @@ final class SimulatedJvm implements Host {
   final SimulatedJob job;
 
   private final SimulatedDriver driver;
-  private final Map<Place, RankMailbox> mailboxes = new HashMap<>();
-  private final List<Strand> strands = new ArrayList<>();
+  private final Map<Incarnation, RankMailbox> mailboxes = new HashMap<>();
+  private final List<SimulatedThread> strands = new ArrayList<>();
   private boolean booted;
   private boolean alive = true;
   private boolean killed;
 
   /** Like a rank's actor, it keeps order, and stashes news until the rank's first program. */
   private final class RankMailbox {
-    private final Agenda.Sequence sequence = job.agenda.new Sequence();
+    private final EventQueue.Sequence sequence = job.eventQueue.new Sequence();
     private final List<Runnable> stash = new ArrayList<>();
     private boolean started;
     private boolean retired;
@@ -64,9 +64,9 @@ final class SimulatedJvm implements Host {
             settings,
             this,
             driver,
-            new EchoTasks(job.referee),
+            new EchoTasks(job.checker),
             spawner,
-            new Tracer(false, index, job.agenda::now));
+            new Tracer(false, index, job.eventQueue::now));
   }
 
   void boot(List<Integer> ranksByJvm) {
@@ -88,12 +88,12 @@ final class SimulatedJvm implements Host {
     }
     if (alive) {
       driver.drain(engine.transport());
-      strands.forEach(Strand::wakeIfDue);
+      strands.forEach(SimulatedThread::wakeIfDue);
     }
   }
 
   void after(long delayNanos, Runnable action) {
-    job.agenda.after(delayNanos, () -> act(action));
+    job.eventQueue.after(delayNanos, () -> act(action));
   }
 
   void halt(boolean orderly) {
@@ -113,41 +113,42 @@ final class SimulatedJvm implements Host {
     return booted;
   }
 
-  List<Strand> strands() {
+  List<SimulatedThread> strands() {
     return strands;
   }
 
-  private RankMailbox mailbox(Place place) {
+  private RankMailbox mailbox(Incarnation place) {
     return mailboxes.computeIfAbsent(place, unused -> new RankMailbox());
   }
 
   @Override
-  public void announce(Participant participant, Death death) {
-    mailbox(participant.place()).tell(() -> participant.learn(death), false);
+  public void announce(RankRun rankRun, Death death) {
+    mailbox(rankRun.incarnation()).tell(() -> rankRun.learn(death), false);
   }
 
   @Override
-  public void start(Participant participant) {
-    Strand strand = new Strand(this, participant);
+  public void start(RankRun rankRun) {
+    SimulatedThread strand = new SimulatedThread(this, rankRun);
     strands.add(strand);
-    job.referee.onStart(strand);
-    mailbox(participant.place()).tell(() -> strand.proceed(() -> job.program.accept(strand)), true);
+    job.checker.onStart(strand);
+    mailbox(rankRun.incarnation())
+        .tell(() -> strand.proceed(() -> job.program.accept(strand)), true);
   }
 
   @Override
-  public void retire(Resident resident) {
-    mailbox(resident.place()).retired = true;
+  public void retire(LocalRank localRank) {
+    mailbox(localRank.incarnation()).retired = true;
   }
 
   @Override
-  public Owner startOwner(Owner.Spec spec) {
-    Agenda.Sequence sequence = job.agenda.new Sequence();
-    return new Owner() {
+  public BarrierOwner startOwner(BarrierOwner.Spec spec) {
+    EventQueue.Sequence sequence = job.eventQueue.new Sequence();
+    return new BarrierOwner() {
       @Override
-      public void tell(int rank, BarrierSignal.ToOwner message) {
+      public void tell(int rank, BarrierMessage.ToOwner message) {
         sequence.after(
             job.timing.pause(),
-            () -> act(() -> spec.effects().accept(spec.ledger().on(rank, message))));
+            () -> act(() -> spec.effects().accept(spec.barrierState().on(rank, message))));
       }
 
       @Override
@@ -162,12 +163,12 @@ final class SimulatedJvm implements Host {
 
   @Override
   public long nanoTime() {
-    return job.agenda.now();
+    return job.eventQueue.now();
   }
 
   @Override
-  public void onSignal(int jvm, MembershipSignal signal) {
-    throw new AssertionError("no simulated JVM sends " + signal);
+  public void onMessage(int jvm, MembershipMessage message) {
+    throw new AssertionError("no simulated JVM sends " + message);
   }
 
   @Override
@@ -179,8 +180,8 @@ final class SimulatedJvm implements Host {
   }
 
   @Override
-  public Doubt doubt(long threadMark) {
-    return Doubt.NONE;
+  public OtherThreads otherThreads(long threadMark) {
+    return OtherThreads.NONE;
   }
 
   @Override

@@ -23,19 +23,19 @@ final class SimulatedLauncher {
   }
 
   Spawner lineTo(int index) {
-    return (requestId, ids, invitation, deadJvms) -> {
+    return (requestId, ids, pendingGroup, deadJvms) -> {
       SimulatedJvm asker = job.jvm(index);
-      job.referee.onLaunchAsked(requestId, asker);
-      job.referee.same("the ids of launch " + requestId, asker, ids);
-      job.referee.same(
-          "the invitation of launch " + requestId, asker, HexFormat.of().formatHex(invitation));
+      job.checker.onLaunchAsked(requestId, asker);
+      job.checker.same("the ids of launch " + requestId, asker, ids);
+      job.checker.same(
+          "the invitation of launch " + requestId, asker, HexFormat.of().formatHex(pendingGroup));
       CompletableFuture<List<Spawner.Placement>> answer = new CompletableFuture<>();
-      job.agenda.after(
+      job.eventQueue.after(
           job.timing.news(),
           () -> {
             if (asker.isAlive() || job.random.nextBoolean()) {
               List<Spawner.Placement> placements =
-                  answers.computeIfAbsent(requestId, unused -> recruit(ids, invitation));
+                  answers.computeIfAbsent(requestId, unused -> recruit(ids, pendingGroup));
               asker.after(job.timing.news(), () -> answer.complete(placements));
             }
           });
@@ -43,9 +43,9 @@ final class SimulatedLauncher {
     };
   }
 
-  private List<Spawner.Placement> recruit(List<Integer> ids, byte[] invitation) {
+  private List<Spawner.Placement> recruit(List<Integer> ids, byte[] pendingGroup) {
     List<Spawner.Placement> placements = new ArrayList<>();
-    Spawner.Assignment assignment = new Spawner.Assignment(placements, invitation);
+    Spawner.Assignment assignment = new Spawner.Assignment(placements, pendingGroup);
     for (int id : ids) {
       SimulatedJvm jvm = job.add(this);
       placements.add(new Spawner.Placement(jvm.index, id == Spawner.FRESH_ID ? nextId++ : id));

@@ -1,6 +1,6 @@
 package io.muster.test.simulation;
 
-import io.muster.runtime.transport.StreamLink;
+import io.muster.runtime.link.StreamLink;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -41,7 +41,7 @@ final class SimulatedLink extends StreamLink {
   protected void fill(ByteBuffer buffer) {
     while (buffer.hasRemaining()
         && !inFlight.isEmpty()
-        && inFlight.element().arrivalNanos() <= job.agenda.now()) {
+        && inFlight.element().arrivalNanos() <= job.eventQueue.now()) {
       ByteBuffer bytes = inFlight.element().bytes();
       int count = Math.min(buffer.remaining(), bytes.remaining());
       buffer.put(bytes.slice(bytes.position(), count));
@@ -72,7 +72,7 @@ final class SimulatedLink extends StreamLink {
   }
 
   private void expect(byte[] bytes, long flightNanos) {
-    long now = job.agenda.now();
+    long now = job.eventQueue.now();
     lastArrivalNanos = Math.max(lastArrivalNanos, now + flightNanos);
     inFlight.add(new Segment(lastArrivalNanos, ByteBuffer.wrap(bytes)));
     home.after(lastArrivalNanos - now + job.timing.pause(), () -> {});
@@ -88,7 +88,7 @@ final class SimulatedLink extends StreamLink {
       end.down = true;
       end.inFlight.clear();
     }
-    job.agenda.after(
+    job.eventQueue.after(
         job.timing.news(),
         () -> {
           if (home.isAlive() && peer.home.isAlive()) {

@@ -25,7 +25,7 @@ final class Simulation {
 
   private final long seed;
   private final SimulatedJob job;
-  private final Saboteur saboteur;
+  private final FaultInjector injector;
   private final Mode mode;
   private final Set<SimulatedJvm> closing = new HashSet<>();
 
@@ -54,14 +54,14 @@ final class Simulation {
             .with(Setting.BUFFER_BYTES.key(), List.of("0", "2k", "4m").get(random.nextInt(3)));
     job = new SimulatedJob(random, new Timing.Erratic(random), settings, ranksByJvm);
     mode = job.pick(List.of(Mode.LAUNCHED, Mode.LAUNCHED, Mode.JOINED, Mode.SERVICE, Mode.SERVICE));
-    saboteur = new Saboteur(job, this::close);
-    Playbook playbook = new Playbook(job);
-    job.program = strand -> new Script(strand, playbook, saboteur).start();
+    injector = new FaultInjector(job, this::close);
+    Workloads playbook = new Workloads(job);
+    job.program = strand -> new Script(strand, playbook, injector).start();
     job.journal.note("job " + mode, "ranks by JVM " + ranksByJvm);
   }
 
   /** Throws an error that names the seed if any check fails. */
-  static Journal of(long seed) {
+  static EventLog of(long seed) {
     Simulation simulation = new Simulation(seed);
     try {
       simulation.run();
@@ -92,10 +92,10 @@ final class Simulation {
       }
     }
     while (!job.isOver()) {
-      job.agenda.step();
-      job.referee.review();
-      Referee.check(
-          saboteur.healedForNanos() < HEALED_NANOS && job.agenda.steps() < MAX_STEPS,
+      job.eventQueue.step();
+      job.checker.review();
+      InvariantChecker.check(
+          injector.healedForNanos() < HEALED_NANOS && job.eventQueue.steps() < MAX_STEPS,
           this::describeHang);
     }
   }
@@ -126,11 +126,11 @@ final class Simulation {
   /** A JVM leaves only once it has drained, so a run that lingers anywhere shows as a hang. */
   private void closeWhenIdle() {
     if (job.alive().stream().anyMatch(jvm -> owed.getOrDefault(jvm, 0) > 0)) {
-      job.agenda.after(TimeUnit.SECONDS.toNanos(1), this::closeWhenIdle);
+      job.eventQueue.after(TimeUnit.SECONDS.toNanos(1), this::closeWhenIdle);
     } else if (job.alive().stream().map(this::drain).toList().stream().allMatch(Future::isDone)) {
       job.alive().forEach(job::withdraw);
     } else {
-      job.agenda.after(TimeUnit.SECONDS.toNanos(1), this::closeWhenIdle);
+      job.eventQueue.after(TimeUnit.SECONDS.toNanos(1), this::closeWhenIdle);
     }
   }
 
@@ -160,10 +160,10 @@ final class Simulation {
             return;
           }
           job.journal.note("opened " + what, jvm);
-          saboteur.onEdge();
+          injector.onEdge();
           then(
               jvm,
-              call.apply(jvm.engine.runs()).thenRun(() -> saboteur.onEnd(jvm)),
+              call.apply(jvm.engine.runs()).thenRun(() -> injector.onEnd(jvm)),
               () -> {
                 owed.merge(jvm, -1, Integer::sum);
                 next.run();
@@ -182,7 +182,7 @@ final class Simulation {
             job.alive().stream()
                 .flatMap(jvm -> jvm.strands().stream())
                 .filter(strand -> !strand.isOver())
-                .map(Strand::state)
+                .map(SimulatedThread::state)
                 .toList());
   }
 }

@@ -39,8 +39,8 @@ class SimulationTest {
   void aSeedReplaysTheSameEventsAndTheSameBytes() {
     Set<Long> digests = new HashSet<>();
     for (long seed = 0; seed < 10; seed++) {
-      Journal first = Simulation.of(seed);
-      Journal replay = Simulation.of(seed);
+      EventLog first = Simulation.of(seed);
+      EventLog replay = Simulation.of(seed);
       assertThat(replay.story()).isEqualTo(first.story());
       assertThat(replay.digest()).isEqualTo(first.digest());
       digests.add(first.digest());

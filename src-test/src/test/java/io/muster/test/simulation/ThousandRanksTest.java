@@ -30,7 +30,7 @@ class ThousandRanksTest {
   private static final int RANKS = JVMS * RANKS_PER_JVM;
   private static final int LOG_RANKS = 10;
 
-  private static final List<Strand> strands = new ArrayList<>();
+  private static final List<SimulatedThread> strands = new ArrayList<>();
   private static SimulatedJob job;
 
   private int done;
@@ -64,17 +64,17 @@ class ThousandRanksTest {
 
   @Test
   void aBarrierTakesLogarithmicSteps() {
-    measure(Playbook.Kind.BARRIER);
+    measure(Workloads.Kind.BARRIER);
   }
 
   @Test
   void aSmallAllReduceTakesLogarithmicSteps() {
-    measure(Playbook.Kind.ALL_REDUCE);
+    measure(Workloads.Kind.ALL_REDUCE);
   }
 
   @Test
   void aSmallBroadcastTakesLogarithmicSteps() {
-    measure(Playbook.Kind.BROADCAST);
+    measure(Workloads.Kind.BROADCAST);
   }
 
   @Test
@@ -83,7 +83,7 @@ class ThousandRanksTest {
         "AGREE",
         4 * LOG_RANKS,
         strand -> {
-          Endpoint world = strand.participant.world();
+          Endpoint world = strand.rankRun.world();
           Promise<Object> agreed = world.recovery.start(Intent.AGREE, 0, world.rank() != 777);
           strand.await(
               agreed,
@@ -95,27 +95,27 @@ class ThousandRanksTest {
         });
   }
 
-  private void measure(Playbook.Kind kind) {
-    Playbook.Exercise exercise = new Playbook.Exercise(kind.name(), kind, 1, 5, 1);
+  private void measure(Workloads.Kind kind) {
+    Workloads.Exercise exercise = new Workloads.Exercise(kind.name(), kind, 1, 5, 1);
     measure(
         kind.name(),
         LOG_RANKS,
         strand ->
-            new Drill(
+            new Scenario(
                     strand,
-                    strand.participant.world(),
+                    strand.rankRun.world(),
                     exercise,
                     () -> done++,
                     ThousandRanksTest::rethrow)
                 .start());
   }
 
-  private void measure(String name, int maxSteps, Consumer<Strand> call) {
-    long start = job.agenda.now();
+  private void measure(String name, int maxSteps, Consumer<SimulatedThread> call) {
+    long start = job.eventQueue.now();
     long[] before = messagesSent();
     strands.forEach(strand -> strand.proceed(() -> call.accept(strand)));
     runUntil(() -> done == RANKS);
-    long steps = job.agenda.now() - start;
+    long steps = job.eventQueue.now() - start;
     long[] after = messagesSent();
     long most = IntStream.range(0, JVMS).mapToLong(i -> after[i] - before[i]).max().orElseThrow();
     System.out.printf("%s: %d steps, at most %d messages from one JVM%n", name, steps, most);
@@ -130,10 +130,11 @@ class ThousandRanksTest {
   }
 
   private static void runUntil(BooleanSupplier reached) {
-    long limit = job.agenda.now() + RANKS;
+    long limit = job.eventQueue.now() + RANKS;
     while (!reached.getAsBoolean()) {
-      job.agenda.step();
-      Referee.check(job.agenda.now() < limit, () -> "not done after " + RANKS + " steps");
+      job.eventQueue.step();
+      InvariantChecker.check(
+          job.eventQueue.now() < limit, () -> "not done after " + RANKS + " steps");
     }
   }
 

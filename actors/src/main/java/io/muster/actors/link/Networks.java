@@ -1,0 +1,66 @@
+package io.muster.actors.link;
+
+import io.muster.actors.progress.ProgressEngine;
+import io.muster.actors.security.SecurePort;
+import io.muster.actors.spec.Contact;
+import io.muster.actors.spec.NodeSpec;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.function.IntUnaryOperator;
+import org.apache.pekko.actor.typed.javadsl.ActorContext;
+
+/** Chooses a node's {@link Network} from its spec, and tells at which port that listens. */
+public final class Networks implements Network.Factory {
+  private final NodeSpec spec;
+  private final ProgressEngine driver;
+  private volatile int port;
+
+  public Networks(NodeSpec spec, ProgressEngine driver) {
+    this.spec = spec;
+    this.driver = driver;
+  }
+
+  @Override
+  public Network open(ActorContext<?> transport, Network.Listener listener) throws IOException {
+    NodeSpec.Peering peering = spec.peering();
+    if (peering == null) {
+      return new None();
+    }
+    if (spec.linksByPekko()) {
+      port = transport.getSystem().address().getPort().orElseThrow();
+      return new ArteryNetwork(driver, transport, listener);
+    }
+    SecurePort bound = SecurePort.bind(new InetSocketAddress(peering.address(), 0));
+    IntUnaryOperator advertised = peering.advertisedPort();
+    port = advertised == null ? bound.port() : advertised.applyAsInt(bound.port());
+    return new DirectNetwork(driver, peering, spec.settings(), bound, listener);
+  }
+
+  /** Returns the port at which peers open their links, or 0. */
+  public int port() {
+    return port;
+  }
+
+  /** A job of one JVM has no peers. */
+  private static final class None implements Network {
+    @Override
+    public void begin(Contact self) {}
+
+    @Override
+    public void admit(Contact peer) {}
+
+    @Override
+    public void dial(int jvm) {}
+
+    @Override
+    public void drop(int jvm) {}
+
+    @Override
+    public boolean isDelivering(int jvm) {
+      return false;
+    }
+
+    @Override
+    public void close(boolean freeMemory) {}
+  }
+}

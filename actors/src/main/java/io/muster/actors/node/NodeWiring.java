@@ -1,0 +1,217 @@
+package io.muster.actors.node;
+
+import io.muster.actors.barrier.BarrierOwners;
+import io.muster.actors.cluster.ClusterMember;
+import io.muster.actors.link.Networks;
+import io.muster.actors.link.TransportActor;
+import io.muster.actors.membership.MembershipActor;
+import io.muster.actors.progress.ProgressEngine;
+import io.muster.actors.rank.Programs;
+import io.muster.actors.rank.RankActor;
+import io.muster.actors.rank.Ranks;
+import io.muster.actors.spec.Contact;
+import io.muster.actors.spec.LauncherPort;
+import io.muster.actors.spec.Layer;
+import io.muster.actors.spec.NodeSpec;
+import io.muster.actors.threads.UserThreads;
+import io.muster.actors.threads.WorkerPool;
+import io.muster.actors.worker.Workers;
+import io.muster.runtime.barrier.BarrierOwner;
+import io.muster.runtime.facade.UserCodeRunner;
+import io.muster.runtime.group.Death;
+import io.muster.runtime.group.Incarnation;
+import io.muster.runtime.recovery.MembershipMessage;
+import io.muster.runtime.run.Engine;
+import io.muster.runtime.run.EngineHost;
+import io.muster.runtime.run.LocalRank;
+import io.muster.runtime.run.RankRun;
+import io.muster.runtime.status.Tracer;
+import io.muster.runtime.termination.OtherThreads;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** Wires one JVM's layers to its {@link Engine}, and passes what the engine asks on to them. */
+final class NodeWiring implements EngineHost {
+  final ProgressEngine driver;
+  final Engine engine;
+  final UserThreads threads;
+  final Networks networks;
+  final Layer<TransportActor.Command> transport;
+
+  final Layer<MembershipActor.Command> membership;
+
+  /** In the order in which they start. They stop in the reverse. */
+  final List<Layer<?>> layers;
+
+  private final NodeSpec spec;
+  private final BarrierOwners barriers;
+  private final Layer<Ranks.Command> ranks;
+  private final Map<Integer, String> hosts = new ConcurrentHashMap<>();
+
+  /** {@code fail} ends this JVM's part in the job, and may be called with or without the lock. */
+  @SuppressWarnings("NullAway") // The parts only keep this wiring until it is whole.
+  NodeWiring(
+      NodeSpec spec, @Nullable ClusterMember member, BiConsumer<String, @Nullable Throwable> fail) {
+    this.spec = spec;
+    WorkerPool pool = new WorkerPool(spec.settings(), spec.ranks());
+    UserCodeRunner userCode = new UserCodeRunner(spec.codec(), this::crash);
+    Tracer tracer = new Tracer(spec.tracing(), spec.jvm(), System::nanoTime);
+    threads = new UserThreads(spec.classLoader());
+    driver =
+        new ProgressEngine(
+            pool,
+            cause -> fail.accept("the runtime of JVM " + spec.jvm() + " failed: " + cause, cause));
+    engine =
+        new Engine(
+            spec.jvm(),
+            spec.settings(),
+            this,
+            driver,
+            userCode,
+            spec.peering() == null ? null : spec.launcherPort(),
+            tracer);
+    driver.drive(engine);
+    networks = new Networks(spec, driver);
+    transport = TransportActor.layer(driver, networks, this::onLinkDown);
+    barriers = new BarrierOwners(driver, threads, driver::fail);
+    ranks = Ranks.layer(new Programs(driver, userCode, spec.launcherPort()), threads);
+    membership =
+        MembershipActor.layer(spec, driver, transport::tell, member, why -> fail.accept(why, null));
+    layers =
+        List.of(
+            transport,
+            membership,
+            barriers.layer(),
+            Workers.layer(driver, pool, this::warn),
+            ranks);
+  }
+
+  /** Call it under the lock. */
+  void admit(Contact contact) {
+    hosts.put(contact.jvm(), contact.host());
+    transport.tell(new TransportActor.Admit(contact));
+  }
+
+  /** The transport may still be waiting for that JVM after membership has stopped. */
+  void onDeath(int jvm, String how) {
+    transport.tell(new TransportActor.Departed(jvm));
+    membership.tell(new MembershipActor.Dead(jvm, how));
+  }
+
+  void onLeft(int jvm) {
+    transport.tell(new TransportActor.Departed(jvm));
+    membership.tell(new MembershipActor.Left(jvm));
+  }
+
+  private void crash(RankRun rankRun) {
+    LauncherPort launcherPort = spec.launcherPort();
+    if (launcherPort != null && spec.peering() != null && isAlone(rankRun.localRank())) {
+      launcherPort.halt();
+    }
+    if (launcherPort != null && !rankRun.localRank().hasCrashed()) {
+      launcherPort.crashed(rankRun.id());
+    }
+    driver.locked(() -> engine.crash(rankRun.localRank()));
+  }
+
+  private boolean isAlone(LocalRank localRank) {
+    driver.lock();
+    try {
+      return spec.ranks() <= 1 && engine.localRanks().live().equals(List.of(localRank));
+    } finally {
+      driver.unlock();
+    }
+  }
+
+  private void toRank(Incarnation incarnation, RankActor.Command command) {
+    ranks.tell(new Ranks.ToRank(incarnation, command));
+  }
+
+  @Override
+  public void announce(RankRun rankRun, Death death) {
+    toRank(rankRun.incarnation(), new RankActor.Notice(rankRun, death));
+  }
+
+  @Override
+  public void start(RankRun rankRun) {
+    toRank(rankRun.incarnation(), new RankActor.Start(rankRun));
+  }
+
+  @Override
+  public void retire(LocalRank localRank) {
+    toRank(localRank.incarnation(), new RankActor.Drain());
+  }
+
+  @Override
+  public BarrierOwner startOwner(BarrierOwner.Spec owner) {
+    return barriers.start(owner);
+  }
+
+  @Override
+  public void dial(int jvm) {
+    transport.tell(new TransportActor.Open(jvm));
+  }
+
+  @Override
+  public void onMessage(int jvm, MembershipMessage message) {
+    if (message instanceof MembershipMessage.Goodbye) {
+      onLeft(jvm);
+    } else if (message instanceof MembershipMessage.Proof proof) {
+      onDeath(proof.jvm(), proof.how());
+    } else {
+      membership.tell(new MembershipActor.Heard(jvm, message));
+    }
+  }
+
+  private void onLinkDown(int jvm, boolean overdue) {
+    membership.tell(new MembershipActor.LinkDown(jvm, overdue));
+  }
+
+  @Override
+  public void onHandled(int jvm) {
+    LauncherPort launcherPort = spec.launcherPort();
+    if (launcherPort != null) {
+      launcherPort.handled(jvm);
+    }
+  }
+
+  @Override
+  public void warn(String message) {
+    LauncherPort launcherPort = spec.launcherPort();
+    if (launcherPort != null) {
+      launcherPort.warn(message);
+    } else {
+      // A logging back end is the host's code, so it stays away from the lock.
+      threads.execute(() -> LoggerFactory.getLogger("io.muster").warn(message));
+    }
+  }
+
+  @Override
+  public long nanoTime() {
+    return System.nanoTime();
+  }
+
+  @Override
+  public long threadMark() {
+    return ThreadScan.mark();
+  }
+
+  @Override
+  public OtherThreads otherThreads(long threadMark) {
+    return ThreadScan.otherThreads(threadMark);
+  }
+
+  @Override
+  public String lineOf(Thread thread) {
+    return UserFrames.innermost(thread);
+  }
+
+  @Override
+  public String hostOf(int jvm) {
+    return hosts.getOrDefault(jvm, "a host not yet known");
+  }
+}

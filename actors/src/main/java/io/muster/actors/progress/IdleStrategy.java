@@ -1,0 +1,63 @@
+package io.muster.actors.progress;
+
+/** How long a waiting thread keeps its core: it spins briefly, then yields, then sleeps. */
+public final class IdleStrategy {
+  private static final int CORES = Runtime.getRuntime().availableProcessors();
+  private static final int SPINS = 300;
+
+  /** Waking a sleeper takes about 50 µs, which is little beside a wait this long. */
+  private static final long YIELD_NANOS = 2_000_000;
+
+  /** While another thread of the JVM polls, this one is not needed to. */
+  private static final long SHARED_YIELD_NANOS = 200_000;
+
+  /** A yield this long gave the core to a thread that computes, for a whole time slice. */
+  private static final long COSTLY_YIELD_NANOS = 1_000_000;
+
+  /** Costly yields must outweigh all other time by this much, which a stray heartbeat does not. */
+  private static final long TOLERATED_NANOS = 20_000_000;
+
+  private static final long CROWDED_NANOS = 100_000_000;
+
+  private volatile int spins = SPINS;
+
+  // Hints, which threads may overwrite in any order.
+  private volatile long crowdedAt = System.nanoTime() - CROWDED_NANOS;
+  private volatile long countedTo = crowdedAt;
+  private volatile long lostNanos;
+
+  /** With more ranks than cores, a spinning rank only keeps the awaited one from running. */
+  public void adapt(int ranksOnThisMachine, int cores) {
+    spins = ranksOnThisMachine > cores ? 0 : SPINS;
+  }
+
+  int spins() {
+    return spins;
+  }
+
+  /** Tells whether a thread that has had nothing to do since then should go to sleep now. */
+  boolean isSpent(long idleSince, long now, int pollers) {
+    return isCrowded(now) || now - idleSince > (pollers > 1 ? SHARED_YIELD_NANOS : YIELD_NANOS);
+  }
+
+  /** Beside threads that compute, a sleeper gets the core back sooner than one who yields. */
+  boolean isCrowded(long now) {
+    return now - crowdedAt < CROWDED_NANOS;
+  }
+
+  void yieldCore(long now) {
+    Thread.yield();
+    long after = System.nanoTime();
+    if (after - now > COSTLY_YIELD_NANOS) {
+      long lost = Math.max(0, lostNanos - Math.max(0, now - countedTo)) + (after - now);
+      boolean crowded = lost > TOLERATED_NANOS;
+      lostNanos = crowded ? TOLERATED_NANOS / 2 : lost;
+      countedTo = crowded ? after + CROWDED_NANOS : after;
+      crowdedAt = crowded ? after : crowdedAt;
+    }
+  }
+
+  int maxPollers() {
+    return 4 * CORES;
+  }
+}

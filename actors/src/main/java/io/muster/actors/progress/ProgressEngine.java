@@ -1,0 +1,281 @@
+package io.muster.actors.progress;
+
+import io.muster.actors.threads.UserThread;
+import io.muster.actors.threads.WorkerPool;
+import io.muster.runtime.event.Awaitable;
+import io.muster.runtime.event.Driver;
+import io.muster.runtime.event.Work;
+import io.muster.runtime.run.Engine;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one place where state that actors own is shared with other threads.
+ *
+ * <p>Handing a message to another thread costs far more than moving it, so a rank's thread takes
+ * this lock, writes to the link itself and, while it waits, polls the links and runs the protocols
+ * itself. When no thread does, the {@link ProgressThread} takes over. Actors take the same lock to
+ * act on the {@link Engine}. User code never runs while it is held.
+ *
+ * <p>Every touch of a link's memory happens under this lock, through the engine's transport. So
+ * once the transport has dropped a link under the lock, no thread can reach that memory again.
+ */
+public final class ProgressEngine implements Driver {
+  /** How many frames of a JVM's mail to itself the sender delivers before it leaves the rest. */
+  private static final int MAX_SELF_FRAMES = 16;
+
+  private final Mutex lock = new Mutex();
+  private final Queue<Runnable> posted = new ConcurrentLinkedQueue<>();
+  private final InlineWork inlineWork = new InlineWork();
+  private final IdleStrategy idleStrategy = new IdleStrategy();
+  private final ProgressThread progress = new ProgressThread(this);
+  private final Consumer<Throwable> onFatal;
+  private final WorkerPool workers;
+  private final WaitLoop waitLoop;
+
+  @SuppressWarnings("NullAway.Init") // Set by drive() before any other call.
+  private Engine engine;
+
+  /** Threads that are polling, whether or not they hold the lock just now. */
+  int pollers;
+
+  private volatile boolean anyPosted;
+  private volatile boolean failed;
+  ;
+
+  /** {@code onFatal} hears once of a protocol or a link that threw. */
+  public ProgressEngine(WorkerPool workers, Consumer<Throwable> onFatal) {
+    this.workers = workers;
+    this.onFatal = onFatal;
+    this.waitLoop = new WaitLoop(this, workers);
+  }
+
+  public void drive(Engine driven) {
+    engine = driven;
+  }
+
+  /** Sets what a waiting thread does now and then, without the lock, while nothing comes. */
+  public void onStall(Runnable action) {
+    waitLoop.onStall = action;
+  }
+
+  public Engine engine() {
+    return engine;
+  }
+
+  public ProgressThread progress() {
+    return progress;
+  }
+
+  public IdleStrategy idleStrategy() {
+    return idleStrategy;
+  }
+
+  /** Frees the lock with nothing left to deliver, as {@link #poll} leaves it when nothing moved. */
+  void release() {
+    lock.unlock();
+  }
+
+  @Override
+  public void lock() {
+    lock.lock();
+  }
+
+  @Override
+  public void unlock() {
+    try {
+      // An inner holder may be in the midst of a protocol's step.
+      if (!lock.isReentered()) {
+        deliverToSelf();
+        leaveOutput();
+        runInlineWork(null);
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Makes sure that someone pushes on what this thread has left unsent or undelivered. */
+  private void leaveOutput() {
+    if (pollers == 0 && (engine.transport().hasLocalMail() || engine.transport().backlog() > 0)) {
+      progress.notice();
+    }
+  }
+
+  private void deliverToSelf() {
+    try {
+      for (int frames = 0; frames < MAX_SELF_FRAMES; frames++) {
+        runPosted();
+        if (failed || !engine.transport().pollSelf()) {
+          return;
+        }
+      }
+      runPosted();
+    } catch (Throwable fatal) {
+      fail(fatal);
+    }
+  }
+
+  /** Polls every link once; tells whether anything moved. */
+  public boolean poll() {
+    try {
+      boolean moved = runPosted();
+      moved |= !failed && engine.transport().poll();
+      return runPosted() || moved;
+    } catch (Throwable fatal) {
+      fail(fatal);
+      return false;
+    }
+  }
+
+  /** Polls, then sees to the user code that came of it; tells whether anything happened. */
+  boolean advance(@Nullable Object affinity) {
+    boolean moved = poll();
+    return runInlineWork(affinity) || moved;
+  }
+
+  private boolean runPosted() {
+    if (!anyPosted) {
+      return false;
+    }
+    anyPosted = false;
+    for (Runnable action; (action = posted.poll()) != null; ) {
+      // Should it throw, the next poll goes on with the rest.
+      anyPosted = true;
+      action.run();
+      anyPosted = false;
+    }
+    return true;
+  }
+
+  /** A protocol or a link threw, so this JVM's state cannot be trusted. Any thread may call it. */
+  public void fail(Throwable cause) {
+    if (!failed) {
+      failed = true;
+      onFatal.accept(cause);
+    }
+  }
+
+  public boolean hasFailed() {
+    return failed;
+  }
+
+  @Override
+  public void await(Awaitable awaitable, long timeoutNanos) {
+    waitLoop.await(awaitable, timeoutNanos, true);
+  }
+
+  @Override
+  public void awaitUninterruptibly(Awaitable awaitable) {
+    waitLoop.await(awaitable, FOREVER, false);
+  }
+
+  @Override
+  public void pause(BooleanSupplier until, long timeoutNanos) {
+    waitLoop.pause(until, timeoutNanos);
+  }
+
+  boolean isLockWanted() {
+    return lock.isWanted();
+  }
+
+  /** Lets a thread that wants the lock have it. */
+  void yieldLock() {
+    if (!lock.isWanted()) {
+      Thread.onSpinWait();
+      return;
+    }
+    lock.unlock();
+    Thread.yield();
+    lock();
+  }
+
+  /** Lets other threads have both the lock and the core. */
+  void yieldCore(long now) {
+    lock.unlock();
+    idleStrategy.yieldCore(now);
+    lock();
+  }
+
+  /** Call it under the lock when this thread will not poll for a while, and something may come. */
+  public void handOver() {
+    if (pollers == 0) {
+      progress.takeOver();
+    }
+  }
+
+  @Override
+  public void pollOnce() {
+    if (lock.tryLock()) {
+      try {
+        poll();
+      } finally {
+        unlock();
+      }
+    }
+  }
+
+  @Override
+  public void post(Runnable action) {
+    posted.add(action);
+    anyPosted = true;
+    if (!lock.isHeldByCaller()) {
+      progress.wake();
+      if (!progress.isRunning()) {
+        pollOnce();
+      }
+    }
+  }
+
+  @Override
+  public void offload(Work work) {
+    Object affinity = work.affinity();
+    if (affinity == null) {
+      workers.add(work);
+      return;
+    }
+    Runnable here =
+        () -> {
+          try {
+            work.run();
+          } finally {
+            locked(work::finish);
+          }
+        };
+    inlineWork(affinity, here, () -> workers.add(work));
+  }
+
+  /**
+   * Call it under the lock. {@code here} runs without the lock, if this thread waits for something
+   * of that affinity; otherwise {@code elsewhere} runs before the lock is freed.
+   */
+  public void inlineWork(Object affinity, Runnable here, Runnable elsewhere) {
+    inlineWork.add(affinity, here, elsewhere);
+  }
+
+  private boolean runInlineWork(@Nullable Object affinity) {
+    Runnable own = inlineWork.isEmpty() ? null : inlineWork.take(affinity);
+    if (own == null) {
+      return false;
+    }
+    // The progress thread must feel free to take over, should the user's code take long.
+    pollers--;
+    leaveOutput();
+    lock.unlock();
+    try {
+      own.run();
+    } finally {
+      lock();
+      pollers++;
+    }
+    return true;
+  }
+
+  @Override
+  public boolean onWorker() {
+    return Thread.currentThread() instanceof UserThread own && own.isWorking();
+  }
+}

@@ -1,0 +1,146 @@
+package io.muster.actors.security;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.Inet4Address;
+import java.net.InetSocketAddress;
+import java.net.StandardProtocolFamily;
+import java.net.StandardSocketOptions;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A listening port that lets in only those who pass the {@link Handshake}. At most {@value
+ * #MAX_STRANGERS} connections are in a handshake at once; the oldest gives way, so idle ones cannot
+ * lock a member out. Thread-safe.
+ */
+public final class SecurePort implements AutoCloseable {
+  private static final int MAX_HANDSHAKES = 256;
+  private static final int BACKLOG = 1024;
+
+  private final ServerSocketChannel server;
+  private final Set<SocketChannel> handshakes = new LinkedHashSet<>();
+  private volatile @Nullable Thread acceptor;
+
+  /** Takes over an authenticated connection. */
+  @FunctionalInterface
+  public interface Host {
+    /**
+     * Runs on a thread of the connection's own, which it may keep. The channel blocks, and its
+     * socket's streams time out. It is the host's to close, unless this throws.
+     */
+    void welcome(SocketChannel channel) throws IOException;
+  }
+
+  private SecurePort(ServerSocketChannel server) {
+    this.server = server;
+  }
+
+  /** Binds a port. Connections queue until {@link #open}. */
+  public static SecurePort bind(InetSocketAddress address) throws IOException {
+    ServerSocketChannel server =
+        address.getAddress() instanceof Inet4Address
+            ? ServerSocketChannel.open(StandardProtocolFamily.INET)
+            : ServerSocketChannel.open();
+    try {
+      server.setOption(StandardSocketOptions.SO_REUSEADDR, true);
+      server.bind(address, BACKLOG);
+      return new SecurePort(server);
+    } catch (IOException | RuntimeException e) {
+      server.close();
+      throw e;
+    }
+  }
+
+  public int port() {
+    return server.socket().getLocalPort();
+  }
+
+  /** Starts to accept. Call it once. */
+  public void open(Secret secret, String purpose, Host host) {
+    acceptor = start("muster-securePort-" + purpose, () -> accept(secret, purpose, host));
+  }
+
+  private void accept(Secret secret, String purpose, Host host) {
+    while (server.isOpen()) {
+      try {
+        SocketChannel channel = server.accept();
+        if (enter(channel)) {
+          start("muster-guest-" + purpose, () -> authenticate(channel, secret, purpose, host));
+        }
+      } catch (IOException e) {
+        // Closed, or out of descriptors for now.
+        LockSupport.parkNanos(server.isOpen() ? 100_000_000 : 0);
+      }
+    }
+  }
+
+  private void authenticate(SocketChannel channel, Secret secret, String purpose, Host host) {
+    try {
+      try {
+        Handshake.answer(channel.socket(), secret, purpose);
+      } finally {
+        leave(channel);
+      }
+      host.welcome(channel);
+    } catch (IOException e) {
+      closeQuietly(channel);
+    }
+  }
+
+  private synchronized boolean enter(SocketChannel channel) {
+    if (!server.isOpen()) {
+      closeQuietly(channel);
+      return false;
+    }
+    if (handshakes.size() == MAX_HANDSHAKES) {
+      SocketChannel oldest = handshakes.iterator().next();
+      handshakes.remove(oldest);
+      closeQuietly(oldest);
+    }
+    return handshakes.add(channel);
+  }
+
+  private synchronized void leave(SocketChannel channel) {
+    handshakes.remove(channel);
+  }
+
+  /** Frees the port, and drops the connections that no host has taken. */
+  @Override
+  public void close() {
+    synchronized (this) {
+      closeQuietly(server);
+      handshakes.forEach(SecurePort::closeQuietly);
+      handshakes.clear();
+    }
+    // The port stays bound until the thread that was accepting on it has woken.
+    Thread accepting = acceptor;
+    try {
+      if (accepting != null) {
+        accepting.join(Handshake.DEADLINE.toMillis());
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Closes something that is being given up, where a failure to close changes nothing. */
+  public static void closeQuietly(Closeable resource) {
+    try {
+      resource.close();
+    } catch (IOException expected) {
+      // The descriptor is released either way.
+    }
+  }
+
+  private static Thread start(String name, Runnable body) {
+    Thread thread = new Thread(body, name);
+    thread.setDaemon(true);
+    thread.start();
+    return thread;
+  }
+}

@@ -1,0 +1,28 @@
+package io.muster.actors.spec;
+
+import io.muster.runtime.recovery.Spawner;
+import java.util.Set;
+
+/** The launcher, as a JVM that it started sees it. Any thread may call; no call may block. */
+public interface LauncherPort extends Spawner {
+  /**
+   * These JVMs have been silent for {@code muster.silence-timeout}. The launcher decides who goes,
+   * kills them, and tells the rest through {@link Node#provenDead}. Repeated while it lasts.
+   */
+  void silent(Set<Integer> jvms);
+
+  /** A rank's program threw in {@link Node#runOnce} or {@link Node#runSpawned}. */
+  void threw(int rankId, Throwable cause);
+
+  /** A rank that shares this JVM with others called {@code crash}. */
+  void crashed(int rankId);
+
+  /** This JVM's only rank called {@code crash}: ends the JVM as a kill would. Never returns. */
+  void halt();
+
+  /** A survivor here acknowledged, shrank away or repaired the death of this JVM's ranks. */
+  void handled(int jvm);
+
+  /** Tells the user something once for the whole job, however many JVMs say the same. */
+  void warn(String message);
+}

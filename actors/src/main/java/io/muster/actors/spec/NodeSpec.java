@@ -1,0 +1,65 @@
+package io.muster.actors.spec;
+
+import io.muster.actors.security.Secret;
+import io.muster.actors.system.ClusterSpec;
+import io.muster.runtime.codec.ObjectCodec;
+import io.muster.runtime.settings.Setting;
+import io.muster.runtime.settings.Settings;
+import java.net.InetAddress;
+import java.util.function.IntUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a {@link Node} starts from.
+ *
+ * @param jvm this JVM's index in the job
+ * @param ranks the ranks it founds the job with; 0 for a spare or a newcomer
+ * @param host this host's name, for people
+ * @param classLoader finds the program's classes, and is its threads' context class loader
+ * @param peering null for a job in a single JVM, which opens no port
+ * @param launcherPort null without a launcher
+ * @param tracing whether to record events for {@link Node#drainTrace}
+ */
+public record NodeSpec(
+    int jvm,
+    int ranks,
+    String host,
+    Settings settings,
+    ObjectCodec codec,
+    ClassLoader classLoader,
+    @Nullable Peering peering,
+    @Nullable LauncherPort launcherPort,
+    boolean tracing) {
+
+  public boolean linksByPekko() {
+    return peering != null && settings.text(Setting.LINK).equals("pekko");
+  }
+
+  /** Returns null unless this JVM is its own agent, and so a member of the job's cluster. */
+  public @Nullable ClusterSpec cluster() {
+    return peering == null || (launcherPort != null && !linksByPekko())
+        ? null
+        : new ClusterSpec(
+            jvm,
+            peering.jvms(),
+            peering.secret(),
+            peering.address(),
+            settings.duration(Setting.SILENCE_TIMEOUT));
+  }
+
+  /**
+   * How this JVM meets the others.
+   *
+   * @param jobId letters and digits that tell this job's files from another's
+   * @param address bound, and given to peers
+   * @param jvms how many JVMs found the job, which scales the cluster's timers
+   * @param advertisedPort maps a bound port to the one that peers dial, as behind a proxy; null if
+   *     they are the same
+   */
+  public record Peering(
+      String jobId,
+      Secret secret,
+      InetAddress address,
+      int jvms,
+      @Nullable IntUnaryOperator advertisedPort) {}
+}

@@ -1,0 +1,146 @@
+package io.muster.actors.threads;
+
+import io.muster.runtime.event.Work;
+import io.muster.runtime.settings.Setting;
+import io.muster.runtime.settings.Settings;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which work runs next and when another worker is needed. So many tasks run at once, and as
+ * many callbacks beside them; one that waits in a call does not count, so waiting tasks cannot use
+ * up the workers. Guarded by the runtime's lock.
+ */
+public final class WorkerPool {
+  private final int limit;
+  private final int maxWaiting;
+  private final WorkQueue tasks = new WorkQueue();
+  private final WorkQueue callbacks = new WorkQueue();
+  private final ArrayDeque<Runnable> idle = new ArrayDeque<>();
+  private final Set<Thread> busy = new HashSet<>();
+  private Runnable startWorker = () -> {};
+  private @Nullable Consumer<Work> afterClose;
+  private long order;
+  private int waiting;
+
+  /** Workers that will look at the queues without being told: just called, or still polling. */
+  private int looking;
+
+  private record Entry(Work work, int priority, long order) {}
+
+  private static final class WorkQueue {
+    final PriorityQueue<Entry> queue =
+        new PriorityQueue<>(
+            Comparator.comparingInt(Entry::priority).reversed().thenComparingLong(Entry::order));
+    int running;
+  }
+
+  public WorkerPool(Settings settings, int ranks) {
+    int asked = settings.count(Setting.WORKERS);
+    int cores = Runtime.getRuntime().availableProcessors();
+    this.limit = asked > 0 ? asked : Math.max(2, Math.max(cores, ranks));
+    this.maxWaiting = settings.count(Setting.MAX_WORKERS);
+  }
+
+  public void startWorkersBy(Runnable action) {
+    startWorker = action;
+  }
+
+  /** The workers are leaving, so {@code elsewhere} gets whatever still comes. */
+  public void close(Consumer<Work> elsewhere) {
+    afterClose = elsewhere;
+  }
+
+  public void add(Work work) {
+    if (afterClose != null) {
+      afterClose.accept(work);
+      return;
+    }
+    queueOf(work).queue.add(new Entry(work, work.priority(), order++));
+    dispatch();
+  }
+
+  public void onBlock(UserThread worker, boolean mayRefuse) {
+    if (mayRefuse && waiting >= maxWaiting) {
+      throw new IllegalStateException(
+          "%d tasks of this JVM are waiting already; use preconditions instead, or raise %s"
+              .formatted(waiting, Setting.MAX_WORKERS.key()));
+    }
+    waiting++;
+    queueOf(worker.work()).running--;
+    dispatch();
+  }
+
+  public void onResume(UserThread worker) {
+    waiting--;
+    queueOf(worker.work()).running++;
+  }
+
+  private void dispatch() {
+    while (looking < ready(tasks) + ready(callbacks)) {
+      looking++;
+      (idle.isEmpty() ? startWorker : idle.pop()).run();
+    }
+  }
+
+  private int ready(WorkQueue kind) {
+    return Math.max(0, Math.min(kind.queue.size(), limit - kind.running));
+  }
+
+  public boolean hasReady() {
+    return ready(tasks) + ready(callbacks) > 0;
+  }
+
+  /** Tells whether a worker that has run out of work should poll a little before it rests. */
+  public boolean wantsIdlePoller() {
+    return looking == 1;
+  }
+
+  /** A worker that was looking takes work, if there is any. */
+  public @Nullable Work take() {
+    WorkQueue kind = ready(callbacks) > 0 ? callbacks : ready(tasks) > 0 ? tasks : null;
+    if (kind == null) {
+      return null;
+    }
+    looking--;
+    kind.running++;
+    busy.add(Thread.currentThread());
+    return kind.queue.remove().work();
+  }
+
+  /** The worker is looking again. */
+  public void finish(Work work) {
+    looking++;
+    queueOf(work).running--;
+    busy.remove(Thread.currentThread());
+    work.finish();
+  }
+
+  /** A worker that was looking rests until {@code call} runs; or is told to leave, by false. */
+  public boolean rest(Runnable call) {
+    looking--;
+    if (idle.size() >= 2 * limit) {
+      return false;
+    }
+    idle.push(call);
+    return true;
+  }
+
+  public boolean isIdle() {
+    return busy.isEmpty() && tasks.queue.isEmpty() && callbacks.queue.isEmpty();
+  }
+
+  /** Interrupts the work that is running, whose runs have ended without it. */
+  public void interrupt() {
+    busy.forEach(Thread::interrupt);
+  }
+
+  private WorkQueue queueOf(@Nullable Work work) {
+    return work != null && work.isTask() ? tasks : callbacks;
+  }
+}

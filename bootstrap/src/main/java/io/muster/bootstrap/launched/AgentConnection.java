@@ -1,0 +1,205 @@
+package io.muster.bootstrap.launched;
+
+import io.muster.JobFailedException;
+import io.muster.actors.link.SharedMemoryFile;
+import io.muster.actors.node.Node;
+import io.muster.actors.spec.LauncherPort;
+import io.muster.bootstrap.control.ControlConnection;
+import io.muster.bootstrap.control.DaemonThreads;
+import io.muster.bootstrap.control.FromJvm;
+import io.muster.bootstrap.control.ToJvm;
+import io.muster.bootstrap.process.ExitStatus;
+import io.muster.runtime.recovery.Spawner;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Ties this JVM's life to its host's agent: it carries out what the agent says, in order, and halts
+ * the JVM when the line closes or its lease runs out. The launcher counts on that lease when it
+ * declares a JVM dead that it cannot reach. Thread-safe.
+ */
+final class AgentConnection {
+  /** How long a live agent may take to read or to answer. */
+  static final Duration TIMEOUT = Duration.ofSeconds(30);
+
+  private static final int TERMINATED = 143;
+
+  private final ControlConnection line;
+  private final ToJvm.Startup startup;
+  private final Reporter reporter;
+  private final CompletableFuture<Boolean> begun = new CompletableFuture<>();
+  private final CompletableFuture<Spawner.Assignment> assignment = new CompletableFuture<>();
+  private volatile @Nullable Node node;
+  private volatile @Nullable Path sharedMemoryDir;
+  private volatile boolean left;
+  private volatile boolean letGo;
+
+  private AgentConnection(ControlConnection line, ToJvm.Startup startup) {
+    this.line = line;
+    this.startup = startup;
+    reporter = new Reporter(line, () -> halt(ExitStatus.KILLED));
+  }
+
+  static AgentConnection hold(ControlConnection line, ToJvm.Startup startup, Runnable atExit) {
+    AgentConnection agentConnection = new AgentConnection(line, startup);
+    DaemonThreads.start("agent", agentConnection::listen);
+    Runnable exit =
+        () -> {
+          atExit.run();
+          agentConnection.exiting();
+        };
+    Runtime.getRuntime().addShutdownHook(new Thread(exit, "muster-exit"));
+    return agentConnection;
+  }
+
+  /** While ranks may still run, the lease must hold through the program's own shutdown hooks. */
+  private void exiting() {
+    line.send(new FromJvm.Exiting());
+    if (node == null || left) {
+      letGo();
+    } else {
+      line.flush(TIMEOUT);
+    }
+  }
+
+  /** Tells the launcher that this JVM has withdrawn in order. */
+  void leave() {
+    line.send(new FromJvm.Left());
+    line.flush(TIMEOUT);
+    left = true;
+  }
+
+  LauncherPort launcherPort() {
+    return reporter;
+  }
+
+  /** Returns once the node has begun. The launcher ends the JVM if the job does not form. */
+  void register(Node started, FromJvm.Register register) {
+    node = started;
+    sharedMemoryDir = Path.of(register.sharedMemoryDir());
+    line.send(register);
+    try {
+      begun.join();
+    } catch (CompletionException e) {
+      started.close();
+      throw new JobFailedException("this JVM could not begin: " + e.getCause(), e.getCause());
+    }
+  }
+
+  boolean isAssigned() {
+    return assignment.isDone();
+  }
+
+  Spawner.Assignment awaitAssignment() {
+    return assignment.join();
+  }
+
+  private void listen() {
+    ToJvm.Lease lease = null;
+    try {
+      while (true) {
+        ToJvm message =
+            lease == null
+                ? line.receive(ToJvm.class, ControlConnection.FOREVER)
+                : line.receiveBy(ToJvm.class, lease.expiryNanos());
+        if (message instanceof ToJvm.Lease renewed) {
+          lease = renewed;
+        } else {
+          execute(message);
+        }
+      }
+    } catch (IOException e) {
+      if (!letGo) {
+        orphaned();
+      }
+    } catch (RuntimeException | Error e) {
+      // Nobody would hear the agent any more, so this JVM cannot go on.
+      try {
+        reporter.threw(FromJvm.WHOLE_JVM, e);
+      } finally {
+        halt(1);
+      }
+    }
+  }
+
+  private void execute(ToJvm message) {
+    Node registered = node;
+    if (message instanceof ToJvm.Ping) {
+      line.send(new FromJvm.Pong());
+    } else if (message instanceof ToJvm.Stop) {
+      DaemonThreads.start("stop", () -> System.exit(TERMINATED));
+    } else if (message instanceof ToJvm.Assign assign) {
+      assignment.complete(assign.assignment());
+    } else if (message instanceof ToJvm.Placed placed) {
+      reporter.answered(placed);
+    } else if (registered != null) {
+      inform(registered, message);
+    }
+  }
+
+  private void inform(Node registered, ToJvm message) {
+    if (message instanceof ToJvm.Dead dead) {
+      registered.provenDead(dead.jvm(), dead.cause());
+    } else if (message instanceof ToJvm.Withdrawn withdrawn) {
+      registered.withdrawn(withdrawn.jvm());
+    } else if (message instanceof ToJvm.Admit admit) {
+      registered.admit(admit.joiner());
+    } else if (message instanceof ToJvm.Query query) {
+      // A report takes the runtime's lock, which must not hold up the pings.
+      DaemonThreads.start(
+          "survey", () -> line.send(new FromJvm.Reports(query.id(), registered.report())));
+    } else if (message instanceof ToJvm.Begin begin) {
+      try {
+        registered.begin(begin.founders());
+        begun.complete(true);
+      } catch (RuntimeException e) {
+        begun.completeExceptionally(e);
+      }
+    }
+  }
+
+  private void orphaned() {
+    try {
+      sweep();
+      if (!startup.listing().isEmpty()) {
+        Files.deleteIfExists(Path.of(startup.listing()));
+      }
+    } catch (IOException expected) {
+      // `muster status` drops the listing of a launcher that is gone.
+    } finally {
+      Runtime.getRuntime().halt(ExitStatus.KILLED);
+    }
+  }
+
+  private void sweep() {
+    Path dir = sharedMemoryDir;
+    if (dir != null) {
+      SharedMemoryFile.sweep(dir, startup.jobId());
+    }
+  }
+
+  /** Ends the JVM without running any hook. */
+  void halt(int status) {
+    try {
+      letGo();
+    } finally {
+      Runtime.getRuntime().halt(status);
+    }
+  }
+
+  /** An exiting JVM waits 300 ms for any thread that is blocked on a socket, so none may be. */
+  private void letGo() {
+    boolean interrupted = Thread.interrupted();
+    line.flush(TIMEOUT);
+    letGo = true;
+    line.close();
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package io.muster.bootstrap.launcher;
+
+import io.muster.bootstrap.hosts.Host;
+import io.muster.bootstrap.program.Executable;
+import io.muster.runtime.settings.Settings;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job as the command line describes it.
+ *
+ * @param hosts each rank's host, in rank order
+ * @param overrides the settings that every JVM is given
+ * @param settings the settings as far as the launcher can know them
+ * @param ssh the command that reaches other hosts
+ */
+public record JobSpec(
+    Executable program,
+    List<String> arguments,
+    List<Host> hosts,
+    int ranksPerJvm,
+    int spares,
+    Map<String, String> overrides,
+    Settings settings,
+    List<String> jvmFlags,
+    boolean tagOutput,
+    @Nullable Duration timeout,
+    @Nullable Path trace,
+    List<String> ssh,
+    @Nullable String remoteJava) {
+
+  /** A JVM that the job starts with. */
+  record Founder(Host host, List<Integer> rankIds) {}
+
+  /** Packs neighbouring ranks on the same host into JVMs. */
+  List<Founder> founders() {
+    List<Founder> founders = new ArrayList<>();
+    int first = 0;
+    for (int next = 1; next <= hosts.size(); next++) {
+      if (next == hosts.size()
+          || next - first == ranksPerJvm
+          || !hosts.get(next).name().equals(hosts.get(first).name())) {
+        founders.add(new Founder(hosts.get(first), IntStream.range(first, next).boxed().toList()));
+        first = next;
+      }
+    }
+    return founders;
+  }
+}

@@ -1,0 +1,53 @@
+package io.muster.bootstrap.rendezvous;
+
+import io.muster.actors.spec.LauncherPort;
+import io.muster.actors.spec.NodeSpec;
+import io.muster.bootstrap.control.JobFingerprint;
+import io.muster.bootstrap.control.JobFingerprint.Term;
+import io.muster.runtime.codec.ObjectCodec;
+import io.muster.runtime.settings.Setting;
+import io.muster.runtime.settings.Settings;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What the program has chosen for its node, before it knows its place in the job. */
+public record NodeOptions(Settings settings, ObjectCodec codec, ClassLoader classLoader) {
+  /** Returns Muster's version, which its classes know only when they come from a jar. */
+  public static String version() {
+    return Objects.requireNonNullElse(
+        NodeOptions.class.getPackage().getImplementationVersion(), "unpackaged");
+  }
+
+  /** Applies choices to the defaults; throws {@link IllegalArgumentException} for a wrong one. */
+  public static Settings check(Map<String, String> chosen) {
+    Settings settings = Settings.defaults();
+    for (Map.Entry<String, String> choice : chosen.entrySet()) {
+      settings = settings.with(choice.getKey(), choice.getValue());
+    }
+    return settings;
+  }
+
+  public JobFingerprint terms(int jvms) {
+    return new JobFingerprint(
+        List.of(
+            new Term("Muster's version", version()),
+            new Term("the number of JVMs", String.valueOf(jvms)),
+            new Term("the registered classes", "fingerprint " + codec.fingerprint()),
+            new Term(Setting.LINK.key(), settings.text(Setting.LINK)),
+            new Term(
+                Setting.FRAME_BYTES.key(), String.valueOf(settings.number(Setting.FRAME_BYTES)))));
+  }
+
+  public NodeSpec spec(
+      int jvm,
+      int ranks,
+      String host,
+      NodeSpec.@Nullable Peering peering,
+      @Nullable LauncherPort launcherPort,
+      boolean tracing) {
+    return new NodeSpec(
+        jvm, ranks, host, settings, codec, classLoader, peering, launcherPort, tracing);
+  }
+}

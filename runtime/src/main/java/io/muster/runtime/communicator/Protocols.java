@@ -1,0 +1,113 @@
+package io.muster.runtime.communicator;
+
+import io.muster.RankFailedException;
+import io.muster.runtime.barrier.BarrierMessage;
+import io.muster.runtime.barrier.Barriers;
+import io.muster.runtime.collective.Collectives;
+import io.muster.runtime.control.ControlMessage;
+import io.muster.runtime.control.Protocol;
+import io.muster.runtime.control.Requests;
+import io.muster.runtime.data.ScratchPool;
+import io.muster.runtime.matching.CancelMessage;
+import io.muster.runtime.matching.Messaging;
+import io.muster.runtime.recovery.ConsensusMessage;
+import io.muster.runtime.recovery.Revocation;
+import io.muster.runtime.task.TaskMessage;
+import io.muster.runtime.task.Tasks;
+import io.muster.runtime.task.UserEvents;
+import io.muster.runtime.transport.Header;
+import io.muster.runtime.transport.Kind;
+import io.muster.runtime.transport.Lane;
+import io.muster.runtime.transport.Sink;
+import io.muster.runtime.window.LockMessage;
+import io.muster.runtime.window.Windows;
+import java.util.List;
+
+/** The protocols that run over one {@link Endpoint} until it is revoked, and the routes to them. */
+public final class Protocols {
+  /** The control messages that endpoints exchange. */
+  public static final List<Class<?>> CONTROL_MESSAGES =
+      List.of(
+          CancelMessage.class,
+          Collectives.Inquiry.class,
+          Requests.Reply.class,
+          TaskMessage.class,
+          BarrierMessage.class,
+          LockMessage.class,
+          Revocation.Revoke.class,
+          ConsensusMessage.class,
+          Closing.CloseMessage.class);
+
+  public final Messaging messaging;
+  public final Collectives collectives;
+  public final Requests requests;
+  public final Tasks tasks;
+  public final UserEvents userEvents;
+  public final Barriers barriers;
+  public final Windows windows;
+  private final List<Protocol> allButCollectives;
+
+  Protocols(Endpoint port, RankScope scope, ScratchPool scratch) {
+    messaging = new Messaging(port, Messaging.PROGRAM, (source, tag, stamp) -> true);
+    collectives = new Collectives(port, scratch);
+    requests = new Requests(port);
+    tasks = new Tasks(port, requests, (task, values) -> scope.runTask(port, task, values));
+    userEvents = new UserEvents(port, requests);
+    barriers = new Barriers(port, requests, scope::startOwner);
+    windows = new Windows(port, requests, scratch);
+    allButCollectives = List.of(messaging, requests, tasks, userEvents, barriers, windows);
+  }
+
+  /** Takes a one-sided operation, or a step of a large message's handshake. */
+  Sink open(Header header) {
+    if (header.kind.lane() == Lane.WINDOW) {
+      return windows.open(header);
+    }
+    if (header.kind != Kind.NOTHING) {
+      (header.code == Messaging.PROGRAM ? messaging : collectives.messaging()).onHandshake(header);
+    }
+    return Sink.DISCARD;
+  }
+
+  void onMessage(int source, ControlMessage message) {
+    if (message instanceof Requests.Reply reply) {
+      requests.onReply(reply);
+    } else if (message instanceof BarrierMessage barrier) {
+      barriers.onMessage(source, barrier);
+    } else if (message instanceof TaskMessage.Submit submit) {
+      tasks.onSubmit(source, submit);
+    } else if (message instanceof TaskMessage.Cancel cancel) {
+      tasks.onCancel(source, cancel);
+    } else if (message instanceof TaskMessage.Watch watch) {
+      userEvents.onWatch(source, watch);
+    } else if (message instanceof TaskMessage.Trigger trigger) {
+      userEvents.onTrigger(source, trigger);
+    } else if (message instanceof LockMessage lock) {
+      windows.onMessage(source, lock);
+    } else if (message instanceof CancelMessage match) {
+      messaging.onMessage(source, match);
+    } else if (message instanceof Collectives.Inquiry inquiry) {
+      collectives.onInquiry(source, inquiry);
+    }
+  }
+
+  void onDeath(int member, RankFailedException failure) {
+    collectives.onDeath(member);
+    allButCollectives.forEach(protocol -> protocol.onDeath(member));
+    messaging.failWildcards(failure);
+  }
+
+  void onEnd(RuntimeException forCollectives, RuntimeException forRest) {
+    collectives.onEnd(forCollectives);
+    allButCollectives.forEach(protocol -> protocol.onEnd(forRest));
+  }
+
+  /** Returns how many sends, receives and requests are under way. */
+  int pendingMessages() {
+    return messaging.pendingSends() + messaging.pendingReceives() + requests.size();
+  }
+
+  boolean isIdle() {
+    return pendingMessages() + collectives.pending() + windows.pending() == 0;
+  }
+}

@@ -1,0 +1,10 @@
+package io.muster.runtime.control;
+
+/** What every protocol of a communicator is told. */
+public interface Protocol {
+  /** A member has died. Called once for each. */
+  void onDeath(int rank);
+
+  /** The communicator is revoked or over: fail all that is pending, and let go of all memory. */
+  void onEnd(RuntimeException cause);
+}

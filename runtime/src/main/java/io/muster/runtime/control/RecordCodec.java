@@ -1,0 +1,290 @@
+package io.muster.runtime.control;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.lang.reflect.AccessibleObject;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Muster's own records as bytes: their components in order, and before them the record's simple
+ * name where a sealed interface leaves a choice. Components are ints, longs, booleans, strings,
+ * arrays of bytes or longs, enums, and lists, records and sealed interfaces of those. The reader
+ * names the type it expects and all others follow from that, so the bytes never choose a class.
+ * Starting Kryo for these would add a tenth to the start of a JVM. Thread-safe.
+ */
+public final class RecordCodec {
+  private static final int NULL = -1;
+
+  private final boolean recordsMayBeNull;
+
+  /** One entry for each type that the protocols declare. */
+  private final Map<Type, Format> formats = new ConcurrentHashMap<>();
+
+  public RecordCodec(boolean recordsMayBeNull) {
+    this.recordsMayBeNull = recordsMayBeNull;
+  }
+
+  /** Returns {@code lead} and then the value. */
+  public byte[] encode(int lead, Class<?> type, Object value) {
+    Output out = new Output();
+    out.room(Integer.BYTES).putInt(lead);
+    try {
+      formatOf(type).write(out, value);
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
+    return Arrays.copyOf(out.bytes.array(), out.bytes.position());
+  }
+
+  /** Throws {@link IllegalArgumentException} unless what remains is exactly one such value. */
+  public <T> T decode(ByteBuffer in, Class<T> type) {
+    try {
+      T value = type.cast(formatOf(type).read(in));
+      if (value != null && !in.hasRemaining()) {
+        return value;
+      }
+    } catch (BufferUnderflowException | ReflectiveOperationException e) {
+      throw new IllegalArgumentException("a malformed " + type.getSimpleName(), e);
+    }
+    throw new IllegalArgumentException("a malformed " + type.getSimpleName());
+  }
+
+  private Format formatOf(Type type) {
+    Format format = formats.get(type);
+    if (format == null) {
+      if (type instanceof ParameterizedType list) {
+        format = new ListFormat(formatOf(list.getActualTypeArguments()[0]));
+      } else {
+        Class<?> plain = (Class<?>) type;
+        format =
+            plain.isInterface()
+                ? new SealedFormat(plain)
+                : plain.isRecord() ? new RecordFormat(plain) : new ValueFormat(plain);
+      }
+      formats.put(type, format);
+    }
+    return format;
+  }
+
+  private static final class Output {
+    ByteBuffer bytes = ByteBuffer.allocate(128);
+
+    ByteBuffer room(int more) {
+      if (more > bytes.remaining()) {
+        int grown =
+            Math.addExact(
+                Math.addExact(bytes.position(), more), Math.min(bytes.position(), 1 << 24) + 128);
+        bytes = ByteBuffer.allocate(grown).put(bytes.flip());
+      }
+      return bytes;
+    }
+
+    void putBytes(byte @Nullable [] array) {
+      room(Integer.BYTES).putInt(array == null ? NULL : array.length);
+      if (array != null) {
+        room(array.length).put(array);
+      }
+    }
+  }
+
+  /** Nothing is allocated for more elements than there are bytes. */
+  private static int readLength(ByteBuffer in) {
+    int length = in.getInt();
+    if (length < NULL || length > in.remaining()) {
+      throw new BufferUnderflowException();
+    }
+    return length;
+  }
+
+  private static byte @Nullable [] readBytes(ByteBuffer in) {
+    int length = readLength(in);
+    byte[] bytes = length == NULL ? null : new byte[length];
+    if (bytes != null) {
+      in.get(bytes);
+    }
+    return bytes;
+  }
+
+  private interface Format {
+    void write(Output out, @Nullable Object value) throws IllegalAccessException;
+
+    @Nullable Object read(ByteBuffer in) throws ReflectiveOperationException;
+  }
+
+  private record ValueFormat(Class<?> type) implements Format {
+    @Override
+    public void write(Output out, @Nullable Object value) {
+      if (value instanceof Integer number) {
+        out.room(Integer.BYTES).putInt(number);
+      } else if (value instanceof Long number) {
+        out.room(Long.BYTES).putLong(number);
+      } else if (value instanceof Boolean flag) {
+        out.room(1).put((byte) (flag ? 1 : 0));
+      } else if (value instanceof Enum<?> constant) {
+        out.room(Integer.BYTES).putInt(constant.ordinal());
+      } else if (value instanceof long[] numbers) {
+        ByteBuffer bytes = ByteBuffer.allocate(numbers.length * Long.BYTES);
+        bytes.asLongBuffer().put(numbers);
+        out.putBytes(bytes.array());
+      } else {
+        out.putBytes(value instanceof String text ? text.getBytes(UTF_8) : (byte[]) value);
+      }
+    }
+
+    @Override
+    public @Nullable Object read(ByteBuffer in) throws ReflectiveOperationException {
+      if (type == int.class || type == Integer.class) {
+        return in.getInt();
+      } else if (type == long.class) {
+        return in.getLong();
+      } else if (type == boolean.class) {
+        return in.get() != 0;
+      } else if (type.isEnum()) {
+        Object[] constants = type.getEnumConstants();
+        int ordinal = in.getInt();
+        if (ordinal < 0 || ordinal >= constants.length) {
+          throw new NoSuchFieldException(type + " has no constant " + ordinal);
+        }
+        return constants[ordinal];
+      }
+      byte[] bytes = readBytes(in);
+      if (bytes == null || type == byte[].class) {
+        return bytes;
+      } else if (type == String.class) {
+        return new String(bytes, UTF_8);
+      }
+      long[] numbers = new long[bytes.length / Long.BYTES];
+      ByteBuffer.wrap(bytes).asLongBuffer().get(numbers);
+      return numbers;
+    }
+  }
+
+  private record ListFormat(Format elements) implements Format {
+    @Override
+    public void write(Output out, @Nullable Object value) throws IllegalAccessException {
+      List<?> list = (List<?>) Objects.requireNonNull(value);
+      out.room(Integer.BYTES).putInt(list.size());
+      for (Object element : list) {
+        elements.write(out, element);
+      }
+    }
+
+    @Override
+    public Object read(ByteBuffer in) throws ReflectiveOperationException {
+      List<@Nullable Object> list = new ArrayList<>();
+      for (int left = readLength(in); left > 0; left--) {
+        list.add(elements.read(in));
+      }
+      return list;
+    }
+  }
+
+  private final class SealedFormat implements Format {
+    private final Map<String, Class<?>> records = new HashMap<>();
+
+    SealedFormat(Class<?> family) {
+      addRecordsOf(family);
+    }
+
+    private void addRecordsOf(Class<?> family) {
+      for (Class<?> member : family.getPermittedSubclasses()) {
+        if (member.isInterface()) {
+          addRecordsOf(member);
+        } else {
+          records.put(member.getSimpleName(), member);
+        }
+      }
+    }
+
+    @Override
+    public void write(Output out, @Nullable Object value) throws IllegalAccessException {
+      Class<?> type = Objects.requireNonNull(value).getClass();
+      out.putBytes(type.getSimpleName().getBytes(UTF_8));
+      formatOf(type).write(out, value);
+    }
+
+    @Override
+    public @Nullable Object read(ByteBuffer in) throws ReflectiveOperationException {
+      byte[] name = readBytes(in);
+      Class<?> type = name == null ? null : records.get(new String(name, UTF_8));
+      if (type == null) {
+        throw new ClassNotFoundException("a record that this version does not know");
+      }
+      return formatOf(type).read(in);
+    }
+  }
+
+  private final class RecordFormat implements Format {
+    private final Field[] fields;
+    private final Constructor<?> constructor;
+
+    /** Filled on first use, since a record may hold another of its own kind. */
+    private final @Nullable Format[] components;
+
+    RecordFormat(Class<?> type) {
+      RecordComponent[] declared = type.getRecordComponents();
+      fields = new Field[declared.length];
+      components = new Format[declared.length];
+      Class<?>[] types = new Class<?>[declared.length];
+      try {
+        for (int i = 0; i < declared.length; i++) {
+          fields[i] = type.getDeclaredField(declared[i].getName());
+          types[i] = declared[i].getType();
+        }
+        constructor = type.getDeclaredConstructor(types);
+      } catch (ReflectiveOperationException e) {
+        throw new IllegalStateException(e);
+      }
+      AccessibleObject.setAccessible(fields, true);
+      constructor.setAccessible(true);
+    }
+
+    private Format component(int index) {
+      Format format = components[index];
+      if (format == null) {
+        format = formatOf(fields[index].getGenericType());
+        components[index] = format;
+      }
+      return format;
+    }
+
+    @Override
+    public void write(Output out, @Nullable Object value) throws IllegalAccessException {
+      if (recordsMayBeNull) {
+        out.room(1).put((byte) (value == null ? 0 : 1));
+        if (value == null) {
+          return;
+        }
+      }
+      for (int i = 0; i < fields.length; i++) {
+        component(i).write(out, fields[i].get(value));
+      }
+    }
+
+    @Override
+    public @Nullable Object read(ByteBuffer in) throws ReflectiveOperationException {
+      if (recordsMayBeNull && in.get() == 0) {
+        return null;
+      }
+      @Nullable Object[] values = new Object[fields.length];
+      for (int i = 0; i < values.length; i++) {
+        values[i] = component(i).read(in);
+      }
+      return constructor.newInstance(values);
+    }
+  }
+}

@@ -1,0 +1,81 @@
+package io.muster.runtime.event;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An event made from others by {@code map}, {@code all} or {@code any}. */
+class DerivedEvent<T> extends Promise<T> {
+  private final @Nullable Scope scope;
+  private volatile List<Promise<?>> inputs;
+
+  /** Takes its rank from the first input that is still pending, or else from the first. */
+  DerivedEvent(List<Promise<?>> inputs) {
+    super(homeOf(inputs), () -> WaitReason.of("a callback", List.of()));
+    this.scope = scopeOf(inputs);
+    this.inputs = inputs;
+  }
+
+  private static @Nullable Scope homeOf(List<Promise<?>> inputs) {
+    for (int i = 0; i < inputs.size(); i++) {
+      if (!inputs.get(i).isSettled()) {
+        return inputs.get(i).home();
+      }
+    }
+    return inputs.isEmpty() ? null : inputs.get(0).home();
+  }
+
+  /** Returns the rank whose run alone can settle all the pending inputs, if there is one. */
+  private static @Nullable Scope scopeOf(List<Promise<?>> inputs) {
+    Scope scope = null;
+    for (int i = 0; i < inputs.size(); i++) {
+      Promise<?> input = inputs.get(i);
+      if (!input.isSettled()) {
+        if (input.scope() == null || (scope != null && scope != input.scope())) {
+          return null;
+        }
+        scope = input.scope();
+      }
+    }
+    return scope;
+  }
+
+  final List<Promise<?>> inputs() {
+    return inputs;
+  }
+
+  @Override
+  final void onSet() {
+    inputs = List.of();
+  }
+
+  @Override
+  public boolean cancel() {
+    return cancelHere();
+  }
+
+  @Override
+  public @Nullable Scope scope() {
+    return scope;
+  }
+
+  /** Reports the first pending event at the root of the chain, however long that is. */
+  @Override
+  public WaitReason waitReason() {
+    Promise<?> pending = this;
+    while (pending instanceof DerivedEvent<?> derived) {
+      pending = derived.inputs.stream().filter(p -> !p.isSettled()).findFirst().orElse(null);
+    }
+    if (pending == null || scope == null) {
+      return super.waitReason();
+    }
+    WaitReason first = pending.waitReason();
+    return inputs.size() == 1
+        ? first
+        : new WaitReason(
+            first.call() + ", one of " + inputs.size() + " events",
+            first.waitsFor(),
+            List.of(),
+            false,
+            first.nearMiss());
+  }
+}

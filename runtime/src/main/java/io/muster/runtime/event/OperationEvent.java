@@ -1,0 +1,47 @@
+package io.muster.runtime.event;
+
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The event of an {@link Operation}. */
+public class OperationEvent<T> extends Promise<T> implements Operation.Observer {
+  private final Operation operation;
+  private final Supplier<Outcome> success;
+  private boolean cancelling;
+
+  /** Make it under the lock, before the operation starts. */
+  public OperationEvent(Scope scope, Operation operation, Supplier<Outcome> success) {
+    super(scope, operation::waitReason);
+    this.operation = operation;
+    this.success = success;
+    operation.observe(this);
+  }
+
+  @Override
+  public final void onSettled(Operation settled) {
+    RuntimeException failure = settled.failure();
+    settle(failure == null ? success.get() : Outcome.failed(failure));
+  }
+
+  @Override
+  public final boolean cancel() {
+    Driver driver = Objects.requireNonNull(home()).driver();
+    driver.lock();
+    try {
+      if (isSettled() || cancelling || !operation.cancel()) {
+        return false;
+      }
+      cancelling = true;
+      driver.awaitUninterruptibly(this);
+      return operation.isCancelled();
+    } finally {
+      driver.unlock();
+    }
+  }
+
+  @Override
+  public final @Nullable Object affinity() {
+    return operation.affinity();
+  }
+}

@@ -1,0 +1,275 @@
+package io.muster.runtime.facade;
+
+import io.muster.Op;
+import io.muster.Slice;
+import io.muster.runtime.collective.Blocks;
+import io.muster.runtime.collective.Call;
+import io.muster.runtime.collective.Distribution;
+import io.muster.runtime.collective.Reductions;
+import io.muster.runtime.collective.Schedule;
+import io.muster.runtime.collective.Signature;
+import io.muster.runtime.data.Reduction;
+import io.muster.runtime.data.Span;
+import java.util.Arrays;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A collective call whose arguments have been checked: its signature, and its algorithm. */
+record CollectivePlan(Call call, long signature, Consumer<Schedule> algorithm) {
+  static final CollectivePlan BARRIER = meeting(Call.BARRIER, 0);
+
+  /** A call that only makes sure that all members are in it, with the same {@code argument}. */
+  static CollectivePlan meeting(Call call, int argument) {
+    return new CollectivePlan(
+        call, Signature.of(call, Signature.NO_ROOT, null, null, argument), Distribution::barrier);
+  }
+
+  static CollectivePlan broadcast(Facade f, Slice data, int root) {
+    Span span = isRoot(f, root) ? Facade.span(data) : Facade.span(data).writable();
+    return of(
+        Call.BROADCAST,
+        root,
+        null,
+        span,
+        span.length(),
+        s -> Distribution.broadcast(s, span, root));
+  }
+
+  static CollectivePlan reduce(Facade f, Slice data, Op op, int root) {
+    Span span = isRoot(f, root) ? Facade.span(data).writable() : Facade.span(data);
+    Reduction with = Facade.reduction(op).fitting(span.type());
+    return of(
+        Call.REDUCE, root, with, span, span.length(), s -> Reductions.reduce(s, span, with, root));
+  }
+
+  static CollectivePlan allReduce(Slice in, Slice out, Op op) {
+    Span to = Facade.span(out).writable();
+    Span from = in == out ? to : Facade.span(in).apartFrom(to);
+    checkFit(from, to, 1);
+    Reduction with = Facade.reduction(op).fitting(to.type());
+    return of(
+        Call.ALL_REDUCE,
+        Signature.NO_ROOT,
+        with,
+        to,
+        to.length(),
+        s -> Reductions.allReduce(s, from, to, with));
+  }
+
+  static CollectivePlan reduceScatter(Facade f, Slice data, Slice into, Op op) {
+    Span to = Facade.span(into).writable();
+    Span from = Facade.span(data).apartFrom(to);
+    checkFit(to, from, f.endpoint.size());
+    Reduction with = Facade.reduction(op).fitting(to.type());
+    return of(
+        Call.REDUCE_SCATTER,
+        Signature.NO_ROOT,
+        with,
+        from,
+        from.length(),
+        s -> Reductions.reduceScatter(s, from, to, with));
+  }
+
+  static CollectivePlan scan(Call call, Slice data, Op op) {
+    Span span = Facade.span(data).writable();
+    Reduction with = Facade.reduction(op).fitting(span.type());
+    return of(
+        call,
+        Signature.NO_ROOT,
+        with,
+        span,
+        span.length(),
+        s -> Reductions.scan(s, span, with, call == Call.EXCLUSIVE_SCAN));
+  }
+
+  static CollectivePlan gather(Facade f, Slice data, @Nullable Slice into, int root) {
+    Span to = isRoot(f, root) ? Facade.span(into).writable() : Span.EMPTY;
+    Span from = Facade.span(data).apartFrom(to);
+    Blocks blocks = equalBlocks(f, from, isRoot(f, root) ? to : null);
+    return of(
+        Call.GATHER,
+        root,
+        null,
+        from,
+        from.length(),
+        s -> Distribution.gather(s, from, to, blocks, root));
+  }
+
+  static CollectivePlan gather(
+      Facade f, Slice data, @Nullable Slice into, int root, int @Nullable [] counts) {
+    Span to = isRoot(f, root) ? Facade.span(into).writable() : Span.EMPTY;
+    Span from = Facade.span(data).apartFrom(to);
+    Blocks own = isRoot(f, root) ? countedBlocks(f, from, to, counts) : null;
+    return of(
+        Call.GATHER_COUNTED,
+        root,
+        null,
+        from,
+        0,
+        s ->
+            Distribution.withRootsBlocks(
+                s,
+                own,
+                root,
+                from.length(),
+                blocks -> Distribution.gather(s, from, to, blocks, root)));
+  }
+
+  static CollectivePlan scatter(Facade f, @Nullable Slice data, Slice into, int root) {
+    Span to = Facade.span(into).writable();
+    Span from = isRoot(f, root) ? Facade.span(data).apartFrom(to) : Span.EMPTY;
+    Blocks blocks = equalBlocks(f, to, isRoot(f, root) ? from : null);
+    return of(
+        Call.SCATTER,
+        root,
+        null,
+        to,
+        to.length(),
+        s -> Distribution.scatter(s, from, to, blocks, root));
+  }
+
+  static CollectivePlan scatter(
+      Facade f, @Nullable Slice data, Slice into, int root, int @Nullable [] counts) {
+    Span to = Facade.span(into).writable();
+    Span from = isRoot(f, root) ? Facade.span(data).apartFrom(to) : Span.EMPTY;
+    Blocks own = isRoot(f, root) ? countedBlocks(f, to, from, counts) : null;
+    return of(
+        Call.SCATTER_COUNTED,
+        root,
+        null,
+        to,
+        0,
+        s ->
+            Distribution.withRootsBlocks(
+                s,
+                own,
+                root,
+                to.length(),
+                blocks -> Distribution.scatter(s, from, to, blocks, root)));
+  }
+
+  static CollectivePlan allGather(Facade f, Slice data, Slice into) {
+    Span to = Facade.span(into).writable();
+    Span from = Facade.span(data).apartFrom(to);
+    Blocks blocks = equalBlocks(f, from, to);
+    return of(
+        Call.ALL_GATHER,
+        Signature.NO_ROOT,
+        null,
+        from,
+        from.length(),
+        s -> Distribution.allGather(s, from, to, blocks));
+  }
+
+  static CollectivePlan allGather(Facade f, Slice data, Slice into, int[] counts) {
+    Span to = Facade.span(into).writable();
+    Span from = Facade.span(data).apartFrom(to);
+    Blocks blocks = countedBlocks(f, from, to, counts);
+    return of(
+        Call.ALL_GATHER_COUNTED,
+        Signature.NO_ROOT,
+        null,
+        from,
+        Arrays.hashCode(counts),
+        s -> Distribution.allGather(s, from, to, blocks));
+  }
+
+  static CollectivePlan allToAll(Facade f, Slice data, Slice into) {
+    Span to = Facade.span(into).writable();
+    Span from = Facade.span(data).apartFrom(to);
+    checkFit(from, to, 1);
+    if (from.length() % f.endpoint.size() != 0) {
+      throw new IllegalArgumentException(
+          "%s does not divide into equal blocks for %d ranks".formatted(from, f.endpoint.size()));
+    }
+    return of(
+        Call.ALL_TO_ALL,
+        Signature.NO_ROOT,
+        null,
+        from,
+        from.length(),
+        s -> Distribution.allToAll(s, from, to));
+  }
+
+  static CollectivePlan allToAll(
+      Facade f, Slice data, int[] sendCounts, Slice into, int[] receiveCounts) {
+    Span to = Facade.span(into).writable();
+    Span from = Facade.span(data).apartFrom(to);
+    checkType(from, to);
+    Blocks sent =
+        Blocks.counted(f.endpoint.size(), Facade.required(sendCounts, "sendCounts"), from.length());
+    Blocks received =
+        Blocks.counted(
+            f.endpoint.size(), Facade.required(receiveCounts, "receiveCounts"), to.length());
+    checkOwnCount(f, received, sent.count(f.endpoint.rank()));
+    return of(
+        Call.ALL_TO_ALL_COUNTED,
+        Signature.NO_ROOT,
+        null,
+        from,
+        0,
+        s -> Distribution.allToAll(s, from, sent, to, received));
+  }
+
+  private static CollectivePlan of(
+      Call call,
+      int root,
+      @Nullable Reduction op,
+      Span typed,
+      int length,
+      Consumer<Schedule> algorithm) {
+    return new CollectivePlan(
+        call,
+        Signature.of(call, root, op == null ? null : op.operator(), typed.type(), length),
+        algorithm);
+  }
+
+  static boolean isRoot(Facade f, int root) {
+    return f.member(root, "the root") == f.endpoint.rank();
+  }
+
+  private static Blocks equalBlocks(Facade f, Span part, @Nullable Span whole) {
+    long total = (long) part.length() * f.endpoint.size();
+    if (whole != null) {
+      checkFit(part, whole, f.endpoint.size());
+    } else if (total > Integer.MAX_VALUE) {
+      throw new IllegalArgumentException(
+          "no slice holds %d blocks of %s".formatted(f.endpoint.size(), part));
+    }
+    return Blocks.even(f.endpoint.size(), (int) total);
+  }
+
+  private static Blocks countedBlocks(Facade f, Span part, Span whole, int @Nullable [] counts) {
+    checkType(part, whole);
+    Blocks blocks =
+        Blocks.counted(f.endpoint.size(), Facade.required(counts, "counts"), whole.length());
+    checkOwnCount(f, blocks, part.length());
+    return blocks;
+  }
+
+  private static void checkOwnCount(Facade f, Blocks blocks, int length) {
+    int rank = f.endpoint.rank();
+    if (blocks.count(rank) != length) {
+      throw new IllegalArgumentException(
+          "the count for rank %d is %d, but its own part has %d elements"
+              .formatted(rank, blocks.count(rank), length));
+    }
+  }
+
+  private static void checkFit(Span part, Span whole, int times) {
+    checkType(part, whole);
+    long needed = (long) part.length() * times;
+    if (needed != whole.length()) {
+      throw new IllegalArgumentException(
+          "with a slice of %s, this call needs the other to have %d elements, not %d"
+              .formatted(part, needed, whole.length()));
+    }
+  }
+
+  private static void checkType(Span one, Span other) {
+    if (one.type() != other.type()) {
+      throw new IllegalArgumentException(
+          "the slices of this call are of %s and of %s".formatted(one.type(), other.type()));
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package io.muster.runtime.facade;
+
+import io.muster.Communicator;
+import io.muster.Rank;
+import io.muster.runtime.barrier.BarrierMember;
+import io.muster.runtime.codec.Handle;
+import io.muster.runtime.codec.Handles;
+import io.muster.runtime.communicator.Endpoint;
+import io.muster.runtime.event.Outcome;
+import io.muster.runtime.event.Promise;
+import io.muster.runtime.event.Result;
+import io.muster.runtime.group.Member;
+import io.muster.runtime.run.RankRun;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How Muster's own objects travel inside a user's.
+ *
+ * @param captured collects the events that a task captures; null for anything but a task
+ * @param values those events' values, when a task is decoded
+ */
+record CommunicatorHandles(
+    RankRun rankRun, @Nullable List<Promise<?>> captured, List<Result> values) implements Handles {
+
+  record EventName(Member communicator, int creator, int serial) {}
+
+  record BarrierName(Member communicator, int id) {}
+
+  @Override
+  public Object export(Handle handle) {
+    if (handle instanceof UserEventFacade<?> event) {
+      return event.name();
+    }
+    if (handle instanceof BarrierFacade<?> barrier) {
+      return barrier.name();
+    }
+    if (handle instanceof Promise<?> promise && captured != null) {
+      captured.add(promise);
+      return captured.size() - 1;
+    }
+    throw new IllegalArgumentException(
+        handle instanceof Promise
+            ? "an Event can be captured by a task but not sent; send a UserEvent or its value"
+            : handle instanceof Communicator || handle instanceof Rank
+                ? "a Communicator or a Rank cannot travel; a task gets its own Rank as its argument"
+                : "a Window cannot travel; send a Region, or keep the Window in Rank.local");
+  }
+
+  @Override
+  public Object resolve(Object token) {
+    if (token instanceof Integer index) {
+      return Promise.settled(rankRun, Outcome.of(values.get(index)));
+    }
+    rankRun.driver().lock();
+    try {
+      if (token instanceof EventName name) {
+        return UserEventFacade.copyOf(endpoint(name.communicator(), "user event"), name);
+      }
+      BarrierName name = (BarrierName) token;
+      Endpoint endpoint = endpoint(name.communicator(), "barrier");
+      endpoint.check();
+      BarrierMember barrierMember = endpoint.protocols.barriers.barrierMember(name.id());
+      if (barrierMember == null) {
+        throw new IllegalStateException("every member has closed this barrier");
+      }
+      return new BarrierFacade<>(endpoint, barrierMember, false);
+    } finally {
+      rankRun.driver().unlock();
+    }
+  }
+
+  private Endpoint endpoint(Member communicator, String what) {
+    Endpoint endpoint = rankRun.communicators().named(communicator);
+    if (endpoint == null) {
+      throw new IllegalStateException(
+          "rank %d got a %s of a communicator that has ended, or of which it is no member"
+              .formatted(rankRun.id(), what));
+    }
+    return endpoint;
+  }
+}

@@ -1,0 +1,77 @@
+package io.muster.runtime.facade;
+
+import io.muster.Program;
+import io.muster.Task;
+import io.muster.runtime.codec.ObjectCodec;
+import io.muster.runtime.communicator.Endpoint;
+import io.muster.runtime.event.Failure;
+import io.muster.runtime.event.Promise;
+import io.muster.runtime.event.Result;
+import io.muster.runtime.run.RankRun;
+import io.muster.runtime.run.UserCode;
+import io.muster.runtime.status.Tracer;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Crosses from the runtime into users' code: their programs, their tasks and their objects. */
+public final class UserCodeRunner implements UserCode {
+  private final ObjectCodec codec;
+  private final Consumer<RankRun> crash;
+
+  /** {@code crash} ends a rank as {@code Rank.crash} promises. */
+  public UserCodeRunner(ObjectCodec codec, Consumer<RankRun> crash) {
+    this.codec = codec;
+    this.crash = crash;
+  }
+
+  /** Runs the program or the task of a run on one rank, and returns what it has to show. */
+  public Result runProgram(RankRun rankRun) throws Exception {
+    RankFacade rank = new RankFacade(rankRun.world(), false, crash);
+    Program program = rankRun.run().program();
+    if (program != null) {
+      program.run(rank);
+      return Result.NULL;
+    }
+    Task<?> task = (Task<?>) decode(rankRun, Objects.requireNonNull(rankRun.run().task()));
+    return Result.encode(rankRun, Objects.requireNonNull(task).call(rank));
+  }
+
+  @Override
+  public Result runTask(Endpoint endpoint, byte[] encoded, List<Result> captured) {
+    RankRun rankRun = RankRun.of(endpoint);
+    Tracer tracer = rankRun.engine().tracer();
+    long start = tracer.now();
+    try {
+      Task<?> task =
+          (Task<?>) codec.decode(encoded, new CommunicatorHandles(rankRun, null, captured));
+      return Result.encode(
+          rankRun, Objects.requireNonNull(task).call(new RankFacade(endpoint, true, crash)));
+    } catch (Throwable thrown) {
+      return Result.failed(Failure.thrownBy("a task on rank " + endpoint.rank(), thrown));
+    } finally {
+      tracer.span(rankRun.id(), "task", start);
+    }
+  }
+
+  /** Adds the events that the task captures to {@code captured}. */
+  byte[] encodeTask(RankRun rankRun, Task<?> task, List<Promise<?>> captured) {
+    return codec.encode(task, new CommunicatorHandles(rankRun, captured, List.of()));
+  }
+
+  @Override
+  public byte[] encode(RankRun rankRun, @Nullable Object value) {
+    return codec.encode(value, new CommunicatorHandles(rankRun, null, List.of()));
+  }
+
+  @Override
+  public @Nullable Object decode(RankRun rankRun, byte[] bytes) {
+    return codec.decode(bytes, new CommunicatorHandles(rankRun, null, List.of()));
+  }
+
+  @Override
+  public ClassLoader classLoader() {
+    return codec.classLoader();
+  }
+}

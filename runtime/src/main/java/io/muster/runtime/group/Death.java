@@ -1,0 +1,27 @@
+package io.muster.runtime.group;
+
+import io.muster.runtime.codec.Fault;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The verdict that a JVM, or one rank in it, is gone. It is never taken back.
+ *
+ * @param slot the rank's, or {@link #WHOLE_JVM}
+ * @param how reads on from the rank's name, as in "was killed by signal 9"
+ * @param thrown what its program threw, in which case it is dead for one run only
+ */
+public record Death(int jvm, int slot, String how, @Nullable Fault thrown) {
+  public static final int WHOLE_JVM = -1;
+
+  public static Death ofJvm(int jvm, String how) {
+    return new Death(jvm, WHOLE_JVM, how, null);
+  }
+
+  public boolean covers(Incarnation incarnation) {
+    return incarnation.jvm() == jvm && (slot == WHOLE_JVM || slot == incarnation.slot());
+  }
+
+  public Incarnation incarnation() {
+    return new Incarnation(jvm, slot);
+  }
+}

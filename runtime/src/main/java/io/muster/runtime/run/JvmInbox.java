@@ -1,0 +1,42 @@
+package io.muster.runtime.run;
+
+import io.muster.runtime.control.ControlMessage;
+import io.muster.runtime.recovery.ConsensusMessage;
+import io.muster.runtime.recovery.MembershipMessage;
+import io.muster.runtime.status.StatusMessage;
+import io.muster.runtime.transport.Header;
+import io.muster.runtime.transport.Inbox;
+import io.muster.runtime.transport.Sink;
+
+/** Takes what no mailbox does: control messages for the JVM itself, and what comes too late. */
+final class JvmInbox implements Inbox {
+  private final Engine engine;
+
+  JvmInbox(Engine engine) {
+    this.engine = engine;
+  }
+
+  @Override
+  public Sink open(int from, Header header, boolean whole) {
+    if (header.endpoint == 0 && header.kind.isControl()) {
+      return engine.controlCodec().sinkOf(header, message -> route(from, message));
+    }
+    Run run = engine.runs().withEndpoint(header.endpoint);
+    if (run != null) {
+      run.counts.countReceived(from, header);
+    }
+    return Sink.DISCARD;
+  }
+
+  private void route(int from, ControlMessage message) {
+    if (message instanceof RunMessage ofRun) {
+      engine.runs().onMessage(from, ofRun);
+    } else if (message instanceof ConsensusMessage opening) {
+      engine.runs().onMessage(from, opening);
+    } else if (message instanceof StatusMessage status) {
+      engine.statusQueries().onMessage(from, status);
+    } else if (message instanceof MembershipMessage membership) {
+      engine.host().onMessage(from, membership);
+    }
+  }
+}

@@ -1,0 +1,319 @@
+package io.muster.runtime.run;
+
+import io.muster.runtime.barrier.BarrierOwner;
+import io.muster.runtime.codec.Fault;
+import io.muster.runtime.communicator.Communicators;
+import io.muster.runtime.communicator.Endpoint;
+import io.muster.runtime.communicator.RankScope;
+import io.muster.runtime.event.Driver;
+import io.muster.runtime.event.Result;
+import io.muster.runtime.group.Death;
+import io.muster.runtime.group.Incarnation;
+import io.muster.runtime.group.Member;
+import io.muster.runtime.recovery.Spawner;
+import io.muster.runtime.settings.Settings;
+import io.muster.runtime.transport.Mailbox;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One rank in one run: how far its program has got, and what it still has to do. */
+public final class RankRun implements RankScope {
+  enum State {
+    /** Its world is not known yet. */
+    FORMING,
+    RUNNING,
+    RETURNED,
+    DEAD
+  }
+
+  private final Run run;
+  private final Engine engine;
+  private final LocalRank localRank;
+  private final boolean spawned;
+  private final Communicators communicators;
+  private final Endpoint world;
+
+  private State state = State.FORMING;
+
+  private @Nullable Thread thread;
+  private int work;
+  private int noticesDue;
+
+  /** Whether it stands in for a rank that only threw, and so must not outlive the run. */
+  private boolean standIn;
+
+  @SuppressWarnings("NullAway") // The endpoint only keeps this rank until it is whole.
+  RankRun(Run run, LocalRank localRank, boolean spawned) {
+    this.run = run;
+    this.engine = run.engine();
+    this.localRank = localRank;
+    this.spawned = spawned;
+    this.communicators =
+        new Communicators(this, engine.controlCodec(), engine.scratch(), run.deaths());
+    this.world = communicators.open();
+  }
+
+  /** Returns the rank whose end of a communicator this is. */
+  public static RankRun of(Endpoint endpoint) {
+    return (RankRun) endpoint.scope();
+  }
+
+  void start(List<Member> group) {
+    if (state == State.FORMING) {
+      state = State.RUNNING;
+      run.onBusy(1);
+      if (spawned) {
+        run.onGroup(group);
+      }
+      world.formWorld(group);
+      engine.host().start(this);
+    }
+  }
+
+  @Override
+  public RankScope offerRank(boolean freshId) {
+    return run.addRank(engine.localRanks().create(freshId), true);
+  }
+
+  @Override
+  public boolean joinIfListed(List<Member> group) {
+    for (Member member : group) {
+      if (member.incarnation().equals(incarnation())) {
+        localRank.id = member.id();
+        standIn = run.hasThrown(member.id());
+        if (!standIn) {
+          engine.localRanks().add(localRank);
+        }
+        start(group);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public void withdrawOffer() {
+    die("never started", null);
+    engine.host().retire(localRank);
+  }
+
+  @Override
+  public void onRecovered(List<Incarnation> dead) {
+    engine.counters().countRecovery();
+    run.onHandled(dead);
+  }
+
+  void announce(Death death) {
+    if (state != State.DEAD) {
+      noticesDue++;
+      engine.host().announce(this, death);
+    }
+  }
+
+  /** The death that was announced has reached this rank. */
+  public void learn(Death death) {
+    noticesDue--;
+
+    engine.tracer().mark(id(), "a rank in JVM " + death.jvm() + " " + death.how());
+    communicators.onDeath(death);
+    run.checkQuiet();
+  }
+
+  public void onStarted(Thread programThread) {
+    thread = programThread;
+  }
+
+  public void onReturned(Result result) {
+    thread = null;
+    if (state == State.RUNNING) {
+      state = State.RETURNED;
+      communicators.all().forEach(Endpoint::onReturn);
+      run.onReturned(this, result);
+      run.onBusy(-1);
+    }
+  }
+
+  public void onThrew(Throwable thrown, Fault fault) {
+    thread = null;
+    if (state == State.RUNNING) {
+      run.keepOriginal(incarnation(), thrown);
+      die("threw " + fault.toString().lines().findFirst().orElse(""), fault);
+    }
+  }
+
+  void die(String how, @Nullable Fault thrown) {
+    if (state == State.DEAD) {
+      return;
+    }
+    int busy = busy();
+    end(new IllegalStateException("rank %d %s, and can make no more calls".formatted(id(), how)));
+    run.onOwnDeath(new Death(incarnation().jvm(), incarnation().slot(), how, thrown));
+    run.onBusy(busy() - busy);
+  }
+
+  void end(RuntimeException cause) {
+    state = State.DEAD;
+    communicators.all().forEach(endpoint -> endpoint.end(cause));
+    if (standIn) {
+      engine.host().retire(localRank);
+    }
+  }
+
+  @Override
+  public void checkAlive() {
+    if (localRank.crashed) {
+      throw new Crash(id());
+    }
+  }
+
+  /** Returns how many programs, tasks and callbacks of this rank are queued or running. */
+  int busy() {
+    return (state == State.RUNNING ? 1 : 0) + work;
+  }
+
+  boolean hasNoticesDue() {
+    return noticesDue > 0 && (state == State.RUNNING || state == State.RETURNED);
+  }
+
+  @Override
+  public void beginWork() {
+    work++;
+    run.onBusy(1);
+  }
+
+  @Override
+  public void endWork() {
+    work--;
+    run.onBusy(-1);
+  }
+
+  State state() {
+    return state;
+  }
+
+  @Nullable Thread thread() {
+    return thread;
+  }
+
+  int work() {
+    return work;
+  }
+
+  public boolean isRunning() {
+    return state == State.RUNNING;
+  }
+
+  @Override
+  public boolean hasReturned() {
+    return state == State.RETURNED;
+  }
+
+  public boolean isSpawned() {
+    return spawned;
+  }
+
+  @Override
+  public Member asMember() {
+    return new Member(id(), incarnation(), world.id());
+  }
+
+  public Endpoint world() {
+    return world;
+  }
+
+  public LocalRank localRank() {
+    return localRank;
+  }
+
+  public int id() {
+    return localRank.id();
+  }
+
+  @Override
+  public Incarnation incarnation() {
+    return localRank.incarnation();
+  }
+
+  public Run run() {
+    return run;
+  }
+
+  public Engine engine() {
+    return engine;
+  }
+
+  @Override
+  public Driver driver() {
+    return engine.driver();
+  }
+
+  @Override
+  public Settings settings() {
+    return engine.settings();
+  }
+
+  @Override
+  public ClassLoader classLoader() {
+    return engine.userCode().classLoader();
+  }
+
+  @Override
+  public byte[] encode(@Nullable Object value) {
+    return engine.userCode().encode(this, value);
+  }
+
+  @Override
+  public @Nullable Object decode(byte[] bytes) {
+    return engine.userCode().decode(this, bytes);
+  }
+
+  @Override
+  public Communicators communicators() {
+    return communicators;
+  }
+
+  @Override
+  public Mailbox newMailbox() {
+    return run.newMailbox();
+  }
+
+  @Override
+  public String hostOf(int jvm) {
+    return run.hostOf(jvm);
+  }
+
+  @Override
+  public Result runTask(Endpoint endpoint, byte[] task, List<Result> captured) {
+    return engine.userCode().runTask(endpoint, task, captured);
+  }
+
+  @Override
+  public BarrierOwner startOwner(BarrierOwner.Spec spec) {
+    return engine.host().startOwner(spec);
+  }
+
+  @Override
+  public void onGroup(List<Member> group) {
+    run.onGroup(group);
+  }
+
+  @Override
+  public void onHandled(List<Incarnation> dead) {
+    run.onHandled(dead);
+  }
+
+  @Override
+  public @Nullable Spawner spawner() {
+    return run.isOnce() ? engine.spawner() : null;
+  }
+
+  @Override
+  public void onLaunch(int change) {
+    run.onLaunch(change);
+  }
+
+  @Override
+  public List<Integer> deadJvms() {
+    return engine.roster().deaths().stream().map(Death::jvm).toList();
+  }
+}

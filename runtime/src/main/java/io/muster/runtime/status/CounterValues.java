@@ -1,0 +1,17 @@
+package io.muster.runtime.status;
+
+import io.muster.Counters;
+
+/** The values of {@link Counters}. */
+public record CounterValues(
+    long messagesSent,
+    long messagesReceived,
+    long bytesSent,
+    long bytesReceived,
+    long queuedSends,
+    long pendingReceives,
+    long unreceivedMessages,
+    long pendingTasks,
+    long deaths,
+    long recoveries)
+    implements Counters {}

@@ -1,0 +1,239 @@
+package io.muster.runtime.termination;
+
+import io.muster.runtime.settings.Setting;
+import io.muster.runtime.settings.Settings;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the moment when nothing of a run can move any more: its end, or a deadlock.
+ *
+ * <p>The run's first live JVM polls all. If two rounds in a row are alike, and every live pair has
+ * received all that it sent, then there was an instant between them with nothing running or in
+ * flight. A death starts the count afresh.
+ *
+ * <p>A verdict is first announced and acted on only when all hold it. So if the coordinator dies,
+ * its successor finds the same end; and the ranks of a deadlock do not take each other's exceptions
+ * for deaths.
+ */
+public final class TerminationDetector {
+  /** Rounds that show the same message in flight before the detector rests until a tick. */
+  private static final int MAX_IDLE_ROUNDS = 20;
+
+  private static final int TICKS_WHILE_UNCERTAIN = 4;
+  private static final int TICKS_ONCE_CERTAIN = 2;
+
+  private final Group run;
+  private final Settings settings;
+  private final Set<Integer> awaited = new HashSet<>();
+  private Map<Integer, JvmState> states = new TreeMap<>();
+  private Map<Integer, JvmState> previous = Map.of();
+  private int coordinator = -1;
+  private int round;
+  private int idleRounds;
+  private int restTicks;
+  private boolean warned;
+  private @Nullable RunVerdict announced;
+
+  /** One run, as the JVM that holds this detector sees it. */
+  public interface Group {
+    int self();
+
+    /** Returns the run's JVMs that are not gone, in the order in which they would coordinate. */
+    List<Integer> liveJvms();
+
+    void addJvms(List<Integer> more);
+
+    void send(int jvm, TerminationMessage message);
+
+    /** Returns the end that an earlier coordinator announced to this JVM. */
+    RunVerdict.@Nullable End heldEnd();
+
+    RankOutcomes outcomes();
+
+    String hostOf(int jvm);
+
+    void warn(String message);
+  }
+
+  public TerminationDetector(Group run, Settings settings) {
+    this.run = run;
+    this.settings = settings;
+  }
+
+  /** The run has started here, or has lost a JVM. */
+  public void onChange() {
+    int first = run.liveJvms().get(0);
+    boolean continuing = first == coordinator;
+    boolean succession = coordinator >= 0 && !continuing;
+    coordinator = first;
+    if (!isCoordinator()) {
+      if (succession) {
+        run.send(coordinator, new TerminationMessage.Recount());
+      }
+    } else if (announced != null) {
+      awaited.retainAll(run.liveJvms());
+      proceedIfAllHold();
+    } else if (run.heldEnd() != null) {
+      announce(run.heldEnd());
+    } else {
+      previous = Map.of();
+      // No round ends before this JVM has answered, so the others may recover in peace until then.
+      poll(continuing ? List.of(coordinator) : run.liveJvms());
+    }
+  }
+
+  public void onMessage(int source, TerminationMessage message) {
+    if (message instanceof TerminationMessage.Count count
+        && count.round() == round
+        && awaited.remove(source)) {
+      states.put(source, count.state());
+      if (awaited.isEmpty()) {
+        evaluate();
+      }
+    } else if (message instanceof TerminationMessage.Noted noted && noted.round() == round) {
+      awaited.remove(source);
+      proceedIfAllHold();
+    } else if (message instanceof TerminationMessage.Recount) {
+      run.addJvms(List.of(source));
+      if (restTicks > 0) {
+        poll();
+      }
+    }
+  }
+
+  public void tick() {
+    if (restTicks > 0 && --restTicks == 0) {
+      poll();
+    }
+  }
+
+  private boolean isCoordinator() {
+    return coordinator == run.self();
+  }
+
+  private void poll() {
+    poll(run.liveJvms());
+  }
+
+  private void poll(List<Integer> jvms) {
+    restTicks = 0;
+    states = new TreeMap<>();
+    ask(jvms, new TerminationMessage.Poll(++round));
+  }
+
+  private void announce(RunVerdict verdict) {
+    restTicks = 0;
+    announced = verdict;
+    ask(run.liveJvms(), new TerminationMessage.Announce(++round, verdict));
+  }
+
+  private void ask(List<Integer> jvms, TerminationMessage question) {
+    awaited.clear();
+    awaited.addAll(jvms);
+    jvms.forEach(jvm -> run.send(jvm, question));
+  }
+
+  private void proceedIfAllHold() {
+    RunVerdict verdict = announced;
+    if (verdict != null && awaited.isEmpty()) {
+      run.liveJvms().forEach(jvm -> run.send(jvm, new TerminationMessage.Proceed()));
+      if (verdict instanceof RunVerdict.Deadlock) {
+        announced = null;
+        previous = Map.of();
+        poll();
+      }
+    }
+  }
+
+  private void evaluate() {
+    for (JvmState state : states.values()) {
+      if (state.held() != null) {
+        announce(state.held());
+        return;
+      }
+      run.addJvms(state.jvms());
+    }
+    Map<Integer, JvmState> earlier = previous;
+    previous = states;
+    boolean unchanged =
+        states.keySet().containsAll(run.liveJvms())
+            && states.entrySet().stream()
+                .allMatch(e -> e.getValue().showsNoChangeSince(earlier.get(e.getKey())));
+    idleRounds = unchanged ? idleRounds + 1 : 0;
+    if (unchanged && otherThreadsIn(states).compareTo(otherThreadsIn(earlier)) < 0) {
+      // A thread that has just woken another, or is about to make a call, can look idle.
+      restTicks = TICKS_ONCE_CERTAIN;
+    } else if (unchanged && isBalanced()) {
+      decide();
+    } else if (idleRounds >= MAX_IDLE_ROUNDS) {
+      restTicks = 1;
+    } else {
+      poll();
+    }
+  }
+
+  private static OtherThreads otherThreadsIn(Map<Integer, JvmState> round) {
+    return round.values().stream()
+        .map(JvmState::otherThreads)
+        .max(Comparator.naturalOrder())
+        .orElse(OtherThreads.NONE);
+  }
+
+  private boolean isBalanced() {
+    for (Map.Entry<Integer, JvmState> from : states.entrySet()) {
+      for (Map.Entry<Integer, JvmState> to : states.entrySet()) {
+        if (from.getValue().sentTo(to.getKey()) != to.getValue().receivedFrom(from.getKey())) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  private void decide() {
+    List<JvmState> all = List.copyOf(states.values());
+    RankOutcomes outcomes = new RankOutcomes();
+    outcomes.merge(run.outcomes().summary(0));
+    all.forEach(state -> outcomes.merge(state.outcomes()));
+    if (all.stream().allMatch(state -> state.blocked().isEmpty())) {
+      announce(RunFailures.of(outcomes, all, run::hostOf));
+      return;
+    }
+    // A death notice that has not reached every JVM will wake some wait.
+    if (all.stream()
+        .anyMatch(
+            state ->
+                state.outcomes().deaths().size() < outcomes.deaths().size()
+                    && lacks(state, outcomes))) {
+      restTicks = 1;
+      return;
+    }
+    String mode = settings.text(Setting.DEADLOCK);
+    DeadlockAnalysis analysis = new DeadlockAnalysis(all, otherThreadsIn(states));
+    List<JvmState.WaitId> deadlocked = analysis.deadlocked(mode.equals("fail"));
+    if (!deadlocked.isEmpty()) {
+      announce(new RunVerdict.Deadlock("deadlock: " + analysis.report(), deadlocked));
+      return;
+    }
+    if (!warned && !mode.equals("off")) {
+      warned = true;
+      run.warn("possible deadlock, unless another thread acts: " + analysis.report());
+    }
+    restTicks = TICKS_WHILE_UNCERTAIN;
+  }
+
+  private static boolean lacks(JvmState state, RankOutcomes outcomes) {
+    RankOutcomes known = new RankOutcomes();
+    known.merge(state.outcomes());
+    return outcomes.ids().keySet().stream()
+        .anyMatch(
+            incarnation ->
+                outcomes.deathOf(incarnation) != null && known.deathOf(incarnation) == null);
+  }
+}

@@ -1,0 +1,23 @@
+package io.muster.runtime.termination;
+
+/** What a run's {@link TerminationDetector} and the voter in each of its JVMs say to each other. */
+public sealed interface TerminationMessage {
+  default boolean expectsAnswer() {
+    return this instanceof Poll || this instanceof Recount || this instanceof Announce;
+  }
+
+  /** Asks for a {@link Count} as soon as the receiver has nothing running. */
+  record Poll(int round) implements TerminationMessage {}
+
+  record Count(int round, JvmState state) implements TerminationMessage {}
+
+  /** Asks the coordinator for a new round. */
+  record Recount() implements TerminationMessage {}
+
+  /** To be held, and acted on only at {@link Proceed}. */
+  record Announce(int round, RunVerdict verdict) implements TerminationMessage {}
+
+  record Noted(int round) implements TerminationMessage {}
+
+  record Proceed() implements TerminationMessage {}
+}

@@ -1,0 +1,141 @@
+package io.muster.test.simulation;
+
+import io.muster.runtime.group.Incarnation;
+import io.muster.runtime.group.Member;
+import io.muster.runtime.group.RunId;
+import io.muster.runtime.run.RankRun;
+import io.muster.runtime.run.Run;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Sees what every rank and JVM concludes, and fails the simulation at the first contradiction. */
+final class InvariantChecker {
+  private final EventLog journal;
+  private final Map<String, Claim> claims = new HashMap<>();
+  private final Set<String> happened = new HashSet<>();
+  private final Map<String, Integer> entered = new HashMap<>();
+  private final Map<RunId, Map<Incarnation, SimulatedThread>> strands = new HashMap<>();
+  private final Set<Run> watched = new LinkedHashSet<>();
+  private final Set<SimulatedThread> leavers = new HashSet<>();
+  private final List<Runnable> endings = new ArrayList<>();
+  private final Map<String, List<SimulatedJvm>> askers = new HashMap<>();
+  private boolean disturbed;
+
+  private record Claim(Object who, Object value) {}
+
+  InvariantChecker(EventLog journal) {
+    this.journal = journal;
+  }
+
+  static void check(boolean holds, Supplier<String> otherwise) {
+    if (!holds) {
+      throw new AssertionError(otherwise.get());
+    }
+  }
+
+  /** All who speak of a thing must say the same, even those who die afterwards. */
+  void same(String what, Object who, Object value) {
+    Claim first = claims.computeIfAbsent(what, unused -> new Claim(who, value));
+    check(
+        first.value().equals(value),
+        () ->
+            "disagreement on %s: %s has %s, but %s has %s"
+                .formatted(what, first.who(), first.value(), who, value));
+  }
+
+  void once(String what) {
+    check(happened.add(what), () -> what + " happened twice");
+  }
+
+  void enter(String what) {
+    entered.merge(what, 1, Integer::sum);
+  }
+
+  int entered(String what) {
+    return entered.getOrDefault(what, 0);
+  }
+
+  /** Something has happened for which a run may fail. */
+  void onDisturbance() {
+    disturbed = true;
+  }
+
+  void onLeave(SimulatedThread strand) {
+    leavers.add(strand);
+    onDisturbance();
+  }
+
+  boolean hasLeaver(RunId run, List<Member> group) {
+    return group.stream().anyMatch(member -> leavers.contains(strandOf(run, member)));
+  }
+
+  boolean isAlive(RunId run, Member member) {
+    SimulatedThread strand = strandOf(run, member);
+    return strand != null && !strand.isDead();
+  }
+
+  private @Nullable SimulatedThread strandOf(RunId run, Member member) {
+    return strands.get(run).get(member.incarnation());
+  }
+
+  void onLaunchAsked(String requestId, SimulatedJvm asker) {
+    askers.computeIfAbsent(requestId, id -> new ArrayList<>()).add(asker);
+  }
+
+  /** Newcomers may be unknown to the rest of their run if all who asked for them were killed. */
+  private boolean hasStrays() {
+    return askers.values().stream().anyMatch(all -> all.stream().allMatch(SimulatedJvm::wasKilled));
+  }
+
+  void onStart(SimulatedThread strand) {
+    RankRun rankRun = strand.rankRun;
+    strands
+        .computeIfAbsent(strand.run(), run -> new HashMap<>())
+        .put(rankRun.incarnation(), strand);
+    if (!rankRun.isSpawned()) {
+      same("the world of " + strand.run(), strand, rankRun.world().group());
+    }
+    if (watched.add(rankRun.run())) {
+      var unused =
+          rankRun
+              .run()
+              .conclusion()
+              .thenAccept(end -> endings.add(() -> onEnd(strand.jvm, rankRun.run(), end)));
+    }
+  }
+
+  /** Judges the runs that have just ended. Inside a future's callback, a failure would be lost. */
+  void review() {
+    endings.forEach(Runnable::run);
+    endings.clear();
+  }
+
+  private void onEnd(SimulatedJvm jvm, Run run, Run.Conclusion conclusion) {
+    String failure = conclusion.end().failure();
+    String verdict = failure == null ? "success" : failure;
+    journal.note(failure == null ? "run succeeded" : "run failed", jvm + " " + run.id() + verdict);
+    check(failure == null || disturbed, () -> "an undisturbed run failed: " + failure);
+    if (hasStrays()) {
+      return;
+    }
+    same("the verdict of " + run.id(), jvm, verdict);
+    for (SimulatedThread strand : strands.get(run.id()).values()) {
+      check(strand.isOver(), () -> jvm + " ended " + run.id() + " while " + strand.state());
+      check(
+          failure != null || !strand.hasThrown() || !strand.jvm.isAlive(),
+          () -> run.id() + " succeeded, though " + strand + " threw");
+      if (run.id().origin() == jvm.index && !strand.isDead()) {
+        check(
+            conclusion.results().stream().anyMatch(r -> r.value()[0] == strand.rankRun.id()),
+            () -> run.id() + " lacks the result of " + strand);
+      }
+    }
+  }
+}
