@@ -15,8 +15,9 @@
  * that waits throws {@link io.muster.WaitInterruptedException} when its thread is interrupted, and
  * {@link io.muster.DeadlockException} when nothing could ever end the wait.
  *
- * <p>An object <em>can travel</em> if it is made of records, enums, arrays, strings, boxes, the
- * JDK's common values and collections, {@link io.muster.Task} lambdas and registered classes, and
- * has no cycle. It always arrives as a copy.
+ * <p>An object <em>can travel</em> unless it holds something that belongs to its JVM or its rank,
+ * such as a thread, a stream, a socket or a communicator, or a lambda that is not serializable. It
+ * arrives as a copy, in which shared references are still shared. What cannot be copied faithfully
+ * is refused at the sender with an {@link IllegalArgumentException}.
  */
 package io.muster;

@@ -7,6 +7,7 @@ import io.muster.actors.system.ActorSystems;
 import io.muster.actors.threads.UserThreads;
 import io.muster.actors.threads.WorkerPool;
 import io.muster.runtime.barrier.BarrierOwner;
+import io.muster.runtime.codec.ObjectCodec;
 import io.muster.runtime.event.Driver;
 import io.muster.runtime.event.Scope;
 import io.muster.runtime.group.Death;
@@ -21,6 +22,7 @@ import io.muster.runtime.termination.OtherThreads;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -99,8 +101,8 @@ public final class TestEngine implements EngineHost {
       }
 
       @Override
-      public ClassLoader classLoader() {
-        return getClass().getClassLoader();
+      public ObjectCodec codec() {
+        return new ObjectCodec(List.of(), TestEngine.class.getClassLoader(), 9);
       }
 
       @Override

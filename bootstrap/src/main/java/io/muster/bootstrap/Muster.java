@@ -1,5 +1,6 @@
 package io.muster.bootstrap;
 
+import com.esotericsoftware.kryo.Kryo;
 import com.esotericsoftware.kryo.Serializer;
 import io.muster.Job;
 import io.muster.Program;
@@ -22,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,6 +58,7 @@ public final class Muster {
 
     private final Map<String, String> settings = new LinkedHashMap<>();
     private final List<Registration> registrations = new ArrayList<>();
+    private final List<Consumer<Kryo>> kryoSetups = new ArrayList<>();
     private int ranks = 1;
     private @Nullable Rendezvous rendezvous;
     private @Nullable Secret secret;
@@ -132,8 +135,9 @@ public final class Muster {
     }
 
     /**
-     * Local: lets instances of these classes travel, field by field. Every JVM of a job must
-     * register the same classes in the same order, or it is refused when it joins.
+     * Local: lets instances of these classes travel when {@code muster.objects} is {@code
+     * registered}; by default they need no registration. Every JVM of a job must register the same
+     * classes in the same order, or it is refused when it joins.
      */
     public Builder register(Class<?>... types) {
       for (Class<?> type : types) {
@@ -144,7 +148,8 @@ public final class Muster {
 
     /**
      * Local: lets instances of a class travel by a serializer of your own, which several threads
-     * may call at once. Every JVM of a job must register the same, as for {@link
+     * may call at once. For an interface or an abstract class it covers the implementations, and is
+     * told which one to read. Every JVM of a job must register the same, as for {@link
      * #register(Class...)}.
      */
     public <T> Builder register(Class<T> type, Serializer<T> serializer) {
@@ -152,6 +157,17 @@ public final class Muster {
           new Registration(
               Objects.requireNonNull(type, "type"),
               Objects.requireNonNull(serializer, "serializer")));
+      return this;
+    }
+
+    /**
+     * Local: adds a set-up that runs on every Kryo instance, after Muster's own and those added
+     * before. It may register classes and serializers, and must do the same each time and in every
+     * JVM; a JVM whose set-ups register other classes is refused when it joins. It runs on any
+     * thread, at any time, and must leave references on.
+     */
+    public Builder kryo(Consumer<Kryo> setup) {
+      kryoSetups.add(Objects.requireNonNull(setup, "setup"));
       return this;
     }
 
@@ -262,8 +278,11 @@ public final class Muster {
                 Thread.currentThread().getContextClassLoader(), Muster.class.getClassLoader());
       }
       int depth = checked.count(Setting.OBJECT_DEPTH);
+      boolean registeredOnly = checked.text(Setting.OBJECTS).equals("registered");
       return new NodeOptions(
-          checked, new ObjectCodec(List.copyOf(registrations), loader, depth), loader);
+          checked,
+          new ObjectCodec(registrations, kryoSetups, registeredOnly, loader, depth),
+          loader);
     }
 
     private static int checkCount(int count, String what) {

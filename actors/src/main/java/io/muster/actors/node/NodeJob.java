@@ -77,9 +77,7 @@ final class NodeJob implements Job {
     }
     String failure = conclusion.end().failure();
     if (failure != null) {
-      throw new JobFailedException(
-          failure,
-          conclusion.original() != null ? conclusion.original() : causeOf(conclusion.end()));
+      throw new JobFailedException(failure, causeOf(conclusion.end()));
     }
     return conclusion.results();
   }
@@ -88,8 +86,8 @@ final class NodeJob implements Job {
     Fault thrown = end.thrown();
     Failure cause = end.cause();
     return thrown != null
-        ? thrown.toThrowable(spec.classLoader())
-        : cause != null ? cause.toException(spec.classLoader()) : nodeFailure;
+        ? thrown.toThrowable(spec.codec())
+        : cause != null ? cause.toException(spec.codec()) : nodeFailure;
   }
 
   void onFailure(@Nullable Throwable cause) {

@@ -39,12 +39,12 @@ public final class Programs implements RankActor.Runner {
       Result result = userCode.runProgram(rankRun);
       end(() -> rankRun.onReturned(result));
     } catch (Throwable thrown) {
-      Fault fault = Fault.of(thrown);
+      Fault fault = Fault.of(thrown, userCode.codec());
       // The launcher hears first, so that no echo from another rank can come before the cause.
       if (launcherPort != null && rankRun.run().isOnce() && isRunning(rankRun)) {
         launcherPort.threw(rankRun.id(), thrown);
       }
-      end(() -> rankRun.onThrew(thrown, fault));
+      end(() -> rankRun.onThrew(fault));
     } finally {
       thread.runFor(null);
       thread.setName(name);

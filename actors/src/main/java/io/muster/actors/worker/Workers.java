@@ -101,7 +101,7 @@ public final class Workers {
         };
     Thread thread = new Thread(null, body, "muster-callback", 0, false);
     thread.setDaemon(true);
-    thread.setContextClassLoader(work.scope().classLoader());
+    thread.setContextClassLoader(work.scope().codec().classLoader());
     thread.start();
   }
 

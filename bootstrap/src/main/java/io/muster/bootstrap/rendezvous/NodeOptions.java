@@ -35,6 +35,7 @@ public record NodeOptions(Settings settings, ObjectCodec codec, ClassLoader clas
             new Term("Muster's version", version()),
             new Term("the number of JVMs", String.valueOf(jvms)),
             new Term("the registered classes", "fingerprint " + codec.fingerprint()),
+            new Term(Setting.OBJECTS.key(), settings.text(Setting.OBJECTS)),
             new Term(Setting.LINK.key(), settings.text(Setting.LINK)),
             new Term(
                 Setting.FRAME_BYTES.key(), String.valueOf(settings.number(Setting.FRAME_BYTES)))));

@@ -24,6 +24,7 @@ record Benchmark(
   static final List<Benchmark> ALL =
       List.of(
           new Benchmark("roundtrip", MESSAGES, true, MessageBench::roundTrip),
+          new Benchmark("roundtrip-object", MESSAGES, true, MessageBench::objectRoundTrip),
           new Benchmark(
               "bandwidth", MESSAGES, true, (world, n) -> MessageBench.stream(world, n, 16)),
           unsized("rate", MESSAGES, world -> MessageBench.stream(world, 1, 256)),

@@ -6,7 +6,7 @@ import java.util.function.IntToDoubleFunction;
 
 /** An ordinary array of doubles, and a slice of it that is made once, outside the timed part. */
 final class Buffer {
-  private final double[] values;
+  final double[] values;
   final Slice slice;
 
   Buffer(int length) {

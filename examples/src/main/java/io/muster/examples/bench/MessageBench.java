@@ -11,6 +11,8 @@ final class MessageBench {
   private static final int TAG = 0;
   private static final int BYSTANDERS = 10_000;
 
+  private record Samples(double[] values, int step) {}
+
   private MessageBench() {}
 
   /** Rank 1 returns what it got, so rank 0's check covers both directions. */
@@ -35,6 +37,30 @@ final class MessageBench {
           };
     }
     return TimedOperation.of(call).checked(in::clear, () -> in.expect(i -> Buffer.pattern(0, i)));
+  }
+
+  /** The same doubles as {@link #roundTrip} sends, inside a record. */
+  static TimedOperation objectRoundTrip(Communicator world, int length) {
+    if (world.rank() > 1) {
+      return TimedOperation.IDLE;
+    } else if (world.rank() == 1) {
+      return TimedOperation.of(
+          () -> world.sendObject(world.receiveObject(Samples.class, 0, TAG).value(), 0, TAG));
+    }
+    Samples out = new Samples(Buffer.from(0, length).values, 1);
+    Samples[] in = {out};
+    return TimedOperation.of(
+            () -> {
+              world.sendObject(out, 1, TAG);
+              in[0] = world.receiveObject(Samples.class, 1, TAG).value();
+            })
+        .checked(
+            () -> in[0] = new Samples(new double[length], 0),
+            () -> {
+              for (int i = 0; i < length; i++) {
+                Buffer.expect(in[0].values()[i], Buffer.pattern(0, i));
+              }
+            });
   }
 
   /** Sends so many messages one way, then waits for one empty reply. */

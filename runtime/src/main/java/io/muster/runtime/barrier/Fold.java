@@ -21,7 +21,7 @@ public record Fold<T>(Scope scope, Result initial, BinaryOperator<T> reducer)
       }
       return Result.encode(scope, sum);
     } catch (Throwable thrown) {
-      return Result.failed(Failure.thrownBy("the reducer of a barrier", thrown));
+      return Result.failed(Failure.thrownBy("the reducer of a barrier", thrown, scope.codec()));
     }
   }
 }

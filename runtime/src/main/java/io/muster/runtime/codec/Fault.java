@@ -15,33 +15,60 @@ import org.jspecify.annotations.Nullable;
 /**
  * An exception as plain data, so that any exception can travel. It keeps at most 64 exceptions,
  * causes before suppressed ones, 32 levels deep, with 1,024 frames each.
+ *
+ * @param encoded the exception as an object, with its fields and everything below it; the other
+ *     components serve where it is absent or cannot be decoded
  */
+@SuppressWarnings("ArrayRecordComponent") // The bytes are never changed or compared.
 public record Fault(
     String className,
     @Nullable String message,
     List<Frame> frames,
     @Nullable Fault cause,
-    List<Fault> suppressed) {
+    List<Fault> suppressed,
+    byte @Nullable [] encoded) {
   private static final int MAX_THROWABLES = 64;
   private static final int MAX_LEVELS = 32;
   private static final int MAX_FRAMES = 1024;
+  private static final int MAX_ENCODED_BYTES = 1 << 20;
 
   /** One line of a stack trace. */
   public record Frame(String className, String method, @Nullable String file, int line) {}
 
-  /** Describes an exception, whatever its methods throw. */
+  /** Describes an exception without its fields, whatever its methods throw. */
   public static Fault of(Throwable thrown) {
     Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
     seen.add(thrown);
     return describe(thrown, seen, 1);
   }
 
+  /** Describes an exception with its fields. It runs serializers, and throws nothing. */
+  public static Fault of(Throwable thrown, ObjectCodec codec) {
+    return of(thrown).withFields(thrown, codec, 1);
+  }
+
   /**
-   * Rebuilds the exception: as its own class where a constructor that takes only a message and a
-   * cause gives the same message and cause, and otherwise as a stand-in that prints the same.
+   * Rebuilds the exception: as a copy if one can be decoded; else as its own class where a
+   * constructor that takes only a message and a cause gives the same message and cause; else as a
+   * stand-in that prints the same.
    */
-  public Throwable toThrowable(ClassLoader loader) {
-    Throwable rebuiltCause = cause == null ? null : cause.toThrowable(loader);
+  public Throwable toThrowable(ObjectCodec codec) {
+    byte[] bytes = encoded;
+    Throwable copy =
+        bytes == null
+            ? null
+            : ask(
+                () -> {
+                  Throwable decoded = (Throwable) codec.decode(bytes, Handles.NONE);
+                  return decoded != null && Objects.equals(decoded.getMessage(), message)
+                      ? decoded
+                      : null;
+                });
+    if (copy != null) {
+      return copy;
+    }
+    ClassLoader loader = codec.classLoader();
+    Throwable rebuiltCause = cause == null ? null : cause.toThrowable(codec);
     Throwable thrown = original(loader, rebuiltCause);
     if (thrown == null) {
       thrown = new StandIn(className, message, rebuiltCause);
@@ -54,7 +81,7 @@ public record Fault(
     }
     thrown.setStackTrace(stack);
     for (Fault other : suppressed) {
-      thrown.addSuppressed(other.toThrowable(loader));
+      thrown.addSuppressed(other.toThrowable(codec));
     }
     return thrown;
   }
@@ -86,7 +113,38 @@ public record Fault(
     }
     String name =
         thrown instanceof StandIn standIn ? standIn.className : thrown.getClass().getName();
-    return new Fault(name, ask(thrown::getMessage), frames, causeFault, suppressed);
+    return new Fault(name, ask(thrown::getMessage), frames, causeFault, suppressed, null);
+  }
+
+  /** Encodes the highest exceptions that can be encoded whole. */
+  private Fault withFields(Throwable thrown, ObjectCodec codec, int level) {
+    byte[] bytes =
+        fits(thrown, new ArrayList<>(), level)
+            ? ask(() -> codec.encode(thrown, Handles.NONE, true))
+            : null;
+    if (bytes != null && bytes.length <= MAX_ENCODED_BYTES) {
+      return new Fault(className, message, frames, cause, suppressed, bytes);
+    }
+    Throwable inner = ask(thrown::getCause);
+    Fault below =
+        cause == null || inner == null ? cause : cause.withFields(inner, codec, level + 1);
+    return new Fault(className, message, frames, below, suppressed, null);
+  }
+
+  /** Returns false if the limits would cut anything off, as they do a cycle of causes. */
+  private static boolean fits(Throwable thrown, List<Throwable> seen, int level) {
+    StackTraceElement[] stack = ask(thrown::getStackTrace);
+    Throwable cause = ask(thrown::getCause);
+    seen.add(thrown);
+    boolean fits =
+        level <= MAX_LEVELS
+            && seen.size() <= MAX_THROWABLES
+            && (stack == null || stack.length <= MAX_FRAMES)
+            && (cause == null || fits(cause, seen, level + 1));
+    for (Throwable other : thrown.getSuppressed()) {
+      fits = fits && fits(other, seen, level + 1);
+    }
+    return fits;
   }
 
   private static boolean admit(Throwable thrown, Set<Throwable> seen, int level) {

@@ -1,27 +1,54 @@
 package io.muster.runtime.codec;
 
+import com.esotericsoftware.kryo.Kryo;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.StringJoiner;
+import java.util.Map;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns object graphs into bytes and back. Thread-safe and reentrant.
- *
- * <p>A value is a tag and a body, written with Kryo's streams. The {@link Catalog} says which
- * classes may travel and gives each a {@link Shape}; an {@link Encoder} or {@link Decoder} walks
- * one graph. A Kryo instance is costly to make, so one is made only to run a user's serializer.
+ * Turns object graphs into bytes and back, with a pool of {@link ValueKryo} instances. Nothing of
+ * Kryo is loaded before the first value. The bytes name each class, so they do not depend on the
+ * order of registrations. Thread-safe and reentrant.
  */
 public final class ObjectCodec {
-  private final List<Registration> registrations;
+  private static final int MAX_IDLE_KRYOS = 32;
+  private static final int MAX_SENT_CLASSES = 8192;
+
+  final List<Registration> registrations;
+  final List<Consumer<Kryo>> setups;
+  final boolean registeredOnly;
+  final int maxDepth;
+
   private final ClassLoader classLoader;
-  private final int maxDepth;
-  private volatile @Nullable Catalog catalog;
+  private final BlockingQueue<ValueKryo> idle = new ArrayBlockingQueue<>(MAX_IDLE_KRYOS);
+
+  /** Lets a value come back to its own JVM even when the loader cannot see its class. */
+  private final Map<String, Class<?>> sent = new ConcurrentHashMap<>();
 
   public ObjectCodec(List<Registration> registrations, ClassLoader classLoader, int maxDepth) {
+    this(registrations, List.of(), false, classLoader, maxDepth);
+  }
+
+  public ObjectCodec(
+      List<Registration> registrations,
+      List<Consumer<Kryo>> setups,
+      boolean registeredOnly,
+      ClassLoader classLoader,
+      int maxDepth) {
     if (maxDepth < 1) {
       throw new IllegalArgumentException("muster.object-depth must be at least 1, not " + maxDepth);
     }
     this.registrations = List.copyOf(registrations);
+    this.setups = List.copyOf(setups);
+    this.registeredOnly = registeredOnly;
     this.classLoader = classLoader;
     this.maxDepth = maxDepth;
   }
@@ -29,10 +56,36 @@ public final class ObjectCodec {
   /**
    * Encodes a value.
    *
-   * @throws IllegalArgumentException if part of it may not travel, or it is cyclic or too deep
+   * @throws IllegalArgumentException if part of it cannot travel, or it is too deep or too large
    */
   public byte[] encode(@Nullable Object value, Handles handles) {
-    return new Encoder(catalog(), handles, maxDepth).encode(value);
+    return encode(value, handles, false);
+  }
+
+  /** With {@code lenient}, an exception's field that cannot travel is written as null. */
+  byte[] encode(@Nullable Object value, Handles handles, boolean lenient) {
+    ValueOutput out = new ValueOutput();
+    write(value, handles, lenient, out);
+    return out.toBytes();
+  }
+
+  /**
+   * Writes the bytes that {@link #encode} would return, in pieces of at most 64 KiB and with no
+   * limit on their total. It neither flushes nor closes the stream, and what the stream throws
+   * comes out as it is. A cyclic value is also copied once in memory, as a trial.
+   *
+   * @throws IllegalArgumentException if part of the value cannot travel, or it is too deep; what
+   *     was written by then must be discarded, even if it is all of the value
+   */
+  public void write(@Nullable Object value, Handles handles, OutputStream stream)
+      throws IOException {
+    ValueOutput out = new ValueOutput(stream);
+    try {
+      write(value, handles, false, out);
+    } finally {
+      // This comes first even if a serializer has wrapped or swallowed it.
+      rethrow(out.failure);
+    }
   }
 
   /**
@@ -41,31 +94,137 @@ public final class ObjectCodec {
    * @throws IllegalArgumentException if the bytes are not exactly one value that may travel
    */
   public @Nullable Object decode(byte[] bytes, Handles handles) {
-    return new Decoder(catalog(), handles, maxDepth, bytes).decode();
+    ValueInput in = new ValueInput(bytes);
+    try {
+      return read(in, handles);
+    } catch (IllegalArgumentException e) {
+      throw in.failure instanceof RuntimeException refusedHandle ? refusedHandle : e;
+    }
   }
 
-  /** Lists the registrations in order. Codecs with equal fingerprints read each other's bytes. */
+  /**
+   * Decodes the value that ends with the stream or after {@code maxBytes}, whichever comes first.
+   * It reads no further and leaves the stream open, and what the stream throws comes out as it is.
+   *
+   * @param maxBytes also limits what damaged bytes can allocate, so give the length if it is known
+   * @throws IllegalArgumentException if the bytes are not exactly one value that may travel
+   */
+  public @Nullable Object read(InputStream stream, long maxBytes, Handles handles)
+      throws IOException {
+    ValueInput in = new ValueInput(stream, maxBytes);
+    try {
+      return read(in, handles);
+    } finally {
+      rethrow(in.failure);
+    }
+  }
+
+  /** Lists the registrations in order. JVMs whose lists differ may not join one job. */
   public String fingerprint() {
-    StringJoiner text = new StringJoiner(", ", "[", "]");
+    List<String> terms = new ArrayList<>();
     for (Registration registration : registrations) {
       String name = registration.type().getName();
       Object serializer = registration.serializer();
-      text.add(serializer == null ? name : name + " by " + serializer.getClass().getName());
+      terms.add(serializer == null ? name : name + " by " + serializer.getClass().getName());
     }
-    return text.toString();
+    if (!setups.isEmpty()) {
+      terms.add(setups.size() + " Kryo set-ups with " + borrow().names.describeRegistrations());
+    }
+    return terms.toString();
   }
 
   public ClassLoader classLoader() {
     return classLoader;
   }
 
-  private Catalog catalog() {
-    Catalog known = catalog;
-    if (known == null) {
-      // Catalogs of one codec are interchangeable, so a race here is harmless.
-      known = new Catalog(registrations, classLoader);
-      catalog = known;
+  /** Lets {@link #load} find a class that is being sent. */
+  void remember(Class<?> type) {
+    if (sent.get(type.getName()) != type) {
+      if (sent.size() >= MAX_SENT_CLASSES) {
+        sent.clear();
+      }
+      sent.put(type.getName(), type);
     }
-    return known;
+  }
+
+  /** Returns whether a part of a value could travel alone. */
+  boolean accepts(Object part, Handles handles) {
+    ValueKryo kryo = borrow();
+    kryo.probing = true;
+    try {
+      kryo.write(part, handles, new ValueOutput(OutputStream.nullOutputStream()));
+    } catch (RuntimeException e) {
+      // This throws again if memory ran out.
+      Throwable unused = Refusals.causeOf(e, maxDepth);
+      return false;
+    }
+    release(kryo);
+    return true;
+  }
+
+  /** Finds a class without initializing it. */
+  Class<?> load(String name) {
+    try {
+      return Class.forName(name, false, classLoader);
+    } catch (ClassNotFoundException notTheProgramsClass) {
+      Class<?> type = sent.get(name);
+      try {
+        return type != null ? type : Class.forName(name, false, getClass().getClassLoader());
+      } catch (ClassNotFoundException e) {
+        throw Refusals.missing(name, e);
+      }
+    }
+  }
+
+  private void write(@Nullable Object value, Handles handles, boolean lenient, ValueOutput out) {
+    try {
+      ValueKryo kryo = borrow();
+      kryo.lenient = lenient;
+      kryo.write(value, handles, out);
+      if (kryo.references.isCyclic()) {
+        kryo.reset();
+        ValueKryo reader = borrow();
+        CycleCheck.verify(value, kryo, reader);
+        release(reader);
+      }
+      release(kryo);
+    } catch (RuntimeException | LinkageError | StackOverflowError e) {
+      Throwable cause = Refusals.causeOf(e, maxDepth);
+      if (cause instanceof IllegalArgumentException || cause instanceof IllegalStateException) {
+        throw (RuntimeException) cause;
+      }
+      throw new IllegalArgumentException("Cannot encode the value: " + cause, cause);
+    }
+  }
+
+  private @Nullable Object read(ValueInput in, Handles handles) {
+    try {
+      ValueKryo kryo = borrow();
+      Object value = kryo.read(in, handles);
+      release(kryo);
+      return value;
+    } catch (RuntimeException | LinkageError | StackOverflowError e) {
+      Throwable cause = Refusals.causeOf(e, maxDepth);
+      Object reason = cause instanceof IllegalArgumentException ? cause.getMessage() : cause;
+      throw new IllegalArgumentException("Cannot decode the value: " + reason, cause);
+    }
+  }
+
+  private static void rethrow(@Nullable Exception failure) throws IOException {
+    if (failure instanceof IOException e) {
+      throw e;
+    } else if (failure != null) {
+      throw (RuntimeException) failure;
+    }
+  }
+
+  private ValueKryo borrow() {
+    ValueKryo kryo = idle.poll();
+    return kryo != null ? kryo : new ValueKryo(this);
+  }
+
+  /** An instance that threw is in no known state, and never comes here. */
+  private void release(ValueKryo kryo) {
+    boolean unused = kryo.clear() && idle.offer(kryo);
   }
 }

@@ -1,43 +1,47 @@
 package io.muster.runtime.codec;
 
 import com.esotericsoftware.kryo.KryoException;
+import com.esotericsoftware.kryo.io.KryoBufferOverflowException;
 import java.lang.reflect.InvocationTargetException;
 
 /** What a user reads when a value cannot travel. */
 final class Refusals {
+  private static final int MAX_BYTES = Integer.MAX_VALUE - 8;
+
   private Refusals() {}
 
-  static IllegalArgumentException unregistered(Class<?> type) {
-    String name = type.getName();
-    if (type.isHidden()) {
-      int end = name.indexOf("$$Lambda");
-      return new IllegalArgumentException(
-          ("A lambda in %s cannot travel because it is not serializable. Declare it as a Task, or"
-                  + " cast it where it is written: (%s & Serializable) ...")
-              .formatted(end < 0 ? name : name.substring(0, end), roleOf(type)));
-    }
-    if (type.getClassLoader() == null) {
-      return closed(type, type);
-    }
+  static String unregistered(Class<?> type) {
     if (type.isAnonymousClass()) {
-      return new IllegalArgumentException(
-          ("The anonymous class %s cannot travel. Use a serializable lambda, a record, or a named"
-                  + " class that you register.")
-              .formatted(name));
+      return ("The anonymous class %s cannot travel, since muster.objects is 'registered'. Use a"
+              + " serializable lambda, a record, or a named class that you register.")
+          .formatted(type.getName());
     }
-    return new IllegalArgumentException(
-        ("%s cannot travel because it is not registered. Make it a record, or call"
-                + " Muster.builder().register(%s.class) in every JVM. If a lambda captured it as"
-                + " 'this', copy the fields it needs into local variables first.")
-            .formatted(name, type.getSimpleName()));
+    return ("%s cannot travel because it is not registered, and muster.objects is 'registered'. Make"
+            + " it a record, or call Muster.builder().register(%s.class) in every JVM.")
+        .formatted(type.getName(), type.getSimpleName());
   }
 
-  static IllegalArgumentException closed(Class<?> type, Class<?> owner) {
-    return new IllegalArgumentException(
-        ("%s cannot travel: Muster.builder().register(%s.class) is not enough, because the fields"
-                + " of %s are closed to reflection. Pass a Kryo serializer as the second argument,"
-                + " open the package, or send the data in a record.")
-            .formatted(type.getName(), type.getSimpleName(), owner.getName()));
+  static String plainLambda(Class<?> type) {
+    String name = type.getName();
+    int end = name.indexOf("$$Lambda");
+    Class<?>[] roles = type.getInterfaces();
+    return ("A lambda in %s cannot travel because it is not serializable. Declare it as a Task, or"
+            + " cast it where it is written: (%s & Serializable) ...")
+        .formatted(
+            end < 0 ? name : name.substring(0, end),
+            roles.length == 0 ? "Function" : roles[0].getSimpleName());
+  }
+
+  static String closed(Class<?> type, Class<?> owner) {
+    return ("%s cannot travel: %s has no serial form, and its fields are closed to reflection. Keep it"
+            + " out of the value, make its field transient, or register a Kryo serializer for it.")
+        .formatted(type.getName(), owner == type ? "it" : owner.getName());
+  }
+
+  static String view(Class<?> type) {
+    return type.getName()
+        + " cannot travel: it is a view of an object that rebuilds itself when it is"
+        + " read. Send that object, or copy the view into a collection of its own.";
   }
 
   static IllegalArgumentException missing(String name, ClassNotFoundException cause) {
@@ -48,37 +52,52 @@ final class Refusals {
         cause);
   }
 
-  static IllegalArgumentException cyclic(Object value) {
+  static IllegalArgumentException cyclic(Throwable cause) {
     return new IllegalArgumentException(
-        ("The value is cyclic: a %s contains itself, so no muster.object-depth is deep enough."
-                + " Break the cycle, or make the field that points back transient.")
-            .formatted(value.getClass().getName()));
+        ("The value has a cycle that cannot be rebuilt: %s. Send an ordinary object of the cycle"
+                + " first, or make the field that points back transient.")
+            .formatted(cause instanceof IllegalArgumentException ? cause.getMessage() : cause),
+        cause);
   }
 
   static IllegalArgumentException tooDeep(int maxDepth) {
     return new IllegalArgumentException(
-        ("The value is cyclic or nested deeper than muster.object-depth (%d). Flatten it into an"
-                + " array or a list, or raise that setting.")
+        ("The value is nested deeper than muster.object-depth (%d). Flatten it into an array or a"
+                + " list, or raise that setting.")
             .formatted(maxDepth));
   }
 
-  static IllegalArgumentException outOfStack(int maxDepth) {
+  private static IllegalArgumentException tooLarge() {
     return new IllegalArgumentException(
-        ("The value is cyclic or too deep for this thread's stack, although muster.object-depth is"
-                + " %d. Flatten it into an array or a list, or raise -Xss.")
-            .formatted(maxDepth));
+        "The value takes more than the limit of 2 GiB. Send it in parts, or as a Slice.");
   }
 
-  /** Looks through the wrappers that reflection and Kryo put around a failure. */
-  static Throwable unwrap(Throwable thrown) {
-    Throwable cause = thrown.getCause();
-    boolean wrapper =
-        thrown instanceof InvocationTargetException || thrown instanceof KryoException;
-    return wrapper && cause != null ? unwrap(cause) : thrown;
+  static int checkSize(long bytes) {
+    if (bytes > MAX_BYTES) {
+      throw tooLarge();
+    }
+    return (int) bytes;
   }
 
-  private static String roleOf(Class<?> lambda) {
-    Class<?>[] roles = lambda.getInterfaces();
-    return roles.length == 0 ? "Function" : roles[0].getSimpleName();
+  /**
+   * Looks through the wrappers of reflection and Kryo. Lack of memory is no refusal: it is thrown.
+   */
+  static Throwable causeOf(Throwable thrown, int maxDepth) {
+    Throwable cause = thrown;
+    while ((cause instanceof InvocationTargetException || cause instanceof KryoException)
+        && cause.getCause() != null) {
+      cause = cause.getCause();
+    }
+    if (cause instanceof OutOfMemoryError error) {
+      throw error;
+    } else if (cause instanceof KryoBufferOverflowException) {
+      return tooLarge();
+    } else if (cause instanceof StackOverflowError) {
+      return new IllegalArgumentException(
+          ("The value is too deep for this thread's stack, although muster.object-depth is %d."
+                  + " Flatten it into an array or a list, or raise -Xss.")
+              .formatted(maxDepth));
+    }
+    return cause;
   }
 }

@@ -9,6 +9,7 @@ import io.muster.TaskFailedException;
 import io.muster.WaitInterruptedException;
 import io.muster.WaitTimeoutException;
 import io.muster.runtime.codec.Fault;
+import io.muster.runtime.codec.ObjectCodec;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
@@ -39,12 +40,13 @@ public record Failure(Type type, String message, List<Integer> ranks, @Nullable 
    * Describes what user code threw: Muster's own exceptions as they are, any other as a cause. It
    * calls the exception's methods, so never call it under the lock.
    */
-  public static Failure thrownBy(String what, Throwable thrown) {
+  public static Failure thrownBy(String what, Throwable thrown, ObjectCodec codec) {
     if (thrown instanceof MusterException own
         && (typeOf(own) != Type.OTHER || own.getClass() == MusterException.class)) {
-      return of(own);
+      Throwable cause = own.getCause();
+      return of(own, cause == null ? null : Fault.of(cause, codec));
     }
-    Fault fault = Fault.of(thrown);
+    Fault fault = Fault.of(thrown, codec);
     return new Failure(Type.TASK_FAILED, what + " threw " + describe(thrown), List.of(), fault);
   }
 
@@ -59,14 +61,14 @@ public record Failure(Type type, String message, List<Integer> ranks, @Nullable 
 
   /** Describes an exception that the runtime made. */
   public static Failure of(RuntimeException own) {
+    Throwable cause = own.getCause();
+    return of(own, cause == null ? null : Fault.of(cause));
+  }
+
+  private static Failure of(RuntimeException own, @Nullable Fault cause) {
     List<Integer> ranks =
         own instanceof RankFailedException death ? List.copyOf(death.ranks()) : List.of();
-    Throwable cause = own.getCause();
-    return new Failure(
-        typeOf(own),
-        String.valueOf(own.getMessage()),
-        ranks,
-        cause == null ? null : Fault.of(cause));
+    return new Failure(typeOf(own), String.valueOf(own.getMessage()), ranks, cause);
   }
 
   private static Type typeOf(RuntimeException own) {
@@ -86,9 +88,9 @@ public record Failure(Type type, String message, List<Integer> ranks, @Nullable 
     return index < 0 ? Type.OTHER : Type.values()[index];
   }
 
-  /** Runs the constructor of the cause, so never call it under the lock. */
-  public RuntimeException toException(ClassLoader loader) {
-    Throwable inner = cause == null ? null : cause.toThrowable(loader);
+  /** Runs serializers and constructors, so never call it under the lock. */
+  public RuntimeException toException(ObjectCodec codec) {
+    Throwable inner = cause == null ? null : cause.toThrowable(codec);
     return switch (type) {
       case TASK_FAILED -> new TaskFailedException(message, inner);
       case RANK_FAILED -> new RankFailedException(message, Set.copyOf(ranks));

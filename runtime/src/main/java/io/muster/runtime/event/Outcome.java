@@ -2,6 +2,8 @@ package io.muster.runtime.event;
 
 import io.muster.MusterException;
 import io.muster.TaskFailedException;
+import io.muster.runtime.codec.ObjectCodec;
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -51,8 +53,8 @@ public final class Outcome {
   }
 
   /** For what user code threw in this JVM. Never call it under the lock. */
-  public static Outcome thrownBy(String what, Throwable thrown) {
-    Failure failure = Failure.thrownBy(what, thrown);
+  public static Outcome thrownBy(String what, Throwable thrown, @Nullable Scope scope) {
+    Failure failure = Failure.thrownBy(what, thrown, codecOf(scope));
     RuntimeException exception =
         thrown instanceof MusterException own
             ? own
@@ -91,15 +93,19 @@ public final class Outcome {
     return (RuntimeException) exception.fillInStackTrace();
   }
 
+  /** An event of no rank knows no job's settings, so it takes the strictest. */
+  private static ObjectCodec codecOf(@Nullable Scope scope) {
+    ClassLoader loader = Thread.currentThread().getContextClassLoader();
+    return scope != null ? scope.codec() : new ObjectCodec(List.of(), List.of(), true, loader, 1);
+  }
+
   private synchronized void decode(@Nullable Scope scope) {
     if (decoded) {
       return;
     }
     Failure failure = wire == null ? null : wire.failure();
     if (failure != null) {
-      exception =
-          failure.toException(
-              scope != null ? scope.classLoader() : Thread.currentThread().getContextClassLoader());
+      exception = failure.toException(codecOf(scope));
     } else if (scope != null && wire != null) {
       value = wire.decode(scope);
     } else if (scope != null && decoder != null) {

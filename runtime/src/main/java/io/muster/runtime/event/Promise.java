@@ -222,7 +222,7 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
               mapped.settle(hasFailed() ? settledOutcome() : Outcome.value(f.apply(value())));
             }
           } catch (Throwable thrown) {
-            mapped.settle(Outcome.thrownBy("the function given to map", thrown));
+            mapped.settle(Outcome.thrownBy("the function given to map", thrown, mapped.home()));
           }
         });
     return mapped;

@@ -1,5 +1,6 @@
 package io.muster.runtime.event;
 
+import io.muster.runtime.codec.ObjectCodec;
 import io.muster.runtime.settings.Settings;
 import org.jspecify.annotations.Nullable;
 
@@ -9,7 +10,7 @@ public interface Scope {
 
   Settings settings();
 
-  ClassLoader classLoader();
+  ObjectCodec codec();
 
   /** Runs serializers, so never call it under the lock. */
   byte[] encode(@Nullable Object value);

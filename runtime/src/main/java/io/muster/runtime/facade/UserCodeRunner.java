@@ -49,7 +49,7 @@ public final class UserCodeRunner implements UserCode {
       return Result.encode(
           rankRun, Objects.requireNonNull(task).call(new RankFacade(endpoint, true, crash)));
     } catch (Throwable thrown) {
-      return Result.failed(Failure.thrownBy("a task on rank " + endpoint.rank(), thrown));
+      return Result.failed(Failure.thrownBy("a task on rank " + endpoint.rank(), thrown, codec));
     } finally {
       tracer.span(rankRun.id(), "task", start);
     }
@@ -71,7 +71,7 @@ public final class UserCodeRunner implements UserCode {
   }
 
   @Override
-  public ClassLoader classLoader() {
-    return codec.classLoader();
+  public ObjectCodec codec() {
+    return codec;
   }
 }

@@ -70,7 +70,9 @@ final class UserEventFacade<T> extends Promise<T> implements UserEvent<T> {
   @Override
   public void fail(Throwable cause) {
     String who = "rank " + endpoint.rank() + ", failing a user event,";
-    complete(Result.failed(Failure.thrownBy(who, Facade.required(cause, "cause"))));
+    complete(
+        Result.failed(
+            Failure.thrownBy(who, Facade.required(cause, "cause"), endpoint.scope().codec())));
   }
 
   private void complete(Result result) {

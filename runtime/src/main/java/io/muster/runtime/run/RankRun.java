@@ -2,6 +2,7 @@ package io.muster.runtime.run;
 
 import io.muster.runtime.barrier.BarrierOwner;
 import io.muster.runtime.codec.Fault;
+import io.muster.runtime.codec.ObjectCodec;
 import io.muster.runtime.communicator.Communicators;
 import io.muster.runtime.communicator.Endpoint;
 import io.muster.runtime.communicator.RankScope;
@@ -133,10 +134,10 @@ public final class RankRun implements RankScope {
     }
   }
 
-  public void onThrew(Throwable thrown, Fault fault) {
+  public void onThrew(Fault fault) {
     thread = null;
     if (state == State.RUNNING) {
-      run.keepOriginal(incarnation(), thrown);
+
       die("threw " + fault.toString().lines().findFirst().orElse(""), fault);
     }
   }
@@ -253,8 +254,8 @@ public final class RankRun implements RankScope {
   }
 
   @Override
-  public ClassLoader classLoader() {
-    return engine.userCode().classLoader();
+  public ObjectCodec codec() {
+    return engine.userCode().codec();
   }
 
   @Override

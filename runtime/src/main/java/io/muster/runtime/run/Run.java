@@ -14,10 +14,8 @@ import io.muster.runtime.termination.TerminationMessage;
 import io.muster.runtime.transport.Mailbox;
 import io.muster.runtime.transport.MessageCounts;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -38,7 +36,7 @@ public final class Run implements TerminationDetector.Group {
   private final Set<Integer> withdrawn = new HashSet<>();
   private final RankOutcomes outcomes = new RankOutcomes();
   private final List<Death> ownDeaths = new ArrayList<>();
-  private final Map<Incarnation, Throwable> originals = new HashMap<>();
+
   private final SortedMap<Integer, Result> results = new TreeMap<>();
   private final CompletableFuture<Conclusion> conclusion = new CompletableFuture<>();
   final MessageCounts counts = new MessageCounts();
@@ -61,11 +59,9 @@ public final class Run implements TerminationDetector.Group {
   /**
    * How a run ended.
    *
-   * @param original what the rank at fault threw, if that was in this JVM
    * @param results by rank id, at the JVM whose {@code call} it was
    */
-  public record Conclusion(
-      RunVerdict.End end, @Nullable Throwable original, List<Result> results) {}
+  public record Conclusion(RunVerdict.End end, List<Result> results) {}
 
   @SuppressWarnings("NullAway") // Both only keep this run until it is whole.
   Run(Engine engine, RunId id, int number) {
@@ -291,8 +287,8 @@ public final class Run implements TerminationDetector.Group {
     started = false;
     IllegalStateException over = new IllegalStateException(why);
     List.copyOf(rankRuns).forEach(rankRun -> rankRun.end(over));
-    Throwable original = end.culprit() == null ? null : originals.get(end.culprit());
-    conclusion.complete(new Conclusion(end, original, List.copyOf(results.values())));
+
+    conclusion.complete(new Conclusion(end, List.copyOf(results.values())));
   }
 
   boolean hasThrown(int rankId) {
@@ -301,10 +297,6 @@ public final class Run implements TerminationDetector.Group {
             death ->
                 death.thrown() != null
                     && outcomes.ids().getOrDefault(death.incarnation(), -1) == rankId);
-  }
-
-  void keepOriginal(Incarnation incarnation, Throwable thrown) {
-    originals.put(incarnation, thrown);
   }
 
   public @Nullable Program program() {

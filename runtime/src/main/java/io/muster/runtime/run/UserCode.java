@@ -1,5 +1,6 @@
 package io.muster.runtime.run;
 
+import io.muster.runtime.codec.ObjectCodec;
 import io.muster.runtime.communicator.Endpoint;
 import io.muster.runtime.event.Result;
 import java.util.List;
@@ -7,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The ways into users' code. Never call one under the lock. */
 public interface UserCode {
-  ClassLoader classLoader();
+  ObjectCodec codec();
 
   byte[] encode(RankRun rankRun, @Nullable Object value);
 

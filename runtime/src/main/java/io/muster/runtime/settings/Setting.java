@@ -20,6 +20,7 @@ public enum Setting {
   MAX_PENDING("2000000", count(1, Integer.MAX_VALUE)),
   MAX_WORKERS("10000", count(1, 1_000_000)),
   OBJECT_DEPTH("500", count(1, 100_000)),
+  OBJECTS("any", oneOf("any", "registered")),
   SHARED_MEMORY_DIR("/dev/shm", text -> text),
   SILENCE_TIMEOUT("15s", Setting::parseDuration),
   STOP_TIMEOUT("10s", Setting::parseDuration),

@@ -131,7 +131,7 @@ public final class Submission<T> extends Promise<T> {
       try {
         inputs.forEach(input -> values.add(Result.encode(scope(), input.valueForCopy())));
       } catch (Throwable thrown) {
-        failure = Outcome.thrownBy("copying the value of a captured event", thrown);
+        failure = Outcome.thrownBy("copying the value of a captured event", thrown, scope());
       }
     }
 

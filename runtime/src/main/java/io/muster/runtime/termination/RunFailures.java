@@ -27,8 +27,7 @@ final class RunFailures {
     for (JvmState state : states) {
       String mismatch = state.mismatch();
       if (mismatch != null) {
-        return new RunVerdict.End(
-            mismatch, null, null, Failure.of(Failure.Type.MISMATCH, mismatch));
+        return new RunVerdict.End(mismatch, null, Failure.of(Failure.Type.MISMATCH, mismatch));
       }
     }
     for (Map.Entry<Incarnation, Integer> rank : outcomes.ids().entrySet()) {
@@ -41,7 +40,7 @@ final class RunFailures {
         String message = describe(rank.getValue(), death, hosts);
         Failure cause =
             new Failure(Failure.Type.RANK_FAILED, message, List.of(rank.getValue()), null);
-        return new RunVerdict.End(message + ", and no survivor handled that", null, null, cause);
+        return new RunVerdict.End(message + ", and no survivor handled that", null, cause);
       }
     }
     return throwers.isEmpty() ? RunVerdict.End.SUCCESS : threw(outcomes, throwers.get(0), hosts);
@@ -56,8 +55,7 @@ final class RunFailures {
   private static RunVerdict.End threw(
       RankOutcomes outcomes, Death death, IntFunction<String> hosts) {
     int id = outcomes.ids().getOrDefault(death.incarnation(), -1);
-    return new RunVerdict.End(
-        describe(id, death, hosts), death.incarnation(), death.thrown(), null);
+    return new RunVerdict.End(describe(id, death, hosts), death.thrown(), null);
   }
 
   private static String describe(int id, Death death, IntFunction<String> hosts) {

@@ -2,7 +2,6 @@ package io.muster.runtime.termination;
 
 import io.muster.runtime.codec.Fault;
 import io.muster.runtime.event.Failure;
-import io.muster.runtime.group.Incarnation;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -12,20 +11,15 @@ public sealed interface RunVerdict {
    * The run is over.
    *
    * @param failure what went wrong first, or null if nothing did
-   * @param culprit the rank that threw {@code thrown}
    * @param cause if nothing was thrown, the exception that stands for the failure
    */
-  record End(
-      @Nullable String failure,
-      @Nullable Incarnation culprit,
-      @Nullable Fault thrown,
-      @Nullable Failure cause)
+  record End(@Nullable String failure, @Nullable Fault thrown, @Nullable Failure cause)
       implements RunVerdict {
 
-    static final End SUCCESS = new End(null, null, null, null);
+    static final End SUCCESS = new End(null, null, null);
 
     public static End failed(String why) {
-      return new End(why, null, null, null);
+      return new End(why, null, null);
     }
   }
 

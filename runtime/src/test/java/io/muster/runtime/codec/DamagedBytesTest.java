@@ -1,6 +1,5 @@
 package io.muster.runtime.codec;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
@@ -8,10 +7,8 @@ import com.esotericsoftware.kryo.io.Output;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -38,6 +35,7 @@ class DamagedBytesTest {
       for (int length = 0; length < whole.length; length++) {
         byte[] part = Arrays.copyOf(whole, length);
         assertThatIllegalArgumentException().isThrownBy(() -> CODEC.decode(part, Handles.NONE));
+        assertThat(part).isEqualTo(Arrays.copyOf(whole, length));
       }
     }
   }
@@ -45,18 +43,21 @@ class DamagedBytesTest {
   @Test
   void aNamedClassIsRefusedBeforeItIsInitialized() {
     String name = Unregistered.class.getName();
-    Map.of(Catalog.NAMED, name, Catalog.LAMBDA, name.replace('.', '/') + ".a.b.c.6.d.e.f.g")
-        .forEach(
-            (tag, text) -> {
-              Output out = new Output(256);
-              out.writeVarInt(tag, true);
-              out.writeVarInt(text.length(), true);
-              out.writeBytes(text.getBytes(UTF_8));
-              out.writeByte(0);
-              assertThatIllegalArgumentException()
-                  .isThrownBy(() -> CODEC.decode(out.toBytes(), Handles.NONE))
-                  .withMessageContaining(name);
-            });
+    ObjectCodec strict = new ObjectCodec(List.of(), List.of(), true, CODEC.classLoader(), 500);
+    Output named = new Output(256);
+    named.writeBytes(new byte[] {1, 0});
+    named.writeString(name);
+    named.writeByte(1);
+    Output lambda = new Output(256);
+    // The lambda's tag and reference, and the description's tag and reference.
+    lambda.writeBytes(CODEC.encode(Samples.adding(1, 2), Handles.NONE), 0, 5);
+    lambda.writeString(name.replace('.', '/') + ".a.b.c.6.d.e.f.g");
+    lambda.writeByte(0);
+    for (Output out : List.of(named, lambda)) {
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> strict.decode(out.toBytes(), Handles.NONE))
+          .withMessageContaining(name);
+    }
     assertThat(INITIALIZED).isFalse();
   }
 
@@ -105,11 +106,13 @@ class DamagedBytesTest {
         decode(changed);
       }
     }
-    // Each of these nested lists claims nearly all the bytes.
+    // Each of these nested arrays claims nearly all the bytes.
+    byte[] empty = CODEC.encode(new Object[0], Handles.NONE);
     Output nested = new Output(1 << 20);
+    nested.writeBytes(empty, 0, empty.length - 1);
     for (int level = 0; level < 400; level++) {
-      nested.writeByte(CODEC.encode(new ArrayList<>(), Handles.NONE)[0]);
       nested.writeVarInt(1_000_000, true);
+      nested.writeBytes(new byte[] {1, 0, 1});
     }
     decode(nested.getBuffer());
   }
@@ -129,7 +132,7 @@ class DamagedBytesTest {
             Samples.printed(),
             Samples.unmodifiable(),
             Samples.views(),
-            List.of(Samples.adding(1, 2)))
+            List.of(Samples.adding(1, 2), Samples.Bean.sample(), new Random(1), new double[130]))
         .flatMap(List::stream)
         .map(value -> CODEC.encode(value, Handles.NONE))
         .toList();

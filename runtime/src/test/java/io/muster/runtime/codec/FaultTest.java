@@ -1,9 +1,12 @@
 package io.muster.runtime.codec;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
@@ -13,6 +16,9 @@ import org.junit.jupiter.api.Test;
 
 class FaultTest {
   private static final ClassLoader LOADER = FaultTest.class.getClassLoader();
+  private static final ObjectCodec CODEC = new ObjectCodec(List.of(), LOADER, 500);
+  private static final ObjectCodec STRICT =
+      new ObjectCodec(List.of(), List.of(), true, LOADER, 500);
 
   private static final class Plain extends Exception {
     Plain(String message) {
@@ -21,8 +27,12 @@ class FaultTest {
   }
 
   private static final class Coded extends Exception {
+    final int code;
+    Object attachment;
+
     Coded(int code) {
       super("code " + code);
+      this.code = code;
     }
   }
 
@@ -34,9 +44,7 @@ class FaultTest {
   }
 
   private static Throwable travel(Throwable thrown) {
-    ObjectCodec codec = new ObjectCodec(List.of(), LOADER, 500);
-    return ((Fault) codec.decode(codec.encode(Fault.of(thrown), Handles.NONE), Handles.NONE))
-        .toThrowable(LOADER);
+    return Fault.of(thrown, CODEC).toThrowable(CODEC);
   }
 
   @Test
@@ -65,11 +73,47 @@ class FaultTest {
   @Test
   void aStandInKeepsTheOriginalNameOverSeveralHops() {
     Throwable coded = new Coded(7);
-    assertThat(travel(travel(coded))).hasToString(coded.toString()).hasMessage("code 7");
+    Throwable standIn = Fault.of(coded, STRICT).toThrowable(STRICT);
+    assertThat(standIn).isNotInstanceOf(Coded.class);
+    assertThat(travel(standIn)).hasToString(coded.toString()).hasMessage("code 7");
+    assertThat(Fault.of(standIn, STRICT).toThrowable(STRICT)).hasToString(coded.toString());
     for (String name : List.of("no.Such", "java.lang.String")) {
-      assertThat(new Fault(name, "m", List.of(), null, List.of()).toThrowable(LOADER))
+      assertThat(
+              new Fault(name, "m", List.of(), null, List.of(), new byte[] {9}).toThrowable(CODEC))
           .hasToString(name + ": m");
     }
+  }
+
+  @Test
+  void fieldsAreKeptInCausesAndInSuppressedExceptions() {
+    Exception outer = new SQLException("taken", "23000", 19, new Coded(7));
+    outer.addSuppressed(new Coded(8));
+    for (Throwable copy : List.of(travel(outer), Copies.of(outer))) {
+      assertThat(((SQLException) copy).getSQLState()).isEqualTo("23000");
+      assertThat(((Coded) copy.getCause()).code).isEqualTo(7);
+      assertThat(((Coded) copy.getSuppressed()[0]).code).isEqualTo(8);
+      assertThat(copy.getStackTrace()).isEqualTo(outer.getStackTrace());
+    }
+  }
+
+  @Test
+  void aFieldThatCannotTravelIsNullInACauseAndRefusedInAValue() {
+    Coded coded = new Coded(7);
+    coded.attachment = List.of(Thread.currentThread());
+    Coded copy = (Coded) travel(coded);
+    assertThat(copy.code).isEqualTo(7);
+    assertThat(copy.attachment).isNull();
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Copies.of(coded))
+        .withMessageContaining("Coded.attachment[0]");
+  }
+
+  @Test
+  void theMessageThatTheJvmMakesForANullPointerIsKept() {
+    Throwable thrown = catchThrowable(() -> new Coded(1).attachment.notify());
+    assertThat(Copies.of(thrown))
+        .hasMessage(thrown.getMessage())
+        .hasMessageContaining("attachment");
   }
 
   @Test

@@ -12,6 +12,7 @@ import com.esotericsoftware.kryo.io.Output;
 import com.esotericsoftware.kryo.serializers.CollectionSerializer;
 import com.esotericsoftware.kryo.serializers.DeflateSerializer;
 import java.io.Serializable;
+import java.net.Socket;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -30,6 +31,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 
 class ObjectCodecTest {
@@ -37,6 +39,11 @@ class ObjectCodecTest {
 
   private static ObjectCodec codec(Registration... registrations) {
     return new ObjectCodec(List.of(registrations), ObjectCodecTest.class.getClassLoader(), 500);
+  }
+
+  private static ObjectCodec strict(Registration... registrations) {
+    return new ObjectCodec(
+        List.of(registrations), List.of(), true, ObjectCodecTest.class.getClassLoader(), 500);
   }
 
   @SuppressWarnings("unchecked")
@@ -114,12 +121,86 @@ class ObjectCodecTest {
   }
 
   @Test
+  void commonValuesTravelWhenOnlyRegisteredClassesDo() {
+    ObjectCodec strict = strict();
+    for (List<Object> kind : List.of(Samples.exact(), Samples.unmodifiable(), Samples.views())) {
+      kind.forEach(value -> assertThat(copy(strict, value)).isEqualTo(value));
+    }
+    Samples.printed()
+        .forEach(value -> assertThat(copy(strict, value)).hasToString(value.toString()));
+    Comparator<String> order =
+        String.CASE_INSENSITIVE_ORDER.reversed().thenComparing(Comparator.naturalOrder());
+    assertThat(copy(strict, order).compare("a", "B")).isPositive();
+    Names names = new Names();
+    assertThatIllegalArgumentException().isThrownBy(() -> copy(strict, names));
+  }
+
+  @Test
+  void aValueAsDeepAsTheLimitTravelsWhateverItIsMadeOf() {
+    List<UnaryOperator<Object>> levels =
+        List.of(
+            Holder::new,
+            inner -> new Box(0, inner),
+            List::of,
+            Set::of,
+            Arrays::asList,
+            inner -> new TreeMap<>(Map.of(1, inner)));
+    for (UnaryOperator<Object> level : levels) {
+      Object value = 1;
+      for (int depth = 1; depth < 500; depth++) {
+        value = level.apply(value);
+      }
+      assertThat(copy(codec, value)).isNotNull().isNotSameAs(value);
+      Object deeper = level.apply(level.apply(value));
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> copy(codec, deeper))
+          .withMessageContaining("muster.object-depth (500)");
+    }
+  }
+
+  @Test
+  void aRefusalNamesTheFieldsThatLeadToTheObject() throws Exception {
+    try (Socket socket = new Socket()) {
+      for (Object value : List.of(new Thread(() -> {}) {}, System.out, socket, new Ticket(1))) {
+        Object state =
+            new Holder(
+                Collections.synchronizedMap(
+                    new TreeMap<>(Map.of("pool", List.of(1, new Box(0, value))))));
+        assertThatIllegalArgumentException()
+            .isThrownBy(() -> copy(codec, state))
+            .withMessageContaining("cannot travel")
+            .withMessageEndingWith("[at Holder.held[pool][1].content]");
+      }
+    }
+  }
+
+  @Test
+  void largeArraysKeepEveryBitAndStayShared() {
+    double[] doubles = new Random(1).doubles(5000).toArray();
+    doubles[7] = Double.longBitsToDouble(0x7ff8_0000_0000_0123L);
+    boolean[] flags = new boolean[3000];
+    flags[2999] = true;
+    Object[] sent = {
+      doubles, "between", flags, new Random(2).ints(999).toArray(), doubles, doubles[7]
+    };
+    Object[] copy = copy(codec, sent);
+    assertThat(Arrays.deepEquals(copy, sent)).isTrue();
+    assertThat(copy[4]).isSameAs(copy[0]);
+    assertThat(List.of(((double[]) copy[0])[7], (Double) copy[5]))
+        .map(Double::doubleToRawLongBits)
+        .containsOnly(0x7ff8_0000_0000_0123L);
+  }
+
+  @Test
   void unmodifiableCollectionsStayUnmodifiable() {
     for (Object value : Samples.unmodifiable()) {
       Object copy = copy(codec, value);
       assertThat(copy).isEqualTo(value).hasToString(value.toString());
-      Runnable clear = copy instanceof Map<?, ?> map ? map::clear : ((Collection<?>) copy)::clear;
-      assertThatThrownBy(clear::run).isInstanceOf(UnsupportedOperationException.class);
+      Runnable change =
+          copy instanceof Map<?, ?> map
+              ? () -> map.put(null, null)
+              : () -> ((Collection<?>) copy).add(null);
+      assertThatThrownBy(change::run).isInstanceOf(UnsupportedOperationException.class);
     }
   }
 
@@ -178,31 +259,29 @@ class ObjectCodecTest {
             new Object() {},
             "anonymous class",
             new Random(1),
-            "Kryo serializer",
+            "muster.objects",
             new Ticket(1),
             "cannot travel")
         .forEach(
             (value, advice) ->
                 assertThatIllegalArgumentException()
-                    .isThrownBy(() -> codec.encode(List.of(new Holder(value)), Handles.NONE))
+                    .isThrownBy(() -> strict().encode(List.of(new Holder(value)), Handles.NONE))
                     .withMessageContaining(advice));
   }
 
   @Test
   void aRegisteredClassTravelsFieldByFieldWithoutAConstructor() {
-    Box copy = copy(codec(new Registration(Box.class, null)), new Box(4, List.of("a")));
+    Box copy = copy(strict(new Registration(Box.class, null)), new Box(4, List.of("a")));
     assertThat(copy.id).isEqualTo(4);
     assertThat(copy.content).isEqualTo(List.of("a"));
     assertThat(copy.scratch).isNull();
   }
 
   @Test
-  void aSubclassOfAJdkCollectionNeedsASerializerRatherThanArrivingEmpty() {
+  void aSubclassOfAJdkCollectionArrivesWhole() {
     Names names = new Names();
     names.addAll(List.of("a", "b"));
-    assertThatIllegalArgumentException()
-        .isThrownBy(() -> copy(codec(new Registration(Names.class, null)), names))
-        .withMessageContaining("java.util.HashSet");
+    assertThat(copy(codec, names)).isEqualTo(names).isInstanceOf(Names.class);
     assertThat(copy(codec(new Registration(Names.class, new CollectionSerializer<Names>())), names))
         .isEqualTo(names);
   }
@@ -248,9 +327,7 @@ class ObjectCodecTest {
   }
 
   @Test
-  void cyclicAndDeepValuesNameTheSetting() {
-    Box cycle = new Box(0, null);
-    cycle.content = new Holder(List.of(cycle));
+  void deepValuesNameTheSetting() {
     Object deep = null;
     for (int i = 0; i < 99_000; i++) {
       deep = new Holder(deep);
@@ -258,11 +335,10 @@ class ObjectCodecTest {
     for (int limit : new int[] {500, 100_000}) {
       ObjectCodec limited =
           new ObjectCodec(List.of(new Registration(Box.class, null)), codec.classLoader(), limit);
-      for (Object value : List.of(cycle, deep)) {
-        assertThatIllegalArgumentException()
-            .isThrownBy(() -> limited.encode(value, Handles.NONE))
-            .withMessageContaining("muster.object-depth");
-      }
+      Object value = deep;
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> limited.encode(value, Handles.NONE))
+          .withMessageContaining("muster.object-depth");
     }
     byte[] three = codec.encode(new Holder(new Holder(1)), Handles.NONE);
     assertThatIllegalArgumentException()

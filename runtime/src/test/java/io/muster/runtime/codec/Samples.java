@@ -42,6 +42,7 @@ import java.util.LinkedList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
@@ -97,6 +98,45 @@ final class Samples {
   }
 
   interface Work extends Supplier<Object>, Serializable {}
+
+  /** As Lombok's {@code @Data @Builder} would make it: no constructor without arguments. */
+  static final class Bean {
+    private final String name;
+    private final List<Integer> scores;
+    private Bean partner;
+
+    private Bean(String name, List<Integer> scores) {
+      this.name = Objects.requireNonNull(name);
+      this.scores = scores;
+    }
+
+    static Bean sample() {
+      Bean bean = new Bean("a", new ArrayList<>(List.of(1)));
+      bean.partner = new Bean("b", bean.scores);
+      return bean;
+    }
+
+    List<Integer> getScores() {
+      return scores;
+    }
+
+    Bean getPartner() {
+      return partner;
+    }
+
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Bean bean
+          && name.equals(bean.name)
+          && scores.equals(bean.scores)
+          && Objects.equals(partner, bean.partner);
+    }
+
+    @Override
+    public int hashCode() {
+      return Objects.hash(name, scores, partner);
+    }
+  }
 
   private record Point(int x, double y, String label, Object more) {}
 

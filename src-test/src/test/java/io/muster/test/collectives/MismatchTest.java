@@ -19,7 +19,6 @@ import io.muster.test.LocalJob.Link;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -191,7 +190,7 @@ class MismatchTest {
     refused("the root is 4", () -> c.broadcast(ints(1), 4));
     refused("the root is -1", () -> c.gatherObject("a", -1));
     refused("each of 4 ranks", () -> c.scatterObject(List.of("a"), 0));
-    refused("register", () -> c.allGatherObject(new Random(1)));
+    refused("cannot travel", () -> c.allGatherObject(Thread.currentThread()));
 
     refused("overlap", () -> c.allGather(ints(1), ints(8).strided(2, 2, 1)));
     refused("overlap", () -> c.scan(ints(8).indexed(new int[] {4, 2}, new int[] {1, 3}), Op.SUM));

@@ -15,7 +15,6 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Random;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -219,7 +218,7 @@ interface MatchingContract extends Contract {
           refused("null", () -> world.receiveObject(null, 0, 0));
           refused("read-only", () -> world.receive(readOnly, 0, 0));
           refused("overlap", () -> world.receive(overlapping, 0, 0));
-          refused("register", () -> world.sendObject(new Random(1), 0, 0));
+          refused("cannot travel", () -> world.sendObject(Thread.currentThread(), 0, 0));
           refused("do not fit", () -> Slice.of(new int[4], 2, 3));
           refused("needs 9 elements", () -> Slice.of(new int[8]).strided(3, 1, 4));
           refused("offsets", () -> one.indexed(new int[2], new int[1]));

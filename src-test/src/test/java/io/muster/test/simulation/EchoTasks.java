@@ -1,5 +1,6 @@
 package io.muster.test.simulation;
 
+import io.muster.runtime.codec.ObjectCodec;
 import io.muster.runtime.communicator.Endpoint;
 import io.muster.runtime.event.Result;
 import io.muster.runtime.run.RankRun;
@@ -11,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 /** The only user code: values are their own bytes, and a task answers with its name. */
 record EchoTasks(InvariantChecker checker) implements UserCode {
   @Override
-  public ClassLoader classLoader() {
-    return EchoTasks.class.getClassLoader();
+  public ObjectCodec codec() {
+    return new ObjectCodec(List.of(), EchoTasks.class.getClassLoader(), 1);
   }
 
   @Override

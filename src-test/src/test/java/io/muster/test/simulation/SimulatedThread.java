@@ -102,8 +102,9 @@ final class SimulatedThread {
     ended = true;
     threw = true;
     // Without a stack, which would make the bytes sent depend on who runs the simulation.
-    Fault fault = new Fault(ArithmeticException.class.getName(), "bug", List.of(), null, List.of());
-    rankRun.onThrew(new ArithmeticException("bug"), fault);
+    Fault fault =
+        new Fault(ArithmeticException.class.getName(), "bug", List.of(), null, List.of(), null);
+    rankRun.onThrew(fault);
   }
 
   boolean hasThrown() {

@@ -175,13 +175,11 @@ class TaskTest extends FrameScenarios {
           assertThatIllegalArgumentException()
               .isThrownBy(() -> world.submit(0, there -> rank.id()));
           assertThatIllegalArgumentException().isThrownBy(() -> world.submit(8, Rank::id));
-          assertThatThrownBy(world.submit(4, there -> new Unregistered())::await)
+          assertThatThrownBy(world.submit(4, there -> Thread.currentThread())::await)
               .isInstanceOf(TaskFailedException.class)
-              .hasMessageContaining("register");
+              .hasMessageContaining("cannot travel");
         });
   }
-
-  private static final class Unregistered {}
 
   @Test
   void cancellingATaskThatAwaitsItsPreconditionCancelsItsDependents() {

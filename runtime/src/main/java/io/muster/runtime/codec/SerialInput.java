@@ -1,0 +1,306 @@
+package io.muster.runtime.codec;
+
+import com.esotericsoftware.kryo.io.Input;
+import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.NotActiveException;
+import java.io.ObjectInputFilter;
+import java.io.ObjectInputStream;
+import java.io.ObjectInputValidation;
+import java.io.ObjectStreamClass;
+import java.io.StreamCorruptedException;
+import java.util.ArrayList;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The stream that one {@code readObject} or {@code readExternal} is given: see {@link
+ * SerialOutput}.
+ */
+final class SerialInput extends ObjectInputStream {
+  private static final int UNREAD = -1;
+
+  private final ValueKryo kryo;
+  private final Input in;
+  private final Object target;
+  private final @Nullable SerialFields fields;
+  private final DataBlock block = new DataBlock();
+  private final DataInputStream data = new DataInputStream(block);
+  private int next = UNREAD;
+
+  SerialInput(
+      ValueKryo kryo, Input in, Object target, @Nullable SerialFields fields, boolean filtered)
+      throws IOException {
+    this.kryo = kryo;
+    this.in = in;
+    this.target = target;
+    this.fields = fields;
+    // The JDK's collections ask the stream's filter before they allocate.
+    setObjectInputFilter(
+        array -> {
+          if (filtered) {
+            SerialFilter.check(kryo, array.serialClass(), array.arrayLength());
+          }
+          // nCopies asks but allocates nothing, and a hash table has empty buckets.
+          if (in instanceof ValueInput whole
+              && !target.getClass().getName().endsWith("$CopiesList")) {
+            whole.claim(array.arrayLength() / (array.serialClass() == Map.Entry[].class ? 4 : 1));
+          }
+          return ObjectInputFilter.Status.ALLOWED;
+        });
+  }
+
+  /** Reads what the method left unread, since later objects may refer to it. */
+  void skipToEnd() throws IOException {
+    for (block.load(DataBlock.EMPTY); peek() != SerialOutput.END; block.load(DataBlock.EMPTY)) {
+      switch (next) {
+        case SerialOutput.DATA -> data();
+        case SerialOutput.FIELDS -> readValues();
+        default -> readObjectOverride();
+      }
+    }
+  }
+
+  @Override
+  protected Object readObjectOverride() throws IOException {
+    if (available() > 0 || peek() != SerialOutput.OBJECT) {
+      throw SerialMethods.noObjectHere(available() == 0);
+    }
+    next = UNREAD;
+    return kryo.readClassAndObject(in);
+  }
+
+  @Override
+  public Object readUnshared() throws IOException {
+    return readObjectOverride();
+  }
+
+  @Override
+  public void defaultReadObject() throws IOException {
+    fields().set(target, readValues());
+  }
+
+  @Override
+  public GetField readFields() throws IOException {
+    return new ReadValues(fields(), readValues());
+  }
+
+  @Override
+  public void registerValidation(ObjectInputValidation validation, int priority) {
+    kryo.validations.computeIfAbsent(priority, unused -> new ArrayList<>()).add(validation);
+  }
+
+  @Override
+  public boolean readBoolean() throws IOException {
+    return data().readBoolean();
+  }
+
+  @Override
+  public byte readByte() throws IOException {
+    return data().readByte();
+  }
+
+  @Override
+  public char readChar() throws IOException {
+    return data().readChar();
+  }
+
+  @Override
+  public short readShort() throws IOException {
+    return data().readShort();
+  }
+
+  @Override
+  public int readInt() throws IOException {
+    return data().readInt();
+  }
+
+  @Override
+  public long readLong() throws IOException {
+    return data().readLong();
+  }
+
+  @Override
+  public float readFloat() throws IOException {
+    return data().readFloat();
+  }
+
+  @Override
+  public double readDouble() throws IOException {
+    return data().readDouble();
+  }
+
+  @Override
+  public int readUnsignedByte() throws IOException {
+    return data().readUnsignedByte();
+  }
+
+  @Override
+  public int readUnsignedShort() throws IOException {
+    return data().readUnsignedShort();
+  }
+
+  @Override
+  public String readUTF() throws IOException {
+    return data().readUTF();
+  }
+
+  @Override
+  public int read() throws IOException {
+    return data().read();
+  }
+
+  @Override
+  public int read(byte[] bytes, int offset, int length) throws IOException {
+    return length == 0 ? 0 : data().read(bytes, offset, length);
+  }
+
+  @Override
+  public void readFully(byte[] bytes) throws IOException {
+    data().readFully(bytes);
+  }
+
+  @Override
+  public void readFully(byte[] bytes, int offset, int length) throws IOException {
+    data().readFully(bytes, offset, length);
+  }
+
+  @Override
+  public int skipBytes(int count) throws IOException {
+    return data().skipBytes(count);
+  }
+
+  @Override
+  public int available() throws IOException {
+    return data().available();
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // DataInput has it.
+  public String readLine() throws IOException {
+    return data().readLine();
+  }
+
+  @Override
+  public void close() {}
+
+  private @Nullable Object[] readValues() throws IOException {
+    if (fields().count() == 0 && peek() != SerialOutput.FIELDS) {
+      return new Object[0];
+    } else if (peek() != SerialOutput.FIELDS) {
+      throw new StreamCorruptedException(fields().owner.getName() + " did not write its fields");
+    }
+    next = UNREAD;
+    return fields().read(kryo, in, target);
+  }
+
+  private SerialFields fields() throws IOException {
+    if (fields == null) {
+      throw new NotActiveException("not in a call of readObject");
+    }
+    return fields;
+  }
+
+  private DataInputStream data() {
+    if (block.available() == 0 && peek() == SerialOutput.DATA) {
+      next = UNREAD;
+      block.load(in.readBytes(ValueInput.readLength(in, 1)));
+    }
+    return data;
+  }
+
+  private int peek() {
+    if (next == UNREAD) {
+      next = in.readByteUnsigned();
+    }
+    return next;
+  }
+
+  private static final class DataBlock extends ByteArrayInputStream {
+    static final byte[] EMPTY = {};
+
+    DataBlock() {
+      super(EMPTY);
+    }
+
+    void load(byte[] bytes) {
+      buf = bytes;
+      pos = 0;
+      count = bytes.length;
+    }
+
+    /** Asked before every item, so it takes no lock. */
+    @Override
+    @SuppressWarnings("UnsynchronizedOverridesSynchronized")
+    public int available() {
+      return count - pos;
+    }
+  }
+
+  private static final class ReadValues extends GetField {
+    private final SerialFields fields;
+    private final @Nullable Object[] values;
+
+    ReadValues(SerialFields fields, @Nullable Object[] values) {
+      this.fields = fields;
+      this.values = values;
+    }
+
+    @Override
+    public ObjectStreamClass getObjectStreamClass() {
+      return ObjectStreamClass.lookup(fields.owner);
+    }
+
+    @Override
+    public boolean defaulted(String name) {
+      return fields.indexOf(name) < 0;
+    }
+
+    @Override
+    public boolean get(String name, boolean absent) {
+      return (Boolean) Objects.requireNonNullElse(get(name, null), false);
+    }
+
+    @Override
+    public byte get(String name, byte absent) {
+      return (Byte) Objects.requireNonNullElse(get(name, null), (byte) 0);
+    }
+
+    @Override
+    public char get(String name, char absent) {
+      return (Character) Objects.requireNonNullElse(get(name, null), (char) 0);
+    }
+
+    @Override
+    public short get(String name, short absent) {
+      return (Short) Objects.requireNonNullElse(get(name, null), (short) 0);
+    }
+
+    @Override
+    public int get(String name, int absent) {
+      return (Integer) Objects.requireNonNullElse(get(name, null), 0);
+    }
+
+    @Override
+    public long get(String name, long absent) {
+      return (Long) Objects.requireNonNullElse(get(name, null), 0L);
+    }
+
+    @Override
+    public float get(String name, float absent) {
+      return (Float) Objects.requireNonNullElse(get(name, null), 0f);
+    }
+
+    @Override
+    public double get(String name, double absent) {
+      return (Double) Objects.requireNonNullElse(get(name, null), 0d);
+    }
+
+    @Override
+    public @Nullable Object get(String name, @Nullable Object absent) {
+      return values[fields.indexOf(name)];
+    }
+  }
+}

@@ -1,0 +1,83 @@
+package io.muster.runtime.codec;
+
+import com.esotericsoftware.kryo.KryoException;
+import java.io.Externalizable;
+import java.io.IOException;
+import java.io.Serializable;
+import java.lang.invoke.MethodHandle;
+import java.lang.reflect.Constructor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The private methods and constructors of serial forms, from the factory that the JDK exports for
+ * serialization libraries. It is called by name because the compiler warns of any other use.
+ */
+final class SerialMethods {
+  private SerialMethods() {}
+
+  /** Returns a class's {@code writeObject}, {@code readResolve} or the like, if it counts. */
+  static @Nullable MethodHandle find(String name, Class<?> type) {
+    // These lists replace themselves only to stay readable by Java 1.3, which would break a cycle.
+    boolean legacy =
+        type.getName().startsWith("java.util.Collections$")
+            && type.getName().endsWith("List")
+            && !type.getName().contains("Empty")
+            && !name.endsWith("Object");
+    return legacy || !Serializable.class.isAssignableFrom(type)
+        ? null
+        : (MethodHandle) ask(name + "ForSerialization", new Class<?>[] {Class.class}, type);
+  }
+
+  /** Returns what Java serialization would make an instance with, if anything. */
+  static @Nullable Constructor<?> constructorOf(Class<?> type) {
+    String use = Externalizable.class.isAssignableFrom(type) ? "Externalization" : "Serialization";
+    return (Constructor<?>) ask("newConstructorFor" + use, new Class<?>[] {Class.class}, type);
+  }
+
+  /** Returns a constructor of the type that runs only the given one, of a superclass. */
+  static Constructor<?> constructorOf(Class<?> type, Constructor<?> inherited) {
+    Class<?>[] types = {Class.class, Constructor.class};
+    return (Constructor<?>) ask("newConstructorForSerialization", types, type, inherited);
+  }
+
+  static IOException noObjectHere(boolean atEnd) {
+    return (IOException)
+        ask("newOptionalDataExceptionForSerialization", new Class<?>[] {boolean.class}, atEnd);
+  }
+
+  static Object construct(Constructor<?> constructor, Object... arguments) {
+    try {
+      return constructor.newInstance(arguments);
+    } catch (ReflectiveOperationException e) {
+      throw new KryoException(e);
+    }
+  }
+
+  static Object call(MethodHandle method, Object target) {
+    try {
+      return method.invoke(target);
+    } catch (Throwable e) {
+      throw new KryoException(e);
+    }
+  }
+
+  static void call(MethodHandle method, Object target, Object stream) throws IOException {
+    try {
+      method.invoke(target, stream);
+    } catch (IOException | RuntimeException e) {
+      throw e;
+    } catch (Throwable e) {
+      throw new KryoException(e);
+    }
+  }
+
+  private static Object ask(String question, Class<?>[] types, Object... arguments) {
+    try {
+      Class<?> type = Class.forName("sun.reflect.ReflectionFactory");
+      Object factory = type.getMethod("getReflectionFactory").invoke(null);
+      return type.getMethod(question, types).invoke(factory, arguments);
+    } catch (ReflectiveOperationException e) {
+      throw new KryoException(e);
+    }
+  }
+}

@@ -1,0 +1,243 @@
+package io.muster.runtime.codec;
+
+import com.esotericsoftware.kryo.Kryo;
+import com.esotericsoftware.kryo.KryoSerializable;
+import com.esotericsoftware.kryo.Serializer;
+import com.esotericsoftware.kryo.SerializerFactory;
+import com.esotericsoftware.kryo.io.Input;
+import com.esotericsoftware.kryo.io.Output;
+import com.esotericsoftware.kryo.serializers.DefaultSerializers;
+import java.io.Externalizable;
+import java.io.Serializable;
+import java.lang.invoke.MethodHandle;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
+import java.nio.charset.Charset;
+import java.nio.file.Path;
+import java.util.AbstractList;
+import java.util.AbstractMap;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** The policy, the same at both ends: which classes travel, and by which serializer. */
+@SuppressWarnings({"rawtypes", "unchecked"}) // Kryo's own signatures are raw.
+final class SerializerChoice implements SerializerFactory<Serializer<?>> {
+  private final ValueKryo kryo;
+  private boolean registeredOnly;
+
+  SerializerChoice(ValueKryo kryo) {
+    this.kryo = kryo;
+  }
+
+  /** Called after the set-ups, so that whatever they register is admitted. */
+  void restrict(boolean registeredOnly) {
+    this.registeredOnly = registeredOnly;
+  }
+
+  boolean admits(Class<?> type) {
+    return !registeredOnly
+        || type.isArray()
+        || type.isRecord()
+        || type.isEnum()
+        || JdkClasses.isCommon(type)
+        || isListed(type)
+        || registeredFor(type) != null;
+  }
+
+  /** Returns the serializer last registered for an interface or abstract class above the type. */
+  @Nullable Serializer<?> registeredFor(Class<?> type) {
+    Serializer<?> found = null;
+    for (Registration registration : kryo.codec.registrations) {
+      if (registration.serializer() != null
+          && Modifier.isAbstract(registration.type().getModifiers())
+          && registration.type().isAssignableFrom(type)) {
+        found = registration.serializer();
+      }
+    }
+    return isListed(type) || (JdkClasses.isCommon(type) && !type.isEnum()) ? null : found;
+  }
+
+  Serializer<?> unregistered(Class<?> type) {
+    return new RefusingSerializer(Refusals.unregistered(type));
+  }
+
+  boolean isBuiltIn(Serializer<?> serializer) {
+    Class<?> type = serializer.getClass();
+    return type.getNestHost() == DefaultSerializers.class
+        ? type != DefaultSerializers.KryoSerializableSerializer.class
+        : serializer instanceof OrdinarySerializer
+            || serializer instanceof RecordFieldSerializer
+            || serializer instanceof ArraySerializer
+            || serializer instanceof LambdaSerializer
+            || serializer instanceof SerialFormSerializer
+            || serializer instanceof ReplacingSerializer
+            || serializer instanceof HandleSerializer;
+  }
+
+  static boolean refuses(Kryo kryo, Class<?> type) {
+    return kryo.getSerializer(type) instanceof RefusingSerializer;
+  }
+
+  /** Kryo's own defaults serve the rest. */
+  @Override
+  public boolean isSupported(Class type) {
+    return !JdkClasses.contains(type)
+        || !(type.getName().startsWith("java.util.Optional")
+            || Charset.class.isAssignableFrom(type));
+  }
+
+  @Override
+  public Serializer<?> newSerializer(Kryo unused, Class raw) {
+    Class<?> type = raw;
+    if (type.isArray()) {
+      return new ArraySerializer();
+    } else if (type.isEnum()) {
+      return new DefaultSerializers.EnumSerializer(raw);
+    } else if (KryoSerializable.class.isAssignableFrom(type) && !type.isRecord()) {
+      return new DefaultSerializers.KryoSerializableSerializer();
+    } else if (type == Class.class
+        || (JdkClasses.contains(type) && Path.class.isAssignableFrom(type))) {
+      return new NameSerializer();
+    } else if (Views.isView(type)) {
+      return new ReplacingSerializer(Views::snapshot, fieldsOf(type));
+    } else if (JdkClasses.contains(type)
+        && Map.Entry.class.isAssignableFrom(type)
+        && !Modifier.isPublic(type.getModifiers())) {
+      return new ReplacingSerializer(
+          entry -> new AbstractMap.SimpleImmutableEntry<>((Map.Entry<?, ?>) entry), fieldsOf(type));
+    }
+    MethodHandle writeReplace = SerialMethods.find("writeReplace", type);
+    if (writeReplace == null) {
+      return fieldsOf(type);
+    }
+    return new ReplacingSerializer(
+        value -> {
+          if (!JdkClasses.contains(type)) {
+            SerialFilter.check(kryo, type, -1);
+          }
+          return SerialMethods.call(writeReplace, value);
+        },
+        fieldsOf(type));
+  }
+
+  private boolean isListed(Class<?> type) {
+    for (Registration registration : kryo.codec.registrations) {
+      if (registration.type() == type) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @SuppressWarnings("unchecked") // Each takes any object of the type.
+  private Serializer<Object> fieldsOf(Class<?> type) {
+    if (Proxy.isProxyClass(type) || ClassLoader.class.isAssignableFrom(type)) {
+      return new RefusingSerializer(Refusals.closed(type, type));
+    } else if (type.isRecord()) {
+      return JdkClasses.isClosed(type)
+          ? new RefusingSerializer(Refusals.closed(type, type))
+          : new RecordFieldSerializer(type);
+    } else if (!isListed(type) && Views.isViewOfTransientState(type)) {
+      return new RefusingSerializer(Refusals.view(type));
+    }
+    boolean ordinary =
+        SerialMethods.find("readResolve", type) == null
+            && !Externalizable.class.isAssignableFrom(type);
+    Class<?> below = null;
+    for (Class<?> level = type;
+        level != null && level != Object.class;
+        level = level.getSuperclass()) {
+      if (JdkClasses.isClosed(level) && (below == null || SerialFields.hasState(level))) {
+        ordinary = false;
+        // A closed class's serial form answers for what it inherits. The other two hold only
+        // caches.
+        if (!Serializable.class.isAssignableFrom(level)
+            && (below == null
+                || !(JdkClasses.isClosed(below)
+                    || level == AbstractList.class
+                    || level == AbstractMap.class))) {
+          return new RefusingSerializer(Refusals.closed(type, level));
+        }
+      }
+      ordinary &=
+          SerialMethods.find("writeObject", level) == null
+              && SerialMethods.find("readObject", level) == null;
+      below = level;
+    }
+    return ordinary ? kryo.ordinarySerializer(type) : new SerialFormSerializer(type);
+  }
+
+  /** Refuses only when an instance is met, so that the refusal can say where. */
+  private static final class RefusingSerializer extends Serializer<Object> {
+    private final String reason;
+
+    RefusingSerializer(String reason) {
+      this.reason = reason;
+    }
+
+    @Override
+    public void write(Kryo kryo, Output out, Object value) {
+      throw ((ValueKryo) kryo).refusal(reason);
+    }
+
+    @Override
+    public Object read(Kryo kryo, Input in, Class<?> type) {
+      throw new IllegalArgumentException(reason);
+    }
+  }
+
+  /** Sends another object in a value's place. One of the same class is not replaced again. */
+  private static final class ReplacingSerializer extends Serializer<Object> {
+    private final UnaryOperator<Object> replace;
+    private final Serializer<Object> own;
+
+    ReplacingSerializer(UnaryOperator<Object> replace, Serializer<Object> own) {
+      this.replace = replace;
+      this.own = own;
+    }
+
+    @Override
+    public void write(Kryo kryo, Output out, Object value) {
+      Object replacement = replace.apply(value);
+      boolean sameClass = replacement != null && replacement.getClass() == value.getClass();
+      out.writeBoolean(sameClass);
+      if (sameClass) {
+        own.write(kryo, out, replacement);
+      } else {
+        ((ValueKryo) kryo).writePart(out, replacement);
+      }
+    }
+
+    @Override
+    public @Nullable Object read(Kryo kryo, Input in, Class<?> type) {
+      return in.readBoolean() ? own.read(kryo, in, type) : ((ValueKryo) kryo).readPart(in);
+    }
+  }
+
+  /** A class or a path. */
+  private static final class NameSerializer extends Serializer<Object> {
+    @Override
+    public void write(Kryo kryo, Output out, Object value) {
+      ValueKryo own = (ValueKryo) kryo;
+      if (value instanceof Path path && !path.getFileSystem().equals(Path.of("").getFileSystem())) {
+        throw own.refusal(
+            "The path "
+                + path
+                + " cannot travel: it is not on the default file system. Send its URI.");
+      } else if (value instanceof Class<?> type && type.isHidden()) {
+        throw own.refusal("The " + type + " cannot travel: no other JVM knows it by that name.");
+      }
+      if (value instanceof Class<?> type) {
+        own.codec.remember(type);
+      }
+      out.writeString(value instanceof Class<?> type ? type.getName() : value.toString());
+    }
+
+    @Override
+    public Object read(Kryo kryo, Input in, Class<?> type) {
+      String name = in.readString();
+      return type == Class.class ? ((ValueKryo) kryo).names.getTypeByName(name) : Path.of(name);
+    }
+  }
+}
