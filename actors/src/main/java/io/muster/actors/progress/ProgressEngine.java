@@ -44,7 +44,6 @@ public final class ProgressEngine implements Driver {
 
   private volatile boolean anyPosted;
   private volatile boolean failed;
-  ;
 
   /** {@code onFatal} hears once of a protocol or a link that threw. */
   public ProgressEngine(WorkerPool workers, Consumer<Throwable> onFatal) {

@@ -174,8 +174,10 @@ public final class Agent {
     try (ControlConnection line = ControlConnection.over(channel)) {
       if (line.receive(FromJvm.class, HELLO_TIMEOUT) instanceof FromJvm.Hello hello) {
         RankJvm jvm = jvms.get(hello.jvm());
-        if (jvm != null && connect(jvm, line)) {
+        if (jvm != null && jvm.claim()) {
+          // First, so that the launcher never hears of the program's exit before this.
           launcher.accept(new FromAgent.Connected(hello.jvm()));
+          connect(jvm, line);
           listen(jvm, line);
         }
       }
@@ -184,13 +186,12 @@ public final class Agent {
     }
   }
 
-  private synchronized boolean connect(RankJvm jvm, ControlConnection line) {
-    boolean connected = jvm.connect(line);
+  private synchronized void connect(RankJvm jvm, ControlConnection line) {
+    jvm.connect(line);
     ToJvm.Lease current = lease;
-    if (connected && current != null) {
+    if (current != null) {
       jvm.send(current);
     }
-    return connected;
   }
 
   /** The JVMs halt themselves at that time, whatever becomes of this agent. */

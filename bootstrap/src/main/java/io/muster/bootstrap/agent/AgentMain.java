@@ -13,7 +13,6 @@ import io.muster.bootstrap.control.ToAgent;
 import io.muster.bootstrap.process.ChildProcess;
 import io.muster.bootstrap.process.Console;
 import io.muster.bootstrap.process.ExitStatus;
-import io.muster.bootstrap.process.LaunchException;
 import io.muster.bootstrap.process.StandardInput;
 import io.muster.bootstrap.program.ClassPaths;
 import io.muster.bootstrap.rendezvous.Addresses;
@@ -105,13 +104,17 @@ public final class AgentMain {
     }
   }
 
-  private void prepare(Agent agent, String launcherMain) throws InterruptedException {
+  private void prepare(Agent agent, String launcherMain) {
+    ClassArchive archive = ClassArchive.NONE;
     try {
-      agent.use(
-          ClassArchive.prepare(Cache.locate(), ClassPaths.muster(), launcherMain, console::say));
-    } catch (IOException | LaunchException e) {
-      report(new FromAgent.Failed("could not be started (" + e.getMessage() + ")"));
+      archive =
+          ClassArchive.prepare(Cache.locate(), ClassPaths.muster(), launcherMain, console::say);
+    } catch (IOException | InterruptedException | RuntimeException e) {
+      console.say(
+          "%s has no class archive, so its JVMs start slowly (%s)"
+              .formatted(Addresses.hostName(), e.getMessage()));
     }
+    agent.use(archive);
   }
 
   private void report(FromAgent message) {

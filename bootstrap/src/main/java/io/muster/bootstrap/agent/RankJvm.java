@@ -32,6 +32,7 @@ final class RankJvm {
   private final CountDownLatch reaped = new CountDownLatch(1);
   private @Nullable ChildProcess process;
   private @Nullable ControlConnection line;
+  private boolean claimed;
   private boolean killed;
   private boolean begun;
   private boolean left;
@@ -78,17 +79,16 @@ final class RankJvm {
     }
   }
 
-  /**
-   * Takes the JVM's line and sends its startup message, or tells that this is no caller to be
-   * listened to.
-   */
-  synchronized boolean connect(ControlConnection opened) {
-    if (line != null || killed) {
-      return false;
-    }
+  /** Tells whether a caller is the first to say that it is this JVM. */
+  synchronized boolean claim() {
+    boolean first = !claimed && !killed;
+    claimed = true;
+    return first;
+  }
+
+  synchronized void connect(ControlConnection opened) {
     line = opened;
     opened.send(startup);
-    return true;
   }
 
   /** Notes a message from the JVM, and passes it on unless it is meant for the agent. */

@@ -37,6 +37,9 @@ public final class ClassArchive {
   private static final int KEPT = 4;
   private static final long STEP_SECONDS = 300;
 
+  /** No archive: JVMs start slowly, and work all the same. */
+  public static final ClassArchive NONE = new ClassArchive(List.of(), List.of());
+
   private final List<String> firstJvmFlags;
   private final List<String> otherJvmFlags;
 
@@ -60,7 +63,7 @@ public final class ClassArchive {
           List.of(config, "-XX:DumpLoadedClassList=" + recording), List.of(config));
     } else if (!jars.stream().allMatch(Files::isRegularFile)) {
       // The JVM archives no class from a folder.
-      return new ClassArchive(List.of(), List.of());
+      return NONE;
     }
     String key = new CacheKey().jdk().stamps(jars).name();
     Path entry = cache.entry("archives", key, KEPT, to -> record(to, jars, launcherMain, say));

@@ -130,7 +130,11 @@ final class Agents {
               console,
               supervisor.startupOf(agent).wholeLines());
       sshByHost.put(agent.index, ssh);
-      supervisor.lostTouch(agent, causeOf(ssh.awaitExit()));
+      int status = ssh.awaitExit();
+      // Ctrl-C reaches ssh as well, whose end is then no loss to report.
+      if (status != ExitStatus.SSH_FAILED || !supervisor.awaitOver(FOR_STATUS)) {
+        supervisor.lostTouch(agent, causeOf(status));
+      }
     } catch (LaunchException e) {
       supervisor.lostTouch(agent, "could not be started (" + e.getMessage() + ")");
     }

@@ -18,6 +18,9 @@ final class Lease {
   /** What is left, at most, of any lease that has been given. */
   private long leftMillis;
 
+  /** That was given since the last tick, so the next tick may count none of it. */
+  private boolean renewed;
+
   private long shortestTripNanos = Long.MAX_VALUE;
   private long aheadNanos;
   private int samples;
@@ -28,6 +31,7 @@ final class Lease {
 
   ToAgent.Ping ping(long nowNanos, long leaseMillis) {
     awaited = true;
+    renewed |= leaseMillis > leftMillis;
     leftMillis = Math.max(leftMillis, leaseMillis);
     return new ToAgent.Ping(nowNanos, leaseMillis);
   }
@@ -54,11 +58,10 @@ final class Lease {
 
   /** Counts a tick, and tells whether the lease is certainly over. */
   boolean tick(long tickMillis) {
-    // The first tick may have come right after the ping.
-    boolean over = awaited && leftMillis < 0;
-    leftMillis -= tickMillis;
+    leftMillis -= renewed ? 0 : tickMillis;
+    renewed = false;
     missedTicks += awaited ? 1 : 0;
-    return over;
+    return awaited && leftMillis < 0;
   }
 
   /** Tells whether the agent has let a whole tick pass without an answer, or is being let go. */

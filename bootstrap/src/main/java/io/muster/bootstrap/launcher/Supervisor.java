@@ -131,6 +131,10 @@ final class Supervisor {
             .map(jvm -> jvm.index)
             .toList();
     roster.liveOn(agent).forEach(jvm -> partitions.add(jvm.index, suspect, clockMillis));
+    if (!agent.retired) {
+      // A silent host with no JVM left has nothing to be judged by.
+      silentHosts.forEach(host -> hosts.retireIfEmpty(hosts.all().get(host)));
+    }
   }
 
   private void heard(Jvm jvm, FromAgent.OfJvm message) {

@@ -49,4 +49,18 @@ class LeaseTest {
 
     assertThat(lease.aheadNanos()).isEqualTo(1_000_000);
   }
+
+  @Test
+  void aLeaseThatIsShorterThanATickStillGetsAWholeOne() {
+    lease.ping(0, 50);
+    assertThat(lease.tick(100)).isFalse();
+    assertThat(lease.tick(100)).isTrue();
+  }
+
+  @Test
+  void aShortTickAfterALongOneCountsOnlyItself() {
+    lease.ping(0, 1000);
+    assertThat(lease.tick(1500)).as("began before the ping").isFalse();
+    assertThat(ticksUntilOver(100)).isEqualTo(11);
+  }
 }

@@ -155,4 +155,13 @@ class SupervisorTest {
     assertThat(told(1, ToAgent.Down.class)).containsExactly(new ToAgent.Down(0, List.of()));
     assertThat(deathsForwardedTo(1)).as("the kill is not proven yet").isEmpty();
   }
+
+  @Test
+  void aSilentHostWithNoJvmLeftIsTakenOutOfTheCluster() {
+    hear(0, new FromAgent.Exited(0, 137));
+    hear(0, new FromAgent.HungUp(0));
+    hear(1, new FromAgent.Silent(List.of(0)));
+    assertThat(told(1, ToAgent.Down.class)).containsExactly(new ToAgent.Down(0, List.of()));
+    assertThat(told(1, ToAgent.Kill.class)).isEmpty();
+  }
 }
