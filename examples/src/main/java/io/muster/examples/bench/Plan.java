@@ -33,8 +33,9 @@ record Plan(
         --svg FILE    plot them
 
       Groups and their benchmarks:
-        messages     roundtrip, bandwidth, rate (8 B, one way), pending and unexpected (an 8 B
-                     round trip beside 10,000 receives or messages on other tags)
+        messages     roundtrip, roundtrip-object (in a record), bandwidth, rate (8 B, one way),
+                     pending and unexpected (an 8 B round trip beside 10,000 receives or messages
+                     on other tags)
         collectives  barrier, allreduce-scalar, allreduce, broadcast, reduce, gather, scatter,
                      allgather, alltoall, reduce-scatter, scan, exclusive-scan
         windows      get, put, accumulate, fetch-and-op, lock
