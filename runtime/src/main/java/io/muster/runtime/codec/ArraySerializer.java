@@ -38,6 +38,11 @@ final class ArraySerializer extends Serializer<Object> {
     int length = ValueInput.readLength(in, width);
     if (type.getComponentType().isPrimitive()) {
       Object array = Array.newInstance(type.getComponentType(), length);
+      if (in instanceof ValueInput && (long) length * width <= in.limit() - in.position()) {
+        get(array, 0, length, ByteBuffer.wrap(in.getBuffer(), in.position(), length * width));
+        in.setPosition(in.position() + length * width);
+        return array;
+      }
       byte[] chunk = newChunk(length, width);
       for (int done = 0, count; done < length; done += count) {
         count = Math.min(length - done, chunk.length / width);

@@ -4,17 +4,24 @@ import com.esotericsoftware.kryo.Kryo;
 import com.esotericsoftware.kryo.Registration;
 import com.esotericsoftware.kryo.io.Output;
 import com.esotericsoftware.kryo.util.DefaultClassResolver;
+import com.esotericsoftware.kryo.util.IdentityObjectIntMap;
 import java.lang.invoke.SerializedLambda;
+import java.lang.reflect.Modifier;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Writes and finds classes by name. Only Kryo's primitives, strings, handles and lambdas have a
- * number, so that no bytes depend on what was registered, or in which order.
+ * number, so that no bytes depend on what was registered, or in which order. A name comes with a
+ * hash of the fields or constants that the bytes follow, since a stored value may outlive the build
+ * that wrote it.
  */
 @SuppressWarnings("rawtypes") // Kryo's own signatures are raw.
 final class ClassNames extends DefaultClassResolver {
@@ -23,10 +30,12 @@ final class ClassNames extends DefaultClassResolver {
 
   private final ObjectCodec codec;
   private final Map<String, Class<?>> loaded = new HashMap<>();
+  private final Map<Class<?>, String> labels = new HashMap<>();
   int lambdas;
 
   ClassNames(ObjectCodec codec) {
     this.codec = codec;
+    classToNameId = new IdentityObjectIntMap<>(8);
     for (Class<?> primitive :
         List.of(
             boolean.class,
@@ -73,10 +82,43 @@ final class ClassNames extends DefaultClassResolver {
 
   @Override
   protected void writeName(Output out, Class type, Registration known) {
-    if (classToNameId == null || !classToNameId.containsKey(type)) {
+    int id = classToNameId.get(type, nextNameId);
+    out.writeByte(NAME + 2);
+    out.writeVarInt(id, true);
+    if (id == nextNameId) {
+      classToNameId.put(type, nextNameId++);
       codec.remember(type);
+      out.writeString(labels.computeIfAbsent(type, this::labelOf));
     }
-    super.writeName(out, type, known);
+  }
+
+  private String labelOf(Class<?> type) {
+    boolean byLayout =
+        SerializerChoice.isBuiltIn(kryo.getSerializer(type))
+            && (type.isEnum() || !(type.isArray() || JdkClasses.contains(type)));
+    return byLayout ? type.getName() + "/" + layoutOf(type) : type.getName();
+  }
+
+  private static String layoutOf(Class<?> type) {
+    Stream<String> parts;
+    if (type.isEnum()) {
+      parts = Stream.of(type.getEnumConstants()).map(constant -> ((Enum<?>) constant).name());
+    } else if (type.isRecord()) {
+      parts =
+          Stream.of(type.getRecordComponents())
+              .map(part -> part.getType().getName() + " " + part.getName());
+    } else {
+      parts =
+          Stream.<Class<?>>iterate(
+                  type, level -> level != null && !JdkClasses.contains(level), Class::getSuperclass)
+              .flatMap(level -> Stream.of(level.getDeclaredFields()))
+              .filter(field -> (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0)
+              .map(field -> field.getType().getName() + " " + field.getName())
+              .sorted();
+    }
+    CRC32 hash = new CRC32();
+    hash.update(parts.toList().toString().getBytes(StandardCharsets.UTF_8));
+    return Long.toString(hash.getValue(), Character.MAX_RADIX);
   }
 
   private static boolean isNumbered(Registration known) {
@@ -88,11 +130,17 @@ final class ClassNames extends DefaultClassResolver {
   }
 
   @Override
-  protected Class<?> getTypeByName(String name) {
-    Class<?> type = loaded.get(name);
+  protected Class<?> getTypeByName(String label) {
+    Class<?> type = loaded.get(label);
     if (type == null) {
-      type = codec.load(name);
-      loaded.put(name, type);
+      String[] parts = label.split("/", 2);
+      type = codec.load(parts[0]);
+      if (parts.length > 1 && !parts[1].equals(layoutOf(type))) {
+        throw new IllegalArgumentException(
+            parts[0]
+                + " had other fields or constants where the value was written. Use the same build.");
+      }
+      loaded.put(label, type);
     }
     return type;
   }

@@ -127,7 +127,12 @@ final class HashTableForm {
     }
     // No order of insertions gives a plain table's trees their order again, so the copy is linked.
     boolean plain = type == HashMap.class || type == HashSet.class;
-    boolean hasTrees = (plain || concurrent) && orderTrees(contents);
+    boolean ordered = table instanceof LinkedHashMap || table instanceof LinkedHashSet;
+    boolean hasTrees =
+        (concurrent || (root != Hashtable.class && !ordered)) && orderTrees(contents);
+    if (hasTrees && !plain && !concurrent) {
+      throw kryo.refusal(Refusals.crowded(type));
+    }
     out.writeBoolean(plain && hasTrees);
     out.writeVarInt(contents.buckets, true);
     out.writeBytes(new byte[contents.buckets / BUCKETS_PER_BYTE]);

@@ -5,10 +5,13 @@ import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.Serializer;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
+import com.esotericsoftware.kryo.util.Util;
 import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.RecordComponent;
+import java.util.Arrays;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +22,9 @@ final class RecordFieldSerializer extends Serializer<Object> {
   private final Field[] fields;
   private final Constructor<?> constructor;
   private final @Nullable MethodHandle readResolve;
+
+  /** Whether a trial of the constructor has nothing of the sender's to change. */
+  private final boolean plain;
 
   RecordFieldSerializer(Class<?> type) {
     RecordComponent[] components = type.getRecordComponents();
@@ -36,12 +42,18 @@ final class RecordFieldSerializer extends Serializer<Object> {
       throw new KryoException(e);
     }
     readResolve = SerialMethods.find("readResolve", type);
+    plain = Arrays.stream(types).allMatch(RecordFieldSerializer::isPlain);
   }
 
   @Override
   public void write(Kryo kryo, Output out, Object record) {
-    for (Field field : fields) {
-      kryo.writeClassAndObject(out, SerialFields.get(field, record));
+    Object[] components = new Object[fields.length];
+    for (int i = 0; i < components.length; i++) {
+      components[i] = SerialFields.get(fields[i], record);
+      kryo.writeClassAndObject(out, components[i]);
+    }
+    if (plain) {
+      Object unused = rebuild(kryo, components);
     }
   }
 
@@ -51,7 +63,23 @@ final class RecordFieldSerializer extends Serializer<Object> {
     for (int i = 0; i < components.length; i++) {
       components[i] = kryo.readClassAndObject(in);
     }
-    Object record = SerialMethods.construct(constructor, components);
+    Object record = rebuild(kryo, components);
     return readResolve == null ? record : SerialMethods.call(readResolve, record);
+  }
+
+  /** No reflection can set a record's field, so a constructor that changes one again is refused. */
+  private Object rebuild(Kryo kryo, Object[] components) {
+    Object record = SerialMethods.construct(constructor, components);
+    for (int i = 0; i < components.length; i++) {
+      if (isPlain(fields[i].getType())
+          && !Objects.equals(components[i], SerialFields.get(fields[i], record))) {
+        throw ((ValueKryo) kryo).refusal(Refusals.changedByConstructor(fields[i]));
+      }
+    }
+    return record;
+  }
+
+  private static boolean isPlain(Class<?> type) {
+    return type.isPrimitive() || type == String.class || Util.isWrapperClass(type) || type.isEnum();
   }
 }

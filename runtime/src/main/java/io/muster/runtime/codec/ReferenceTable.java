@@ -2,11 +2,11 @@ package io.muster.runtime.codec;
 
 import com.esotericsoftware.kryo.Kryo;
 import com.esotericsoftware.kryo.ReferenceResolver;
+import com.esotericsoftware.kryo.util.IdentityObjectIntMap;
 import com.esotericsoftware.kryo.util.IntArray;
 import com.esotericsoftware.kryo.util.Util;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -24,7 +24,7 @@ final class ReferenceTable implements ReferenceResolver {
   private final int maxDepth;
   private Kryo kryo;
   private List<@Nullable Object> objects = new ArrayList<>();
-  private IdentityHashMap<Object, Integer> ids = new IdentityHashMap<>(8);
+  private IdentityObjectIntMap<Object> ids = new IdentityObjectIntMap<>(8);
   private IntArray depths = new IntArray();
   private BitSet shared = new BitSet();
 
@@ -57,12 +57,14 @@ final class ReferenceTable implements ReferenceResolver {
 
   /** Returns the object's number, or -1. */
   int idOf(@Nullable Object object) {
-    return ids.getOrDefault(object, -1);
+    return object == null ? -1 : ids.get(object, -1);
   }
 
   /** Makes the next write of the object a new copy. */
   void forget(@Nullable Object object) {
-    ids.remove(object);
+    if (object != null) {
+      ids.remove(object, -1);
+    }
   }
 
   /** Puts the result of {@code readResolve} in the place of an object that nothing holds yet. */
@@ -126,7 +128,7 @@ final class ReferenceTable implements ReferenceResolver {
   public void reset() {
     if (objects.size() > MAX_KEPT) {
       objects = new ArrayList<>();
-      ids = new IdentityHashMap<>(8);
+      ids = new IdentityObjectIntMap<>(8);
       depths = new IntArray();
       shared = new BitSet();
     } else if (!ids.isEmpty()) {

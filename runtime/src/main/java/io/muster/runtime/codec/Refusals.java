@@ -1,12 +1,12 @@
 package io.muster.runtime.codec;
 
 import com.esotericsoftware.kryo.KryoException;
-import com.esotericsoftware.kryo.io.KryoBufferOverflowException;
+import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 
 /** What a user reads when a value cannot travel. */
 final class Refusals {
-  private static final int MAX_BYTES = Integer.MAX_VALUE - 8;
+  static final int MAX_BYTES = Integer.MAX_VALUE - 8;
 
   private Refusals() {}
 
@@ -44,6 +44,18 @@ final class Refusals {
         + " read. Send that object, or copy the view into a collection of its own.";
   }
 
+  static String crowded(Class<?> type) {
+    return type.getName()
+        + " cannot travel: so many of its keys share a bucket that a copy would iterate in"
+        + " another order. Let it extend LinkedHashMap or LinkedHashSet.";
+  }
+
+  static String changedByConstructor(Field component) {
+    return ("%s cannot travel: its constructor would give the copy another %s. Move that"
+            + " calculation to a factory method.")
+        .formatted(component.getDeclaringClass().getName(), component.getName());
+  }
+
   static IllegalArgumentException missing(String name, ClassNotFoundException cause) {
     return new IllegalArgumentException(
         ("the class %.300s is missing here. Give every JVM the same class path, or pass the loader"
@@ -67,14 +79,10 @@ final class Refusals {
             .formatted(maxDepth));
   }
 
-  private static IllegalArgumentException tooLarge() {
-    return new IllegalArgumentException(
-        "The value takes more than the limit of 2 GiB. Send it in parts, or as a Slice.");
-  }
-
   static int checkSize(long bytes) {
     if (bytes > MAX_BYTES) {
-      throw tooLarge();
+      throw new IllegalArgumentException(
+          "The value takes more than the limit of 2 GiB. Send it in parts, or as a Slice.");
     }
     return (int) bytes;
   }
@@ -90,8 +98,7 @@ final class Refusals {
     }
     if (cause instanceof OutOfMemoryError error) {
       throw error;
-    } else if (cause instanceof KryoBufferOverflowException) {
-      return tooLarge();
+
     } else if (cause instanceof StackOverflowError) {
       return new IllegalArgumentException(
           ("The value is too deep for this thread's stack, although muster.object-depth is %d."

@@ -1,7 +1,6 @@
 package io.muster.runtime.codec;
 
 import com.esotericsoftware.kryo.io.Input;
-import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.NotActiveException;
@@ -26,8 +25,9 @@ final class SerialInput extends ObjectInputStream {
   private final Input in;
   private final Object target;
   private final @Nullable SerialFields fields;
-  private final DataBlock block = new DataBlock();
-  private final DataInputStream data = new DataInputStream(block);
+  private final DataInputStream data = new DataInputStream(this);
+
+  /** The next item's tag. That of a block counts down as the block is read. */
   private int next = UNREAD;
 
   SerialInput(
@@ -54,18 +54,18 @@ final class SerialInput extends ObjectInputStream {
 
   /** Reads what the method left unread, since later objects may refer to it. */
   void skipToEnd() throws IOException {
-    for (block.load(DataBlock.EMPTY); peek() != SerialOutput.END; block.load(DataBlock.EMPTY)) {
+    while (peek() != SerialOutput.END) {
       switch (next) {
-        case SerialOutput.DATA -> data();
+        case SerialOutput.OBJECT -> readObjectOverride();
         case SerialOutput.FIELDS -> readValues();
-        default -> readObjectOverride();
+        default -> read();
       }
     }
   }
 
   @Override
   protected Object readObjectOverride() throws IOException {
-    if (available() > 0 || peek() != SerialOutput.OBJECT) {
+    if (peek() != SerialOutput.OBJECT) {
       throw SerialMethods.noObjectHere(available() == 0);
     }
     next = UNREAD;
@@ -94,93 +94,97 @@ final class SerialInput extends ObjectInputStream {
 
   @Override
   public boolean readBoolean() throws IOException {
-    return data().readBoolean();
+    return data.readBoolean();
   }
 
   @Override
   public byte readByte() throws IOException {
-    return data().readByte();
+    return data.readByte();
   }
 
   @Override
   public char readChar() throws IOException {
-    return data().readChar();
+    return data.readChar();
   }
 
   @Override
   public short readShort() throws IOException {
-    return data().readShort();
+    return data.readShort();
   }
 
   @Override
   public int readInt() throws IOException {
-    return data().readInt();
+    return data.readInt();
   }
 
   @Override
   public long readLong() throws IOException {
-    return data().readLong();
+    return data.readLong();
   }
 
   @Override
   public float readFloat() throws IOException {
-    return data().readFloat();
+    return data.readFloat();
   }
 
   @Override
   public double readDouble() throws IOException {
-    return data().readDouble();
+    return data.readDouble();
   }
 
   @Override
   public int readUnsignedByte() throws IOException {
-    return data().readUnsignedByte();
+    return data.readUnsignedByte();
   }
 
   @Override
   public int readUnsignedShort() throws IOException {
-    return data().readUnsignedShort();
+    return data.readUnsignedShort();
   }
 
   @Override
   public String readUTF() throws IOException {
-    return data().readUTF();
+    return data.readUTF();
   }
 
   @Override
-  public int read() throws IOException {
-    return data().read();
+  public int read() {
+    return take(1) == 0 ? -1 : in.readByteUnsigned();
   }
 
   @Override
-  public int read(byte[] bytes, int offset, int length) throws IOException {
-    return length == 0 ? 0 : data().read(bytes, offset, length);
+  public int read(byte[] bytes, int offset, int length) {
+    int done = 0;
+    for (int count; (count = take(length - done)) > 0; done += count) {
+      in.readBytes(bytes, offset + done, count);
+    }
+    return done == 0 && length > 0 ? -1 : done;
   }
 
   @Override
   public void readFully(byte[] bytes) throws IOException {
-    data().readFully(bytes);
+    data.readFully(bytes);
   }
 
   @Override
   public void readFully(byte[] bytes, int offset, int length) throws IOException {
-    data().readFully(bytes, offset, length);
+    data.readFully(bytes, offset, length);
   }
 
   @Override
   public int skipBytes(int count) throws IOException {
-    return data().skipBytes(count);
+    return data.skipBytes(count);
   }
 
   @Override
-  public int available() throws IOException {
-    return data().available();
+  public int available() {
+    return in.validateArrayLength(Math.max(0, peek() - SerialOutput.FIELDS));
   }
 
   @Override
   @SuppressWarnings("deprecation") // DataInput has it.
   public String readLine() throws IOException {
-    return data().readLine();
+    return data.readLine();
   }
 
   @Override
@@ -203,40 +207,20 @@ final class SerialInput extends ObjectInputStream {
     return fields;
   }
 
-  private DataInputStream data() {
-    if (block.available() == 0 && peek() == SerialOutput.DATA) {
-      next = UNREAD;
-      block.load(in.readBytes(ValueInput.readLength(in, 1)));
+  /** Returns how many of the wanted bytes the present block has, and counts them as read. */
+  private int take(int wanted) {
+    int count = Math.min(wanted, available());
+    if (count > 0) {
+      next = next - count == SerialOutput.FIELDS ? UNREAD : next - count;
     }
-    return data;
+    return count;
   }
 
   private int peek() {
     if (next == UNREAD) {
-      next = in.readByteUnsigned();
+      next = Objects.checkIndex(in.readVarInt(true), Integer.MAX_VALUE);
     }
     return next;
-  }
-
-  private static final class DataBlock extends ByteArrayInputStream {
-    static final byte[] EMPTY = {};
-
-    DataBlock() {
-      super(EMPTY);
-    }
-
-    void load(byte[] bytes) {
-      buf = bytes;
-      pos = 0;
-      count = bytes.length;
-    }
-
-    /** Asked before every item, so it takes no lock. */
-    @Override
-    @SuppressWarnings("UnsynchronizedOverridesSynchronized")
-    public int available() {
-      return count - pos;
-    }
   }
 
   private static final class ReadValues extends GetField {

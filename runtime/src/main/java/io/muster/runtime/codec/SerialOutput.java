@@ -1,13 +1,14 @@
 package io.muster.runtime.codec;
 
 import com.esotericsoftware.kryo.io.Output;
-import java.io.ByteArrayOutputStream;
+import java.io.BufferedOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.NotActiveException;
 import java.io.NotSerializableException;
 import java.io.ObjectOutput;
 import java.io.ObjectOutputStream;
+import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,16 +17,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class SerialOutput extends ObjectOutputStream {
   static final int END = 0;
-  static final int DATA = 1;
-  static final int OBJECT = 2;
-  static final int FIELDS = 3;
+  static final int OBJECT = 1;
+
+  /** A higher tag begins a block of primitive data, and exceeds this one by the block's length. */
+  static final int FIELDS = 2;
 
   private final ValueKryo kryo;
   private final Output out;
   private final Object target;
   private final @Nullable SerialFields fields;
-  private final ByteArrayOutputStream block = new ByteArrayOutputStream();
-  private final DataOutputStream data = new DataOutputStream(block);
+  private final DataOutputStream data =
+      new DataOutputStream(new BufferedOutputStream(new BlockSink(), 256));
   private @Nullable WrittenValues pending;
 
   SerialOutput(ValueKryo kryo, Output out, Object target, @Nullable SerialFields fields)
@@ -41,18 +43,18 @@ final class SerialOutput extends ObjectOutputStream {
     }
   }
 
-  void end() {
+  void end() throws IOException {
     begin(END);
   }
 
   @Override
-  protected void writeObjectOverride(Object value) {
+  protected void writeObjectOverride(Object value) throws IOException {
     begin(OBJECT);
     kryo.writeClassAndObject(out, value);
   }
 
   @Override
-  public void writeUnshared(Object value) {
+  public void writeUnshared(Object value) throws IOException {
     kryo.references.forget(value);
     writeObjectOverride(value);
     kryo.references.forget(value);
@@ -132,18 +134,18 @@ final class SerialOutput extends ObjectOutputStream {
   }
 
   @Override
-  public void write(int value) {
-    block.write(value);
+  public void write(int value) throws IOException {
+    data.write(value);
   }
 
   @Override
-  public void write(byte[] bytes) {
-    block.writeBytes(bytes);
+  public void write(byte[] bytes) throws IOException {
+    data.write(bytes);
   }
 
   @Override
-  public void write(byte[] bytes, int offset, int length) {
-    block.write(bytes, offset, length);
+  public void write(byte[] bytes, int offset, int length) throws IOException {
+    data.write(bytes, offset, length);
   }
 
   @Override
@@ -167,14 +169,22 @@ final class SerialOutput extends ObjectOutputStream {
     return fields;
   }
 
-  private void begin(int item) {
-    if (block.size() > 0) {
-      out.writeByte(DATA);
-      out.writeVarInt(block.size(), true);
-      out.writeBytes(block.toByteArray());
-      block.reset();
-    }
+  private void begin(int item) throws IOException {
+    data.flush();
     out.writeByte(item);
+  }
+
+  private final class BlockSink extends OutputStream {
+    @Override
+    public void write(int value) {
+      write(new byte[] {(byte) value}, 0, 1);
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) {
+      out.writeVarInt(FIELDS + length, true);
+      out.writeBytes(bytes, offset, length);
+    }
   }
 
   private static final class WrittenValues extends PutField {

@@ -6,23 +6,78 @@ import com.esotericsoftware.kryo.Serializer;
 import com.esotericsoftware.kryo.SerializerFactory;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
+import com.esotericsoftware.kryo.serializers.CollectionSerializer;
 import com.esotericsoftware.kryo.serializers.DefaultSerializers;
+import com.esotericsoftware.kryo.serializers.OptionalSerializers;
+import com.esotericsoftware.kryo.serializers.TimeSerializers;
 import java.io.Externalizable;
 import java.io.Serializable;
 import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.util.AbstractList;
 import java.util.AbstractMap;
+import java.util.ArrayList;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The policy, the same at both ends: which classes travel, and by which serializer. */
 @SuppressWarnings({"rawtypes", "unchecked"}) // Kryo's own signatures are raw.
 final class SerializerChoice implements SerializerFactory<Serializer<?>> {
+  /** Kryo's serializers for these lose nothing, and are quicker than the serial forms. */
+  private static final Set<Class<?>> LEFT_TO_KRYO =
+      Set.of(
+          ArrayList.class,
+          BigInteger.class,
+          BigDecimal.class,
+          Instant.class,
+          Duration.class,
+          LocalDate.class,
+          LocalTime.class,
+          LocalDateTime.class,
+          Optional.class,
+          OptionalInt.class,
+          OptionalLong.class,
+          OptionalDouble.class);
+
+  private static final ClassValue<Boolean> BUILT_IN =
+      new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+          return type != DefaultSerializers.KryoSerializableSerializer.class
+              && Set.of(
+                      DefaultSerializers.class,
+                      TimeSerializers.class,
+                      OptionalSerializers.class,
+                      CollectionSerializer.class,
+                      SerializerChoice.class,
+                      OrdinarySerializer.class,
+                      StatelessSerializer.class,
+                      RecordFieldSerializer.class,
+                      ArraySerializer.class,
+                      LambdaSerializer.class,
+                      SerialFormSerializer.class,
+                      HandleSerializer.class)
+                  .contains(Objects.requireNonNullElse(type.getDeclaringClass(), type));
+        }
+      };
+
   private final ValueKryo kryo;
   private boolean registeredOnly;
 
@@ -62,17 +117,9 @@ final class SerializerChoice implements SerializerFactory<Serializer<?>> {
     return new RefusingSerializer(Refusals.unregistered(type));
   }
 
-  boolean isBuiltIn(Serializer<?> serializer) {
-    Class<?> type = serializer.getClass();
-    return type.getNestHost() == DefaultSerializers.class
-        ? type != DefaultSerializers.KryoSerializableSerializer.class
-        : serializer instanceof OrdinarySerializer
-            || serializer instanceof RecordFieldSerializer
-            || serializer instanceof ArraySerializer
-            || serializer instanceof LambdaSerializer
-            || serializer instanceof SerialFormSerializer
-            || serializer instanceof ReplacingSerializer
-            || serializer instanceof HandleSerializer;
+  /** Returns whether it is known to leave alone what it has written. */
+  static boolean isBuiltIn(Serializer<?> serializer) {
+    return BUILT_IN.get(serializer.getClass());
   }
 
   static boolean refuses(Kryo kryo, Class<?> type) {
@@ -82,9 +129,8 @@ final class SerializerChoice implements SerializerFactory<Serializer<?>> {
   /** Kryo's own defaults serve the rest. */
   @Override
   public boolean isSupported(Class type) {
-    return !JdkClasses.contains(type)
-        || !(type.getName().startsWith("java.util.Optional")
-            || Charset.class.isAssignableFrom(type));
+    return !LEFT_TO_KRYO.contains(type)
+        && !(JdkClasses.contains(type) && Charset.class.isAssignableFrom(type));
   }
 
   @Override
@@ -144,6 +190,7 @@ final class SerializerChoice implements SerializerFactory<Serializer<?>> {
     boolean ordinary =
         SerialMethods.find("readResolve", type) == null
             && !Externalizable.class.isAssignableFrom(type);
+    boolean stateless = true;
     Class<?> below = null;
     for (Class<?> level = type;
         level != null && level != Object.class;
@@ -163,9 +210,13 @@ final class SerializerChoice implements SerializerFactory<Serializer<?>> {
       ordinary &=
           SerialMethods.find("writeObject", level) == null
               && SerialMethods.find("readObject", level) == null;
+      stateless &= !SerialFields.hasState(level);
       below = level;
     }
-    return ordinary ? kryo.ordinarySerializer(type) : new SerialFormSerializer(type);
+    if (!ordinary) {
+      return new SerialFormSerializer(type);
+    }
+    return stateless ? new StatelessSerializer(this::admits) : kryo.ordinarySerializer(type);
   }
 
   /** Refuses only when an instance is met, so that the refusal can say where. */

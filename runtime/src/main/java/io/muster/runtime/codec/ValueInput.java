@@ -48,9 +48,10 @@ final class ValueInput extends Input {
     return count;
   }
 
+  /** A collection that begins small grows only with the elements that are really there. */
   @Override
   public int clampSize(int count) {
-    return (int) Math.min(count, length - total());
+    return Math.min(count, 256);
   }
 
   /** Kryo moves the unread bytes before it finds that there are too few, and they are not ours. */

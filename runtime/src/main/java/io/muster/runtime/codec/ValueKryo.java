@@ -165,7 +165,9 @@ final class ValueKryo extends Kryo {
   public com.esotericsoftware.kryo.Registration writeClass(Output out, Class type) {
     com.esotericsoftware.kryo.Registration registration = super.writeClass(out, type);
     // A user's serializer may change an array after it has handed it over.
-    if (output != null && registration != null && !choice.isBuiltIn(registration.getSerializer())) {
+    if (output != null
+        && registration != null
+        && !SerializerChoice.isBuiltIn(registration.getSerializer())) {
       output.stopDeferring();
     }
     return registration;

@@ -7,6 +7,7 @@ import java.io.OutputStream;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +63,18 @@ final class ValueOutput extends Output {
       done = gap.position();
     }
     return whole.put(buffer, done, position - done).array();
+  }
+
+  /** Kryo's doubling overflows at 1 GiB, and then never ends. */
+  @Override
+  protected boolean require(int required) {
+    if (outputStream != null || capacity - position >= required) {
+      return super.require(required);
+    }
+    int needed = Refusals.checkSize((long) position + required);
+    capacity = (int) Math.max(needed, Math.min(2L * capacity, Refusals.MAX_BYTES));
+    buffer = Arrays.copyOf(buffer, capacity);
+    return true;
   }
 
   /** Unlike Kryo's, this leaves the flushing of the stream to its owner. */

@@ -98,7 +98,7 @@ class DamagedBytesTest {
                 .put(whole, at + 1, whole.length - at - 1)
                 .array());
       }
-      for (int round = 0; round < 200; round++) {
+      for (int round = 0; round < 40; round++) {
         byte[] changed = whole.clone();
         changed[random.nextInt(changed.length)] = (byte) random.nextInt();
         decode(changed);

@@ -8,7 +8,9 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Hashtable;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,9 +28,26 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Copies that are easy to get nearly right. */
-@SuppressWarnings("IdentityHashMapUsage")
+@SuppressWarnings({"IdentityHashMapUsage", "JdkObsolete"})
 class EquivalenceTest {
   private record Link(List<Object> next) {}
+
+  private record Doubled(int amount) {
+    Doubled {
+      amount *= 2;
+    }
+  }
+
+  private static final class Rule {
+    static final Rule ONLY = new Rule();
+  }
+
+  private static final class Slot {
+    static final Object EMPTY = new Object();
+    final Object lock = new Object();
+    final Object content = EMPTY;
+    final Rule rule = Rule.ONLY;
+  }
 
   private record Shouted(String text) {
     @Override
@@ -232,5 +251,39 @@ class EquivalenceTest {
       all.stream().filter(other -> !other.equals(vertex)).forEach(vertex.adjacent::add);
     }
     return all.get(0);
+  }
+
+  @Test
+  void aMarkerOrASingletonArrivesAsItsConstantAndALockAsACopy() {
+    Slot slot = new Slot();
+    Slot copy = Copies.of(slot);
+    assertThat(copy.content).isSameAs(Slot.EMPTY);
+    assertThat(copy.rule).isSameAs(Rule.ONLY);
+    assertThat(copy.lock).isNotNull().isNotSameAs(slot.lock);
+  }
+
+  @Test
+  void aRecordWhoseConstructorWouldChangeItAgainIsRefused() {
+    ObjectCodec codec = new ObjectCodec(List.of(), Copies.LOADER, 9);
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> codec.encode(new Doubled(1), Handles.NONE))
+        .withMessageContaining("another amount");
+    assertThat(Copies.of(new Doubled(0)).amount()).isZero();
+  }
+
+  @Test
+  void keysThatShareABucketKeepTheirOrderOrAreRefused() {
+    Map<Long, Integer> subclass = new HashMap<>() {};
+    for (Map<Long, Integer> map :
+        List.<Map<Long, Integer>>of(
+            new HashMap<>(), new ConcurrentHashMap<>(), new Hashtable<>())) {
+      // Both halves alike make a hash code of zero.
+      new Random(1).longs(40, 0, 1000).forEach(half -> map.put(half << 32 | half, 0));
+      assertThat(Copies.of(map).keySet()).containsExactlyElementsOf(map.keySet());
+      subclass.putAll(map);
+    }
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Copies.of(subclass))
+        .withMessageContaining("share a bucket");
   }
 }

@@ -233,4 +233,31 @@ class OwnFormTest {
         .withMessageContaining("serial filter");
     Samples.exact().forEach(value -> assertThat(Copies.of(codec, value)).isEqualTo(value));
   }
+
+  @Test
+  void aSerializerMayChangeAnArrayThatItHasWritten() {
+    ObjectCodec codec =
+        setUpBy(
+            false,
+            kryo ->
+                kryo.register(
+                    RoomKey.class,
+                    new Serializer<RoomKey>() {
+                      @Override
+                      public void write(Kryo own, Output out, RoomKey key) {
+                        int[] scratch = new int[1000];
+                        scratch[0] = key.number;
+                        own.writeObject(out, scratch);
+                        scratch[0] = -1;
+                      }
+
+                      @Override
+                      public RoomKey read(Kryo own, Input in, Class<? extends RoomKey> type) {
+                        RoomKey key = new RoomKey();
+                        key.number = own.readObject(in, int[].class)[0];
+                        return key;
+                      }
+                    }));
+    assertKeyTravels(codec, new RoomKey());
+  }
 }

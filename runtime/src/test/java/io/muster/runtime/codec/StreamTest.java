@@ -1,5 +1,6 @@
 package io.muster.runtime.codec;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -8,15 +9,65 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
 import java.io.OutputStream;
+import java.io.Serializable;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Values that are written to a stream, and read later by another codec. */
 class StreamTest {
   @SuppressWarnings("ArrayRecordComponent")
   private record Grid(String name, double[] cells) {}
+
+  record SizeA(int width, int height) {}
+
+  record SizeB(int height, int width) {}
+
+  enum ToneA {
+    LOW,
+    HIGH
+  }
+
+  enum ToneB {
+    HIGH,
+    LOW
+  }
+
+  static final class CountA {
+    int sent;
+  }
+
+  static final class CountB {
+    int lost;
+  }
+
+  private static final class Series implements Serializable {
+    static final int LENGTH = 100_000;
+    transient Runnable afterWriting;
+    transient long sum;
+
+    private void writeObject(ObjectOutputStream out) throws IOException {
+      out.writeByte(1);
+      for (long i = 0; i < LENGTH; i++) {
+        out.writeLong(i);
+      }
+      afterWriting.run();
+    }
+
+    private void readObject(ObjectInputStream in) throws IOException {
+      assertThat(in.readByte()).isOne();
+      while (in.available() > 0) {
+        sum += in.readLong();
+      }
+    }
+  }
 
   private static final class Counter {
     int count = 3;
@@ -81,5 +132,42 @@ class StreamTest {
     byte[] bytes = other.encode(value, Handles.NONE);
     assertThat(bytes).isEqualTo(codec.encode(value, Handles.NONE));
     assertThat(((Counter) ((List<?>) codec.decode(bytes, Handles.NONE)).get(0)).count).isEqualTo(3);
+  }
+
+  @Test
+  void aSerialFormReachesTheStreamWhileItIsBeingWritten() throws IOException {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    Series series = new Series();
+    series.afterWriting = () -> assertThat(out.size()).isGreaterThan(Series.LENGTH * 7);
+    codec.write(series, Handles.NONE, out);
+    Series copy =
+        (Series) codec.read(new ByteArrayInputStream(out.toByteArray()), out.size(), Handles.NONE);
+    assertThat(copy.sum).isEqualTo(LongStream.range(0, Series.LENGTH).sum());
+  }
+
+  @Test
+  void aValueIsRefusedByABuildWhoseFieldsOrConstantsDiffer() {
+    for (Object value : List.of(new SizeA(1, 2), ToneA.LOW, new CountA())) {
+      // The twin's name is as long, so these are the bytes that an older twin would have written.
+      String name = value.getClass().getSimpleName();
+      String twin = name.substring(0, name.length() - 1) + "B";
+      byte[] bytes =
+          new String(codec.encode(value, Handles.NONE), ISO_8859_1)
+              .replace(name, twin)
+              .getBytes(ISO_8859_1);
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> codec.decode(bytes, Handles.NONE))
+          .withMessageContaining(twin + " had other fields or constants");
+    }
+  }
+
+  @Test
+  @Tag("soak")
+  void aValueMayGrowPastOneGibibyte() {
+    Set<String> texts = new HashSet<>();
+    for (int i = 0; i < 11; i++) {
+      texts.add(i + "x".repeat(100 << 20));
+    }
+    assertThat(codec.encode(texts, Handles.NONE).length).isGreaterThan(1 << 30);
   }
 }
