@@ -37,7 +37,22 @@
         <type>pom</type>
         <scope>import</scope>
       </dependency>
-      <!-- The version that Pekko's remoting brings. -->
+      <dependency>
+        <groupId>com.esotericsoftware</groupId>
+        <artifactId>kryo</artifactId>
+        <version>5.7.1</version>
+      </dependency>
+      <!-- This and the next two are the versions that Pekko brings. -->
+      <dependency>
+        <groupId>com.typesafe</groupId>
+        <artifactId>config</artifactId>
+        <version>1.4.9</version>
+      </dependency>
+      <dependency>
+        <groupId>org.scala-lang</groupId>
+        <artifactId>scala-library</artifactId>
+        <version>2.13.18</version>
+      </dependency>
       <dependency>
         <groupId>org.agrona</groupId>
         <artifactId>agrona</artifactId>
@@ -165,6 +180,26 @@
                   <compilerArgs combine.children="append">
                     <arg>${errorprone} -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=io.muster</arg>
                   </compilerArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <version>3.8.1</version>
+            <executions>
+              <!-- Every library that a module imports is declared in its own POM. -->
+              <execution>
+                <phase>process-test-classes</phase>
+                <goals>
+                  <goal>analyze-only</goal>
+                </goals>
+                <configuration>
+                  <failOnWarning>true</failOnWarning>
+                  <ignoredUnusedDeclaredDependencies>*</ignoredUnusedDeclaredDependencies>
+                  <ignoredNonTestScopedDependencies>*</ignoredNonTestScopedDependencies>
+                  <!-- Muster's own modules, and the parts of JUnit, come as a whole. -->
+                  <ignoredUsedUndeclaredDependencies>io.muster,org.junit.*,org.opentest4j</ignoredUsedUndeclaredDependencies>
                 </configuration>
               </execution>
             </executions>

@@ -14,7 +14,6 @@
     <dependency>
       <groupId>com.esotericsoftware</groupId>
       <artifactId>kryo</artifactId>
-      <version>5.7.1</version>
     </dependency>
     <dependency>
       <groupId>org.agrona</groupId>

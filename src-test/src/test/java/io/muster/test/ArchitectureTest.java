@@ -3,13 +3,19 @@ package io.muster.test;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ArchitectureTest {
   private static final String[] RUNTIME = {"io.muster", "io.muster.runtime.."};
@@ -36,6 +42,78 @@ class ArchitectureTest {
         .mayOnlyBeAccessedByLayers("examples")
         .whereLayer("actors")
         .mayOnlyBeAccessedByLayers("bootstrap")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void theRuntimesPackagesUseOnlyThoseBelowThem() {
+    assertLayers(
+        "io.muster.runtime",
+        "settings data codec link transport",
+        "group event control",
+        "matching collective barrier task window recovery",
+        "communicator",
+        "status termination run",
+        "facade resilient");
+  }
+
+  @Test
+  void theActorsPackagesUseOnlyThoseBelowThem() {
+    assertLayers(
+        "io.muster.actors",
+        "security system spec threads",
+        "progress",
+        "cluster link membership barrier worker rank",
+        "node");
+  }
+
+  /** Each layer names its packages, and both are listed from the bottom up. */
+  private static void assertLayers(String module, String... layers) {
+    List<String> order =
+        Stream.of(layers)
+            .flatMap(layer -> Stream.of(layer.split(" ")))
+            .map(name -> module + "." + name)
+            .toList();
+    List<JavaClass> classes =
+        PRODUCT.stream().filter(type -> type.getPackageName().startsWith(module)).toList();
+    assertThat(order)
+        .as("the packages that have a layer")
+        .containsAll(classes.stream().map(JavaClass::getPackageName).distinct().toList());
+    assertThat(
+            classes.stream()
+                .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
+                .filter(
+                    use ->
+                        order.indexOf(use.getTargetClass().getBaseComponentType().getPackageName())
+                            > order.indexOf(use.getOriginClass().getPackageName())))
+        .as("uses of a higher package")
+        .isEmpty();
+  }
+
+  /** The API's value types are every layer's vocabulary, so {@code io.muster} itself is in none. */
+  @ParameterizedTest
+  @ValueSource(strings = {"runtime", "actors", "bootstrap", "examples"})
+  void noPackagesOfAModuleUseEachOtherInACycle(String module) {
+    slices().matching("io.muster." + module + ".(*)..").should().beFreeOfCycles().check(PRODUCT);
+  }
+
+  @Test
+  void noTwoClassesShareASimpleName() {
+    assertThat(
+            PRODUCT.stream()
+                .filter(JavaClass::isTopLevelClass)
+                .map(JavaClass::getSimpleName)
+                .filter(name -> !name.equals("package-info")))
+        .doesNotHaveDuplicates();
+  }
+
+  @Test
+  void shutdownHooksAreOnlyForProcessesThatMusterStarts() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("..bootstrap.cli", "..bootstrap.launched", "..examples..")
+        .should()
+        .callMethod(Runtime.class, "addShutdownHook", Thread.class)
         .check(PRODUCT);
   }
 

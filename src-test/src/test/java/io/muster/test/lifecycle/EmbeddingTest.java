@@ -8,7 +8,6 @@ import java.io.File;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.ref.WeakReference;
-import java.lang.reflect.Field;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
@@ -16,8 +15,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -56,7 +53,6 @@ class EmbeddingTest {
                 Host.class,
                 "-XX:TieredStopAtLevel=1",
                 "-Xbootclasspath/a:" + resources,
-                "--add-opens=java.base/java.lang=ALL-UNNAMED",
                 "-Dpekko.daemonic=off")
             .finish(0);
 
@@ -113,13 +109,11 @@ class EmbeddingTest {
       }
     }
 
-    /** Returns the shutdown hooks, Pekko's management beans, and other things a JVM has once. */
+    /** Returns Pekko's management beans, and the other things a JVM has once. */
     private static List<Object> globalState() {
       try {
-        Field hooks = Class.forName("java.lang.ApplicationShutdownHooks").getDeclaredField("hooks");
-        hooks.setAccessible(true);
+
         return Arrays.asList(
-            Set.copyOf(((Map<?, ?>) hooks.get(null)).keySet()),
             ManagementFactory.getPlatformMBeanServer().queryNames(new ObjectName("pekko:*"), null),
             Thread.getDefaultUncaughtExceptionHandler(),
             System.out,

@@ -121,7 +121,7 @@ final class ApiSurface {
     } else if (Modifier.isStatic(flags)
         && (field.getType().isPrimitive() || field.getType() == String.class)) {
       // The compiler copies such a value into the user's class.
-      field.setAccessible(true);
+
       line += " = " + field.get(null);
     }
     add(line);
