@@ -10,6 +10,7 @@ import io.muster.bootstrap.launched.LaunchedJvm;
 import io.muster.bootstrap.rendezvous.Addresses;
 import io.muster.bootstrap.rendezvous.HostPort;
 import io.muster.bootstrap.rendezvous.NodeOptions;
+import io.muster.bootstrap.rendezvous.NodeOptionsSource;
 import io.muster.bootstrap.rendezvous.RendezvousClient;
 import io.muster.bootstrap.scheduler.ScheduledProcess;
 import io.muster.bootstrap.scheduler.Schedulers;
@@ -53,7 +54,7 @@ public final class Muster {
    * This JVM's part in a job. Not thread-safe. Every method but {@link #run} and {@link #start}
    * returns this builder. No argument may be null.
    */
-  public static final class Builder {
+  public static final class Builder extends NodeOptionsSource {
     private static final int MAX_COUNT = 1_000_000;
 
     private final Map<String, String> settings = new LinkedHashMap<>();
@@ -261,7 +262,13 @@ public final class Muster {
       return node;
     }
 
-    private NodeOptions nodeOptions(Map<String, String> overrides) {
+    /**
+     * Not for programs.
+     *
+     * @hidden
+     */
+    @Override
+    protected NodeOptions nodeOptions(Map<String, String> overrides) {
       Map<String, String> chosen = new LinkedHashMap<>();
       for (String key : System.getProperties().stringPropertyNames()) {
         if (key.startsWith("muster.")) {

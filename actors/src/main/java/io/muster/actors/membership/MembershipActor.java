@@ -14,6 +14,7 @@ import io.muster.runtime.group.Death;
 import io.muster.runtime.recovery.MembershipMessage;
 import io.muster.runtime.settings.Setting;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -37,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  * first.
  */
 public final class MembershipActor {
-  private static final Duration TICK = Duration.ofMillis(500);
+  private static final Duration LONGEST_TICK = Duration.ofMillis(500);
   private static final String SILENT = "stopped answering";
 
   public sealed interface Command {}
@@ -157,7 +158,7 @@ public final class MembershipActor {
     } else if (command instanceof Heard heard && quorumTimer != null) {
       quorumTimer.onMessage(heard.jvm(), heard.message());
     } else if (command instanceof Tick && quorumTimer != null) {
-      context.scheduleOnce(TICK, context.getSelf(), command);
+      context.scheduleOnce(tick(), context.getSelf(), command);
       lookForExits();
       quorumTimer.tick(System.nanoTime());
     }
@@ -298,6 +299,11 @@ public final class MembershipActor {
   private void leave(String why) {
     shutOut = true;
     fail.accept(why);
+  }
+
+  /** Well under the fifth of the timeout by which the loser of a vote gives up first. */
+  private Duration tick() {
+    return Collections.min(List.of(LONGEST_TICK, silence().dividedBy(20)));
   }
 
   private Duration silence() {

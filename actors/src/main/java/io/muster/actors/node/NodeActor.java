@@ -36,6 +36,9 @@ public final class NodeActor {
     /** Comes before the layers that are left are stopped. */
     void onFailure(String layer, @Nullable Throwable cause);
 
+    /** A layer has ended before its deadline, on request or by failing. */
+    default void onLayerStopped(String layer) {}
+
     /** {@code late} names the layers that missed their deadline, and may still be running. */
     void onStopped(List<String> late);
   }
@@ -97,6 +100,7 @@ public final class NodeActor {
       return Behaviors.same();
     }
     spawned.set(layer, null);
+    observer.onLayerStopped(layers.get(layer).name());
     if (!stopping) {
       observer.onFailure(
           layers.get(layer).name(), ended instanceof ChildFailed failed ? failed.getCause() : null);

@@ -14,6 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What the program has chosen for its node, before it knows its place in the job. */
 public record NodeOptions(Settings settings, ObjectCodec codec, ClassLoader classLoader) {
+  public static NodeOptions of(NodeOptionsSource builder, Map<String, String> overrides) {
+    return builder.nodeOptions(overrides);
+  }
+
   /** Returns Muster's version, which its classes know only when they come from a jar. */
   public static String version() {
     return Objects.requireNonNullElse(

@@ -13,7 +13,7 @@ final class HandleSerializer extends Serializer<Object> {
     ValueKryo own = (ValueKryo) kryo;
     Object token;
     try {
-      token = own.handles.export((Handle) handle);
+      token = own.handles.export(((Handle) handle).original());
     } catch (IllegalArgumentException e) {
       throw own.refusal(String.valueOf(e.getMessage()));
     }
