@@ -262,11 +262,7 @@ public final class Muster {
       return node;
     }
 
-    /**
-     * Not for programs.
-     *
-     * @hidden
-     */
+    /** Internal: the test kit reads the choices through this. */
     @Override
     protected NodeOptions nodeOptions(Map<String, String> overrides) {
       Map<String, String> chosen = new LinkedHashMap<>();
