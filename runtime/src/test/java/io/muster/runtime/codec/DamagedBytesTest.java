@@ -5,12 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import com.esotericsoftware.kryo.io.Output;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -63,26 +61,8 @@ class DamagedBytesTest {
 
   @Test
   void damagedBytesAndHugeLengthsNeedNoLargeHeap(@TempDir Path folder) throws Exception {
-    Path log = folder.resolve("log");
-    Process child =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx24m",
-                "-XX:+UseSerialGC",
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+ExitOnOutOfMemoryError",
-                "-cp",
-                System.getProperty("java.class.path"),
-                DamagedBytesTest.class.getName())
-            .redirectErrorStream(true)
-            .redirectOutput(log.toFile())
-            .start();
-    try {
-      assertThat(child.waitFor(2, TimeUnit.MINUTES)).isTrue();
-      assertThat(child.exitValue()).as(Files.readString(log)).isZero();
-    } finally {
-      child.destroyForcibly();
-    }
+    ChildJvm.assertSucceeds(
+        DamagedBytesTest.class, folder, "-Xmx24m", "-XX:+ExitOnOutOfMemoryError");
   }
 
   /** Ends normally only if each input gives a value or an IllegalArgumentException. */

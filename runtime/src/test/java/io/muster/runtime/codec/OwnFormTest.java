@@ -21,7 +21,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -197,34 +196,16 @@ class OwnFormTest {
   @Test
   void theSerialFilterBindsBothEndsButNotTheCommonCollections(@TempDir Path folder)
       throws Exception {
-    Path bytes =
-        Files.write(
-            folder.resolve("bytes"),
-            new ObjectCodec(List.of(), Copies.LOADER, 9).encode(new Tally(), Handles.NONE));
-    Path log = folder.resolve("log");
-    Process child =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Djdk.serialFilter=!*",
-                "-cp",
-                System.getProperty("java.class.path"),
-                OwnFormTest.class.getName(),
-                bytes.toString())
-            .redirectErrorStream(true)
-            .redirectOutput(log.toFile())
-            .start();
-    try {
-      assertThat(child.waitFor(2, TimeUnit.MINUTES)).isTrue();
-      assertThat(child.exitValue()).as(Files.readString(log)).isZero();
-    } finally {
-      child.destroyForcibly();
-    }
+    Files.write(
+        folder.resolve("bytes"),
+        new ObjectCodec(List.of(), Copies.LOADER, 9).encode(new Tally(), Handles.NONE));
+    ChildJvm.assertSucceeds(OwnFormTest.class, folder, "-Djdk.serialFilter=!*");
   }
 
   /** Runs under a filter that rejects everything. */
   public static void main(String[] args) throws IOException {
     ObjectCodec codec = new ObjectCodec(List.of(), Copies.LOADER, 9);
-    byte[] bytes = Files.readAllBytes(Path.of(args[0]));
+    byte[] bytes = Files.readAllBytes(Path.of(args[0], "bytes"));
     assertThatIllegalArgumentException()
         .isThrownBy(() -> codec.encode(new Tally(), Handles.NONE))
         .withMessageContaining("serial filter");

@@ -13,13 +13,13 @@ import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.OutputStream;
 import java.io.Serializable;
-import java.util.HashSet;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
-import java.util.Set;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Values that are written to a stream, and read later by another codec. */
 class StreamTest {
@@ -38,6 +38,21 @@ class StreamTest {
   enum ToneB {
     HIGH,
     LOW
+  }
+
+  private static final class Padding implements Serializable {
+    final int mebibytes;
+
+    Padding(int mebibytes) {
+      this.mebibytes = mebibytes;
+    }
+
+    private void writeObject(ObjectOutputStream out) throws IOException {
+      byte[] block = new byte[1 << 20];
+      for (int i = 0; i < mebibytes; i++) {
+        out.write(block);
+      }
+    }
   }
 
   static final class CountA {
@@ -163,11 +178,16 @@ class StreamTest {
 
   @Test
   @Tag("soak")
-  void aValueMayGrowPastOneGibibyte() {
-    Set<String> texts = new HashSet<>();
-    for (int i = 0; i < 11; i++) {
-      texts.add(i + "x".repeat(100 << 20));
-    }
-    assertThat(codec.encode(texts, Handles.NONE).length).isGreaterThan(1 << 30);
+  void aValueMayGrowPastOneGibibyteButNotTwo(@TempDir Path folder) throws Exception {
+    ChildJvm.assertSucceeds(StreamTest.class, folder, "-Xmx6g", "-Xmn64m");
+  }
+
+  /** Runs in a large heap. */
+  public static void main(String[] args) {
+    ObjectCodec codec = new ObjectCodec(List.of(), Copies.LOADER, 9);
+    assertThat(codec.encode(new Padding(1100), Handles.NONE).length).isGreaterThan(1 << 30);
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> codec.encode(new Padding(2100), Handles.NONE))
+        .withMessageContaining("2 GiB");
   }
 }
