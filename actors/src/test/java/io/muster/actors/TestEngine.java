@@ -8,6 +8,7 @@ import io.muster.actors.threads.UserThreads;
 import io.muster.actors.threads.WorkerPool;
 import io.muster.runtime.barrier.BarrierOwner;
 import io.muster.runtime.codec.ObjectCodec;
+import io.muster.runtime.data.Pieces;
 import io.muster.runtime.event.Driver;
 import io.muster.runtime.event.Scope;
 import io.muster.runtime.group.Death;
@@ -106,13 +107,13 @@ public final class TestEngine implements EngineHost {
       }
 
       @Override
-      public byte[] encode(Object value) {
-        return value.toString().getBytes(StandardCharsets.UTF_8);
+      public Pieces encodeValue(Object value) {
+        return Pieces.of(value.toString().getBytes(StandardCharsets.UTF_8));
       }
 
       @Override
-      public Object decode(byte[] bytes) {
-        return new String(bytes, StandardCharsets.UTF_8);
+      public Object decode(Pieces bytes) {
+        return new String(bytes.toArray(), StandardCharsets.UTF_8);
       }
 
       @Override

@@ -9,8 +9,10 @@ import io.muster.WaitInterruptedException;
 import io.muster.actors.spec.NodeSpec;
 import io.muster.runtime.codec.Fault;
 import io.muster.runtime.codec.Handles;
+import io.muster.runtime.data.Pieces;
 import io.muster.runtime.event.Failure;
 import io.muster.runtime.event.Result;
+import io.muster.runtime.facade.Values;
 import io.muster.runtime.run.Run.Conclusion;
 import io.muster.runtime.run.StatusQueries;
 import io.muster.runtime.termination.RunVerdict;
@@ -47,11 +49,14 @@ final class NodeJob implements Job {
   @Override
   @SuppressWarnings({"unchecked", "NullAway"}) // The task's results are of T, which may be null.
   public <T> List<T> call(Task<T> task) {
-    byte[] encoded = spec.codec().encode(Objects.requireNonNull(task, "task"), Handles.NONE);
+    Objects.requireNonNull(task, "task");
+    Supplier<String> holder = () -> "JVM " + spec.jvm();
+    Result encoded = Result.of(Values.encode(spec.codec(), task, Handles.NONE, holder));
     List<T> values = new ArrayList<>();
     for (Result result : conclude(() -> wiring.engine.runs().call(encoded))) {
-      byte[] value = result.value();
-      values.add(value == null ? null : (T) spec.codec().decode(value, Handles.NONE));
+      Pieces value = result.valueOrThrow(spec.codec());
+      values.add(
+          value == null ? null : (T) Values.decode(spec.codec(), value, Handles.NONE, holder));
     }
     return values;
   }

@@ -6,6 +6,7 @@ import io.muster.runtime.settings.Settings;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -38,6 +39,9 @@ public final class WorkerPool {
         new PriorityQueue<>(
             Comparator.comparingInt(Entry::priority).reversed().thenComparingLong(Entry::order));
     int running;
+
+    /** About how many in the queue are withdrawn. */
+    int withdrawn;
   }
 
   public WorkerPool(Settings settings, int ranks) {
@@ -63,6 +67,18 @@ public final class WorkerPool {
     }
     queueOf(work).queue.add(new Entry(work, work.priority(), order++));
     dispatch();
+  }
+
+  /** Sweeps out withdrawn work once it is half of its queue, which busy workers may never reach. */
+  public void onWithdrawn(Work work) {
+    WorkQueue kind = queueOf(work);
+    if (++kind.withdrawn > kind.queue.size() / 2) {
+      kind.withdrawn = 0;
+      List<Work> swept = kind.queue.stream().map(Entry::work).filter(Work::isWithdrawn).toList();
+      kind.queue.removeIf(entry -> entry.work().isWithdrawn());
+      // Later, since finishing answers for work whose withdrawal is still under way.
+      work.scope().driver().post(() -> swept.forEach(Work::finish));
+    }
   }
 
   public void onBlock(UserThread worker, boolean mayRefuse) {

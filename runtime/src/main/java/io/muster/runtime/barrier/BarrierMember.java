@@ -9,6 +9,7 @@ import io.muster.runtime.event.Outcome;
 import io.muster.runtime.event.Promise;
 import io.muster.runtime.event.Result;
 import io.muster.runtime.event.WaitReason;
+import io.muster.runtime.settings.Setting;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -21,11 +22,21 @@ public final class BarrierMember {
   /** What a member that has returned or closed still keeps of the latest results, for its tasks. */
   private static final long UNREQUESTED_BYTES = 4 << 20;
 
+  /** About what it takes to send and keep an arrival, beside its value. */
+  private static final int ARRIVAL_BYTES = 160;
+
   private final Port port;
   private final int barrier;
   private final Consumer<ToOwner> owner;
   private final TreeMap<Long, Result> held = new TreeMap<>();
   private final TreeMap<Long, List<Promise<?>>> awaited = new TreeMap<>();
+
+  /** The bytes of this member's early arrivals, by generation, until that is complete. */
+  private final TreeMap<Long, Long> early = new TreeMap<>();
+
+  private final long earlyLimitBytes;
+  private long earlyBytes;
+  private @Nullable Promise<Void> room;
   private long heldBytes;
   private int awaitedCount;
 
@@ -41,7 +52,8 @@ public final class BarrierMember {
   private @Nullable Outcome broken;
   private @Nullable RuntimeException ended;
 
-  BarrierMember(Port port, int barrier, Consumer<ToOwner> owner) {
+  BarrierMember(Port port, int barrier, long earlyLimitBytes, Consumer<ToOwner> owner) {
+    this.earlyLimitBytes = earlyLimitBytes;
     this.port = port;
     this.barrier = barrier;
     this.owner = owner;
@@ -62,7 +74,40 @@ public final class BarrierMember {
 
   public void checkAlive() {
     if (ended != null) {
-      throw Outcome.here(ended);
+      throw Failure.copyOf(ended);
+    }
+  }
+
+  /** Returns what to wait for before asking again, or null if the owner has room for an arrival. */
+  public @Nullable Promise<Void> room(long generation, Result value) {
+    if (!isEarly(generation) || earlyBytes == 0 || earlyBytes + charge(value) <= earlyLimitBytes) {
+      return null;
+    }
+    if (room == null) {
+      String call =
+          "arrive, until generation %d of a barrier is complete (%s)"
+              .formatted(next, Setting.BARRIER_BYTES.key());
+      room = new Promise<>(port.scope(), () -> WaitReason.of(call, List.of()));
+    }
+    return room;
+  }
+
+  private boolean isEarly(long generation) {
+    return broken == null && generation - next >= BarrierState.NEAR_GENERATIONS;
+  }
+
+  private static long charge(Result value) {
+    return ARRIVAL_BYTES + value.footprint();
+  }
+
+  private void makeRoom() {
+    while (!early.isEmpty() && (early.firstKey() < next || broken != null)) {
+      earlyBytes -= early.pollFirstEntry().getValue();
+    }
+    Promise<Void> wanted = room;
+    room = null;
+    if (wanted != null) {
+      wanted.settle(Outcome.DONE);
     }
   }
 
@@ -72,6 +117,10 @@ public final class BarrierMember {
   }
 
   private void send(long generation, long call, Result value) {
+    if (isEarly(generation)) {
+      early.merge(generation, charge(value), Long::sum);
+      earlyBytes += charge(value);
+    }
     if (broken == null) {
       owner.accept(new BarrierMessage.Arrive(barrier, generation, call, value, released));
     }
@@ -82,15 +131,16 @@ public final class BarrierMember {
     lastArrival = Math.max(lastArrival, generation);
     long call = calls++;
     deferredArrivals++;
-    after.then(
-        port.scope(),
-        () -> {
-          Result failure = after.hasFailed() ? after.settledOutcome().wire() : null;
-          send(generation, call, failure != null ? failure : value);
-          if (--deferredArrivals == 0 && closing) {
-            owner.accept(new BarrierMessage.Close(barrier));
-          }
-        });
+    Runnable unused =
+        after.then(
+            port.scope(),
+            () -> {
+              Result failure = after.hasFailed() ? after.settledOutcome().wire() : null;
+              send(generation, call, failure != null ? failure : value);
+              if (--deferredArrivals == 0 && closing) {
+                owner.accept(new BarrierMessage.Close(barrier));
+              }
+            });
   }
 
   public void adjust(int request, long generation, int delta) {
@@ -183,6 +233,7 @@ public final class BarrierMember {
       }
       generation++;
     }
+    makeRoom();
     while (absent && heldBytes > UNREQUESTED_BYTES && held.size() > 1) {
       dropOldest();
     }
@@ -209,6 +260,7 @@ public final class BarrierMember {
   private void breakWith(Outcome failure) {
     if (broken == null) {
       broken = failure;
+      makeRoom();
       for (Map.Entry<Long, List<Promise<?>>> entry; (entry = awaited.pollFirstEntry()) != null; ) {
         entry.getValue().forEach(promise -> promise.settle(failure));
       }

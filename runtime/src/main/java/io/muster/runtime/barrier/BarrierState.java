@@ -35,7 +35,7 @@ public final class BarrierState {
   /**
    * Arrivals this close to the oldest open generation are not running ahead, whatever their size.
    */
-  private static final int NEAR_GENERATIONS = 2;
+  static final int NEAR_GENERATIONS = 2;
 
   private final int barrier;
   private final int arrivals;

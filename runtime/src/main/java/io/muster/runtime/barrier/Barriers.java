@@ -7,6 +7,7 @@ import io.muster.runtime.barrier.BarrierState.Effect;
 import io.muster.runtime.control.Port;
 import io.muster.runtime.control.Protocol;
 import io.muster.runtime.control.Requests;
+import io.muster.runtime.data.Headroom;
 import io.muster.runtime.event.Failure;
 import io.muster.runtime.event.Result;
 import io.muster.runtime.settings.Setting;
@@ -41,10 +42,13 @@ public final class Barriers implements Protocol {
   public BarrierMember create(int arrivals, Function<List<Result>, Result> fold) {
     port.checkRoom(members.size(), "barriers (close those that are done)");
     int id = nextId++;
-    BarrierMember barrierMember = new BarrierMember(port, id, this::toOwner);
+    long limitBytes = port.scope().settings().number(Setting.BARRIER_BYTES);
+    // So many members can be early at a generation that is not complete.
+    int sharers = Math.max(1, Math.min(port.size(), arrivals - 1));
+    long earlyLimitBytes = Math.min(limitBytes, Headroom.HEAP_BYTES / 4) / sharers;
+    BarrierMember barrierMember = new BarrierMember(port, id, earlyLimitBytes, this::toOwner);
     members.put(id, barrierMember);
     if (port.rank() == OWNER) {
-      long limitBytes = port.scope().settings().number(Setting.BARRIER_BYTES);
       BarrierState barrierState = new BarrierState(id, port.size(), arrivals, limitBytes, fold);
       owners.put(
           id,

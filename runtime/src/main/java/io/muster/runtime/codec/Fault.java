@@ -31,6 +31,11 @@ public record Fault(
   private static final int MAX_LEVELS = 32;
   private static final int MAX_FRAMES = 1024;
   private static final int MAX_ENCODED_BYTES = 1 << 20;
+  private static final int MAX_MESSAGE_CHARS = 1 << 20;
+  private static final int FRAME_BYTES = 128;
+
+  /** Leaves room for the note on a clipped message, so that it is not clipped again. */
+  private static final int CLIP_SLACK_CHARS = 1024;
 
   /** One line of a stack trace. */
   public record Frame(String className, String method, @Nullable String file, int line) {}
@@ -86,6 +91,24 @@ public record Fault(
     return thrown;
   }
 
+  /** Shortens a message that is too long to be copied safely, and says by how much. */
+  public static String clip(String message) {
+    int excess = message.length() - MAX_MESSAGE_CHARS;
+    return excess <= CLIP_SLACK_CHARS
+        ? message
+        : message.substring(0, MAX_MESSAGE_CHARS) + "... (" + excess + " more characters)";
+  }
+
+  /** Returns about how much memory it takes to keep. */
+  public long footprint() {
+    long bytes = (long) frames.size() * FRAME_BYTES;
+    bytes += (message == null ? 0 : message.length()) + (encoded == null ? 0 : encoded.length);
+    for (Fault other : suppressed) {
+      bytes += other.footprint();
+    }
+    return bytes + (cause == null ? 0 : cause.footprint());
+  }
+
   /** Reads like the first line of the exception's stack trace. */
   @Override
   public String toString() {
@@ -113,7 +136,9 @@ public record Fault(
     }
     String name =
         thrown instanceof StandIn standIn ? standIn.className : thrown.getClass().getName();
-    return new Fault(name, ask(thrown::getMessage), frames, causeFault, suppressed, null);
+    String message = ask(thrown::getMessage);
+    return new Fault(
+        name, message == null ? null : clip(message), frames, causeFault, suppressed, null);
   }
 
   /** Encodes the highest exceptions that can be encoded whole. */

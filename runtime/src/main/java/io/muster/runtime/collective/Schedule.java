@@ -228,7 +228,7 @@ public final class Schedule extends Operation implements Operation.Observer {
   private final class CustomCombine extends Work {
     private final Reduction function = reduction;
     private final Step step;
-    private @Nullable RuntimeException failure;
+    private @Nullable Throwable thrown;
 
     CustomCombine(Step step) {
       super(owner.port.scope());
@@ -239,16 +239,18 @@ public final class Schedule extends Operation implements Operation.Observer {
     public void run() {
       try {
         combine(function, step);
-      } catch (Throwable thrown) {
-        failure = new TaskFailedException("the op of a reduction threw on rank " + rank(), thrown);
+      } catch (Throwable e) {
+        // Nothing here may fail in turn, or the half-combined data would count as the result.
+        thrown = e;
       }
     }
 
     @Override
     protected void onFinish() {
       combining = false;
-      if (failure != null) {
-        owner.port.revoke(failure);
+      if (thrown != null) {
+        owner.port.revoke(
+            new TaskFailedException("the op of a reduction threw on rank " + rank(), thrown));
       }
       advance();
     }

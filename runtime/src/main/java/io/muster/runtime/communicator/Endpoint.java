@@ -7,7 +7,7 @@ import io.muster.TaskFailedException;
 import io.muster.runtime.control.ControlCodec;
 import io.muster.runtime.control.ControlMessage;
 import io.muster.runtime.control.Port;
-import io.muster.runtime.event.Outcome;
+import io.muster.runtime.event.Failure;
 import io.muster.runtime.group.Death;
 import io.muster.runtime.group.Member;
 import io.muster.runtime.recovery.ConsensusMessage;
@@ -96,9 +96,13 @@ public final class Endpoint implements Port {
   private Sink open(int jvm, Header header, boolean whole) {
     if (header.kind.isControl()) {
       int source = header.source;
-      return controlCodec.sinkOf(header, message -> onMessage(source, message));
+      return controlCodec.sinkOf(header, this::holder, message -> onMessage(source, message));
     }
     return protocols.open(header);
+  }
+
+  private String holder() {
+    return "rank " + scope.asMember().id();
   }
 
   private void onMessage(int source, ControlMessage message) {
@@ -139,7 +143,7 @@ public final class Endpoint implements Port {
     if (refusal != null) {
       scope.checkAlive();
       RuntimeException unreported = communicators.takeUnreported(refusal.getCause());
-      throw Outcome.here(unreported != null ? unreported : refusal);
+      throw Failure.copyOf(unreported != null ? unreported : refusal);
     }
   }
 
@@ -213,12 +217,15 @@ public final class Endpoint implements Port {
   public void onReturn() {
     if (!group.isEmpty()) {
       protocols.barriers.onReturn();
+      protocols.userEvents.onReturn();
       recovery.step();
     }
   }
 
   public void tick() {
     protocols.collectives.tick();
+    protocols.messaging.tick();
+    protocols.userEvents.tick();
     announceClose();
   }
 
@@ -285,6 +292,13 @@ public final class Endpoint implements Port {
   public void sendControl(int to, ControlMessage message) {
     if (mailbox.reaches(to)) {
       mailbox.send(to, controlCodec.toOutbound(message));
+    }
+  }
+
+  @Override
+  public void sendControl(int to, ControlMessage message, Runnable onSent) {
+    if (mailbox.reaches(to)) {
+      mailbox.send(to, controlCodec.toOutbound(message, onSent));
     }
   }
 

@@ -7,11 +7,13 @@ import io.muster.runtime.collective.Collectives;
 import io.muster.runtime.control.ControlMessage;
 import io.muster.runtime.control.Protocol;
 import io.muster.runtime.control.Requests;
+import io.muster.runtime.control.Throttle;
 import io.muster.runtime.data.ScratchPool;
 import io.muster.runtime.matching.CancelMessage;
 import io.muster.runtime.matching.Messaging;
 import io.muster.runtime.recovery.ConsensusMessage;
 import io.muster.runtime.recovery.Revocation;
+import io.muster.runtime.task.Submissions;
 import io.muster.runtime.task.TaskMessage;
 import io.muster.runtime.task.Tasks;
 import io.muster.runtime.task.UserEvents;
@@ -41,6 +43,8 @@ public final class Protocols {
   public final Messaging messaging;
   public final Collectives collectives;
   public final Requests requests;
+  public final Throttle throttle;
+  public final Submissions submissions;
   public final Tasks tasks;
   public final UserEvents userEvents;
   public final Barriers barriers;
@@ -51,11 +55,14 @@ public final class Protocols {
     messaging = new Messaging(port, Messaging.PROGRAM, (source, tag, stamp) -> true);
     collectives = new Collectives(port, scratch);
     requests = new Requests(port);
+    throttle = new Throttle(scope);
+    submissions = new Submissions(port, requests);
     tasks = new Tasks(port, requests, (task, values) -> scope.runTask(port, task, values));
     userEvents = new UserEvents(port, requests);
     barriers = new Barriers(port, requests, scope::startOwner);
     windows = new Windows(port, requests, scratch);
-    allButCollectives = List.of(messaging, requests, tasks, userEvents, barriers, windows);
+    allButCollectives =
+        List.of(messaging, requests, submissions, tasks, userEvents, barriers, windows);
   }
 
   /** Takes a one-sided operation, or a step of a large message's handshake. */
@@ -78,6 +85,8 @@ public final class Protocols {
       tasks.onSubmit(source, submit);
     } else if (message instanceof TaskMessage.Cancel cancel) {
       tasks.onCancel(source, cancel);
+    } else if (message instanceof TaskMessage.Credit credit) {
+      submissions.onCredit(source, credit);
     } else if (message instanceof TaskMessage.Watch watch) {
       userEvents.onWatch(source, watch);
     } else if (message instanceof TaskMessage.Trigger trigger) {

@@ -1,6 +1,7 @@
 package io.muster.runtime.communicator;
 
 import io.muster.runtime.barrier.BarrierOwner;
+import io.muster.runtime.data.Pieces;
 import io.muster.runtime.event.Result;
 import io.muster.runtime.event.Scope;
 import io.muster.runtime.group.Incarnation;
@@ -29,7 +30,7 @@ public interface RankScope extends Scope {
   String hostOf(int jvm);
 
   /** Runs user code, so never call it under the lock. Catches whatever the task throws. */
-  Result runTask(Endpoint endpoint, byte[] task, List<Result> captured);
+  Result runTask(Endpoint endpoint, Pieces task, List<Result> captured);
 
   BarrierOwner startOwner(BarrierOwner.Spec spec);
 

@@ -1,14 +1,19 @@
 package io.muster.runtime.control;
 
+import io.muster.runtime.data.Pieces;
 import io.muster.runtime.data.Span;
+import io.muster.runtime.event.Result;
 import io.muster.runtime.transport.Header;
 import io.muster.runtime.transport.Kind;
 import io.muster.runtime.transport.MessageCounts;
 import io.muster.runtime.transport.OutboundMessage;
 import io.muster.runtime.transport.Sink;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
 
 /** Encodes control messages. They hold users' objects only as bytes, so no user code runs here. */
 public final class ControlCodec {
@@ -22,29 +27,67 @@ public final class ControlCodec {
   }
 
   public OutboundMessage toOutbound(ControlMessage message) {
-    Span bytes = Span.ofObject(encode(message));
-    OutboundMessage outbound = new OutboundMessage();
+    return fill(new OutboundMessage(), message);
+  }
+
+  /** {@code onSent} runs under the lock once the link has all of the message. */
+  public OutboundMessage toOutbound(ControlMessage message, Runnable onSent) {
+    OutboundMessage outbound =
+        new OutboundMessage() {
+          @Override
+          protected void onSent() {
+            onSent.run();
+          }
+        };
+    return fill(outbound, message);
+  }
+
+  /** The payload is the record, whose length is the header's extent, and then its large values. */
+  private OutboundMessage fill(OutboundMessage outbound, ControlMessage message) {
+    List<Pieces> parts = new ArrayList<>(0);
+    int root = rootOf(message);
+    byte[] head = RECORDS.encode(root, roots.get(root), message, parts);
+    Span payload = Span.ofObject(head);
+    if (!parts.isEmpty()) {
+      parts.add(0, Pieces.of(head));
+      payload = Span.ofObject(Pieces.concat(parts));
+    }
     outbound.kind = message.isBulky() ? Kind.BULKY_CONTROL : Kind.CONTROL;
     outbound.code = message.isActivity() ? 0 : MessageCounts.UNCOUNTED;
-    outbound.carry(bytes, 0, bytes.length());
+    outbound.extent = head.length;
+    outbound.carry(payload, 0, payload.length());
     return outbound;
   }
 
-  /** Returns what takes in the control message that begins with this header. */
-  public Sink sinkOf(Header header, Consumer<ControlMessage> receiver) {
-    return new ControlSink(header, bytes -> receiver.accept(decode(bytes, ControlMessage.class)));
+  /**
+   * Returns what takes in the control message that begins with this header.
+   *
+   * @param holder names the receiver, should it have no heap for a value
+   */
+  public Sink sinkOf(Header header, Supplier<String> holder, Consumer<ControlMessage> receiver) {
+    return new ControlSink(this, header.extent, holder, receiver);
   }
 
   public byte[] encode(Object message) {
+    int root = rootOf(message);
+    return RECORDS.encode(root, roots.get(root), message);
+  }
+
+  private int rootOf(Object message) {
     int root = 0;
     while (!roots.get(root).isInstance(message)) {
       root++;
     }
-    return RECORDS.encode(root, roots.get(root), message);
+    return root;
   }
 
   public <T> T decode(byte[] bytes, Class<T> type) {
     ByteBuffer in = ByteBuffer.wrap(bytes);
     return type.cast(RECORDS.decode(in, roots.get(in.getInt())));
+  }
+
+  ControlMessage decodeHead(byte[] head, IntFunction<Result> apart) {
+    ByteBuffer in = ByteBuffer.wrap(head);
+    return (ControlMessage) RECORDS.decode(in, roots.get(in.getInt()), apart);
   }
 }

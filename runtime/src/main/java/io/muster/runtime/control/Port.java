@@ -22,6 +22,9 @@ public interface Port {
 
   void sendControl(int to, ControlMessage message);
 
+  /** {@code onSent} runs once the link has the whole message, or never if it is dropped. */
+  void sendControl(int to, ControlMessage message, Runnable onSent);
+
   default boolean isFailed(int rank) {
     return mailbox().isFailed(rank);
   }
@@ -34,6 +37,11 @@ public interface Port {
 
   /** Translates ranks of this communicator to ids, for a {@link WaitReason}. */
   List<Integer> ids(List<Integer> ranks);
+
+  /** Names a member for the user, by its id. */
+  default String nameOf(int rank) {
+    return "rank " + ids(List.of(rank)).get(0);
+  }
 
   /** Refuses one more pending operation of a kind if there are too many already. */
   default void checkRoom(int pending, String what) {

@@ -2,6 +2,9 @@ package io.muster.runtime.control;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.muster.runtime.data.Pieces;
+import io.muster.runtime.event.Failure;
+import io.muster.runtime.event.Result;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
@@ -17,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,7 +44,12 @@ public final class RecordCodec {
 
   /** Returns {@code lead} and then the value. */
   public byte[] encode(int lead, Class<?> type, Object value) {
-    Output out = new Output();
+    return encode(lead, type, value, null);
+  }
+
+  /** The large values of {@link Result}s are not copied, but added to {@code apart} in order. */
+  byte[] encode(int lead, Class<?> type, Object value, @Nullable List<Pieces> apart) {
+    Output out = new Output(apart);
     out.room(Integer.BYTES).putInt(lead);
     try {
       formatOf(type).write(out, value);
@@ -52,8 +61,17 @@ public final class RecordCodec {
 
   /** Throws {@link IllegalArgumentException} unless what remains is exactly one such value. */
   public <T> T decode(ByteBuffer in, Class<T> type) {
+    return decode(in, type, RecordCodec::noneApart);
+  }
+
+  private static Result noneApart(int length) {
+    throw new BufferUnderflowException();
+  }
+
+  /** {@code apart} is given the length of each value that was left out, in order. */
+  <T> T decode(ByteBuffer in, Class<T> type, IntFunction<Result> apart) {
     try {
-      T value = type.cast(formatOf(type).read(in));
+      T value = type.cast(formatOf(type).read(in, apart));
       if (value != null && !in.hasRemaining()) {
         return value;
       }
@@ -68,6 +86,8 @@ public final class RecordCodec {
     if (format == null) {
       if (type instanceof ParameterizedType list) {
         format = new ListFormat(formatOf(list.getActualTypeArguments()[0]));
+      } else if (type == Result.class) {
+        format = new ResultFormat(formatOf(Failure.class));
       } else {
         Class<?> plain = (Class<?>) type;
         format =
@@ -81,7 +101,12 @@ public final class RecordCodec {
   }
 
   private static final class Output {
+    final @Nullable List<Pieces> apart;
     ByteBuffer bytes = ByteBuffer.allocate(128);
+
+    Output(@Nullable List<Pieces> apart) {
+      this.apart = apart;
+    }
 
     ByteBuffer room(int more) {
       if (more > bytes.remaining()) {
@@ -122,7 +147,8 @@ public final class RecordCodec {
   private interface Format {
     void write(Output out, @Nullable Object value) throws IllegalAccessException;
 
-    @Nullable Object read(ByteBuffer in) throws ReflectiveOperationException;
+    @Nullable Object read(ByteBuffer in, IntFunction<Result> apart)
+        throws ReflectiveOperationException;
   }
 
   private record ValueFormat(Class<?> type) implements Format {
@@ -146,7 +172,8 @@ public final class RecordCodec {
     }
 
     @Override
-    public @Nullable Object read(ByteBuffer in) throws ReflectiveOperationException {
+    public @Nullable Object read(ByteBuffer in, IntFunction<Result> apart)
+        throws ReflectiveOperationException {
       if (type == int.class || type == Integer.class) {
         return in.getInt();
       } else if (type == long.class) {
@@ -173,6 +200,35 @@ public final class RecordCodec {
     }
   }
 
+  /** The length of a value that travels apart; or 0, and then the components. */
+  private record ResultFormat(Format failures) implements Format {
+    @Override
+    public void write(Output out, @Nullable Object value) throws IllegalAccessException {
+      Result result = (Result) Objects.requireNonNull(value);
+      Pieces bytes = result.value();
+      if (bytes != null && bytes.length() > Pieces.SMALL_BYTES && out.apart != null) {
+        out.room(Integer.BYTES).putInt(bytes.length());
+        out.apart.add(bytes);
+      } else {
+        out.room(Integer.BYTES).putInt(0);
+        out.putBytes(bytes == null ? null : bytes.toArray());
+        failures.write(out, result.failure());
+      }
+    }
+
+    @Override
+    public Object read(ByteBuffer in, IntFunction<Result> apart)
+        throws ReflectiveOperationException {
+      int length = in.getInt();
+      if (length > 0) {
+        return apart.apply(length);
+      }
+      byte[] bytes = readBytes(in);
+      return new Result(
+          bytes == null ? null : Pieces.of(bytes), (Failure) failures.read(in, apart));
+    }
+  }
+
   private record ListFormat(Format elements) implements Format {
     @Override
     public void write(Output out, @Nullable Object value) throws IllegalAccessException {
@@ -184,10 +240,11 @@ public final class RecordCodec {
     }
 
     @Override
-    public Object read(ByteBuffer in) throws ReflectiveOperationException {
+    public Object read(ByteBuffer in, IntFunction<Result> apart)
+        throws ReflectiveOperationException {
       List<@Nullable Object> list = new ArrayList<>();
       for (int left = readLength(in); left > 0; left--) {
-        list.add(elements.read(in));
+        list.add(elements.read(in, apart));
       }
       return list;
     }
@@ -218,13 +275,14 @@ public final class RecordCodec {
     }
 
     @Override
-    public @Nullable Object read(ByteBuffer in) throws ReflectiveOperationException {
+    public @Nullable Object read(ByteBuffer in, IntFunction<Result> apart)
+        throws ReflectiveOperationException {
       byte[] name = readBytes(in);
       Class<?> type = name == null ? null : records.get(new String(name, UTF_8));
       if (type == null) {
         throw new ClassNotFoundException("a record that this version does not know");
       }
-      return formatOf(type).read(in);
+      return formatOf(type).read(in, apart);
     }
   }
 
@@ -276,13 +334,14 @@ public final class RecordCodec {
     }
 
     @Override
-    public @Nullable Object read(ByteBuffer in) throws ReflectiveOperationException {
+    public @Nullable Object read(ByteBuffer in, IntFunction<Result> apart)
+        throws ReflectiveOperationException {
       if (recordsMayBeNull && in.get() == 0) {
         return null;
       }
       @Nullable Object[] values = new Object[fields.length];
       for (int i = 0; i < values.length; i++) {
-        values[i] = component(i).read(in);
+        values[i] = component(i).read(in, apart);
       }
       return constructor.newInstance(values);
     }

@@ -77,6 +77,9 @@ public final class FrameBuffer {
       case BYTE, OBJECT -> {
         if (memory instanceof byte[] array) {
           bytes.put(at, array, index, count);
+        } else if (memory instanceof Pieces pieces) {
+          pieces.forEachRun(
+              index, count, (array, offset, run, done) -> bytes.put(at + done, array, offset, run));
         } else {
           bytes.put(at, (ByteBuffer) memory, index, count);
         }
@@ -102,6 +105,9 @@ public final class FrameBuffer {
       case BYTE, OBJECT -> {
         if (memory instanceof byte[] array) {
           bytes.get(at, array, index, count);
+        } else if (memory instanceof Pieces pieces) {
+          pieces.forEachRun(
+              index, count, (array, offset, run, done) -> bytes.get(at + done, array, offset, run));
         } else {
           ((ByteBuffer) memory).put(index, bytes, at, count);
         }

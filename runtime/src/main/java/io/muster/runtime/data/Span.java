@@ -12,7 +12,7 @@ public final class Span {
 
   private final ElementType type;
 
-  /** A primitive array, or a buffer whose limit nobody moves. */
+  /** A primitive array, {@link Pieces}, or a buffer whose limit nobody moves. */
   private final Object memory;
 
   /** What the user handed over, to tell whether two spans may share elements. */
@@ -59,6 +59,10 @@ public final class Span {
     return new Span(ElementType.OBJECT, encoded, encoded, 0, encoded.length, null);
   }
 
+  public static Span ofObject(Pieces encoded) {
+    return new Span(ElementType.OBJECT, encoded.memory(), encoded, 0, encoded.length(), null);
+  }
+
   public static Span of(int[] array) {
     return new Span(ElementType.INT, array, array, 0, array.length, null);
   }
@@ -103,7 +107,7 @@ public final class Span {
 
   /** Tells whether the elements lie side by side in a Java array. */
   public boolean isPlain() {
-    return layout == null && !(memory instanceof ByteBuffer);
+    return layout == null && !(memory instanceof ByteBuffer || memory instanceof Pieces);
   }
 
   /** Returns the array behind a span that the runtime allocated. */
@@ -170,7 +174,13 @@ public final class Span {
   }
 
   private static void move(Object from, int fromAt, Object to, int toAt, int count) {
-    if (from instanceof ByteBuffer source) {
+    if (from instanceof Pieces source) {
+      source.forEachRun(
+          fromAt, count, (array, offset, run, done) -> move(array, offset, to, toAt + done, run));
+    } else if (to instanceof Pieces target) {
+      target.forEachRun(
+          toAt, count, (array, offset, run, done) -> move(from, fromAt + done, array, offset, run));
+    } else if (from instanceof ByteBuffer source) {
       if (to instanceof ByteBuffer target) {
         target.put(toAt, source, fromAt, count);
       } else {

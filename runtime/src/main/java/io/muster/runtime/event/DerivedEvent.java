@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 class DerivedEvent<T> extends Promise<T> {
   private final @Nullable Scope scope;
   private volatile List<Promise<?>> inputs;
+  private volatile @Nullable Runnable detach;
 
   /** Takes its rank from the first input that is still pending, or else from the first. */
   DerivedEvent(List<Promise<?>> inputs) {
@@ -43,9 +44,23 @@ class DerivedEvent<T> extends Promise<T> {
     return inputs;
   }
 
+  /** Sets what takes this off its inputs, so that one that stays pending does not keep it. */
+  final void detachBy(Runnable action) {
+    detach = action;
+    // It may have been cancelled meanwhile.
+    if (isSettled()) {
+      onSet();
+    }
+  }
+
   @Override
-  final void onSet() {
+  protected final void onSet() {
+    Runnable action = detach;
     inputs = List.of();
+    detach = null;
+    if (action != null) {
+      action.run();
+    }
   }
 
   @Override

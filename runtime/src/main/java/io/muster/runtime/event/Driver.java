@@ -65,6 +65,9 @@ public interface Driver {
   /** Queues user code for a background worker. Call it with the lock held. */
   void offload(Work work);
 
+  /** Queued work may be finished without being run. Call it with the lock held. */
+  default void onWithdrawn(Work work) {}
+
   /** Tells whether the caller is a background worker. */
   boolean onWorker();
 }

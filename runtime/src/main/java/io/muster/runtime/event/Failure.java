@@ -1,6 +1,7 @@
 package io.muster.runtime.event;
 
 import io.muster.DeadlockException;
+import io.muster.JobFailedException;
 import io.muster.MismatchException;
 import io.muster.MusterException;
 import io.muster.RankFailedException;
@@ -42,7 +43,9 @@ public record Failure(Type type, String message, List<Integer> ranks, @Nullable 
    */
   public static Failure thrownBy(String what, Throwable thrown, ObjectCodec codec) {
     if (thrown instanceof MusterException own
-        && (typeOf(own) != Type.OTHER || own.getClass() == MusterException.class)) {
+        && (typeOf(own) != Type.OTHER
+            || own.getClass() == MusterException.class
+            || own instanceof OutOfHeapException)) {
       Throwable cause = own.getCause();
       return of(own, cause == null ? null : Fault.of(cause, codec));
     }
@@ -53,7 +56,7 @@ public record Failure(Type type, String message, List<Integer> ranks, @Nullable 
   /** Returns {@code toString()} of an exception, even one whose methods throw. */
   public static String describe(Throwable thrown) {
     try {
-      return thrown.toString();
+      return Fault.clip(String.valueOf(thrown));
     } catch (Throwable unanswered) {
       return thrown.getClass().getName();
     }
@@ -68,7 +71,7 @@ public record Failure(Type type, String message, List<Integer> ranks, @Nullable 
   private static Failure of(RuntimeException own, @Nullable Fault cause) {
     List<Integer> ranks =
         own instanceof RankFailedException death ? List.copyOf(death.ranks()) : List.of();
-    return new Failure(typeOf(own), String.valueOf(own.getMessage()), ranks, cause);
+    return new Failure(typeOf(own), Fault.clip(String.valueOf(own.getMessage())), ranks, cause);
   }
 
   private static Type typeOf(RuntimeException own) {
@@ -90,7 +93,29 @@ public record Failure(Type type, String message, List<Integer> ranks, @Nullable 
 
   /** Runs serializers and constructors, so never call it under the lock. */
   public RuntimeException toException(ObjectCodec codec) {
-    Throwable inner = cause == null ? null : cause.toThrowable(codec);
+    return withCause(cause == null ? null : cause.toThrowable(codec));
+  }
+
+  /**
+   * Returns an exception like one that is kept for several calls, with the same cause and the
+   * caller's stack. A user's own subclass cannot be made again, and is returned as it is.
+   */
+  public static RuntimeException copyOf(RuntimeException kept) {
+    if (kept instanceof OutOfHeapException shortage) {
+      return shortage.copy();
+    } else if (kept instanceof JobFailedException) {
+      return new JobFailedException(String.valueOf(kept.getMessage()), kept.getCause());
+    }
+    boolean known = typeOf(kept) != Type.OTHER || kept.getClass() == MusterException.class;
+    return known ? of(kept, null).withCause(kept.getCause()) : kept;
+  }
+
+  /** Returns about how much memory it takes to keep. */
+  long footprint() {
+    return message.length() + (cause == null ? 0 : cause.footprint());
+  }
+
+  private RuntimeException withCause(@Nullable Throwable inner) {
     return switch (type) {
       case TASK_FAILED -> new TaskFailedException(message, inner);
       case RANK_FAILED -> new RankFailedException(message, Set.copyOf(ranks));

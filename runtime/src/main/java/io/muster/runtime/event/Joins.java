@@ -19,6 +19,8 @@ public final class Joins {
     Outcome outcome = all.advance();
     if (outcome != null) {
       all.settle(outcome);
+    } else {
+      all.detachBy(() -> all.detach(inputs));
     }
     return all;
   }
@@ -39,12 +41,23 @@ public final class Joins {
       for (List<Promise<?>> inputs = inputs(); next < inputs.size(); next++) {
         Promise<?> input = inputs.get(next);
         if (!input.isSettled() && input.listen(this)) {
+          // A cancellation may have swept the inputs just before.
+          if (isSettled()) {
+            input.forget(this);
+          }
           return null;
         } else if (input.hasFailed() && !result.hasFailed()) {
           result = input.settledOutcome();
         }
       }
       return result;
+    }
+
+    /** Only a cancellation can leave it listening, and another thread may be moving it on. */
+    void detach(List<Promise<?>> inputs) {
+      for (int i = 0; hasFailed() && i < inputs.size(); i++) {
+        inputs.get(i).forget(this);
+      }
     }
 
     @Override
@@ -71,16 +84,12 @@ public final class Joins {
       }
     }
     // A loop around any() would otherwise pile listeners onto the inputs that stay pending.
-    Promise.Listener cleaner =
-        outcome -> {
+    any.detachBy(
+        () -> {
           for (int i = 0; i < listeners.size(); i++) {
             inputs.get(i).forget(listeners.get(i));
           }
-          return null;
-        };
-    if (!any.listen(cleaner)) {
-      cleaner.onSettled(any.settledOutcome());
-    }
+        });
     return any;
   }
 

@@ -83,14 +83,9 @@ public final class Outcome {
       decode(scope);
     }
     if (exception != null) {
-      throw here(exception);
+      throw Failure.copyOf(exception);
     }
     return value;
-  }
-
-  /** Gives an exception made by whichever thread held the lock the stack of the caller. */
-  public static RuntimeException here(RuntimeException exception) {
-    return (RuntimeException) exception.fillInStackTrace();
   }
 
   /** An event of no rank knows no job's settings, so it takes the strictest. */

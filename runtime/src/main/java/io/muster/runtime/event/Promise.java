@@ -1,14 +1,18 @@
 package io.muster.runtime.event;
 
 import io.muster.Event;
+import io.muster.TaskFailedException;
 import io.muster.runtime.codec.Handle;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +29,7 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
   /** Most promises have one listener at most, which then needs no list. */
   private @Nullable Listener first;
 
-  private @Nullable ArrayDeque<Listener> others;
+  private @Nullable Set<Listener> others;
 
   /** Runs on the settling thread, which may hold any job's lock: no user code, and no locking. */
   public interface Listener {
@@ -66,38 +70,50 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
   private void runListeners() {
     ArrayDeque<Promise<?>> due = null;
     for (Promise<?> next = this; next != null; next = due == null ? null : due.poll()) {
-      for (Listener listener; (listener = next.takeListener()) != null; ) {
-        Promise<?> dependent = listener.onSettled(next.settledOutcome());
-        if (dependent != null) {
-          due = due == null ? new ArrayDeque<>(2) : due;
-          due.add(dependent);
+      Listener oldest = next.first;
+      Set<Listener> rest = next.others;
+      next.first = null;
+      next.others = null;
+      if (oldest != null) {
+        due = next.run(oldest, due);
+      }
+      if (rest != null) {
+        for (Listener listener : rest) {
+          due = next.run(listener, due);
         }
       }
     }
+  }
+
+  /** Returns the promises whose listeners are due, with the one that this listener sets. */
+  private @Nullable ArrayDeque<Promise<?>> run(
+      Listener listener, @Nullable ArrayDeque<Promise<?>> due) {
+    Promise<?> dependent = listener.onSettled(settledOutcome());
+    if (dependent == null) {
+      return due;
+    }
+    ArrayDeque<Promise<?>> more = due == null ? new ArrayDeque<>(2) : due;
+    more.add(dependent);
+    return more;
   }
 
   public final void refuse(RuntimeException own) {
     settle(Outcome.failed(own));
   }
 
-  final synchronized boolean set(Outcome result) {
-    if (outcome != null) {
-      return false;
+  final boolean set(Outcome result) {
+    synchronized (this) {
+      if (outcome != null) {
+        return false;
+      }
+      outcome = result;
     }
-    outcome = result;
     onSet();
     return true;
   }
 
-  /** Lets go of what only a pending promise needs. It must not lock. */
-  void onSet() {}
-
-  private @Nullable Listener takeListener() {
-    Listener taken = first != null || others == null ? first : others.poll();
-    first = null;
-    others = taken == null ? null : others;
-    return taken;
-  }
+  /** Lets go of what only a pending promise needs. It must not take the runtime's lock. */
+  protected void onSet() {}
 
   /** Adds a listener, or returns false because the promise is settled. */
   final synchronized boolean listen(Listener listener) {
@@ -106,7 +122,7 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
     } else if (first == null && others == null) {
       first = listener;
     } else {
-      others = others != null ? others : new ArrayDeque<>(2);
+      others = others != null ? others : new LinkedHashSet<>(4);
       others.add(listener);
     }
     return true;
@@ -118,11 +134,15 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
       first = null;
     } else if (outcome == null && others != null) {
       others.remove(listener);
+      others = others.isEmpty() ? null : others;
     }
   }
 
-  /** Runs an action under a rank's lock once this is settled, and never within this call. */
-  public final void then(Scope scope, Runnable action) {
+  /**
+   * Runs an action under a rank's lock once this is settled, and never within this call. Returns
+   * what detaches the action while this is pending.
+   */
+  public final Runnable then(Scope scope, Runnable action) {
     demand();
     Listener listener =
         result -> {
@@ -132,6 +152,7 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
     if (!listen(listener)) {
       scope.driver().post(action);
     }
+    return () -> forget(listener);
   }
 
   /** Says that someone wants the outcome. */
@@ -215,41 +236,62 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
   public final <U> Event<U> map(Function<? super T, ? extends U> f) {
     Objects.requireNonNull(f, "f");
     DerivedEvent<U> mapped = new DerivedEvent<>(List.of(this));
-    onWorker(
-        () -> {
-          try {
-            if (!mapped.isSettled()) {
-              mapped.settle(hasFailed() ? settledOutcome() : Outcome.value(f.apply(value())));
-            }
-          } catch (Throwable thrown) {
-            mapped.settle(Outcome.thrownBy("the function given to map", thrown, mapped.home()));
-          }
-        });
+    mapped.detachBy(
+        onWorker(
+            () -> {
+              if (!mapped.isSettled()) {
+                mapped.settle(apply(f));
+              }
+            },
+            mapped::refuse));
     return mapped;
+  }
+
+  private Outcome apply(Function<? super T, ?> f) {
+    try {
+      return hasFailed() ? settledOutcome() : Outcome.value(f.apply(value()));
+    } catch (Throwable thrown) {
+      return Outcome.thrownBy("the function given to map", thrown, home);
+    }
   }
 
   @Override
   public final CompletableFuture<T> toFuture() {
     CompletableFuture<T> future = new CompletableFuture<>();
-    onWorker(
-        () -> {
-          try {
-            future.complete(value());
-          } catch (Throwable thrown) {
-            future.completeExceptionally(thrown);
-          }
-        });
+    Runnable unused =
+        onWorker(
+            () -> {
+              try {
+                future.complete(value());
+              } catch (Throwable thrown) {
+                future.completeExceptionally(thrown);
+              }
+            },
+            future::completeExceptionally);
     return future;
   }
 
-  private void onWorker(Runnable action) {
+  /**
+   * Runs a callback once this is settled, and returns what detaches it.
+   *
+   * @param onEscape hears, off the lock, if the callback failed even to report a failure
+   */
+  private Runnable onWorker(Runnable callback, Consumer<RuntimeException> onEscape) {
     demand();
     Scope scope = home;
     if (outcome != null || scope == null) {
-      action.run();
-    } else {
-      then(scope, Work.of(scope, action)::submit);
+      callback.run();
+      return () -> {};
     }
+    Runnable guarded =
+        () -> {
+          try {
+            callback.run();
+          } catch (Throwable escaped) {
+            onEscape.accept(new TaskFailedException("a callback failed", escaped));
+          }
+        };
+    return then(scope, Work.of(scope, guarded)::submit);
   }
 
   @Override

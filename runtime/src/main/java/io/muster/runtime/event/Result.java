@@ -1,12 +1,14 @@
 package io.muster.runtime.event;
 
+import io.muster.runtime.codec.ObjectCodec;
+import io.muster.runtime.data.Pieces;
 import org.jspecify.annotations.Nullable;
 
 /** An encoded value or a failure, in a form that travels. With neither, the value is null. */
-public record Result(byte @Nullable [] value, @Nullable Failure failure) {
+public record Result(@Nullable Pieces value, @Nullable Failure failure) {
   public static final Result NULL = new Result(null, null);
 
-  public static Result of(byte @Nullable [] value) {
+  public static Result of(@Nullable Pieces value) {
     return new Result(value, null);
   }
 
@@ -20,7 +22,24 @@ public record Result(byte @Nullable [] value, @Nullable Failure failure) {
 
   /** Runs serializers, so never call it under the lock. */
   public static Result encode(Scope scope, @Nullable Object value) {
-    return value == null ? NULL : of(scope.encode(value));
+    return value == null ? NULL : of(scope.encodeValue(value));
+  }
+
+  /** Like {@link #encode}, but a lack of heap becomes the result, for the other end to hear of. */
+  public static Result encodeOrFail(Scope scope, @Nullable Object value) {
+    try {
+      return encode(scope, value);
+    } catch (OutOfHeapException e) {
+      return failed(Failure.of(e));
+    }
+  }
+
+  /** Returns the encoded value, or throws the failure. Never call it under the lock. */
+  public @Nullable Pieces valueOrThrow(ObjectCodec codec) {
+    if (failure != null) {
+      throw failure.toException(codec);
+    }
+    return value;
   }
 
   /** Runs serializers, so never call it under the lock. */
@@ -30,6 +49,6 @@ public record Result(byte @Nullable [] value, @Nullable Failure failure) {
 
   /** Returns about how much memory it takes to keep. */
   public long footprint() {
-    return 96L + (value == null ? 0 : value.length);
+    return 96L + (value == null ? 0 : value.length()) + (failure == null ? 0 : failure.footprint());
   }
 }

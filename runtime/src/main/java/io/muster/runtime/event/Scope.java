@@ -1,6 +1,7 @@
 package io.muster.runtime.event;
 
 import io.muster.runtime.codec.ObjectCodec;
+import io.muster.runtime.data.Pieces;
 import io.muster.runtime.settings.Settings;
 import org.jspecify.annotations.Nullable;
 
@@ -12,11 +13,19 @@ public interface Scope {
 
   ObjectCodec codec();
 
-  /** Runs serializers, so never call it under the lock. */
-  byte[] encode(@Nullable Object value);
+  /**
+   * Runs serializers, so never call it under the lock.
+   *
+   * @throws OutOfHeapException if the bytes do not fit the heap
+   */
+  Pieces encodeValue(@Nullable Object value);
 
-  /** Runs serializers, so never call it under the lock. */
-  @Nullable Object decode(byte[] bytes);
+  /**
+   * Runs serializers, so never call it under the lock.
+   *
+   * @throws OutOfHeapException if the value does not fit the heap
+   */
+  @Nullable Object decode(Pieces bytes);
 
   /** Holds off the end of the run until {@link #endWork}. Call both under the lock. */
   void beginWork();

@@ -5,6 +5,7 @@ import org.jspecify.annotations.Nullable;
 /** A piece of user code to be run away from the lock. Its run cannot end before it has. */
 public abstract class Work {
   private final Scope scope;
+  private boolean withdrawn;
 
   protected Work(Scope scope) {
     this.scope = scope;
@@ -29,6 +30,19 @@ public abstract class Work {
     scope.beginWork();
     scope.driver().offload(this);
   }
+
+  /** Call it under the lock: {@link #run} has nothing left to do, so this may leave its queue. */
+  protected final void withdraw() {
+    withdrawn = true;
+    scope.driver().onWithdrawn(this);
+  }
+
+  public final boolean isWithdrawn() {
+    return withdrawn;
+  }
+
+  /** A background worker has taken it, and still holds the lock. */
+  public void onStart() {}
 
   /** Runs without the lock, and catches whatever user code throws. */
   public abstract void run();

@@ -10,6 +10,7 @@ import io.muster.runtime.event.Promise;
 import io.muster.runtime.event.Result;
 import io.muster.runtime.event.WaitReason;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** A {@link Barrier} in a user's hands: the one that its rank made, or a copy that travelled. */
 final class BarrierFacade<T> extends Facade implements Barrier<T> {
@@ -29,14 +30,16 @@ final class BarrierFacade<T> extends Facade implements Barrier<T> {
 
   @Override
   public void arrive(long generation, T value) {
-    Result encoded = Result.encode(rankRun, value);
-    locked(
-        () -> {
+    withEncoded(
+        value,
+        encoded -> {
           pace(
               () ->
                   barrierMember.lead() > MAX_AHEAD
                       || endpoint.protocols.barriers.unanswered() > MAX_AHEAD);
-          check(generation);
+          do {
+            check(generation);
+          } while (endpoint.protocols.throttle.await(barrierMember.room(generation, encoded)));
           barrierMember.arrive(generation, encoded);
         });
   }
@@ -44,12 +47,21 @@ final class BarrierFacade<T> extends Facade implements Barrier<T> {
   @Override
   public void arrive(long generation, T value, Event<?> after) {
     Promise<?> precondition = Promise.of(after);
-    Result encoded = Result.encode(rankRun, value);
-    locked(
-        () -> {
+    withEncoded(
+        value,
+        encoded -> {
           check(generation);
           barrierMember.arriveAfter(generation, encoded, precondition);
         });
+  }
+
+  /** Arrives under the lock, and then throws if the value did not fit the heap. */
+  private void withEncoded(T value, Consumer<Result> arrive) {
+    Result encoded = Result.encodeOrFail(rankRun, value);
+    locked(() -> arrive.accept(encoded));
+    if (encoded.failure() != null) {
+      throw encoded.failure().toException(rankRun.codec());
+    }
   }
 
   @Override
@@ -86,7 +98,7 @@ final class BarrierFacade<T> extends Facade implements Barrier<T> {
 
   @Override
   public T arriveAndAwait(T value) {
-    Result encoded = Result.encode(rankRun, value);
+    Result encoded = Result.encodeOrFail(rankRun, value);
     long start = tracer.now();
     Promise<T> result;
     driver.lock();

@@ -135,22 +135,22 @@ abstract class CollectiveCalls extends PointToPointCalls {
 
   @Override
   public final void allReduce(Slice data, Op op) {
-    run(CollectivePlan.allReduce(data, data, op));
+    run(CollectivePlan.allReduce(this, data, data, op));
   }
 
   @Override
   public final Event<Void> allReduceAsync(Slice data, Op op) {
-    return start(CollectivePlan.allReduce(data, data, op));
+    return start(CollectivePlan.allReduce(this, data, data, op));
   }
 
   @Override
   public final void allReduce(Slice in, Slice out, Op op) {
-    run(CollectivePlan.allReduce(in, out, op));
+    run(CollectivePlan.allReduce(this, in, out, op));
   }
 
   @Override
   public final Event<Void> allReduceAsync(Slice in, Slice out, Op op) {
-    return start(CollectivePlan.allReduce(in, out, op));
+    return start(CollectivePlan.allReduce(this, in, out, op));
   }
 
   @Override

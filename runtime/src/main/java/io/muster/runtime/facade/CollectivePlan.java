@@ -42,9 +42,9 @@ record CollectivePlan(Call call, long signature, Consumer<Schedule> algorithm) {
         Call.REDUCE, root, with, span, span.length(), s -> Reductions.reduce(s, span, with, root));
   }
 
-  static CollectivePlan allReduce(Slice in, Slice out, Op op) {
+  static CollectivePlan allReduce(Facade f, Slice in, Slice out, Op op) {
     Span to = Facade.span(out).writable();
-    Span from = in == out ? to : Facade.span(in).apartFrom(to);
+    Span from = in == out ? to : f.apart(Facade.span(in), to);
     checkFit(from, to, 1);
     Reduction with = Facade.reduction(op).fitting(to.type());
     return of(
@@ -58,7 +58,7 @@ record CollectivePlan(Call call, long signature, Consumer<Schedule> algorithm) {
 
   static CollectivePlan reduceScatter(Facade f, Slice data, Slice into, Op op) {
     Span to = Facade.span(into).writable();
-    Span from = Facade.span(data).apartFrom(to);
+    Span from = f.apart(Facade.span(data), to);
     checkFit(to, from, f.endpoint.size());
     Reduction with = Facade.reduction(op).fitting(to.type());
     return of(
@@ -84,7 +84,7 @@ record CollectivePlan(Call call, long signature, Consumer<Schedule> algorithm) {
 
   static CollectivePlan gather(Facade f, Slice data, @Nullable Slice into, int root) {
     Span to = isRoot(f, root) ? Facade.span(into).writable() : Span.EMPTY;
-    Span from = Facade.span(data).apartFrom(to);
+    Span from = f.apart(Facade.span(data), to);
     Blocks blocks = equalBlocks(f, from, isRoot(f, root) ? to : null);
     return of(
         Call.GATHER,
@@ -98,7 +98,7 @@ record CollectivePlan(Call call, long signature, Consumer<Schedule> algorithm) {
   static CollectivePlan gather(
       Facade f, Slice data, @Nullable Slice into, int root, int @Nullable [] counts) {
     Span to = isRoot(f, root) ? Facade.span(into).writable() : Span.EMPTY;
-    Span from = Facade.span(data).apartFrom(to);
+    Span from = f.apart(Facade.span(data), to);
     Blocks own = isRoot(f, root) ? countedBlocks(f, from, to, counts) : null;
     return of(
         Call.GATHER_COUNTED,
@@ -117,7 +117,7 @@ record CollectivePlan(Call call, long signature, Consumer<Schedule> algorithm) {
 
   static CollectivePlan scatter(Facade f, @Nullable Slice data, Slice into, int root) {
     Span to = Facade.span(into).writable();
-    Span from = isRoot(f, root) ? Facade.span(data).apartFrom(to) : Span.EMPTY;
+    Span from = isRoot(f, root) ? f.apart(Facade.span(data), to) : Span.EMPTY;
     Blocks blocks = equalBlocks(f, to, isRoot(f, root) ? from : null);
     return of(
         Call.SCATTER,
@@ -131,7 +131,7 @@ record CollectivePlan(Call call, long signature, Consumer<Schedule> algorithm) {
   static CollectivePlan scatter(
       Facade f, @Nullable Slice data, Slice into, int root, int @Nullable [] counts) {
     Span to = Facade.span(into).writable();
-    Span from = isRoot(f, root) ? Facade.span(data).apartFrom(to) : Span.EMPTY;
+    Span from = isRoot(f, root) ? f.apart(Facade.span(data), to) : Span.EMPTY;
     Blocks own = isRoot(f, root) ? countedBlocks(f, to, from, counts) : null;
     return of(
         Call.SCATTER_COUNTED,
@@ -150,7 +150,7 @@ record CollectivePlan(Call call, long signature, Consumer<Schedule> algorithm) {
 
   static CollectivePlan allGather(Facade f, Slice data, Slice into) {
     Span to = Facade.span(into).writable();
-    Span from = Facade.span(data).apartFrom(to);
+    Span from = f.apart(Facade.span(data), to);
     Blocks blocks = equalBlocks(f, from, to);
     return of(
         Call.ALL_GATHER,
@@ -163,7 +163,7 @@ record CollectivePlan(Call call, long signature, Consumer<Schedule> algorithm) {
 
   static CollectivePlan allGather(Facade f, Slice data, Slice into, int[] counts) {
     Span to = Facade.span(into).writable();
-    Span from = Facade.span(data).apartFrom(to);
+    Span from = f.apart(Facade.span(data), to);
     Blocks blocks = countedBlocks(f, from, to, counts);
     return of(
         Call.ALL_GATHER_COUNTED,
@@ -176,7 +176,7 @@ record CollectivePlan(Call call, long signature, Consumer<Schedule> algorithm) {
 
   static CollectivePlan allToAll(Facade f, Slice data, Slice into) {
     Span to = Facade.span(into).writable();
-    Span from = Facade.span(data).apartFrom(to);
+    Span from = f.apart(Facade.span(data), to);
     checkFit(from, to, 1);
     if (from.length() % f.endpoint.size() != 0) {
       throw new IllegalArgumentException(
@@ -194,7 +194,7 @@ record CollectivePlan(Call call, long signature, Consumer<Schedule> algorithm) {
   static CollectivePlan allToAll(
       Facade f, Slice data, int[] sendCounts, Slice into, int[] receiveCounts) {
     Span to = Facade.span(into).writable();
-    Span from = Facade.span(data).apartFrom(to);
+    Span from = f.apart(Facade.span(data), to);
     checkType(from, to);
     Blocks sent =
         Blocks.counted(f.endpoint.size(), Facade.required(sendCounts, "sendCounts"), from.length());

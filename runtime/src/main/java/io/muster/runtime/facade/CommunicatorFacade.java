@@ -17,6 +17,7 @@ import io.muster.runtime.collective.Call;
 import io.muster.runtime.collective.Distribution;
 import io.muster.runtime.collective.Signature;
 import io.muster.runtime.communicator.Endpoint;
+import io.muster.runtime.data.Pieces;
 import io.muster.runtime.data.Span;
 import io.muster.runtime.event.Promise;
 import io.muster.runtime.event.Result;
@@ -127,15 +128,18 @@ final class CommunicatorFacade extends CollectiveCalls {
     member(rank, "the target");
     Promise<?> precondition = after == null ? null : Promise.of(after);
     List<Promise<?>> captured = new ArrayList<>(0);
-    byte[] encoded =
+    Pieces encoded =
         ((UserCodeRunner) rankRun.engine().userCode())
             .encodeTask(rankRun, required(task, "task"), captured);
     Submission<T> submission =
-        new Submission<>(endpoint, endpoint.protocols.requests, rank, priority, encoded, captured);
+        endpoint.protocols.submissions.create(rank, priority, encoded, captured);
     locked(
         () -> {
           pace(() -> endpoint.protocols.requests.size() > MAX_AHEAD);
           check();
+          if (endpoint.protocols.throttle.await(endpoint.protocols.submissions.room(rank))) {
+            check();
+          }
           submission.start(precondition);
         });
     return submission;

@@ -52,22 +52,25 @@ record CommunicatorHandles(
     if (token instanceof Integer index) {
       return Promise.settled(rankRun, Outcome.of(values.get(index)));
     }
-    rankRun.driver().lock();
-    try {
-      if (token instanceof EventName name) {
-        return UserEventFacade.copyOf(endpoint(name.communicator(), "user event"), name);
-      }
-      BarrierName name = (BarrierName) token;
-      Endpoint endpoint = endpoint(name.communicator(), "barrier");
-      endpoint.check();
-      BarrierMember barrierMember = endpoint.protocols.barriers.barrierMember(name.id());
-      if (barrierMember == null) {
-        throw new IllegalStateException("every member has closed this barrier");
-      }
-      return new BarrierFacade<>(endpoint, barrierMember, false);
-    } finally {
-      rankRun.driver().unlock();
+    return rankRun.driver().lockedGet(() -> lookUp(token));
+  }
+
+  private Object lookUp(Object token) {
+    if (token instanceof EventName name) {
+      return UserEventFacade.copyOf(endpoint(name.communicator(), "user event"), name);
     }
+    BarrierName name = (BarrierName) token;
+    Endpoint endpoint = endpoint(name.communicator(), "barrier");
+    endpoint.check();
+    BarrierMember barrierMember = endpoint.protocols.barriers.barrierMember(name.id());
+    if (barrierMember == null) {
+      throw new IllegalStateException("every member has closed this barrier");
+    }
+    return new BarrierFacade<>(endpoint, barrierMember, false);
+  }
+
+  String holder() {
+    return "rank " + rankRun.id();
   }
 
   private Endpoint endpoint(Member communicator, String what) {

@@ -10,8 +10,9 @@ import io.muster.runtime.data.Opaque;
 import io.muster.runtime.data.Reduction;
 import io.muster.runtime.data.Span;
 import io.muster.runtime.event.Driver;
+import io.muster.runtime.event.Failure;
 import io.muster.runtime.event.Operation;
-import io.muster.runtime.event.Outcome;
+import io.muster.runtime.event.OutOfHeapException;
 import io.muster.runtime.event.Promise;
 import io.muster.runtime.run.RankRun;
 import io.muster.runtime.status.Tracer;
@@ -102,7 +103,7 @@ abstract class Facade implements Handle {
     RuntimeException failure = operation.failure();
     if (failure != null) {
       rankRun.checkAlive();
-      throw Outcome.here(failure);
+      throw Failure.copyOf(failure);
     }
   }
 
@@ -120,17 +121,25 @@ abstract class Facade implements Handle {
   }
 
   /**
-   * Call it under the lock, before starting something that the caller need not wait for. It holds
-   * the caller until the links have room, and now and then for a moment while the other end is
-   * {@code behind}. That one cannot be waited for: it may need this caller to go on.
+   * Call it under the lock, before starting something that the caller need not wait for. Now and
+   * then it holds the caller for a moment while the links are full or the other end is {@code
+   * behind}, which keeps queues short long before they reach their bounds in bytes.
    */
   final void pace(BooleanSupplier behind) {
     Transport transport = rankRun.engine().transport();
     if (++sinceThrottle >= THROTTLE_EVERY) {
       sinceThrottle = 0;
       driver.pause(
-          () -> transport.backlog() < MAX_BACKLOG || endpoint.refusal() != null, Driver.FOREVER);
-      driver.pause(() -> !behind.getAsBoolean(), THROTTLE_NANOS);
+          () -> transport.backlog() < MAX_BACKLOG && !behind.getAsBoolean(), THROTTLE_NANOS);
+    }
+  }
+
+  /** Returns the data, or a copy if receiving {@code into} might change it. */
+  final Span apart(Span data, Span into) {
+    try {
+      return data.apartFrom(into);
+    } catch (OutOfMemoryError e) {
+      throw new OutOfHeapException("rank " + rankRun.id(), data.bytes(), e);
     }
   }
 

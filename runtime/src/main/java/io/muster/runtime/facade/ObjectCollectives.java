@@ -8,8 +8,9 @@ import io.muster.runtime.collective.CombiningTree;
 import io.muster.runtime.collective.Distribution;
 import io.muster.runtime.collective.Schedule;
 import io.muster.runtime.collective.Signature;
-import io.muster.runtime.data.ElementType;
+import io.muster.runtime.data.Pieces;
 import io.muster.runtime.data.Span;
+import io.muster.runtime.event.OutOfHeapException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -17,15 +18,27 @@ import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One collective over objects, as two over slices: first the lengths, then the encoded bytes. */
+/**
+ * One collective over objects, as several over slices: first the sizes, then the encoded bytes.
+ *
+ * <p>A member that runs out of heap sends word of that in place of a size, so every member throws
+ * at the same step and the communicator stays in use. For large objects the members also compare
+ * notes after making room and after decoding. Small ones are spared those rounds.
+ */
 final class ObjectCollectives {
   private static final int NOBODY = -1;
+  private static final int LARGE_BYTES = 64 << 10;
 
   private final CollectiveCalls comm;
   private final Call call;
   private final int root;
   private final int rank;
   private final int size;
+
+  /** The first shortage that this member has met or heard of: ~(rank, bytes), so negative; or 0. */
+  private long shortage;
+
+  private @Nullable Throwable shortageCause;
 
   ObjectCollectives(CollectiveCalls comm, Call call, int root) {
     this.comm = comm;
@@ -36,62 +49,89 @@ final class ObjectCollectives {
   }
 
   <T> T broadcast(@Nullable T value) {
-    return decode(spread(rank == root ? comm.rankRun.encode(value) : new byte[0], root));
+    return spread(rank == root ? encode(value) : Pieces.EMPTY, root);
   }
 
-  private byte[] spread(byte[] own, int from) {
-    int[] length = {own.length};
+  @SuppressWarnings("TypeParameterUnusedInFormals") // Members agree on T.
+  private <T> T spread(Pieces own, int from) {
+    long[] length = {sizeOf(own)};
     run(s -> Distribution.broadcast(s, Span.of(length), from));
-    byte[] bytes = rank == from ? own : new byte[length[0]];
-    run(s -> Distribution.broadcast(s, Span.ofObject(bytes), from));
-    return bytes;
+    boolean large = isLarge(length);
+    List<Pieces> parts = rank == from ? new ArrayList<>(List.of(own)) : allocate(length);
+    confirm(large);
+    run(s -> Distribution.broadcast(s, spanOf(parts), from));
+    return this.<T>decodeAll(parts, large).get(0);
   }
 
   /** To the root, or to everyone if there is none. */
   <T> List<T> gather(T value) {
-    Span own = Span.ofObject(comm.rankRun.encode(value));
-    int[] lengths = new int[size];
-    run(
-        s ->
-            Distribution.allGather(
-                s, Span.of(new int[] {own.length()}), Span.of(lengths), Blocks.even(size, size)));
+    Pieces own = encode(value);
+    long[] lengths = allGather(sizeOf(own));
+    boolean large = isLarge(lengths);
     Blocks blocks = blocks(lengths);
     boolean wanted = root == Signature.NO_ROOT || root == rank;
-    Span all = Span.allocate(ElementType.OBJECT, wanted ? blocks.start(size) : 0);
-    if (root == Signature.NO_ROOT) {
-      run(s -> Distribution.allGather(s, own, all, blocks));
-    } else {
-      run(s -> Distribution.gather(s, own, all, blocks, root));
+    lengths[rank] = 0;
+    List<Pieces> parts = allocate(wanted ? lengths : new long[0]);
+    confirm(large);
+    if (wanted) {
+      // Its own block is then copied onto itself.
+      parts.set(rank, own);
     }
-    return wanted ? decodeAll(all, blocks) : new ArrayList<>();
+    if (root == Signature.NO_ROOT) {
+      run(s -> Distribution.allGather(s, Span.ofObject(own), spanOf(parts), blocks));
+    } else {
+      run(s -> Distribution.gather(s, Span.ofObject(own), spanOf(parts), blocks, root));
+    }
+    return decodeAll(parts, large);
   }
 
   <T> T scatter(@Nullable List<T> values) {
-    int[] lengths = new int[size];
-    Span all = rank == root ? encodeAll(values, lengths) : Span.EMPTY;
+    List<Pieces> all = rank == root ? encodeAll(values) : List.of();
+    long[] lengths = new long[size];
+    if (rank == root) {
+      Arrays.setAll(lengths, i -> sizeOf(all.get(i)));
+    }
     run(s -> Distribution.broadcast(s, Span.of(lengths), root));
+    boolean large = isLarge(lengths);
     Blocks blocks = blocks(lengths);
-    byte[] own = new byte[lengths[rank]];
-    run(s -> Distribution.scatter(s, all, Span.ofObject(own), blocks, root));
-    return decode(own);
+    List<Pieces> own =
+        rank == root ? new ArrayList<>(List.of(all.get(rank))) : allocate(lengths[rank]);
+    confirm(large);
+    run(s -> Distribution.scatter(s, spanOf(all), spanOf(own), blocks, root));
+    return this.<T>decodeAll(own, large).get(0);
   }
 
   <T> List<T> allToAll(List<T> values) {
-    int[] sentLengths = new int[size];
-    int[] receivedLengths = new int[size];
-    Span out = encodeAll(values, sentLengths);
-    run(s -> Distribution.allToAll(s, Span.of(sentLengths), Span.of(receivedLengths)));
-    Blocks sent = blocks(sentLengths);
-    Blocks received = blocks(receivedLengths);
-    Span in = Span.allocate(ElementType.OBJECT, received.start(size));
-    run(s -> Distribution.allToAll(s, out, sent, in, received));
-    return decodeAll(in, received);
+    List<Pieces> out = encodeAll(values);
+    // Each size goes with its sender's total, so that all members know whether the call is large.
+    long total = shortage != 0 ? shortage : out.stream().mapToLong(Pieces::length).sum();
+    long[] told = new long[2 * size];
+    long[] heard = new long[2 * size];
+    Arrays.setAll(told, i -> i % 2 == 0 ? out.get(i / 2).length() : total);
+    run(s -> Distribution.allToAll(s, Span.of(told), Span.of(heard)));
+    boolean large = isLarge(column(heard, 1));
+    Blocks sent = blocks(column(told, 0));
+    long[] lengths = column(heard, 0);
+    Blocks received = blocks(lengths);
+    lengths[rank] = 0;
+    List<Pieces> in = allocate(lengths);
+    confirm(large);
+    in.set(rank, out.get(rank));
+    run(s -> Distribution.allToAll(s, spanOf(out), sent, spanOf(in), received));
+    out.clear();
+    return decodeAll(in, large);
   }
 
-  /** Up the {@link CombiningTree} to rank 0, whose result everyone gets. */
+  private long[] column(long[] pairs, int which) {
+    long[] column = new long[size];
+    Arrays.setAll(column, i -> pairs[2 * i + which]);
+    return column;
+  }
+
+  /** Up the {@link CombiningTree} to rank 0, whose result, or shortage, everyone gets. */
   <T> T allReduce(T value, BinaryOperator<T> op) {
     // On a copy, since the op may change its first argument.
-    byte[] sum = comm.rankRun.encode(value);
+    Pieces sum = encode(value);
     boolean paired = rank < 2 * CombiningTree.pairs(size);
     sum = climb(sum, paired ? rank | 1 : NOBODY, paired ? rank & ~1 : NOBODY, op);
     int leaf = paired ? rank / 2 : rank - CombiningTree.pairs(size);
@@ -100,43 +140,107 @@ final class ObjectCollectives {
       sum =
           climb(sum, CombiningTree.rankOf(size, left + bit), CombiningTree.rankOf(size, left), op);
     }
-    return decode(spread(sum, 0));
+    return spread(sum, 0);
   }
 
-  private <T> byte[] climb(byte[] sum, int from, int to, BinaryOperator<T> op) {
-    int[] length = {sum.length};
+  /** Every member makes the same three calls, whether or not it has a part in them. */
+  private <T> Pieces climb(Pieces sum, int from, int to, BinaryOperator<T> op) {
+    long[] length = {sizeOf(sum)};
     run(s -> Distribution.pass(s, Span.of(length), from, to));
-    byte[] other = rank == to ? new byte[length[0]] : sum;
-    run(s -> Distribution.pass(s, Span.ofObject(other), from, to));
+    hear(length);
+    boolean large = length[0] > LARGE_BYTES;
+    List<Pieces> other = rank != to ? List.of(sum) : allocate(Math.max(0, length[0]), large);
+    long[] answer = {large ? shortage : Math.min(0, length[0])};
+    run(s -> Distribution.pass(s, Span.of(answer), large ? to : NOBODY, large ? from : NOBODY));
+    hear(answer);
+    boolean moves = answer[0] == 0;
+    run(s -> Distribution.pass(s, spanOf(other), moves ? from : NOBODY, moves ? to : NOBODY));
+    if (rank != to || shortage != 0) {
+      return rank == from || shortage != 0 ? Pieces.EMPTY : sum;
+    }
     try {
-      return rank == to ? comm.rankRun.encode(op.apply(decode(sum), decode(other))) : sum;
+      return encode(op.apply(decode(sum), decode(other.get(0))));
+    } catch (OutOfHeapException e) {
+      note(e.bytes(), e.getCause());
+      return Pieces.EMPTY;
     } catch (Throwable thrown) {
       throw abandon(
           new TaskFailedException("the op of allReduceObject threw on rank " + rank, thrown));
     }
   }
 
-  private Span encodeAll(@Nullable List<?> values, int[] lengths) {
+  private Pieces encode(@Nullable Object value) {
+    try {
+      return shortage != 0 ? Pieces.EMPTY : comm.rankRun.encodeValue(value);
+    } catch (OutOfHeapException e) {
+      note(e.bytes(), e.getCause());
+      return Pieces.EMPTY;
+    }
+  }
+
+  private List<Pieces> encodeAll(@Nullable List<?> values) {
     if (values == null || values.size() != size) {
       throw new IllegalArgumentException(
           "%s needs one value for each of %d ranks, but got %s"
               .formatted(call, size, values == null ? null : values.size()));
     }
-    List<byte[]> encoded = values.stream().map(comm.rankRun::encode).toList();
-    Arrays.setAll(lengths, i -> encoded.get(i).length);
-    Blocks blocks = blocks(lengths);
-    byte[] all = new byte[blocks.start(size)];
-    for (int i = 0; i < size; i++) {
-      System.arraycopy(encoded.get(i), 0, all, blocks.start(i), lengths[i]);
-    }
-    return Span.ofObject(all);
+    List<Pieces> encoded = new ArrayList<>(size);
+    values.forEach(value -> encoded.add(encode(value)));
+    return encoded;
   }
 
-  private <T> List<T> decodeAll(Span all, Blocks blocks) {
-    List<T> values = new ArrayList<>(size);
-    for (int i = 0; i < size; i++) {
-      values.add(
-          decode(Arrays.copyOfRange((byte[]) all.array(), blocks.start(i), blocks.start(i + 1))));
+  /** Returns room for values of these sizes; or nothing, having noted the shortage. */
+  private List<Pieces> allocate(long... lengths) {
+    List<Pieces> parts = new ArrayList<>(lengths.length);
+    try {
+      for (long length : lengths) {
+        parts.add(Pieces.allocate((int) length));
+      }
+    } catch (OutOfMemoryError e) {
+      parts.clear();
+      note(Arrays.stream(lengths).sum(), e);
+    }
+    return parts;
+  }
+
+  /** A member with no room for even a small object has no round in which to say so. */
+  private List<Pieces> allocate(long length, boolean large) {
+    List<Pieces> parts = allocate(length);
+    if (parts.isEmpty() && !large) {
+      throw abandon(shortageException());
+    }
+    return parts;
+  }
+
+  /** Throws unless every member has made room. */
+  private void confirm(boolean large) {
+    if (large) {
+      hear(allGather(shortage));
+    }
+    if (shortage != 0) {
+      throw large ? shortageException() : abandon(shortageException());
+    }
+  }
+
+  /** Frees each part once it is decoded. */
+  private <T> List<T> decodeAll(List<Pieces> parts, boolean large) {
+    List<T> values = new ArrayList<>(parts.size());
+    RuntimeException refusal = null;
+    try {
+      for (int i = 0; i < parts.size(); i++) {
+        values.add(decode(parts.set(i, Pieces.EMPTY)));
+      }
+    } catch (OutOfHeapException e) {
+      values.clear();
+      note(e.bytes(), e.getCause());
+    } catch (RuntimeException e) {
+      refusal = e;
+    }
+    if (large) {
+      hear(allGather(shortage));
+    }
+    if (refusal != null || shortage != 0) {
+      throw refusal != null ? refusal : shortageException();
     }
     return values;
   }
@@ -146,18 +250,64 @@ final class ObjectCollectives {
     "NullAway",
     "TypeParameterUnusedInFormals"
   }) // Members agree on T.
-  private <T> T decode(byte[] bytes) {
+  private <T> T decode(Pieces bytes) {
     return (T) comm.rankRun.decode(bytes);
   }
 
-  private Blocks blocks(int[] lengths) {
-    long total = Arrays.stream(lengths).asLongStream().sum();
-    if (total > Integer.MAX_VALUE - 8) {
+  private long sizeOf(Pieces value) {
+    return shortage != 0 ? shortage : value.length();
+  }
+
+  /** For sizes that every member has heard alike. Throws if one is a shortage. */
+  private boolean isLarge(long[] lengths) {
+    hear(lengths);
+    if (shortage != 0) {
+      throw shortageException();
+    }
+    return Arrays.stream(lengths).sum() > LARGE_BYTES;
+  }
+
+  private void note(long bytes, @Nullable Throwable cause) {
+    if (shortage == 0) {
+      shortage = ~((long) rank << 32 | bytes);
+      shortageCause = cause;
+    }
+  }
+
+  private void hear(long[] sizes) {
+    for (long heard : sizes) {
+      shortage = shortage == 0 && heard < 0 ? heard : shortage;
+    }
+  }
+
+  private OutOfHeapException shortageException() {
+    String holder = comm.endpoint.nameOf((int) (~shortage >> 32));
+    return new OutOfHeapException(holder, ~shortage & 0xffffffffL, shortageCause);
+  }
+
+  private long[] allGather(long own) {
+    long[] all = new long[size];
+    run(
+        s ->
+            Distribution.allGather(
+                s, Span.of(new long[] {own}), Span.of(all), Blocks.even(size, size)));
+    return all;
+  }
+
+  private static Span spanOf(List<Pieces> parts) {
+    return Span.ofObject(parts.size() == 1 ? parts.get(0) : Pieces.concat(parts));
+  }
+
+  private Blocks blocks(long[] lengths) {
+    long total = Arrays.stream(lengths).sum();
+    if (total > Pieces.MAX_BYTES) {
       throw abandon(
           new MusterException(
               "the objects of %s come to %d bytes, and the limit is 2 GiB".formatted(call, total)));
     }
-    return Blocks.counted(size, lengths, (int) total);
+    int[] counts = new int[size];
+    Arrays.setAll(counts, i -> (int) lengths[i]);
+    return Blocks.counted(size, counts, (int) total);
   }
 
   /** The other members would wait for this one in vain. */

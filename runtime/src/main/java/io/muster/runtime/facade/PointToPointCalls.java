@@ -7,9 +7,11 @@ import io.muster.MismatchException;
 import io.muster.Slice;
 import io.muster.Status;
 import io.muster.runtime.communicator.Endpoint;
+import io.muster.runtime.data.Pieces;
 import io.muster.runtime.data.Span;
 import io.muster.runtime.event.Operation;
 import io.muster.runtime.event.OperationEvent;
+import io.muster.runtime.event.OutOfHeapException;
 import io.muster.runtime.event.Outcome;
 import io.muster.runtime.matching.Messaging;
 import io.muster.runtime.matching.Receive;
@@ -43,7 +45,25 @@ abstract class PointToPointCalls extends Facade implements Communicator {
 
   @Override
   public final void sendObject(@Nullable Object value, int to, int tag) {
-    send(Span.ofObject(rankRun.encode(value)), to, tag);
+    send(encode(value, to, tag), to, tag);
+  }
+
+  /**
+   * An object that does not fit this rank's heap fails its receive too: an empty one goes in its
+   * place, stamped with the size.
+   */
+  private Span encode(@Nullable Object value, int to, int tag) {
+    checkDestination(to, tag);
+    try {
+      return Span.ofObject(rankRun.encodeValue(value));
+    } catch (OutOfHeapException e) {
+      locked(
+          () -> {
+            checkRoom();
+            messaging.newSend().start(Span.ofObject(Pieces.EMPTY), 0, 0, to, tag, e.bytes());
+          });
+      throw e;
+    }
   }
 
   private void send(Span data, int to, int tag) {
@@ -86,7 +106,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
   @Override
   public final Status sendReceive(Slice data, int to, Slice into, int from, int tag) {
     Span in = span(into).writable();
-    Span out = span(data).apartFrom(in);
+    Span out = apart(span(data), in);
     checkDestination(to, tag);
     checkPattern(from, tag);
     long start = tracer.now();
@@ -122,6 +142,9 @@ abstract class PointToPointCalls extends Facade implements Communicator {
             receive -> {
               receive.startObject(from, tag);
               complete(receive);
+              if (isStandIn(receive)) {
+                throw sendersShortage(receive);
+              }
               received(receive);
             }));
   }
@@ -160,7 +183,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
 
   @Override
   public final Event<Void> sendObjectAsync(@Nullable Object value, int to, int tag) {
-    return sendAsync(Span.ofObject(rankRun.encode(value)), to, tag);
+    return sendAsync(encode(value, to, tag), to, tag);
   }
 
   private Event<Void> sendAsync(Span data, int to, int tag) {
@@ -201,7 +224,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
   @Override
   public final Event<Status> sendReceiveAsync(Slice data, int to, Slice into, int from, int tag) {
     Span in = span(into).writable();
-    Span out = span(data).apartFrom(in);
+    Span out = apart(span(data), in);
     checkDestination(to, tag);
     checkPattern(from, tag);
     return async(
@@ -230,6 +253,9 @@ abstract class PointToPointCalls extends Facade implements Communicator {
         messaging.newReceive(),
         receive -> receive.startObject(from, tag),
         receive -> {
+          if (isStandIn(receive)) {
+            return Outcome.failed(sendersShortage(receive));
+          }
           receivedAsync(receive);
           return Outcome.decodedBy(scope -> message(type, receive));
         });
@@ -255,6 +281,14 @@ abstract class PointToPointCalls extends Facade implements Communicator {
     check();
     endpoint.checkRoom(
         messaging.pendingSends() + messaging.pendingReceives(), "sends and receives");
+  }
+
+  private static boolean isStandIn(Receive object) {
+    return object.count() == 0 && object.source() != NO_RANK;
+  }
+
+  private OutOfHeapException sendersShortage(Receive standIn) {
+    return new OutOfHeapException(endpoint.nameOf(standIn.source()), standIn.stamp(), null);
   }
 
   private Status received(Receive receive) {

@@ -4,6 +4,7 @@ import io.muster.Program;
 import io.muster.Task;
 import io.muster.runtime.codec.ObjectCodec;
 import io.muster.runtime.communicator.Endpoint;
+import io.muster.runtime.data.Pieces;
 import io.muster.runtime.event.Failure;
 import io.muster.runtime.event.Promise;
 import io.muster.runtime.event.Result;
@@ -34,18 +35,18 @@ public final class UserCodeRunner implements UserCode {
       program.run(rank);
       return Result.NULL;
     }
-    Task<?> task = (Task<?>) decode(rankRun, Objects.requireNonNull(rankRun.run().task()));
+    Pieces encoded = Objects.requireNonNull(rankRun.run().task()).valueOrThrow(codec);
+    Task<?> task = (Task<?>) decode(rankRun, Objects.requireNonNull(encoded));
     return Result.encode(rankRun, Objects.requireNonNull(task).call(rank));
   }
 
   @Override
-  public Result runTask(Endpoint endpoint, byte[] encoded, List<Result> captured) {
+  public Result runTask(Endpoint endpoint, Pieces encoded, List<Result> captured) {
     RankRun rankRun = RankRun.of(endpoint);
     Tracer tracer = rankRun.engine().tracer();
     long start = tracer.now();
     try {
-      Task<?> task =
-          (Task<?>) codec.decode(encoded, new CommunicatorHandles(rankRun, null, captured));
+      Task<?> task = (Task<?>) decode(encoded, new CommunicatorHandles(rankRun, null, captured));
       return Result.encode(
           rankRun, Objects.requireNonNull(task).call(new RankFacade(endpoint, true, crash)));
     } catch (Throwable thrown) {
@@ -56,22 +57,30 @@ public final class UserCodeRunner implements UserCode {
   }
 
   /** Adds the events that the task captures to {@code captured}. */
-  byte[] encodeTask(RankRun rankRun, Task<?> task, List<Promise<?>> captured) {
-    return codec.encode(task, new CommunicatorHandles(rankRun, captured, List.of()));
+  Pieces encodeTask(RankRun rankRun, Task<?> task, List<Promise<?>> captured) {
+    return encode(task, new CommunicatorHandles(rankRun, captured, List.of()));
   }
 
   @Override
-  public byte[] encode(RankRun rankRun, @Nullable Object value) {
-    return codec.encode(value, new CommunicatorHandles(rankRun, null, List.of()));
+  public Pieces encode(RankRun rankRun, @Nullable Object value) {
+    return encode(value, new CommunicatorHandles(rankRun, null, List.of()));
   }
 
   @Override
-  public @Nullable Object decode(RankRun rankRun, byte[] bytes) {
-    return codec.decode(bytes, new CommunicatorHandles(rankRun, null, List.of()));
+  public @Nullable Object decode(RankRun rankRun, Pieces bytes) {
+    return decode(bytes, new CommunicatorHandles(rankRun, null, List.of()));
   }
 
   @Override
   public ObjectCodec codec() {
     return codec;
+  }
+
+  private Pieces encode(@Nullable Object value, CommunicatorHandles handles) {
+    return Values.encode(codec, value, handles, handles::holder);
+  }
+
+  private @Nullable Object decode(Pieces bytes, CommunicatorHandles handles) {
+    return Values.decode(codec, bytes, handles, handles::holder);
   }
 }

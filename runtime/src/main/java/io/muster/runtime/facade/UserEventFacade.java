@@ -7,6 +7,7 @@ import io.muster.runtime.event.Outcome;
 import io.muster.runtime.event.Promise;
 import io.muster.runtime.event.Result;
 import io.muster.runtime.event.WaitReason;
+import io.muster.runtime.settings.Setting;
 import io.muster.runtime.task.TaskMessage;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -64,7 +65,11 @@ final class UserEventFacade<T> extends Promise<T> implements UserEvent<T> {
 
   @Override
   public void trigger(T value) {
-    complete(Result.encode(endpoint.scope(), value));
+    Result encoded = Result.encodeOrFail(endpoint.scope(), value);
+    complete(encoded);
+    if (encoded.failure() != null) {
+      throw encoded.failure().toException(endpoint.scope().codec());
+    }
   }
 
   @Override
@@ -75,11 +80,16 @@ final class UserEventFacade<T> extends Promise<T> implements UserEvent<T> {
             Failure.thrownBy(who, Facade.required(cause, "cause"), endpoint.scope().codec())));
   }
 
+  private WaitReason triggerWait(boolean hasValue) {
+    String until =
+        ", until rank %d takes the value (%s)".formatted(creator, Setting.EVENT_BYTES.key());
+    return WaitReason.of("trigger" + (hasValue ? until : ""), endpoint.ids(List.of(creator)));
+  }
+
   private void complete(Result result) {
     Facade call = new Facade(endpoint, "user event") {};
-    Promise<Void> answer =
-        new Promise<>(
-            endpoint.scope(), () -> WaitReason.of("trigger", endpoint.ids(List.of(creator))));
+    boolean hasValue = result.value() != null;
+    Promise<Void> answer = new Promise<>(endpoint.scope(), () -> triggerWait(hasValue));
     call.locked(
         () -> {
           call.check();
@@ -87,7 +97,7 @@ final class UserEventFacade<T> extends Promise<T> implements UserEvent<T> {
             endpoint.sendControl(
                 creator,
                 new TaskMessage.Trigger(
-                    endpoint.protocols.requests.open(creator, answer), serial, result));
+                    endpoint.protocols.requests.open(creator, answer), serial, hasValue, result));
             return;
           }
           String refusal = endpoint.protocols.userEvents.trigger(serial, result);
@@ -105,12 +115,7 @@ final class UserEventFacade<T> extends Promise<T> implements UserEvent<T> {
   @Override
   public void close() {
     if (creator == endpoint.rank()) {
-      endpoint.scope().driver().lock();
-      try {
-        endpoint.protocols.userEvents.close(serial);
-      } finally {
-        endpoint.scope().driver().unlock();
-      }
+      endpoint.scope().driver().locked(() -> endpoint.protocols.userEvents.close(serial));
     }
   }
 }

@@ -113,9 +113,12 @@ final class WindowFacade extends Facade implements Window {
         () -> {
           pace(() -> endpoint.protocols.windows.pending() > MAX_AHEAD);
           check();
-          return operation.apply(
-              origins.computeIfAbsent(region.rank(), endpoint.protocols.windows::newOrigin),
-              region);
+          Origin origin =
+              origins.computeIfAbsent(region.rank(), endpoint.protocols.windows::newOrigin);
+          if (endpoint.protocols.throttle.await(origin.room())) {
+            check();
+          }
+          return operation.apply(origin, region);
         });
   }
 

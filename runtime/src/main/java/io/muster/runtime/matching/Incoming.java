@@ -7,7 +7,9 @@ import io.muster.MismatchException;
 import io.muster.MusterException;
 import io.muster.runtime.control.Port;
 import io.muster.runtime.control.Tokens;
+import io.muster.runtime.data.ElementType;
 import io.muster.runtime.data.Span;
+import io.muster.runtime.event.OutOfHeapException;
 import io.muster.runtime.matching.KeyedQueues.Node;
 import io.muster.runtime.transport.Header;
 import io.muster.runtime.transport.Inbox;
@@ -39,6 +41,7 @@ final class Incoming implements Inbox {
   private final ArrayDeque<UnexpectedMessage> spareArrivals = new ArrayDeque<>(0);
   private final Envelope envelope = new Envelope();
   private @Nullable OutboundMessage spareControl;
+  private long matches;
 
   /** What a wildcard receive throws while a death is not acknowledged. */
   @Nullable RuntimeException wildcardFailure;
@@ -84,7 +87,10 @@ final class Incoming implements Inbox {
       receive.end(null);
     } else if (accepts(receive, arrival)) {
       matcher.remove(arrival);
-      if (!arrival.eager) {
+      if (!hasRoom(receive, arrival)) {
+        // What is still to come of it goes to this arrival, which is therefore not used again.
+        return;
+      } else if (!arrival.eager) {
         pull(arrival, receive);
         recycle(arrival);
       } else if (arrival.filled) {
@@ -106,7 +112,9 @@ final class Incoming implements Inbox {
     for (Receive receive;
         (receive = matcher.takeReceive(envelope.source, envelope.tag)) != null; ) {
       if (accepts(receive, envelope)) {
-        if (!envelope.eager) {
+        if (!hasRoom(receive, envelope)) {
+          return Sink.DISCARD;
+        } else if (!envelope.eager) {
           pull(envelope, receive);
           return Sink.DISCARD;
         }
@@ -154,20 +162,33 @@ final class Incoming implements Inbox {
                       Envelope.describe(receive.into.type(), receive.capacity))));
       return false;
     }
+    matches++;
+    return true;
+  }
+
+  /** Makes room for an object, or else fails its receive and, if that still waits, its send. */
+  private boolean hasRoom(Receive receive, Envelope message) {
     try {
       receive.allocate();
       return true;
     } catch (OutOfMemoryError e) {
-      receive.end(
-          new MusterException(
-              "rank %d has no heap for an object of %d bytes from rank %d"
-                  .formatted(port.rank(), message.count, message.source),
-              e));
+      refuse(receive, message, e);
       return false;
     }
   }
 
+  private void refuse(Receive receive, Envelope message, OutOfMemoryError cause) {
+    if (message.eager) {
+      giveCredit(message.source, message.type, message.count);
+    } else {
+      port.sendControl(message.source, new CancelMessage.Refused(message.token));
+    }
+    receive.end(new OutOfHeapException(port.nameOf(port.rank()), message.count, cause));
+  }
+
   private void pull(Envelope message, Receive receive) {
+    receive.sendToken = message.token;
+    receive.matchNumber = matches;
     receive.token = awaitingData.add(receive);
     OutboundMessage pull = control(Kind.PULL);
     pull.token = message.token;
@@ -193,15 +214,18 @@ final class Incoming implements Inbox {
   void finish(Receive receive) {
     forget(receive);
     if (receive.eager) {
-      int owed =
-          budget.consume(receive.source, EagerCredit.charge(receive.into.type(), receive.count));
-      if (owed > 0) {
-        OutboundMessage credit = control(Kind.CREDIT);
-        credit.extent = owed;
-        mailbox.send(receive.source, credit);
-      }
+      giveCredit(receive.source, receive.into.type(), receive.count);
     }
     receive.end(null);
+  }
+
+  private void giveCredit(int source, ElementType type, int count) {
+    int owed = budget.consume(source, EagerCredit.charge(type, count));
+    if (owed > 0) {
+      OutboundMessage credit = control(Kind.CREDIT);
+      credit.extent = owed;
+      mailbox.send(source, credit);
+    }
   }
 
   private OutboundMessage control(Kind kind) {
@@ -228,12 +252,43 @@ final class Incoming implements Inbox {
   }
 
   void onRetract(int source, CancelMessage.Retract retract) {
-    for (Node<UnexpectedMessage> n = matcher.firstArrival(source, retract.tag());
-        n != null;
-        n = n.next()) {
-      if (!n.item.eager && n.item.token == retract.token()) {
+    if (dropEnvelope(source, retract.tag(), retract.token())) {
+      port.sendControl(source, new CancelMessage.Retracted(retract.token()));
+    }
+  }
+
+  private boolean dropEnvelope(int source, int tag, int token) {
+    for (Node<UnexpectedMessage> n = matcher.firstArrival(source, tag); n != null; n = n.next()) {
+      if (!n.item.eager && n.item.token == token) {
         matcher.remove(n.item);
-        port.sendControl(source, new CancelMessage.Retracted(retract.token()));
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /**
+   * A receive that had matched the message waits for another, if that is as though the message had
+   * never been sent. If its memory was written or others have moved past it, it fails.
+   */
+  void onWithdrawn(int source, CancelMessage.Withdrawn withdrawn) {
+    if (dropEnvelope(source, withdrawn.tag(), withdrawn.token())) {
+      return;
+    }
+    for (Receive receive : awaitingData.all()) {
+      if (!receive.eager && receive.source == source && receive.sendToken == withdrawn.token()) {
+        forget(receive);
+        if (!withdrawn.dataBegun()
+            && receive.matchNumber == matches
+            && matcher.postedCount() == 0) {
+          receive.unmatch();
+          start(receive);
+        } else {
+          receive.end(
+              new MusterException(
+                  "rank %d was interrupted, and withdrew the message with tag %d that rank %d had begun to receive"
+                      .formatted(source, withdrawn.tag(), port.rank())));
+        }
         return;
       }
     }

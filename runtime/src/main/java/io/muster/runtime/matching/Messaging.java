@@ -5,6 +5,7 @@ import static io.muster.Communicator.ANY_SOURCE;
 import io.muster.Status;
 import io.muster.runtime.control.Port;
 import io.muster.runtime.control.Protocol;
+import io.muster.runtime.event.Failure;
 import io.muster.runtime.matching.KeyedQueues.Node;
 import io.muster.runtime.settings.Setting;
 import io.muster.runtime.transport.Header;
@@ -67,7 +68,15 @@ public final class Messaging implements Protocol {
       incoming.onRetract(source, retract);
     } else if (message instanceof CancelMessage.Retracted retracted) {
       outgoing.onRetracted(retracted.token());
+    } else if (message instanceof CancelMessage.Withdrawn withdrawn) {
+      incoming.onWithdrawn(source, withdrawn);
+    } else if (message instanceof CancelMessage.Refused refused) {
+      outgoing.onRefused(refused.token());
     }
+  }
+
+  public void tick() {
+    outgoing.tick();
   }
 
   /** Returns what a receive would match now, or throws what it would fail with. */
@@ -80,7 +89,7 @@ public final class Messaging implements Protocol {
       throw port.deathOf(from);
     }
     if (from == ANY_SOURCE && incoming.wildcardFailure != null) {
-      throw incoming.wildcardFailure;
+      throw Failure.copyOf(incoming.wildcardFailure);
     }
     return null;
   }

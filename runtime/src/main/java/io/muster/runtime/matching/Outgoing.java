@@ -3,10 +3,13 @@ package io.muster.runtime.matching;
 import io.muster.Communicator;
 import io.muster.runtime.control.Port;
 import io.muster.runtime.control.Tokens;
+import io.muster.runtime.event.OutOfHeapException;
 import io.muster.runtime.transport.Header;
 import io.muster.runtime.transport.Kind;
 import io.muster.runtime.transport.Mailbox;
 import io.muster.runtime.transport.OutboundMessage;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
@@ -16,11 +19,17 @@ import org.jspecify.annotations.Nullable;
  * EagerCredit} lasts; any other sends an envelope, and its data when the receiver pulls it.
  */
 final class Outgoing {
+  /** A peer that answers at all does so well within this. */
+  private static final int TICKS_BEFORE_WITHDRAWAL = 3;
+
   final Port port;
   private final Mailbox mailbox;
   private final byte space;
   private final EagerCredit budget;
   private final Tokens<Send> underWay = new Tokens<>();
+
+  /** The sends whose callers were interrupted, and wait only to get their memory back. */
+  private final List<Send> abandoned = new ArrayList<>(0);
 
   Outgoing(Port port, byte space, int budgetBytes) {
     this.port = port;
@@ -79,6 +88,7 @@ final class Outgoing {
   void finish(Send send, @Nullable RuntimeException failure) {
     if (send.token != 0) {
       underWay.remove(send.token);
+      abandoned.remove(send);
       send.token = 0;
     }
     if (failure != null) {
@@ -104,6 +114,38 @@ final class Outgoing {
     Send send = underWay.get(token);
     if (send != null) {
       finish(send, cancellation());
+    }
+  }
+
+  void onRefused(int token) {
+    Send send = underWay.get(token);
+    if (send != null) {
+      finish(send, new OutOfHeapException(port.nameOf(send.to), send.count, null));
+    }
+  }
+
+  void abandon(Send send) {
+    if (send.state == Send.State.EAGER) {
+      send.continueFromCopy();
+      finish(send, null);
+    } else {
+      send.sentAtTick = send.outbound.sent();
+      send.stalledTicks = 0;
+      abandoned.add(send);
+    }
+  }
+
+  void tick() {
+    for (Send send : List.copyOf(abandoned)) {
+      send.stalledTicks = send.outbound.sent() == send.sentAtTick ? send.stalledTicks + 1 : 0;
+      send.sentAtTick = send.outbound.sent();
+      if (send.stalledTicks >= TICKS_BEFORE_WITHDRAWAL && !send.isSettled()) {
+        boolean dataBegun = send.state == Send.State.PULLED && send.outbound.hasStarted();
+        CancelMessage notice = new CancelMessage.Withdrawn(send.tag, send.token, dataBegun);
+        // First, since sending the notice may push on the data too.
+        finish(send, cancellation());
+        port.sendControl(send.to, notice);
+      }
     }
   }
 

@@ -6,6 +6,7 @@ import static io.muster.Communicator.ANY_TAG;
 import io.muster.Status;
 import io.muster.runtime.data.ElementType;
 import io.muster.runtime.data.FrameBuffer;
+import io.muster.runtime.data.Pieces;
 import io.muster.runtime.data.Span;
 import io.muster.runtime.event.Operation;
 import io.muster.runtime.event.Scope;
@@ -13,6 +14,7 @@ import io.muster.runtime.event.WaitReason;
 import io.muster.runtime.matching.KeyedQueues.Node;
 import io.muster.runtime.transport.Sink;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +41,13 @@ public final class Receive extends Operation implements Sink {
   int count;
   long stamp;
   boolean eager;
+
+  /** For a message that it has pulled: the sender's token, and how many matches came before. */
+  int sendToken;
+
+  long matchNumber;
+
+  private @Nullable Pieces object;
   private @Nullable Status status;
 
   Receive(Incoming owner) {
@@ -89,13 +98,21 @@ public final class Receive extends Operation implements Sink {
   /** Makes room for an object, whose size is known only now. */
   void allocate() {
     if (into == ANY_OBJECT) {
-      into = Span.allocate(ElementType.OBJECT, count);
+      object = Pieces.allocate(count);
+      into = Span.ofObject(object);
     }
   }
 
+  /** Forgets a match whose data never began to come. */
+  void unmatch() {
+    into = object != null ? ANY_OBJECT : into;
+    object = null;
+  }
+
   void end(@Nullable RuntimeException failure) {
-    if (failure != null || into.type() != ElementType.OBJECT) {
-      into = Span.EMPTY;
+    into = Span.EMPTY;
+    if (failure != null) {
+      object = null;
     }
     settle(failure);
   }
@@ -113,8 +130,8 @@ public final class Receive extends Operation implements Sink {
     return last;
   }
 
-  public byte[] object() {
-    return (byte[]) into.array();
+  public Pieces object() {
+    return Objects.requireNonNull(object);
   }
 
   public int source() {

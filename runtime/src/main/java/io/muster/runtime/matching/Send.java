@@ -21,13 +21,7 @@ public final class Send extends Operation {
 
   private final Outgoing owner;
 
-  final OutboundMessage outbound =
-      new OutboundMessage() {
-        @Override
-        protected void onSent() {
-          owner.finish(Send.this, null);
-        }
-      };
+  OutboundMessage outbound = new Data();
 
   Span data = Span.EMPTY;
   int first;
@@ -39,6 +33,21 @@ public final class Send extends Operation {
 
   /** Its key among the sends that are under way, or 0 if it is not among them. */
   int token;
+
+  /** While its caller is interrupted: how much had left at the last tick, and for how many. */
+  int sentAtTick;
+
+  int stalledTicks;
+
+  private final class Data extends OutboundMessage {
+    @Override
+    @SuppressWarnings("ReferenceEquality") // The very message.
+    protected void onSent() {
+      if (outbound == this) {
+        owner.finish(Send.this, null);
+      }
+    }
+  }
 
   Send(Outgoing owner) {
     this.owner = owner;
@@ -56,6 +65,14 @@ public final class Send extends Operation {
     owner.start(this);
   }
 
+  /** Lets a small message that has begun to leave go on from a copy. */
+  void continueFromCopy() {
+    Span copy = Span.allocate(data.type(), count);
+    Span.copy(data, first, copy, 0, count);
+    outbound.carry(copy, 0, count);
+    outbound = new Data();
+  }
+
   void end(@Nullable RuntimeException failure) {
     data = Span.EMPTY;
     outbound.carry(Span.EMPTY, 0, outbound.count);
@@ -65,6 +82,19 @@ public final class Send extends Operation {
   @Override
   public boolean cancel() {
     return !isSettled() && owner.cancel(this);
+  }
+
+  @Override
+  public void abandon(RuntimeException cause) {
+    cancel();
+    stopIfStalled();
+  }
+
+  /** Makes it settle soon even if its peer does not answer. */
+  void stopIfStalled() {
+    if (!isSettled()) {
+      owner.abandon(this);
+    }
   }
 
   @Override

@@ -56,6 +56,7 @@ public final class SendReceive extends Operation implements Operation.Observer {
     if (!receive.cancel()) {
       send.cancel();
     }
+    send.stopIfStalled();
   }
 
   @Override

@@ -19,7 +19,9 @@ final class JvmInbox implements Inbox {
   @Override
   public Sink open(int from, Header header, boolean whole) {
     if (header.endpoint == 0 && header.kind.isControl()) {
-      return engine.controlCodec().sinkOf(header, message -> route(from, message));
+      return engine
+          .controlCodec()
+          .sinkOf(header, () -> "JVM " + engine.jvm(), message -> route(from, message));
     }
     Run run = engine.runs().withEndpoint(header.endpoint);
     if (run != null) {

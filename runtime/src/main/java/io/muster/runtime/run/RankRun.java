@@ -6,6 +6,7 @@ import io.muster.runtime.codec.ObjectCodec;
 import io.muster.runtime.communicator.Communicators;
 import io.muster.runtime.communicator.Endpoint;
 import io.muster.runtime.communicator.RankScope;
+import io.muster.runtime.data.Pieces;
 import io.muster.runtime.event.Driver;
 import io.muster.runtime.event.Result;
 import io.muster.runtime.group.Death;
@@ -259,12 +260,12 @@ public final class RankRun implements RankScope {
   }
 
   @Override
-  public byte[] encode(@Nullable Object value) {
+  public Pieces encodeValue(@Nullable Object value) {
     return engine.userCode().encode(this, value);
   }
 
   @Override
-  public @Nullable Object decode(byte[] bytes) {
+  public @Nullable Object decode(Pieces bytes) {
     return engine.userCode().decode(this, bytes);
   }
 
@@ -284,7 +285,7 @@ public final class RankRun implements RankScope {
   }
 
   @Override
-  public Result runTask(Endpoint endpoint, byte[] task, List<Result> captured) {
+  public Result runTask(Endpoint endpoint, Pieces task, List<Result> captured) {
     return engine.userCode().runTask(endpoint, task, captured);
   }
 
@@ -316,5 +317,13 @@ public final class RankRun implements RankScope {
   @Override
   public List<Integer> deadJvms() {
     return engine.roster().deaths().stream().map(Death::jvm).toList();
+  }
+
+  public byte[] encode(@Nullable Object value) {
+    return encodeValue(value).toArray();
+  }
+
+  public @Nullable Object decode(byte[] bytes) {
+    return decode(Pieces.of(bytes));
   }
 }

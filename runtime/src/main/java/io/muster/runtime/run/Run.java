@@ -51,7 +51,7 @@ public final class Run implements TerminationDetector.Group {
   /** What the ranks execute: a program, or an encoded task. */
   @Nullable Program program;
 
-  byte @Nullable [] task;
+  @Nullable Result task;
 
   /** Whether the run is the whole life of the job, as under {@code Muster.run}. */
   boolean once;
@@ -303,7 +303,7 @@ public final class Run implements TerminationDetector.Group {
     return program;
   }
 
-  public byte @Nullable [] task() {
+  public @Nullable Result task() {
     return task;
   }
 

@@ -25,7 +25,7 @@ public sealed interface RunMessage extends ControlMessage {
   }
 
   /** Begins a {@code call}. */
-  record Open(RunId run, byte[] task) implements RunMessage {}
+  record Open(RunId run, Result task) implements RunMessage {}
 
   record Opened(RunId run, List<Member> ranks) implements RunMessage {}
 

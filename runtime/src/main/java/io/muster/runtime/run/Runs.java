@@ -1,6 +1,7 @@
 package io.muster.runtime.run;
 
 import io.muster.Program;
+import io.muster.runtime.event.Result;
 import io.muster.runtime.group.Death;
 import io.muster.runtime.group.Incarnation;
 import io.muster.runtime.group.Member;
@@ -126,7 +127,7 @@ public final class Runs implements Consensus.Group {
     return run.conclusion();
   }
 
-  public CompletableFuture<Conclusion> call(byte[] task) {
+  public CompletableFuture<Conclusion> call(Result task) {
     checkOpen();
     Run run = create(new RunId(self(), nextCall++));
     run.task = task;

@@ -2,6 +2,7 @@ package io.muster.runtime.run;
 
 import io.muster.runtime.codec.ObjectCodec;
 import io.muster.runtime.communicator.Endpoint;
+import io.muster.runtime.data.Pieces;
 import io.muster.runtime.event.Result;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,10 +11,10 @@ import org.jspecify.annotations.Nullable;
 public interface UserCode {
   ObjectCodec codec();
 
-  byte[] encode(RankRun rankRun, @Nullable Object value);
+  Pieces encode(RankRun rankRun, @Nullable Object value);
 
-  @Nullable Object decode(RankRun rankRun, byte[] bytes);
+  @Nullable Object decode(RankRun rankRun, Pieces bytes);
 
   /** Catches whatever the task throws. */
-  Result runTask(Endpoint endpoint, byte[] task, List<Result> captured);
+  Result runTask(Endpoint endpoint, Pieces task, List<Result> captured);
 }

@@ -4,19 +4,36 @@ import io.muster.runtime.control.Port;
 import io.muster.runtime.control.Protocol;
 import io.muster.runtime.control.Requests;
 import io.muster.runtime.control.Tokens;
+import io.muster.runtime.data.Headroom;
 import io.muster.runtime.event.Outcome;
 import io.muster.runtime.event.Promise;
 import io.muster.runtime.event.Result;
+import io.muster.runtime.settings.Setting;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The user events that one member has created and not closed. */
+/**
+ * The user events that one member has created and not closed. While it holds too many bytes of
+ * values that others have sent and nobody has asked for, it keeps their senders waiting for their
+ * replies.
+ */
 public final class UserEvents implements Protocol {
   private final Port port;
   private final Requests requests;
   private final Tokens<Entry> open = new Tokens<>();
+
+  private final long limitBytes;
+
+  /** The size of each value that another member sent, until it is known to have been asked for. */
+  private final Map<Promise<?>, Long> unread = new HashMap<>();
+
+  private final List<Watcher> waitingSenders = new ArrayList<>(0);
+  private long unreadBytes;
+  private boolean returned;
 
   private record Watcher(int rank, int request) {}
 
@@ -25,6 +42,8 @@ public final class UserEvents implements Protocol {
   public UserEvents(Port port, Requests requests) {
     this.port = port;
     this.requests = requests;
+    this.limitBytes =
+        Math.min(port.scope().settings().number(Setting.EVENT_BYTES), Headroom.HEAP_BYTES / 4);
   }
 
   /** Returns the number by which any member names the event. */
@@ -49,6 +68,7 @@ public final class UserEvents implements Protocol {
     Entry entry = open.get(event);
     if (entry != null) {
       open.remove(event);
+      markRead(entry.promise());
       if (!entry.promise().isSettled()) {
         settle(entry, Result.refused(closed()));
       }
@@ -56,8 +76,56 @@ public final class UserEvents implements Protocol {
   }
 
   public void onTrigger(int source, TaskMessage.Trigger trigger) {
-    String refusal = trigger(trigger.event(), trigger.result());
-    requests.reply(source, trigger.id(), refusal == null ? Result.NULL : Result.refused(refusal));
+    Entry entry = open.get(trigger.event());
+    boolean wanted = entry == null || !entry.watchers().isEmpty() || entry.promise().isObserved();
+    Result result = trigger.result();
+    String refusal = trigger(trigger.event(), result);
+    if (refusal != null) {
+      requests.reply(source, trigger.id(), Result.refused(refusal));
+    } else if (entry == null || wanted || result.value() == null) {
+      boolean lost = trigger.hadValue() && result.value() == null;
+      requests.reply(source, trigger.id(), lost ? result : Result.NULL);
+    } else {
+      unread.put(entry.promise(), result.footprint());
+      unreadBytes += result.footprint();
+      waitingSenders.add(new Watcher(source, trigger.id()));
+      tick();
+    }
+  }
+
+  /** Looks for values that this rank has asked for, which it does without the lock. */
+  public void tick() {
+    if (isFull() && !waitingSenders.isEmpty()) {
+      unread.keySet().stream().filter(Promise::isObserved).toList().forEach(this::markRead);
+    }
+    releaseSenders();
+  }
+
+  /** The program has returned, so it would keep the senders waiting for ever. */
+  public void onReturn() {
+    returned = true;
+    releaseSenders();
+  }
+
+  private void markRead(Promise<?> promise) {
+    Long bytes = unread.remove(promise);
+    if (bytes != null) {
+      unreadBytes -= bytes;
+      releaseSenders();
+    }
+  }
+
+  private boolean isFull() {
+    return unreadBytes > limitBytes && unread.size() > 1 && !returned;
+  }
+
+  private void releaseSenders() {
+    if (!isFull()) {
+      for (Watcher sender : waitingSenders) {
+        requests.reply(sender.rank(), sender.request(), Result.NULL);
+      }
+      waitingSenders.clear();
+    }
   }
 
   public void onWatch(int source, TaskMessage.Watch watch) {
@@ -65,6 +133,7 @@ public final class UserEvents implements Protocol {
     if (entry == null) {
       requests.reply(source, watch.id(), Result.refused(closed()));
     } else if (entry.promise().isSettled()) {
+      markRead(entry.promise());
       requests.reply(
           source, watch.id(), Objects.requireNonNull(entry.promise().settledOutcome().wire()));
     } else {
@@ -87,6 +156,8 @@ public final class UserEvents implements Protocol {
 
   @Override
   public void onEnd(RuntimeException cause) {
+    unread.clear();
+    waitingSenders.clear();
     open.drain().forEach(entry -> entry.promise().refuse(cause));
   }
 }

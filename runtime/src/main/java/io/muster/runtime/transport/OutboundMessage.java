@@ -38,6 +38,11 @@ public class OutboundMessage extends Header {
     payload = Span.EMPTY;
   }
 
+  /** Returns how many elements the link has taken. */
+  public final int sent() {
+    return sent;
+  }
+
   public final boolean hasStarted() {
     return started;
   }

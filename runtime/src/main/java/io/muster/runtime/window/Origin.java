@@ -8,6 +8,7 @@ import io.muster.runtime.data.Span;
 import io.muster.runtime.event.Outcome;
 import io.muster.runtime.event.Promise;
 import io.muster.runtime.event.WaitReason;
+import io.muster.runtime.settings.Setting;
 import io.muster.runtime.transport.Kind;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -25,9 +26,13 @@ import org.jspecify.annotations.Nullable;
 public final class Origin {
   private static final int MAX_UNSEEN_FAILURES = 16;
 
+  /** About what it takes the target to keep a reply. It never keeps an operation's data. */
+  private static final int REPLY_BYTES = 256;
+
   private final Port port;
   private final Windows windows;
   private final int target;
+  private final long maxUnfinished;
   private final Set<Access<?>> unfinished = new LinkedHashSet<>();
   private final ArrayDeque<Access<?>> heldBack = new ArrayDeque<>();
   private final ArrayDeque<Flush> flushes = new ArrayDeque<>();
@@ -41,6 +46,7 @@ public final class Origin {
     this.port = port;
     this.windows = windows;
     this.target = target;
+    this.maxUnfinished = port.scope().settings().number(Setting.QUEUE_BYTES) / REPLY_BYTES;
   }
 
   public Promise<Void> get(RegionId from, long offset, Span into) {
@@ -153,6 +159,21 @@ public final class Origin {
       }
     }
     access.settle(outcome);
+  }
+
+  /** Returns what settles when the target has room for more operations, or null if it has now. */
+  public @Nullable Promise<Void> room() {
+    if (unfinished.size() < maxUnfinished) {
+      return null;
+    }
+    String call =
+        "a window operation, until rank %d answers earlier ones (%s)"
+            .formatted(target, Setting.QUEUE_BYTES.key());
+    Promise<Void> room =
+        new Promise<>(port.scope(), () -> WaitReason.of(call, port.ids(List.of(target))));
+    flushes.add(new Flush(issued - maxUnfinished / 2, room));
+    settleFlushes();
+    return room;
   }
 
   /** Returns an event for the end, by success or failure, of every operation issued so far. */

@@ -13,6 +13,7 @@ import io.muster.runtime.barrier.BarrierMessage.Retire;
 import io.muster.runtime.barrier.BarrierMessage.ToOwner;
 import io.muster.runtime.barrier.BarrierMessage.Trigger;
 import io.muster.runtime.barrier.BarrierState.Effect;
+import io.muster.runtime.data.Pieces;
 import io.muster.runtime.event.Failure;
 import io.muster.runtime.event.Result;
 import java.util.ArrayList;
@@ -232,12 +233,12 @@ class BarrierStateTest {
   }
 
   private static Result text(String text) {
-    return Result.of(text.getBytes(UTF_8));
+    return Result.of(Pieces.of(text.getBytes(UTF_8)));
   }
 
   private static String read(Result result) {
     return result.failure() != null
         ? "failed: " + result.failure().message()
-        : new String(result.value(), UTF_8);
+        : new String(result.value().toArray(), UTF_8);
   }
 }

@@ -2,6 +2,7 @@ package io.muster.test.simulation;
 
 import io.muster.runtime.codec.ObjectCodec;
 import io.muster.runtime.communicator.Endpoint;
+import io.muster.runtime.data.Pieces;
 import io.muster.runtime.event.Result;
 import io.muster.runtime.run.RankRun;
 import io.muster.runtime.run.UserCode;
@@ -17,18 +18,18 @@ record EchoTasks(InvariantChecker checker) implements UserCode {
   }
 
   @Override
-  public byte[] encode(RankRun rankRun, @Nullable Object value) {
-    return (byte[]) value;
+  public Pieces encode(RankRun rankRun, @Nullable Object value) {
+    return Pieces.of((byte[]) value);
   }
 
   @Override
-  public Object decode(RankRun rankRun, byte[] bytes) {
-    return bytes;
+  public Object decode(RankRun rankRun, Pieces bytes) {
+    return bytes.toArray();
   }
 
   @Override
-  public Result runTask(Endpoint endpoint, byte[] task, List<Result> captured) {
-    checker.once("the task " + new String(task, StandardCharsets.UTF_8));
+  public Result runTask(Endpoint endpoint, Pieces task, List<Result> captured) {
+    checker.once("the task " + new String(task.toArray(), StandardCharsets.UTF_8));
     return Result.of(task);
   }
 }

@@ -133,7 +133,8 @@ final class InvariantChecker {
           () -> run.id() + " succeeded, though " + strand + " threw");
       if (run.id().origin() == jvm.index && !strand.isDead()) {
         check(
-            conclusion.results().stream().anyMatch(r -> r.value()[0] == strand.rankRun.id()),
+            conclusion.results().stream()
+                .anyMatch(r -> r.value().toArray()[0] == strand.rankRun.id()),
             () -> run.id() + " lacks the result of " + strand);
       }
     }

@@ -11,6 +11,7 @@ import io.muster.runtime.collective.Signature;
 import io.muster.runtime.communicator.Endpoint;
 import io.muster.runtime.data.ElementType;
 import io.muster.runtime.data.Operator;
+import io.muster.runtime.data.Pieces;
 import io.muster.runtime.data.Reduction;
 import io.muster.runtime.data.Span;
 import io.muster.runtime.event.Awaitable;
@@ -199,13 +200,13 @@ final class Scenario {
 
   private static Result concatenate(List<Result> values) {
     ByteBuffer all = ByteBuffer.allocate(values.size());
-    values.forEach(value -> all.put(value.value()));
-    return Result.of(all.array());
+    values.forEach(value -> all.put(value.value().toArray()));
+    return Result.of(Pieces.of(all.array()));
   }
 
   private void arrive(BarrierMember seat, int generation) {
     Promise<byte[]> result = seat.await(generation);
-    seat.arrive(generation, Result.of(new byte[] {(byte) (rank + generation)}));
+    seat.arrive(generation, Result.of(Pieces.of(new byte[] {(byte) (rank + generation)})));
     await(
         result,
         () -> {
@@ -227,7 +228,7 @@ final class Scenario {
     byte[] task = (exercise.name() + " from " + rank).getBytes(StandardCharsets.UTF_8);
     int target = (rank + exercise.peer()) % size;
     Submission<byte[]> submission =
-        new Submission<>(endpoint, endpoint.protocols.requests, target, 0, task, List.of());
+        endpoint.protocols.submissions.create(target, 0, Pieces.of(task), List.of());
     submission.start(null);
     await(
         submission,

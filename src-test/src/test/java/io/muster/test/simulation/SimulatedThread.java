@@ -2,6 +2,7 @@ package io.muster.test.simulation;
 
 import io.muster.DeadlockException;
 import io.muster.runtime.codec.Fault;
+import io.muster.runtime.data.Pieces;
 import io.muster.runtime.event.Awaitable;
 import io.muster.runtime.event.Operation;
 import io.muster.runtime.event.Promise;
@@ -95,7 +96,7 @@ final class SimulatedThread {
   /** The program returns, with its rank's id as its result. */
   void finish() {
     ended = true;
-    rankRun.onReturned(Result.of(new byte[] {(byte) rankRun.id()}));
+    rankRun.onReturned(Result.of(Pieces.of(new byte[] {(byte) rankRun.id()})));
   }
 
   void throwOut() {

@@ -1,6 +1,8 @@
 package io.muster.test.simulation;
 
 import io.muster.Program;
+import io.muster.runtime.data.Pieces;
+import io.muster.runtime.event.Result;
 import io.muster.runtime.recovery.Spawner;
 import io.muster.runtime.run.Runs;
 import io.muster.runtime.settings.Setting;
@@ -106,7 +108,7 @@ final class Simulation {
       runInTurn(jvm, runs);
     }
     for (int calls = runs == 0 ? 2 : job.random.nextInt(3); calls > 0; calls--) {
-      open(job.pick(job.alive()), "call", all -> all.call(new byte[0]), () -> {});
+      open(job.pick(job.alive()), "call", all -> all.call(Result.of(Pieces.EMPTY)), () -> {});
     }
     closeWhenIdle();
   }

@@ -1,0 +1,47 @@
+package io.muster.runtime.facade;
+
+import io.muster.runtime.codec.Handles;
+import io.muster.runtime.codec.ObjectCodec;
+import io.muster.runtime.data.PieceWriter;
+import io.muster.runtime.data.Pieces;
+import io.muster.runtime.event.OutOfHeapException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns users' values into {@link Pieces} and back. Either way throws {@link OutOfHeapException},
+ * naming the {@code holder}, if the heap runs out. It runs serializers, so never call it under the
+ * lock.
+ */
+public final class Values {
+  private Values() {}
+
+  public static Pieces encode(
+      ObjectCodec codec, @Nullable Object value, Handles handles, Supplier<String> holder) {
+    PieceWriter out = new PieceWriter();
+    try {
+      codec.write(value, handles, out);
+      return out.finish();
+    } catch (OutOfMemoryError e) {
+      out.discard();
+      throw new OutOfHeapException(holder.get(), out.length(), e);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public static @Nullable Object decode(
+      ObjectCodec codec, Pieces bytes, Handles handles, Supplier<String> holder) {
+    try {
+      return bytes.length() <= Pieces.PIECE_BYTES
+          ? codec.decode(bytes.toArray(), handles)
+          : codec.read(bytes.stream(), bytes.length(), handles);
+    } catch (OutOfMemoryError e) {
+      throw new OutOfHeapException(holder.get(), bytes.length(), e);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
