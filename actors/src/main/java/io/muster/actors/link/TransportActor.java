@@ -47,8 +47,6 @@ public final class TransportActor {
 
   private record Unreachable(int jvm, boolean overdue) implements Command {}
 
-  private record ProgressFailed(Throwable cause) implements Command {}
-
   private record Stop() implements Command {}
 
   private record Draining(long deadlineNanos) implements Command {}
@@ -99,10 +97,9 @@ public final class TransportActor {
   }
 
   private Behavior<Command> start() throws IOException {
-    ActorRef<Command> self = context.getSelf();
     driver.locked(() -> driver.engine().transport().attach(driver.engine().jvm(), local));
     try {
-      driver.progress().start(cause -> self.tell(new ProgressFailed(cause)));
+      driver.progress().start();
     } catch (IOException e) {
       shut();
       throw e;
@@ -118,9 +115,7 @@ public final class TransportActor {
       return drain(System.nanoTime() + LINGER.toNanos());
     } else if (command instanceof Draining draining) {
       return drain(draining.deadlineNanos());
-    } else if (command instanceof ProgressFailed failed) {
-      // It may have died in the middle of a protocol's step, so it is never restarted.
-      driver.fail(failed.cause());
+
     } else if (command instanceof Departed gone) {
       departed.add(gone.jvm());
     } else if (command instanceof Unreachable unreachable) {

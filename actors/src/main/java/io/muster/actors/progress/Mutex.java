@@ -1,6 +1,7 @@
 package io.muster.actors.progress;
 
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,10 @@ final class Mutex {
 
   private static final int SPINS = 256;
 
+  private static final long LOOK_AGAIN_MILLIS = 100;
+  private static final int LOOKS_BEFORE_TAKING = 10;
+
+  private final BooleanSupplier mayBeLost;
   private final AtomicInteger state = new AtomicInteger();
   private final AtomicInteger contenders = new AtomicInteger();
 
@@ -24,11 +29,20 @@ final class Mutex {
 
   private int reentries;
 
+  /**
+   * While {@code mayBeLost} holds, the lock is taken from a holder that keeps it for a second. A
+   * thread that has run out of stack may have been unable to free it.
+   */
+  Mutex(BooleanSupplier mayBeLost) {
+    this.mayBeLost = mayBeLost;
+  }
+
   boolean tryLock() {
+    Thread caller = Thread.currentThread();
     if (!state.compareAndSet(FREE, HELD)) {
       return false;
     }
-    holder = Thread.currentThread();
+    holder = caller;
     return true;
   }
 
@@ -56,24 +70,34 @@ final class Mutex {
   }
 
   private void sleepUntilHeld() {
+    Thread caller = Thread.currentThread();
     boolean interrupted = Thread.interrupted();
     synchronized (this) {
-      while (state.getAndSet(AWAITED) != FREE) {
+      for (int looks = 0; state.getAndSet(AWAITED) != FREE && looks < LOOKS_BEFORE_TAKING; ) {
+        Thread seen = holder;
+        long since = System.nanoTime();
         try {
-          wait();
+          wait(LOOK_AGAIN_MILLIS);
         } catch (InterruptedException e) {
           interrupted = true;
         }
+        boolean kept =
+            holder == seen && (System.nanoTime() - since) / 1_000_000 >= LOOK_AGAIN_MILLIS / 2;
+        looks = kept && mayBeLost.getAsBoolean() ? looks + 1 : 0;
       }
+      holder = caller;
+      reentries = 0;
     }
-    holder = Thread.currentThread();
     if (interrupted) {
-      Thread.currentThread().interrupt();
+      caller.interrupt();
     }
   }
 
+  /** Does nothing for a thread that has lost the lock, or failed to take it back. */
   void unlock() {
-    if (reentries > 0) {
+    if (!isHeldByCaller()) {
+      return;
+    } else if (reentries > 0) {
       reentries--;
       return;
     }

@@ -8,6 +8,7 @@ import io.muster.runtime.event.Work;
 import io.muster.runtime.run.Engine;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -23,11 +24,12 @@ import org.jspecify.annotations.Nullable;
  * <p>Every touch of a link's memory happens under this lock, through the engine's transport. So
  * once the transport has dropped a link under the lock, no thread can reach that memory again.
  */
-public final class ProgressEngine implements Driver {
+public final class ProgressEngine extends Driver {
   /** How many frames of a JVM's mail to itself the sender delivers before it leaves the rest. */
   private static final int MAX_SELF_FRAMES = 16;
 
-  private final Mutex lock = new Mutex();
+  private final Mutex lock = new Mutex(this::hasFailed);
+  private final AtomicBoolean reported = new AtomicBoolean();
   private final Queue<Runnable> posted = new ConcurrentLinkedQueue<>();
   private final InlineWork inlineWork = new InlineWork();
   private final IdleStrategy idleStrategy = new IdleStrategy();
@@ -43,7 +45,9 @@ public final class ProgressEngine implements Driver {
   int pollers;
 
   private volatile boolean anyPosted;
-  private volatile boolean failed;
+
+  /** The failure, once the runs have been ended for it. */
+  volatile @Nullable Throwable endedBy;
 
   /** {@code onFatal} hears once of a protocol or a link that threw. */
   public ProgressEngine(WorkerPool workers, Consumer<Throwable> onFatal) {
@@ -87,11 +91,14 @@ public final class ProgressEngine implements Driver {
   public void unlock() {
     try {
       // An inner holder may be in the midst of a protocol's step.
-      if (!lock.isReentered()) {
+      if (lock.isHeldByCaller() && !lock.isReentered()) {
         deliverToSelf();
         leaveOutput();
         runInlineWork(null);
       }
+    } catch (VirtualMachineError e) {
+      failure = e;
+      throw e;
     } finally {
       lock.unlock();
     }
@@ -108,7 +115,7 @@ public final class ProgressEngine implements Driver {
     try {
       for (int frames = 0; frames < MAX_SELF_FRAMES; frames++) {
         runPosted();
-        if (failed || !engine.transport().pollSelf()) {
+        if (failure != null || !engine.transport().pollSelf()) {
           return;
         }
       }
@@ -122,7 +129,7 @@ public final class ProgressEngine implements Driver {
   public boolean poll() {
     try {
       boolean moved = runPosted();
-      moved |= !failed && engine.transport().poll();
+      moved |= failure == null && engine.transport().poll();
       return runPosted() || moved;
     } catch (Throwable fatal) {
       fail(fatal);
@@ -150,16 +157,60 @@ public final class ProgressEngine implements Driver {
     return true;
   }
 
-  /** A protocol or a link threw, so this JVM's state cannot be trusted. Any thread may call it. */
+  /** The caller may have no stack to spare, so the progress thread makes the report. */
+  @Override
   public void fail(Throwable cause) {
-    if (!failed) {
-      failed = true;
-      onFatal.accept(cause);
+    if (failure == null) {
+      failure = cause;
+    }
+    if (progress.isRunning()) {
+      progress.wake();
+    } else {
+      reportFailure();
     }
   }
 
+  /** Like {@link #fail}, for a thread at the top of its stack. */
+  public void failNow(Throwable cause) {
+    if (failure == null) {
+      failure = cause;
+    }
+    reportFailure();
+    // It tries again if the report has run out of heap.
+    progress.wake();
+  }
+
+  /** Call it at the top of a thread's stack, once user code has ended. */
+  public void afterUserCode() {
+    if (lock.isHeldByCaller()) {
+      failNow(new StackOverflowError("a call had no stack left to free the runtime's lock"));
+      while (lock.isHeldByCaller()) {
+        lock.unlock();
+      }
+    }
+    reportFailure();
+  }
+
+  void reportFailure() {
+    Throwable cause = failure;
+    if (cause != null && !reported.getAndSet(true)) {
+      try {
+        onFatal.accept(cause);
+        post(this::endWaits);
+      } catch (OutOfMemoryError again) {
+        reported.set(false);
+      }
+    }
+  }
+
+  /** The step that was cut short may have left an operation where nothing will settle it. */
+  private void endWaits() {
+    endedBy = failure;
+    engine.waits().wakeAll();
+  }
+
   public boolean hasFailed() {
-    return failed;
+    return failure != null;
   }
 
   @Override
@@ -211,6 +262,9 @@ public final class ProgressEngine implements Driver {
     if (lock.tryLock()) {
       try {
         poll();
+      } catch (VirtualMachineError e) {
+        failure = e;
+        throw e;
       } finally {
         unlock();
       }
@@ -245,6 +299,11 @@ public final class ProgressEngine implements Driver {
           }
         };
     inlineWork(affinity, here, () -> workers.add(work));
+  }
+
+  @Override
+  public void onWithdrawn(Work work) {
+    workers.onWithdrawn(work);
   }
 
   /**

@@ -8,7 +8,6 @@ import java.nio.channels.Selector;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,13 +51,18 @@ public final class ProgressThread {
     this.driver = driver;
   }
 
-  public void start(Consumer<Throwable> onFailure) throws IOException {
+  public void start() throws IOException {
     Selector opened = Selector.open();
     selector = opened;
     running = true;
     Thread started = new Thread(() -> run(opened), "muster-progress");
     started.setDaemon(true);
-    started.setUncaughtExceptionHandler((t, failure) -> onFailure.accept(failure));
+    // It may have died in the middle of a protocol's step, so it is never restarted.
+    started.setUncaughtExceptionHandler(
+        (t, failure) -> {
+          running = false;
+          driver.failNow(failure);
+        });
     thread = started;
     started.start();
   }
@@ -119,6 +123,7 @@ public final class ProgressThread {
   private void run(Selector keys) {
     try (keys) {
       for (long seen = -1; running; ) {
+        driver.reportFailure();
         tickIfDue(System.nanoTime());
         long current = polls;
         if ((needed || current == seen) && drive(keys)) {

@@ -137,7 +137,7 @@ final class WaitLoop {
     driver.unlock();
     try {
       onStall.run();
-      while (!awaitable.isSettled() && !wait.isReleased()) {
+      while (!awaitable.isSettled() && !wait.isReleased() && driver.endedBy == null) {
         interrupted |= Thread.interrupted();
         long left = timed ? timeoutNanos - (System.nanoTime() - start) : Driver.FOREVER;
         if ((interrupted && interruptible) || left <= 0) {
@@ -159,6 +159,9 @@ final class WaitLoop {
     }
     if (deadlock != null) {
       throw new DeadlockException(deadlock);
+    }
+    if (!awaitable.isSettled() && driver.endedBy != null) {
+      throw new IllegalStateException("the runtime of this JVM has failed", driver.endedBy);
     }
     if (!awaitable.isSettled()) {
       String call = awaitable.waitReason().call();

@@ -21,6 +21,8 @@ public final class UserThreads extends Setup implements Executor {
   /** While {@link #divert} runs: its thread, and where that thread's submissions go. */
   private volatile @Nullable Diversion diversion;
 
+  private volatile Thread.@Nullable UncaughtExceptionHandler onFailure;
+
   private record Diversion(Thread thread, Executor target) {}
 
   public UserThreads(ClassLoader context) {
@@ -36,6 +38,7 @@ public final class UserThreads extends Setup implements Executor {
               Thread thread = new UserThread(body, "muster-user-" + count.incrementAndGet());
               thread.setDaemon(true);
               thread.setContextClassLoader(context);
+              thread.setUncaughtExceptionHandler(onFailure);
               return thread;
             },
             new ThreadPoolExecutor.DiscardPolicy());
@@ -62,6 +65,15 @@ public final class UserThreads extends Setup implements Executor {
     } finally {
       diversion = null;
     }
+  }
+
+  /** Sets, before any thread starts, who hears of an error that escapes one of the node's. */
+  public void onFailure(Thread.UncaughtExceptionHandler handler) {
+    onFailure = handler;
+  }
+
+  Thread.@Nullable UncaughtExceptionHandler onFailure() {
+    return onFailure;
   }
 
   /** Interrupts what still runs, and waits a while for the threads to end. */

@@ -91,6 +91,7 @@ final class Worker {
       throw new IllegalStateException("background work failed", escaped);
     } finally {
       thread.workOn(null);
+      driver.afterUserCode();
       driver.lock();
       // An interrupt was for that work, and must reach neither the next nor Pekko.
       Thread.interrupted();

@@ -4,11 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 class MutexTest {
-  private final Mutex mutex = new Mutex();
+  private final Mutex mutex = new Mutex(() -> false);
   private int count;
 
   @Test
@@ -50,7 +51,7 @@ class MutexTest {
             });
     mutex.lock();
     waiter.start();
-    while (waiter.getState() != Thread.State.WAITING) {
+    while (waiter.getState() != Thread.State.TIMED_WAITING) {
       Thread.yield();
     }
     waiter.interrupt();
@@ -59,6 +60,17 @@ class MutexTest {
     mutex.unlock();
     waiter.join();
     assertThat(heldAndInterrupted).isTrue();
+  }
+
+  @Test
+  void aLockThatMayBeLostIsTakenFromItsHolderWhoseUnlockThenDoesNothing() {
+    Mutex lost = new Mutex(() -> true);
+    lost.lock();
+    lost.lock();
+    CompletableFuture.runAsync(lost::lock, body -> new Thread(body).start()).join();
+    assertThat(lost.isHeldByCaller()).isFalse();
+    lost.unlock();
+    assertThat(lost.tryLock()).isFalse();
   }
 
   @Test

@@ -1,6 +1,7 @@
 package io.muster.runtime.data;
 
 import java.lang.ref.SoftReference;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps users' values from taking the last of the heap. One array that does not fit fails alone,
@@ -17,10 +18,21 @@ public final class Headroom {
 
   private static volatile SoftReference<byte[]> reserve = new SoftReference<>(null);
 
+  private static volatile @Nullable Runnable probe;
+
   private Headroom() {}
+
+  /** For tests: runs an action, which may throw, wherever a user's value takes more heap. */
+  public static void probeWith(@Nullable Runnable action) {
+    probe = action;
+  }
 
   /** Throws {@link OutOfMemoryError} unless the heap has room for the reserve. */
   static void check() {
+    Runnable action = probe;
+    if (action != null) {
+      action.run();
+    }
     if (reserve.get() == null) {
       renew();
     }

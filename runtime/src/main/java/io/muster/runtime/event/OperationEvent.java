@@ -35,6 +35,9 @@ public class OperationEvent<T> extends Promise<T> implements Operation.Observer 
       cancelling = true;
       driver.awaitUninterruptibly(this);
       return operation.isCancelled();
+    } catch (VirtualMachineError e) {
+      driver.failure = e;
+      throw e;
     } finally {
       driver.unlock();
     }

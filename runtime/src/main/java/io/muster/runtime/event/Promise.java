@@ -57,14 +57,22 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
 
   /** Settles the promise unless it is settled, and tells which. Chains use no stack. */
   public final boolean settle(Outcome result) {
-    if (!set(result)) {
-      return false;
+    try {
+      if (!set(result)) {
+        return false;
+      }
+      // Nobody adds or removes a listener once the outcome is set.
+      if (first != null || others != null) {
+        runListeners();
+      }
+      return true;
+    } catch (VirtualMachineError e) {
+      // Those who listen may never hear.
+      if (home != null) {
+        home.driver().failure = e;
+      }
+      throw e;
     }
-    // Nobody adds or removes a listener once the outcome is set.
-    if (first != null || others != null) {
-      runListeners();
-    }
-    return true;
   }
 
   private void runListeners() {
@@ -193,6 +201,9 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
       driver.lock();
       try {
         driver.await(this, timeoutNanos);
+      } catch (VirtualMachineError e) {
+        driver.failure = e;
+        throw e;
       } finally {
         driver.unlock();
       }

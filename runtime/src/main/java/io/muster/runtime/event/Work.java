@@ -49,8 +49,13 @@ public abstract class Work {
 
   /** Follows {@link #run} under the lock, even if that threw. */
   public final void finish() {
-    onFinish();
-    scope.endWork();
+    try {
+      onFinish();
+      scope.endWork();
+    } catch (Throwable thrown) {
+      // Whoever waits for this work would never hear of it.
+      scope.driver().fail(thrown);
+    }
   }
 
   protected void onFinish() {}

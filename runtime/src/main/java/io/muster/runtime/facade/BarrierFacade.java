@@ -110,6 +110,9 @@ final class BarrierFacade<T> extends Facade implements Barrier<T> {
       driver.await(result, Driver.FOREVER);
       barrierMember.releaseQuietly(generation);
       rankRun.checkAlive();
+    } catch (VirtualMachineError e) {
+      driver.failure = e;
+      throw e;
     } finally {
       driver.unlock();
       tracer.span(rankRun.id(), "arriveAndAwait", start);

@@ -35,6 +35,9 @@ abstract class CollectiveCalls extends PointToPointCalls {
       Spare own = takeSpare();
       plan.algorithm().accept(own.schedule());
       finish(own, plan.signature());
+    } catch (VirtualMachineError e) {
+      driver.failure = e;
+      throw e;
     } finally {
       driver.unlock();
       tracer.span(rankRun.id(), plan.call().toString(), start);
@@ -79,6 +82,9 @@ abstract class CollectiveCalls extends PointToPointCalls {
       Reductions.allReduce(own.schedule(), one, one, with);
       finish(own, Signature.of(Call.ALL_REDUCE, Signature.NO_ROOT, with.operator(), type, 1));
       return type == ElementType.LONG ? asLong[0] : Double.doubleToRawLongBits(asDouble[0]);
+    } catch (VirtualMachineError e) {
+      driver.failure = e;
+      throw e;
     } finally {
       driver.unlock();
       tracer.span(rankRun.id(), "allReduce", start);

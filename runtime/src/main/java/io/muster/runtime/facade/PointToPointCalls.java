@@ -77,6 +77,9 @@ abstract class PointToPointCalls extends Facade implements Communicator {
       send.start(data, 0, data.length(), to, tag, tracer.sent(rankRun.id()));
       complete(send);
       spareSend = send;
+    } catch (VirtualMachineError e) {
+      driver.failure = e;
+      throw e;
     } finally {
       driver.unlock();
       tracer.span(rankRun.id(), "send", start);
@@ -97,6 +100,9 @@ abstract class PointToPointCalls extends Facade implements Communicator {
       complete(receive);
       spareReceive = receive;
       return received(receive);
+    } catch (VirtualMachineError e) {
+      driver.failure = e;
+      throw e;
     } finally {
       driver.unlock();
       tracer.span(rankRun.id(), "receive", start);
@@ -119,6 +125,9 @@ abstract class PointToPointCalls extends Facade implements Communicator {
       complete(exchange);
       spareExchange = exchange;
       return received(exchange.receive());
+    } catch (VirtualMachineError e) {
+      driver.failure = e;
+      throw e;
     } finally {
       driver.unlock();
       tracer.span(rankRun.id(), "sendReceive", start);
@@ -158,6 +167,9 @@ abstract class PointToPointCalls extends Facade implements Communicator {
       begin.accept(receive);
       complete(receive);
       return receive;
+    } catch (VirtualMachineError e) {
+      driver.failure = e;
+      throw e;
     } finally {
       driver.unlock();
       tracer.span(rankRun.id(), call, start);
@@ -196,6 +208,9 @@ abstract class PointToPointCalls extends Facade implements Communicator {
       OperationEvent<Void> pending = new OperationEvent<>(rankRun, send, () -> Outcome.DONE);
       send.start(data, 0, data.length(), to, tag, tracer.sent(rankRun.id()));
       return pending;
+    } catch (VirtualMachineError e) {
+      driver.failure = e;
+      throw e;
     } finally {
       driver.unlock();
       tracer.span(rankRun.id(), "sendAsync", start);
@@ -215,6 +230,9 @@ abstract class PointToPointCalls extends Facade implements Communicator {
           new OperationEvent<>(rankRun, receive, () -> Outcome.value(receivedAsync(receive)));
       receive.start(span, 0, span.length(), from, tag);
       return pending;
+    } catch (VirtualMachineError e) {
+      driver.failure = e;
+      throw e;
     } finally {
       driver.unlock();
       tracer.span(rankRun.id(), "receiveAsync", start);
@@ -271,6 +289,9 @@ abstract class PointToPointCalls extends Facade implements Communicator {
           new OperationEvent<>(rankRun, operation, () -> success.apply(operation));
       begin.accept(operation);
       return pending;
+    } catch (VirtualMachineError e) {
+      driver.failure = e;
+      throw e;
     } finally {
       driver.unlock();
       tracer.span(rankRun.id(), call, start);

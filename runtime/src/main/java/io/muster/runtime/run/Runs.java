@@ -230,7 +230,15 @@ public final class Runs implements Consensus.Group {
   public void abort(String why) {
     refusal = refusal == null ? why : refusal;
     for (Run run : all()) {
-      run.end(run.heldEnd() != null ? run.heldEnd() : RunVerdict.End.failed(why), why);
+      RunVerdict.End end = run.heldEnd() != null ? run.heldEnd() : RunVerdict.End.failed(why);
+      try {
+        run.end(end, why);
+      } catch (RuntimeException | Error broken) {
+        // After a failure the protocols may be in any state, and the caller must return all the
+        // same.
+        engine.driver().fail(broken);
+        run.conclusion().complete(new Conclusion(end, List.of()));
+      }
     }
     drained.complete(null);
   }

@@ -6,6 +6,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,6 +48,11 @@ public final class Waits {
     if (spares.size() < MAX_SPARES) {
       spares.push(wait);
     }
+  }
+
+  /** Has each thread look again at whether to go on waiting. */
+  public void wakeAll() {
+    open.forEach(wait -> LockSupport.unpark(wait.thread));
   }
 
   /** Returns the open waits, oldest first. They are valid until the lock is freed. */

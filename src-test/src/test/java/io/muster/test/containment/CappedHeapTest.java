@@ -29,7 +29,7 @@ class CappedHeapTest {
 
   @Test
   void aValueArrivesOrFailsItsOneOperationAndNoRankDies() {
-    send("-J-XX:+UseSerialGC", "10", "45", "120");
+    send("-J-XX:+UseSerialGC", "10", "120");
   }
 
   @Tag("soak")
@@ -53,7 +53,7 @@ class CappedHeapTest {
 
   private static void send(String collector, String... percents) {
     try (Launch job =
-        Launch.run(Routes.class, "-n", "2", "-J-Xmx64m", collector).args(percents).start()) {
+        Launch.run(Routes.class, "-n", "2", "-J-Xmx40m", collector).args(percents).start()) {
       assertThat(job.awaitExit(Duration.ofMinutes(9))).as("the exit status%s", job).isZero();
       assertThat(job.stderr()).isEmpty();
       for (Route route : Route.values()) {

@@ -9,7 +9,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** A {@link Driver} for one thread: there is nothing to lock, and nobody may block. */
-final class SimulatedDriver implements Driver {
+final class SimulatedDriver extends Driver {
   private final ArrayDeque<Runnable> posted = new ArrayDeque<>();
   private final Consumer<Runnable> workers;
 
@@ -67,6 +67,11 @@ final class SimulatedDriver implements Driver {
   @Override
   public void pause(BooleanSupplier until, long timeoutNanos) {
     throw blocked();
+  }
+
+  @Override
+  public void fail(Throwable cause) {
+    throw new AssertionError("a protocol threw", cause);
   }
 
   private static AssertionError blocked() {
