@@ -2,16 +2,19 @@ package io.muster.bootstrap.cache;
 
 import io.muster.bootstrap.process.LaunchException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
-import java.nio.channels.FileLock;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.Comparator;
-import java.util.List;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -19,7 +22,11 @@ import java.util.stream.Stream;
  * in the user's cache folder. Any number of launchers may share it.
  */
 public final class Cache {
+  /** An older draft is what a killed launcher left. */
+  private static final Duration DRAFT_LIFE = Duration.ofHours(1);
+
   private final Path root;
+  private final ShelfLock lock;
 
   /** Writes a new entry's files. */
   @FunctionalInterface
@@ -28,6 +35,11 @@ public final class Cache {
   }
 
   public Cache(Path root) {
+    this(root, ShelfLock.usual());
+  }
+
+  Cache(Path root, ShelfLock lock) {
+    this.lock = lock;
     this.root = root.toAbsolutePath();
   }
 
@@ -83,8 +95,8 @@ public final class Cache {
   }
 
   /**
-   * Returns an entry's folder, which one launcher fills while any others wait. It appears whole or
-   * not at all.
+   * Returns an entry's folder, which appears whole or not at all. If several launchers fill it, the
+   * first to finish wins.
    *
    * @param kept how many of the most recently used entries the shelf holds
    */
@@ -96,15 +108,15 @@ public final class Cache {
       return entry;
     }
     try (FileChannel lockFile =
-            FileChannel.open(
-                shelf.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-        FileLock unused = lockFile.lock()) {
+        FileChannel.open(
+            shelf.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+      lock.acquire(lockFile, shelf);
       if (!Files.isDirectory(entry)) {
         prune(shelf, kept - 1);
         Path draft = Files.createTempDirectory(shelf, "draft-");
         try {
           filler.fill(draft);
-          Files.move(draft, entry, StandardCopyOption.ATOMIC_MOVE);
+          publish(draft, entry);
         } finally {
           delete(draft);
         }
@@ -113,31 +125,44 @@ public final class Cache {
     return entry;
   }
 
-  private static void prune(Path shelf, int kept) throws IOException {
-    List<Path> newestFirst;
-    try (Stream<Path> entries = Files.list(shelf)) {
-      newestFirst =
-          entries
-              .filter(Files::isDirectory)
-              .sorted(Comparator.comparingLong(entry -> -entry.toFile().lastModified()))
-              .toList();
+  private static void publish(Path draft, Path entry) throws IOException {
+    try {
+      Files.move(draft, entry, StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException e) {
+      if (!Files.isDirectory(entry)) {
+        throw e;
+      }
     }
+  }
+
+  private static void prune(Path shelf, int kept) throws IOException {
+    // Each time is read once, since other launchers may be changing them.
+    Map<Path, Long> usedMillis = new HashMap<>();
+    try (Stream<Path> entries = Files.list(shelf)) {
+      entries
+          .filter(Files::isDirectory)
+          .forEach(entry -> usedMillis.put(entry, entry.toFile().lastModified()));
+    }
+    long staleMillis = System.currentTimeMillis() - DRAFT_LIFE.toMillis();
     int room = kept;
-    for (Path entry : newestFirst) {
-      // Under the lock, a draft is what a killed launcher left.
-      if (entry.getFileName().toString().startsWith("draft-") || room-- <= 0) {
-        delete(entry);
+    for (Map.Entry<Path, Long> entry :
+        usedMillis.entrySet().stream()
+            .sorted(Map.Entry.<Path, Long>comparingByValue().reversed())
+            .toList()) {
+      boolean draft = entry.getKey().getFileName().toString().startsWith("draft-");
+      if (draft ? entry.getValue() < staleMillis : room-- <= 0) {
+        delete(entry.getKey());
       }
     }
   }
 
   private static void delete(Path folder) throws IOException {
-    if (Files.exists(folder)) {
-      try (Stream<Path> tree = Files.walk(folder)) {
-        for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
-          Files.deleteIfExists(path);
-        }
+    try (Stream<Path> tree = Files.walk(folder)) {
+      for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
+        Files.deleteIfExists(path);
       }
+    } catch (NoSuchFileException | UncheckedIOException expected) {
+      // It has been moved, or another launcher is deleting it too.
     }
   }
 }
