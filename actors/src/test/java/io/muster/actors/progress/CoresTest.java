@@ -2,6 +2,7 @@ package io.muster.actors.progress;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.muster.actors.system.Cgroups;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,8 +20,9 @@ class CoresTest {
 
   @Test
   void jvmsThatAreEachPinnedToACoreOfTheirOwnHaveThemAll() {
-    assertThat(Cores.sharedBy(List.of("1", "2", "100000000"), List.of(), mount)).isEqualTo(3);
-    assertThat(Cores.sharedBy(List.of("1", "1"), List.of(), mount)).isOne();
+    assertThat(Cores.sharedBy(List.of("1", "2", "100000000"), new Cgroups(List.of(), mount)))
+        .isEqualTo(3);
+    assertThat(Cores.sharedBy(List.of("1", "1"), new Cgroups(List.of(), mount))).isOne();
   }
 
   @Test
@@ -28,8 +30,10 @@ class CoresTest {
     write("job/cpu.max", "250000 100000");
     write("job/step/cpu.max", "max 100000");
 
-    assertThat(Cores.sharedBy(List.of("ff"), List.of("0::/job/step"), mount)).isEqualTo(2);
-    assertThat(Cores.sharedBy(List.of("ff"), List.of("0::/other"), mount)).isEqualTo(8);
+    assertThat(Cores.sharedBy(List.of("ff"), new Cgroups(List.of("0::/job/step"), mount)))
+        .isEqualTo(2);
+    assertThat(Cores.sharedBy(List.of("ff"), new Cgroups(List.of("0::/other"), mount)))
+        .isEqualTo(8);
   }
 
   @Test
@@ -39,13 +43,15 @@ class CoresTest {
     write("cpu,cpuacct/job/cpu.cfs_quota_us", "300000");
     write("cpu,cpuacct/job/cpu.cfs_period_us", "100000");
 
-    assertThat(Cores.sharedBy(List.of("ff"), List.of("3:cpuset:/", "2:cpu,cpuacct:/job"), mount))
+    assertThat(
+            Cores.sharedBy(
+                List.of("ff"), new Cgroups(List.of("3:cpuset:/", "2:cpu,cpuacct:/job"), mount)))
         .isEqualTo(3);
   }
 
   @Test
   void thisProcessHasAtLeastTheCoresThatTheJvmCounts() {
-    assertThat(Cores.sharedBy(List.of(Cores.ownMask()), List.of(), mount))
+    assertThat(Cores.sharedBy(List.of(Cores.ownMask()), new Cgroups(List.of(), mount)))
         .isGreaterThanOrEqualTo(Runtime.getRuntime().availableProcessors());
   }
 }

@@ -11,11 +11,8 @@ import io.muster.bootstrap.control.FromAgent;
 import io.muster.bootstrap.control.FromJvm;
 import io.muster.bootstrap.control.ToAgent;
 import io.muster.bootstrap.control.ToJvm;
-import io.muster.bootstrap.launched.RankMain;
 import io.muster.bootstrap.process.ChildProcess;
 import io.muster.bootstrap.process.Console;
-import io.muster.bootstrap.process.Jdk;
-import io.muster.bootstrap.process.JvmFlags;
 import io.muster.bootstrap.process.StandardInput;
 import io.muster.bootstrap.rendezvous.Addresses;
 import java.io.IOException;
@@ -24,7 +21,6 @@ import java.net.InetSocketAddress;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -54,7 +50,7 @@ public final class Agent {
   private final Console console;
   private final StandardInput input;
   private final SecurePort securePort;
-  private final Jdk jdk = Jdk.local();
+  private final JvmCommand jvmCommand;
   private final CompletableFuture<ClassArchive> archive = new CompletableFuture<>();
   private final CompletableFuture<Void> finished = new CompletableFuture<>();
 
@@ -82,6 +78,7 @@ public final class Agent {
     this.input = input;
     silenceMillis = startup.silenceMillis();
     securePort = SecurePort.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+    jvmCommand = new JvmCommand(startup, securePort.port());
   }
 
   /** {@code launcher} is called on the agent's own threads, never from within {@link #execute}. */
@@ -141,7 +138,7 @@ public final class Agent {
                       jvm.run(
                           () ->
                               ChildProcess.attach(
-                                  new ProcessBuilder(command(index, classes)).start(),
+                                  jvmCommand.of(index, classes).start(),
                                   secret,
                                   index == 0 ? input : null,
                                   console,
@@ -149,24 +146,6 @@ public final class Agent {
                       jvm.drain();
                       jvms.remove(index);
                     }));
-  }
-
-  /**
-   * The program's arguments travel in the startup message, so no shell, locale or rule ever touches
-   * them.
-   */
-  private List<String> command(int index, ClassArchive classes) {
-    List<String> command =
-        new ArrayList<>(List.of(jdk.java(), "-D" + RankMain.INDEX_PROPERTY + "=" + index));
-    command.addAll(classes.flags(index));
-    command.addAll(JvmFlags.of(jdk, startup.jvms(), startup.jvmFlags()));
-    command.addAll(List.of("-cp", startup.classPath(), RankMain.class.getName()));
-    command.addAll(
-        List.of(
-            InetAddress.getLoopbackAddress().getHostAddress(),
-            String.valueOf(securePort.port()),
-            startup.mainClass()));
-    return command;
   }
 
   /** Serves a connection that has passed the handshake, until it closes. */

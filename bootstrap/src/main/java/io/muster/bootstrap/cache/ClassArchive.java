@@ -3,7 +3,7 @@ package io.muster.bootstrap.cache;
 import io.muster.actors.system.PekkoConfig;
 import io.muster.bootstrap.process.ExitStatus;
 import io.muster.bootstrap.process.Jdk;
-import io.muster.bootstrap.process.JvmFlags;
+import io.muster.bootstrap.process.UserOptions;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -148,7 +148,7 @@ public final class ClassArchive {
             .redirectErrorStream(true)
             .redirectOutput(ProcessBuilder.Redirect.appendTo(folder.resolve(LOG).toFile()));
     builder.command().addAll(List.of(arguments));
-    builder.environment().keySet().removeAll(JvmFlags.VARIABLES);
+    builder.environment().keySet().removeAll(UserOptions.VARIABLES);
     Process process = builder.start();
     try {
       process.getOutputStream().close();

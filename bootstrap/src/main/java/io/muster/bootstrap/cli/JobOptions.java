@@ -10,6 +10,10 @@ import io.muster.bootstrap.process.LaunchException;
 import io.muster.bootstrap.program.Executable;
 import io.muster.bootstrap.rendezvous.Addresses;
 import io.muster.bootstrap.rendezvous.NodeOptions;
+import io.muster.bootstrap.scheduler.Allocation;
+import io.muster.bootstrap.ssh.Login;
+import io.muster.bootstrap.ssh.Srun;
+import io.muster.bootstrap.ssh.Ssh;
 import io.muster.runtime.settings.Setting;
 import io.muster.runtime.settings.Settings;
 import java.io.IOException;
@@ -21,6 +25,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -77,13 +82,19 @@ final class JobOptions {
   @Option(names = "-J", paramLabel = "FLAG", description = "A flag for the JVMs, as in -J-Xmx2g.")
   List<String> jvmFlags = new ArrayList<>();
 
+  @Option(
+      names = "-x",
+      paramLabel = "NAME[=VALUE]",
+      description = "An environment variable for every rank.")
+  List<String> exports = new ArrayList<>();
+
   @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A muster.* setting.")
   List<String> choices = new ArrayList<>();
 
   @Option(
       names = "--ssh",
       paramLabel = "COMMAND",
-      description = "Reaches other hosts ($MUSTER_SSH, or ssh).")
+      description = "Reaches other hosts ($MUSTER_SSH, or ssh; under Slurm, srun).")
   @Nullable String ssh;
 
   @Option(names = "--remote-java", paramLabel = "PATH", description = "java on other hosts.")
@@ -97,7 +108,11 @@ final class JobOptions {
     Duration limit = timeLimit();
     within("--ranks-per-jvm", ranksPerJvm, 1);
     within("--spares", spares, 0);
-    List<Host> layout = layout(defaultRanks);
+    List<String> environment = exports.stream().map(JobOptions::export).toList();
+    arguments.forEach(JobOptions::refuseDescriptor);
+    jvmFlags.forEach(JobOptions::refuseDescriptor);
+    Allocation allocation = new Allocation(System.getenv(), Addresses.hostName());
+    List<Host> layout = layout(defaultRanks, allocation);
     if (dryRun) {
       StringBuilder lines = new StringBuilder();
       for (int rank = 0; rank < layout.size(); rank++) {
@@ -117,12 +132,50 @@ final class JobOptions {
             overrides,
             settings,
             jvmFlags,
+            environment,
             tagOutput,
             limit,
             trace == null ? null : Path.of(trace),
-            ShellWords.split(ssh != null ? ssh : System.getenv().getOrDefault("MUSTER_SSH", "ssh")),
+            logins(allocation, settings),
             remoteJava),
         cache);
+  }
+
+  private static String export(String given) {
+    String name = given.split("=", 2)[0];
+    if (!name.matches("[A-Za-z_][\\w.]*")) {
+      throw LaunchException.usage("-x needs a variable's name, not '%s'".formatted(name));
+    } else if (given.contains("=")) {
+      return given;
+    }
+    String value = System.getenv(name);
+    if (value == null) {
+      throw LaunchException.usage(
+          "-x %1$s: that variable is not set; export it, or write -x %1$s=VALUE".formatted(name));
+    }
+    return name + "=" + value;
+  }
+
+  /** In a rank's JVM such a path would name nothing, or one of that JVM's own files. */
+  private static void refuseDescriptor(String word) {
+    if (word.contains("/fd/")
+        && word.matches("(?s)(.*[=@:,]|-\\w)?/(dev|proc/self)/fd/([3-9]|[1-9]\\d+)")) {
+      throw LaunchException.usage(
+          "'%s' names a descriptor that only the launcher has open, as <(...) makes one; use a file, or standard input, which rank 0 reads"
+              .formatted(word));
+    }
+  }
+
+  private Function<Host, Login> logins(Allocation allocation, Settings settings) {
+    String chosen = ssh != null ? ssh : System.getenv("MUSTER_SSH");
+    List<String> command = ShellWords.split(Objects.requireNonNullElse(chosen, "ssh"));
+    return host -> {
+      Integer cpus =
+          chosen == null && host.user() == null ? allocation.slurmCpus().get(host.name()) : null;
+      return cpus != null
+          ? new Srun(host, cpus)
+          : new Ssh(command, host, settings.duration(Setting.SILENCE_TIMEOUT));
+    };
   }
 
   private Map<String, String> overrides() {
@@ -169,17 +222,20 @@ final class JobOptions {
     }
   }
 
-  private List<Host> layout(int defaultRanks) {
+  private List<Host> layout(int defaultRanks, Allocation allocation) {
     if (ranks != null) {
       within("-n", ranks, 1);
     }
     if (hostfile != null && hosts != null) {
       throw LaunchException.usage("give either --hostfile or --hosts, not both");
-    } else if (hostfile == null && hosts == null) {
-      int count = Objects.requireNonNullElse(ranks, defaultRanks);
-      return Collections.nCopies(count, new Host(Addresses.hostName(), null, count));
     }
     try {
+      if (hostfile == null && hosts == null) {
+        int count = Objects.requireNonNullElse(ranks, defaultRanks);
+        return allocation
+            .place(count)
+            .orElse(Collections.nCopies(count, new Host(Addresses.hostName(), null, count)));
+      }
       List<Host> listed =
           hostfile != null
               ? Hostfile.read(Path.of(hostfile))

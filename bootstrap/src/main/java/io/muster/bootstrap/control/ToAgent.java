@@ -11,6 +11,9 @@ public sealed interface ToAgent {
    * @param host the agent's index among the job's hosts
    * @param jvms how many JVMs the job starts with on this host, which share its memory
    * @param classPath as this host sees it
+   * @param defaultFlags for the JVMs, unless the user's options on this host say otherwise
+   * @param jvmFlags the user's
+   * @param environment further variables for the JVMs, as {@code NAME=VALUE}
    * @param watched false where nobody waits for a silent JVM
    * @param wholeLines whether several JVMs print to the console
    */
@@ -21,7 +24,9 @@ public sealed interface ToAgent {
       int jvms,
       String classPath,
       String mainClass,
+      List<String> defaultFlags,
       List<String> jvmFlags,
+      List<String> environment,
       boolean watched,
       boolean wholeLines,
       long silenceMillis)

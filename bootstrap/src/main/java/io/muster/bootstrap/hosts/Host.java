@@ -8,8 +8,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A machine and how many ranks it takes. Neither the name nor the user can be mistaken for an
  * option or for shell text. An IPv6 address has no brackets.
+ *
+ * @param maxSlots the most ranks that it takes when oversubscribed; null for any number
  */
-public record Host(String name, @Nullable String user, int slots) {
+public record Host(String name, @Nullable String user, int slots, @Nullable Integer maxSlots) {
   static final int MAX_SLOTS = 1_000_000;
 
   private static final Pattern NAME = Pattern.compile("\\w[\\w.-]{0,253}");
@@ -41,6 +43,14 @@ public record Host(String name, @Nullable String user, int slots) {
       throw new IllegalArgumentException(
           "%s has %d slots, and a host takes from 1 to %d.".formatted(name, slots, MAX_SLOTS));
     }
+    if (maxSlots != null && slots > maxSlots) {
+      throw new IllegalArgumentException(
+          "slots=%d is more than max_slots=%d.".formatted(slots, maxSlots));
+    }
+  }
+
+  public Host(String name, @Nullable String user, int slots) {
+    this(name, user, slots, null);
   }
 
   private static boolean isIpv6(String name) {

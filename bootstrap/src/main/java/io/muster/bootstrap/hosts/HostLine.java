@@ -3,6 +3,7 @@ package io.muster.bootstrap.hosts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -15,27 +16,38 @@ final class HostLine {
       Pattern.compile("\\[([^\\]:]*+:[^\\]]*+)](?::(.*))?");
   private static final Pattern COUNT = Pattern.compile("\\d{1,7}");
 
+  /** Grid Engine's columns: the host, its slots, the queue and the processors. */
+  private static final Pattern GRID_ENGINE =
+      Pattern.compile("(\\S+ \\d+) (?:\\S+ (?:UNDEFINED|<NULL>)|\\S+@\\S+ \\d[\\d,:-]*)");
+
+  /** The options of a line, each null unless given. */
+  private record Counts(@Nullable Integer slots, @Nullable Integer most) {}
+
   private HostLine() {}
 
   /** Returns a host for each mention, repeats included; none for a blank line or a comment. */
   static List<Host> parse(String line) {
     int comment = line.indexOf('#');
     String text = HostfileText.tidy(comment < 0 ? line : line.substring(0, comment));
+    Matcher gridEngine = GRID_ENGINE.matcher(text);
+    if (gridEngine.matches()) {
+      text = gridEngine.group(1);
+    }
     text = LOOSE_PUNCTUATION.matcher(text).replaceAll("$1");
     String[] words = LOOSE_COUNT.matcher(text).replaceAll(":").split(" ", -1);
     List<String> entries = entries(words[0]);
     if (entries.isEmpty() && words.length > 1) {
       throw new IllegalArgumentException(HostfileText.quote(text) + " names no host.");
     }
-    Integer slots = slots(words);
+    Counts counts = counts(words);
     List<Host> hosts = new ArrayList<>();
     for (String entry : entries) {
-      addEntry(entry, slots, hosts);
+      addEntry(entry, counts, hosts);
     }
     return hosts;
   }
 
-  private static @Nullable Integer slots(String[] words) {
+  private static Counts counts(String[] words) {
     Integer slots = null;
     Integer most = null;
     for (int i = 1; i < words.length; i++) {
@@ -52,11 +64,7 @@ final class HostLine {
                     + ". After a host come only slots=N and max_slots=N; put other hosts on their own lines, and start a comment with #.");
       }
     }
-    if (slots != null && most != null && slots > most) {
-      throw new IllegalArgumentException(
-          "slots=%d is more than max_slots=%d.".formatted(slots, most));
-    }
-    return slots != null ? slots : most;
+    return new Counts(slots, most);
   }
 
   /** Splits at the commas outside brackets. */
@@ -77,7 +85,7 @@ final class HostLine {
     return entries;
   }
 
-  private static void addEntry(String entry, @Nullable Integer lineSlots, List<Host> hosts) {
+  private static void addEntry(String entry, Counts counts, List<Host> hosts) {
     int at = entry.lastIndexOf('@');
     String user = at < 0 ? null : entry.substring(0, at);
     String name = entry.substring(at + 1);
@@ -91,9 +99,13 @@ final class HostLine {
       count = name.substring(colon + 1);
       name = name.substring(0, colon);
     }
-    int slots = count != null ? once(lineSlots, count(count)) : lineSlots != null ? lineSlots : 1;
+    int slots =
+        Objects.requireNonNullElse(counts.slots(), Objects.requireNonNullElse(counts.most(), 1));
+    if (count != null) {
+      slots = once(counts.slots(), count(count));
+    }
     for (String each : HostRange.expand(name)) {
-      hosts.add(new Host(each, user, slots));
+      hosts.add(new Host(each, user, slots, counts.most()));
     }
     if (hosts.size() > HostRange.MAX_HOSTS) {
       throw HostRange.tooMany();

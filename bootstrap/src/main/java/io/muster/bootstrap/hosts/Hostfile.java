@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 
 /**
  * Reads hostfiles and host lists into distinct hosts, in order of first mention. It resolves no
@@ -91,7 +92,15 @@ public final class Hostfile {
           "%s is listed for two users, %s and %s. Keep one."
               .formatted(first.name(), user, again.user()));
     }
-    return new Host(first.name(), user, first.slots() + again.slots());
+    Integer most = null;
+    if (first.maxSlots() != null || again.maxSlots() != null) {
+      most =
+          Math.min(
+              Host.MAX_SLOTS,
+              Objects.requireNonNullElse(first.maxSlots(), first.slots())
+                  + Objects.requireNonNullElse(again.maxSlots(), again.slots()));
+    }
+    return new Host(first.name(), user, first.slots() + again.slots(), most);
   }
 
   private List<Host> all(String source) {

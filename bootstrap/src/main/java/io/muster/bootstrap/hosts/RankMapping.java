@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 
 /** Decides which host runs each rank. */
@@ -14,7 +15,8 @@ public final class RankMapping {
 
   /**
    * Returns the host of each rank. Hosts fill in order, and each host's ranks are consecutive.
-   * Ranks beyond the slots are shared in proportion to the slots, and earlier hosts win ties.
+   * Ranks beyond the slots are shared in proportion to the slots, and earlier hosts win ties. No
+   * host gets more than its {@code max_slots}.
    *
    * @throws IllegalArgumentException if the ranks do not fit, with a message ready for the user
    */
@@ -32,6 +34,12 @@ public final class RankMapping {
           "%d ranks do not fit in the %d %s listed. Ask for fewer ranks, list more slots, or pass --oversubscribe."
               .formatted(ranks, slots, slots == 1 ? "slot" : "slots"));
     }
+    long most = hosts.stream().mapToLong(RankMapping::cap).sum();
+    if (ranks > most) {
+      throw new IllegalArgumentException(
+          "%d ranks are more than the %d that max_slots allows, even with --oversubscribe. Ask for fewer ranks, or raise max_slots."
+              .formatted(ranks, most));
+    }
     int[] shares = shares(hosts, slots, Math.max(ranks, slots));
     List<Host> placed = new ArrayList<>(ranks);
     for (int i = 0; i < shares.length; i++) {
@@ -41,16 +49,39 @@ public final class RankMapping {
   }
 
   /** Divides a total in proportion to the slots, by largest remainder. */
+  private static int cap(Host host) {
+    return Objects.requireNonNullElse(host.maxSlots(), MAX_RANKS);
+  }
+
+  /** Divides a total in proportion to the slots, by largest remainder, and within the caps. */
   private static int[] shares(List<Host> hosts, long slots, long total) {
     int[] shares = new int[hosts.size()];
+    List<Integer> tightestFirst =
+        IntStream.range(0, shares.length)
+            .boxed()
+            .sorted(
+                Comparator.comparingDouble(i -> (double) cap(hosts.get(i)) / hosts.get(i).slots()))
+            .toList();
+    List<Integer> belowCap = new ArrayList<>();
+    for (int i : tightestFirst) {
+      Host host = hosts.get(i);
+      if (total * host.slots() >= cap(host) * slots) {
+        shares[i] = cap(host);
+        total -= shares[i];
+        slots -= host.slots();
+      } else {
+        belowCap.add(i);
+      }
+    }
+    long[] remainders = new long[shares.length];
     long left = total;
-    for (int i = 0; i < shares.length; i++) {
+    for (int i : belowCap) {
       shares[i] = (int) (total * hosts.get(i).slots() / slots);
+      remainders[i] = total * hosts.get(i).slots() % slots;
       left -= shares[i];
     }
-    IntStream.range(0, shares.length)
-        .boxed()
-        .sorted(Comparator.comparingLong(i -> -(total * hosts.get(i).slots() % slots)))
+    belowCap.stream()
+        .sorted(Comparator.<Integer>comparingLong(i -> -remainders[i]).thenComparing(i -> i))
         .limit(left)
         .forEach(i -> shares[i]++);
     return shares;

@@ -1,17 +1,15 @@
 package io.muster.bootstrap.launcher;
 
+import io.muster.bootstrap.process.HostMemory;
 import io.muster.bootstrap.process.LaunchException;
 import io.muster.bootstrap.rendezvous.Addresses;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 
 /** Keeps a mistyped count from filling a host with JVMs. */
 final class Capacity {
-  private static final long KIB_PER_JVM = 128 << 10;
+  private static final long BYTES_PER_JVM = 128 << 20;
   private static final int ALWAYS_ALLOWED = 16;
   private static final int WHEN_UNKNOWN = 512;
 
@@ -35,12 +33,9 @@ final class Capacity {
   }
 
   private static int ofThisHost() {
-    try {
-      String total = Files.readAllLines(Path.of("/proc/meminfo")).get(0);
-      long kibibytes = Long.parseLong(total.replaceAll("[^0-9]", ""));
-      return (int) Math.max(ALWAYS_ALLOWED, kibibytes / KIB_PER_JVM);
-    } catch (IOException | NumberFormatException notLinux) {
-      return WHEN_UNKNOWN;
-    }
+    long bytes = HostMemory.local().bytes();
+    return bytes == Long.MAX_VALUE
+        ? WHEN_UNKNOWN
+        : (int) Math.max(ALWAYS_ALLOWED, bytes / BYTES_PER_JVM);
   }
 }

@@ -2,12 +2,14 @@ package io.muster.bootstrap.launcher;
 
 import io.muster.bootstrap.hosts.Host;
 import io.muster.bootstrap.program.Executable;
+import io.muster.bootstrap.ssh.Login;
 import io.muster.runtime.settings.Settings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param hosts each rank's host, in rank order
  * @param overrides the settings that every JVM is given
  * @param settings the settings as far as the launcher can know them
- * @param ssh the command that reaches other hosts
+ * @param environment further variables for the JVMs, as {@code NAME=VALUE}
+ * @param logins the way to each other host
  */
 public record JobSpec(
     Executable program,
@@ -28,10 +31,11 @@ public record JobSpec(
     Map<String, String> overrides,
     Settings settings,
     List<String> jvmFlags,
+    List<String> environment,
     boolean tagOutput,
     @Nullable Duration timeout,
     @Nullable Path trace,
-    List<String> ssh,
+    Function<Host, Login> logins,
     @Nullable String remoteJava) {
 
   /** A JVM that the job starts with. */

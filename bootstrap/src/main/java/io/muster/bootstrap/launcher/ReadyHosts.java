@@ -7,8 +7,6 @@ import io.muster.bootstrap.program.ClassPaths;
 import io.muster.bootstrap.rendezvous.Addresses;
 import io.muster.bootstrap.ssh.ClassPathJar;
 import io.muster.bootstrap.ssh.RemoteHost;
-import io.muster.bootstrap.ssh.Ssh;
-import io.muster.runtime.settings.Setting;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -89,8 +87,7 @@ final class ReadyHosts {
       String classPath = ClassPaths.join(ClassPaths.concat(muster, plan.program().classPath()));
       return new ReadyHost(host, false, classPath, InetAddress.getLoopbackAddress());
     }
-    Ssh ssh = new Ssh(plan.ssh(), host, plan.settings().duration(Setting.SILENCE_TIMEOUT));
-    RemoteHost remote = RemoteHost.prepare(ssh, plan.remoteJava(), jars());
+    RemoteHost remote = RemoteHost.prepare(plan.logins().apply(host), plan.remoteJava(), jars());
     remotes.put(host.name(), remote);
     return new ReadyHost(host, true, remote.classPath(jars()), remote.launcherAddress());
   }

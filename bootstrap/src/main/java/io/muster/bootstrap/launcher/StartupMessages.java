@@ -23,8 +23,7 @@ record StartupMessages(JobSpec plan, int founders, int hosts, String jobId, Path
 
   ToAgent.Startup of(AgentProxy agent, int jvmsOnHost) {
     boolean remote = agent.readyHost.isRemote();
-    List<String> flags = new ArrayList<>(remote ? encodings() : List.of());
-    flags.addAll(plan.jvmFlags());
+
     return new ToAgent.Startup(
         jobId,
         agent.index,
@@ -32,7 +31,9 @@ record StartupMessages(JobSpec plan, int founders, int hosts, String jobId, Path
         jvmsOnHost,
         agent.readyHost.classPath(),
         plan.program().mainClass(),
-        flags,
+        remote ? encodings() : List.of(),
+        plan.jvmFlags(),
+        plan.environment(),
         // Nobody waits for a job's only JVM, which may be in a debugger.
         remote || !isAlone(),
         !isAlone(),

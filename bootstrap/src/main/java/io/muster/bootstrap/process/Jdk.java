@@ -11,7 +11,7 @@ import java.nio.file.Path;
  * @param release such as 17
  * @param hugePages whether the kernel gives huge pages to those who ask, and only to them
  */
-public record Jdk(String java, int release, int cores, boolean hugePages) {
+public record Jdk(String java, int release, int cores, boolean hugePages, HostMemory memory) {
   private static final String HUGE_PAGES_FILE = "/sys/kernel/mm/transparent_hugepage/enabled";
 
   /** What that file then contains. */
@@ -23,7 +23,8 @@ public record Jdk(String java, int release, int cores, boolean hugePages) {
         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
         Runtime.version().feature(),
         Runtime.getRuntime().availableProcessors(),
-        hasHugePages());
+        hasHugePages(),
+        HostMemory.local());
   }
 
   private static boolean hasHugePages() {

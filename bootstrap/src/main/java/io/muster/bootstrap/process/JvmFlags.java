@@ -2,23 +2,25 @@ package io.muster.bootstrap.process;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import java.util.Map;
 
-/** The flags of a rank's JVM. The user's come last, so they override the defaults. */
+/**
+ * The flags of a rank's JVM. A default is left out if the user has set the same option anywhere.
+ * Order could not ensure that, since a JVM reads most variables before its command line. No default
+ * may conflict with an option of another name, which is why none names a collector.
+ */
 public final class JvmFlags {
-  /** Variables from which every JVM takes further flags. */
-  public static final List<String> VARIABLES =
-      List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
 
   /** The share of a host's memory that the heaps of the job's JVMs there may take together. */
   private static final double HEAPS_PERCENT = 70;
 
   private static final int SERIAL_UP_TO_CORES = 2;
 
-  /** Two collectors are an error, and a file of flags may name one. */
-  private static final Pattern MAY_CHOOSE_COLLECTOR =
-      Pattern.compile("-XX:\\+Use\\w+GC\\b|-XX:(VMOptionsFile|Flags)=|(^|\\s)@");
+  /** The last release whose JVM can be made to prefer the serial collector without a warning. */
+  private static final int SERIAL_UP_TO_RELEASE = 25;
+
+  /** The JVM then picks the serial collector, unless it is given another. */
+  private static final String PREFER_SERIAL = "-XX:+NeverActAsServerClassMachine";
 
   /**
    * At the usual thresholds, compiling the code that only starts a JVM costs more than running it.
@@ -28,7 +30,6 @@ public final class JvmFlags {
   private static final List<String> COMPILER =
       List.of(
           "-XX:CompileThresholdScaling=5",
-          "-XX:CompileCommand=quiet",
           "-XX:CompileCommand=CompileThresholdScaling,io.muster.runtime.*::*,0.2",
           "-XX:CompileCommand=CompileThresholdScaling,io.muster.actors.*::*,0.2");
 
@@ -58,57 +59,80 @@ public final class JvmFlags {
           "io.muster.actors.progress.ProgressEngine::advance",
           "io.muster.actors.progress.ProgressEngine::unlock");
 
-  private JvmFlags() {}
+  private final UserOptions users;
+  private final List<String> flags = new ArrayList<>();
 
-  /** Returns the flags for each of {@code jvms} JVMs that share a host. */
-  public static List<String> of(Jdk jdk, int jvms, List<String> users) {
-    List<String> flags = new ArrayList<>();
-    flags.add("-XX:MaxRAMPercentage=" + Math.ceil(100 * HEAPS_PERCENT / jvms) / 100);
-    // Beyond this the JVM gives up compressed pointers, and with them the class archive.
-    flags.add("-XX:ErgoHeapSizeLimit=30g");
-    if (jdk.cores() <= SERIAL_UP_TO_CORES * jvms && !choosesCollector(users)) {
-      flags.add("-XX:+UseSerialGC");
+  private JvmFlags(UserOptions users) {
+    this.users = users;
+    flags.add("-XX:+UnlockDiagnosticVMOptions");
+  }
+
+  /**
+   * Returns the flags for each of {@code jvms} JVMs that share a host.
+   *
+   * @param more further defaults
+   */
+  public static List<String> of(Jdk jdk, int jvms, List<String> more, UserOptions users) {
+    JvmFlags rank = new JvmFlags(users);
+    // Beyond 30 GiB the JVM gives up compressed pointers, and with them the class archive.
+    rank.byDefault(
+        "-XX:MaxRAMPercentage=" + Math.ceil(100 * HEAPS_PERCENT / jvms) / 100,
+        "-XX:ErgoHeapSizeLimit=30g");
+    if (jdk.memory().isLimited()) {
+      rank.byDefault("-XX:MaxRAM=" + jdk.memory().bytes());
+    }
+    if (jdk.cores() <= SERIAL_UP_TO_CORES * jvms && jdk.release() <= SERIAL_UP_TO_RELEASE) {
+      // The first flag alone would also turn the optimizing compiler off.
+      rank.byDefault(PREFER_SERIAL, "-XX:+TieredCompilation");
       // As under G1: a long loop must not keep the JVM's other threads waiting at a safepoint.
-      flags.add("-XX:+UseCountedLoopSafepoints");
-      flags.add("-XX:LoopStripMiningIter=1000");
+      rank.byDefault("-XX:+UseCountedLoopSafepoints", "-XX:LoopStripMiningIter=1000");
     }
     if (jdk.hugePages()) {
-      flags.add("-XX:+UseTransparentHugePages");
+      rank.byDefault("-XX:+UseTransparentHugePages");
     }
-    flags.addAll(COMPILER);
-
-    NOT_INLINED.forEach(method -> flags.add("-XX:CompileCommand=dontinline," + method));
-    flags.addAll(common(jdk.release()));
-    flags.addAll(users);
-    return flags;
+    // Commands to the compiler add up, so the user's displace none of these.
+    rank.flags.add("-XX:CompileCommand=quiet");
+    NOT_INLINED.forEach(method -> rank.flags.add("-XX:CompileCommand=dontinline," + method));
+    if (!users.sets(COMPILER.get(0))) {
+      rank.flags.addAll(COMPILER);
+    }
+    rank.addCommon(jdk.release());
+    more.forEach(rank::byDefault);
+    rank.flags.addAll(users.flags());
+    return rank.flags;
   }
 
   /** Returns the flags for the JVM of an agent, which starts quickly and does little. */
   public static List<String> forAgent(int release) {
-    List<String> flags = new ArrayList<>(List.of("-XX:TieredStopAtLevel=1", "-Xms16m"));
-    flags.addAll(common(release));
-    return flags;
-  }
-
-  private static List<String> common(int release) {
-    List<String> flags = new ArrayList<>();
-    // Moving the class archive to a random address would give each JVM its own copy of 44 MB.
-    flags.add("-XX:+UnlockDiagnosticVMOptions");
-    flags.add("-XX:ArchiveRelocationMode=0");
-    // A killed JVM would leave its counters' file behind.
-    flags.add("-XX:-UsePerfData");
-    flags.add("-XX:+DisplayVMOutputToStderr");
-    flags.add("-Xlog:disable");
-    flags.add("-Xlog:all=warning,cds*=off:stderr");
-    flags.add("-Dslf4j.internal.verbosity=ERROR");
-    if (release >= 23) {
-      flags.add("--sun-misc-unsafe-memory-access=allow");
+    JvmFlags agent = new JvmFlags(new UserOptions(List.of(), Map.of()));
+    agent.flags.addAll(List.of("-XX:TieredStopAtLevel=1", "-Xms16m"));
+    if (release <= SERIAL_UP_TO_RELEASE) {
+      agent.flags.add(PREFER_SERIAL);
     }
-    return flags;
+    agent.addCommon(release);
+    return agent.flags;
   }
 
-  private static boolean choosesCollector(List<String> users) {
-    return Stream.concat(users.stream(), VARIABLES.stream().map(System::getenv))
-        .anyMatch(text -> text != null && MAY_CHOOSE_COLLECTOR.matcher(text).find());
+  private void addCommon(int release) {
+    // Moving the class archive to a random address would give each JVM its own copy of 44 MB.
+    byDefault("-XX:ArchiveRelocationMode=0");
+    // A killed JVM would leave its counters' file behind.
+    byDefault("-XX:-UsePerfData");
+    byDefault("-XX:+DisplayVMOutputToStderr");
+    byDefault("-Xlog:disable", "-Xlog:all=warning,cds*=off:stderr");
+    byDefault("-Dslf4j.internal.verbosity=ERROR");
+    if (release >= 23) {
+      byDefault("--sun-misc-unsafe-memory-access=allow");
+    }
+  }
+
+  /** Adds a default, and flags that make sense only with it. */
+  private void byDefault(String flag, String... companions) {
+    if (!users.sets(flag)) {
+      flags.add(flag);
+      for (String companion : companions) {
+        byDefault(companion);
+      }
+    }
   }
 }

@@ -2,6 +2,9 @@ package io.muster.bootstrap.scheduler;
 
 import io.muster.bootstrap.hosts.Host;
 import io.muster.bootstrap.hosts.Hostfile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -11,13 +14,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param firstHost where process 0 runs
  * @param jobId the same in every process of this launch, and different in any other that is running
+ * @param variables those that give the index and the size
+ * @param onThisHost how many of the launch's processes this host has, if this is the first of them;
+ *     otherwise 0
  */
 record SchedulerEnvironment(
     String source,
     @Nullable Integer index,
     @Nullable Integer size,
     @Nullable String firstHost,
-    @Nullable String jobId) {
+    @Nullable String jobId,
+    List<String> variables,
+    int onThisHost) {
   private static final String LOOPBACK = "127.0.0.1";
 
   /**
@@ -32,11 +40,17 @@ record SchedulerEnvironment(
       return hydra(env);
     }
     if (inSlurmStep(env)) {
-      return slurm(env);
+      return isTypedAtSlurmTerminal(env) ? null : slurm(env);
     }
     if (env.has("JOB_COMPLETION_INDEX")) {
       return new SchedulerEnvironment(
-          "Kubernetes", env.number("JOB_COMPLETION_INDEX"), null, null, null);
+          "Kubernetes",
+          env.number("JOB_COMPLETION_INDEX"),
+          null,
+          null,
+          null,
+          List.of("JOB_COMPLETION_INDEX"),
+          0);
     }
     return null;
   }
@@ -46,7 +60,13 @@ record SchedulerEnvironment(
     boolean local = size != null && size.equals(env.number("OMPI_COMM_WORLD_LOCAL_SIZE"));
     String jobId = env.first("PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid");
     return new SchedulerEnvironment(
-        "mpirun", env.number("OMPI_COMM_WORLD_RANK"), size, local ? LOOPBACK : null, jobId);
+        "mpirun",
+        env.number("OMPI_COMM_WORLD_RANK"),
+        size,
+        local ? LOOPBACK : null,
+        jobId,
+        List.of("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"),
+        ifFirst(env, "OMPI_COMM_WORLD_LOCAL_RANK", env.number("OMPI_COMM_WORLD_LOCAL_SIZE")));
   }
 
   private static SchedulerEnvironment hydra(Variables env) {
@@ -57,7 +77,13 @@ record SchedulerEnvironment(
       jobId = hydraProxy();
     }
     return new SchedulerEnvironment(
-        "mpiexec", env.number("PMI_RANK"), size, local ? LOOPBACK : null, jobId);
+        "mpiexec",
+        env.number("PMI_RANK"),
+        size,
+        local ? LOOPBACK : null,
+        jobId,
+        List.of("PMI_RANK", "PMI_SIZE"),
+        ifFirst(env, "MPI_LOCALRANKID", env.number("MPI_LOCALNRANKS")));
   }
 
   /** Hydra names no job, but on one host all its processes descend from one proxy. */
@@ -72,9 +98,25 @@ record SchedulerEnvironment(
   }
 
   /** A batch script and salloc's shell have no step id, or a reserved one just under 2^32. */
-  private static boolean inSlurmStep(Variables env) {
+  static boolean inSlurmStep(Variables env) {
     String step = slurmStep(env);
     return env.has("SLURM_PROCID") && step != null && step.matches("\\d{1,9}");
+  }
+
+  /**
+   * The shell of {@code srun --pty} is a step's only live task. A step started from that shell
+   * inherits the port's variable, but its tasks have no terminal.
+   */
+  private static boolean isTypedAtSlurmTerminal(Variables env) {
+    String task = env.text("SLURM_TASK_PID");
+    if (!env.has("SLURM_PTY_PORT") || String.valueOf(ProcessHandle.current().pid()).equals(task)) {
+      return false;
+    }
+    try {
+      return Files.readSymbolicLink(Path.of("/proc/" + task + "/fd/0")).startsWith("/dev/pts");
+    } catch (IOException unknown) {
+      return true;
+    }
   }
 
   private static @Nullable String slurmStep(Variables env) {
@@ -82,12 +124,32 @@ record SchedulerEnvironment(
   }
 
   private static SchedulerEnvironment slurm(Variables env) {
-    Integer size =
-        env.number(env.has("SLURM_STEP_NUM_TASKS") ? "SLURM_STEP_NUM_TASKS" : "SLURM_NTASKS");
+    String size = env.has("SLURM_STEP_NUM_TASKS") ? "SLURM_STEP_NUM_TASKS" : "SLURM_NTASKS";
     String job = env.first("SLURM_JOB_ID", "SLURM_JOBID");
     String jobId = job == null ? null : job + "." + slurmStep(env);
     return new SchedulerEnvironment(
-        "Slurm", env.number("SLURM_PROCID"), size, firstSlurmHost(env), jobId);
+        "Slurm",
+        env.number("SLURM_PROCID"),
+        env.number(size),
+        firstSlurmHost(env),
+        jobId,
+        List.of("SLURM_PROCID", size),
+        ifFirst(env, "SLURM_LOCALID", tasksOnThisNode(env)));
+  }
+
+  private static int ifFirst(Variables env, String localIndex, @Nullable Integer localSize) {
+    return localSize != null && "0".equals(env.text(localIndex)) ? localSize : 0;
+  }
+
+  private static @Nullable Integer tasksOnThisNode(Variables env) {
+    String tasks = env.text("SLURM_STEP_TASKS_PER_NODE");
+    Integer node = env.number("SLURM_NODEID");
+    try {
+      return tasks == null || node == null ? null : Allocation.slurmCounts(tasks).get(node);
+    } catch (IllegalArgumentException | IndexOutOfBoundsException unreadable) {
+      // Only a warning depends on it.
+      return null;
+    }
   }
 
   private static @Nullable String firstSlurmHost(Variables env) {

@@ -1,9 +1,11 @@
 package io.muster.bootstrap.scheduler;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds this process's place in a job from the environment, when no Muster launcher started it. */
@@ -34,7 +36,8 @@ public final class Schedulers {
       if (!env.has(COORDINATOR) && !env.has(INDEX) && !env.has(JVMS)) {
         return Optional.empty();
       }
-      launch = new SchedulerEnvironment("the MUSTER_ variables", null, null, null, null);
+      launch =
+          new SchedulerEnvironment("the MUSTER_ variables", null, null, null, null, List.of(), 0);
     }
     Integer jvms = env.has(JVMS) ? env.number(JVMS) : launch.size();
     if (jvms == null || jvms < 1) {
@@ -71,7 +74,14 @@ public final class Schedulers {
       }
       secret = JobSecret.derive(env, launch.source() + " " + jobId);
     }
-    return Optional.of(new ScheduledProcess(launch.source(), coordinator, index, jvms, secret));
+    List<String> variables =
+        Stream.concat(launch.variables().stream(), Stream.of(INDEX, JVMS, COORDINATOR))
+            .filter(env::has)
+            .map(name -> name + "=" + env.text(name))
+            .toList();
+    return Optional.of(
+        new ScheduledProcess(
+            launch.source(), coordinator, index, jvms, secret, variables, launch.onThisHost()));
   }
 
   private static String coordinator(

@@ -48,11 +48,11 @@ public final class RemoteHost {
    * @param java the user's choice of command there; by default the launcher's own path, then the
    *     host's {@code JAVA_HOME}, then its {@code PATH}
    */
-  public static RemoteHost prepare(Ssh ssh, @Nullable String java, List<ClassPathJar> jars)
+  public static RemoteHost prepare(Login login, @Nullable String java, List<ClassPathJar> jars)
       throws InterruptedException {
-    RemoteShell shell = RemoteShell.open(ssh.host().name(), ssh.command());
+    RemoteShell shell = RemoteShell.open(login.host().name(), login.name(), login.command());
     try {
-      return prepare(ssh.host().name(), shell, java, jars);
+      return prepare(login.host().name(), shell, java, jars);
     } catch (RuntimeException | InterruptedException e) {
       shell.close();
       throw e;
@@ -115,12 +115,11 @@ public final class RemoteHost {
     words.addAll(
         List.of("-D" + ClassArchive.LINK_PROPERTY + "=" + archive, "-cp", classPath, mainClass));
     words.addAll(arguments);
-    // The JVM refuses a second collector, and with a missing archive would drop the JDK's own too.
+    // With a missing archive the JVM would drop the JDK's own too.
     return shell.handOver(
 """
 %1$s "$(a=%2$s; [ -f "$a" ] && printf %%s "-XX:SharedArchiveFile=$a" || echo -Xshare:auto)" \
-"$(case $JAVA_TOOL_OPTIONS$JDK_JAVA_OPTIONS$_JAVA_OPTIONS in \
-(*-XX:+Use*GC*) echo -Xshare:auto;; (*) echo -XX:+UseSerialGC;; esac)" %3$s\
+%3$s\
 """
             .formatted(
                 RemoteShell.quote(java), RemoteShell.quote(archive), RemoteShell.quoteAll(words)));

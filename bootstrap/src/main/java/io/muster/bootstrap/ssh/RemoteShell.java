@@ -22,9 +22,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A host's one {@code ssh} connection, with a shell at its other end that takes scripts one at a
- * time. A shell may read ahead, so nothing is sent until it has said that the script before has
- * begun. One thread at a time may use it.
+ * A host's one connection, with a shell at its other end that takes scripts one at a time. A shell
+ * may read ahead, so nothing is sent until it has said that the script before has begun. One thread
+ * at a time may use it.
  */
 final class RemoteShell {
   /** Marks the scripts' own lines, since a login may print others. */
@@ -34,21 +34,24 @@ final class RemoteShell {
   private static final Duration TO_BEGIN = Duration.ofSeconds(30);
 
   private final String host;
+  private final String means;
   private final Process process;
 
   /** What a script printed, and its status. */
   record Reply(int status, List<String> lines) {}
 
-  private RemoteShell(String host, Process process) {
+  private RemoteShell(String host, String means, Process process) {
+    this.means = means;
     this.host = host;
     this.process = process;
   }
 
-  static RemoteShell open(String host, List<String> command) {
+  static RemoteShell open(String host, String means, List<String> command) {
     try {
-      return new RemoteShell(host, new ProcessBuilder(command).start());
+      return new RemoteShell(host, means, new ProcessBuilder(command).start());
     } catch (IOException e) {
-      throw LaunchException.failed("cannot start ssh to reach " + host + ": " + e.getMessage());
+      throw LaunchException.failed(
+          "cannot start " + means + " to reach " + host + ": " + e.getMessage());
     }
   }
 
@@ -123,11 +126,11 @@ final class RemoteShell {
       return task.get(limit.toMillis(), TimeUnit.MILLISECONDS);
     } catch (TimeoutException e) {
       throw LaunchException.failed(
-          "%s did not answer over ssh within %d s".formatted(host, limit.toSeconds()));
+          "%s did not answer over %s within %d s".formatted(host, means, limit.toSeconds()));
     } catch (ExecutionException e) {
       throw LaunchException.failed(
-          "cannot reach %s over ssh, which must work without a prompt: %s"
-              .formatted(host, lastWords(e.getCause())));
+          "cannot reach %s over %s, which must work without a prompt: %s"
+              .formatted(host, means, lastWords(e.getCause())));
     }
   }
 

@@ -11,11 +11,16 @@ import java.util.List;
  * @param program the {@code ssh} command and the user's options, which win over the ones added here
  * @param silence how long the job bears a silent host; ssh must bear it longer
  */
-public record Ssh(List<String> program, Host host, Duration silence) {
+public record Ssh(List<String> program, Host host, Duration silence) implements Login {
   private static final int CONNECT_SECONDS = 10;
 
-  /** Returns the local command that opens a shell on the host. */
-  List<String> command() {
+  @Override
+  public String name() {
+    return "ssh";
+  }
+
+  @Override
+  public List<String> command() {
     List<String> command = new ArrayList<>(program);
     command.addAll(List.of("-T", "-x"));
     for (String option :

@@ -32,13 +32,15 @@ class HostfileTest {
   void everyDialectGivesTheSameHosts() throws IOException {
     for (String text :
         List.of(
-            "# rack\nash slots=3 max_slots=8 # big\nelm\n",
+            "# rack\nash slots=3 # big\nelm\n",
             "ash:3\nelm:1",
             "ash\nelm\nASH\nAsh\n",
             "\tash\u00a0Slots = 3\r\n\r\nelm \r\n",
             "ash 3\relm 1\r",
             "ash:2, elm,\nash",
-            "ash max-slots=3\nelm cpu=1",
+            "ash count=3\nelm cpu=1",
+            "ash 3 all.q@ash UNDEFINED\nelm 1 all.q@elm <NULL>\n",
+            "ash 2 all.q@ash 0,0:0,1\nelm 1 long.q UNDEFINED\nash 1 long.q@ash 1,0\n",
             "ash : 3\nelm: 1")) {
       assertThat(read(text.getBytes(UTF_8))).as(text).isEqualTo(TWO);
     }
@@ -101,6 +103,8 @@ class HostfileTest {
             Map.entry("$(id)", "not a host name"),
             Map.entry("-l@elm", "not a user name"),
             Map.entry("elm oak", "'oak'"),
+            Map.entry("elm 4 ops@oak", "'ops@oak'"),
+            Map.entry("elm:3 max_slots=2", "max_slots=2"),
             Map.entry("elm,4", "'4'"),
             Map.entry("elm:2 slots=3", "twice"),
             Map.entry("elm slots=3 max_slots=2", "max_slots=2"),
@@ -161,5 +165,13 @@ class HostfileTest {
       }
     }
     assertThat(accepted).isGreaterThan(500);
+  }
+
+  @Test
+  void maxSlotsIsACapAndTheSlotsUnlessThoseAreGiven() {
+    assertThat(
+            Hostfile.parseList("ash slots=3 max_slots=8\nelm max-slots=2\noak:2 max_slots=4\noak"))
+        .containsExactly(
+            new Host("ash", null, 3, 8), new Host("elm", null, 2, 2), new Host("oak", null, 3, 5));
   }
 }

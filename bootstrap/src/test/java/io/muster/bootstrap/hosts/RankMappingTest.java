@@ -35,4 +35,14 @@ class RankMappingTest {
         .isThrownBy(() -> place("a", 0, true))
         .withMessageContaining("not 0");
   }
+
+  @Test
+  void maxSlotsCapsAnOversubscribedHostAndTheOthersTakeTheRest() {
+    assertThat(place("a slots=2 max_slots=3\nb", 9, true)).isEqualTo("aaabbbbbb");
+    assertThat(place("a\nb max_slots=1\nc slots=1 max_slots=2\nd", 8, true)).isEqualTo("aaabccdd");
+    assertThat(place("a,b slots=1 max_slots=2", 4, true)).isEqualTo("aabb");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> place("a,b slots=1 max_slots=2", 5, true))
+        .withMessageContainingAll("5 ranks", "the 4 that max_slots allows");
+  }
 }

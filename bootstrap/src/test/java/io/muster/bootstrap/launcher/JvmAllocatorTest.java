@@ -35,10 +35,11 @@ class JvmAllocatorTest {
             Map.of(),
             Settings.defaults(),
             List.of(),
+            List.of(),
             false,
             null,
             null,
-            List.of(),
+            null,
             null);
     allocator = new JvmAllocator(roster, readyHosts, plan, 2, started::add);
   }

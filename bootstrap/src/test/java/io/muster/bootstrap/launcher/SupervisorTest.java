@@ -43,10 +43,11 @@ class SupervisorTest {
             Map.of(),
             Settings.defaults(),
             List.of(),
+            List.of(),
             false,
             null,
             null,
-            List.of(),
+            null,
             null);
     InetAddress address = InetAddress.getLoopbackAddress();
     List<ReadyHost> readyHosts =

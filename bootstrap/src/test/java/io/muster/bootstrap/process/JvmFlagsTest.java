@@ -2,28 +2,113 @@ package io.muster.bootstrap.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class JvmFlagsTest {
-  private static final Jdk SMALL = new Jdk("java", 17, 2, false);
+  private static final Jdk SMALL = jdk(2, Long.MAX_VALUE);
+
+  @TempDir Path folder;
+
+  private static Jdk jdk(int cores, long limitBytes) {
+    return new Jdk(
+        Jdk.local().java(), 17, cores, false, new HostMemory(Long.MAX_VALUE, limitBytes));
+  }
+
+  private static List<String> flags(Jdk jdk, int jvms, String... users) {
+    return JvmFlags.of(jdk, jvms, List.of(), new UserOptions(List.of(users), Map.of()));
+  }
+
+  /**
+   * Starts one of two JVMs under a limit of 1000 MiB, and returns its final flags and all that it
+   * printed.
+   */
+  private String start(Map<String, String> variables, String... users) throws Exception {
+    Jdk jdk = jdk(2, 1000 << 20);
+    ProcessBuilder builder =
+        new ProcessBuilder(jdk.java()).directory(folder.toFile()).redirectErrorStream(true);
+    builder.environment().keySet().removeAll(UserOptions.VARIABLES);
+    builder.environment().putAll(variables);
+    builder
+        .command()
+        .addAll(
+            JvmFlags.of(
+                jdk,
+                2,
+                List.of("-Dfile.encoding=UTF-8"),
+                new UserOptions(List.of(users), variables)));
+    builder
+        .command()
+        .addAll(List.of("-XX:+PrintFlagsFinal", "-XshowSettings:properties", "-version"));
+    Process process = builder.start();
+    String printed = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+    assertThat(process.waitFor()).as(printed).isZero();
+    return printed.replaceAll(" +", " ");
+  }
+
+  @Test
+  void byDefaultTheHeapsShareTheCgroupsLimitWithTheSerialCollectorAndBothCompilers()
+      throws Exception {
+    assertThat(start(Map.of()))
+        .contains(
+            " MaxHeapSize = " + (350 << 20),
+            " UseSerialGC = true",
+            " TieredStopAtLevel = 4",
+            " ProfileInterpreter = true",
+            "file.encoding = UTF-8");
+  }
+
+  @Test
+  void whatTheUserSetsWinsWhereverItIsSet() throws Exception {
+    String options =
+        "-XX:MaxRAMPercentage=20 -XX:+UseParallelGC '-Xlog:gc' -XX:+UsePerfData -Dfile.encoding=ISO-8859-1";
+    Path file = Files.writeString(folder.resolve("my options"), options);
+    Path nested =
+        Files.writeString(
+            folder.resolve("nested"), "# -XX:MaxRAM=1g\n\"-XX:VMOptionsFile=" + file + "\"");
+    for (String printed :
+        List.of(
+            start(Map.of("JAVA_TOOL_OPTIONS", options)),
+            start(Map.of("_JAVA_OPTIONS", options)),
+            start(Map.of("JDK_JAVA_OPTIONS", "'@" + file + "'")),
+            start(Map.of("JDK_JAVA_OPTIONS", "@" + nested)),
+            start(Map.of(), "@" + file))) {
+      assertThat(printed)
+          .contains(
+              " MaxHeapSize = " + (200 << 20),
+              "[gc] Using Parallel",
+              " UsePerfData = true",
+              "file.encoding = ISO-8859-1");
+    }
+  }
+
+  @Test
+  void aUsersOwnPercentageIsNotCapped() throws Exception {
+    Path file = Files.writeString(folder.resolve("flags"), "MaxRAM=100g\nMaxRAMPercentage=50\n");
+    assertThat(start(Map.of("JAVA_TOOL_OPTIONS", "-verbose:gc -XX:+UseSerialGC -XX:Flags=" + file)))
+        .contains(" MaxHeapSize = " + (50L << 30), "[gc] Using Serial");
+    assertThat(start(Map.of(), "-XX:MaxRAM=100g")).contains(" MaxHeapSize = " + (30L << 30));
+  }
 
   @Test
   void theHeapsOfAllJvmsOnAHostFitItsMemory() {
     for (int jvms = 1; jvms <= 512; jvms++) {
-      String flag = JvmFlags.of(SMALL, jvms, List.of()).get(0);
+      String flag = flags(SMALL, jvms).get(1);
       double percent = Double.parseDouble(flag.replace("-XX:MaxRAMPercentage=", ""));
       assertThat(percent * jvms).isBetween(69.9, 76.0);
     }
   }
 
   @Test
-  void theSerialCollectorIsForJvmsWithFewCoresAndNoChoiceOfTheirOwn() {
-    String serial = "-XX:+UseSerialGC";
-    assertThat(JvmFlags.of(SMALL, 4, List.of())).contains(serial);
-    assertThat(JvmFlags.of(new Jdk("java", 17, 64, false), 4, List.of())).doesNotContain(serial);
-    assertThat(JvmFlags.of(SMALL, 4, List.of("-XX:+UseZGC"))).doesNotContain(serial);
-    assertThat(JvmFlags.of(SMALL, 4, List.of("@flags.txt"))).doesNotContain(serial);
+  void theSerialCollectorIsForJvmsWithFewCores() {
+    assertThat(flags(SMALL, 4)).contains("-XX:+NeverActAsServerClassMachine");
+    assertThat(flags(jdk(64, Long.MAX_VALUE), 4))
+        .doesNotContain("-XX:+NeverActAsServerClassMachine");
   }
 
   @Test
@@ -39,6 +124,6 @@ class JvmFlagsTest {
 
   @Test
   void aUsersFlagsComeLast() {
-    assertThat(JvmFlags.of(SMALL, 1, List.of("-XX:+UsePerfData"))).endsWith("-XX:+UsePerfData");
+    assertThat(flags(SMALL, 1, "-XX:+UsePerfData")).endsWith("-XX:+UsePerfData");
   }
 }

@@ -2,7 +2,9 @@ package io.muster.bootstrap.scheduler;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.muster.JobFailedException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,6 +44,11 @@ class SchedulersTest {
     return Schedulers.detect(env);
   }
 
+  private static List<Object> place(ScheduledProcess process) {
+    return List.of(
+        process.source(), process.coordinator(), process.index(), process.jvms(), process.secret());
+  }
+
   private ScheduledProcess enrol(String settings) {
     return detect(settings).orElseThrow();
   }
@@ -68,7 +75,8 @@ class SchedulersTest {
     ScheduledProcess two = enrol(STEP);
     assertThat(two.toString()).matches("JVM 2 of 4 under Slurm, coordinator c07:2\\d{4}");
     assertThat(enrol(STEP + "SLURM_PROCID=0 PMI_RANK=0 PMI_SIZE=4"))
-        .isEqualTo(new ScheduledProcess("Slurm", two.coordinator(), 0, 4, two.secret()));
+        .extracting(SchedulersTest::place)
+        .isEqualTo(List.of("Slurm", two.coordinator(), 0, 4, two.secret()));
     assertThat(enrol(STEP + "SLURM_STEP_NODELIST=c07").coordinator()).startsWith("127.0.0.1:");
   }
 
@@ -96,11 +104,14 @@ class SchedulersTest {
   void eachOfOurVariablesWinsOnItsOwn() throws IOException {
     ScheduledProcess plain = enrol(STEP);
     assertThat(enrol(STEP + "MUSTER_COORDINATOR=[::1]:9"))
-        .isEqualTo(new ScheduledProcess("Slurm", "[::1]:9", 2, 4, plain.secret()));
+        .extracting(SchedulersTest::place)
+        .isEqualTo(List.of("Slurm", "[::1]:9", 2, 4, plain.secret()));
     assertThat(enrol(STEP + "MUSTER_INDEX=3"))
-        .isEqualTo(new ScheduledProcess("Slurm", plain.coordinator(), 3, 4, plain.secret()));
+        .extracting(SchedulersTest::place)
+        .isEqualTo(List.of("Slurm", plain.coordinator(), 3, 4, plain.secret()));
     assertThat(enrol(STEP + "MUSTER_SECRET=" + SECRET))
-        .isEqualTo(new ScheduledProcess("Slurm", plain.coordinator(), 2, 4, SECRET));
+        .extracting(SchedulersTest::place)
+        .isEqualTo(List.of("Slurm", plain.coordinator(), 2, 4, SECRET));
     Files.writeString(home.resolve("key"), SECRET + "\n");
     assertThat(enrol(STEP + "MUSTER_SECRET_FILE=~/key").secret()).isEqualTo(SECRET);
     assertThat(enrol(STEP + OWN).jvms()).isEqualTo(5);
@@ -109,7 +120,9 @@ class SchedulersTest {
   @Test
   void anIndexedJobSuppliesTheIndex() {
     ScheduledProcess pod = enrol(OWN + "JOB_COMPLETION_INDEX=4");
-    assertThat(pod).isEqualTo(new ScheduledProcess("Kubernetes", "head:7000", 4, 5, SECRET));
+    assertThat(pod)
+        .extracting(SchedulersTest::place)
+        .isEqualTo(List.of("Kubernetes", "head:7000", 4, 5, SECRET));
     assertThat(pod.toString()).doesNotContain(SECRET);
   }
 
@@ -167,5 +180,44 @@ class SchedulersTest {
     assertThatIllegalStateException()
         .isThrownBy(() -> detect(STEP))
         .withMessageContaining("open to other users");
+  }
+
+  @Test
+  void aProgramTypedAtSlurmsTerminalRunsAloneButATaskOfAStepDoesNot() {
+    String terminal = STEP + "SLURM_PTY_PORT=40111 ";
+    assertThat(detect(terminal)).isEmpty();
+    assertThat(enrol(terminal + "SLURM_TASK_PID=" + ProcessHandle.current().pid()).jvms())
+        .isEqualTo(4);
+    assertThat(enrol(terminal + MPIRUN).jvms()).isEqualTo(3);
+  }
+
+  @Test
+  void aFailedJoinNamesTheVariablesThatItWentByButNotTheSecret() {
+    ScheduledProcess process = enrol(STEP + "MUSTER_COORDINATOR=head:7000 MUSTER_SECRET=" + SECRET);
+    assertThatThrownBy(
+            () ->
+                process.join(
+                    () -> {
+                      throw new JobFailedException("JVM 0 did not answer");
+                    }))
+        .isInstanceOf(JobFailedException.class)
+        .hasMessage(
+            "JVM 0 did not answer. It went by SLURM_PROCID=2, SLURM_STEP_NUM_TASKS=4, MUSTER_COORDINATOR=head:7000; to run it alone, set MUSTER_JVMS=1");
+  }
+
+  @Test
+  void theFirstJvmOfAHostWarnsOfHeapsThatCannotFitTogether() {
+    String node = STEP + "SLURM_STEP_NUM_TASKS=9 SLURM_STEP_TASKS_PER_NODE=2(x2),5 SLURM_NODEID=2 ";
+    long quarter = 250 << 20;
+    assertThat(enrol(node + "SLURM_LOCALID=0").heapWarning(quarter, 4 * quarter))
+        .get()
+        .asString()
+        .contains("5 x 250 MiB", "has 1000 MiB", "-Xmx140m");
+    assertThat(enrol(node + "SLURM_LOCALID=1").heapWarning(quarter, 4 * quarter)).isEmpty();
+    assertThat(enrol(node + "SLURM_LOCALID=0").heapWarning(quarter, 5 * quarter)).isEmpty();
+    assertThat(enrol(MPIRUN + "OMPI_COMM_WORLD_LOCAL_RANK=0").heapWarning(quarter, 2 * quarter))
+        .get()
+        .asString()
+        .contains("3 x 250 MiB");
   }
 }

@@ -20,7 +20,7 @@ class RemoteShellTest {
   private static final Duration LIMIT = Duration.ofSeconds(30);
 
   private final RemoteShell shell =
-      RemoteShell.open("node", List.of("sh", "-c", "printf 'Welcome!'; exec sh"));
+      RemoteShell.open("node", "ssh", List.of("sh", "-c", "printf 'Welcome!'; exec sh"));
 
   @AfterEach
   void close() {
@@ -76,7 +76,8 @@ class RemoteShellTest {
   @Test
   void aLoginThatFailsIsReportedInItsOwnWords() {
     RemoteShell refused =
-        RemoteShell.open("node", List.of("sh", "-c", "echo Permission denied >&2; exit 255"));
+        RemoteShell.open(
+            "node", "ssh", List.of("sh", "-c", "echo Permission denied >&2; exit 255"));
 
     assertThatThrownBy(() -> refused.run("true", List.of(), LIMIT))
         .hasMessageMatching("cannot reach node over ssh.*: Permission denied");

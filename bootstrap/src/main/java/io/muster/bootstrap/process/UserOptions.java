@@ -1,0 +1,108 @@
+package io.muster.bootstrap.process;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Which JVM options the user has set, wherever a JVM looks for them: on its command line, in three
+ * variables, and in the files that those name.
+ */
+public final class UserOptions {
+  /** Variables from which every JVM takes further options. */
+  public static final List<String> VARIABLES =
+      List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
+
+  /** A comment, or a word with any quoted parts. */
+  private static final Pattern WORD =
+      Pattern.compile("#.*|((?:[^\\s\"']++|\"[^\"]*+\"|'[^']*+')++)");
+
+  private static final Pattern QUOTED = Pattern.compile("\"([^\"]*+)\"|'([^']*+)'");
+  private static final Pattern FILE = Pattern.compile("(?:@|-XX:VMOptionsFile=|(-XX:Flags=))(.+)");
+  private static final Pattern NAME = Pattern.compile("-XX:[+-]?(\\w+)|(-D[^=]*|-[\\w-]+)");
+
+  /** The JVM's other names for a setting that Muster has a default for. */
+  private static final Map<String, String> SYNONYMS =
+      Map.of(
+          "-verbose",
+          "-Xlog",
+          "-Xloggc",
+          "-Xlog",
+          "MaxRAMFraction",
+          "MaxRAMPercentage",
+          "DisplayVMOutputToStdout",
+          "DisplayVMOutputToStderr",
+          "AOTCache",
+          "SharedArchiveFile",
+          "AOTCacheOutput",
+          "SharedArchiveFile",
+          "AOTMode",
+          "SharedArchiveFile");
+
+  private final List<String> flags;
+  private final Set<String> names = new HashSet<>();
+  private final Set<String> files = new HashSet<>();
+
+  /** Takes the flags of a JVM's command line, and the environment that it will have. */
+  public UserOptions(List<String> flags, Map<String, String> environment) {
+    this.flags = flags;
+    flags.forEach(this::add);
+    for (String variable : VARIABLES) {
+      addWords(environment.getOrDefault(variable, ""), "");
+    }
+  }
+
+  /** Returns those for the command line. */
+  List<String> flags() {
+    return flags;
+  }
+
+  /** Tells whether the user has set what this flag sets, to any value. */
+  boolean sets(String flag) {
+    return names.contains(nameOf(flag));
+  }
+
+  private static String nameOf(String option) {
+    Matcher matcher = NAME.matcher(option);
+    if (!matcher.lookingAt()) {
+      return option;
+    }
+    String name = matcher.group(matcher.start(1) >= 0 ? 1 : 2);
+    return SYNONYMS.getOrDefault(name, name);
+  }
+
+  private void addWords(String text, String prefix) {
+    for (Matcher word = WORD.matcher(text); word.find(); ) {
+      if (word.group(1) != null) {
+        add(prefix + QUOTED.matcher(word.group(1)).replaceAll("$1$2"));
+      }
+    }
+  }
+
+  private void add(String option) {
+    Matcher file = FILE.matcher(option);
+    if (!file.matches()) {
+      names.add(nameOf(option));
+    } else if (files.add(file.group(2))) {
+      addWords(textOf(new File(file.group(2))), file.group(1) == null ? "" : "-XX:");
+    }
+  }
+
+  private static String textOf(File file) {
+    try {
+      // A pipe's text would be gone when the JVM came to read it.
+      return file.isFile() ? Files.readString(file.toPath(), ISO_8859_1) : "";
+    } catch (IOException unreadable) {
+      // The JVM says so itself.
+      return "";
+    }
+  }
+}
