@@ -103,7 +103,8 @@ final class Refusals {
       return new IllegalArgumentException(
           ("The value is too deep for this thread's stack, although muster.object-depth is %d."
                   + " Flatten it into an array or a list, or raise -Xss.")
-              .formatted(maxDepth));
+              .formatted(maxDepth),
+          cause);
     }
     return cause;
   }

@@ -34,7 +34,8 @@ final class ValueOutput extends Output {
   }
 
   ValueOutput(OutputStream stream) {
-    super(stream, CHUNK_BYTES);
+    super(256, CHUNK_BYTES);
+    outputStream = stream;
   }
 
   /** Returns whether the array's contents are taken care of. */
@@ -65,14 +66,19 @@ final class ValueOutput extends Output {
     return whole.put(buffer, done, position - done).array();
   }
 
-  /** Kryo's doubling overflows at 1 GiB, and then never ends. */
+  /**
+   * Kryo's doubling overflows at 1 GiB, and then never ends. A stream's buffer grows to a whole
+   * chunk before it is flushed, so that small values stay cheap.
+   */
   @Override
   protected boolean require(int required) {
-    if (outputStream != null || capacity - position >= required) {
+    if (capacity - position >= required
+        || (outputStream != null && (long) position + required > CHUNK_BYTES)) {
       return super.require(required);
     }
     int needed = Refusals.checkSize((long) position + required);
-    capacity = (int) Math.max(needed, Math.min(2L * capacity, Refusals.MAX_BYTES));
+    int limit = outputStream != null ? CHUNK_BYTES : Refusals.MAX_BYTES;
+    capacity = (int) Math.max(needed, Math.min(2L * capacity, limit));
     buffer = Arrays.copyOf(buffer, capacity);
     return true;
   }

@@ -192,10 +192,7 @@ class InjectedErrorTest {
           if (COUNTDOWN.get() > 0) {
             assertThat(failures).as("with no error").isEmpty();
           } else if (!failures.isEmpty()) {
-            assertThat(all)
-                .as("point %d", at)
-                .containsAnyOf(
-                    CAUSE, "has no heap for a value", "too deep for this thread's stack");
+            assertThat(all).as("point %d", at).containsAnyOf(CAUSE, "has no heap for a value");
           }
           if (all.contains("the runtime of JVM")) {
             assertThat(!heap && injectedInAllocation)
