@@ -62,7 +62,9 @@ final class RankJvm {
         status = started.awaitExit();
       }
     } catch (IOException e) {
-      launcher.accept(new FromAgent.Blamed(index, "could not be started (" + e.getMessage() + ")"));
+      String why = String.valueOf(e.getMessage());
+      String hint = why.contains("open files") ? "; raise ulimit -n" : "";
+      launcher.accept(new FromAgent.Blamed(index, "could not be started (" + why + hint + ")"));
     }
     launcher.accept(new FromAgent.Exited(index, status));
     reaped.countDown();

@@ -19,6 +19,7 @@ final class Capacity {
   static int check(JobSpec plan) {
     Map<String, Integer> jvms = new HashMap<>();
     plan.founders().forEach(founder -> jvms.merge(founder.host().name(), 1, Integer::sum));
+    int here = jvms.getOrDefault(Addresses.hostName(), 0) + plan.spares() / jvms.size();
     int limit = jvms.keySet().equals(Set.of(Addresses.hostName())) ? ofThisHost() : WHEN_UNKNOWN;
     jvms.forEach(
         (host, founders) -> {
@@ -29,6 +30,7 @@ final class Capacity {
                     .formatted(needed, host, limit));
           }
         });
+    OpenFiles.check(here + jvms.size() - 1);
     return limit;
   }
 
