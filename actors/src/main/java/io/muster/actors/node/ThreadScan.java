@@ -2,6 +2,8 @@ package io.muster.actors.node;
 
 import io.muster.actors.progress.ProgressEngine;
 import io.muster.actors.threads.UserThread;
+import io.muster.runtime.event.Driver;
+import io.muster.runtime.event.Scope;
 import io.muster.runtime.termination.OtherThreads;
 import java.util.Arrays;
 import java.util.List;
@@ -10,23 +12,9 @@ import java.util.concurrent.ForkJoinPool;
 
 /** Reads threads' stacks to tell whether any that does not wait in Muster might yet make a call. */
 final class ThreadScan {
-  /** Threads of the JVM, of Muster and of test runners, which never make a program's calls. */
+  /** Threads of Muster, and of the JDK and of tools outside its root group, which make no calls. */
   private static final List<String> HARMLESS_NAMES =
-      List.of(
-          "muster-",
-          "Reference Handler",
-          "Finalizer",
-          "Signal Dispatcher",
-          "Notification Thread",
-          "Common-Cleaner",
-          "Cleaner-",
-          "Attach Listener",
-          "DestroyJavaVM",
-          "JFR ",
-          "JDWP ",
-          "Monitor Ctrl-Break",
-          "surefire-",
-          "junit-");
+      List.of("muster-", "DestroyJavaVM", "JFR ", "Monitor Ctrl-Break");
 
   private ThreadScan() {}
 
@@ -52,6 +40,17 @@ final class ThreadScan {
     return otherThreads;
   }
 
+  /** Looks only at the threads that run programs and tasks in one node, as the strict mode does. */
+  static OtherThreads threadsOf(Driver node) {
+    for (Map.Entry<Thread, StackTraceElement[]> entry : Thread.getAllStackTraces().entrySet()) {
+      Scope scope = entry.getKey() instanceof UserThread user ? user.scope() : null;
+      if (scope != null && scope.driver() == node && mightAct(entry.getKey(), entry.getValue())) {
+        return OtherThreads.OLDER_THREAD;
+      }
+    }
+    return OtherThreads.NONE;
+  }
+
   /** A thread that waits without a time limit acts only if another wakes it. */
   private static boolean mightAct(Thread thread, StackTraceElement[] stack) {
     Thread.State state = thread.getState();
@@ -63,6 +62,9 @@ final class ThreadScan {
     if (thread instanceof UserThread user) {
       // It runs for another run or job, whose code may share objects with this one's.
       return user.scope() != null;
+    }
+    if (JdkThreads.isOwn(thread)) {
+      return isAboutToWakeAnother(stack);
     }
     return HARMLESS_NAMES.stream().noneMatch(thread.getName()::startsWith) && !isIdle(stack);
   }
@@ -76,7 +78,16 @@ final class ThreadScan {
                     && frame.getMethodName().equals("lock"));
   }
 
-  /** Tells a pool's thread with nothing to do, or a test runner's that waits for the test. */
+  /** Tells the JDK's timer for a sleeping virtual thread, or its wait for a child process. */
+  private static boolean isAboutToWakeAnother(StackTraceElement[] stack) {
+    return Arrays.stream(stack)
+        .map(StackTraceElement::getClassName)
+        .anyMatch(
+            type ->
+                type.endsWith("DelayedWorkQueue") || type.equals("java.lang.ProcessHandleImpl"));
+  }
+
+  /** Tells a pool's thread with nothing to do. */
   private static boolean isIdle(StackTraceElement[] stack) {
     for (StackTraceElement frame : stack) {
       String type = frame.getClassName();
@@ -89,7 +100,7 @@ final class ThreadScan {
         return true;
       }
       if (!type.startsWith("java.") && !type.startsWith("jdk.")) {
-        return type.startsWith("org.junit.");
+        return false;
       }
     }
     return false;
