@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.pekko.event.Logging;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The configuration of Muster's private ActorSystems. It reads neither the host's {@code
@@ -47,6 +48,8 @@ public final class PekkoConfig {
           "pekko-system-msg",
           "pekko-cluster");
 
+  private static @Nullable Config parsed;
+
   private PekkoConfig() {}
 
   /** Writes the fixed part of the configuration, resolved, for JVMs that run from the same jars. */
@@ -60,7 +63,7 @@ public final class PekkoConfig {
   static Config local() {
     String saved = System.getProperty(SAVED_PROPERTY);
     if (saved == null) {
-      return logging(parseLocal());
+      return logging(parsedOnce());
     }
     try (ObjectInputStream in =
         new ObjectInputStream(new ByteArrayInputStream(Files.readAllBytes(Path.of(saved))))) {
@@ -69,8 +72,16 @@ public final class PekkoConfig {
       return logging(((ConfigObject) in.readObject()).toConfig());
     } catch (IOException | ClassNotFoundException e) {
       // Another launch has pruned the cache since this job began.
-      return logging(parseLocal());
+      return logging(parsedOnce());
     }
+  }
+
+  /** Parsing is most of what a second node in this JVM would cost to start. */
+  private static synchronized Config parsedOnce() {
+    if (parsed == null) {
+      parsed = parseLocal();
+    }
+    return parsed;
   }
 
   /**
