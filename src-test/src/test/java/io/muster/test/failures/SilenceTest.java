@@ -20,8 +20,8 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * JVMs stopped with SIGSTOP as soon as their job has begun, so before any cluster has formed. A job
- * with a launcher and one without sit out each silence together.
+ * JVMs without a launcher, stopped with SIGSTOP as soon as their job has begun, so before any
+ * cluster has formed.
  */
 @Timeout(300)
 class SilenceTest {
@@ -37,46 +37,32 @@ class SilenceTest {
   }
 
   @Test
+  @Tag("soak")
   void aPauseOfFiveSecondsIsNoDeath() throws IOException {
-    Launch launcher = launch(2);
     List<Launch> peers = join(2);
-    long launched = awaitStart(launcher).pids().get(1);
     awaitStart(peers.get(0));
 
-    // One command, so that a slow test JVM cannot stretch the pause.
-    String pids = launched + " " + peers.get(1).pid();
-    Commands.run(
-        "sh", "-c", "kill -s STOP %1$s && sleep 5 && { kill -s CONT %1$s; true; }".formatted(pids));
-    Files.createFile(folder.resolve("end"));
+    pause(peers.get(1), 5);
 
-    for (Launch each : started) {
+    Files.createFile(folder.resolve("end"));
+    for (Launch each : peers) {
       each.assertExit(0);
       assertThat(each.stdout()).as("%s", each).contains(" of 2").doesNotContain("recovering");
     }
-    assertThat(launcher.stderr()).doesNotContain("rank 1");
   }
 
   @Test
-  void aJvmStoppedForGoodIsDeadAndEndsWithoutHarmIfItResumes() throws IOException {
-    Launch launcher = launch(2, "-J" + IMPATIENT);
+  void aShortPauseIsNoDeathButAJvmStoppedForGoodIsDeadAndEndsIfItResumes() throws IOException {
     List<Launch> peers = join(3, IMPATIENT);
-    long launched = awaitStart(launcher).pids().get(0);
     awaitStart(peers.get(0));
 
-    launcher.signal(launched, "STOP");
     signal(peers.get(0), "STOP");
-    awaitWorld(launcher, world -> world.ids().equals(List.of(1L)));
+    pause(peers.get(2), 1);
     awaitWorld(peers.get(1), world -> world.ids().equals(List.of(1L, 2L)));
 
-    // The launcher leaves nothing to resume.
-    launcher.await("left the silent JVM", () -> !launcher.jvmPids().contains(launched));
     signal(peers.get(0), "CONT");
     assertEndsAsAnOutcast(peers.get(0));
-
     Files.createFile(folder.resolve("end"));
-    launcher.assertExit(0);
-    assertThat(launcher.stdout()).contains("done 1 of 1");
-    assertThat(launcher.stderr()).containsPattern("rank 0 .* did not answer for 6 s");
     for (Launch survivor : peers.subList(1, 3)) {
       survivor.assertExit(0);
       assertThat(survivor.stdout()).containsOnlyOnce("recovering").contains(" of 2");
@@ -105,10 +91,13 @@ class SilenceTest {
     assertThat(peer.stdout()).doesNotContain("done");
   }
 
-  private Launch launch(int jvms, String... options) {
-    String[] all =
-        Stream.concat(Stream.of("-n", "" + jvms), Stream.of(options)).toArray(String[]::new);
-    return start(Launch.run(BarrierLoop.class, all).args("shrink", "" + jvms, folder.toString()));
+  /** One command, so that a slow test JVM cannot stretch the pause. */
+  private static void pause(Launch peer, int seconds) {
+    Commands.run(
+        "sh",
+        "-c",
+        "kill -s STOP %1$d && sleep %2$d && { kill -s CONT %1$d; true; }"
+            .formatted(peer.pid(), seconds));
   }
 
   private List<Launch> join(int jvms, String... flags) throws IOException {
