@@ -52,6 +52,9 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
     if (event instanceof Promise<?> promise) {
       return promise;
     }
+    if (event instanceof Handle standIn && standIn.original() instanceof Promise<?> promise) {
+      return promise;
+    }
     throw new IllegalArgumentException("expected an event that Muster made, but got " + event);
   }
 
