@@ -3,15 +3,18 @@ package io.muster.runtime.recovery;
 import io.muster.runtime.recovery.ConsensusMessage.Accept;
 import io.muster.runtime.recovery.ConsensusMessage.Ballot;
 import io.muster.runtime.recovery.ConsensusMessage.Decide;
+import io.muster.runtime.recovery.ConsensusMessage.InRound;
 import io.muster.runtime.recovery.ConsensusMessage.Propose;
 import io.muster.runtime.recovery.ConsensusMessage.RequestVotes;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,21 +22,26 @@ import org.jspecify.annotations.Nullable;
  * One member's part in a group's series of agreements. It rests on verdicts of death that are never
  * wrong and reach everyone in the end, though at different times.
  *
- * <p>While a member knows of no death, votes go up a binary tree, the proposal comes down, accepts
- * go up and the decision comes down. Once it knows of one it leaves the tree for good and deals
- * directly with the coordinator: the lowest member that it believes alive.
+ * <p>A round runs over a binary tree of the live members: votes go up, the proposal comes down,
+ * accepts go up and the decision comes down. A member that hears of a death begins a new round, and
+ * only members that know of the same deaths are in the same round. So a round takes logarithmic
+ * time and a constant number of messages at each member, before a death and after it.
  *
- * <p>A proposal is decided only when every live member holds it, and a new coordinator proposes the
- * highest round that anyone holds. So whatever a dead coordinator may have decided, its successor
- * decides again. A member that has decided answers anyone who asks. It needs only its last decision
- * for that, since an agreement cannot end until all live members have left the one before.
+ * <p>A proposal is decided only when every live member holds it, and a root proposes the latest
+ * that anyone holds. Two rounds that both got all their votes share a member, so one has more
+ * deaths and is the later. Whatever a dead root may have decided, its successor therefore decides
+ * again.
+ *
+ * <p>A member waits only for one that it has asked, and one that has decided answers all who ask.
+ * It needs only its last decision for that, since an agreement cannot end until all live members
+ * have left the one before.
  */
 public final class Consensus {
-  private static final int TREE = -1;
-
   private final Group group;
   private Instance current = new Instance(0);
   private @Nullable Decision last;
+
+  /** Messages of an agreement or a round that this member has yet to reach. */
   private List<Runnable> early = new ArrayList<>();
 
   /** The members, as this one sees them. */
@@ -54,23 +62,54 @@ public final class Consensus {
 
   private static final class Instance {
     final long number;
-    final Map<Integer, Ballot> subtrees = new HashMap<>();
-    final Map<Integer, Ballot> ballots = new HashMap<>();
-    final Set<Integer> accepted = new HashSet<>();
 
-    /** Those who left the tree and may be waiting on this member. */
-    final Set<Integer> askers = new HashSet<>();
+    /** Those who may be waiting on this member, in any round. */
+    final Set<Integer> askers = new TreeSet<>();
 
-    boolean wanted;
     @Nullable Vote vote;
     @Nullable Decision held;
-    int coordinator = TREE;
-    boolean votedUp;
-    boolean acceptedUp;
-    boolean proposed;
+    @Nullable Round round;
 
     Instance(long number) {
       this.number = number;
+    }
+  }
+
+  private final class Round {
+    final List<Integer> failed;
+    final int position;
+    final List<Integer> children;
+    final Map<Integer, Ballot> subtrees = new HashMap<>();
+    final Set<Integer> accepted = new HashSet<>();
+    boolean asked;
+    boolean votedUp;
+    boolean proposed;
+    boolean acceptedUp;
+
+    Round(List<Integer> failed) {
+      this.failed = failed;
+      position = group.self() - (int) failed.stream().filter(dead -> dead < group.self()).count();
+      children =
+          IntStream.range(
+                  2 * position + 1, Math.min(2 * position + 3, group.size() - failed.size()))
+              .mapToObj(this::liveMemberAt)
+              .toList();
+    }
+
+    private int liveMemberAt(int index) {
+      int member = index;
+      for (int dead : failed) {
+        member += dead <= member ? 1 : 0;
+      }
+      return member;
+    }
+
+    void sendUp(ConsensusMessage message) {
+      group.send(liveMemberAt((position - 1) / 2), message);
+    }
+
+    void sendDown(ConsensusMessage message) {
+      children.forEach(child -> group.send(child, message));
     }
   }
 
@@ -85,191 +124,130 @@ public final class Consensus {
 
   /** Tells whether others have begun an agreement that this member has not joined. */
   public boolean isWanted() {
-    return current.wanted && current.vote == null;
+    return current.vote == null && !current.askers.isEmpty();
   }
 
   public void join(Vote vote) {
     current.vote = vote;
-    if (!group.hasFailures()) {
-      children().forEach(child -> group.send(child, new RequestVotes(current.number, false)));
-    }
     advance();
   }
 
   public void onMessage(int source, ConsensusMessage message) {
     Instance now = current;
+    boolean asks = message instanceof RequestVotes || message instanceof Ballot;
     if (message.instance() > now.number) {
       early.add(() -> onMessage(source, message));
     } else if (message.instance() < now.number) {
-      if (last != null && message.instance() == now.number - 1 && asks(message)) {
+      if (asks && last != null && message.instance() == now.number - 1) {
         group.send(source, new Decide(message.instance(), last));
       }
     } else if (message instanceof Decide decide) {
       now.askers.remove(source);
       decide(decide.decision());
     } else {
-      now.wanted = true;
-      if (asks(message)) {
+      if (asks) {
         now.askers.add(source);
       }
-      take(source, message);
+      take(source, (InRound) message);
       advance();
     }
   }
 
-  private static boolean asks(ConsensusMessage message) {
-    return (message instanceof RequestVotes requestVotes && requestVotes.direct())
-        || (message instanceof Ballot ballot && ballot.direct())
-        || (message instanceof Propose propose && propose.proposal().round() > 0);
-  }
-
-  private void take(int source, ConsensusMessage message) {
-    Instance now = current;
-    if (message instanceof Ballot ballot) {
-      (ballot.direct() ? now.ballots : now.subtrees).put(source, ballot);
-    } else if (message instanceof Accept accept && accept.round() == round()) {
-      now.accepted.add(source);
-    } else if (message instanceof Propose propose && propose.proposal().round() == round()) {
-      now.held = propose.proposal();
-      if (now.coordinator == TREE) {
-        children().forEach(child -> group.send(child, propose));
-      } else {
-        group.send(source, new Accept(now.number, round()));
+  private void take(int source, InRound message) {
+    Round round = round();
+    if (!message.failed().equals(round.failed)) {
+      if (Set.copyOf(message.failed()).containsAll(round.failed)) {
+        early.add(() -> onMessage(source, message));
       }
+    } else if (message instanceof Ballot ballot) {
+      round.subtrees.put(source, ballot);
+    } else if (message instanceof Accept) {
+      round.accepted.add(source);
+    } else if (message instanceof Propose propose) {
+      hold(round, propose);
     }
   }
 
-  private int round() {
-    return current.coordinator + 1;
+  /** Returns the round of the deaths that are known now. */
+  private Round round() {
+    List<Integer> failed =
+        group.hasFailures()
+            ? IntStream.range(0, group.size()).filter(group::isFailed).boxed().toList()
+            : List.of();
+    if (current.round == null || !current.round.failed.equals(failed)) {
+      current.round = new Round(failed);
+    }
+    return current.round;
   }
 
   /** Takes every step that is due. Call it also after a death. */
   public void advance() {
-    Vote vote = current.vote;
-    if (vote == null) {
+    Instance now = current;
+    Vote vote = now.vote;
+    if (vote == null || group.isFailed(group.self())) {
       return;
     }
-    if (!group.hasFailures()) {
-      climb(vote);
+    Round round = round();
+    if (!round.asked) {
+      round.asked = true;
+      round.sendDown(new RequestVotes(now.number, round.failed));
+      replayEarly();
+    }
+    if (!round.votedUp && round.subtrees.size() == round.children.size()) {
+      round.votedUp = true;
+      voteUp(round, vote);
+    }
+    if (round.proposed && !round.acceptedUp && round.accepted.size() == round.children.size()) {
+      round.acceptedUp = true;
+      if (round.position == 0) {
+        decide(Objects.requireNonNull(now.held));
+      } else {
+        round.sendUp(new Accept(now.number, round.failed));
+      }
+    }
+  }
+
+  private void voteUp(Round round, Vote own) {
+    List<Vote> votes = new ArrayList<>(List.of(own));
+    Decision latest = current.held;
+    for (Ballot subtree : round.subtrees.values()) {
+      votes.addAll(subtree.votes());
+      Decision held = subtree.held();
+      if (held != null && (latest == null || held.round() > latest.round())) {
+        latest = held;
+      }
+    }
+    if (round.position > 0) {
+      round.sendUp(new Ballot(current.number, round.failed, votes, latest));
       return;
     }
-    List<Integer> live = live();
-    int coordinator = live.get(0);
-    if (coordinator != current.coordinator) {
-      follow(coordinator, vote);
-    }
-    if (coordinator == group.self()) {
-      coordinate(live);
-    }
+    votes.sort(Comparator.comparingInt(Vote::member));
+    int deaths = round.failed.size();
+    Decision proposal =
+        latest == null
+            ? new Decision(deaths, List.copyOf(votes), round.failed)
+            : new Decision(deaths, latest.votes(), latest.failed());
+    hold(round, new Propose(current.number, round.failed, proposal));
   }
 
-  private void climb(Vote vote) {
-    Instance now = current;
-    boolean root = group.self() == 0;
-    int parent = (group.self() - 1) / 2;
-    if (!now.votedUp && children().allMatch(now.subtrees::containsKey)) {
-      now.votedUp = true;
-      List<Vote> votes = new ArrayList<>(List.of(vote));
-      now.subtrees.values().forEach(subtree -> votes.addAll(subtree.votes()));
-      if (root) {
-        Propose propose = new Propose(now.number, proposalOf(votes));
-        now.held = propose.proposal();
-        children().forEach(child -> group.send(child, propose));
-      } else {
-        group.send(parent, new Ballot(now.number, false, votes, null));
-      }
-    }
-    if (now.held != null && !now.acceptedUp && children().allMatch(now.accepted::contains)) {
-      now.acceptedUp = true;
-      if (root) {
-        decide(now.held);
-      } else {
-        group.send(parent, new Accept(now.number, 0));
-      }
-    }
-  }
-
-  private void follow(int coordinator, Vote vote) {
-    Instance now = current;
-    now.coordinator = coordinator;
-    now.accepted.clear();
-    Ballot ballot = new Ballot(now.number, true, List.of(vote), now.held);
-    if (coordinator == group.self()) {
-      now.ballots.put(coordinator, ballot);
-      tellOthers(new RequestVotes(now.number, true));
-    } else {
-      group.send(coordinator, ballot);
-    }
-  }
-
-  /** {@code live} begins with this member. */
-  private void coordinate(List<Integer> live) {
-    Instance now = current;
-    if (!now.proposed && now.ballots.keySet().containsAll(live)) {
-      now.proposed = true;
-      Decision highest = null;
-      List<Vote> votes = new ArrayList<>();
-      for (Ballot ballot : now.ballots.values()) {
-        votes.addAll(ballot.votes());
-        Decision held = ballot.held();
-        highest =
-            held != null && (highest == null || held.round() > highest.round()) ? held : highest;
-      }
-      Decision proposal =
-          highest == null
-              ? proposalOf(votes)
-              : new Decision(round(), highest.votes(), highest.failed());
-      now.held = proposal;
-      tellOthers(new Propose(now.number, proposal));
-    }
-    if (now.proposed
-        && now.held != null
-        && now.accepted.containsAll(live.subList(1, live.size()))) {
-      decide(now.held);
-    }
-  }
-
-  private Decision proposalOf(List<Vote> votes) {
-    Map<Integer, Vote> alive = new TreeMap<>();
-    votes.stream().filter(v -> !group.isFailed(v.member())).forEach(v -> alive.put(v.member(), v));
-    List<Integer> failed =
-        IntStream.range(0, group.size()).filter(group::isFailed).boxed().toList();
-    return new Decision(round(), List.copyOf(alive.values()), failed);
+  private void hold(Round round, Propose propose) {
+    current.held = propose.proposal();
+    round.proposed = true;
+    round.sendDown(propose);
   }
 
   private void decide(Decision decision) {
     Instance done = current;
-    if (done.coordinator == TREE) {
-      children().forEach(done.askers::add);
-    }
     done.askers.forEach(member -> group.send(member, new Decide(done.number, decision)));
     last = decision;
     current = new Instance(done.number + 1);
-    List<Runnable> replay = early;
-    early = new ArrayList<>();
-    replay.forEach(Runnable::run);
+    replayEarly();
     group.onDecision(decision);
   }
 
-  private IntStream children() {
-    return IntStream.range(2 * group.self() + 1, Math.min(2 * group.self() + 3, group.size()));
-  }
-
-  private List<Integer> live() {
-    List<Integer> live = new ArrayList<>();
-    for (int member = 0; member < group.size(); member++) {
-      if (!group.isFailed(member)) {
-        live.add(member);
-      }
-    }
-    return live;
-  }
-
-  private void tellOthers(ConsensusMessage message) {
-    for (int member : live()) {
-      if (member != group.self()) {
-        group.send(member, message);
-      }
-    }
+  private void replayEarly() {
+    List<Runnable> replay = early;
+    early = new ArrayList<>();
+    replay.forEach(Runnable::run);
   }
 }

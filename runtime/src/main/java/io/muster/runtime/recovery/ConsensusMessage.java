@@ -4,21 +4,27 @@ import io.muster.runtime.control.ControlMessage;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The messages of {@link Consensus}. {@code direct} tells a coordinator's from the tree's. */
+/** The messages of {@link Consensus}. */
 public sealed interface ConsensusMessage extends ControlMessage {
   /** Which of the group's agreements, counted from 0. */
   long instance();
 
-  /** Says that an agreement has begun, which a member that has returned would not know. */
-  record RequestVotes(long instance, boolean direct) implements ConsensusMessage {}
+  /** Counts only where the receiver knows of exactly the same deaths. */
+  sealed interface InRound extends ConsensusMessage {
+    List<Integer> failed();
+  }
 
-  /** A subtree's votes, or one member's vote and the proposal it holds. */
-  record Ballot(long instance, boolean direct, List<Vote> votes, @Nullable Decision held)
-      implements ConsensusMessage {}
+  /** Also says that an agreement has begun, which a member that has returned would not know. */
+  record RequestVotes(long instance, List<Integer> failed) implements InRound {}
 
-  record Propose(long instance, Decision proposal) implements ConsensusMessage {}
+  /** A subtree's votes, and the latest proposal that is held in it. */
+  record Ballot(long instance, List<Integer> failed, List<Vote> votes, @Nullable Decision held)
+      implements InRound {}
 
-  record Accept(long instance, int round) implements ConsensusMessage {}
+  record Propose(long instance, List<Integer> failed, Decision proposal) implements InRound {}
+
+  /** The sender's whole subtree holds the proposal. */
+  record Accept(long instance, List<Integer> failed) implements InRound {}
 
   record Decide(long instance, Decision decision) implements ConsensusMessage {}
 }

@@ -5,6 +5,6 @@ import java.util.List;
 /**
  * What an agreement decides: the vote of every member but the dead, in member order.
  *
- * @param round 0 for the tree, or one more than the coordinator that proposed it
+ * @param round how many deaths were known when it was last proposed
  */
 public record Decision(int round, List<Vote> votes, List<Integer> failed) {}

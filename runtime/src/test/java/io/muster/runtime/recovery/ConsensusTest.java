@@ -18,10 +18,10 @@ class ConsensusTest {
   @Test
   void withoutDeathsEveryMemberDecidesOnEveryVote() {
     for (int size = 1; size <= 9; size++) {
-      Council council = new Council(size, size);
-      council.joinAll();
-      council.deliverAll();
-      for (Seat member : council.members) {
+      TestNetwork network = new TestNetwork(size, size);
+      network.joinAll();
+      network.deliverAll();
+      for (TestMember member : network.members) {
         assertThat(member.decisions).hasSize(1);
         assertThat(voters(member.decisions.get(0))).isEqualTo(range(size));
       }
@@ -30,30 +30,30 @@ class ConsensusTest {
 
   @Test
   void nobodyDecidesWhileALiveMemberHasNotVoted() {
-    Council council = new Council(5, 0);
-    council.members.subList(0, 4).forEach(Seat::join);
-    council.deliverAll();
-    assertThat(council.members).allMatch(member -> member.decisions.isEmpty());
-    assertThat(council.members.get(4).consensus.isWanted()).isTrue();
+    TestNetwork network = new TestNetwork(5, 0);
+    network.members.subList(0, 4).forEach(TestMember::join);
+    network.deliverAll();
+    assertThat(network.members).allMatch(member -> member.decisions.isEmpty());
+    assertThat(network.members.get(4).consensus.isWanted()).isTrue();
 
-    council.kill(4);
-    council.deliverAll();
-    assertThat(council.members.subList(0, 4))
+    network.kill(4);
+    network.deliverAll();
+    assertThat(network.members.subList(0, 4))
         .allMatch(member -> member.decisions.get(0).failed().equals(List.of(4)));
   }
 
   @Test
   void aSuccessorDecidesWhatTheDeadRootDecidedAndToldNobody() {
-    Council council = new Council(5, 0);
-    council.joinAll();
-    Seat root = council.members.get(0);
+    TestNetwork network = new TestNetwork(5, 0);
+    network.joinAll();
+    TestMember root = network.members.get(0);
     while (root.decisions.isEmpty()) {
-      assertThat(council.deliverOne()).isTrue();
+      assertThat(network.deliverOne()).isTrue();
     }
-    council.kill(0);
-    council.channels.keySet().removeIf(route -> route.from() == 0);
-    council.deliverAll();
-    for (Seat member : council.members) {
+    network.kill(0);
+    network.channels.keySet().removeIf(route -> route.from() == 0);
+    network.deliverAll();
+    for (TestMember member : network.members) {
       assertThat(voters(member.decisions.get(0))).isEqualTo(range(5));
       assertThat(member.decisions.get(0).failed()).isEmpty();
     }
@@ -63,21 +63,21 @@ class ConsensusTest {
   void allWhoDecideAgreeAndAllSurvivorsDecideWhoeverDiesAtWhateverStep() {
     int agreements = 3;
     for (int seed = 0; seed < 2000; seed++) {
-      int size = 2 + seed % 7;
-      Council council = new Council(size, seed);
-      council.members.forEach(member -> member.wanted = agreements);
-      council.joinAll();
-      for (int deaths = council.random.nextInt(size); deaths > 0; deaths--) {
-        for (int steps = council.random.nextInt(6 * size); steps > 0; steps--) {
-          council.deliverOne();
+      int size = 2 + seed % 11;
+      TestNetwork network = new TestNetwork(size, seed);
+      network.members.forEach(member -> member.wanted = agreements);
+      network.joinAll();
+      for (int deaths = network.random.nextInt(size); deaths > 0; deaths--) {
+        for (int steps = network.random.nextInt(6 * size); steps > 0; steps--) {
+          network.deliverOne();
         }
-        List<Seat> live = council.members.stream().filter(member -> !member.dead).toList();
-        council.kill(live.get(council.random.nextInt(2) * council.random.nextInt(live.size())).id);
+        List<TestMember> live = network.members.stream().filter(member -> !member.dead).toList();
+        network.kill(live.get(network.random.nextInt(2) * network.random.nextInt(live.size())).id);
       }
-      council.deliverAll();
+      network.deliverAll();
 
-      Seat witness = council.members.stream().filter(m -> !m.dead).findFirst().orElseThrow();
-      for (Seat member : council.members) {
+      TestMember witness = network.members.stream().filter(m -> !m.dead).findFirst().orElseThrow();
+      for (TestMember member : network.members) {
         String who = "seed " + seed + ", member " + member.id;
         assertThat(member.dead || member.decisions.size() == agreements).as(who).isTrue();
         for (int i = 0; i < member.decisions.size(); i++) {
@@ -91,6 +91,21 @@ class ConsensusTest {
     }
   }
 
+  @Test
+  void afterDeathsNoMemberSendsMoreThanAFewMessagesHoweverLargeTheGroup() {
+    TestNetwork network = new TestNetwork(500, 1);
+    List.of(0, 1, 250).forEach(network::kill);
+    network.deliverAll();
+    network.joinAll();
+    network.deliverAll();
+
+    assertThat(network.members)
+        .filteredOn(member -> !member.dead)
+        .allMatch(member -> member.decisions.get(0).failed().equals(List.of(0, 1, 250)))
+        .as("two messages up, and three to each child")
+        .allMatch(member -> member.sent <= 8);
+  }
+
   private static List<Integer> voters(Decision decision) {
     return decision.votes().stream().map(Vote::member).toList();
   }
@@ -102,14 +117,14 @@ class ConsensusTest {
   private record Route(int from, int to) {}
 
   /** Members joined by channels that keep their own order, and are served in a random one. */
-  private static final class Council {
-    final List<Seat> members = new ArrayList<>();
+  private static final class TestNetwork {
+    final List<TestMember> members = new ArrayList<>();
     final Map<Route, ArrayDeque<Runnable>> channels = new LinkedHashMap<>();
     final SplittableRandom random;
 
-    Council(int size, long seed) {
+    TestNetwork(int size, long seed) {
       random = new SplittableRandom(seed);
-      range(size).forEach(id -> members.add(new Seat(this, id)));
+      range(size).forEach(id -> members.add(new TestMember(this, id)));
     }
 
     void joinAll() {
@@ -150,23 +165,24 @@ class ConsensusTest {
     }
   }
 
-  private static final class Seat implements Consensus.Group {
-    final Council council;
+  private static final class TestMember implements Consensus.Group {
+    final TestNetwork network;
     final int id;
     final Consensus consensus = new Consensus(this);
     final List<Decision> decisions = new ArrayList<>();
     final Set<Integer> failed = new HashSet<>();
     int wanted = 1;
+    int sent;
     boolean dead;
 
-    Seat(Council council, int id) {
-      this.council = council;
+    TestMember(TestNetwork network, int id) {
+      this.network = network;
       this.id = id;
     }
 
     void join() {
       consensus.join(
-          new Vote(id, Intent.AGREE, decisions.size(), council.random.nextBoolean(), 0, List.of()));
+          new Vote(id, Intent.AGREE, decisions.size(), network.random.nextBoolean(), 0, List.of()));
     }
 
     void learn(int victim) {
@@ -176,8 +192,9 @@ class ConsensusTest {
 
     @Override
     public void send(int to, ConsensusMessage message) {
-      Seat target = council.members.get(to);
-      council.post(
+      sent++;
+      TestMember target = network.members.get(to);
+      network.post(
           new Route(id, to),
           () -> {
             if (!target.isFailed(id)) {
@@ -190,7 +207,7 @@ class ConsensusTest {
     public void onDecision(Decision decision) {
       decisions.add(decision);
       if (decisions.size() < wanted) {
-        council.post(new Route(id, id), this::join);
+        network.post(new Route(id, id), this::join);
       }
     }
 
@@ -201,7 +218,7 @@ class ConsensusTest {
 
     @Override
     public int size() {
-      return council.members.size();
+      return network.members.size();
     }
 
     @Override

@@ -212,7 +212,7 @@ final class Scenario {
         () -> {
           byte[] folded = result.await();
           expect(
-              LongStream.range(generation, (long) generation + size).toArray(),
+              LongStream.range(generation, (long) generation + size).map(i -> (byte) i).toArray(),
               IntStream.range(0, folded.length).mapToLong(i -> folded[i]).toArray());
           seat.releaseQuietly(generation);
           if (generation + 1 < GENERATIONS) {
