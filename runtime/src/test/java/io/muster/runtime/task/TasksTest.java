@@ -1,0 +1,127 @@
+package io.muster.runtime.task;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.muster.RankFailedException;
+import io.muster.RevokedException;
+import io.muster.runtime.TestGroup;
+import io.muster.runtime.data.Pieces;
+import io.muster.runtime.event.Outcome;
+import io.muster.runtime.event.Promise;
+import io.muster.runtime.event.Result;
+import io.muster.runtime.event.WaitReason;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Rank 0 submits to rank 1, where a task is a word, and its result that word with its inputs. */
+class TasksTest {
+  private final TestGroup group = new TestGroup(2);
+  private final TestGroup.TestMember origin = group.member(0);
+  private final TestGroup.TestMember target = group.member(1);
+  private final Submissions submissions = new Submissions(origin, origin.requests);
+  private final List<String> ran = new ArrayList<>();
+  private final Tasks tasks = new Tasks(target, target.requests, this::run);
+
+  TasksTest() {
+    target.onControl =
+        (source, message) -> {
+          if (message instanceof TaskMessage.Submit submit) {
+            tasks.onSubmit(source, submit);
+          } else {
+            tasks.onCancel(source, (TaskMessage.Cancel) message);
+          }
+        };
+  }
+
+  private Result run(Pieces task, List<Result> captured) {
+    String word = (String) target.decode(task);
+    ran.add(word);
+    return Result.encode(
+        target, word + captured.stream().map(input -> input.decode(target)).toList());
+  }
+
+  private Submission<String> submit(String word, Promise<?>... captured) {
+    Submission<String> task = submissions.create(1, 0, origin.encodeValue(word), List.of(captured));
+    task.start(null);
+    return task;
+  }
+
+  private Promise<String> pending() {
+    return new Promise<>(origin, () -> WaitReason.of("an input", List.of()));
+  }
+
+  @Test
+  void aTaskStaysAtItsOriginUntilItsInputsAreThereAndThenTakesTheirValues() {
+    Promise<String> input = pending();
+    Submission<String> task = submit("last", input, submit("first"));
+    group.settle();
+    assertThat(ran).containsExactly("first");
+
+    input.settle(Outcome.value("given"));
+    group.settle();
+    assertThat(task.await()).isEqualTo("last[given, first[]]");
+    assertThat(origin.requests.size()).isZero();
+  }
+
+  @Test
+  void aFailedInputFailsTheTaskWithoutRunningIt() {
+    Promise<String> input = pending();
+    Submission<String> task = submit("never", input);
+    input.refuse(origin.deathOf(1));
+    group.settle();
+
+    assertThatThrownBy(task::await).isInstanceOf(RankFailedException.class);
+    assertThat(ran).isEmpty();
+  }
+
+  @Test
+  void aTaskCanBeCancelledAtItsOriginAndInItsTargetsQueueButNotOnceItHasRun() {
+    Submission<String> done = submit("done");
+    group.settle();
+    Submission<String> held = submit("held", pending());
+    Submission<String> queued = submit("queued");
+    group.deliver();
+
+    assertThat(Stream.of(done, held, queued).map(Submission::cancel))
+        .containsExactly(false, true, true);
+    group.settle();
+    assertThat(ran).containsExactly("done");
+    assertThatThrownBy(queued::await).isInstanceOf(CancellationException.class);
+  }
+
+  @Test
+  void theTargetsDeathFailsItsTasks() {
+    Submission<String> task = submit("lost");
+    origin.requests.onDeath(1);
+
+    assertThatThrownBy(task::await).isInstanceOf(RankFailedException.class);
+  }
+
+  @Test
+  void theEndOfTheCommunicatorDropsQueuedTasks() {
+    submit("dropped");
+    group.deliver();
+    tasks.onEnd(new RevokedException("revoked"));
+    group.settle();
+
+    assertThat(ran).isEmpty();
+  }
+
+  @Test
+  void aUserEventAnswersEarlyAndLateWatchersAndTakesOneTrigger() {
+    UserEvents events = new UserEvents(target, target.requests);
+    int event = events.create(pending());
+    Promise<String> early = pending();
+    Promise<String> late = pending();
+    events.onWatch(0, new TaskMessage.Watch(origin.requests.open(1, early), event));
+
+    assertThat(events.trigger(event, Result.encode(target, "one"))).isNull();
+    assertThat(events.trigger(event, Result.encode(target, "two"))).contains("triggered before");
+    events.onWatch(0, new TaskMessage.Watch(origin.requests.open(1, late), event));
+    assertThat(List.of(early.await(), late.await())).containsOnly("one");
+  }
+}
