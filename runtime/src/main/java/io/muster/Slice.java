@@ -1,9 +1,17 @@
 package io.muster;
 
+import io.muster.runtime.data.Boxes;
 import io.muster.runtime.data.ElementType;
 import io.muster.runtime.data.Opaque;
 import io.muster.runtime.data.Span;
 import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
+import java.util.Arrays;
 
 /**
  * A typed view of the user's memory. It copies nothing, and there is nothing to commit or free.
@@ -15,7 +23,7 @@ import java.nio.ByteBuffer;
  */
 public final class Slice extends Opaque<Span> {
 
-  private Slice(Span span) {
+  Slice(Span span) {
     super(span);
   }
 
@@ -133,7 +141,121 @@ public final class Slice extends Opaque<Span> {
 
   /** Local: views the bytes from the buffer's present position to its limit. Neither ever moves. */
   public static Slice of(ByteBuffer b) {
-    return new Slice(Span.ofBuffer(b));
+    return new Slice(Span.ofBuffer(ElementType.BYTE, b));
+  }
+
+  /** Local: views the chars from the buffer's present position to its limit. Neither ever moves. */
+  public static Slice of(CharBuffer b) {
+    return new Slice(Span.ofBuffer(ElementType.CHAR, b));
+  }
+
+  /**
+   * Local: views the shorts from the buffer's present position to its limit. Neither ever moves.
+   */
+  public static Slice of(ShortBuffer b) {
+    return new Slice(Span.ofBuffer(ElementType.SHORT, b));
+  }
+
+  /** Local: views the ints from the buffer's present position to its limit. Neither ever moves. */
+  public static Slice of(IntBuffer b) {
+    return new Slice(Span.ofBuffer(ElementType.INT, b));
+  }
+
+  /** Local: views the longs from the buffer's present position to its limit. Neither ever moves. */
+  public static Slice of(LongBuffer b) {
+    return new Slice(Span.ofBuffer(ElementType.LONG, b));
+  }
+
+  /**
+   * Local: views the floats from the buffer's present position to its limit. Neither ever moves.
+   */
+  public static Slice of(FloatBuffer b) {
+    return new Slice(Span.ofBuffer(ElementType.FLOAT, b));
+  }
+
+  /**
+   * Local: views the doubles from the buffer's present position to its limit. Neither ever moves.
+   */
+  public static Slice of(DoubleBuffer b) {
+    return new Slice(Span.ofBuffer(ElementType.DOUBLE, b));
+  }
+
+  /**
+   * Local: views the rows that the array holds now, one after another. Their lengths may differ.
+   */
+  public static Slice of(boolean[][] rows) {
+    return new Slice(Span.ofRows(ElementType.BOOLEAN, rows));
+  }
+
+  /**
+   * Local: views the rows that the array holds now, one after another. Their lengths may differ.
+   */
+  public static Slice of(byte[][] rows) {
+    return new Slice(Span.ofRows(ElementType.BYTE, rows));
+  }
+
+  /**
+   * Local: views the rows that the array holds now, one after another. Their lengths may differ.
+   */
+  public static Slice of(char[][] rows) {
+    return new Slice(Span.ofRows(ElementType.CHAR, rows));
+  }
+
+  /**
+   * Local: views the rows that the array holds now, one after another. Their lengths may differ.
+   */
+  public static Slice of(short[][] rows) {
+    return new Slice(Span.ofRows(ElementType.SHORT, rows));
+  }
+
+  /**
+   * Local: views the rows that the array holds now, one after another. Their lengths may differ.
+   */
+  public static Slice of(int[][] rows) {
+    return new Slice(Span.ofRows(ElementType.INT, rows));
+  }
+
+  /**
+   * Local: views the rows that the array holds now, one after another. Their lengths may differ.
+   */
+  public static Slice of(long[][] rows) {
+    return new Slice(Span.ofRows(ElementType.LONG, rows));
+  }
+
+  /**
+   * Local: views the rows that the array holds now, one after another. Their lengths may differ.
+   */
+  public static Slice of(float[][] rows) {
+    return new Slice(Span.ofRows(ElementType.FLOAT, rows));
+  }
+
+  /**
+   * Local: views the rows that the array holds now, one after another. Their lengths may differ.
+   */
+  public static Slice of(double[][] rows) {
+    return new Slice(Span.ofRows(ElementType.DOUBLE, rows));
+  }
+
+  /**
+   * Local: views slices one after another. Parts that overlap can be sent but not received into.
+   *
+   * @throws IllegalArgumentException if there is no part, they differ in element type, or they come
+   *     to 2^31 elements or more
+   */
+  public static Slice concat(Slice... parts) {
+    return new Slice(Span.concat(Arrays.stream(parts).map(Opaque::contentOf).toList(), false));
+  }
+
+  /**
+   * Local: takes this slice for a row-major array of {@code sizes}, in which the last index runs
+   * fastest, and views {@code lengths[d]} elements from {@code starts[d]} on in each dimension d.
+   * The view is row-major too. The three arrays are free on return.
+   *
+   * @throws IllegalArgumentException if the arrays differ in length, the product of {@code sizes}
+   *     is not this slice's length, or the box reaches outside
+   */
+  public Slice box(int[] sizes, int[] starts, int[] lengths) {
+    return new Slice(Boxes.cut(contentOf(this), sizes, starts, lengths));
   }
 
   /**

@@ -8,6 +8,7 @@ import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A link's memory, with a view for each element type made once, so that a copy between it and a
@@ -22,6 +23,7 @@ public final class FrameBuffer {
   private final LongBuffer longs;
   private final FloatBuffer floats;
   private final DoubleBuffer doubles;
+  private final @Nullable Span[] spans = new Span[ElementType.values().length];
 
   public FrameBuffer(ByteBuffer memory) {
     bytes = memory.duplicate().clear().order(ByteOrder.LITTLE_ENDIAN);
@@ -36,6 +38,16 @@ public final class FrameBuffer {
   /** Returns the memory, for absolute access only. */
   public ByteBuffer bytes() {
     return bytes;
+  }
+
+  /** Returns the memory as elements of a type, for a copy to or from anything but a plain array. */
+  Span span(ElementType type) {
+    Span span = spans[type.ordinal()];
+    if (span == null) {
+      span = Span.ofBytes(type, bytes);
+      spans[type.ordinal()] = span;
+    }
+    return span;
   }
 
   void put(int at, ElementType type, Object memory, int index, int count) {
@@ -74,16 +86,7 @@ public final class FrameBuffer {
           bytes.put(at + i, (byte) (flags[index + i] ? 1 : 0));
         }
       }
-      case BYTE, OBJECT -> {
-        if (memory instanceof byte[] array) {
-          bytes.put(at, array, index, count);
-        } else if (memory instanceof Pieces pieces) {
-          pieces.forEachRun(
-              index, count, (array, offset, run, done) -> bytes.put(at + done, array, offset, run));
-        } else {
-          bytes.put(at, (ByteBuffer) memory, index, count);
-        }
-      }
+      case BYTE, OBJECT -> bytes.put(at, (byte[]) memory, index, count);
     }
   }
 
@@ -102,16 +105,7 @@ public final class FrameBuffer {
           flags[index + i] = bytes.get(at + i) != 0;
         }
       }
-      case BYTE, OBJECT -> {
-        if (memory instanceof byte[] array) {
-          bytes.get(at, array, index, count);
-        } else if (memory instanceof Pieces pieces) {
-          pieces.forEachRun(
-              index, count, (array, offset, run, done) -> bytes.get(at + done, array, offset, run));
-        } else {
-          ((ByteBuffer) memory).put(index, bytes, at, count);
-        }
-      }
+      case BYTE, OBJECT -> bytes.get(at, (byte[]) memory, index, count);
     }
   }
 }

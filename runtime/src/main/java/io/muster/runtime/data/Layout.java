@@ -16,7 +16,19 @@ sealed interface Layout {
 
   boolean overlapsItself();
 
-  private static int checkedLength(long length) {
+  /**
+   * Returns how many runs as long as the one from {@code index} on begin {@link #stride} apart,
+   * that one included. A copy takes them in one loop, without asking for each position.
+   */
+  default int repeats(int index) {
+    return 1;
+  }
+
+  default int stride() {
+    return 0;
+  }
+
+  static int checkedLength(long length) {
     if (length > Integer.MAX_VALUE) {
       throw new IllegalArgumentException("a slice holds under 2^31 elements, not " + length);
     }
@@ -50,6 +62,11 @@ sealed interface Layout {
     @Override
     public int run(int index) {
       return blockLength - index % blockLength;
+    }
+
+    @Override
+    public int repeats(int index) {
+      return index % blockLength == 0 ? blocks - index / blockLength : 1;
     }
 
     @Override
@@ -119,8 +136,74 @@ sealed interface Layout {
     }
   }
 
-  /** A layout cut from another. */
-  record Nested(Layout outer, Layout inner) implements Layout {
+  /**
+   * Nested loops, the outermost first, around one run. No two elements share a position, and there
+   * is at least one element and one loop.
+   */
+  record Loops(int[] counts, int[] strides, int runLength, int length) implements Layout {
+    @Override
+    public long reach() {
+      return position(length - 1) + 1L;
+    }
+
+    @Override
+    public int position(int index) {
+      int position = index % runLength;
+      int rest = index / runLength;
+      for (int loop = counts.length - 1; loop > 0; loop--) {
+        position += rest % counts[loop] * strides[loop];
+        rest /= counts[loop];
+      }
+      return position + rest * strides[0];
+    }
+
+    @Override
+    public int run(int index) {
+      return runLength - index % runLength;
+    }
+
+    @Override
+    public int repeats(int index) {
+      int innermost = counts[counts.length - 1];
+      return index % runLength == 0 ? innermost - index / runLength % innermost : 1;
+    }
+
+    @Override
+    public int stride() {
+      return strides[strides.length - 1];
+    }
+
+    @Override
+    public boolean overlapsItself() {
+      return false;
+    }
+
+    /** Joins the loops that continue each other, so that runs are as long as can be. */
+    static Loops of(int[] counts, int[] strides) {
+      int[] keptCounts = new int[counts.length + 1];
+      int[] keptStrides = new int[counts.length + 1];
+      int kept = 0;
+      int length = 1;
+      for (int loop = 0; loop < counts.length; loop++) {
+        length *= counts[loop];
+        if (counts[loop] > 1) {
+          boolean joins = kept > 0 && keptStrides[kept - 1] == (long) counts[loop] * strides[loop];
+          kept += joins ? 0 : 1;
+          keptCounts[kept - 1] = counts[loop] * (joins ? keptCounts[kept - 1] : 1);
+          keptStrides[kept - 1] = strides[loop];
+        }
+      }
+      int runLength = kept > 0 && keptStrides[kept - 1] == 1 ? keptCounts[--kept] : 1;
+      if (kept == 0) {
+        keptCounts[kept++] = 1;
+      }
+      return new Loops(
+          Arrays.copyOf(keptCounts, kept), Arrays.copyOf(keptStrides, kept), runLength, length);
+    }
+  }
+
+  /** A layout cut from another, from the index {@code offset} of that one on. */
+  record Nested(Layout outer, int offset, Layout inner) implements Layout {
     @Override
     public int length() {
       return inner.length();
@@ -133,12 +216,23 @@ sealed interface Layout {
 
     @Override
     public int position(int index) {
-      return outer.position(inner.position(index));
+      return outer.position(offset + inner.position(index));
     }
 
     @Override
     public int run(int index) {
-      return Math.min(inner.run(index), outer.run(inner.position(index)));
+      return Math.min(inner.run(index), outer.run(offset + inner.position(index)));
+    }
+
+    @Override
+    public int repeats(int index) {
+      int at = offset + inner.position(index);
+      return Math.max(1, Math.min(outer.repeats(at), inner.run(index) / outer.run(at)));
+    }
+
+    @Override
+    public int stride() {
+      return outer.stride();
     }
 
     @Override

@@ -1,6 +1,10 @@
 package io.muster.runtime.data;
 
+import java.lang.reflect.Array;
+import java.nio.Buffer;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,15 +16,16 @@ public final class Span {
 
   private final ElementType type;
 
-  /** A primitive array, {@link Pieces}, or a buffer whose limit nobody moves. */
-  private final Object memory;
+  /** A primitive array, {@link Parts}, {@link Pieces}, or a buffer whose limit nobody moves. */
+  final Object memory;
 
   /** What the user handed over, to tell whether two spans may share elements. */
-  private final Object origin;
+  final Object origin;
 
   private final int base;
   private final int length;
-  private final @Nullable Layout layout;
+  final @Nullable Layout layout;
+  private final boolean plain;
 
   private Span(
       ElementType type,
@@ -35,6 +40,9 @@ public final class Span {
     this.base = base;
     this.length = length;
     this.layout = layout;
+    this.plain =
+        layout == null
+            && !(memory instanceof Buffer || memory instanceof Parts || memory instanceof Pieces);
   }
 
   public static Span ofArray(ElementType type, Object array, int capacity, int offset, int length) {
@@ -45,14 +53,65 @@ public final class Span {
     return new Span(type, array, array, offset, length, null);
   }
 
-  public static Span ofBuffer(ByteBuffer buffer) {
-    if (buffer.hasArray()) {
-      byte[] array = buffer.array();
-      int offset = buffer.arrayOffset() + buffer.position();
-      return ofArray(ElementType.BYTE, array, array.length, offset, buffer.remaining());
+  /** Views a buffer of that type from its position to its limit. Booleans take a byte each. */
+  public static Span ofBuffer(ElementType type, Buffer buffer) {
+    if (buffer.hasArray() && type != ElementType.BOOLEAN) {
+      Object array = buffer.array();
+      return new Span(
+          type, array, array, buffer.arrayOffset() + buffer.position(), buffer.remaining(), null);
     }
-    return new Span(
-        ElementType.BYTE, buffer.duplicate(), buffer, buffer.position(), buffer.remaining(), null);
+    return new Span(type, buffer.duplicate(), buffer, buffer.position(), buffer.remaining(), null);
+  }
+
+  /** Views bytes as elements of a type, in the buffer's byte order. */
+  public static Span ofBytes(ElementType type, ByteBuffer bytes) {
+    return ofBuffer(
+        type,
+        switch (type) {
+          case BOOLEAN, BYTE, OBJECT -> bytes;
+          case CHAR -> bytes.asCharBuffer();
+          case SHORT -> bytes.asShortBuffer();
+          case INT -> bytes.asIntBuffer();
+          case LONG -> bytes.asLongBuffer();
+          case FLOAT -> bytes.asFloatBuffer();
+          case DOUBLE -> bytes.asDoubleBuffer();
+        });
+  }
+
+  /** Views arrays of that type one after another. */
+  public static Span ofRows(ElementType type, Object[] rows) {
+    List<Span> spans = new ArrayList<>(rows.length);
+    for (Object row : rows) {
+      if (row == null) {
+        throw new NullPointerException("row " + spans.size() + " is null");
+      }
+      spans.add(new Span(type, row, row, 0, Array.getLength(row), null));
+    }
+    return of(type, new Parts(spans, false));
+  }
+
+  /**
+   * Views spans of one type one after another. With {@code disjoint}, the caller vouches that they
+   * share no element.
+   */
+  public static Span concat(List<Span> spans, boolean disjoint) {
+    if (spans.isEmpty()) {
+      throw new IllegalArgumentException("concat() needs a slice, to know the element type");
+    }
+    ElementType type = spans.get(0).type;
+    for (Span span : spans) {
+      if (span.type != type) {
+        throw new IllegalArgumentException(
+            "concat() got slices of %s and of %s".formatted(type, span.type));
+      }
+    }
+    return of(type, new Parts(spans, disjoint));
+  }
+
+  private static Span of(ElementType type, Parts parts) {
+    return parts.spans().size() == 1
+        ? parts.span(0)
+        : new Span(type, parts, parts, 0, parts.length(), null);
   }
 
   public static Span ofObject(byte[] encoded) {
@@ -77,20 +136,26 @@ public final class Span {
   }
 
   public Span strided(int blocks, int blockLength, int stride) {
-    return cut(new Layout.Strided(blocks, blockLength, stride));
+    return cut(0, new Layout.Strided(blocks, blockLength, stride));
   }
 
   public Span indexed(int[] offsets, int[] lengths) {
-    return cut(Layout.Indexed.of(offsets, lengths));
+    return cut(0, Layout.Indexed.of(offsets, lengths));
   }
 
-  private Span cut(Layout inner) {
-    if (inner.reach() > length) {
+  Span cut(int offset, Layout inner) {
+    if (inner.reach() > length - offset) {
       throw new IllegalArgumentException(
           "the layout needs %d elements, but the slice has %d".formatted(inner.reach(), length));
     }
-    Layout whole = layout == null ? inner : new Layout.Nested(layout, inner);
-    return new Span(type, memory, origin, base, inner.length(), whole);
+    int count = inner.length();
+    if (layout != null) {
+      return new Span(type, memory, origin, base, count, new Layout.Nested(layout, offset, inner));
+    }
+    boolean oneRun = count > 0 && inner.run(0) == count;
+    return oneRun
+        ? new Span(type, memory, origin, base + offset + inner.position(0), count, null)
+        : new Span(type, memory, origin, base + offset, count, inner);
   }
 
   public ElementType type() {
@@ -107,7 +172,7 @@ public final class Span {
 
   /** Tells whether the elements lie side by side in a Java array. */
   public boolean isPlain() {
-    return layout == null && !(memory instanceof ByteBuffer || memory instanceof Pieces);
+    return plain;
   }
 
   /** Returns the array behind a span that the runtime allocated. */
@@ -121,23 +186,39 @@ public final class Span {
 
   /** Returns this span, or throws if data cannot be received into it. */
   public Span writable() {
-    if (memory instanceof ByteBuffer buffer && buffer.isReadOnly()) {
+    if (plain) {
+      return this;
+    }
+    if (isReadOnly()) {
       throw new IllegalArgumentException("this call writes to its slice, but it is read-only");
     }
-    if (layout != null && layout.overlapsItself()) {
+    if ((layout != null && layout.overlapsItself())
+        || (memory instanceof Parts parts && parts.overlapsItself())) {
       throw new IllegalArgumentException("this call writes to its slice, but its blocks overlap");
     }
     return this;
   }
 
+  boolean isReadOnly() {
+    return memory instanceof Parts parts
+        ? parts.isReadOnly()
+        : memory instanceof Buffer buffer && buffer.isReadOnly();
+  }
+
   /** Returns this span, or a copy if writing to {@code other} might change it. */
   public Span apartFrom(Span other) {
-    if (origin != other.origin || end() <= other.base || other.end() <= base) {
+    if (!mayOverlap(other)) {
       return this;
     }
     Span copy = allocate(type, length);
     copy(this, 0, copy, 0, length);
     return copy;
+  }
+
+  private boolean mayOverlap(Span other) {
+    return (memory instanceof Parts || other.memory instanceof Parts)
+        ? Footprint.shareOrigin(this, other)
+        : origin == other.origin && end() > other.base && other.end() > base;
   }
 
   private long end() {
@@ -146,89 +227,80 @@ public final class Span {
 
   /** Copies {@code count} elements from {@code index} on into a frame. */
   public void writeTo(FrameBuffer frame, int at, int index, int count) {
-    for (int done = 0, run; done < count; done += run) {
-      run = run(index + done, count - done);
-      frame.put(at + (int) type.bytes(done), type, memory, position(index + done), run);
+    if (!plain) {
+      SpanCopy.copy(this, index, frame.span(type), type.elements(at), count);
+    } else if (count > 0) {
+      frame.put(at, type, memory, base + index, count);
     }
   }
 
   /** Copies {@code count} elements out of a frame, to {@code index} on. */
   public void readFrom(FrameBuffer frame, int at, int index, int count) {
-    for (int done = 0, run; done < count; done += run) {
-      run = run(index + done, count - done);
-      frame.get(at + (int) type.bytes(done), type, memory, position(index + done), run);
+    if (!plain) {
+      SpanCopy.copy(frame.span(type), type.elements(at), this, index, count);
+    } else if (count > 0) {
+      frame.get(at, type, memory, base + index, count);
     }
   }
 
   /** Copies between spans of one type. Unless both are plain, the ranges must not overlap. */
   public static void copy(Span from, int fromIndex, Span to, int toIndex, int count) {
-    for (int done = 0, run; done < count; done += run) {
-      run = to.run(toIndex + done, from.run(fromIndex + done, count - done));
-      move(
-          from.memory,
-          from.position(fromIndex + done),
-          to.memory,
-          to.position(toIndex + done),
-          run);
-    }
-  }
-
-  private static void move(Object from, int fromAt, Object to, int toAt, int count) {
-    if (from instanceof Pieces source) {
-      source.forEachRun(
-          fromAt, count, (array, offset, run, done) -> move(array, offset, to, toAt + done, run));
-    } else if (to instanceof Pieces target) {
-      target.forEachRun(
-          toAt, count, (array, offset, run, done) -> move(from, fromAt + done, array, offset, run));
-    } else if (from instanceof ByteBuffer source) {
-      if (to instanceof ByteBuffer target) {
-        target.put(toAt, source, fromAt, count);
-      } else {
-        source.get(fromAt, (byte[]) to, toAt, count);
-      }
-    } else if (to instanceof ByteBuffer target) {
-      target.put(toAt, (byte[]) from, fromAt, count);
-    } else {
-      System.arraycopy(from, fromAt, to, toAt, count);
+    if (!from.plain || !to.plain) {
+      SpanCopy.copy(from, fromIndex, to, toIndex, count);
+    } else if (count > 0) {
+      System.arraycopy(from.memory, from.base + fromIndex, to.memory, to.base + toIndex, count);
     }
   }
 
   /** Reads one element of an integer type. */
   public long getLong(int index) {
-    int at = position(index);
+    if (!plain) {
+      Span one = allocate(type, 1);
+      copy(this, index, one, 0, 1);
+      return one.getLong(0);
+    }
+    int at = base + index;
     return switch (type) {
       case LONG -> ((long[]) memory)[at];
       case INT -> ((int[]) memory)[at];
       case SHORT -> ((short[]) memory)[at];
       case CHAR -> ((char[]) memory)[at];
-      default -> memory instanceof ByteBuffer buffer ? buffer.get(at) : ((byte[]) memory)[at];
+      default -> ((byte[]) memory)[at];
     };
   }
 
   /** Writes one element of an integer type, narrowing as a cast does. */
   public void setLong(int index, long value) {
-    int at = position(index);
+    if (!plain) {
+      Span one = allocate(type, 1);
+      one.setLong(0, value);
+      copy(one, 0, this, index, 1);
+      return;
+    }
+    int at = base + index;
     switch (type) {
       case LONG -> ((long[]) memory)[at] = value;
       case INT -> ((int[]) memory)[at] = (int) value;
       case SHORT -> ((short[]) memory)[at] = (short) value;
       case CHAR -> ((char[]) memory)[at] = (char) value;
-      default -> {
-        if (memory instanceof ByteBuffer buffer) {
-          buffer.put(at, (byte) value);
-        } else {
-          ((byte[]) memory)[at] = (byte) value;
-        }
-      }
+      default -> ((byte[]) memory)[at] = (byte) value;
     }
   }
 
-  private int position(int index) {
+  int position(int index) {
     return base + (layout == null ? index : layout.position(index));
   }
 
-  private int run(int index, int atMost) {
+  int run(int index, int atMost) {
     return layout == null ? atMost : Math.min(atMost, layout.run(index));
+  }
+
+  int repeats(int index) {
+    return layout == null ? 1 : layout.repeats(index);
+  }
+
+  int stride() {
+    return layout == null ? 0 : layout.stride();
   }
 
   @Override

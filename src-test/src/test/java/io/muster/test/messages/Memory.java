@@ -30,6 +30,8 @@ public final class Memory {
           case STRIDED -> strided();
           case INDEXED -> indexed();
           case NESTED -> nested();
+          case BOX -> box();
+          case CONCATENATED -> concatenated();
         };
     int reach = 0;
     for (int i = 0; i < length; i++) {
@@ -120,5 +122,30 @@ public final class Memory {
     int elements = Arrays.stream(positions).max().orElse(-1) + 1;
     Arrays.setAll(positions, i -> 2 * positions[i]);
     return whole -> inner.apply(whole.strided(elements, 1, 2));
+  }
+
+  private Function<Slice, Slice> box() {
+    int length = positions.length;
+    int run = IntStream.of(5, 3, 2).filter(n -> length % n == 0).findFirst().orElse(1);
+    int rows = IntStream.of(7, 4, 3, 2).filter(n -> length / run % n == 0).findFirst().orElse(1);
+    int[] sizes = {length / run / rows, rows + 1, run + 1};
+    Arrays.setAll(
+        positions, i -> (i / run / rows * sizes[1] + i / run % rows + 1) * sizes[2] + i % run + 1);
+    return whole ->
+        whole
+            .strided(1, sizes[0] * sizes[1] * sizes[2], 0)
+            .box(sizes, new int[] {0, 1, 1}, new int[] {sizes[0], rows, run});
+  }
+
+  private Function<Slice, Slice> concatenated() {
+    int half = positions.length / 2;
+    int rest = positions.length - half;
+    Arrays.setAll(positions, i -> i < half ? 2 * i + 1 : 2 * (i - half));
+    return whole ->
+        Slice.concat(
+            whole
+                .strided(1, 2 * half, 0)
+                .box(new int[] {half, 2}, new int[] {0, 1}, new int[] {half, 1}),
+            whole.strided(rest, 1, 2));
   }
 }

@@ -9,7 +9,11 @@ public enum Shape {
   /** Blocks of any length, empty ones too, in shuffled order. */
   INDEXED,
   /** Indexed blocks of a strided view. */
-  NESTED;
+  NESTED,
+  /** The far corner of a three-dimensional array. */
+  BOX,
+  /** The second half of the elements, then the first, interleaved in one array. */
+  CONCATENATED;
 
   public static Shape any(SplittableRandom random) {
     return random.nextBoolean() ? PLAIN : values()[random.nextInt(values().length)];
