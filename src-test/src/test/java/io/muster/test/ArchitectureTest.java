@@ -52,6 +52,7 @@ class ArchitectureTest {
         "settings data codec link transport",
         "group event control",
         "matching collective barrier task window recovery",
+        "grid exchange file",
         "communicator",
         "status termination run",
         "facade resilient");
@@ -139,7 +140,7 @@ class ArchitectureTest {
         .resideInAnyPackage(RUNTIME)
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage("org.apache.pekko..", "scala..", "java.nio.channels..")
+        .resideInAnyPackage("org.apache.pekko..", "scala..")
         .orShould()
         .dependOnClassesThat()
         .haveNameMatching("java\\.net\\..*Socket.*|java\\.util\\.concurrent\\..*Executor.*")
@@ -154,6 +155,19 @@ class ArchitectureTest {
         .orShould()
         .dependOnClassesThat()
         .areAssignableTo(Clock.class)
+        .check(PRODUCT);
+  }
+
+  @Test
+  void theRuntimeHasNoChannelsButThoseOfSharedFiles() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(RUNTIME)
+        .and()
+        .resideOutsideOfPackage("io.muster.runtime.file")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("java.nio.channels..")
         .check(PRODUCT);
   }
 }

@@ -14,7 +14,8 @@ final class UserFrames {
           "org.apache.pekko.",
           "io.muster.runtime.",
           "io.muster.actors.",
-          "io.muster.Resilient");
+          "io.muster.Resilient",
+          "io.muster.SharedFiles");
 
   private UserFrames() {}
 

@@ -1,0 +1,108 @@
+package io.muster;
+
+import io.muster.runtime.data.Opaque;
+import io.muster.runtime.file.ArrayBox;
+import io.muster.runtime.file.ArrayReader;
+import io.muster.runtime.file.ArrayWriter;
+import io.muster.runtime.file.FileCall;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One array in one file, which the members of a communicator write or read together. The file does
+ * not record how the array was divided, so any number of ranks can read it. Every rank must see the
+ * same folder.
+ *
+ * <p><b>Formats.</b> A file whose name ends in {@code .npy} is in NumPy's format. Any other holds
+ * the bare elements in row-major order, little-endian, with a byte for a boolean.
+ *
+ * <p><b>Buffers.</b> A call's slice is free when it returns or throws. A read that throws may have
+ * filled a part of it.
+ *
+ * <p><b>Errors.</b> What goes wrong on one rank is thrown on all, with the same message, and the
+ * communicator stays usable: {@link IllegalArgumentException} for a slice that does not fit its
+ * part, {@link MismatchException} if ranks disagree with each other or with the file on its name,
+ * shape or element type, and {@link MusterException} for a file that cannot be read or written.
+ *
+ * <p><b>Failures.</b> A death, a revocation or an interrupt ends a call as it ends any collective.
+ * A written file appears whole or not at all: a write that throws leaves the old file, or, if it
+ * was cut off in its last step, the whole new one.
+ */
+public final class SharedFiles {
+  private SharedFiles() {}
+
+  /** One rank's box of the whole array, from {@link #part}. Immutable. */
+  public static final class Part extends Opaque<ArrayBox> {
+    private Part(ArrayBox box) {
+      super(box);
+    }
+
+    /** Local: gives the box and the shape, for diagnostics. */
+    @Override
+    public String toString() {
+      return contentOf(this).toString();
+    }
+  }
+
+  /**
+   * Local: describes the box of a row-major array of {@code shape} that has {@code lengths[d]}
+   * elements from {@code start[d]} on in each dimension d. A rank with nothing to write or read
+   * gives a length of 0. The three arrays are copied.
+   *
+   * @throws IllegalArgumentException if the arrays differ in length, there are over 32 dimensions,
+   *     or the box reaches outside or has 2^31 elements or more
+   */
+  public static Part part(long[] shape, long[] start, int[] lengths) {
+    return new Part(ArrayBox.checked(shape, start, lengths));
+  }
+
+  /**
+   * Collective: writes the members' {@code data} one after another in rank order, as an array of
+   * one dimension. Their lengths may differ.
+   */
+  public static void write(Communicator c, Path file, Slice data) {
+    ArrayWriter.write(new FileCall(c, "write", file, Slice::new), data, null);
+  }
+
+  /**
+   * Collective: writes each member's {@code data}, in row-major order, as its part of the array.
+   * The file is on the disk on return.
+   *
+   * @throws MismatchException unless the parts cover every element exactly once
+   */
+  public static void write(Communicator c, Path file, Slice data, Part part) {
+    ArrayWriter.write(new FileCall(c, "write", file, Slice::new), data, boxOf(part));
+  }
+
+  /**
+   * Collective: fills the members' {@code into} one after another in rank order, from an array of
+   * one dimension that is as long as they are together.
+   */
+  public static void read(Communicator c, Path file, Slice into) {
+    ArrayReader.read(new FileCall(c, "read", file, Slice::new), into, null);
+  }
+
+  /**
+   * Collective: fills each member's {@code into} with its part of the array, in row-major order
+   * whatever the file's. Parts may overlap, and need not cover the array.
+   */
+  public static void read(Communicator c, Path file, Slice into, Part part) {
+    ArrayReader.read(new FileCall(c, "read", file, Slice::new), into, boxOf(part));
+  }
+
+  /**
+   * Collective: returns the shape of the array in a {@code .npy} file.
+   *
+   * @throws IllegalArgumentException for any other file, which does not record one
+   */
+  public static long[] shape(Communicator c, Path file) {
+    return ArrayReader.shape(new FileCall(c, "read", file, Slice::new));
+  }
+
+  private static ArrayBox boxOf(@Nullable Part part) {
+    if (part == null) {
+      throw new IllegalArgumentException("the part is null; for no elements, give a length of 0");
+    }
+    return Opaque.contentOf(part);
+  }
+}
