@@ -61,6 +61,23 @@ public interface Communicator extends AutoCloseable {
   @Nullable Communicator split(int color, int key);
 
   /**
+   * Collective: returns an independent communicator of the members on this rank's host, in their
+   * order here. Hosts are told apart by the names that the job has for them.
+   */
+  Communicator splitByHost();
+
+  /**
+   * Collective: lays the members out in a grid with a communicator of its own. A dimension given as
+   * 0 is chosen; those are as equal as can be, the largest first. Both arrays are free on return.
+   *
+   * @param periodic for each dimension, whether its two ends are neighbours
+   * @throws IllegalArgumentException if the arrays differ in length, or no choice makes the product
+   *     of the dimensions {@link #size}
+   * @throws MismatchException if members ask for different grids
+   */
+  Grid grid(int[] dimensions, boolean[] periodic);
+
+  /**
    * Point-to-point: sends a message, and returns when {@code data} is free. Up to 64 KiB, it does
    * not wait for the receive while the receiver has buffer budget left; otherwise it may.
    *
@@ -73,6 +90,20 @@ public interface Communicator extends AutoCloseable {
    * done.
    */
   Event<Void> sendAsync(Slice data, int to, int tag);
+
+  /**
+   * Point-to-point: sends as {@link #send} does, but whatever the size returns only once a receive
+   * has matched the message. {@code data} is free on return.
+   *
+   * @throws RankFailedException if the destination is dead
+   */
+  void sendSynchronous(Slice data, int to, int tag);
+
+  /**
+   * Point-to-point: starts {@link #sendSynchronous(Slice, int, int)}. {@code data} is free when the
+   * event is done.
+   */
+  Event<Void> sendSynchronousAsync(Slice data, int to, int tag);
 
   /**
    * Point-to-point: waits for a message and writes it to the start of {@code into}. {@code into} is
@@ -90,6 +121,24 @@ public interface Communicator extends AutoCloseable {
    * is done.
    */
   Event<Status> receiveAsync(Slice into, int from, int tag);
+
+  /**
+   * Point-to-point: waits for a slice of any length, and returns it in a new array. Unlike a probe
+   * and then a receive, it cannot lose the message to another thread. From {@link #NO_RANK} the
+   * array is empty.
+   *
+   * @param arrayType such as {@code double[].class}
+   * @throws IllegalArgumentException unless that is an array of a primitive type
+   * @throws MismatchException if the message is of another element type; it is not consumed
+   * @throws RankFailedException when {@link #receive} would
+   */
+  <A> Message<A> receiveArray(Class<A> arrayType, int from, int tag);
+
+  /** Point-to-point: starts {@link #receiveArray(Class, int, int)} without waiting. */
+  <A> Event<Message<A>> receiveArrayAsync(Class<A> arrayType, int from, int tag);
+
+  /** Local: begins to plan sends and receives that will be made many times. */
+  Exchange.Builder newExchange();
 
   /**
    * Point-to-point: sends and receives at once, so that a ring of these cannot deadlock. Both
@@ -205,6 +254,17 @@ public interface Communicator extends AutoCloseable {
    * done.
    */
   Event<Void> allReduceAsync(Slice in, Slice out, Op op);
+
+  /**
+   * Collective: replaces each of {@code values} with the least or the greatest among the members,
+   * and each of {@code indexes} with the index that came with that value. A tie takes the lowest
+   * index. Values compare as in {@link Math#min}, so a NaN wins. Both are free on return, and
+   * unchanged if the call throws.
+   *
+   * @throws IllegalArgumentException unless {@code op} is {@link Op#MIN} or {@link Op#MAX} and fits
+   *     the element type, and there is one index for each value, in memory of its own
+   */
+  void allReduce(Slice values, long[] indexes, Op op);
 
   /**
    * Collective: combines one long from each member.
@@ -355,6 +415,23 @@ public interface Communicator extends AutoCloseable {
    * event is done.
    */
   Event<Void> reduceScatterAsync(Slice data, Slice into, Op op);
+
+  /**
+   * Collective: combines all members' {@code data}, and writes the next {@code counts[r]} elements
+   * of the result to each rank r's {@code into}. All give the same counts. Both slices are free on
+   * return.
+   *
+   * @throws IllegalArgumentException unless {@code op} fits the element type, there is one count
+   *     for each rank, they add up to the length of {@code data}, and this rank's is the length of
+   *     {@code into}
+   */
+  void reduceScatter(Slice data, Slice into, Op op, int[] counts);
+
+  /**
+   * Collective: starts {@link #reduceScatter(Slice, Slice, Op, int[])}. Both slices are free when
+   * the event is done.
+   */
+  Event<Void> reduceScatterAsync(Slice data, Slice into, Op op, int[] counts);
 
   /**
    * Collective: replaces rank r's {@code data} with the combination of ranks 0 to r. {@code data}

@@ -1,7 +1,7 @@
 package io.muster;
 
 /**
- * A received object.
+ * A received object or array.
  *
  * @param <T> the object's type
  * @param value a copy of what was sent; null if null was sent

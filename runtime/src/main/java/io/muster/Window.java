@@ -57,6 +57,15 @@ public interface Window extends AutoCloseable {
   Event<Void> accumulate(Slice data, Region to, long offset, Op op);
 
   /**
+   * One-sided: does what {@link #accumulate} does, and fills {@code previous} with what each
+   * element held just before. Both slices are free when the event is done, and may overlap.
+   *
+   * @throws IllegalArgumentException as {@link #accumulate} does, if the slices differ in length or
+   *     element type, or if {@code previous} is read-only or overlaps itself
+   */
+  Event<Void> getAndAccumulate(Slice data, Slice previous, Region to, long offset, Op op);
+
+  /**
    * One-sided: atomically applies a built-in op to one element of an integer type; gives the old
    * value. {@code value} is narrowed to that type, as by a cast.
    *

@@ -21,11 +21,15 @@ final class BlockReduction {
   private int offset;
 
   private BlockReduction(Schedule s, Span in) {
+    this(s, in, Blocks.even(s.size(), in.length()));
+  }
+
+  private BlockReduction(Schedule s, Span in, Blocks blocks) {
     this.s = s;
     this.in = in;
-    this.blocks = Blocks.even(s.size(), in.length());
+    this.blocks = blocks;
     int pieceBytes = Math.max(Distribution.LARGE_BLOCK_BYTES, SCRATCH_BYTES / s.size());
-    this.pieceLength = Math.min(in.type().elements(pieceBytes), longestBlock());
+    this.pieceLength = Math.min(in.type().elements(pieceBytes), blocks.longest());
     this.slots = s.scratch(in.type(), pieceLength * s.size());
   }
 
@@ -60,8 +64,8 @@ final class BlockReduction {
         });
   }
 
-  static void reduceScatter(Schedule s, Span data, Span into) {
-    BlockReduction r = new BlockReduction(s, data);
+  static void reduceScatter(Schedule s, Span data, Span into, Blocks blocks) {
+    BlockReduction r = new BlockReduction(s, data, blocks);
     r.forEachPiece(() -> r.fold(into, r.offset));
   }
 
@@ -72,7 +76,7 @@ final class BlockReduction {
 
   private void forEachPiece(Runnable afterExchange) {
     s.thenRepeat(
-        (longestBlock() - 1) / pieceLength + 1,
+        (blocks.longest() - 1) / pieceLength + 1,
         piece -> {
           offset = piece * pieceLength;
           for (int distance = 1; distance < s.size(); distance++) {
@@ -151,10 +155,6 @@ final class BlockReduction {
     if (me >= shift) {
       s.copy(slots, slot(me - shift), in, start(me), length(me));
     }
-  }
-
-  private int longestBlock() {
-    return (in.length() - 1) / s.size() + 1;
   }
 
   private int slot(int rank) {

@@ -51,6 +51,14 @@ public final class Blocks {
     return start(rank + 1) - start(rank);
   }
 
+  int longest() {
+    int longest = (int) ((total + ranks - 1L) / ranks);
+    for (int rank = 0; starts != null && rank < ranks; rank++) {
+      longest = Math.max(longest, count(rank));
+    }
+    return longest;
+  }
+
   int total() {
     return total;
   }

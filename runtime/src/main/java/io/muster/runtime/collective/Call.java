@@ -27,7 +27,14 @@ public enum Call {
   SPLIT("split"),
   NEW_BARRIER("newBarrier"),
   NEW_WINDOW("newWindow"),
-  FENCE("fence");
+  FENCE("fence"),
+  SPLIT_BY_HOST("splitByHost"),
+  ALL_REDUCE_INDEXED("allReduce with indexes"),
+  REDUCE_SCATTER_COUNTED("reduceScatter with counts"),
+  GRID("grid"),
+  SUB_GRID("Grid.sub"),
+  PLAN_HALO("Grid.halo"),
+  HALO("halo");
 
   private final String title;
 

@@ -22,16 +22,16 @@ public final class Reductions {
     s.copy(sum, 0, out, 0, in.length());
   }
 
-  public static void reduceScatter(Schedule s, Span data, Span into, Reduction op) {
+  public static void reduceScatter(Schedule s, Span data, Span into, Blocks blocks, Reduction op) {
     s.reduceWith(op);
     if (isLarge(s, data)) {
-      BlockReduction.reduceScatter(s, data, into);
+      BlockReduction.reduceScatter(s, data, into, blocks);
       return;
     }
     Span sum = s.scratch(data.type(), data.length());
     s.copy(data, 0, sum, 0, data.length());
     doubleRecursively(s, sum, data.length());
-    s.copy(sum, s.rank() * into.length(), into, 0, into.length());
+    s.copy(sum, blocks.start(s.rank()), into, 0, into.length());
   }
 
   private static void doubleRecursively(Schedule s, Span sum, int length) {

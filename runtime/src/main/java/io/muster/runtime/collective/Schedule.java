@@ -83,25 +83,25 @@ public final class Schedule extends Operation implements Operation.Observer {
     return span.isPlain() && !reduction.isCustom();
   }
 
-  void send(int to, Span data, int index, int count) {
+  public void send(int to, Span data, int index, int count) {
     Step step = add(Action.SEND, count);
     step.peer = to;
     step.in = data;
     step.inIndex = index;
   }
 
-  void receive(int from, Span into, int index, int count) {
+  public void receive(int from, Span into, int index, int count) {
     Step step = add(Action.RECEIVE, count);
     step.peer = from;
     step.out = into;
     step.outIndex = index;
   }
 
-  void await() {
+  public void await() {
     add(Action.AWAIT, 0);
   }
 
-  void copy(Span from, int fromIndex, Span to, int toIndex, int count) {
+  public void copy(Span from, int fromIndex, Span to, int toIndex, int count) {
     if (from != to || fromIndex != toIndex) {
       Step step = add(Action.COPY, count);
       step.in = from;

@@ -8,10 +8,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * All that members must agree on in one collective call, packed into the {@code long} that each of
- * its messages carries: 5 bits of call, 4 of op, 4 of type, 20 of root and 31 of length.
+ * its messages carries: 6 bits of call, 7 of op and type, 20 of root and 31 of length.
  */
 public final class Signature {
   public static final int NO_ROOT = -1;
+
+  /** One more than there are element types, for none. */
+  private static final int TYPE_CODES = 10;
 
   private Signature() {}
 
@@ -24,26 +27,32 @@ public final class Signature {
    */
   public static long of(
       Call call, int root, @Nullable Operator op, @Nullable ElementType type, int length) {
-    return (long) call.ordinal() << 59
-        | (op == null ? 0L : op.ordinal() + 1L) << 55
-        | (type == null ? 0L : type.ordinal() + 1L) << 51
+    long opCode = op == null ? 0L : op.ordinal() + 1L;
+    long typeCode = type == null ? 0L : type.ordinal() + 1L;
+    return (long) call.ordinal() << 58
+        | (opCode * TYPE_CODES + typeCode) << 51
         | ((root + 1L) & 0xfffff) << 31
         | (length & Integer.MAX_VALUE);
   }
 
   static String describe(long signature) {
-    Call call = Call.values()[(int) (signature >>> 59)];
-    int op = (int) (signature >>> 55 & 0xf);
-    int type = (int) (signature >>> 51 & 0xf);
+    Call call = Call.values()[(int) (signature >>> 58)];
+    int op = (int) (signature >>> 51 & 0x7f) / TYPE_CODES;
+    int type = (int) (signature >>> 51 & 0x7f) % TYPE_CODES;
     int root = (int) (signature >>> 31 & 0xfffff) - 1;
     int length = (int) signature & Integer.MAX_VALUE;
     List<String> arguments = new ArrayList<>();
     if (call == Call.NEW_BARRIER) {
       arguments.add(length + " arrivals");
+    } else if (call == Call.HALO) {
+      arguments.add("exchange " + length + " of its grid");
+    } else if (call == Call.GRID || call == Call.SUB_GRID) {
+      arguments.add("shape #" + Integer.toHexString(length));
     } else if (type != 0) {
       String size =
           switch (call) {
-            case ALL_GATHER_COUNTED -> ", counts #" + Integer.toHexString(length);
+            case ALL_GATHER_COUNTED, REDUCE_SCATTER_COUNTED ->
+                ", counts #" + Integer.toHexString(length);
             case GATHER_COUNTED, SCATTER_COUNTED, ALL_TO_ALL_COUNTED -> "";
             default -> "[" + length + "]";
           };

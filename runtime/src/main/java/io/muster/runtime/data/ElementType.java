@@ -33,6 +33,18 @@ public enum ElementType {
     return BY_CODE[code];
   }
 
+  /** Returns the type of the elements of a primitive array, such as {@code int[].class}. */
+  public static ElementType ofArray(Class<?> arrayType) {
+    for (ElementType type : BY_CODE) {
+      if (type.component == arrayType.getComponentType()) {
+        return type;
+      }
+    }
+    throw new IllegalArgumentException(
+        "expected an array of a primitive type, such as double[].class, but got "
+            + arrayType.getTypeName());
+  }
+
   public long bytes(int elements) {
     return (long) elements << shift;
   }

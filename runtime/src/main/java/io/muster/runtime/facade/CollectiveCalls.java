@@ -160,6 +160,11 @@ abstract class CollectiveCalls extends PointToPointCalls {
   }
 
   @Override
+  public final void allReduce(Slice values, long[] indexes, Op op) {
+    IndexedReduction.allReduce(this, values, indexes, op);
+  }
+
+  @Override
   public final void gather(Slice data, @Nullable Slice into, int root) {
     run(CollectivePlan.gather(this, data, into, root));
   }
@@ -250,6 +255,16 @@ abstract class CollectiveCalls extends PointToPointCalls {
   @Override
   public final Event<Void> reduceScatterAsync(Slice data, Slice into, Op op) {
     return start(CollectivePlan.reduceScatter(this, data, into, op));
+  }
+
+  @Override
+  public final void reduceScatter(Slice data, Slice into, Op op, int[] counts) {
+    run(CollectivePlan.reduceScatter(this, data, into, op, counts));
+  }
+
+  @Override
+  public final Event<Void> reduceScatterAsync(Slice data, Slice into, Op op, int[] counts) {
+    return start(CollectivePlan.reduceScatter(this, data, into, op, counts));
   }
 
   @Override

@@ -67,7 +67,23 @@ record CollectivePlan(Call call, long signature, Consumer<Schedule> algorithm) {
         with,
         from,
         from.length(),
-        s -> Reductions.reduceScatter(s, from, to, with));
+        s ->
+            Reductions.reduceScatter(
+                s, from, to, Blocks.even(f.endpoint.size(), from.length()), with));
+  }
+
+  static CollectivePlan reduceScatter(Facade f, Slice data, Slice into, Op op, int[] counts) {
+    Span to = Facade.span(into).writable();
+    Span from = f.apart(Facade.span(data), to);
+    Blocks blocks = countedBlocks(f, to, from, counts);
+    Reduction with = Facade.reduction(op).fitting(to.type());
+    return of(
+        Call.REDUCE_SCATTER_COUNTED,
+        Signature.NO_ROOT,
+        with,
+        from,
+        Arrays.hashCode(counts),
+        s -> Reductions.reduceScatter(s, from, to, blocks, with));
   }
 
   static CollectivePlan scan(Call call, Slice data, Op op) {

@@ -5,6 +5,7 @@ import io.muster.Barrier;
 import io.muster.Communicator;
 import io.muster.DeadlockException;
 import io.muster.Event;
+import io.muster.Grid;
 import io.muster.RevokedException;
 import io.muster.Task;
 import io.muster.UserEvent;
@@ -21,15 +22,18 @@ import io.muster.runtime.data.Pieces;
 import io.muster.runtime.data.Span;
 import io.muster.runtime.event.Promise;
 import io.muster.runtime.event.Result;
+import io.muster.runtime.grid.Topology;
 import io.muster.runtime.group.Member;
 import io.muster.runtime.recovery.Vote.Intent;
 import io.muster.runtime.task.Submission;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -67,19 +71,36 @@ final class CommunicatorFacade extends CollectiveCalls {
 
   @Override
   public Communicator duplicate() {
-    return divide(Call.DUPLICATE, 0, 0);
+    return divide(Call.DUPLICATE, 0, 0, 0);
   }
 
   @Override
   public @Nullable Communicator split(int color, int key) {
-    CommunicatorFacade part = divide(Call.SPLIT, Math.max(color, -1), key);
+    CommunicatorFacade part = divide(Call.SPLIT, 0, Math.max(color, -1), key);
     if (color < 0) {
       part.close();
     }
     return color < 0 ? null : part;
   }
 
-  private CommunicatorFacade divide(Call call, int color, int key) {
+  @Override
+  public Communicator splitByHost() {
+    // A member may not have heard yet where a newcomer is, so each speaks for itself.
+    String host = locked(() -> rankRun.hostOf(rankRun.incarnation().jvm()));
+    long color =
+        UUID.nameUUIDFromBytes(host.getBytes(StandardCharsets.UTF_8)).getMostSignificantBits();
+    return divide(Call.SPLIT_BY_HOST, 0, color, 0);
+  }
+
+  @Override
+  public Grid grid(int[] dimensions, boolean[] periodic) {
+    Topology topology =
+        Topology.of(size(), required(dimensions, "dimensions"), required(periodic, "periodic"));
+    return new GridFacade(divide(Call.GRID, topology.fingerprint(), 0, 0), topology);
+  }
+
+  /** All members give the same {@code argument}. */
+  CommunicatorFacade divide(Call call, int argument, long color, int key) {
     Endpoint next =
         locked(
             () -> {
@@ -92,7 +113,7 @@ final class CommunicatorFacade extends CollectiveCalls {
       run(
           new CollectivePlan(
               call,
-              Signature.of(call),
+              Signature.of(call, Signature.NO_ROOT, null, null, argument),
               s -> Distribution.allGather(s, own, Span.of(all), Blocks.even(size(), all.length))));
     } catch (RuntimeException e) {
       locked(() -> next.end(e));

@@ -1,6 +1,8 @@
 package io.muster.runtime.facade;
 
 import io.muster.Communicator;
+import io.muster.Exchange;
+import io.muster.Grid;
 import io.muster.Rank;
 import io.muster.runtime.barrier.BarrierMember;
 import io.muster.runtime.codec.Handle;
@@ -44,7 +46,9 @@ record CommunicatorHandles(
             ? "an Event can be captured by a task but not sent; send a UserEvent or its value"
             : handle instanceof Communicator || handle instanceof Rank
                 ? "a Communicator or a Rank cannot travel; a task gets its own Rank as its argument"
-                : "a Window cannot travel; send a Region, or keep the Window in Rank.local");
+                : handle instanceof Grid || handle instanceof Exchange
+                    ? "a Grid or an Exchange cannot travel; each rank makes its own, and may keep it in Rank.local"
+                    : "a Window cannot travel; send a Region, or keep the Window in Rank.local");
   }
 
   @Override

@@ -2,11 +2,13 @@ package io.muster.runtime.facade;
 
 import io.muster.Communicator;
 import io.muster.Event;
+import io.muster.Exchange;
 import io.muster.Message;
 import io.muster.MismatchException;
 import io.muster.Slice;
 import io.muster.Status;
 import io.muster.runtime.communicator.Endpoint;
+import io.muster.runtime.data.ElementType;
 import io.muster.runtime.data.Pieces;
 import io.muster.runtime.data.Span;
 import io.muster.runtime.event.Operation;
@@ -137,7 +139,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
   @Override
   public final Status probe(int from, int tag) {
     checkPattern(from, tag);
-    return blocking("probe", probe -> probe.startProbe(from, tag)).status();
+    return blocking("probe", messaging.newReceive(), probe -> probe.startProbe(from, tag)).status();
   }
 
   @Override
@@ -148,6 +150,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
         type,
         blocking(
             "receiveObject",
+            messaging.newReceive(),
             receive -> {
               receive.startObject(from, tag);
               complete(receive);
@@ -158,15 +161,73 @@ abstract class PointToPointCalls extends Facade implements Communicator {
             }));
   }
 
-  private Receive blocking(String call, Consumer<Receive> begin) {
+  @Override
+  public final <A> Message<A> receiveArray(Class<A> arrayType, int from, int tag) {
+    ElementType type = ElementType.ofArray(required(arrayType, "arrayType"));
+    checkPattern(from, tag);
+    return arrayMessage(
+        arrayType,
+        blocking(
+            "receiveArray",
+            messaging.newReceive(),
+            receive -> {
+              receive.startArray(type, from, tag);
+              complete(receive);
+              received(receive);
+            }));
+  }
+
+  @Override
+  public final <A> Event<Message<A>> receiveArrayAsync(Class<A> arrayType, int from, int tag) {
+    ElementType type = ElementType.ofArray(required(arrayType, "arrayType"));
+    checkPattern(from, tag);
+    return async(
+        "receiveArrayAsync",
+        messaging.newReceive(),
+        receive -> receive.startArray(type, from, tag),
+        receive -> {
+          receivedAsync(receive);
+          return Outcome.value(arrayMessage(arrayType, receive));
+        });
+  }
+
+  private static <A> Message<A> arrayMessage(Class<A> arrayType, Receive receive) {
+    return new Message<>(arrayType.cast(receive.array()), receive.source(), receive.status().tag());
+  }
+
+  @Override
+  public final void sendSynchronous(Slice data, int to, int tag) {
+    blocking("sendSynchronous", messaging.newSynchronousSend(), sending(span(data), to, tag));
+  }
+
+  @Override
+  public final Event<Void> sendSynchronousAsync(Slice data, int to, int tag) {
+    return async(
+        "sendSynchronousAsync",
+        messaging.newSynchronousSend(),
+        sending(span(data), to, tag),
+        send -> Outcome.DONE);
+  }
+
+  private Consumer<Send> sending(Span data, int to, int tag) {
+    checkDestination(to, tag);
+    return send -> send.start(data, 0, data.length(), to, tag, tracer.sent(rankRun.id()));
+  }
+
+  @Override
+  public final Exchange.Builder newExchange() {
+    locked(this::check);
+    return new ExchangeBuilder(this);
+  }
+
+  private <O extends Operation> O blocking(String call, O operation, Consumer<O> begin) {
     long start = tracer.now();
     driver.lock();
     try {
       check();
-      Receive receive = messaging.newReceive();
-      begin.accept(receive);
-      complete(receive);
-      return receive;
+      begin.accept(operation);
+      complete(operation);
+      return operation;
     } catch (VirtualMachineError e) {
       driver.failure = e;
       throw e;
@@ -298,7 +359,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
     }
   }
 
-  private void checkRoom() {
+  final void checkRoom() {
     check();
     endpoint.checkRoom(
         messaging.pendingSends() + messaging.pendingReceives(), "sends and receives");
@@ -343,14 +404,14 @@ abstract class PointToPointCalls extends Facade implements Communicator {
     return new Message<>((T) value, status.source(), status.tag());
   }
 
-  private void checkDestination(int to, int tag) {
+  final void checkDestination(int to, int tag) {
     if (to != NO_RANK) {
       member(to, "the destination");
     }
     checkTag(tag);
   }
 
-  private void checkPattern(int from, int tag) {
+  final void checkPattern(int from, int tag) {
     if (from != NO_RANK && from != ANY_SOURCE) {
       member(from, "the source");
     }

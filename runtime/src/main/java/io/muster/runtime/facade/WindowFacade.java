@@ -96,6 +96,20 @@ final class WindowFacade extends Facade implements Window {
   }
 
   @Override
+  public Event<Void> getAndAccumulate(Slice data, Slice previous, Region to, long offset, Op op) {
+    Span into = span(previous).writable();
+    Span operands = apart(span(data), into);
+    if (operands.type() != into.type() || operands.length() != into.length()) {
+      throw new IllegalArgumentException(
+          "the data is %s, but the slice for what was there before is %s"
+              .formatted(operands, into));
+    }
+    Operator operator = builtIn(op, into.type());
+    return access(
+        to, (origin, region) -> origin.getAndAccumulate(operands, into, region, offset, operator));
+  }
+
+  @Override
   public Event<Long> fetchAndOp(long value, Region to, long offset, Op op) {
     Operator operator = builtIn(op, ElementType.LONG);
     return access(to, (origin, region) -> origin.fetchAndOp(value, region, offset, operator));

@@ -6,6 +6,9 @@ import io.muster.runtime.transport.Kind;
 
 /** What is known of a message before its data. */
 class Envelope {
+  /** The capacity of a receive that allocates what it needs. */
+  static final int ANY_COUNT = Integer.MAX_VALUE;
+
   int source;
   int tag;
   ElementType type = ElementType.BYTE;
@@ -28,6 +31,8 @@ class Envelope {
   }
 
   static String describe(ElementType type, int count) {
-    return type == ElementType.OBJECT ? "an object" : type + "[" + count + "]";
+    return type == ElementType.OBJECT
+        ? "an object"
+        : type + (count == ANY_COUNT ? "[]" : "[" + count + "]");
   }
 }

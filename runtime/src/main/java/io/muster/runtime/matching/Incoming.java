@@ -28,11 +28,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The receiving side of {@link Messaging}: matches messages to receives and moves their data. */
 final class Incoming implements Inbox {
-  private static final int MAX_SPARE_ARRIVALS = 64;
+  private static final int MAX_SPARES = 64;
 
   final Port port;
   private final Mailbox mailbox;
   final Matcher matcher = new Matcher();
+  final ArrivalBuffers buffers;
   private final byte space;
   private final EagerCredit budget;
   private final Messaging.Observer observer;
@@ -40,7 +41,7 @@ final class Incoming implements Inbox {
   private final List<Receive> probes = new ArrayList<>();
   private final ArrayDeque<UnexpectedMessage> spareArrivals = new ArrayDeque<>(0);
   private final Envelope envelope = new Envelope();
-  private @Nullable OutboundMessage spareControl;
+  private final ArrayDeque<OutboundMessage> spareControls = new ArrayDeque<>(0);
   private long matches;
 
   /** What a wildcard receive throws while a death is not acknowledged. */
@@ -50,7 +51,9 @@ final class Incoming implements Inbox {
   private final class Control extends OutboundMessage {
     @Override
     protected void onSent() {
-      spareControl = this;
+      if (spareControls.size() < MAX_SPARES) {
+        spareControls.push(this);
+      }
     }
   }
 
@@ -60,6 +63,7 @@ final class Incoming implements Inbox {
     this.space = space;
     this.budget = new EagerCredit(budgetBytes);
     this.observer = observer;
+    this.buffers = new ArrivalBuffers(budgetBytes);
   }
 
   void start(Receive receive) {
@@ -150,20 +154,28 @@ final class Incoming implements Inbox {
   /** Fails a receive that cannot hold the message, which then stays for another. */
   private boolean accepts(Receive receive, Envelope message) {
     receive.note(message);
-    if (message.type != receive.into.type() || message.count > receive.capacity) {
-      receive.end(
-          new MismatchException(
-              "rank %d sent %s with tag %d, but rank %d receives into %s"
-                  .formatted(
-                      message.source,
-                      Envelope.describe(message.type, message.count),
-                      message.tag,
-                      port.rank(),
-                      Envelope.describe(receive.into.type(), receive.capacity))));
-      return false;
+    if (message.type != receive.into.type()
+        || message.count > receive.capacity
+        || (receive.exact && message.count < receive.capacity)) {
+      if (!receive.exact) {
+        receive.end(mismatch(receive, message));
+        return false;
+      }
+      receive.drop(message.type, mismatch(receive, message));
     }
     matches++;
     return true;
+  }
+
+  private MismatchException mismatch(Receive receive, Envelope message) {
+    return new MismatchException(
+        "rank %d sent %s with tag %d, but rank %d receives into %s"
+            .formatted(
+                message.source,
+                Envelope.describe(message.type, message.count),
+                message.tag,
+                port.rank(),
+                Envelope.describe(receive.into.type(), receive.capacity)));
   }
 
   /** Makes room for an object, or else fails its receive and, if that still waits, its send. */
@@ -183,7 +195,8 @@ final class Incoming implements Inbox {
     } else {
       port.sendControl(message.source, new CancelMessage.Refused(message.token));
     }
-    receive.end(new OutOfHeapException(port.nameOf(port.rank()), message.count, cause));
+    receive.end(
+        new OutOfHeapException(port.nameOf(port.rank()), message.type.bytes(message.count), cause));
   }
 
   private void pull(Envelope message, Receive receive) {
@@ -205,8 +218,8 @@ final class Incoming implements Inbox {
   }
 
   private void recycle(UnexpectedMessage arrival) {
-    arrival.data = Span.EMPTY;
-    if (spareArrivals.size() < MAX_SPARE_ARRIVALS) {
+    arrival.release();
+    if (spareArrivals.size() < MAX_SPARES) {
       spareArrivals.push(arrival);
     }
   }
@@ -229,8 +242,7 @@ final class Incoming implements Inbox {
   }
 
   private OutboundMessage control(Kind kind) {
-    OutboundMessage outbound = spareControl != null ? spareControl : new Control();
-    spareControl = null;
+    OutboundMessage outbound = spareControls.isEmpty() ? new Control() : spareControls.pop();
     outbound.kind = kind;
     outbound.code = space;
     return outbound;

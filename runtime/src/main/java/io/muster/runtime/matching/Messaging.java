@@ -5,12 +5,14 @@ import static io.muster.Communicator.ANY_SOURCE;
 import io.muster.Status;
 import io.muster.runtime.control.Port;
 import io.muster.runtime.control.Protocol;
+import io.muster.runtime.data.Span;
 import io.muster.runtime.event.Failure;
 import io.muster.runtime.matching.KeyedQueues.Node;
 import io.muster.runtime.settings.Setting;
 import io.muster.runtime.transport.Header;
 import io.muster.runtime.transport.Inbox;
 import io.muster.runtime.transport.Kind;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +44,21 @@ public final class Messaging implements Protocol {
   }
 
   public Send newSend() {
-    return new Send(outgoing);
+    return new Send(outgoing, false);
+  }
+
+  /** Returns a send that never leaves before a receive has matched it. */
+  public Send newSynchronousSend() {
+    return new Send(outgoing, true);
+  }
+
+  /** Keeps buffers for messages like these, in case they come before their receives. */
+  public void expectRepeatedly(List<Span> messages) {
+    incoming.buffers.expect(messages, 1);
+  }
+
+  public void expectNoLonger(List<Span> messages) {
+    incoming.buffers.expect(messages, -1);
   }
 
   public Receive newReceive() {

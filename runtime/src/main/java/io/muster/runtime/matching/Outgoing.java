@@ -43,7 +43,8 @@ final class Outgoing {
       send.end(null);
     } else if (mailbox.isFailed(send.to)) {
       send.end(port.deathOf(send.to));
-    } else if (send.data.type().bytes(send.count) <= EagerCredit.EAGER_LIMIT_BYTES
+    } else if (!send.synchronous
+        && send.data.type().bytes(send.count) <= EagerCredit.EAGER_LIMIT_BYTES
         && budget.trySpend(send.to, EagerCredit.charge(send.data.type(), send.count))) {
       send.state = Send.State.EAGER;
       send.outbound.carry(send.data, send.first, send.count);
@@ -54,7 +55,7 @@ final class Outgoing {
     } else {
       send.state = Send.State.ANNOUNCED;
       send.token = underWay.add(send);
-      OutboundMessage envelope = address(new OutboundMessage(), Kind.ENVELOPE, send);
+      OutboundMessage envelope = address(send.envelope(), Kind.ENVELOPE, send);
       envelope.type = send.data.type();
       mailbox.send(send.to, envelope);
     }
@@ -120,7 +121,9 @@ final class Outgoing {
   void onRefused(int token) {
     Send send = underWay.get(token);
     if (send != null) {
-      finish(send, new OutOfHeapException(port.nameOf(send.to), send.count, null));
+      finish(
+          send,
+          new OutOfHeapException(port.nameOf(send.to), send.data.type().bytes(send.count), null));
     }
   }
 

@@ -3,6 +3,7 @@ package io.muster.runtime.matching;
 import static io.muster.Communicator.ANY_SOURCE;
 import static io.muster.Communicator.ANY_TAG;
 
+import io.muster.MismatchException;
 import io.muster.Status;
 import io.muster.runtime.data.ElementType;
 import io.muster.runtime.data.FrameBuffer;
@@ -50,6 +51,14 @@ public final class Receive extends Operation implements Sink {
   private @Nullable Pieces object;
   private @Nullable Status status;
 
+  /** For a receive of an array of any length: an empty one, and then the one that was made. */
+  private @Nullable Span array;
+
+  /** Whether it takes a message that does not fit too, and drops the data. */
+  boolean exact;
+
+  private @Nullable MismatchException misfit;
+
   Receive(Incoming owner) {
     this.owner = owner;
   }
@@ -63,6 +72,35 @@ public final class Receive extends Operation implements Sink {
   /** Starts to receive an encoded object of any size. */
   public void startObject(int from, int tag) {
     start(ANY_OBJECT, 0, Integer.MAX_VALUE, from, tag);
+  }
+
+  /** Starts to receive into a new array, as long as the message. It is not used again. */
+  public void startArray(ElementType type, int from, int tag) {
+    array = Span.allocate(type, 0);
+    start(array, 0, Envelope.ANY_COUNT, from, tag);
+  }
+
+  /**
+   * Starts to receive just as many elements as the span has. Any other message succeeds too, and
+   * leaves a {@link #misfit}. It is used again only in this way, and only without one.
+   */
+  public void startExact(Span into, int from, int tag) {
+    exact = true;
+    start(into, 0, into.length(), from, tag);
+  }
+
+  /** Lets the message that it has matched go into a single element, over and over. */
+  void drop(ElementType type, MismatchException reason) {
+    misfit = reason;
+    into = Span.allocate(type, 1).strided(count, 1, 0);
+  }
+
+  public @Nullable MismatchException misfit() {
+    return misfit;
+  }
+
+  public Object array() {
+    return Objects.requireNonNull(array).array();
   }
 
   public void startProbe(int from, int tag) {
@@ -95,11 +133,14 @@ public final class Receive extends Operation implements Sink {
     eager = message.eager;
   }
 
-  /** Makes room for an object, whose size is known only now. */
+  /** Makes room for an object or an array, whose size is known only now. */
   void allocate() {
     if (into == ANY_OBJECT) {
       object = Pieces.allocate(count);
       into = Span.ofObject(object);
+    } else if (array != null) {
+      array = Span.allocate(array.type(), count);
+      into = array;
     }
   }
 

@@ -20,6 +20,8 @@ public final class Send extends Operation {
   }
 
   private final Outgoing owner;
+  final boolean synchronous;
+  private @Nullable OutboundMessage envelope;
 
   OutboundMessage outbound = new Data();
 
@@ -49,8 +51,17 @@ public final class Send extends Operation {
     }
   }
 
-  Send(Outgoing owner) {
+  Send(Outgoing owner, boolean synchronous) {
     this.owner = owner;
+    this.synchronous = synchronous;
+  }
+
+  /** The last one has left, since only a send that was pulled or sent eagerly is used again. */
+  OutboundMessage envelope() {
+    if (envelope == null) {
+      envelope = new OutboundMessage();
+    }
+    return envelope;
   }
 
   /** Starts to send {@code count} elements from {@code first} on. The stamp travels with them. */

@@ -35,13 +35,21 @@ final class UnexpectedMessage extends Envelope implements Sink {
   /** Makes room in {@link #data}. */
   void reserve(ElementType type, int count) {
     Span room = kept[type.ordinal()];
-    if (room == null || room.length() < count) {
+    if (type.bytes(count) > MAX_KEPT_BYTES) {
+      room = owner.buffers.take(type, count);
+    } else if (room == null || room.length() < count) {
       room = Span.allocate(type, count);
-      if (room.bytes() <= MAX_KEPT_BYTES) {
-        kept[type.ordinal()] = room;
-      }
+      kept[type.ordinal()] = room;
     }
     data = room;
+  }
+
+  /** Call it once all of the data has come and been taken. */
+  void release() {
+    if (data.bytes() > MAX_KEPT_BYTES) {
+      owner.buffers.give(data);
+    }
+    data = Span.EMPTY;
   }
 
   Node<UnexpectedMessage> node(int shape) {

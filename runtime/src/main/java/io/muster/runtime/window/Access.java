@@ -11,6 +11,9 @@ import java.util.List;
 
 /** One one-sided operation at its origin, and its event. */
 final class Access<T> extends Promise<T> {
+  /** The most old values that a target keeps for one origin. */
+  private static final int PIECE_BYTES = 64 << 10;
+
   final Origin origin;
   final RegionId region;
   private final Kind kind;
@@ -18,6 +21,12 @@ final class Access<T> extends Promise<T> {
 
   /** Where a get's data goes. */
   Span into = Span.EMPTY;
+
+  /** What a get-and-accumulate sends, one piece for each reply. */
+  Span operands = Span.EMPTY;
+
+  private int pieceStart;
+  private int pieceEnd;
 
   long number;
 
@@ -36,13 +45,31 @@ final class Access<T> extends Promise<T> {
     return kind == Kind.GET;
   }
 
+  boolean returnsData() {
+    return kind == Kind.GET || kind == Kind.GET_AND_ACCUMULATE;
+  }
+
+  boolean hasMorePieces() {
+    return pieceEnd < operands.length();
+  }
+
+  /** Call it before each time that the request is sent. */
+  void loadNextPiece() {
+    if (kind == Kind.GET_AND_ACCUMULATE) {
+      request.extent += pieceEnd - pieceStart;
+      pieceStart = pieceEnd;
+      pieceEnd += Math.min(operands.length() - pieceStart, operands.type().elements(PIECE_BYTES));
+      request.carry(operands, pieceStart, pieceEnd - pieceStart);
+    }
+  }
+
   boolean isAtomic() {
     return kind == Kind.FETCH_AND_OP || kind == Kind.COMPARE_AND_EXCHANGE;
   }
 
   void accept(FrameBuffer frame, int at, int index, int count) {
     if (!isSettled()) {
-      into.readFrom(frame, at, index, count);
+      into.readFrom(frame, at, pieceStart + index, count);
     }
   }
 }

@@ -99,13 +99,15 @@ final class Exposure {
       port.mailbox().send(request.source, reading);
       return Sink.DISCARD;
     }
-    return request.kind == Kind.ACCUMULATE
-        ? new Accumulation(region, request)
-        : new Atomic(region, request);
+    return accumulates(request) ? new Accumulation(region, request) : new Atomic(region, request);
+  }
+
+  private static boolean accumulates(Header request) {
+    return request.kind == Kind.ACCUMULATE || request.kind == Kind.GET_AND_ACCUMULATE;
   }
 
   private static boolean fits(Header request, Span memory) {
-    boolean bulk = request.kind == Kind.GET || request.kind == Kind.ACCUMULATE;
+    boolean bulk = request.kind == Kind.GET || accumulates(request);
     long length = request.kind == Kind.GET ? request.stamp : bulk ? request.count : 1;
     return (bulk ? request.type == memory.type() : memory.type().isInteger())
         && request.extent >= 0
@@ -127,9 +129,15 @@ final class Exposure {
     private final Attached region;
     private final Header request;
 
+    private final @Nullable Span previous;
+
     Accumulation(Attached region, Header request) {
       this.region = region;
       this.request = request;
+      this.previous =
+          request.kind == Kind.GET_AND_ACCUMULATE
+              ? Span.allocate(request.type, request.count)
+              : null;
     }
 
     @Override
@@ -139,6 +147,9 @@ final class Exposure {
         return;
       }
       int first = request.extent + index;
+      if (previous != null) {
+        Span.copy(memory, first, previous, index, count);
+      }
       Operator operator = Operator.ofCode(request.code);
       if (operator == Operator.REPLACE) {
         memory.readFrom(frame, at, first, count);
@@ -154,7 +165,15 @@ final class Exposure {
 
     @Override
     public void complete() {
-      reply(request.source, request.token, region.memory == null ? DETACHED : DONE, 0);
+      if (previous == null || region.memory == null) {
+        reply(request.source, request.token, region.memory == null ? DETACHED : DONE, 0);
+        return;
+      }
+      OutboundMessage reply = new OutboundMessage();
+      reply.kind = Kind.WINDOW_REPLY;
+      reply.token = request.token;
+      reply.carry(previous, 0, previous.length());
+      port.mailbox().send(request.source, reply);
     }
   }
 

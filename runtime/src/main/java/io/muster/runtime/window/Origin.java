@@ -21,12 +21,13 @@ import org.jspecify.annotations.Nullable;
  * One member's operations on one target in one window, in order.
  *
  * <p>The target reads a get's data only as the link has room, so that it never holds a copy. A
- * write must not overtake that, so it waits here until the gets before it are answered.
+ * write must not overtake that, so it waits here until the gets before it are answered. A
+ * get-and-accumulate is both, and goes piece by piece.
  */
 public final class Origin {
   private static final int MAX_UNSEEN_FAILURES = 16;
 
-  /** About what it takes the target to keep a reply. It never keeps an operation's data. */
+  /** About what it takes the target to keep a reply. Only one reply at a time holds data. */
   private static final int REPLY_BYTES = 256;
 
   private final Port port;
@@ -60,6 +61,15 @@ public final class Origin {
   public Promise<Void> accumulate(Span data, RegionId to, long offset, Operator op) {
     Access<Void> access = new Access<>(port, this, to, Kind.ACCUMULATE);
     access.request.carry(data, 0, data.length());
+    access.request.code = (byte) op.ordinal();
+    return issue(access, offset, data.type(), data.length());
+  }
+
+  public Promise<Void> getAndAccumulate(
+      Span data, Span previous, RegionId to, long offset, Operator op) {
+    Access<Void> access = new Access<>(port, this, to, Kind.GET_AND_ACCUMULATE);
+    access.operands = data;
+    access.into = previous;
     access.request.code = (byte) op.ordinal();
     return issue(access, offset, data.type(), data.length());
   }
@@ -121,20 +131,30 @@ public final class Origin {
   private void release() {
     for (Access<?> next;
         (next = heldBack.peek()) != null && (next.isGet() || getsUnderWay == 0); ) {
-      heldBack.remove();
-      getsUnderWay += next.isGet() ? 1 : 0;
+      next.loadNextPiece();
+      if (!next.hasMorePieces()) {
+        heldBack.remove();
+      }
+      getsUnderWay += next.returnsData() ? 1 : 0;
       port.mailbox().send(target, next.request);
     }
   }
 
   void onReply(Access<?> access, Outcome outcome) {
-    if (unfinished.remove(access)) {
-      getsUnderWay -= access.isGet() ? 1 : 0;
+    if (!unfinished.contains(access)) {
+      return;
+    }
+    getsUnderWay -= access.returnsData() ? 1 : 0;
+    if (!access.hasMorePieces() || outcome.hasFailed()) {
+      if (access.hasMorePieces()) {
+        heldBack.remove(access);
+      }
+      unfinished.remove(access);
       windows.leave(access);
       settle(access, outcome);
-      release();
-      settleFlushes();
     }
+    release();
+    settleFlushes();
   }
 
   void fail(RuntimeException cause) {
@@ -152,6 +172,7 @@ public final class Origin {
     // A target may refuse a write before all of it has left.
     access.request.withdraw();
     access.into = Span.EMPTY;
+    access.operands = Span.EMPTY;
     if (outcome.hasFailed()) {
       failed.removeIf(Promise::isObserved);
       if (failed.size() < MAX_UNSEEN_FAILURES) {

@@ -3,8 +3,10 @@ package io.muster.test.deadlock;
 import io.muster.Barrier;
 import io.muster.Communicator;
 import io.muster.DeadlockException;
+import io.muster.Exchange;
 import io.muster.Job;
 import io.muster.Op;
+import io.muster.SharedFiles;
 import io.muster.Slice;
 import io.muster.Window;
 import io.muster.bootstrap.Muster;
@@ -29,6 +31,9 @@ public enum Deadlock {
   COLLECTIVE_LEFT,
   BARRIER_SHORT,
   CROSSED_LOCKS,
+  HALO_SKIPPED,
+  EXCHANGE_UNANSWERED,
+  FILE_SKIPPED,
   SENDER_RETURNED;
 
   private void enter(Communicator world) {
@@ -60,6 +65,20 @@ public enum Deadlock {
       case BARRIER_SHORT -> {
         Barrier<Void> barrier = world.newBarrier(5);
         barrier.arriveAndAwait(null);
+      }
+      case HALO_SKIPPED -> {
+        Exchange halo =
+            world.grid(new int[1], new boolean[1]).halo(Slice.of(new int[3]), new int[] {3}, 1);
+        if (me != 3) {
+          halo.run();
+        }
+      }
+      case EXCHANGE_UNANSWERED ->
+          world.newExchange().send(word, me ^ 1, 3).receive(word, me ^ 1, 4).build().run();
+      case FILE_SKIPPED -> {
+        if (me != 3) {
+          SharedFiles.write(world, Path.of("never"), word);
+        }
       }
       case CROSSED_LOCKS -> {
         Window window = world.newWindow();

@@ -96,6 +96,16 @@ class DeadlockTest {
         .containsOnlyOnce("cycle: rank 0 -> 1 -> 0");
   }
 
+  @Test
+  void halosExchangesAndFilesShowWhomTheyWaitFor() throws IOException {
+    assertThat(report(Deadlock.HALO_SKIPPED, 2))
+        .containsPattern("rank 2 on .* in halo.*, for rank 3");
+    assertThat(report(Deadlock.EXCHANGE_UNANSWERED, 0, 1, 2, 3))
+        .containsPattern("rank 0 on .* in receive.*tag 4. in an exchange.*, for rank 1")
+        .containsPattern("rank 0 has not received: .*tag 3");
+    assertThat(report(Deadlock.FILE_SKIPPED, 0, 1, 2)).contains("needed, but returned: rank 3");
+  }
+
   /** Checks that exactly these ranks were caught, all with one report that has each one's line. */
   private static String report(Deadlock deadlock, Integer... caught) throws IOException {
     assertThat(IntStream.range(0, 4).filter(r -> Files.exists(folder.resolve(deadlock + "-" + r))))

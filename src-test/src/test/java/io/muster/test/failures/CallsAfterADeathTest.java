@@ -15,6 +15,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.muster.Barrier;
 import io.muster.Communicator;
 import io.muster.Event;
+import io.muster.Exchange;
+import io.muster.Grid;
 import io.muster.JobFailedException;
 import io.muster.Op;
 import io.muster.Rank;
@@ -135,6 +137,43 @@ class CallsAfterADeathTest {
                   () -> world.allReduceObject("", String::concat));
           calls.forEach(call -> assertNeeds(3, call::run));
           assertThat(others.allReduce(1, Op.SUM)).isEqualTo(3);
+        });
+  }
+
+  @InOneNodeAndTwo
+  void halosFailEverywhereAndBuiltExchangesWhereTheyNeedTheDeadRank(Link link) {
+    play(
+        link,
+        rank -> {
+          Communicator world = rank.world();
+          Grid line = world.grid(new int[1], new boolean[1]);
+          Exchange halo = line.halo(Slice.of(new int[3]), new int[] {3}, 1);
+          Exchange withAll =
+              world
+                  .newExchange()
+                  .receive(word(), 3, 1)
+                  .receive(word(), 0, NEVER)
+                  .send(Slice.of(new byte[1 << 20]), 1, NEVER)
+                  .build();
+          List<Event<?>> pending =
+              List.of(
+                  withAll.start(),
+                  world.sendSynchronousAsync(word(), 3, 2),
+                  world.receiveArrayAsync(int[].class, 3, 3));
+          Event<?> ghosts = world.rank() == 2 ? halo.start() : pending.get(0);
+          kill(rank, 3);
+          pending.forEach(event -> assertNeeds(3, event::await));
+          assertNeeds(3, ghosts::await);
+          assertNeeds(3, withAll::run);
+          assertNeeds(3, halo::run);
+          assertNeeds(3, () -> line.sub(true));
+          int me = world.rank();
+          world
+              .newExchange()
+              .send(word(), (me + 1) % 3, 4)
+              .receive(word(), (me + 2) % 3, 4)
+              .build()
+              .run();
         });
   }
 

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
 import io.muster.Communicator;
+import io.muster.Exchange;
+import io.muster.Grid;
 import io.muster.Op;
 import io.muster.Slice;
 import io.muster.test.LocalJob;
@@ -61,6 +63,37 @@ class AllocationTest {
                   world.allReduce(1L, Op.SUM);
                   world.allReduce(1.0, Op.MAX);
                 });
+          });
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"IN_JVM", "SHARED_MEMORY", "TCP"})
+  void exchangesAllocateNothingWithSmallFacesOrLargeEvenIfANeighbourIsAhead(Link link) {
+    try (LocalJob job = LocalJob.start(link, 1, 1)) {
+      job.run(
+          rank -> {
+            Communicator world = rank.world();
+            int peer = 1 - world.rank();
+            Grid grid = world.grid(new int[3], new boolean[] {true, true, true});
+            for (int edge : new int[] {8, 34, 130}) {
+              int[] sizes = {4, edge, edge};
+              Slice cells = Slice.of(new double[4 * edge * edge]);
+              Slice face = cells.box(sizes, new int[] {1, 1, 1}, new int[] {1, edge - 2, edge - 2});
+              Exchange halo = grid.halo(cells, sizes, 1);
+              Exchange swap =
+                  world.newExchange().send(face, peer, 0).receive(face, peer, 0).build();
+              for (Exchange exchange : List.of(halo, swap)) {
+                assertAllocatesNothing(
+                    world,
+                    "an exchange of faces of " + edge,
+                    20,
+                    () -> {
+                      LockSupport.parkNanos(world.rank() * 100_000L);
+                      exchange.run();
+                    });
+              }
+            }
           });
     }
   }

@@ -1,0 +1,126 @@
+package io.muster.runtime.grid;
+
+import io.muster.runtime.collective.Schedule;
+import io.muster.runtime.data.Boxes;
+import io.muster.runtime.data.Span;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * One rank's part in a halo exchange. It goes one dimension at a time, and a face takes along the
+ * ghost cells that earlier dimensions have filled, so edges and corners need no messages of their
+ * own. The last dimension comes first: its faces are single elements a stride apart, and so should
+ * be the smallest, while the first dimension's are then one run each.
+ */
+public final class HaloPlan {
+  private static final int ELEMENTS_A_TURN = 256;
+
+  private final Span array;
+  private final int[] sizes;
+  private final int width;
+  private final int[] place;
+  private final Axis[] axes;
+  private final List<Step> steps = new ArrayList<>();
+  private final List<Span> received = new ArrayList<>();
+
+  private record Copy(Span from, Span into) {}
+
+  private interface Step {
+    void addTo(Schedule schedule);
+  }
+
+  /**
+   * Throws {@link io.muster.MismatchException} unless the blocks, one for each rank, fit together.
+   */
+  public HaloPlan(Topology topology, int rank, Span array, List<HaloBlock> blocks) {
+    HaloBlock.checkFit(topology, blocks);
+    this.array = array;
+    this.sizes = blocks.get(rank).sizes();
+    this.width = blocks.get(rank).width();
+    this.place = topology.coordinates(rank);
+    this.axes = new Axis[sizes.length];
+    int[] dimensions = topology.dimensions();
+    int[][] lines = new int[sizes.length][];
+    for (int d = 0; d < sizes.length; d++) {
+      lines[d] = new int[dimensions[d]];
+      int[] lengths = new int[dimensions[d]];
+      for (int other = 0; other < lengths.length; other++) {
+        lines[d][other] = topology.neighbor(rank, d, other - place[d]);
+        lengths[other] = blocks.get(lines[d][other]).sizes()[d] - 2 * width;
+      }
+      axes[d] = new Axis(lengths, width, topology.isPeriodic(d));
+    }
+    for (int d = sizes.length - 1; d >= 0; d--) {
+      plan(d, lines[d]);
+    }
+  }
+
+  /** Sender and receiver list the segments between them in the same order, which matches them. */
+  private void plan(int d, int[] line) {
+    List<Copy> copies = new ArrayList<>();
+    for (Axis.Segment segment : axes[d].ghostsOf(place[d])) {
+      Span into = slab(d, segment.to(), segment.length());
+      int owner = line[segment.owner()];
+      if (segment.owner() == place[d]) {
+        Span from = slab(d, segment.from(), segment.length());
+        copies.add(new Copy(from, into));
+      } else if (into.length() > 0) {
+        steps.add(s -> s.receive(owner, into, 0, into.length()));
+        received.add(into);
+      }
+    }
+    for (int other = 0; other < line.length; other++) {
+      int peer = line[other];
+      for (Axis.Segment segment : axes[d].ghostsOf(other)) {
+        if (segment.owner() == place[d] && other != place[d]) {
+          Span from = slab(d, segment.from(), segment.length());
+          if (from.length() > 0) {
+            steps.add(s -> s.send(peer, from, 0, from.length()));
+          }
+        }
+      }
+    }
+    planCopies(copies, d == sizes.length - 1);
+    steps.add(Schedule::await);
+  }
+
+  /**
+   * The two faces across the last dimension share their cache lines and pages, so their copies take
+   * turns, and each line is fetched once.
+   */
+  private void planCopies(List<Copy> copies, boolean byTurns) {
+    long longest = copies.stream().mapToInt(copy -> copy.from().length()).max().orElse(0);
+    long turns = byTurns ? 1 + longest / ELEMENTS_A_TURN : 1;
+    for (long turn = 0; turn < turns; turn++) {
+      for (Copy copy : copies) {
+        int start = (int) (copy.from().length() * turn / turns);
+        int end = (int) (copy.from().length() * (turn + 1) / turns);
+        steps.add(s -> s.copy(copy.from(), start, copy.into(), start, end - start));
+      }
+    }
+  }
+
+  /** Returns some layers across one dimension, as wide as is filled by then. */
+  private Span slab(int across, int start, int length) {
+    int[] starts = new int[sizes.length];
+    int[] lengths = new int[sizes.length];
+    for (int d = 0; d < sizes.length; d++) {
+      int before = d > across ? axes[d].ghostsBefore(place[d]) : 0;
+      int after = d > across ? axes[d].ghostsAfter(place[d]) : 0;
+      starts[d] = d == across ? start : width - before;
+      lengths[d] = d == across ? length : before + axes[d].length(place[d]) + after;
+    }
+    return Boxes.cut(array, sizes, starts, lengths);
+  }
+
+  /** Returns where each message of a run goes. */
+  public List<Span> received() {
+    return received;
+  }
+
+  public void writeTo(Schedule schedule) {
+    for (int i = 0; i < steps.size(); i++) {
+      steps.get(i).addTo(schedule);
+    }
+  }
+}
