@@ -1,9 +1,9 @@
 package io.muster.examples;
 
-import static io.muster.Communicator.NO_RANK;
-
 import io.muster.Barrier;
 import io.muster.Communicator;
+import io.muster.Exchange;
+import io.muster.Grid;
 import io.muster.Op;
 import io.muster.Program;
 import io.muster.Rank;
@@ -59,10 +59,12 @@ public record Jacobi(int unknowns, PrintStream out) implements Program {
     double[] x = new double[mine.length() + 2];
 
     long sweeps = 0;
-    try (Barrier<Double> change = world.newBarrier(world.size(), 0.0, Math::max)) {
+    try (Grid line = world.grid(new int[1], new boolean[1]);
+        Exchange ends = line.halo(Slice.of(x), new int[] {x.length}, 1);
+        Barrier<Double> change = world.newBarrier(world.size(), 0.0, Math::max)) {
       boolean converged = false;
       for (; !converged; sweeps++) {
-        exchangeEnds(world, x);
+        ends.run();
         change.arrive(sweeps, sweep(x, b));
         if (sweeps > 0) {
           converged = change.result(sweeps - 1).await() < TOLERANCE;
@@ -85,14 +87,6 @@ public record Jacobi(int unknowns, PrintStream out) implements Program {
   /** The answer from which the right-hand side is made. */
   private double solution(int i) {
     return i < 0 || i >= unknowns ? 0 : Math.cos(i / 100.0);
-  }
-
-  private static void exchangeEnds(Communicator world, double[] x) {
-    int left = world.rank() > 0 ? world.rank() - 1 : NO_RANK;
-    int right = world.rank() < world.size() - 1 ? world.rank() + 1 : NO_RANK;
-    int last = x.length - 1;
-    world.sendReceive(Slice.of(x, 1, 1), left, Slice.of(x, last, 1), right, 0);
-    world.sendReceive(Slice.of(x, last - 1, 1), right, Slice.of(x, 0, 1), left, 0);
   }
 
   /** Replaces every unknown, from its neighbours' old values, and returns the largest change. */

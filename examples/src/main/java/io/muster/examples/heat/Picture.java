@@ -13,22 +13,21 @@ import javax.imageio.ImageIO;
 
 /** Draws the plate, a pixel a cell. */
 final class Picture {
-  private static final int TAG = 1;
 
   private Picture() {}
 
   /** Collective: rank 0 receives each strip straight into its columns, and writes the PNG. */
   static void write(Communicator world, Strip strip, Path file) throws IOException {
     if (world.rank() != 0) {
-      world.send(strip.interior(), 0, TAG);
+      world.gather(strip.interior(), null, 0, null);
       return;
     }
     int size = strip.rows();
     double[] plate = new double[size * size];
-    world.sendReceive(strip.interior(), 0, view(plate, size, strip.columns()), 0, TAG);
-    for (int rank = 1; rank < world.size(); rank++) {
-      world.receive(view(plate, size, Block.of(size, rank, world.size())), rank, TAG);
-    }
+    Slice[] strips = new Slice[world.size()];
+    Arrays.setAll(strips, rank -> view(plate, size, Block.of(size, rank, world.size())));
+    int[] counts = Arrays.stream(strips).mapToInt(each -> (int) each.length()).toArray();
+    world.gather(strip.interior(), Slice.concat(strips), 0, counts);
 
     double hottest = Math.max(Double.MIN_NORMAL, Arrays.stream(plate).max().orElseThrow());
     BufferedImage image = new BufferedImage(size, size, BufferedImage.TYPE_INT_RGB);
@@ -41,8 +40,11 @@ final class Picture {
   }
 
   private static Slice view(double[] plate, int size, Block columns) {
-    return Slice.of(plate, columns.start(), plate.length - columns.start())
-        .strided(size, columns.length(), size);
+    return Slice.of(plate)
+        .box(
+            new int[] {size, size},
+            new int[] {0, columns.start()},
+            new int[] {size, columns.length()});
   }
 
   /** Goes from black at 0 through red and yellow to white at 1. */

@@ -37,8 +37,8 @@ record Strip(int rows, Block columns, double[] cells) {
     int left = world.rank() > 0 ? world.rank() - 1 : NO_RANK;
     int right = world.rank() < world.size() - 1 ? world.rank() + 1 : NO_RANK;
     int width = columns.length();
-    world.sendReceive(column(0), left, column(width), right, 0);
-    world.sendReceive(column(width - 1), right, column(-1), left, 0);
+    world.sendReceive(view(0, 1), left, view(width, 1), right, 0);
+    world.sendReceive(view(width - 1, 1), right, view(-1, 1), left, 0);
 
     // The old values of the row being replaced and of the one above it.
     double[] above = new double[stride()];
@@ -59,7 +59,7 @@ record Strip(int rows, Block columns, double[] cells) {
 
   /** Views the cells without the border. */
   Slice interior() {
-    return from(index(0, 0)).strided(rows, columns.length(), stride());
+    return view(0, columns.length());
   }
 
   /**
@@ -82,12 +82,9 @@ record Strip(int rows, Block columns, double[] cells) {
     return product ^ (product >>> 29);
   }
 
-  private Slice column(int column) {
-    return from(index(0, column)).strided(rows, 1, stride());
-  }
-
-  private Slice from(int index) {
-    return Slice.of(cells, index, cells.length - index);
+  private Slice view(int column, int width) {
+    int[] sizes = {rows + 2, stride()};
+    return Slice.of(cells).box(sizes, new int[] {1, column + 1}, new int[] {rows, width});
   }
 
   private int index(int row, int column) {
