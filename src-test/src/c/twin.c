@@ -4,7 +4,8 @@
  *
  *   twin MEASURE_MS MAX_WARMUP_MS CASE...
  *
- * A case is barrier, roundtrip:BYTES or allreduce:BYTES.
+ * A case is barrier, or NAME:BYTES for roundtrip, allreduce, halo, write, write-interleaved or
+ * write-unsynced. Only this side has the last.
  */
 #include <limits.h>
 #include <mpi.h>
@@ -12,6 +13,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+
+#include "grid_cases.h"
 
 enum {
   BATCH_NANOS = 5000,
@@ -114,14 +117,7 @@ static int ascending(const void *a, const void *b) {
   return (x > y) - (x < y);
 }
 
-static void measure(const char *name, int bytes, call operation, double factor) {
-  length = bytes / sizeof(double);
-  out = malloc(bytes + 1);
-  in = malloc(bytes + 1);
-  if (!out || !in) fail("out of memory", name);
-  for (int i = 0; i < length; i++) out[i] = (rank + 1.0) * (i + 1.0);
-
-  check(name, operation, factor);
+static void measure(const char *name, int bytes, call operation) {
   pace fixed = warm_up(operation);
   int count = 0;
   for (nanos spent = 0; (spent < measure_nanos || count < MIN_SAMPLES) && count < MAX_SAMPLES;) {
@@ -129,7 +125,6 @@ static void measure(const char *name, int bytes, call operation, double factor) 
     spent += run_round(operation, fixed.batch, count, count + more);
     count += more;
   }
-  check(name, operation, factor);
 
   qsort(samples, count, sizeof *samples, ascending);
   double figures[] = {(samples[(count - 1) / 2] + samples[count / 2]) / 2.0,
@@ -139,8 +134,35 @@ static void measure(const char *name, int bytes, call operation, double factor) 
     printf("%s,%d,%d,%.4f,%.4f,,%d,%d\n", name, bytes, ranks, figures[0] / fixed.batch / 1e3,
            figures[1] / fixed.batch / 1e3, count, fixed.batch);
   }
+}
+
+static void measure_messages(const char *name, int bytes, call operation, double factor) {
+  length = bytes / sizeof(double);
+  out = malloc(bytes + 1);
+  in = malloc(bytes + 1);
+  if (!out || !in) fail("out of memory", name);
+  for (int i = 0; i < length; i++) out[i] = (rank + 1.0) * (i + 1.0);
+
+  check(name, operation, factor);
+  measure(name, bytes, operation);
+  check(name, operation, factor);
   free(out);
   free(in);
+}
+
+static void measure_halo(int bytes) {
+  if (!plan_halo(bytes)) fail("out of memory", "halo");
+  if (!halo_is_right()) fail("wrong data", "halo");
+  measure("halo", bytes, exchange_halo);
+  if (!halo_is_right()) fail("wrong data", "halo");
+  free_halo();
+}
+
+static void measure_write(const char *name, int bytes, int along, call operation) {
+  if (!plan_write(bytes, along)) fail("out of memory", name);
+  measure(name, bytes, operation);
+  if (!file_is_right()) fail("wrong data", name);
+  free_write();
 }
 
 int main(int argc, char **argv) {
@@ -155,11 +177,19 @@ int main(int argc, char **argv) {
   for (int i = 3; i < argc; i++) {
     int bytes = 0;
     if (strcmp(argv[i], "barrier") == 0) {
-      measure("barrier", 0, barrier, 0);
+      measure_messages("barrier", 0, barrier, 0);
     } else if (sscanf(argv[i], "roundtrip:%d", &bytes) == 1 && bytes > 0) {
-      measure("roundtrip", bytes, round_trip, rank <= 1);
+      measure_messages("roundtrip", bytes, round_trip, rank <= 1);
     } else if (sscanf(argv[i], "allreduce:%d", &bytes) == 1 && bytes > 0) {
-      measure("allreduce", bytes, all_reduce, ranks * (ranks + 1.0) / 2);
+      measure_messages("allreduce", bytes, all_reduce, ranks * (ranks + 1.0) / 2);
+    } else if (sscanf(argv[i], "halo:%d", &bytes) == 1 && bytes >= 8) {
+      measure_halo(bytes);
+    } else if (sscanf(argv[i], "write:%d", &bytes) == 1 && bytes >= 8) {
+      measure_write("write", bytes, 0, write_and_replace);
+    } else if (sscanf(argv[i], "write-interleaved:%d", &bytes) == 1 && bytes >= 8) {
+      measure_write("write-interleaved", bytes, 2, write_and_replace);
+    } else if (sscanf(argv[i], "write-unsynced:%d", &bytes) == 1 && bytes >= 8) {
+      measure_write("write-unsynced", bytes, 0, write_in_place);
     } else {
       fail("unknown case", argv[i]);
     }

@@ -20,6 +20,7 @@ record Benchmark(
   private static final String COLLECTIVES = "collectives";
   private static final String WINDOWS = "windows";
   private static final String TASKS = "tasks";
+  private static final String GRIDS = "grids";
 
   static final List<Benchmark> ALL =
       List.of(
@@ -47,6 +48,10 @@ record Benchmark(
           new Benchmark("accumulate", WINDOWS, true, WindowBench::accumulate),
           unsized("fetch-and-op", WINDOWS, WindowBench::fetchAndOp),
           unsized("lock", WINDOWS, WindowBench::lock),
+          new Benchmark("halo", GRIDS, true, GridBench::halo),
+          new Benchmark("write", GRIDS, true, (world, n) -> GridBench.write(world, n, 0)),
+          new Benchmark(
+              "write-interleaved", GRIDS, true, (world, n) -> GridBench.write(world, n, 2)),
           unsized("task", TASKS, TaskBench::roundTrip),
           unsized("reduction-barrier", TASKS, TaskBench::generation));
 

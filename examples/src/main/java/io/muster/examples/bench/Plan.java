@@ -40,6 +40,7 @@ record Plan(
                      allgather, alltoall, reduce-scatter, scan, exclusive-scan
         windows      get, put, accumulate, fetch-and-op, lock
         tasks        task (a remote round trip), reduction-barrier (one generation)
+        grids        halo, write, write-interleaved (a cube of that size on each rank; only if named)
         recovery     repair, shrink (from a kill to the first barrier after it; needs -n 4)
 
       Example: muster bench --link tcp --only roundtrip,allreduce:8MiB --svg tcp.svg

@@ -37,7 +37,13 @@ class BenchTest {
     Path csv = folder.resolve("bench.csv");
     Path svg = folder.resolve("bench.svg");
     Plan plan =
-        plan("--sizes=8,80KiB", "--time=1ms", "--warmup=1ms", "--csv=" + csv, "--svg=" + svg);
+        plan(
+            "--only=messages,collectives,windows,tasks,grids",
+            "--sizes=8,80KiB",
+            "--time=1ms",
+            "--warmup=1ms",
+            "--csv=" + csv,
+            "--svg=" + svg);
     int cases = plan.cases().size();
 
     List<String> table = bench(3, plan);

@@ -40,6 +40,8 @@ public final class Compare {
     groups.put("shm", warm::sharedMemory);
     groups.put("tcp", warm::tcp);
     groups.put("oversubscribed", warm::oversubscribed);
+    groups.put("halo", warm::halos);
+    groups.put("files", warm::files);
     groups.put("pekko", warm::pekko);
     groups.put("matching", warm::matching);
     groups.put("shrink", recovery::shrink);

@@ -31,6 +31,7 @@ record Options(
             timeline         the round trip by tenths of a second from a program's start
             shm, tcp         warm round trips, barrier and allreduce on two ranks, beside Open MPI
             oversubscribed   barrier and allreduce on twice as many ranks as cores
+            halo, files      a 3-D halo exchange and a write of 256 MiB on two ranks, beside Open MPI
             pekko            a task and a reduction barrier, beside a plain Pekko round trip
             matching         a round trip beside long queues, and allocation
             shrink, repair   from a kill to the new communicator, beside ULFM
@@ -47,7 +48,7 @@ record Options(
       """;
 
   private static final String ALL =
-      "programs,one-jvm,timeline,shm,tcp,oversubscribed,pekko,matching,recovery,idle";
+      "programs,one-jvm,timeline,shm,tcp,oversubscribed,halo,files,pekko,matching,recovery,idle";
 
   private static final Map<String, List<String>> SETS =
       Map.of(

@@ -61,6 +61,35 @@ final class WarmTrials {
     besideTwin(targets, 2 * cores, "auto", OpenMpi.SHARED_MEMORY);
   }
 
+  /** A block of 256 KiB is 32 doubles along each edge, and one of 16 MiB is 128. */
+  void halos() throws IOException, InterruptedException {
+    Map<String, Target> targets = new LinkedHashMap<>();
+    targets.put("halo:262144", micros("3-D halo, 32³ a rank", 1.0));
+    targets.put("halo:16777216", micros("3-D halo, 128³ a rank", 1.0));
+    besideTwin(targets, 2, "auto", OpenMpi.SHARED_MEMORY);
+  }
+
+  /** Muster's file is on the disk when the call returns, so the twin's is timed both ways. */
+  void files() throws IOException, InterruptedException {
+    String slabs = "write:134217728";
+    String rows = "write-interleaved:134217728";
+    String unsynced = "write-unsynced:134217728";
+    Figures ours = bench(List.of(slabs, rows), "-n", "2", "-J-Xmx1g");
+    Figures theirs = twin(List.of(slabs, rows, unsynced), 2, OpenMpi.SHARED_MEMORY);
+    board.add(
+        micros("write 256 MiB in two slabs", 1.0),
+        ours.medianMicros(slabs),
+        theirs.medianMicros(slabs));
+    board.add(
+        micros("write 256 MiB in alternating rows", 1.0),
+        ours.medianMicros(rows),
+        theirs.medianMicros(rows));
+    board.add(
+        Target.ratio("write 256 MiB in two slabs", MICROS, "Open MPI, not synced", Target.NONE),
+        ours.medianMicros(slabs),
+        theirs.medianMicros(unsynced));
+  }
+
   void pekko() throws IOException, InterruptedException {
     Figures ours = bench(List.of("task", "reduction-barrier"), "-n", "2");
     double theirs = PekkoPingPong.medianMicros();
@@ -95,13 +124,17 @@ final class WarmTrials {
   private void besideTwin(Map<String, Target> targets, int ranks, String link, String transports)
       throws IOException, InterruptedException {
     List<String> cases = List.copyOf(targets.keySet());
-    List<String> arguments =
-        Stream.concat(Stream.of(MEASURE_MILLIS, MAX_WARM_UP_MILLIS), cases.stream()).toList();
-    List<String> twin = mpi.command(ranks, transports, List.of(), "twin", arguments);
     Figures ours = bench(cases, "-n", String.valueOf(ranks), "--link", link);
-    Figures theirs = new Figures(Child.run(twin));
+    Figures theirs = twin(cases, ranks, transports);
     targets.forEach(
         (name, target) -> board.add(target, ours.medianMicros(name), theirs.medianMicros(name)));
+  }
+
+  private Figures twin(List<String> cases, int ranks, String transports)
+      throws IOException, InterruptedException {
+    List<String> arguments =
+        Stream.concat(Stream.of(MEASURE_MILLIS, MAX_WARM_UP_MILLIS), cases.stream()).toList();
+    return new Figures(Child.run(mpi.command(ranks, transports, List.of(), "twin", arguments)));
   }
 
   private Figures bench(List<String> cases, String... options)
