@@ -34,4 +34,16 @@ public interface Counters {
 
   /** Local: returns the shrinks, spawns and repairs completed, summed over this JVM's ranks. */
   long recoveries();
+
+  /** Local: returns the calls that this JVM began and that have ended, in any way. */
+  long calls();
+
+  /** Local: returns how many of those calls failed or were stopped. */
+  long failedCalls();
+
+  /** Local: returns the time that those calls took, in nanoseconds. */
+  long callNanos();
+
+  /** Local: returns the runs and calls that now count against {@code muster.max-calls}. */
+  long activeCalls();
 }

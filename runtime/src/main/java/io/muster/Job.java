@@ -1,6 +1,9 @@
 package io.muster;
 
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /** This JVM's part in a job that stays warm between runs. Thread-safe. */
 public interface Job extends AutoCloseable {
@@ -12,8 +15,8 @@ public interface Job extends AutoCloseable {
    * @throws JobFailedException if a rank threw, or died and no survivor handled its death; the job
    *     stays usable
    * @throws WaitInterruptedException if interrupted; the run goes on
-   * @throws IllegalStateException if this JVM has left the job, or has too many runs and calls
-   *     under way
+   * @throws IllegalStateException if this JVM has left the job
+   * @throws JobBusyException if {@code muster.max-calls} of its runs and calls are under way
    */
   void run(Program program);
 
@@ -26,16 +29,84 @@ public interface Job extends AutoCloseable {
    *     cannot travel
    * @throws JobFailedException if a rank threw, or died and no survivor handled its death; the job
    *     stays usable
-   * @throws WaitInterruptedException if interrupted; the call goes on
-   * @throws IllegalStateException if this JVM has left the job, or has too many runs and calls
-   *     under way
+   * @throws WaitInterruptedException if interrupted, which stops the call as {@link #callAsync}
+   *     describes
+   * @throws IllegalStateException if this JVM has left the job
+   * @throws JobBusyException if {@code muster.max-calls} of its runs and calls are under way
    */
   <T> List<T> call(Task<T> task);
 
   /**
-   * Local: describes what every rank of the job is doing, as {@code muster status} does. A JVM that
-   * does not answer within two seconds is shown as such. An interrupt ends that wait early, keeps
-   * the flag and throws nothing.
+   * Local: {@link #call(Task)} with a time limit, and otherwise the same. A limit of zero or less
+   * has passed already, so no call begins.
+   *
+   * @throws WaitTimeoutException at the limit, having stopped the call as {@link #callAsync}
+   *     describes
+   */
+  <T> List<T> call(Task<T> task, Duration deadline);
+
+  /**
+   * Local: begins a {@link #call(Task)}, and returns at once. What the task captures is free on
+   * return. The future fails with {@link JobFailedException} if a rank threw, or died and no
+   * survivor handled its death. Its dependents run on a thread that holds up nothing else.
+   *
+   * <p>Cancelling the future, or completing it from outside as {@link CompletableFuture#orTimeout}
+   * does, stops the call: on every rank its communicators are revoked for good, its queued tasks
+   * are dropped and its threads are interrupted. It counts as under way until they have returned.
+   * Cancelling a future derived from this one does not stop the call.
+   *
+   * @throws IllegalArgumentException if the task captures anything that cannot travel
+   * @throws IllegalStateException if this JVM has left the job
+   * @throws JobBusyException if {@code muster.max-calls} of its runs and calls are under way
+   */
+  <T> CompletableFuture<List<T>> callAsync(Task<T> task);
+
+  /**
+   * Local: returns the live JVMs that take part in calls, by lowest rank id, as this one knows
+   * them. It is empty unless {@link #isRunning}. Throws nothing.
+   */
+  List<Member> members();
+
+  /** Local: tells whether this JVM is in the job: false once closed, failed or cut off. */
+  boolean isRunning();
+
+  /**
+   * Local: gives the listener the {@link #members} now, on this thread, and then after each change,
+   * in order, on a thread that holds up nothing else. Its last list is empty, and comes once this
+   * JVM is out of the job and has freed its ports. A listener that falls 1,024 lists behind misses
+   * the oldest. What it throws is logged, and it stays subscribed.
+   */
+  Subscription onChange(Consumer<List<Member>> listener);
+
+  /**
+   * One JVM of a job.
+   *
+   * @param address where the others reach it, as {@code host:port}; in a job that opens no port,
+   *     the host's name
+   * @param ranks the ids of its live ranks, ascending
+   * @param isSelf whether it is this JVM
+   * @param isReachable false while it is silent, and not yet declared dead
+   */
+  record Member(String address, List<Integer> ranks, boolean isSelf, boolean isReachable) {
+    /** Copies the list. */
+    public Member {
+      ranks = List.copyOf(ranks);
+    }
+  }
+
+  /** A listener's place in {@link #onChange}. */
+  interface Subscription extends AutoCloseable {
+    /**
+     * Local and idempotent: gives the listener no list but one already on its way. Throws nothing.
+     */
+    @Override
+    void close();
+  }
+
+  /**
+   * Local: describes what every rank of the job is doing, as {@code muster status} does, and names
+   * the ranks that are gone. A JVM that does not answer within two seconds is shown as such. An
+   * interrupt ends that wait early, keeps the flag and throws nothing.
    */
   String status();
 

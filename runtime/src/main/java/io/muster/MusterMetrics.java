@@ -1,6 +1,7 @@
 package io.muster;
 
 import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tag;
@@ -8,6 +9,7 @@ import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.BaseUnits;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +45,10 @@ public final class MusterMetrics implements MeterBinder {
     this.tags = Tags.of(Objects.requireNonNull(tags, "tags"));
   }
 
-  /** Local: registers a counter for each total, and a gauge for each queue. */
+  /**
+   * Local: registers a counter for each total, a gauge for each queue and for the members, and a
+   * timer for calls.
+   */
   @Override
   public void bindTo(MeterRegistry registry) {
     total(registry, "messages.sent", null, "Messages sent", Counters::messagesSent);
@@ -57,6 +62,29 @@ public final class MusterMetrics implements MeterBinder {
     queue(registry, "receives.pending", "Receives waiting", Counters::pendingReceives);
     queue(registry, "messages.unreceived", "Messages not received", Counters::unreceivedMessages);
     queue(registry, "tasks.pending", "Tasks and callbacks not finished", Counters::pendingTasks);
+    queue(registry, "calls.active", "Runs and calls under way", Counters::activeCalls);
+    total(
+        registry, "calls.failed", null, "Calls that failed or were stopped", Counters::failedCalls);
+    FunctionTimer.builder(
+            "muster.calls",
+            job,
+            j -> j.counters().calls(),
+            j -> (double) j.counters().callNanos(),
+            TimeUnit.NANOSECONDS)
+        .description("Calls that this JVM made")
+        .tags(tags)
+        .register(registry);
+    Gauge.builder("muster.members", job, j -> j.members().size())
+        .description("Live JVMs")
+        .tags(tags)
+        .register(registry);
+    Gauge.builder(
+            "muster.members.unreachable",
+            job,
+            j -> (double) j.members().stream().filter(m -> !m.isReachable()).count())
+        .description("Live JVMs that are silent")
+        .tags(tags)
+        .register(registry);
   }
 
   private void total(

@@ -26,6 +26,22 @@ public interface Rank {
   <T> T local(Class<T> key, Supplier<T> create);
 
   /**
+   * Local: returns what {@code Muster.Builder.provide} gave this JVM for a key, or else what {@link
+   * #local(Class, Supplier)} has created on this rank.
+   *
+   * @throws IllegalStateException if there is neither
+   */
+  default <T> T local(Class<T> key) {
+    return local(
+        key,
+        () -> {
+          throw new IllegalStateException(
+              "rank %d has no %s; give it to Muster.Builder.provide in every JVM, or pass local a supplier"
+                  .formatted(id(), key.getName()));
+        });
+  }
+
+  /**
    * Local: tells whether {@link Communicator#spawn} or {@link Communicator#repair} started this
    * rank in the current run.
    */

@@ -7,7 +7,9 @@ import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.muster.runtime.status.CounterValues;
 import java.lang.reflect.Proxy;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -34,7 +36,13 @@ class MusterMetricsTest {
                     meter -> meter.measure().iterator().next().getValue()));
 
     assertThat(values)
-        .hasSize(Counters.class.getMethods().length)
+        // The timer stands for two counters, and two gauges are the members'.
+        .hasSize(Counters.class.getMethods().length + 1)
+        .containsEntry("TIMER muster.calls", 20.0)
+        .containsEntry("COUNTER muster.calls.failed", 21.0)
+        .containsEntry("GAUGE muster.calls.active", 23.0)
+        .containsEntry("GAUGE muster.members", 2.0)
+        .containsEntry("GAUGE muster.members.unreachable", 1.0)
         .containsEntry("COUNTER muster.messages.sent", 10.0)
         .containsEntry("COUNTER muster.messages.received", 11.0)
         .containsEntry("COUNTER muster.payload.sent", 12.0)
@@ -45,6 +53,8 @@ class MusterMetricsTest {
         .containsEntry("GAUGE muster.tasks.pending", 17.0)
         .containsEntry("COUNTER muster.deaths", 18.0)
         .containsEntry("COUNTER muster.recoveries", 19.0);
+    assertThat(registry.get("muster.calls").functionTimer().totalTime(TimeUnit.NANOSECONDS))
+        .isEqualTo(22);
   }
 
   @Test
@@ -59,7 +69,9 @@ class MusterMetricsTest {
   }
 
   private static Counters from(long n) {
-    return new CounterValues(n, n + 1, n + 2, n + 3, n + 4, n + 5, n + 6, n + 7, n + 8, n + 9);
+    return new CounterValues(
+        n, n + 1, n + 2, n + 3, n + 4, n + 5, n + 6, n + 7, n + 8, n + 9, n + 10, n + 11, n + 12,
+        n + 13);
   }
 
   private static Job jobWith(Supplier<Counters> counters) {
@@ -67,6 +79,11 @@ class MusterMetricsTest {
         Proxy.newProxyInstance(
             Job.class.getClassLoader(),
             new Class<?>[] {Job.class},
-            (proxy, method, arguments) -> counters.get());
+            (proxy, method, arguments) ->
+                method.getName().equals("counters")
+                    ? counters.get()
+                    : List.of(
+                        new Job.Member("a:1", List.of(0), true, true),
+                        new Job.Member("b:1", List.of(1), false, false)));
   }
 }

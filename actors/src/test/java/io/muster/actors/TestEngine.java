@@ -146,6 +146,9 @@ public final class TestEngine implements EngineHost {
   public void retire(LocalRank localRank) {}
 
   @Override
+  public void interrupt(RankRun rankRun) {}
+
+  @Override
   public BarrierOwner startOwner(BarrierOwner.Spec spec) {
     throw new AssertionError("no rank runs here");
   }

@@ -60,6 +60,7 @@ public final class Muster {
     private final Map<String, String> settings = new LinkedHashMap<>();
     private final List<Registration> registrations = new ArrayList<>();
     private final List<Consumer<Kryo>> kryoSetups = new ArrayList<>();
+    private final Map<Class<?>, Object> provided = new HashMap<>();
     private int ranks = 1;
     private @Nullable Rendezvous rendezvous;
     private @Nullable Secret secret;
@@ -182,6 +183,16 @@ public final class Muster {
     }
 
     /**
+     * Local: hands this JVM's ranks a value, such as a bean of the service, which their programs
+     * and tasks get from {@link io.muster.Rank#local(Class)}. The ranks share it, so it must be
+     * thread-safe. It is never copied or closed. A later value for the key replaces this one.
+     */
+    public <T> Builder provide(Class<T> key, T value) {
+      provided.put(Objects.requireNonNull(key, "key"), Objects.requireNonNull(value, "value"));
+      return this;
+    }
+
+    /**
      * Collective: joins the job, runs a program on this JVM's ranks, and leaves. Every JVM of the
      * job calls it, and it returns once every rank has returned.
      *
@@ -285,7 +296,8 @@ public final class Muster {
       return new NodeOptions(
           checked,
           new ObjectCodec(registrations, kryoSetups, registeredOnly, loader, depth),
-          loader);
+          loader,
+          Map.copyOf(provided));
     }
 
     private static int checkCount(int count, String what) {

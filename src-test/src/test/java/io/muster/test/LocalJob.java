@@ -69,7 +69,16 @@ public final class LocalJob implements AutoCloseable {
       job.nodes.add(
           Node.start(
               new NodeSpec(
-                  jvm, ranks[jvm], "localhost", settings, codec, loader, peering, null, false)));
+                  jvm,
+                  ranks[jvm],
+                  "localhost",
+                  settings,
+                  codec,
+                  loader,
+                  Map.of(),
+                  peering,
+                  null,
+                  false)));
     }
     List<Contact> founders = job.nodes.stream().map(Node::contact).toList();
     job.nodes.forEach(node -> node.begin(founders));

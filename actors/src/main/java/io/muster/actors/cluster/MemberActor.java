@@ -61,6 +61,9 @@ public final class MemberActor {
     /** That member is out of the cluster for good. It may be said more than once. */
     void onRemoved(int member);
 
+    /** These do not answer now, and may yet again. Said whenever the set changes. */
+    default void onUnreachable(Set<Integer> members) {}
+
     /** The others have given this member up. Nothing follows. */
     void onShutOut();
   }
@@ -83,6 +86,7 @@ public final class MemberActor {
   private @Nullable Cluster cluster;
   private @Nullable Integer sponsor;
   private long stableMillis;
+  private Set<Integer> reported = Set.of();
 
   private MemberActor(
       ActorContext<Command> context,
@@ -265,6 +269,12 @@ public final class MemberActor {
    */
   private Behavior<Command> onTick() {
     probe(tickMillis);
+    Set<Integer> suspect = probes.silent(spec.silence().toMillis() / 3);
+    unreachable.stream().filter(this::isWatched).forEach(suspect::add);
+    if (!suspect.equals(reported)) {
+      reported = suspect;
+      listener.onUnreachable(suspect);
+    }
     Set<Integer> silent = probes.silent(tickMillis);
     stableMillis += tickMillis;
     if (stableMillis >= spec.silence().toMillis() / 5) {

@@ -63,6 +63,8 @@ public final class MembershipActor {
 
   private record Silent(Set<Integer> jvms) implements Command {}
 
+  private record Unreachable(Set<Integer> jvms) implements Command {}
+
   private record Drained(Death death, Audience audience) implements Command {}
 
   private record Tick() implements Command {}
@@ -153,6 +155,8 @@ public final class MembershipActor {
     } else if (command instanceof LinkDown down) {
       lookForExits();
       onSilence(down.overdue() ? Set.of(down.jvm()) : Set.of());
+    } else if (command instanceof Unreachable unreachable) {
+      driver.locked(() -> driver.engine().roster().setUnreachable(unreachable.jvms()));
     } else if (command instanceof Silent silent) {
       onSilence(silent.jvms());
     } else if (command instanceof Heard heard && quorumTimer != null) {
@@ -202,6 +206,11 @@ public final class MembershipActor {
     @Override
     public void onRemoved(int jvm) {
       membership.tell(new Dead(jvm, "was declared dead"));
+    }
+
+    @Override
+    public void onUnreachable(Set<Integer> jvms) {
+      membership.tell(new Unreachable(jvms));
     }
 
     @Override

@@ -149,6 +149,7 @@ public final class Node implements AutoCloseable {
 
           wiring.admit(self);
           founders.forEach(wiring::admit);
+          wiring.members.refresh();
         });
   }
 
@@ -238,6 +239,7 @@ public final class Node implements AutoCloseable {
   }
 
   private void stop(String why, boolean drain) {
+    wiring.members.onStopping();
     Future<?> drained =
         drain
             ? wiring.driver.lockedGet(() -> wiring.engine.runs().drain(why))
@@ -248,15 +250,29 @@ public final class Node implements AutoCloseable {
               () -> {
                 try {
                   await(drained, stopTimeout);
+                  if (drain) {
+                    reportPartDone();
+                  }
                   unwind(why);
                   stopped = true;
                   runCloseActions();
+                  wiring.members.end();
                   RecordCaches.displace();
                 } finally {
                   closed.complete(null);
                 }
               });
     }
+  }
+
+  /** From here on this JVM's death takes nothing from the job. */
+  private void reportPartDone() {
+    wiring.driver.locked(
+        () -> {
+          if (wiring.engine.runs().hasDoneItsPart()) {
+            wiring.onHandled(spec.jvm());
+          }
+        });
   }
 
   private void unwind(String why) {

@@ -6,6 +6,7 @@ import io.muster.JobFailedException;
 import io.muster.Program;
 import io.muster.Task;
 import io.muster.WaitInterruptedException;
+import io.muster.WaitTimeoutException;
 import io.muster.actors.spec.NodeSpec;
 import io.muster.runtime.codec.Fault;
 import io.muster.runtime.codec.Handles;
@@ -13,15 +14,20 @@ import io.muster.runtime.data.Pieces;
 import io.muster.runtime.event.Failure;
 import io.muster.runtime.event.Result;
 import io.muster.runtime.facade.Values;
+import io.muster.runtime.group.Member;
+import io.muster.runtime.run.Run;
 import io.muster.runtime.run.Run.Conclusion;
 import io.muster.runtime.run.StatusQueries;
 import io.muster.runtime.termination.RunVerdict;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -47,39 +53,114 @@ final class NodeJob implements Job {
   }
 
   @Override
-  @SuppressWarnings({"unchecked", "NullAway"}) // The task's results are of T, which may be null.
   public <T> List<T> call(Task<T> task) {
+    return await(begin(task), null);
+  }
+
+  @Override
+  public <T> List<T> call(Task<T> task, Duration deadline) {
     Objects.requireNonNull(task, "task");
-    Supplier<String> holder = () -> "JVM " + spec.jvm();
-    Result encoded = Result.of(Values.encode(spec.codec(), task, Handles.NONE, holder));
+    if (Objects.requireNonNull(deadline, "deadline").isNegative() || deadline.isZero()) {
+      throw new WaitTimeoutException("the call's deadline had passed before it began");
+    }
+    return await(begin(task), deadline);
+  }
+
+  @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // Neither action throws.
+  public <T> CompletableFuture<List<T>> callAsync(Task<T> task) {
+    Run call = begin(task);
+    CompletableFuture<List<T>> future = new CompletableFuture<>();
+    future.whenComplete((values, failure) -> stop(call));
+    // The conclusion comes under the lock, where neither serializers nor dependents may run.
+
+    call.conclusion().thenAcceptAsync(conclusion -> complete(future, conclusion), wiring.callbacks);
+    return future;
+  }
+
+  private <T> void complete(CompletableFuture<List<T>> future, Conclusion conclusion) {
+    try {
+      if (!future.isDone()) {
+        future.complete(valuesOf(conclusion));
+      }
+    } catch (RuntimeException | Error e) {
+      future.completeExceptionally(e);
+    }
+  }
+
+  private Run begin(Task<?> task) {
+    Objects.requireNonNull(task, "task");
+    Result encoded = Result.of(Values.encode(spec.codec(), task, Handles.NONE, this::name));
+    return open(() -> wiring.engine.runs().call(encoded));
+  }
+
+  private void stop(Run call) {
+    if (!call.conclusion().isDone()) {
+      wiring.driver.locked(
+          () -> {
+            wiring.driver.handOver();
+            wiring.engine.runs().stop(call);
+          });
+    }
+  }
+
+  private <T> List<T> await(Run call, @Nullable Duration deadline) {
+    long nanos = deadline == null ? Long.MAX_VALUE : TimeUnit.NANOSECONDS.convert(deadline);
+    try {
+      return valuesOf(
+          deadline == null
+              ? call.conclusion().get()
+              : call.conclusion().get(nanos, TimeUnit.NANOSECONDS));
+    } catch (TimeoutException e) {
+      stop(call);
+      throw new WaitTimeoutException(
+          "the call took over %d ms, and was stopped".formatted(nanos / 1_000_000), e);
+    } catch (InterruptedException e) {
+      stop(call);
+      Thread.currentThread().interrupt();
+      throw new WaitInterruptedException(
+          "interrupted while waiting for a call, which was stopped", e);
+    } catch (ExecutionException e) {
+      throw new JobFailedException("the call failed", e.getCause());
+    }
+  }
+
+  @SuppressWarnings({"unchecked", "NullAway"}) // The task's results are of T, which may be null.
+  private <T> List<T> valuesOf(Conclusion conclusion) {
     List<T> values = new ArrayList<>();
-    for (Result result : conclude(() -> wiring.engine.runs().call(encoded))) {
+    for (Result result : resultsOf(conclusion)) {
       Pieces value = result.valueOrThrow(spec.codec());
       values.add(
-          value == null ? null : (T) Values.decode(spec.codec(), value, Handles.NONE, holder));
+          value == null ? null : (T) Values.decode(spec.codec(), value, Handles.NONE, this::name));
     }
     return values;
   }
 
+  private String name() {
+    return "JVM " + spec.jvm();
+  }
+
+  private <R> R open(Supplier<R> opening) {
+    return wiring.driver.lockedGet(
+        () -> {
+          wiring.driver.handOver();
+          return opening.get();
+        });
+  }
+
   /** Opens a run, waits for its end, and throws if it failed. */
-  List<Result> conclude(Supplier<CompletableFuture<Conclusion>> open) {
-    Conclusion conclusion;
+  void conclude(Supplier<CompletableFuture<Conclusion>> opening) {
     try {
-      conclusion =
-          wiring
-              .driver
-              .lockedGet(
-                  () -> {
-                    wiring.driver.handOver();
-                    return open.get();
-                  })
-              .get();
+      resultsOf(open(opening).get());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new WaitInterruptedException("interrupted while waiting for a run, which goes on", e);
     } catch (ExecutionException e) {
       throw new JobFailedException("the run failed", e.getCause());
     }
+  }
+
+  private List<Result> resultsOf(Conclusion conclusion) {
     String failure = conclusion.end().failure();
     if (failure != null) {
       throw new JobFailedException(failure, causeOf(conclusion.end()));
@@ -109,6 +190,21 @@ final class NodeJob implements Job {
       Thread.currentThread().interrupt();
     }
     return wiring.driver.lockedGet(() -> statusQueries.finish(query));
+  }
+
+  @Override
+  public List<Member> members() {
+    return wiring.members.members();
+  }
+
+  @Override
+  public boolean isRunning() {
+    return wiring.members.isRunning();
+  }
+
+  @Override
+  public Subscription onChange(Consumer<List<Member>> listener) {
+    return wiring.members.subscribe(Objects.requireNonNull(listener, "listener"));
   }
 
   @Override

@@ -13,6 +13,7 @@ import io.muster.actors.spec.Contact;
 import io.muster.actors.spec.LauncherPort;
 import io.muster.actors.spec.Layer;
 import io.muster.actors.spec.NodeSpec;
+import io.muster.actors.system.ActorSystems;
 import io.muster.actors.threads.UserThreads;
 import io.muster.actors.threads.WorkerPool;
 import io.muster.actors.worker.Workers;
@@ -30,6 +31,7 @@ import io.muster.runtime.termination.OtherThreads;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -40,6 +42,8 @@ final class NodeWiring implements EngineHost {
   final Engine engine;
   final UserThreads threads;
   final Networks networks;
+  final Executor callbacks;
+  final MemberFeed members;
   final Layer<TransportActor.Command> transport;
 
   final Layer<MembershipActor.Command> membership;
@@ -48,19 +52,21 @@ final class NodeWiring implements EngineHost {
   final List<Layer<?>> layers;
 
   private final NodeSpec spec;
+  private final WorkerPool pool;
   private final BarrierOwners barriers;
   private final Layer<Ranks.Command> ranks;
-  private final Map<Integer, String> hosts = new ConcurrentHashMap<>();
+  private final Map<Integer, Contact> contacts = new ConcurrentHashMap<>();
 
   /** {@code fail} ends this JVM's part in the job, and may be called with or without the lock. */
   @SuppressWarnings("NullAway") // The parts only keep this wiring until it is whole.
   NodeWiring(
       NodeSpec spec, @Nullable ClusterMember member, BiConsumer<String, @Nullable Throwable> fail) {
     this.spec = spec;
-    WorkerPool pool = new WorkerPool(spec.settings(), spec.ranks());
+    pool = new WorkerPool(spec.settings(), spec.ranks());
     UserCodeRunner userCode = new UserCodeRunner(spec.codec(), this::crash);
     Tracer tracer = new Tracer(spec.tracing(), spec.jvm(), System::nanoTime);
     threads = new UserThreads(spec.classLoader());
+    callbacks = UserThreads.forCallbacks(spec.classLoader());
     driver =
         new ProgressEngine(
             pool,
@@ -75,6 +81,9 @@ final class NodeWiring implements EngineHost {
             spec.peering() == null ? null : spec.launcherPort(),
             tracer);
     driver.drive(engine);
+    engine.localRanks().provide(spec.provided());
+    members = new MemberFeed(engine, this::addressOf, callbacks, this::warn);
+    engine.roster().observe(members::refresh);
     networks = new Networks(spec, driver);
     transport = TransportActor.layer(driver, networks, this::onLinkDown);
     barriers = new BarrierOwners(driver, threads, driver::fail);
@@ -92,7 +101,7 @@ final class NodeWiring implements EngineHost {
 
   /** Call it under the lock. */
   void admit(Contact contact) {
-    hosts.put(contact.jvm(), contact.host());
+    contacts.put(contact.jvm(), contact);
     transport.tell(new TransportActor.Admit(contact));
   }
 
@@ -144,6 +153,15 @@ final class NodeWiring implements EngineHost {
   @Override
   public void retire(LocalRank localRank) {
     toRank(localRank.incarnation(), new RankActor.Drain());
+  }
+
+  @Override
+  public void interrupt(RankRun rankRun) {
+    Thread program = rankRun.thread();
+    if (program != null) {
+      program.interrupt();
+    }
+    pool.interrupt(rankRun);
   }
 
   @Override
@@ -212,6 +230,14 @@ final class NodeWiring implements EngineHost {
 
   @Override
   public String hostOf(int jvm) {
-    return hosts.getOrDefault(jvm, "a host not yet known");
+    Contact contact = contacts.get(jvm);
+    return contact == null ? "a host not yet known" : contact.host();
+  }
+
+  private String addressOf(int jvm) {
+    Contact contact = contacts.get(jvm);
+    return contact == null || contact.linkPort() == 0
+        ? hostOf(jvm)
+        : ActorSystems.bracketed(contact.address()) + ":" + contact.linkPort();
   }
 }

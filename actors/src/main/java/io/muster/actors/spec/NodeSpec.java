@@ -6,6 +6,7 @@ import io.muster.runtime.codec.ObjectCodec;
 import io.muster.runtime.settings.Setting;
 import io.muster.runtime.settings.Settings;
 import java.net.InetAddress;
+import java.util.Map;
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param ranks the ranks it founds the job with; 0 for a spare or a newcomer
  * @param host this host's name, for people
  * @param classLoader finds the program's classes, and is its threads' context class loader
+ * @param provided the local values that each rank begins with
  * @param peering null for a job in a single JVM, which opens no port
  * @param launcherPort null without a launcher
  * @param tracing whether to record events for {@link Node#drainTrace}
@@ -27,6 +29,7 @@ public record NodeSpec(
     Settings settings,
     ObjectCodec codec,
     ClassLoader classLoader,
+    Map<Class<?>, Object> provided,
     @Nullable Peering peering,
     @Nullable LauncherPort launcherPort,
     boolean tracing) {

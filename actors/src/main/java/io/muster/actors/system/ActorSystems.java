@@ -101,7 +101,8 @@ public final class ActorSystems {
         : text;
   }
 
-  static String bracketed(String address) {
+  /** Returns an address as it is written before a port. */
+  public static String bracketed(String address) {
     return address.contains(":") ? "[" + address + "]" : address;
   }
 }

@@ -2,7 +2,9 @@ package io.muster.actors.threads;
 
 import java.time.Duration;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -16,6 +18,12 @@ import org.jspecify.annotations.Nullable;
 public final class UserThreads extends Setup implements Executor {
   private static final int KEEP_ALIVE_SECONDS = 30;
 
+  private static final int PLATFORM_PROGRAMS = 64;
+
+  /** Before this release, a virtual thread that waits for the runtime's lock pins its carrier. */
+  private static final int FIRST_JDK_WITHOUT_PINNING = 24;
+
+  private final ClassLoader context;
   private final ThreadPoolExecutor pool;
 
   /** While {@link #divert} runs: its thread, and where that thread's submissions go. */
@@ -26,6 +34,7 @@ public final class UserThreads extends Setup implements Executor {
   private record Diversion(Thread thread, Executor target) {}
 
   public UserThreads(ClassLoader context) {
+    this.context = context;
     AtomicInteger count = new AtomicInteger();
     pool =
         new ThreadPoolExecutor(
@@ -42,6 +51,68 @@ public final class UserThreads extends Setup implements Executor {
               return thread;
             },
             new ThreadPoolExecutor.DiscardPolicy());
+  }
+
+  /**
+   * Returns threads for the dependents of futures and for listeners. They may outlive the job, so
+   * nothing shuts them down, and each ends after a second without work.
+   */
+  public static Executor forCallbacks(ClassLoader context) {
+    return new ThreadPoolExecutor(
+        0,
+        Integer.MAX_VALUE,
+        1,
+        TimeUnit.SECONDS,
+        new SynchronousQueue<>(),
+        body -> {
+          Thread thread = new Thread(null, body, "muster-callback", 0, false);
+          thread.setDaemon(true);
+          thread.setContextClassLoader(context);
+          return thread;
+        });
+  }
+
+  /**
+   * Returns threads for ranks' programs. The first few at a time are these, which poll the links
+   * best; any more are virtual, if the JDK's can wait for a monitor.
+   */
+  public Executor forPrograms(int ranks) {
+    if (Runtime.version().feature() < FIRST_JDK_WITHOUT_PINNING) {
+      return this;
+    }
+    Semaphore platform = new Semaphore(Math.max(PLATFORM_PROGRAMS, 2 * ranks));
+    return program -> {
+      if (platform.tryAcquire()) {
+        execute(
+            () -> {
+              try {
+                program.run();
+              } finally {
+                platform.release();
+              }
+            });
+      } else {
+        Thread thread = VirtualThreads.FACTORY.newThread(program);
+        thread.setContextClassLoader(context);
+        thread.start();
+      }
+    };
+  }
+
+  /** By reflection, since Muster is compiled for JDK 17. */
+  private static final class VirtualThreads {
+    static final ThreadFactory FACTORY = factory();
+
+    private static ThreadFactory factory() {
+      try {
+        Class<?> type = Class.forName("java.lang.Thread$Builder");
+        Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
+        type.getMethod("inheritInheritableThreadLocals", boolean.class).invoke(builder, false);
+        return (ThreadFactory) type.getMethod("factory").invoke(builder);
+      } catch (ReflectiveOperationException e) {
+        throw new IllegalStateException("this JDK has no virtual threads", e);
+      }
+    }
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.muster.actors.threads;
 
+import io.muster.runtime.event.Scope;
 import io.muster.runtime.event.Work;
 import io.muster.runtime.settings.Setting;
 import io.muster.runtime.settings.Settings;
@@ -154,6 +155,13 @@ public final class WorkerPool {
   /** Interrupts the work that is running, whose runs have ended without it. */
   public void interrupt() {
     busy.forEach(Thread::interrupt);
+  }
+
+  /** Interrupts the work that is running for one rank in one run. */
+  public void interrupt(Scope scope) {
+    busy.stream()
+        .filter(worker -> ((UserThread) worker).scope() == scope)
+        .forEach(Thread::interrupt);
   }
 
   private WorkQueue queueOf(@Nullable Work work) {

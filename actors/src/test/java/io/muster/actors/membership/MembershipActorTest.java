@@ -10,6 +10,7 @@ import io.muster.actors.spec.Layer;
 import io.muster.actors.spec.NodeSpec;
 import io.muster.runtime.group.Death;
 import java.util.List;
+import java.util.Map;
 import org.apache.pekko.actor.testkit.typed.javadsl.ActorTestKit;
 import org.apache.pekko.actor.testkit.typed.javadsl.TestProbe;
 import org.junit.jupiter.api.AfterEach;
@@ -32,7 +33,16 @@ class MembershipActorTest {
   private final Layer<MembershipActor.Command> membership =
       MembershipActor.layer(
           new NodeSpec(
-              0, 1, "host0", jvm.settings, null, getClass().getClassLoader(), null, null, false),
+              0,
+              1,
+              "host0",
+              jvm.settings,
+              null,
+              getClass().getClassLoader(),
+              Map.of(),
+              null,
+              null,
+              false),
           jvm.driver,
           transport.ref()::tell,
           null,

@@ -7,6 +7,7 @@ import io.muster.actors.node.Node;
 import io.muster.bootstrap.rendezvous.NodeOptions;
 import io.muster.runtime.settings.Settings;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A private job of two ranks that a spare runs while it waits. The code that starts a rank has then
@@ -17,7 +18,8 @@ final class WarmUpJob {
 
   static void run(NodeOptions nodeOptions, String host) {
     NodeOptions plain =
-        new NodeOptions(Settings.defaults(), nodeOptions.codec(), nodeOptions.classLoader());
+        new NodeOptions(
+            Settings.defaults(), nodeOptions.codec(), nodeOptions.classLoader(), Map.of());
     try (Node node = Node.start(plain.spec(0, 2, host, null, null, false))) {
       node.begin(List.of(node.contact()));
       node.job().run(WarmUpJob::play);

@@ -13,7 +13,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What the program has chosen for its node, before it knows its place in the job. */
-public record NodeOptions(Settings settings, ObjectCodec codec, ClassLoader classLoader) {
+public record NodeOptions(
+    Settings settings, ObjectCodec codec, ClassLoader classLoader, Map<Class<?>, Object> provided) {
   public static NodeOptions of(NodeOptionsSource builder, Map<String, String> overrides) {
     return builder.nodeOptions(overrides);
   }
@@ -53,6 +54,6 @@ public record NodeOptions(Settings settings, ObjectCodec codec, ClassLoader clas
       @Nullable LauncherPort launcherPort,
       boolean tracing) {
     return new NodeSpec(
-        jvm, ranks, host, settings, codec, classLoader, peering, launcherPort, tracing);
+        jvm, ranks, host, settings, codec, classLoader, provided, peering, launcherPort, tracing);
   }
 }

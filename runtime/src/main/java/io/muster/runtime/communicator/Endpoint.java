@@ -50,6 +50,7 @@ public final class Endpoint implements Port {
   private @Nullable RuntimeException refusal;
 
   private boolean ended;
+  private boolean stopped;
   private boolean closed;
 
   @SuppressWarnings("NullAway") // The protocols only keep this port until it is whole.
@@ -195,6 +196,12 @@ public final class Endpoint implements Port {
     }
   }
 
+  /** Revokes this end alone, the recovery calls included. The other members each do the same. */
+  public void revokeForGood(RevokedException cause) {
+    stopped |= !ended;
+    end(cause);
+  }
+
   private void free() {
     end(new IllegalStateException("every member has closed this communicator"));
   }
@@ -247,7 +254,7 @@ public final class Endpoint implements Port {
   }
 
   public boolean isRevoked() {
-    return revocation.isRevoked();
+    return stopped || revocation.isRevoked();
   }
 
   /** Tells whether the recovery calls of the others go on without this member. */

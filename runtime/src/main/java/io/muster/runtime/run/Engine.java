@@ -65,7 +65,11 @@ public final class Engine {
     List<Class<?>> roots = new ArrayList<>(Protocols.CONTROL_MESSAGES);
     roots.addAll(
         List.of(
-            RunMessage.class, MembershipMessage.class, StatusMessage.class, PendingGroup.class));
+            RunMessage.class,
+            MembershipMessage.class,
+            StatusMessage.class,
+            RosterMessage.class,
+            PendingGroup.class));
     this.controlCodec = new ControlCodec(roots);
     this.transport =
         new Transport(jvm, settings.count(Setting.FRAME_BYTES), new JvmInbox(this), host::dial);
@@ -110,8 +114,20 @@ public final class Engine {
       localRank.crashed = true;
       counters.countDeath();
       localRanks.remove(localRank);
+      publishRanks();
       runs.all().forEach(run -> run.onCrash(localRank));
       host.retire(localRank);
+    }
+  }
+
+  /** Tells the JVMs of a job that outlives its runs which ranks live here. */
+  void publishRanks() {
+    if (!runs.wasOnce() && roster.serving().containsKey(jvm)) {
+      List<Integer> ids = localRanks.live().stream().map(LocalRank::id).toList();
+      roster.serve(jvm, ids);
+      roster.live().stream()
+          .filter(peer -> peer != jvm)
+          .forEach(peer -> sendControl(peer, new RosterMessage.LiveRanks(ids)));
     }
   }
 

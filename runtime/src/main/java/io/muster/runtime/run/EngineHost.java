@@ -24,6 +24,9 @@ public interface EngineHost {
   /** The rank is gone for good: interrupts its programs and frees its actor. */
   void retire(LocalRank localRank);
 
+  /** Interrupts the threads that run a rank's program and its tasks for one run. */
+  void interrupt(RankRun rankRun);
+
   BarrierOwner startOwner(BarrierOwner.Spec spec);
 
   void onMessage(int jvm, MembershipMessage message);

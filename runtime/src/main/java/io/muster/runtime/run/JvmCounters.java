@@ -11,6 +11,9 @@ public final class JvmCounters {
   private final Runs runs;
   private long deaths;
   private long recoveries;
+  private long calls;
+  private long failedCalls;
+  private long callNanos;
 
   JvmCounters(Transport transport, Runs runs) {
     this.transport = transport;
@@ -25,6 +28,12 @@ public final class JvmCounters {
     recoveries++;
   }
 
+  void countCall(boolean failed, long nanos) {
+    calls++;
+    failedCalls += failed ? 1 : 0;
+    callNanos += nanos;
+  }
+
   public Counters read() {
     List<RankRun> ranks = runs.all().stream().flatMap(run -> run.rankRuns().stream()).toList();
     return new CounterValues(
@@ -37,6 +46,10 @@ public final class JvmCounters {
         ranks.stream().mapToLong(rank -> rank.communicators().unreceivedMessages()).sum(),
         ranks.stream().mapToLong(RankRun::work).sum(),
         deaths,
-        recoveries);
+        recoveries,
+        calls,
+        failedCalls,
+        callNanos,
+        runs.ownUnderWay());
   }
 }

@@ -16,7 +16,8 @@ public final class LocalRank {
 
   volatile boolean crashed;
 
-  LocalRank(Incarnation incarnation, int id) {
+  LocalRank(Incarnation incarnation, int id, Map<Class<?>, Object> provided) {
+    provided.forEach((key, value) -> locals.put(key, new Object[] {value}));
     this.incarnation = incarnation;
     this.id = id;
   }

@@ -1,5 +1,6 @@
 package io.muster.runtime.run;
 
+import io.muster.RevokedException;
 import io.muster.runtime.barrier.BarrierOwner;
 import io.muster.runtime.codec.Fault;
 import io.muster.runtime.codec.ObjectCodec;
@@ -85,6 +86,7 @@ public final class RankRun implements RankScope {
         standIn = run.hasThrown(member.id());
         if (!standIn) {
           engine.localRanks().add(localRank);
+          engine.publishRanks();
         }
         start(group);
         return true;
@@ -123,6 +125,9 @@ public final class RankRun implements RankScope {
 
   public void onStarted(Thread programThread) {
     thread = programThread;
+    if (run.isStopped()) {
+      engine.host().interrupt(this);
+    }
   }
 
   public void onReturned(Result result) {
@@ -151,6 +156,13 @@ public final class RankRun implements RankScope {
     end(new IllegalStateException("rank %d %s, and can make no more calls".formatted(id(), how)));
     run.onOwnDeath(new Death(incarnation().jvm(), incarnation().slot(), how, thrown));
     run.onBusy(busy() - busy);
+  }
+
+  /** Ends the communicators as well as revoking them, so that no recovery can undo the stop. */
+  void stop() {
+    RevokedException stopped = new RevokedException("the call was stopped by its caller");
+    communicators.all().forEach(endpoint -> endpoint.revokeForGood(stopped));
+    engine.host().interrupt(this);
   }
 
   void end(RuntimeException cause) {
@@ -193,7 +205,8 @@ public final class RankRun implements RankScope {
     return state;
   }
 
-  @Nullable Thread thread() {
+  /** Returns the thread that is running its program. */
+  public @Nullable Thread thread() {
     return thread;
   }
 

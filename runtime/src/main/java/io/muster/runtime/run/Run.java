@@ -16,6 +16,7 @@ import io.muster.runtime.transport.MessageCounts;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -26,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /** This JVM's part in one {@code run} or {@code call}, from its opening to its agreed end. */
 public final class Run implements TerminationDetector.Group {
+
+  private static final String STOPPED = "the call was stopped";
 
   private final Engine engine;
   private final RunId id;
@@ -47,6 +50,8 @@ public final class Run implements TerminationDetector.Group {
   private int busy;
   private int launches;
   private boolean started;
+  private boolean stopped;
+  private final long openedNanos;
 
   /** What the ranks execute: a program, or an encoded task. */
   @Nullable Program program;
@@ -70,7 +75,11 @@ public final class Run implements TerminationDetector.Group {
     this.number = number;
     this.voter = new TerminationVoter(this);
     this.detector = new TerminationDetector(this, engine.settings());
-    engine.roster().deaths().forEach(outcomes::add);
+    this.openedNanos = engine.host().nanoTime();
+    // A call's world is made of live JVMs, so it need not know of every earlier death.
+    if (!isCall()) {
+      engine.roster().deaths().forEach(outcomes::add);
+    }
   }
 
   RankRun addRank(LocalRank localRank, boolean spawned) {
@@ -86,8 +95,9 @@ public final class Run implements TerminationDetector.Group {
 
   /** Starts the ranks of the world that live here. */
   void start(List<Member> world, List<Integer> members, boolean joining) {
-    started = true;
     jvms.addAll(members);
+    members.stream().map(engine.roster()::deathOf).filter(Objects::nonNull).forEach(this::record);
+    started = true;
     onGroup(world);
     worldSize = joining ? 0 : world.size();
     Set<Incarnation> incarnations = new HashSet<>(world.stream().map(Member::incarnation).toList());
@@ -97,6 +107,9 @@ public final class Run implements TerminationDetector.Group {
       } else {
         rankRun.end(new IllegalStateException("this rank has no part in the run"));
       }
+    }
+    if (stopped) {
+      List.copyOf(rankRuns).forEach(RankRun::stop);
     }
     ownDeaths.forEach(this::spread);
     detector.onChange();
@@ -121,12 +134,36 @@ public final class Run implements TerminationDetector.Group {
       for (Incarnation dead : handled.dead()) {
         outcomes.addHandled(dead);
       }
+    } else if (message instanceof RunMessage.Stop) {
+      stopHere();
     } else if (message instanceof RunMessage.Gone) {
       onGone(source);
     } else if (message instanceof RunMessage.Termination termination
         && !voter.onMessage(source, termination.message())
         && started) {
       detector.onMessage(source, termination.message());
+    }
+  }
+
+  /** Stops the work of a started call in every JVM. It then ends like any other. */
+  void stop() {
+    liveJvms().stream()
+        .filter(jvm -> jvm != self())
+        .forEach(jvm -> engine.sendControl(jvm, new RunMessage.Stop(id)));
+    stopHere();
+  }
+
+  void stopOnStart() {
+    stopped = true;
+  }
+
+  private void stopHere() {
+    if (!started) {
+      // The stop has come in place of the start.
+      end(RunVerdict.End.failed(STOPPED), STOPPED);
+    } else if (!stopped) {
+      stopped = true;
+      List.copyOf(rankRuns).forEach(RankRun::stop);
     }
   }
 
@@ -138,6 +175,10 @@ public final class Run implements TerminationDetector.Group {
 
   void onJvmDeath(Death death) {
     record(death);
+    if (stopped && started && death.jvm() == id.origin()) {
+      // It may have died halfway through telling the others.
+      stop();
+    }
     if (started) {
       detector.onChange();
       checkQuiet();
@@ -210,7 +251,8 @@ public final class Run implements TerminationDetector.Group {
   /** Returns the coordinator and its successor, who keep what must outlive this JVM. */
   private List<Integer> recordKeepers() {
     List<Integer> live = liveJvms();
-    return live.subList(0, Math.min(2, live.size()));
+    // A call's outcome matters to nobody once its caller is dead.
+    return live.subList(0, Math.min(isCall() ? 1 : 2, live.size()));
   }
 
   @Override
@@ -283,7 +325,12 @@ public final class Run implements TerminationDetector.Group {
 
   /** Fails whatever is still pending, and lets the caller of the run go on. */
   void end(RunVerdict.End end, String why) {
-    engine.runs().remove(this);
+    engine.runs().remove(this, end.failure() == null);
+    if (isCaller()) {
+      engine
+          .counters()
+          .countCall(stopped || end.failure() != null, engine.host().nanoTime() - openedNanos);
+    }
     started = false;
     IllegalStateException over = new IllegalStateException(why);
     List.copyOf(rankRuns).forEach(rankRun -> rankRun.end(over));
@@ -305,6 +352,19 @@ public final class Run implements TerminationDetector.Group {
 
   public @Nullable Result task() {
     return task;
+  }
+
+  private boolean isCall() {
+    return id.origin() != RunId.COLLECTIVE;
+  }
+
+  @Override
+  public boolean isCaller() {
+    return id.origin() == engine.jvm();
+  }
+
+  boolean isStopped() {
+    return stopped;
   }
 
   public boolean isOnce() {

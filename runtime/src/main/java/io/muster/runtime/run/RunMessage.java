@@ -31,6 +31,9 @@ public sealed interface RunMessage extends ControlMessage {
 
   record Start(RunId run, List<Member> world, List<Integer> jvms) implements RunMessage {}
 
+  /** Nobody wants the call's result any more. */
+  record Stop(RunId run) implements RunMessage {}
+
   /** The sender has no part in the run, or none any more. */
   record Gone(RunId run) implements RunMessage {}
 

@@ -1,5 +1,6 @@
 package io.muster.runtime.run;
 
+import io.muster.JobBusyException;
 import io.muster.Program;
 import io.muster.runtime.event.Result;
 import io.muster.runtime.group.Death;
@@ -13,6 +14,7 @@ import io.muster.runtime.recovery.PendingGroup;
 import io.muster.runtime.recovery.Spawner;
 import io.muster.runtime.recovery.Vote;
 import io.muster.runtime.run.Run.Conclusion;
+import io.muster.runtime.settings.Setting;
 import io.muster.runtime.termination.RunVerdict;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -35,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * {@code run}, which all of them ask for; the world of a {@code call} is gathered by its caller.
  */
 public final class Runs implements Consensus.Group {
-  private static final int MAX_RUNS = 1024;
+
   private static final int TICKS_BEFORE_WARNING = 60;
 
   private final Engine engine;
@@ -50,6 +52,14 @@ public final class Runs implements Consensus.Group {
   private long nextCall;
   private int openingTicks;
   private boolean wasOnce;
+  private boolean anyEnded;
+
+  /** The runs and calls under way that this JVM began. */
+  private int own;
+
+  /** The JVMs that died while a run was under way, whose end tells whether they were missed. */
+  private final Set<Integer> unjudged = new HashSet<>();
+
   private @Nullable String refusal;
 
   private record Opening(Set<Integer> awaited, List<Integer> jvms, List<Member> ranks) {}
@@ -127,18 +137,30 @@ public final class Runs implements Consensus.Group {
     return run.conclusion();
   }
 
-  public CompletableFuture<Conclusion> call(Result task) {
+  public Run call(Result task) {
     checkOpen();
     Run run = create(new RunId(self(), nextCall++));
     run.task = task;
-    Set<Integer> others = new HashSet<>(engine.roster().live());
-    others.removeIf(jvm -> jvm == self() || jvm >= size());
+    Set<Integer> others = new HashSet<>(engine.roster().serving().keySet());
+    others.remove(self());
     openings.put(
         run,
         new Opening(others, new ArrayList<>(List.of(self())), new ArrayList<>(addAllRanks(run))));
     others.forEach(jvm -> engine.sendControl(jvm, new RunMessage.Open(run.id(), task)));
     gathered(run, self());
-    return run.conclusion();
+    return run;
+  }
+
+  /** Stops a call of this JVM's, unless it has ended or been stopped. */
+  public void stop(Run call) {
+    if (byId.get(call.id()) == call && !call.isStopped()) {
+      Opening opening = openings.get(call);
+      if (opening != null) {
+        call.addJvms(opening.jvms());
+        call.addJvms(List.copyOf(opening.awaited()));
+      }
+      call.stop();
+    }
   }
 
   private void gathered(Run run, int jvm) {
@@ -173,6 +195,11 @@ public final class Runs implements Consensus.Group {
         opening.ranks().addAll(opened.ranks());
       }
       gathered(run, source);
+    } else if (message instanceof RunMessage.Stop
+        && !run.isStarted()
+        && source != run.id().origin()) {
+      // The caller is dead. Its start may yet come, or else the news of its death.
+      run.stopOnStart();
     } else if (message instanceof RunMessage.Start start) {
       run.start(start.world(), start.jvms(), false);
     } else {
@@ -185,6 +212,11 @@ public final class Runs implements Consensus.Group {
   }
 
   void onJvmDeath(Death death) {
+    if (hasDoneItsPart()) {
+      engine.host().onHandled(death.jvm());
+    } else if (!wasOnce) {
+      unjudged.add(death.jvm());
+    }
     for (Run run : all()) {
       if (!run.isStarted() && run.id().origin() == death.jvm()) {
         // Others may have started it, and must not wait for the ranks here.
@@ -247,14 +279,17 @@ public final class Runs implements Consensus.Group {
     if (refusal != null) {
       throw new IllegalStateException(refusal);
     }
-    if (byId.size() >= MAX_RUNS) {
-      throw new IllegalStateException("this JVM has " + MAX_RUNS + " runs and calls under way");
+    if (own >= engine.settings().count(Setting.MAX_CALLS)) {
+      throw new JobBusyException(
+          "JVM %d has %d runs and calls under way; try again later, or raise %s"
+              .formatted(self(), own, Setting.MAX_CALLS.key()));
     }
   }
 
   private Run create(RunId id) {
     Run run = new Run(engine, id, nextNumber);
     byId.put(id, run);
+    own += isOwn(run) ? 1 : 0;
     byNumber.put(nextNumber, run);
     do {
       nextNumber = nextNumber % Integer.MAX_VALUE + 1;
@@ -262,8 +297,26 @@ public final class Runs implements Consensus.Group {
     return run;
   }
 
-  void remove(Run run) {
-    byId.remove(run.id());
+  private static boolean isOwn(Run run) {
+    return run.isCaller() || run.id().origin() == RunId.COLLECTIVE;
+  }
+
+  int ownUnderWay() {
+    return own;
+  }
+
+  /** Tells whether this JVM has seen runs to their end, and is in none now. */
+  public boolean hasDoneItsPart() {
+    return !wasOnce && anyEnded && byId.isEmpty();
+  }
+
+  void remove(Run run, boolean succeeded) {
+    own -= byId.remove(run.id()) != null && isOwn(run) ? 1 : 0;
+    anyEnded = true;
+    if (succeeded) {
+      unjudged.forEach(engine.host()::onHandled);
+    }
+    unjudged.clear();
     byNumber.remove(run.number());
     unagreed.remove(run);
     openings.remove(run);

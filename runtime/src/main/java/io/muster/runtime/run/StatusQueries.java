@@ -1,11 +1,14 @@
 package io.muster.runtime.run;
 
 import io.muster.runtime.control.Tokens;
+import io.muster.runtime.group.Death;
 import io.muster.runtime.status.RankReport;
 import io.muster.runtime.status.StatusMessage;
 import io.muster.runtime.status.StatusTable;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CountDownLatch;
@@ -55,14 +58,24 @@ public final class StatusQueries {
 
   public String finish(Query query) {
     open.remove(query.id);
-    List<String> unanswered = new ArrayList<>();
+    List<String> absent = new ArrayList<>();
     for (int jvm : query.awaited) {
-      // The roster knows the ranks of the founders only.
-      List<Integer> ids = engine.roster().idsOf(jvm);
-      String ranks = ids.isEmpty() ? "spawned" : StatusTable.ranks(ids);
-      unanswered.add(
+      List<Integer> ids = engine.roster().serving().getOrDefault(jvm, List.of());
+      String ranks = ids.isEmpty() ? "new" : StatusTable.ranks(ids);
+      absent.add(
           "JVM %d on %s (%s) does not answer".formatted(jvm, engine.host().hostOf(jvm), ranks));
     }
-    return StatusTable.render(query.reports, unanswered);
+    Map<Death, List<Integer>> lost = new LinkedHashMap<>();
+    engine
+        .roster()
+        .lostRanks()
+        .forEach((id, death) -> lost.computeIfAbsent(death, unused -> new ArrayList<>()).add(id));
+    lost.forEach(
+        (death, ids) ->
+            absent.add(
+                "%s on %s: gone (%s)"
+                    .formatted(
+                        StatusTable.ranks(ids), engine.host().hostOf(death.jvm()), death.how())));
+    return StatusTable.render(query.reports, absent);
   }
 }

@@ -52,6 +52,8 @@ final class TerminationVoter {
     } else if (message instanceof Announce announce) {
       hold(announce.verdict());
       run.send(source, new TerminationMessage.Noted(announce.round()));
+    } else if (message instanceof TerminationMessage.Conclude conclude) {
+      run.end(conclude.end(), "the run has ended");
     } else if (message instanceof TerminationMessage.Proceed) {
       if (heldEnd != null) {
         run.end(heldEnd, "the run has ended");

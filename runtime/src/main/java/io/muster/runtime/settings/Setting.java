@@ -18,6 +18,7 @@ public enum Setting {
   FRAME_BYTES("64KiB", bytes(256, 64 << 10)),
   JOIN_TIMEOUT("2m", Setting::parseDuration),
   LINK("auto", oneOf("auto", "tcp", "pekko")),
+  MAX_CALLS("1024", count(1, 1_000_000)),
   MAX_PENDING("2000000", count(1, Integer.MAX_VALUE)),
   MAX_WORKERS("10000", count(1, 1_000_000)),
   OBJECT_DEPTH("500", count(1, 100_000)),

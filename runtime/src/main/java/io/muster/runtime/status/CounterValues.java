@@ -13,5 +13,9 @@ public record CounterValues(
     long unreceivedMessages,
     long pendingTasks,
     long deaths,
-    long recoveries)
+    long recoveries,
+    long calls,
+    long failedCalls,
+    long callNanos,
+    long activeCalls)
     implements Counters {}

@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * <p>A verdict is first announced and acted on only when all hold it. So if the coordinator dies,
  * its successor finds the same end; and the ranks of a deadlock do not take each other's exceptions
  * for deaths.
+ *
+ * <p>A call is quicker. Only its caller sees its end, which therefore needs no announcing; and if
+ * no rank has sent a message, one round shows that nothing can wake.
  */
 public final class TerminationDetector {
   /** Rounds that show the same message in flight before the detector rests until a tick. */
@@ -48,6 +51,9 @@ public final class TerminationDetector {
     List<Integer> liveJvms();
 
     void addJvms(List<Integer> more);
+
+    /** Tells whether the run is a call of this JVM's, so that its end concerns no other. */
+    boolean isCaller();
 
     void send(int jvm, TerminationMessage message);
 
@@ -130,7 +136,12 @@ public final class TerminationDetector {
   private void announce(RunVerdict verdict) {
     restTicks = 0;
     announced = verdict;
-    ask(run.liveJvms(), new TerminationMessage.Announce(++round, verdict));
+    if (run.isCaller() && verdict instanceof RunVerdict.End end) {
+      awaited.clear();
+      run.liveJvms().forEach(jvm -> run.send(jvm, new TerminationMessage.Conclude(end)));
+    } else {
+      ask(run.liveJvms(), new TerminationMessage.Announce(++round, verdict));
+    }
   }
 
   private void ask(List<Integer> jvms, TerminationMessage question) {
@@ -158,6 +169,12 @@ public final class TerminationDetector {
         return;
       }
       run.addJvms(state.jvms());
+    }
+    if (run.isCaller()
+        && states.keySet().containsAll(run.liveJvms())
+        && states.values().stream().allMatch(JvmState::isInert)) {
+      decide();
+      return;
     }
     Map<Integer, JvmState> earlier = previous;
     previous = states;

@@ -17,6 +17,7 @@ import io.muster.test.LocalJob;
 import io.muster.test.launch.Commands;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
@@ -85,7 +86,16 @@ class NewcomerTest {
     Node node =
         Node.start(
             new NodeSpec(
-                SELF, 0, "localhost", Settings.defaults(), codec, loader, null, null, false));
+                SELF,
+                0,
+                "localhost",
+                Settings.defaults(),
+                codec,
+                loader,
+                Map.of(),
+                null,
+                null,
+                false));
     node.begin(
         IntStream.range(0, SELF)
             .mapToObj(jvm -> new Contact(jvm, 1, "elsewhere", "elsewhere", 0, "1", "", 0, 0))

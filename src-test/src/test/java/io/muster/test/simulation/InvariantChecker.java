@@ -122,7 +122,8 @@ final class InvariantChecker {
     String verdict = failure == null ? "success" : failure;
     journal.note(failure == null ? "run succeeded" : "run failed", jvm + " " + run.id() + verdict);
     check(failure == null || disturbed, () -> "an undisturbed run failed: " + failure);
-    if (hasStrays()) {
+    // Nobody but its caller sees how a call ends.
+    if (hasStrays() || (run.id().origin() != RunId.COLLECTIVE && !run.isCaller())) {
       return;
     }
     same("the verdict of " + run.id(), jvm, verdict);

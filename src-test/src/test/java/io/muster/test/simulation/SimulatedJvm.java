@@ -141,6 +141,9 @@ final class SimulatedJvm implements EngineHost {
   }
 
   @Override
+  public void interrupt(RankRun rankRun) {}
+
+  @Override
   public BarrierOwner startOwner(BarrierOwner.Spec spec) {
     EventQueue.Sequence sequence = job.eventQueue.new Sequence();
     return new BarrierOwner() {

@@ -108,7 +108,11 @@ final class Simulation {
       runInTurn(jvm, runs);
     }
     for (int calls = runs == 0 ? 2 : job.random.nextInt(3); calls > 0; calls--) {
-      open(job.pick(job.alive()), "call", all -> all.call(Result.of(Pieces.EMPTY)), () -> {});
+      open(
+          job.pick(job.alive()),
+          "call",
+          all -> all.call(Result.of(Pieces.EMPTY)).conclusion(),
+          () -> {});
     }
     closeWhenIdle();
   }
