@@ -12,6 +12,7 @@ import io.muster.runtime.data.Pieces;
 import io.muster.runtime.event.Driver;
 import io.muster.runtime.event.Scope;
 import io.muster.runtime.group.Death;
+import io.muster.runtime.group.RosterEntry;
 import io.muster.runtime.recovery.MembershipMessage;
 import io.muster.runtime.run.Engine;
 import io.muster.runtime.run.EngineHost;
@@ -147,6 +148,9 @@ public final class TestEngine implements EngineHost {
 
   @Override
   public void interrupt(RankRun rankRun) {}
+
+  @Override
+  public void onEnrolled(RosterEntry entry) {}
 
   @Override
   public BarrierOwner startOwner(BarrierOwner.Spec spec) {

@@ -12,6 +12,7 @@ import io.muster.bootstrap.rendezvous.HostPort;
 import io.muster.bootstrap.rendezvous.NodeOptions;
 import io.muster.bootstrap.rendezvous.NodeOptionsSource;
 import io.muster.bootstrap.rendezvous.RendezvousClient;
+import io.muster.bootstrap.rendezvous.SeedClient;
 import io.muster.bootstrap.scheduler.ScheduledProcess;
 import io.muster.bootstrap.scheduler.Schedulers;
 import io.muster.runtime.codec.ObjectCodec;
@@ -29,8 +30,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Makes this JVM part of a job. The job is the first of these that applies: the one named by {@link
- * Builder#join}; the one that {@code muster run} started this JVM for; the one that a scheduler's
- * environment variables describe; a job of this JVM alone, which opens no port.
+ * Builder#join} or {@link Builder#cluster}; the one that {@code muster run} started this JVM for;
+ * the one that a scheduler's environment variables describe; a job of this JVM alone, which opens
+ * no port.
  */
 public final class Muster {
   private Muster() {}
@@ -63,10 +65,14 @@ public final class Muster {
     private final Map<Class<?>, Object> provided = new HashMap<>();
     private int ranks = 1;
     private @Nullable Rendezvous rendezvous;
+    private @Nullable Seeds seeds;
+    private int minJvms = 1;
     private @Nullable Secret secret;
     private @Nullable ClassLoader classLoader;
 
     private record Rendezvous(HostPort coordinator, int index, int jvms) {}
+
+    private record Seeds(HostPort self, List<HostPort> all) {}
 
     private Builder() {}
 
@@ -83,8 +89,8 @@ public final class Muster {
 
     /**
      * Local: makes this JVM one of several that meet without a launcher, in any order, within
-     * {@code muster.join-timeout}. Ranks are numbered in the order of the indexes. Needs {@link
-     * #secret}.
+     * {@code muster.join-timeout}. Ranks are numbered in the order of the indexes. A job from
+     * {@link #start} takes a restarted JVM back. Needs {@link #secret}.
      *
      * @param coordinator {@code host:port}, the same for all; the JVM with index 0 listens there
      * @param index this JVM's number, from 0
@@ -98,6 +104,40 @@ public final class Muster {
             "the indexes of %d JVMs run from 0 to %d, not to %d".formatted(jvms, jvms - 1, index));
       }
       rendezvous = new Rendezvous(HostPort.parse(coordinator), index, jvms);
+      seeds = null;
+      return this;
+    }
+
+    /**
+     * Local: makes this JVM a replica in an elastic job, in place of {@link #join}. It joins the
+     * live job through any member, or founds one if it is a seed and certain that there is none.
+     * JVMs may start in any order, leave, die and return; each takes the lowest free rank ids, and
+     * has a part in the calls that begin after it has joined. Needs {@link #secret}.
+     *
+     * @param self {@code host:port}, where this JVM listens; it also opens that port plus 1,000, or
+     *     {@code muster.cluster-port}
+     * @param seeds {@code host:port} each, the same in every JVM; a name may resolve to many
+     *     addresses
+     * @throws IllegalArgumentException if an address is malformed, or there is no seed
+     */
+    public Builder cluster(String self, List<String> seeds) {
+      if (seeds.isEmpty()) {
+        throw new IllegalArgumentException(
+            "a cluster needs a seed; list every replica's address, or a name for all of them");
+      }
+      this.seeds = new Seeds(HostPort.parse(self), seeds.stream().map(HostPort::parse).toList());
+      rendezvous = null;
+      return this;
+    }
+
+    /**
+     * Local: sets how many JVMs must have met, this one included, before {@link #start} returns in
+     * a job from {@link #cluster}; 1 by default. The job may shrink below that later.
+     *
+     * @throws IllegalArgumentException unless the number is 1 to 1,000,000
+     */
+    public Builder minJvms(int jvms) {
+      minJvms = checkCount(jvms, "JVMs in a job");
       return this;
     }
 
@@ -199,8 +239,9 @@ public final class Muster {
      * @throws io.muster.JobFailedException if the job could not form, a rank threw, or a rank died
      *     and no survivor handled its death
      * @throws io.muster.WaitInterruptedException if interrupted
-     * @throws IllegalStateException if {@link #join} has no secret, a scheduler's variables are
-     *     incomplete, or {@code muster run} started this JVM and it has been in that job already
+     * @throws IllegalStateException if {@link #join} or {@link #cluster} has no secret, a
+     *     scheduler's variables are incomplete, or {@code muster run} started this JVM and it has
+     *     been in that job already
      * @throws IllegalArgumentException if a {@code muster.*} system property is unknown or has a
      *     value that it does not take
      */
@@ -211,18 +252,24 @@ public final class Muster {
         launched.run(nodeOptions(launched.overrides()), program);
         return;
       }
-      try (Node node = withoutLauncher()) {
-        node.runOnce(program);
+      try (Node node = withoutLauncher(false)) {
+        if (seeds == null) {
+          node.runOnce(program);
+        } else {
+          node.job().run(program);
+        }
       }
     }
 
     /**
-     * Collective: joins the job, waits for every JVM, and stays in it until {@link Job#close}.
+     * Collective: joins the job, waits for every JVM or for {@link #minJvms}, and stays in it until
+     * {@link Job#close}.
      *
      * @throws io.muster.JobFailedException if the job could not form, or refused this JVM
      * @throws io.muster.WaitInterruptedException if interrupted
-     * @throws IllegalStateException if {@link #join} has no secret, a scheduler's variables are
-     *     incomplete, or {@code muster run} started this JVM and it has been in that job already
+     * @throws IllegalStateException if {@link #join} or {@link #cluster} has no secret, a
+     *     scheduler's variables are incomplete, or {@code muster run} started this JVM and it has
+     *     been in that job already
      * @throws IllegalArgumentException if a {@code muster.*} system property is unknown or has a
      *     value that it does not take
      */
@@ -230,21 +277,30 @@ public final class Muster {
       LaunchedJvm launched = launched();
       return launched != null
           ? launched.start(nodeOptions(launched.overrides()))
-          : withoutLauncher().job();
+          : withoutLauncher(true).job();
     }
 
     private @Nullable LaunchedJvm launched() {
-      return rendezvous == null ? LaunchedJvm.current() : null;
+      return rendezvous == null && seeds == null ? LaunchedJvm.current() : null;
     }
 
-    private Node withoutLauncher() {
+    private Secret requireSecret(String call) {
+      if (secret == null) {
+        throw new IllegalStateException(
+            call
+                + " needs a secret: call secret with the same 32 or more random characters in every JVM");
+      }
+      return secret;
+    }
+
+    /** {@code stays} tells whether the JVM outlives its first run. */
+    private Node withoutLauncher(boolean stays) {
       NodeOptions nodeOptions = nodeOptions(Map.of());
-      if (rendezvous != null) {
-        if (secret == null) {
-          throw new IllegalStateException(
-              "join needs a secret: call secret with the same 32 or more random characters in every JVM");
-        }
-        return meet(nodeOptions, rendezvous, secret);
+      if (seeds != null) {
+        return new SeedClient(nodeOptions, seeds.self(), seeds.all(), requireSecret("cluster"))
+            .join(ranks, minJvms);
+      } else if (rendezvous != null) {
+        return meet(nodeOptions, rendezvous, requireSecret("join"), stays);
       }
       Map<String, String> environment = new HashMap<>(System.getenv());
       if (secret != null) {
@@ -257,14 +313,14 @@ public final class Muster {
       }
       Rendezvous given =
           new Rendezvous(HostPort.parse(found.coordinator()), found.index(), found.jvms());
-      return meet(nodeOptions, given, Secret.of(found.secret()));
+      return meet(nodeOptions, given, Secret.of(found.secret()), stays);
     }
 
-    private Node meet(NodeOptions nodeOptions, Rendezvous at, Secret key) {
+    private Node meet(NodeOptions nodeOptions, Rendezvous at, Secret key, boolean stays) {
       return at.jvms() == 1
           ? alone(nodeOptions)
           : new RendezvousClient(nodeOptions, at.coordinator(), key, at.index(), at.jvms())
-              .join(ranks);
+              .join(ranks, stays);
     }
 
     private Node alone(NodeOptions nodeOptions) {

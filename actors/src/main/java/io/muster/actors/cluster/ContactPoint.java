@@ -4,6 +4,7 @@ import io.muster.actors.security.Handshake;
 import io.muster.actors.security.Secret;
 import io.muster.actors.security.SecurePort;
 import io.muster.actors.system.ClusterSpec;
+import io.muster.actors.system.NodePorts;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -34,8 +35,13 @@ public final class ContactPoint implements AutoCloseable {
   }
 
   public static ContactPoint open(ClusterSpec spec) throws IOException {
+    NodePorts ports = spec.ports();
     ContactPoint point =
-        new ContactPoint(SecurePort.bind(new InetSocketAddress(spec.address(), 0)), spec.secret());
+        new ContactPoint(
+            ports != null
+                ? ports.shared()
+                : SecurePort.bind(new InetSocketAddress(spec.address(), 0)),
+            spec.secret());
     point.securePort.open(spec.secret(), purpose(spec.index()), point::answer);
     return point;
   }

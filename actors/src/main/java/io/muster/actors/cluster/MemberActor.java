@@ -3,6 +3,7 @@ package io.muster.actors.cluster;
 import io.muster.actors.system.ActorSystems;
 import io.muster.actors.system.ClusterSpec;
 import java.time.Duration;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -75,7 +76,7 @@ public final class MemberActor {
   private final ProbeSchedule probes;
   private final long tickMillis;
   private final SortedMap<Integer, Peer> live = new TreeMap<>();
-  private final Set<Integer> gone = new HashSet<>();
+  private final BitSet gone = new BitSet();
   private final Map<Integer, Member> members = new HashMap<>();
   private final Set<Integer> up = new HashSet<>();
   private final Set<Integer> unreachable = new HashSet<>();
@@ -143,7 +144,7 @@ public final class MemberActor {
   private Behavior<Command> onAdd(Add add) {
     for (Peer peer : add.peers()) {
       int index = peer.index();
-      if (!gone.contains(index)
+      if (!gone.get(index)
           && live.put(index, peer) == null
           && index != spec.index()
           && !isWatched(index)) {
@@ -166,7 +167,8 @@ public final class MemberActor {
   }
 
   private void forget(int index) {
-    gone.add(index);
+    gone.set(index);
+    up.remove(index);
     live.remove(index);
     seeds.remove(index);
     unreachable.remove(index);
@@ -193,7 +195,7 @@ public final class MemberActor {
   private Behavior<Command> join() {
     if (cluster == null
         || members.containsKey(spec.index())
-        || (sponsor != null && !gone.contains(sponsor))) {
+        || (sponsor != null && !gone.get(sponsor))) {
       return Behaviors.same();
     }
     if (!seeds.isEmpty()) {
@@ -211,7 +213,7 @@ public final class MemberActor {
       return onMember(change.member());
     } else if (event instanceof ClusterEvent.UnreachableMember lost) {
       int index = indexOf(lost.member());
-      stableMillis = !gone.contains(index) && unreachable.add(index) ? 0 : stableMillis;
+      stableMillis = !gone.get(index) && unreachable.add(index) ? 0 : stableMillis;
     } else if (event instanceof ClusterEvent.ReachableMember found) {
       stableMillis = unreachable.remove(indexOf(found.member())) ? 0 : stableMillis;
     } else {
@@ -236,7 +238,7 @@ public final class MemberActor {
     members.put(index, member);
     if (index == spec.index()) {
       contactPoint.advertise(member.address().getPort().orElseThrow());
-    } else if (gone.contains(index)) {
+    } else if (gone.get(index)) {
       Objects.requireNonNull(cluster).down(member.address());
     }
     if (status.equals(MemberStatus.up()) && up.add(index)) {
@@ -258,7 +260,7 @@ public final class MemberActor {
     Peer peer = probed.peer();
     Integer port = probed.clusterPort();
     probes.onProbeEnded(peer.index(), port != null);
-    if (port != null && port != ContactPoint.NOT_JOINED && !gone.contains(peer.index())) {
+    if (port != null && port != ContactPoint.NOT_JOINED && !gone.get(peer.index())) {
       seeds.put(peer.index(), ActorSystems.addressOf(peer.address(), port));
     }
     return join();

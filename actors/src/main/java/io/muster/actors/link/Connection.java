@@ -1,15 +1,12 @@
 package io.muster.actors.link;
 
 import io.muster.actors.progress.ProgressEngine;
-import io.muster.actors.security.Handshake;
 import io.muster.actors.security.SecurePort;
 import io.muster.actors.spec.Contact;
 import io.muster.runtime.settings.Setting;
-import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
-import java.nio.channels.SocketChannel;
 import org.agrona.BufferUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -104,8 +101,7 @@ final class Connection {
     if (address.isUnresolved()) {
       throw new IOException("cannot resolve " + contact.address());
     }
-    SocketChannel channel =
-        Handshake.dial(address, network.peering.secret(), DirectNetwork.PURPOSE);
+    LinkChannel channel = network.connect(contact, address);
     if (self < peer) {
       try (channel) {
         // If a socket has come meanwhile, an epoch of -1 makes the request stale.
@@ -114,9 +110,8 @@ final class Connection {
                     new ConnectionHeader(
                         self, peer, linkSocket.isConnected() ? -1 : epoch, 0, false))
             .write(channel);
-        if (channel.socket().getInputStream().read() < 0) {
-          throw new IOException("JVM " + peer + " has given this one up");
-        }
+        // A peer that has given this JVM up closes instead.
+        channel.readExactly(1);
       }
       for (long waited = 0;
           waited < MAX_RETRY_MILLIS && !locked(linkSocket::isConnected);
@@ -133,7 +128,7 @@ final class Connection {
     }
   }
 
-  private void connect(SocketChannel channel, Contact contact, int self) throws IOException {
+  private void connect(LinkChannel channel, Contact contact, int self) throws IOException {
     if (locked(() -> epoch == 0) && network.sharesMemoryWith(contact)) {
       try {
         offered = SharedMemoryFile.create(network.fileOf(self, peer));
@@ -143,8 +138,7 @@ final class Connection {
     }
     locked(() -> new ConnectionHeader(self, peer, ++epoch, received(), offered != null))
         .write(channel);
-    ConnectionHeader reply =
-        ConnectionHeader.read(new DataInputStream(channel.socket().getInputStream()));
+    ConnectionHeader reply = ConnectionHeader.read(channel);
     if (offered != null && !reply.shared()) {
       BufferUtil.free(offered);
       SharedMemoryFile.delete(network.fileOf(self, peer));
@@ -154,11 +148,11 @@ final class Connection {
   }
 
   /** Takes a socket that the peer has dialled. Call it without the lock. */
-  void answer(SocketChannel channel, ConnectionHeader connectionHeader) throws IOException {
+  void answer(LinkChannel channel, ConnectionHeader connectionHeader) throws IOException {
     if (connectionHeader.from() < connectionHeader.to()) {
       try (channel) {
         driver.locked(() -> onDialRequest(connectionHeader.epoch()));
-        channel.socket().getOutputStream().write(0);
+        channel.write(ByteBuffer.allocate(1));
       }
       return;
     }
@@ -218,7 +212,7 @@ final class Connection {
   }
 
   private boolean plugIn(
-      SocketChannel channel, @Nullable ByteBuffer memory, boolean creator, long peerReceived)
+      LinkChannel channel, @Nullable ByteBuffer memory, boolean creator, long peerReceived)
       throws IOException {
     DirectLink plugged = ensureLink(memory, creator);
     plugged.resume(peerReceived);

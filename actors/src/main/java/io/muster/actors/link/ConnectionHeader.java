@@ -1,9 +1,7 @@
 package io.muster.actors.link;
 
-import java.io.DataInput;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.SocketChannel;
 
 /**
  * What each end of a direct connection says after the handshake.
@@ -15,16 +13,16 @@ import java.nio.channels.SocketChannel;
 record ConnectionHeader(int from, int to, int epoch, long received, boolean shared) {
   private static final int BYTES = 21;
 
-  void write(SocketChannel channel) throws IOException {
+  void write(LinkChannel channel) throws IOException {
     ByteBuffer bytes =
         ByteBuffer.allocate(BYTES).putInt(from).putInt(to).putInt(epoch).putLong(received);
-    channel.socket().getOutputStream().write(bytes.put((byte) (shared ? 1 : 0)).array());
+    channel.write(bytes.put((byte) (shared ? 1 : 0)).flip());
   }
 
-  static ConnectionHeader read(DataInput in) throws IOException {
+  static ConnectionHeader read(LinkChannel channel) throws IOException {
+    ByteBuffer in = channel.readExactly(BYTES);
     ConnectionHeader connectionHeader =
-        new ConnectionHeader(
-            in.readInt(), in.readInt(), in.readInt(), in.readLong(), in.readBoolean());
+        new ConnectionHeader(in.getInt(), in.getInt(), in.getInt(), in.getLong(), in.get() != 0);
     if (connectionHeader.from < 0 || connectionHeader.from == connectionHeader.to) {
       throw new IOException("a greeting names JVM " + connectionHeader.from + " as its sender");
     }

@@ -1,23 +1,27 @@
 package io.muster.actors.link;
 
 import io.muster.actors.progress.ProgressEngine;
+import io.muster.actors.security.Encryption;
+import io.muster.actors.security.Handshake;
+import io.muster.actors.security.Secret;
 import io.muster.actors.security.SecurePort;
 import io.muster.actors.spec.Contact;
 import io.muster.actors.spec.NodeSpec;
 import io.muster.runtime.settings.Setting;
 import io.muster.runtime.settings.Settings;
-import java.io.DataInputStream;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 
 /** The shared-memory and TCP links: a port that peers dial, and a {@link Connection} for each. */
 public final class DirectNetwork implements Network {
-  static final String PURPOSE = "link";
+  private static final String PURPOSE = "link";
 
   final ProgressEngine driver;
   final NodeSpec.Peering peering;
@@ -46,7 +50,30 @@ public final class DirectNetwork implements Network {
   @Override
   public void begin(Contact contact) {
     self = contact;
-    securePort.open(peering.secret(), PURPOSE, this::welcome);
+    Secret secret = peering.secret();
+    securePort.open(secret, PURPOSE, socket -> welcome(new LinkChannel(socket)));
+    securePort.open(
+        secret,
+        Handshake.underTls(PURPOSE),
+        socket -> welcome(new TlsLinkChannel(socket, secret.tls().engine(false))));
+  }
+
+  /** Opens an authenticated connection. The socket beside shared memory carries no data to hide. */
+  LinkChannel connect(Contact peer, InetSocketAddress address) throws IOException {
+    Secret secret = peering.secret();
+    if (sharesMemoryWith(peer)
+        || !Encryption.covers(
+            settings, peering.isFromCluster(), peer.machine().equals(self().machine()))) {
+      return new LinkChannel(Handshake.dial(address, secret, PURPOSE));
+    }
+    SSLEngine engine = secret.tls().engine(true);
+    SocketChannel socket = Handshake.dial(address, secret, Handshake.underTls(PURPOSE));
+    try {
+      return new TlsLinkChannel(socket, engine);
+    } catch (IOException e) {
+      SecurePort.closeQuietly(socket);
+      throw e;
+    }
   }
 
   @Override
@@ -66,9 +93,8 @@ public final class DirectNetwork implements Network {
     }
   }
 
-  private void welcome(SocketChannel channel) throws IOException {
-    ConnectionHeader connectionHeader =
-        ConnectionHeader.read(new DataInputStream(channel.socket().getInputStream()));
+  private void welcome(LinkChannel channel) throws IOException {
+    ConnectionHeader connectionHeader = ConnectionHeader.read(channel);
     Connection connection;
     driver.lock();
     try {

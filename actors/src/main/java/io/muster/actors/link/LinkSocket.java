@@ -5,7 +5,6 @@ import io.muster.actors.security.SecurePort;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
-import java.nio.channels.SocketChannel;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class LinkSocket {
   private final ProgressThread progress;
   private final Runnable onBreak;
-  private @Nullable SocketChannel channel;
+  private @Nullable LinkChannel channel;
   private @Nullable SelectionKey key;
 
   LinkSocket(ProgressThread progress, Runnable onBreak) {
@@ -23,10 +22,10 @@ final class LinkSocket {
     this.onBreak = onBreak;
   }
 
-  void connect(SocketChannel connected, ProgressThread.Sleeper sleeper) throws IOException {
+  void connect(LinkChannel connected, ProgressThread.Sleeper sleeper) throws IOException {
     disconnect();
-    connected.configureBlocking(false);
-    key = connected.register(progress.selector(), SelectionKey.OP_READ, sleeper);
+    connected.socket.configureBlocking(false);
+    key = connected.socket.register(progress.selector(), SelectionKey.OP_READ, sleeper);
     channel = connected;
     progress.wake();
   }

@@ -4,6 +4,7 @@ import io.muster.actors.progress.ProgressEngine;
 import io.muster.actors.security.SecurePort;
 import io.muster.actors.spec.Contact;
 import io.muster.actors.spec.NodeSpec;
+import io.muster.actors.system.NodePorts;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.function.IntUnaryOperator;
@@ -30,7 +31,11 @@ public final class Networks implements Network.Factory {
       port = transport.getSystem().address().getPort().orElseThrow();
       return new ArteryNetwork(driver, transport, listener);
     }
-    SecurePort bound = SecurePort.bind(new InetSocketAddress(peering.address(), 0));
+    NodePorts ports = peering.ports();
+    SecurePort bound =
+        ports != null
+            ? ports.shared()
+            : SecurePort.bind(new InetSocketAddress(peering.address(), 0));
     IntUnaryOperator advertised = peering.advertisedPort();
     port = advertised == null ? bound.port() : advertised.applyAsInt(bound.port());
     return new DirectNetwork(driver, peering, spec.settings(), bound, listener);

@@ -4,7 +4,7 @@ import io.muster.runtime.link.StreamLink;
 import java.nio.ByteBuffer;
 import org.agrona.BufferUtil;
 
-/** Frames over a non-blocking socket that the waiting thread polls. Not encrypted. */
+/** Frames over a non-blocking socket that the waiting thread polls. */
 final class TcpLink extends StreamLink implements DirectLink {
   private static final int WINDOW_BYTES = 2 << 20;
   private static final int INBOUND_BYTES = 384 << 10;

@@ -7,8 +7,7 @@ import io.muster.runtime.link.LocalLink;
 import io.muster.runtime.settings.Setting;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.BitSet;
 import org.agrona.BufferUtil;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
@@ -62,7 +61,7 @@ public final class TransportActor {
   private final Observer observer;
   private final Network network;
   private final LocalLink local = new LocalLink();
-  private final Set<Integer> departed = new HashSet<>();
+  private final BitSet departed = new BitSet();
 
   private TransportActor(
       ActorContext<Command> context,
@@ -117,7 +116,7 @@ public final class TransportActor {
       return drain(draining.deadlineNanos());
 
     } else if (command instanceof Departed gone) {
-      departed.add(gone.jvm());
+      departed.set(gone.jvm());
     } else if (command instanceof Unreachable unreachable) {
       observer.onLinkDown(unreachable.jvm(), unreachable.overdue());
     } else {
@@ -156,7 +155,7 @@ public final class TransportActor {
 
   private boolean isDelivering() {
     return driver.engine().roster().live().stream()
-        .anyMatch(jvm -> !departed.contains(jvm) && network.isDelivering(jvm));
+        .anyMatch(jvm -> !departed.get(jvm) && network.isDelivering(jvm));
   }
 
   /**

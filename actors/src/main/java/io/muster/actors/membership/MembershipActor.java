@@ -14,8 +14,8 @@ import io.muster.runtime.group.Death;
 import io.muster.runtime.recovery.MembershipMessage;
 import io.muster.runtime.settings.Setting;
 import java.time.Duration;
+import java.util.BitSet;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -79,7 +79,7 @@ public final class MembershipActor {
   private final Consumer<String> fail;
   private final ProcessWatch processes;
   private final PeerNotifier peers;
-  private final Set<Integer> gone = new HashSet<>();
+  private final BitSet gone = new BitSet();
   private String machine = "";
   private @Nullable ActorRef<MemberActor.Command> member;
   private @Nullable QuorumTimer quorumTimer;
@@ -144,6 +144,9 @@ public final class MembershipActor {
       onBegin(begin);
     } else if (command instanceof Admit admit) {
       watch(List.of(admit.joiner()));
+      if (quorumTimer != null && !gone.get(admit.joiner().jvm())) {
+        quorumTimer.add(admit.joiner().jvm());
+      }
     } else if (command instanceof Dead dead) {
       declareDead(dead.jvm(), dead.how(), Audience.NOBODY);
     } else if (command instanceof Drained drained) {
@@ -164,9 +167,18 @@ public final class MembershipActor {
     } else if (command instanceof Tick && quorumTimer != null) {
       context.scheduleOnce(tick(), context.getSelf(), command);
       lookForExits();
-      quorumTimer.tick(System.nanoTime());
+      countVotes(quorumTimer);
     }
     return Behaviors.same();
+  }
+
+  /** Under the lock, so that no verdict is reached without a voter whom this JVM has let in. */
+  private void countVotes(QuorumTimer votes) {
+    driver.locked(
+        () -> {
+          driver.engine().roster().entries().keySet().forEach(votes::add);
+          votes.tick(System.nanoTime());
+        });
   }
 
   private Behavior<Command> onStopped() {
@@ -223,7 +235,7 @@ public final class MembershipActor {
     for (Contact contact : contacts) {
       if (contact.jvm() != spec.jvm()
           && contact.machine().equals(machine)
-          && !gone.contains(contact.jvm())) {
+          && !gone.get(contact.jvm())) {
         processes.watch(contact);
       }
     }
@@ -259,7 +271,7 @@ public final class MembershipActor {
   private void declareDead(int jvm, String how, Audience audience) {
     if (jvm == spec.jvm()) {
       leave("the other JVMs of the job have declared JVM %d dead, so it ends".formatted(jvm));
-    } else if (!gone.contains(jvm)) {
+    } else if (!gone.get(jvm)) {
       transport.accept(new TransportActor.Departed(jvm));
       driver.locked(() -> driver.engine().transport().closeLink(jvm));
       context.getSelf().tell(new Drained(Death.ofJvm(jvm, how), audience));
@@ -268,9 +280,10 @@ public final class MembershipActor {
 
   private void remove(Death death, boolean orderly, Audience audience) {
     int jvm = death.jvm();
-    if (!gone.add(jvm)) {
+    if (gone.get(jvm)) {
       return;
     }
+    gone.set(jvm);
     driver.locked(() -> driver.engine().markFailed(death, orderly));
     peers.tell(new MembershipMessage.Proof(jvm, death.how()), audience);
     transport.accept(new TransportActor.Close(jvm));
@@ -285,7 +298,7 @@ public final class MembershipActor {
 
   private void onSilence(Set<Integer> jvms) {
     Set<Integer> silent = new TreeSet<>(jvms);
-    silent.removeIf(jvm -> jvm == spec.jvm() || gone.contains(jvm));
+    silent.removeIf(jvm -> jvm == spec.jvm() || gone.get(jvm));
     LauncherPort launcherPort = spec.launcherPort();
     if (!silent.isEmpty() && launcherPort != null) {
       launcherPort.silent(silent);

@@ -13,7 +13,7 @@ import java.util.function.Consumer;
  * Puts a {@link Quorum} on the clock, for a job without a launcher. The side that has no majority
  * gives up before the other side goes on. Only the membership actor may call it.
  */
-final class QuorumTimer {
+public final class QuorumTimer {
   private final Quorum quorum;
   private final long patienceNanos;
   private final Consumer<Set<Integer>> exclude;
@@ -21,7 +21,7 @@ final class QuorumTimer {
   private final Map<Integer, Long> diedAt = new HashMap<>();
   private long proposedAt;
 
-  QuorumTimer(
+  public QuorumTimer(
       int self,
       Set<Integer> jvms,
       Duration silenceTimeout,
@@ -34,13 +34,17 @@ final class QuorumTimer {
     this.lose = lose;
   }
 
-  void onSilence(Set<Integer> jvms, long nowNanos) {
+  public void add(int jvm) {
+    quorum.add(jvm);
+  }
+
+  public void onSilence(Set<Integer> jvms, long nowNanos) {
     if (quorum.propose(jvms)) {
       proposedAt = nowNanos;
     }
   }
 
-  void onMessage(int source, MembershipMessage message) {
+  public void onMessage(int source, MembershipMessage message) {
     if (message instanceof MembershipMessage.Exclude request) {
       quorum.onExclude(source, request);
     } else if (message instanceof MembershipMessage.Approve approval) {
@@ -49,7 +53,7 @@ final class QuorumTimer {
   }
 
   /** A JVM may have backed the other side before it died, so it counts until that vote is over. */
-  void onDeath(int jvm, long nowNanos) {
+  public void onDeath(int jvm, long nowNanos) {
     if (quorum.undecided().contains(jvm)) {
       quorum.onDeath(jvm);
     } else {
@@ -57,7 +61,7 @@ final class QuorumTimer {
     }
   }
 
-  void tick(long nowNanos) {
+  public void tick(long nowNanos) {
     for (Map.Entry<Integer, Long> death : Map.copyOf(diedAt).entrySet()) {
       if (nowNanos - death.getValue() >= 3 * patienceNanos) {
         diedAt.remove(death.getKey());

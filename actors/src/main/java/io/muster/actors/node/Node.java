@@ -13,7 +13,11 @@ import io.muster.actors.spec.NodeSpec;
 import io.muster.actors.system.ActorSystems;
 import io.muster.actors.system.ClusterSpec;
 import io.muster.actors.threads.UserThread;
+import io.muster.runtime.group.Roster;
+import io.muster.runtime.group.RosterEntry;
+import io.muster.runtime.group.RosterView;
 import io.muster.runtime.recovery.Spawner;
+import io.muster.runtime.run.Admissions;
 import io.muster.runtime.run.RankReports;
 import io.muster.runtime.settings.Setting;
 import io.muster.runtime.status.RankReport;
@@ -30,6 +34,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.Behavior;
 import org.jspecify.annotations.Nullable;
@@ -132,25 +137,73 @@ public final class Node implements AutoCloseable {
   /** Call it once, on spares and newcomers too. The founders are JVMs 0, 1, and so on. */
   public void begin(List<Contact> founders) {
     Contact self = spec.jvm() < founders.size() ? founders.get(spec.jvm()) : contact();
-    List<Contact> here = founders.stream().filter(f -> f.machine().equals(self.machine())).toList();
-    wiring
-        .driver
-        .idleStrategy()
-        .adapt(
-            here.stream().mapToInt(Contact::ranks).sum(),
-            Cores.sharedBy(here.stream().map(Contact::cores).toList()));
+    begin(
+        self,
+        founders,
+        () -> {
+          wiring.engine.begin(founders.stream().map(Contact::ranks).toList());
+          NodeSpec.Peering peering = spec.peering();
+          if (peering != null && peering.ports() != null) {
+            Roster roster = wiring.engine.roster();
+            founders.forEach(
+                each ->
+                    roster.enrol(
+                        new RosterEntry(
+                            each.jvm(),
+                            nameOfFounder(each.jvm()),
+                            each.endpoint(),
+                            roster.idsOf(each.jvm()),
+                            0,
+                            each.toBytes())));
+          }
+        });
+  }
 
+  /** Returns the name in the roster of a founder, and of each JVM that takes its place. */
+  public static String nameOfFounder(int index) {
+    return "index " + index;
+  }
+
+  /** Begins in an elastic job instead. The future completes when every member knows of it. */
+  public CompletableFuture<Void> join(RosterView view) {
+    List<Contact> members = view.members().stream().map(Contact::of).toList();
+    CompletableFuture<Void> known = new CompletableFuture<>();
+    begin(
+        contact(),
+        members,
+        () -> {
+          var unused = wiring.engine.join(view).thenAccept(known::complete);
+        });
+    return known;
+  }
+
+  private void begin(Contact self, List<Contact> members, Runnable beginEngine) {
+    wiring.adaptWaiting(members, self);
     wiring.driver.locked(
         () -> {
           // First, so that the transport knows this JVM before any link is asked for.
           wiring.transport.tell(new TransportActor.Begin(self));
-          wiring.engine.begin(founders.stream().map(Contact::ranks).toList());
-          wiring.membership.tell(new MembershipActor.Begin(self, founders));
-
+          wiring.membership.tell(new MembershipActor.Begin(self, members));
           wiring.admit(self);
-          founders.forEach(wiring::admit);
+          members.forEach(wiring::admit);
+          beginEngine.run();
           wiring.members.refresh();
         });
+  }
+
+  /** Runs a step of admission under the runtime's lock. */
+  public <T> T admissions(Function<Admissions, T> step) {
+    return wiring.driver.lockedGet(() -> step.apply(wiring.engine.admissions()));
+  }
+
+  /** Returns the live JVMs of an elastic job, those that are still starting included. */
+  public List<RosterEntry> roster() {
+    return wiring.driver.lockedGet(() -> wiring.engine.roster().view().members());
+  }
+
+  /** Ends this JVM's part in the job at once, and with it the runs under way. */
+  public void shutOut(String why) {
+    fail(why, null);
   }
 
   /** A spare or a newcomer has registered. */

@@ -5,6 +5,7 @@ import io.muster.actors.cluster.ClusterMember;
 import io.muster.actors.link.Networks;
 import io.muster.actors.link.TransportActor;
 import io.muster.actors.membership.MembershipActor;
+import io.muster.actors.progress.Cores;
 import io.muster.actors.progress.ProgressEngine;
 import io.muster.actors.rank.Programs;
 import io.muster.actors.rank.RankActor;
@@ -21,6 +22,8 @@ import io.muster.runtime.barrier.BarrierOwner;
 import io.muster.runtime.facade.UserCodeRunner;
 import io.muster.runtime.group.Death;
 import io.muster.runtime.group.Incarnation;
+import io.muster.runtime.group.Roster;
+import io.muster.runtime.group.RosterEntry;
 import io.muster.runtime.recovery.MembershipMessage;
 import io.muster.runtime.run.Engine;
 import io.muster.runtime.run.EngineHost;
@@ -28,11 +31,15 @@ import io.muster.runtime.run.LocalRank;
 import io.muster.runtime.run.RankRun;
 import io.muster.runtime.status.Tracer;
 import io.muster.runtime.termination.OtherThreads;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -156,6 +163,32 @@ final class NodeWiring implements EngineHost {
   }
 
   @Override
+  public void onEnrolled(RosterEntry entry) {
+    Roster roster = engine.roster();
+    Set<Integer> named = new HashSet<>(roster.live());
+    Stream.concat(roster.deaths().stream(), roster.lostRanks().values().stream())
+        .forEach(death -> named.add(death.jvm()));
+    contacts.keySet().retainAll(named);
+    Contact contact = Contact.of(entry);
+    admit(contact);
+    membership.tell(new MembershipActor.Admit(contact));
+    adaptWaiting(
+        roster.entries().values().stream().map(Contact::of).toList(),
+        Objects.requireNonNull(contacts.get(spec.jvm())));
+  }
+
+  /** Tells waiting threads how many ranks share this machine's cores. */
+  void adaptWaiting(List<Contact> all, Contact self) {
+    List<Contact> here =
+        all.stream().filter(other -> other.machine().equals(self.machine())).toList();
+    driver
+        .idleStrategy()
+        .adapt(
+            here.stream().mapToInt(Contact::ranks).sum(),
+            Cores.sharedBy(here.stream().map(Contact::cores).toList()));
+  }
+
+  @Override
   public void interrupt(RankRun rankRun) {
     Thread program = rankRun.thread();
     if (program != null) {
@@ -235,6 +268,10 @@ final class NodeWiring implements EngineHost {
   }
 
   private String addressOf(int jvm) {
+    RosterEntry entry = engine.roster().entries().get(jvm);
+    if (entry != null && engine.roster().founders() == 0) {
+      return entry.name();
+    }
     Contact contact = contacts.get(jvm);
     return contact == null || contact.linkPort() == 0
         ? hostOf(jvm)

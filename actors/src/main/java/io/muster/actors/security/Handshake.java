@@ -10,6 +10,8 @@ import java.net.SocketTimeoutException;
 import java.nio.channels.SocketChannel;
 import java.security.MessageDigest;
 import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * The mutual challenge and response that opens every connection but Artery's. All its fields have a
@@ -23,6 +25,15 @@ public final class Handshake {
   private static final int FIELD_BYTES = 32;
 
   private Handshake() {}
+
+  record Key(Secret secret, String purpose) {}
+
+  /**
+   * Returns the purpose of a connection that goes on under TLS. Being signed, it cannot be swapped.
+   */
+  public static String underTls(String purpose) {
+    return purpose + " under TLS";
+  }
 
   /** The other end is there, but does not share this secret and purpose. */
   public static final class RefusedException extends IOException {
@@ -59,21 +70,28 @@ public final class Handshake {
     }
   }
 
-  static void answer(Socket socket, Secret secret, String purpose) throws IOException {
+  /** Returns the index of the key that the dialler has. */
+  static int answer(Socket socket, Supplier<List<Key>> accepted) throws IOException {
     socket.setTcpNoDelay(true);
     long deadline = System.nanoTime() + DEADLINE.toNanos();
     byte[] ours = Secret.nonce(FIELD_BYTES);
     OutputStream out = socket.getOutputStream();
     out.write(ours);
     byte[] theirs = read(socket, deadline);
-    try {
-      expect(socket, read(socket, deadline), secret.sign(purpose + " dialler", ours, theirs));
-    } catch (RefusedException e) {
-      // A blank proof lets the dialler tell a wrong secret from a lost connection.
-      out.write(new byte[FIELD_BYTES]);
-      throw e;
+    byte[] proof = read(socket, deadline);
+    List<Key> keys = accepted.get();
+    for (int index = 0; index < keys.size(); index++) {
+      Key key = keys.get(index);
+      if (MessageDigest.isEqual(
+          proof, key.secret().sign(key.purpose() + " dialler", ours, theirs))) {
+        socket.setSoTimeout((int) DEADLINE.toMillis());
+        out.write(key.secret().sign(key.purpose() + " listener", ours, theirs));
+        return index;
+      }
     }
-    out.write(secret.sign(purpose + " listener", ours, theirs));
+    // A blank proof lets the dialler tell a wrong secret from a lost connection.
+    out.write(new byte[FIELD_BYTES]);
+    throw new RefusedException(socket);
   }
 
   private static void expect(Socket socket, byte[] proof, byte[] expected) throws IOException {

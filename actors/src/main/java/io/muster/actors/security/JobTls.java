@@ -2,6 +2,7 @@ package io.muster.actors.security;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;
@@ -18,7 +19,9 @@ import java.security.spec.NamedParameterSpec;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSession;
+import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.X509ExtendedKeyManager;
 import javax.net.ssl.X509TrustManager;
@@ -27,9 +30,10 @@ import org.jspecify.annotations.Nullable;
 import scala.Option;
 
 /**
- * Mutual TLS for Artery, which has no authentication and decodes before its own handshake. Every
- * JVM derives the same Ed25519 key and certificate from the job's secret, and trusts only that
- * certificate. The work is done on the first connection, off the ranks' way.
+ * Mutual TLS for Artery, which has no authentication and decodes before its own handshake, and for
+ * the connections that {@code muster.encrypt} covers. Every JVM derives the same Ed25519 key and
+ * certificate from the job's secret, and trusts only that certificate. The work is done on the
+ * first connection, off the ranks' way.
  */
 public final class JobTls implements SSLEngineProvider {
   private static final String ALGORITHM = "Ed25519";
@@ -45,7 +49,6 @@ public final class JobTls implements SSLEngineProvider {
   @Override
   public SSLEngine createServerSSLEngine(String host, int port) {
     SSLEngine engine = engine(false);
-    engine.setNeedClientAuth(true);
     TlsDeadline.watch(engine);
     return engine;
   }
@@ -65,7 +68,31 @@ public final class JobTls implements SSLEngineProvider {
     return Option.empty();
   }
 
-  private synchronized SSLEngine engine(boolean client) {
+  public SSLEngine engine(boolean client) {
+    SSLEngine engine = context().createSSLEngine();
+    engine.setUseClientMode(client);
+    engine.setSSLParameters(parameters());
+    return engine;
+  }
+
+  /** Runs the TLS handshake over a connected socket, within that socket's timeout. */
+  public SSLSocket encrypt(Socket plain, boolean client) throws IOException {
+    SSLSocket socket =
+        (SSLSocket) context().getSocketFactory().createSocket(plain, null, plain.getPort(), true);
+    socket.setUseClientMode(client);
+    socket.setSSLParameters(parameters());
+    socket.startHandshake();
+    return socket;
+  }
+
+  private static SSLParameters parameters() {
+    SSLParameters parameters = new SSLParameters();
+    parameters.setProtocols(new String[] {"TLSv1.3"});
+    parameters.setNeedClientAuth(true);
+    return parameters;
+  }
+
+  private synchronized SSLContext context() {
     if (context == null) {
       try {
         context = createContext();
@@ -73,10 +100,7 @@ public final class JobTls implements SSLEngineProvider {
         throw new IllegalStateException("this JDK cannot do TLS 1.3 with Ed25519", e);
       }
     }
-    SSLEngine engine = context.createSSLEngine();
-    engine.setUseClientMode(client);
-    engine.setEnabledProtocols(new String[] {"TLSv1.3"});
-    return engine;
+    return context;
   }
 
   private SSLContext createContext() throws GeneralSecurityException {

@@ -6,6 +6,7 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.security.SecureRandom;
 import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
 
 /** What a process must know to be part of a job. It prints as a placeholder. */
 public final class Secret {
@@ -15,6 +16,7 @@ public final class Secret {
   private static final SecureRandom RANDOM = new SecureRandom();
 
   private final String text;
+  private @Nullable JobTls tls;
 
   private Secret(String text) {
     this.text = text;
@@ -65,6 +67,14 @@ public final class Secret {
     byte[] inner = sha.digest();
     sha.update(pad(key, 0x5c));
     return sha.digest(inner);
+  }
+
+  /** Returns the TLS identity that all who know this secret share. */
+  public synchronized JobTls tls() {
+    if (tls == null) {
+      tls = new JobTls(this);
+    }
+    return tls;
   }
 
   private static byte[] pad(byte[] key, int with) {

@@ -9,14 +9,16 @@ import java.net.StandardSocketOptions;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A listening port that lets in only those who pass the {@link Handshake}. At most {@value
- * #MAX_STRANGERS} connections are in a handshake at once; the oldest gives way, so idle ones cannot
- * lock a member out. Thread-safe.
+ * #MAX_HANDSHAKES} connections are in a handshake at once; the oldest gives way, so idle ones
+ * cannot lock a member out. Thread-safe.
  */
 public final class SecurePort implements AutoCloseable {
   private static final int MAX_HANDSHAKES = 256;
@@ -24,7 +26,10 @@ public final class SecurePort implements AutoCloseable {
 
   private final ServerSocketChannel server;
   private final Set<SocketChannel> handshakes = new LinkedHashSet<>();
+  private final List<Service> services = new CopyOnWriteArrayList<>();
   private volatile @Nullable Thread acceptor;
+
+  private record Service(Handshake.Key key, Host host) {}
 
   /** Takes over an authenticated connection. */
   @FunctionalInterface
@@ -60,17 +65,20 @@ public final class SecurePort implements AutoCloseable {
     return server.socket().getLocalPort();
   }
 
-  /** Starts to accept. Call it once. */
-  public void open(Secret secret, String purpose, Host host) {
-    acceptor = start("muster-securePort-" + purpose, () -> accept(secret, purpose, host));
+  /** Starts to accept for one more purpose. A dialler's proof tells which it has come for. */
+  public synchronized void open(Secret secret, String purpose, Host host) {
+    services.add(new Service(new Handshake.Key(secret, purpose), host));
+    if (acceptor == null) {
+      acceptor = start("muster-port-" + purpose, this::accept);
+    }
   }
 
-  private void accept(Secret secret, String purpose, Host host) {
+  private void accept() {
     while (server.isOpen()) {
       try {
         SocketChannel channel = server.accept();
         if (enter(channel)) {
-          start("muster-guest-" + purpose, () -> authenticate(channel, secret, purpose, host));
+          start("muster-guest", () -> authenticate(channel));
         }
       } catch (IOException e) {
         // Closed, or out of descriptors for now.
@@ -79,17 +87,22 @@ public final class SecurePort implements AutoCloseable {
     }
   }
 
-  private void authenticate(SocketChannel channel, Secret secret, String purpose, Host host) {
+  private void authenticate(SocketChannel channel) {
     try {
+      int chosen;
       try {
-        Handshake.answer(channel.socket(), secret, purpose);
+        chosen = Handshake.answer(channel.socket(), this::keys);
       } finally {
         leave(channel);
       }
-      host.welcome(channel);
+      services.get(chosen).host().welcome(channel);
     } catch (IOException e) {
       closeQuietly(channel);
     }
+  }
+
+  private List<Handshake.Key> keys() {
+    return services.stream().map(Service::key).toList();
   }
 
   private synchronized boolean enter(SocketChannel channel) {

@@ -1,5 +1,10 @@
 package io.muster.actors.spec;
 
+import io.muster.actors.system.ActorSystems;
+import io.muster.runtime.control.RecordCodec;
+import io.muster.runtime.group.RosterEntry;
+import java.nio.ByteBuffer;
+
 /**
  * One JVM of the roster, and how to reach it.
  *
@@ -20,4 +25,31 @@ public record Contact(
     String cores,
     String address,
     int linkPort,
-    int contactPort) {}
+    int contactPort) {
+  private static final RecordCodec RECORDS = new RecordCodec(false);
+
+  /** Returns the contact in a roster's entry. Its JVM wrote it before it had an index. */
+  public static Contact of(RosterEntry entry) {
+    Contact own =
+        RECORDS.decode(ByteBuffer.wrap(entry.contact()).position(Integer.BYTES), Contact.class);
+    return new Contact(
+        entry.jvm(),
+        own.ranks,
+        own.host,
+        own.machine,
+        own.pid,
+        own.cores,
+        own.address,
+        own.linkPort,
+        own.contactPort);
+  }
+
+  public byte[] toBytes() {
+    return RECORDS.encode(0, Contact.class, this);
+  }
+
+  /** Returns where it takes joins, if it does. */
+  public String endpoint() {
+    return ActorSystems.bracketed(address) + ":" + contactPort;
+  }
+}

@@ -2,6 +2,7 @@ package io.muster.actors.spec;
 
 import io.muster.actors.security.Secret;
 import io.muster.actors.system.ClusterSpec;
+import io.muster.actors.system.NodePorts;
 import io.muster.runtime.codec.ObjectCodec;
 import io.muster.runtime.settings.Setting;
 import io.muster.runtime.settings.Settings;
@@ -47,7 +48,8 @@ public record NodeSpec(
             peering.jvms(),
             peering.secret(),
             peering.address(),
-            settings.duration(Setting.SILENCE_TIMEOUT));
+            settings.duration(Setting.SILENCE_TIMEOUT),
+            peering.ports());
   }
 
   /**
@@ -64,5 +66,20 @@ public record NodeSpec(
       Secret secret,
       InetAddress address,
       int jvms,
-      @Nullable IntUnaryOperator advertisedPort) {}
+      @Nullable IntUnaryOperator advertisedPort,
+      @Nullable NodePorts ports) {
+    /** For a JVM that binds its own ports, wherever there is room. */
+    public Peering(
+        String jobId,
+        Secret secret,
+        InetAddress address,
+        int jvms,
+        @Nullable IntUnaryOperator advertisedPort) {
+      this(jobId, secret, address, jvms, advertisedPort, null);
+    }
+
+    public boolean isFromCluster() {
+      return ports != null && ports.fixed();
+    }
+  }
 }

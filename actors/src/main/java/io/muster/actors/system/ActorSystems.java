@@ -1,7 +1,6 @@
 package io.muster.actors.system;
 
 import com.typesafe.config.Config;
-import io.muster.actors.security.JobTls;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.Inet6Address;
@@ -54,11 +53,13 @@ public final class ActorSystems {
       ClusterSpec spec,
       @Nullable IntUnaryOperator advertisedPort,
       Setup... setups) {
-    int port = advertisedPort == null ? 0 : freePort(spec.address());
+    NodePorts ports = spec.ports();
+    int port =
+        advertisedPort != null ? freePort(spec.address()) : ports != null ? ports.cluster() : 0;
     Config config =
         PekkoConfig.clustered(
-            spec, port, advertisedPort == null ? 0 : advertisedPort.applyAsInt(port));
-    Setup tls = SSLEngineProviderSetup.create(unused -> new JobTls(spec.secret()));
+            spec, port, advertisedPort == null ? port : advertisedPort.applyAsInt(port));
+    Setup tls = SSLEngineProviderSetup.create(unused -> spec.secret().tls());
     return ActorSystem.create(guardian, NAME, setup(config, setups).and(tls));
   }
 
@@ -67,7 +68,7 @@ public final class ActorSystems {
         .and(BootstrapSetup.create(config).withClassloader(CLASSES_ONLY));
   }
 
-  private static int freePort(InetAddress address) {
+  public static int freePort(InetAddress address) {
     try (ServerSocket probe = new ServerSocket(0, 1, address)) {
       return probe.getLocalPort();
     } catch (IOException e) {

@@ -3,6 +3,7 @@ package io.muster.actors.system;
 import io.muster.actors.security.Secret;
 import java.net.InetAddress;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One member of the job's Pekko Cluster: a host's agent, or a JVM that is its own agent.
@@ -13,7 +14,17 @@ import java.time.Duration;
  * @param silence {@code muster.silence-timeout}
  */
 public record ClusterSpec(
-    int index, int members, Secret secret, InetAddress address, Duration silence) {
+    int index,
+    int members,
+    Secret secret,
+    InetAddress address,
+    Duration silence,
+    @Nullable NodePorts ports) {
+  /** For a member that binds its own ports, wherever there is room. */
+  public ClusterSpec(int index, int members, Secret secret, InetAddress address, Duration silence) {
+    this(index, members, secret, address, silence, null);
+  }
+
   /** A member's role holds its index, since a later member may get a dead one's address. */
   public static final String ROLE_PREFIX = "member-";
 }

@@ -1,11 +1,15 @@
 package io.muster.bootstrap.control;
 
+import io.muster.actors.security.Handshake;
+import io.muster.actors.security.Secret;
 import io.muster.actors.security.SecurePort;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -35,16 +39,62 @@ public final class ControlConnection implements AutoCloseable {
   private long queuedBytes;
   private boolean writable = true;
 
-  private ControlConnection(SocketChannel channel) throws IOException {
+  private ControlConnection(SocketChannel channel, Socket streams) throws IOException {
     this.channel = channel;
     localAddress = channel.socket().getLocalAddress();
-    in = new BufferedInputStream(channel.socket().getInputStream());
-    out = channel.socket().getOutputStream();
+    in = new BufferedInputStream(streams.getInputStream());
+    out = streams.getOutputStream();
   }
 
   /** Takes over a channel that has passed the handshake. */
   public static ControlConnection over(SocketChannel channel) throws IOException {
-    ControlConnection line = new ControlConnection(channel);
+    return over(channel, channel.socket());
+  }
+
+  /** Connects to a port on which {@link #serve} has been called. */
+  public static ControlConnection dial(
+      InetSocketAddress address, Secret secret, String purpose, boolean encrypted)
+      throws IOException {
+    if (!encrypted) {
+      return over(Handshake.dial(address, secret, purpose));
+    }
+    SocketChannel channel = Handshake.dial(address, secret, Handshake.underTls(purpose));
+    try {
+      return over(channel, secret.tls().encrypt(channel.socket(), true));
+    } catch (IOException e) {
+      SecurePort.closeQuietly(channel);
+      throw e;
+    }
+  }
+
+  /** Has a port take connections for a purpose, plain or encrypted as each dialler chooses. */
+  public static void serve(SecurePort port, Secret secret, String purpose, Server server) {
+    // The port takes no connection before it knows both.
+    synchronized (port) {
+      port.open(secret, purpose, channel -> serve(over(channel), server));
+      port.open(
+          secret,
+          Handshake.underTls(purpose),
+          channel -> serve(over(channel, secret.tls().encrypt(channel.socket(), false)), server));
+    }
+  }
+
+  private static void serve(ControlConnection line, Server server) throws IOException {
+    try (line) {
+      server.serve(line);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Serves one connection on a thread of its own. It is closed afterwards. */
+  @FunctionalInterface
+  public interface Server {
+    void serve(ControlConnection line) throws IOException, InterruptedException;
+  }
+
+  private static ControlConnection over(SocketChannel channel, Socket streams) throws IOException {
+    ControlConnection line = new ControlConnection(channel, streams);
     DaemonThreads.start("control-writer", line::writeAll);
     return line;
   }

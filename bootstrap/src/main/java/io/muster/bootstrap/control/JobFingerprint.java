@@ -13,11 +13,16 @@ public record JobFingerprint(List<Term> terms) {
 
   /** Says why a JVM on these terms cannot be in a job with one on {@code theirs}, if it cannot. */
   public Optional<String> conflict(int jvm, JobFingerprint theirs, int theirJvm) {
+    return conflict("JVM " + jvm, theirs, "JVM " + theirJvm);
+  }
+
+  /** The same, for JVMs that have no index yet. */
+  public Optional<String> conflict(String jvm, JobFingerprint theirs, String theirJvm) {
     for (Term term : theirs.terms) {
       String ours = valueOf(term.name());
       if (!ours.equals(term.value())) {
         return Optional.of(
-            "JVM %d and JVM %d differ in %s (%s and %s); start every JVM with the same"
+            "%s and %s differ in %s (%s and %s); start every JVM with the same"
                 .formatted(jvm, theirJvm, term.name(), ours, term.value()));
       }
     }

@@ -37,9 +37,16 @@ public sealed interface RendezvousMessage {
   /** The sender's time is up. The refusal that answers it says who is missing. */
   record GiveUp() implements RendezvousMessage {}
 
-  /** Either end leaves the formed job in order. */
+  /** The sender leaves the formed job in order. */
   record Goodbye() implements RendezvousMessage {}
 
-  /** Tells a coordinator that was restarted that its former job goes on in this JVM. */
-  record StillRunning(int index) implements RendezvousMessage {}
+  /**
+   * Tells a coordinator that was restarted that its former job goes on in this JVM.
+   *
+   * @param endpoint where this JVM takes joins; empty if it ends with its one run
+   */
+  record StillRunning(int index, String endpoint) implements RendezvousMessage {}
+
+  /** The job is running already, and can be joined through these members. */
+  record Rejoin(List<String> endpoints) implements RendezvousMessage {}
 }

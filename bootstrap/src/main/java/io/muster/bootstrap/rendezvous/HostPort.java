@@ -17,7 +17,7 @@ public record HostPort(String host, int port) {
     int port = matcher.matches() ? Integer.parseInt(matcher.group(3)) : 0;
     if (port < 1 || port > 65_535) {
       throw new IllegalArgumentException(
-          "the coordinator '%s' is not host:port or [IPv6]:port, with a port from 1 to 65535"
+          "the address '%s' is not host:port or [IPv6]:port, with a port from 1 to 65535"
               .formatted(text));
     }
     return new HostPort(matcher.group(1) != null ? matcher.group(1) : matcher.group(2), port);
@@ -26,6 +26,11 @@ public record HostPort(String host, int port) {
   @SuppressWarnings("AddressSelection") // Every JVM must settle on the same one: the first.
   public InetSocketAddress resolve() throws UnknownHostException {
     return new InetSocketAddress(InetAddress.getByName(host), port);
+  }
+
+  /** Tells whether a host that resolves to loopback here means loopback everywhere. */
+  boolean isWrittenAsLoopback() {
+    return host.matches("(?i)localhost|[0-9.]+|.*:.*");
   }
 
   @Override

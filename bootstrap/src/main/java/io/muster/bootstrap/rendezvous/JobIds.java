@@ -7,6 +7,11 @@ import java.util.HexFormat;
 public final class JobIds {
   private JobIds() {}
 
+  /** Returns a name that sorts after those of the jobs founded earlier, as far as clocks agree. */
+  static String byAge() {
+    return HexFormat.of().toHexDigits(System.currentTimeMillis()) + fresh();
+  }
+
   public static String fresh() {
     return HexFormat.of().formatHex(Secret.nonce(8));
   }

@@ -34,14 +34,16 @@ public record NodeOptions(
     return settings;
   }
 
+  /** {@code jvms} is 0 for a job of any size. */
   public JobFingerprint terms(int jvms) {
     return new JobFingerprint(
         List.of(
             new Term("Muster's version", version()),
-            new Term("the number of JVMs", String.valueOf(jvms)),
+            new Term("the number of JVMs", jvms == 0 ? "any" : String.valueOf(jvms)),
             new Term("the registered classes", "fingerprint " + codec.fingerprint()),
             new Term(Setting.OBJECTS.key(), settings.text(Setting.OBJECTS)),
             new Term(Setting.LINK.key(), settings.text(Setting.LINK)),
+            new Term(Setting.ENCRYPT.key(), settings.text(Setting.ENCRYPT)),
             new Term(
                 Setting.FRAME_BYTES.key(), String.valueOf(settings.number(Setting.FRAME_BYTES)))));
   }

@@ -3,17 +3,26 @@ package io.muster.bootstrap.rendezvous;
 import io.muster.JobFailedException;
 import io.muster.WaitInterruptedException;
 import io.muster.actors.node.Node;
+import io.muster.actors.security.Encryption;
 import io.muster.actors.security.Handshake;
 import io.muster.actors.security.Secret;
+import io.muster.actors.security.SecurePort;
 import io.muster.actors.spec.NodeSpec;
+import io.muster.actors.system.ActorSystems;
+import io.muster.actors.system.NodePorts;
 import io.muster.bootstrap.control.ControlConnection;
 import io.muster.bootstrap.control.RendezvousMessage;
+import io.muster.runtime.group.RosterEntry;
 import io.muster.runtime.settings.Setting;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.NoRouteToHostException;
 import java.net.ProtocolException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One JVM's way into a job that has no launcher. Used once, by one thread. */
@@ -31,6 +40,8 @@ public final class RendezvousClient {
   private @Nullable RendezvousServer coordinator;
   private @Nullable ControlConnection line;
   private @Nullable Node node;
+  private @Nullable SecurePort port;
+  private boolean stays;
 
   public RendezvousClient(
       NodeOptions nodeOptions, HostPort endpoint, Secret secret, int index, int jvms) {
@@ -43,8 +54,13 @@ public final class RendezvousClient {
         System.nanoTime() + nodeOptions.settings().duration(Setting.JOIN_TIMEOUT).toNanos();
   }
 
-  /** Waits for every JVM, and returns this one's node, which has begun. */
-  public Node join(int ranks) {
+  /**
+   * Waits for every JVM, or rejoins the running job, and returns this one's node, which has begun.
+   *
+   * @param stays whether it outlives its first run, and so can rejoin and be rejoined
+   */
+  public Node join(int ranks, boolean stays) {
+    this.stays = stays;
     boolean joined = false;
     try {
       // A wrong address should not have to wait for the others.
@@ -66,12 +82,10 @@ public final class RendezvousClient {
   }
 
   private Node applyUntilFormed(int ranks) throws InterruptedException {
-    HostPort target = coordinator == null ? endpoint : coordinator.fromWithin();
+
     for (long pause = FIRST_PAUSE_MILLIS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
       try {
-        line =
-            ControlConnection.over(
-                Handshake.dial(target.resolve(), secret, RendezvousMessage.PURPOSE));
+        line = dial(coordinator == null ? endpoint : coordinator.fromWithin());
         return form(line, ranks);
       } catch (Handshake.RefusedException e) {
         throw failure("the coordinator there has another secret; give every JVM the same", e);
@@ -82,7 +96,7 @@ public final class RendezvousClient {
           throw failure("JVM 0 was lost while the job formed", e);
         } else if (System.nanoTime() - deadlineNanos >= 0) {
           throw failure(
-              "JVM 0 did not answer there within muster.join-timeout (%s). If it has ended and this JVM was restarted, restart the whole job"
+              "JVM 0 did not answer there within muster.join-timeout (%s). A restarted JVM can rejoin only while JVM 0 runs"
                   .formatted(e),
               e);
         } else if (line != null) {
@@ -93,36 +107,101 @@ public final class RendezvousClient {
     }
   }
 
-  private Node form(ControlConnection to, int ranks) throws IOException {
+  private ControlConnection dial(HostPort target) throws IOException {
+    return ControlConnection.dial(
+        target.resolve(),
+        secret,
+        RendezvousMessage.PURPOSE,
+        Encryption.covers(nodeOptions.settings(), false, false));
+  }
+
+  private Node form(ControlConnection to, int ranks) throws IOException, InterruptedException {
     to.send(new RendezvousMessage.Apply(index, nodeOptions.terms(jvms)));
-    RendezvousMessage.Accepted accepted = await(to, RendezvousMessage.Accepted.class);
+    RendezvousMessage answer = await(to, RendezvousMessage.class);
+    Node begun;
+    if (answer instanceof RendezvousMessage.Accepted accepted) {
+      begun = found(to, accepted, ranks);
+    } else if (answer instanceof RendezvousMessage.Rejoin rejoin) {
+      to.close();
+      begun = rejoin(rejoin.endpoints(), ranks);
+    } else {
+      throw new ProtocolException("the coordinator spoke out of turn");
+    }
+    RendezvousServer hosted = coordinator;
+    if (hosted == null) {
+      RendezvousWatch.keep(
+          begun,
+          () -> dial(endpoint),
+          new RendezvousMessage.StillRunning(index, stays ? begun.contact().endpoint() : ""));
+    } else if (stays) {
+      hosted.sendLatecomersTo(() -> begun.roster().stream().map(RosterEntry::endpoint).toList());
+    }
+    begun.onClose(
+        () -> {
+          if (hosted != null) {
+            hosted.close();
+          }
+          to.send(new RendezvousMessage.Goodbye());
+          to.flush(LAST_WORD);
+          to.close();
+        });
+    return begun;
+  }
+
+  private Node found(ControlConnection to, RendezvousMessage.Accepted accepted, int ranks)
+      throws IOException {
     InetAddress own = to.localAddress();
     if (own.isLoopbackAddress() && !accepted.coordinatorAddress().isEmpty()) {
       own = Addresses.parse(accepted.coordinatorAddress());
     }
+    own = Addresses.choose(nodeOptions.settings(), own);
+    NodePorts ports = bind(own, 0);
     NodeSpec.Peering peering =
         new NodeSpec.Peering(
-            accepted.jobId(),
-            secret.derive(accepted.jobId()),
-            Addresses.choose(nodeOptions.settings(), own),
-            jvms,
-            null);
+            accepted.jobId(), secret.derive(accepted.jobId()), own, jvms, null, ports);
     Node started =
         Node.start(nodeOptions.spec(index, ranks, Addresses.hostName(), peering, null, false));
     node = started;
     to.send(new RendezvousMessage.Ready(started.contact()));
     started.begin(await(to, RendezvousMessage.Formed.class).founders());
-    if (coordinator != null) {
-      RendezvousServer hosted = coordinator;
-      started.onClose(
-          () -> {
-            hosted.close();
-            to.close();
-          });
-    } else {
-      started.onClose(RendezvousWatch.keep(to, started, endpoint, secret, index)::close);
+    if (stays) {
+      JoinPort joins = new JoinPort(ports, started.contact().endpoint(), secret, nodeOptions);
+      joins.enter(started, accepted.jobId(), nodeOptions.terms(jvms));
+      joins.open(ports.shared());
     }
     return started;
+  }
+
+  private Node rejoin(List<String> members, int ranks) throws IOException, InterruptedException {
+    if (!stays) {
+      throw failure(RendezvousServer.restartAdvice(index, "its death"), null);
+    }
+    InetAddress member = HostPort.parse(members.get(0)).resolve().getAddress();
+    InetAddress own =
+        Addresses.choose(
+            nodeOptions.settings(),
+            Addresses.toward(member).orElseThrow(() -> new NoRouteToHostException(members.get(0))));
+    // The others must be told where its links are before it has a node.
+    int cluster =
+        nodeOptions.settings().text(Setting.LINK).equals("pekko") ? ActorSystems.freePort(own) : 0;
+    ElasticJoin.Role role =
+        new ElasticJoin.Role(Node.nameOfFounder(index), ranks, index, nodeOptions.terms(jvms));
+    Node joined =
+        new ElasticJoin(nodeOptions, secret, own, bind(own, cluster), role, deadlineNanos)
+            .join(() -> Set.copyOf(members));
+    if (joined == null) {
+      if (coordinator != null) {
+        coordinator.close();
+        coordinator = RendezvousServer.open(endpoint, secret, nodeOptions.terms(jvms), jvms);
+      }
+      throw new IOException("the members at " + members + " have ended");
+    }
+    return joined;
+  }
+
+  private NodePorts bind(InetAddress address, int cluster) throws IOException {
+    port = SecurePort.bind(new InetSocketAddress(address, 0));
+    return new NodePorts(port, cluster, false);
   }
 
   private <T extends RendezvousMessage> T await(ControlConnection from, Class<T> expected)
@@ -155,6 +234,9 @@ public final class RendezvousClient {
     }
     if (node != null) {
       node.close();
+    }
+    if (port != null) {
+      port.close();
     }
     if (coordinator != null) {
       coordinator.close();

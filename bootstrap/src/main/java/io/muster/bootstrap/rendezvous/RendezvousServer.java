@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
-import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -20,19 +19,20 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The meeting point that JVM 0 hosts when there is no launcher. Once the job has formed nothing
- * depends on it; it stays open only to tell latecomers why they cannot join. Thread-safe.
+ * depends on it; it stays open only to tell restarted JVMs where to join. Thread-safe.
  */
 final class RendezvousServer implements AutoCloseable {
   private static final Duration HELLO_TIMEOUT = Duration.ofSeconds(10);
   private static final Duration LAST_WORD = Duration.ofSeconds(1);
 
   /** A JVM that left may be early for the next job at this port, while this one is closing. */
-  private static final Duration NEXT_JOB = Duration.ofSeconds(3);
+  static final Duration NEXT_JOB = Duration.ofSeconds(3);
 
   private static final int MAX_NAMED = 20;
 
@@ -54,6 +54,9 @@ final class RendezvousServer implements AutoCloseable {
   private String lastRefusal = "";
   private @Nullable String failure;
 
+  /** Where the running job takes joins; null before it runs, and if it ends with its one run. */
+  private @Nullable Supplier<List<String>> members;
+
   private RendezvousServer(
       SecurePort securePort, InetAddress bound, JobFingerprint terms, int jvms) {
     this.securePort = securePort;
@@ -67,7 +70,8 @@ final class RendezvousServer implements AutoCloseable {
     try {
       RendezvousServer coordinator =
           new RendezvousServer(SecurePort.bind(address), address.getAddress(), terms, jvms);
-      coordinator.securePort.open(secret, RendezvousMessage.PURPOSE, coordinator::serve);
+      ControlConnection.serve(
+          coordinator.securePort, secret, RendezvousMessage.PURPOSE, coordinator::serve);
       return coordinator;
     } catch (IOException e) {
       throw new JobFailedException(
@@ -81,9 +85,8 @@ final class RendezvousServer implements AutoCloseable {
   private static InetSocketAddress listenAddress(HostPort endpoint) {
     try {
       InetSocketAddress named = endpoint.resolve();
-      boolean saysLoopback = endpoint.host().matches("(?i)localhost|[0-9.]+|.*:.*");
       if (named.getAddress().isLoopbackAddress()
-          ? saysLoopback
+          ? endpoint.isWrittenAsLoopback()
           : Addresses.isOwn(named.getAddress())) {
         return named;
       }
@@ -99,18 +102,20 @@ final class RendezvousServer implements AutoCloseable {
     return new HostPort(address.getHostAddress(), securePort.port());
   }
 
-  private void serve(SocketChannel channel) throws IOException {
-    try (ControlConnection line = ControlConnection.over(channel)) {
-      RendezvousMessage first = line.receive(RendezvousMessage.class, HELLO_TIMEOUT);
-      if (first instanceof RendezvousMessage.StillRunning survivor) {
-        restarted(survivor.index());
-      } else if (first instanceof RendezvousMessage.Apply apply && admit(apply, line)) {
-        follow(apply.index(), line);
-      }
-      line.flush(LAST_WORD);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
+  private void serve(ControlConnection line) throws IOException, InterruptedException {
+    RendezvousMessage first = line.receive(RendezvousMessage.class, HELLO_TIMEOUT);
+    if (first instanceof RendezvousMessage.StillRunning survivor) {
+      restarted(survivor);
+    } else if (first instanceof RendezvousMessage.Apply apply && admit(apply, line)) {
+      follow(apply.index(), line);
     }
+    line.flush(LAST_WORD);
+  }
+
+  /** The job runs in this JVM too, and takes restarted JVMs back. */
+  synchronized void sendLatecomersTo(Supplier<List<String>> endpoints) {
+    members = endpoints;
+    notifyAll();
   }
 
   private void follow(int index, ControlConnection line) throws IOException {
@@ -130,10 +135,18 @@ final class RendezvousServer implements AutoCloseable {
       throws InterruptedException {
     int index = apply.index();
     long deadline = System.nanoTime() + NEXT_JOB.toNanos();
-    while (left.contains(index) && phase == Phase.FORMED && deadline - System.nanoTime() > 0) {
+    while ((members == null || left.contains(index) || clients.containsKey(index))
+        && phase == Phase.FORMED
+        && deadline - System.nanoTime() > 0) {
       TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
     }
     if (phase == Phase.CLOSED && failure == null) {
+      return false;
+    }
+    if (phase == Phase.FORMED
+        && members != null
+        && apply.terms().conflict(index, terms, 0).isEmpty()) {
+      line.send(new RendezvousMessage.Rejoin(members.get()));
       return false;
     }
     Optional<String> refusal = refusal(apply);
@@ -166,17 +179,15 @@ final class RendezvousServer implements AutoCloseable {
     } else if (index < 0 || index >= jvms) {
       return Optional.of("a job of %d JVMs has no index %d".formatted(jvms, index));
     } else if (clients.containsKey(index)) {
-      return Optional.of(
-          "index %d is taken by another JVM; give each its own, and if this one was restarted, restart the whole job"
-              .formatted(index));
+      return Optional.of("index %d is taken by another JVM; give each its own".formatted(index));
     } else if (phase != Phase.ADMITTING) {
       return Optional.of(restartAdvice(index, left.contains(index) ? "it left" : "its death"));
     }
     return Optional.empty();
   }
 
-  private static String restartAdvice(int index, String after) {
-    return "JVM %d was restarted after %s, and cannot rejoin the job that is still running; restart the whole job"
+  static String restartAdvice(int index, String after) {
+    return "JVM %d was restarted after %s, and cannot rejoin a job that ends with its one run; restart the whole job"
         .formatted(index, after);
   }
 
@@ -201,6 +212,7 @@ final class RendezvousServer implements AutoCloseable {
       left.add(index);
     }
     clients.remove(index);
+    notifyAll();
   }
 
   private String missing(Set<Integer> present) {
@@ -214,9 +226,14 @@ final class RendezvousServer implements AutoCloseable {
         .formatted(present.size(), jvms, absent, lastRefusal);
   }
 
-  private synchronized void restarted(int survivor) {
-    if (phase == Phase.ADMITTING) {
-      abandon(restartAdvice(0, "its death") + ", starting with JVM " + survivor);
+  private synchronized void restarted(RendezvousMessage.StillRunning survivor) {
+    if (phase == Phase.ADMITTING && survivor.endpoint().isEmpty()) {
+      abandon(restartAdvice(0, "its death") + ", starting with JVM " + survivor.index());
+    } else if (phase == Phase.ADMITTING) {
+      phase = Phase.FORMED;
+      List<String> endpoints = List.of(survivor.endpoint());
+      members = () -> endpoints;
+      tellAll(new RendezvousMessage.Rejoin(endpoints));
     }
   }
 
@@ -235,9 +252,6 @@ final class RendezvousServer implements AutoCloseable {
     securePort.close();
     List<ControlConnection> lines;
     synchronized (this) {
-      if (phase == Phase.FORMED) {
-        tellAll(new RendezvousMessage.Goodbye());
-      }
       phase = Phase.CLOSED;
       lines = List.copyOf(clients.values());
       notifyAll();

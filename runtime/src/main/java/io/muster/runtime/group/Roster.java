@@ -1,5 +1,6 @@
 package io.muster.runtime.group;
 
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -16,8 +17,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The job's JVMs, by index: those that founded it, those that joined, and those that are gone. */
 public final class Roster {
+  /** An elastic job may see any number of deaths, and remembers the causes of so many. */
+  private static final int MAX_DEATHS_KEPT = 64;
+
   private final SortedSet<Integer> live = new TreeSet<>();
-  private final Map<Integer, Death> gone = new LinkedHashMap<>();
+  private final BitSet gone = new BitSet();
+  private final Map<Integer, Death> deaths = new LinkedHashMap<>();
+
+  /** Empty unless the job is elastic. */
+  private final SortedMap<Integer, RosterEntry> entries = new TreeMap<>();
+
+  private int nextJvm;
 
   /** The ids of the live ranks of each JVM that takes part in calls. */
   private final NavigableMap<Integer, List<Integer>> serving = new TreeMap<>();
@@ -30,12 +40,68 @@ public final class Roster {
   private int[] firstIds = {0};
 
   public void found(List<Integer> ranksByJvm) {
-    firstIds = new int[ranksByJvm.size() + 1];
-    for (int jvm = 0; jvm < ranksByJvm.size(); jvm++) {
-      firstIds[jvm + 1] = firstIds[jvm] + ranksByJvm.get(jvm);
+    number(ranksByJvm);
+    nextJvm = ranksByJvm.size();
+    for (int jvm = 0; jvm < nextJvm; jvm++) {
       admit(jvm);
       serving.put(jvm, idsOf(jvm));
     }
+  }
+
+  private void number(List<Integer> ranksByJvm) {
+    firstIds = new int[ranksByJvm.size() + 1];
+    for (int jvm = 0; jvm < ranksByJvm.size(); jvm++) {
+      firstIds[jvm + 1] = firstIds[jvm] + ranksByJvm.get(jvm);
+    }
+  }
+
+  /**
+   * Starts from the roster that a newcomer is given. Each JVM will say for itself that it serves.
+   */
+  public void resume(RosterView view) {
+    number(view.foundingRanks());
+    view.members().forEach(this::enrol);
+    skipTo(view.nextJvm());
+  }
+
+  /** Adds a JVM of an elastic job, unless it is gone; tells which. Unknown indexes below it are. */
+  public boolean enrol(RosterEntry entry) {
+    skipTo(entry.jvm());
+    nextJvm = Math.max(nextJvm, entry.jvm() + 1);
+    if (!isGone(entry.jvm())) {
+      live.add(entry.jvm());
+      entries.put(entry.jvm(), entry);
+    }
+    return !isGone(entry.jvm());
+  }
+
+  /** Gives up the indexes below this one that were not in use. */
+  public void skipTo(int jvm) {
+    if (jvm > nextJvm) {
+      gone.set(nextJvm, jvm);
+      nextJvm = jvm;
+    }
+  }
+
+  /** Returns the index after those of the founders and of all that were enrolled or skipped. */
+  public int nextJvm() {
+    return nextJvm;
+  }
+
+  /** Returns an index that this JVM has never heard of. */
+  public int unusedJvm() {
+    return Math.max(nextJvm, gone.length());
+  }
+
+  public SortedMap<Integer, RosterEntry> entries() {
+    return Collections.unmodifiableSortedMap(entries);
+  }
+
+  public RosterView view() {
+    return new RosterView(
+        List.copyOf(entries.values()),
+        nextJvm,
+        IntStream.range(0, founders()).mapToObj(jvm -> firstIds[jvm + 1] - firstIds[jvm]).toList());
   }
 
   /** The observer hears, under the lock, of each change to who serves or is reachable. */
@@ -81,20 +147,30 @@ public final class Roster {
     return !isGone(jvm) && live.add(jvm);
   }
 
-  public boolean markFailed(Death death) {
-    live.remove(death.jvm());
-    if (serving.containsKey(death.jvm())) {
+  public void markFailed(Death death) {
+    int jvm = death.jvm();
+    gone.set(jvm);
+    live.remove(jvm);
+    deaths.putIfAbsent(jvm, death);
+    if (entries.remove(jvm) != null && nextJvm > founders() && deaths.size() > MAX_DEATHS_KEPT) {
+      deaths.remove(deaths.keySet().iterator().next());
+    }
+    if (serving.containsKey(jvm)) {
       replaceRanks(death, null);
     }
-    return gone.putIfAbsent(death.jvm(), death) == null;
   }
 
   public boolean isGone(int jvm) {
-    return gone.containsKey(jvm);
+    return gone.get(jvm);
   }
 
   public @Nullable Death deathOf(int jvm) {
-    return gone.get(jvm);
+    Death death = deaths.get(jvm);
+    return death != null || !isGone(jvm) ? death : Death.ofJvm(jvm, "is no longer in the job");
+  }
+
+  public int lowestLive() {
+    return live.isEmpty() ? 0 : live.first();
   }
 
   public List<Integer> live() {
@@ -102,7 +178,7 @@ public final class Roster {
   }
 
   public Collection<Death> deaths() {
-    return gone.values();
+    return deaths.values();
   }
 
   public int founders() {

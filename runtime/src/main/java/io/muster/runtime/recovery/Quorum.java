@@ -63,6 +63,13 @@ public final class Quorum {
     }
   }
 
+  /** A newcomer counts from now on, in an attempt under way too. */
+  public void add(int jvm) {
+    if (voters.add(jvm) && !undecided().isEmpty()) {
+      send.accept(jvm, new Exclude(attempt, List.copyOf(proposed)));
+    }
+  }
+
   /** A dead JVM counts on neither side. */
   public void onDeath(int jvm) {
     voters.remove(jvm);

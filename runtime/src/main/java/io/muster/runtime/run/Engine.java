@@ -7,6 +7,8 @@ import io.muster.runtime.data.ScratchPool;
 import io.muster.runtime.event.Driver;
 import io.muster.runtime.group.Death;
 import io.muster.runtime.group.Roster;
+import io.muster.runtime.group.RosterEntry;
+import io.muster.runtime.group.RosterView;
 import io.muster.runtime.recovery.MembershipMessage;
 import io.muster.runtime.recovery.PendingGroup;
 import io.muster.runtime.recovery.Spawner;
@@ -17,6 +19,8 @@ import io.muster.runtime.status.Tracer;
 import io.muster.runtime.transport.Transport;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +44,7 @@ public final class Engine {
   private final LocalRanks localRanks;
   private final Runs runs;
   private final StatusQueries statusQueries;
+  private final Admissions admissions;
   private final Roster roster = new Roster();
   private final ScratchPool scratch = new ScratchPool();
   private final Waits waits;
@@ -69,6 +74,7 @@ public final class Engine {
             MembershipMessage.class,
             StatusMessage.class,
             RosterMessage.class,
+            RunAgreement.Step.class,
             PendingGroup.class));
     this.controlCodec = new ControlCodec(roots);
     this.transport =
@@ -78,6 +84,7 @@ public final class Engine {
     this.runs = new Runs(this);
     this.counters = new JvmCounters(transport, runs);
     this.statusQueries = new StatusQueries(this);
+    this.admissions = new Admissions(jvm, roster, new AdmissionHost());
   }
 
   /** Learns how many ranks each founding JVM has. */
@@ -88,6 +95,41 @@ public final class Engine {
     if (jvm >= roster.founders()) {
       runs.expectSpawn();
     }
+  }
+
+  /** Begins as the founder of an elastic job, or a newcomer. The future tells when all know it. */
+  public CompletableFuture<Void> join(RosterView view) {
+    roster.resume(view);
+    RosterEntry own = Objects.requireNonNull(roster.entries().get(jvm));
+    localRanks.join(own.ranks());
+    runs.skipTo(own.firstRun());
+    return admissions.arrive();
+  }
+
+  private final class AdmissionHost implements Admissions.Host {
+    @Override
+    public void send(int to, ControlMessage message) {
+      sendControl(to, message);
+    }
+
+    @Override
+    public void onEnrolled(RosterEntry entry) {
+      host.onEnrolled(entry);
+    }
+
+    @Override
+    public List<Integer> liveRanks() {
+      return localRanks.ids();
+    }
+
+    @Override
+    public long nextRun() {
+      return runs.nextCollective();
+    }
+  }
+
+  public Admissions admissions() {
+    return admissions;
   }
 
   public void admit(int joiner) {
@@ -105,6 +147,7 @@ public final class Engine {
         counters.countDeath();
       }
       runs.onJvmDeath(death);
+      admissions.onDeath();
     }
   }
 
@@ -123,7 +166,7 @@ public final class Engine {
   /** Tells the JVMs of a job that outlives its runs which ranks live here. */
   void publishRanks() {
     if (!runs.wasOnce() && roster.serving().containsKey(jvm)) {
-      List<Integer> ids = localRanks.live().stream().map(LocalRank::id).toList();
+      List<Integer> ids = localRanks.ids();
       roster.serve(jvm, ids);
       roster.live().stream()
           .filter(peer -> peer != jvm)
@@ -133,6 +176,7 @@ public final class Engine {
 
   public void tick() {
     runs.tick();
+    admissions.tick();
   }
 
   /** Sends a control message to a JVM itself, not to one of its ranks. */

@@ -2,6 +2,7 @@ package io.muster.runtime.run;
 
 import io.muster.runtime.barrier.BarrierOwner;
 import io.muster.runtime.group.Death;
+import io.muster.runtime.group.RosterEntry;
 import io.muster.runtime.recovery.MembershipMessage;
 import io.muster.runtime.termination.OtherThreads;
 
@@ -14,6 +15,9 @@ public interface EngineHost {
 
   /** Opens the link to a JVM, and attaches it to the transport when it is ready. */
   void dial(int jvm);
+
+  /** A JVM has been admitted to an elastic job, and will start soon. */
+  void onEnrolled(RosterEntry entry);
 
   /** Reports a death to a rank, by {@link RankRun#learn}, once that rank is ready for it. */
   void announce(RankRun rankRun, Death death);

@@ -35,8 +35,10 @@ final class JvmInbox implements Inbox {
       engine.runs().onMessage(from, ofRun);
     } else if (message instanceof ConsensusMessage opening) {
       engine.runs().onMessage(from, opening);
-    } else if (message instanceof RosterMessage.LiveRanks ranks) {
-      engine.roster().serve(from, ranks.ids());
+    } else if (message instanceof RosterMessage ofRoster) {
+      engine.admissions().onMessage(from, ofRoster);
+    } else if (message instanceof RunAgreement.Step step) {
+      engine.runs().onMessage(from, step);
     } else if (message instanceof StatusMessage status) {
       engine.statusQueries().onMessage(from, status);
     } else if (message instanceof MembershipMessage membership) {

@@ -9,6 +9,11 @@ import java.util.Map;
 
 /** The live ranks of this JVM. */
 public final class LocalRanks {
+  /** Where the ids of the ranks spawned in an elastic job begin, far above those of its JVMs. */
+  private static final int FIRST_ELASTIC_SPAWN = 1 << 30;
+
+  private static final int ELASTIC_SERIES = 1 << 12;
+
   private final int jvm;
   private final List<LocalRank> live = new ArrayList<>();
   private Map<Class<?>, Object> provided = Map.of();
@@ -22,11 +27,21 @@ public final class LocalRanks {
 
   /** Each founding JVM draws ids for newcomers from a series of its own, so it need ask nobody. */
   void found(Roster roster) {
-    for (int id : roster.idsOf(jvm)) {
-      live.add(new LocalRank(new Incarnation(jvm, nextSlot++), id, provided));
-    }
-    nextFreshId = roster.foundingRanks() + jvm;
-    freshIdStep = roster.founders();
+    begin(roster.idsOf(jvm), roster.foundingRanks() + jvm, roster.founders());
+  }
+
+  void join(List<Integer> ids) {
+    begin(ids, FIRST_ELASTIC_SPAWN + jvm % ELASTIC_SERIES, ELASTIC_SERIES);
+  }
+
+  private void begin(List<Integer> ids, int firstFreshId, int step) {
+    ids.forEach(id -> live.add(new LocalRank(new Incarnation(jvm, nextSlot++), id, provided)));
+    nextFreshId = firstFreshId;
+    freshIdStep = step;
+  }
+
+  List<Integer> ids() {
+    return live.stream().map(LocalRank::id).toList();
   }
 
   /** Sets the local values that every rank begins with. Call it before there is any. */

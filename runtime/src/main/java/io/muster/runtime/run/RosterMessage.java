@@ -1,10 +1,21 @@
 package io.muster.runtime.run;
 
 import io.muster.runtime.control.ControlMessage;
+import io.muster.runtime.group.RosterView;
 import java.util.List;
 
 /** What JVMs say to each other about who takes part in calls. */
 public sealed interface RosterMessage extends ControlMessage {
   /** The sender's live ranks have changed. */
   record LiveRanks(List<Integer> ids) implements RosterMessage {}
+
+  /** The coordinator's roster, for the receiver to adopt. */
+  record Update(int round, RosterView view) implements RosterMessage {}
+
+  record Updated(int round, List<Integer> liveRanks, RosterView view) implements RosterMessage {}
+
+  /** A newcomer is ready for calls. */
+  record Arrived(List<Integer> liveRanks) implements RosterMessage {}
+
+  record Greeting(List<Integer> liveRanks, RosterView view) implements RosterMessage {}
 }

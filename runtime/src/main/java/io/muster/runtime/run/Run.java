@@ -42,7 +42,7 @@ public final class Run implements TerminationDetector.Group {
 
   private final SortedMap<Integer, Result> results = new TreeMap<>();
   private final CompletableFuture<Conclusion> conclusion = new CompletableFuture<>();
-  final MessageCounts counts = new MessageCounts();
+  final MessageCounts counts;
   final TerminationVoter voter;
   private final TerminationDetector detector;
   private int nextSerial = 1;
@@ -73,6 +73,7 @@ public final class Run implements TerminationDetector.Group {
     this.engine = engine;
     this.id = id;
     this.number = number;
+    this.counts = new MessageCounts(engine.roster().lowestLive());
     this.voter = new TerminationVoter(this);
     this.detector = new TerminationDetector(this, engine.settings());
     this.openedNanos = engine.host().nanoTime();

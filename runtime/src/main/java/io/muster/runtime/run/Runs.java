@@ -42,6 +42,7 @@ public final class Runs implements Consensus.Group {
 
   private final Engine engine;
   private final Consensus consensus = new Consensus(this);
+  private final RunAgreement elasticAgreement;
   private final Map<RunId, Run> byId = new LinkedHashMap<>();
   private final Int2ObjectHashMap<Run> byNumber = new Int2ObjectHashMap<>();
   private final ArrayDeque<Run> unagreed = new ArrayDeque<>();
@@ -64,7 +65,9 @@ public final class Runs implements Consensus.Group {
 
   private record Opening(Set<Integer> awaited, List<Integer> jvms, List<Member> ranks) {}
 
+  @SuppressWarnings("NullAway") // The agreement only keeps these runs until they are whole.
   Runs(Engine engine) {
+    this.elasticAgreement = new RunAgreement(engine, world -> start(world.ranks(), world.jvms()));
     this.engine = engine;
   }
 
@@ -82,25 +85,48 @@ public final class Runs implements Consensus.Group {
     return run.conclusion();
   }
 
+  /** A newcomer has no part in the runs before this one. */
+  void skipTo(long firstRun) {
+    nextCollective = firstRun;
+    elasticAgreement.skipTo(firstRun);
+  }
+
+  long nextCollective() {
+    return nextCollective;
+  }
+
   private void vote(Run run) {
     openingTicks = 0;
-    consensus.join(new Vote(self(), Vote.Intent.RUN, 0, true, 0, addAllRanks(run)));
+    if (engine.roster().entries().isEmpty()) {
+      consensus.join(new Vote(self(), Vote.Intent.RUN, 0, true, 0, addAllRanks(run)));
+    } else {
+      elasticAgreement.join(addAllRanks(run));
+    }
   }
 
   @Override
   public void onDecision(Decision decision) {
+    start(
+        decision.votes().stream().flatMap(vote -> vote.offered().stream()).toList(),
+        decision.votes().stream().map(Vote::member).toList());
+  }
+
+  private void start(List<Member> offered, List<Integer> jvms) {
     Run run = unagreed.poll();
     if (run == null) {
       return;
     }
-    List<Member> ranks = new ArrayList<>();
-    decision.votes().forEach(vote -> ranks.addAll(vote.offered()));
-    for (int jvm : run.once ? decision.failed() : List.<Integer>of()) {
+    List<Member> ranks = new ArrayList<>(offered);
+    Set<Integer> present = Set.copyOf(jvms);
+    for (int jvm :
+        IntStream.range(0, run.once ? size() : 0)
+            .filter(founder -> !present.contains(founder))
+            .toArray()) {
       List<Integer> ids = engine.roster().idsOf(jvm);
       IntStream.range(0, ids.size())
           .forEach(i -> ranks.add(new Member(ids.get(i), new Incarnation(jvm, i), 0)));
     }
-    run.start(worldOf(ranks), decision.votes().stream().map(Vote::member).toList(), false);
+    run.start(worldOf(ranks), jvms, false);
     if (!unagreed.isEmpty()) {
       vote(unagreed.element());
     }
@@ -211,6 +237,10 @@ public final class Runs implements Consensus.Group {
     consensus.onMessage(source, message);
   }
 
+  void onMessage(int source, RunAgreement.Step step) {
+    elasticAgreement.onMessage(source, step);
+  }
+
   void onJvmDeath(Death death) {
     if (hasDoneItsPart()) {
       engine.host().onHandled(death.jvm());
@@ -233,6 +263,7 @@ public final class Runs implements Consensus.Group {
       }
     }
     consensus.advance();
+    elasticAgreement.onDeath();
   }
 
   void tick() {

@@ -146,7 +146,7 @@ final class TerminationVoter {
         engine
             .transport()
             .forEachUnfinished(
-                peer,
+                run.counts.firstJvm() + peer,
                 header ->
                     received[peer] -=
                         header.endpoint >>> 32 == run.number() && MessageCounts.counts(header)
@@ -182,6 +182,7 @@ final class TerminationVoter {
               wait.awaitable.waitReason()));
     }
     return new JvmState(
+        run.counts.firstJvm(),
         run.counts.sent(),
         received,
         run.counts.activity(),

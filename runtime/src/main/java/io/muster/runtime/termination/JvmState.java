@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One JVM's account of a run, at a moment when none of the run's threads there could move.
  *
- * @param sent the run's messages to each JVM
+ * @param sent the run's messages to each JVM from {@code firstJvm} on
  * @param received those that have come whole from each JVM
  * @param activity changes whenever anything of the run starts, ends or wakes
  * @param jvms the run's JVMs, as far as this one knows
@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param held an end that an earlier coordinator announced
  */
 public record JvmState(
+    int firstJvm,
     long[] sent,
     long[] received,
     long activity,
@@ -38,11 +39,16 @@ public record JvmState(
   public record LockWait(int id, List<Integer> holders) {}
 
   long sentTo(int jvm) {
-    return jvm < sent.length ? sent[jvm] : 0;
+    return countOf(jvm, sent);
   }
 
   long receivedFrom(int jvm) {
-    return jvm < received.length ? received[jvm] : 0;
+    return countOf(jvm, received);
+  }
+
+  private long countOf(int jvm, long[] counts) {
+    int at = jvm - firstJvm;
+    return at >= 0 && at < counts.length ? counts[at] : 0;
   }
 
   /** Tells whether nothing waits here, and nothing from here can wake another JVM. */

@@ -7,31 +7,48 @@ public final class MessageCounts {
   /** The {@link Header#code} of a control message that is no activity. */
   public static final byte UNCOUNTED = 1;
 
+  private final int firstJvm;
   private long[] sent = new long[0];
   private long[] received = new long[0];
   private long activity;
+
+  /** All JVMs below {@code firstJvm} are gone, however many an elastic job has had. */
+  public MessageCounts(int firstJvm) {
+    this.firstJvm = firstJvm;
+  }
 
   public static boolean counts(Header header) {
     return header.kind != Kind.CONTROL || header.code != UNCOUNTED;
   }
 
   public void countSent(int jvm, Header header) {
-    if (jvm >= sent.length) {
-      sent = Arrays.copyOf(sent, jvm + 1);
+    int at = jvm - firstJvm;
+    if (at >= sent.length) {
+      sent = Arrays.copyOf(sent, at + 1);
     }
-    sent[jvm] += counts(header) ? 1 : 0;
+    if (at >= 0 && counts(header)) {
+      sent[at]++;
+    }
   }
 
   public void countReceived(int jvm, Header header) {
-    if (jvm >= received.length) {
-      received = Arrays.copyOf(received, jvm + 1);
+    int at = jvm - firstJvm;
+    if (at >= received.length) {
+      received = Arrays.copyOf(received, at + 1);
     }
-    received[jvm] += counts(header) ? 1 : 0;
+    if (at >= 0 && counts(header)) {
+      received[at]++;
+    }
   }
 
   /** Notes that something started, ended or woke, so that two quiet moments can be told apart. */
   public void countActivity() {
     activity++;
+  }
+
+  /** Returns the JVM with which {@link #sent} and {@link #received} begin. */
+  public int firstJvm() {
+    return firstJvm;
   }
 
   public long[] sent() {

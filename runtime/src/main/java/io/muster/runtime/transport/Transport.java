@@ -3,7 +3,6 @@ package io.muster.runtime.transport;
 import io.muster.runtime.link.Link;
 import io.muster.runtime.link.LocalLink;
 import java.util.Arrays;
-import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
@@ -25,6 +24,10 @@ public final class Transport {
   private final IntConsumer dialler;
   private final Long2ObjectHashMap<Mailbox> mailboxes = new Long2ObjectHashMap<>();
   private final Channel own;
+
+  /** Stands for every JVM that is gone, and keeps their totals. */
+  private final Channel closed;
+
   private @Nullable Channel[] byJvm = new Channel[0];
 
   /** The channels whose links may have mail that this JVM does not know of. */
@@ -56,6 +59,8 @@ public final class Transport {
     this.unaddressed = unaddressed;
     this.dialler = dialler;
     this.own = channel(self);
+    this.closed = new Channel(new Reassembler(-1, this), new Fragmenter(-1, this, frameBytes));
+    closed.out().close();
   }
 
   /** Sends now what fits, and the rest as room comes. A message for a closed link is dropped. */
@@ -143,6 +148,9 @@ public final class Transport {
   @SuppressWarnings("ReferenceEquality") // The very channel.
   public void closeLink(int jvm) {
     Channel channel = channel(jvm);
+    if (channel == closed) {
+      return;
+    }
     Link link = channel.out().link();
     channel.out().close();
     for (int i = 0; link != null && i < MAX_DRAIN_POLLS; i++) {
@@ -152,6 +160,11 @@ public final class Transport {
     }
     linked = Arrays.stream(linked).filter(other -> other != channel).toArray(Channel[]::new);
     channel.in().abortAll();
+    byJvm[jvm] = closed;
+    closed.out().messagesSent += channel.out().messagesSent;
+    closed.out().bytesSent += channel.out().bytesSent;
+    closed.in().messagesReceived += channel.in().messagesReceived;
+    closed.in().bytesReceived += channel.in().bytesReceived;
   }
 
   /** Lets go of every link for good, so that no thread can reach their memory from here. */
@@ -188,8 +201,11 @@ public final class Transport {
         channels().mapToLong(c -> c.in().bytesReceived).sum());
   }
 
+  @SuppressWarnings("ReferenceEquality") // The very channel.
   private Stream<Channel> channels() {
-    return Arrays.stream(byJvm).filter(Objects::nonNull);
+    return Stream.concat(
+        Stream.of(closed),
+        Arrays.stream(byJvm).filter(channel -> channel != null && channel != closed));
   }
 
   private Channel channel(int jvm) {

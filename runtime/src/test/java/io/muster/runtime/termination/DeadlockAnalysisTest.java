@@ -68,6 +68,7 @@ class DeadlockAnalysisTest {
     return new DeadlockAnalysis(
         List.of(
             new JvmState(
+                0,
                 none,
                 none,
                 0,

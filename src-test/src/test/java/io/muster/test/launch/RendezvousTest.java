@@ -108,22 +108,33 @@ class RendezvousTest {
   }
 
   @Test
-  void aRestartedJvmIsRefusedByNameEvenIfItIsTheCoordinator() {
+  void aRestartedJvmIsTakenBackWithItsRanksEvenIfItIsTheCoordinator() throws Exception {
     try (Launch zero = replica(0, 3);
         Launch one = replica(1, 3);
         Job survivor = member(2, 3).start()) {
       zero.awaitLine("joined");
       one.awaitLine("joined");
-
-      one.kill(one.pid());
-      one.awaitExit();
-      assertRefused(member(1, 3), "JVM 1 was restarted after its death");
       zero.kill(zero.pid());
-      zero.awaitExit();
-      assertRefused(member(0, 3), "JVM 0 was restarted after its death");
-
+      one.kill(one.pid());
       zero.await("was never missed", () -> survivor.counters().deaths() == 2);
       assertThat(survivor.call(Rank::id)).containsExactly(2);
+
+      Future<Job> early = threads.submit(member(1, 3)::start);
+      try (Job newZero = member(0, 3).start();
+          Job newOne = early.get()) {
+        assertThat(survivor.call(Rank::id)).containsExactly(0, 1, 2);
+        assertThat(newOne.members().get(1).isSelf()).isTrue();
+        List<Future<?>> runs = new ArrayList<>();
+        for (Job job : List.of(newZero, newOne, survivor)) {
+          runs.add(
+              threads.submit(
+                  () ->
+                      job.run(rank -> assertThat(rank.world().allReduce(1, Op.SUM)).isEqualTo(3))));
+        }
+        for (Future<?> run : runs) {
+          run.get();
+        }
+      }
     }
   }
 

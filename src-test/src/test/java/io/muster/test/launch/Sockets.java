@@ -2,6 +2,7 @@ package io.muster.test.launch;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -27,6 +28,21 @@ public final class Sockets {
   public static int freePort() throws IOException {
     try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       return socket.getLocalPort();
+    }
+  }
+
+  /** Returns a loopback address for {@code Builder.cluster}, both of whose ports are free. */
+  public static String freeClusterAddress() {
+    while (true) {
+      try (ServerSocket second = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+          ServerSocket first =
+              new ServerSocket(second.getLocalPort() - 1000, 1, InetAddress.getLoopbackAddress())) {
+        return "127.0.0.1:" + first.getLocalPort();
+      } catch (BindException expected) {
+        // Another pair will do.
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
     }
   }
 

@@ -48,8 +48,9 @@ class UnauthenticatedPeersTest {
           Launch.java(Programs.Replica.class).args(coordinator, "1", "2").start()) {
         second.type("count");
         second.awaitLine("ranks \\[0, 1]");
-        // A JVM that is its own agent adds its link port, its contact point and its cluster port.
-        for (InetSocketAddress port : awaitPorts(first, first.pid(), 4)) {
+        // A JVM that is its own agent adds one port for links, probes and joins, and its cluster
+        // port.
+        for (InetSocketAddress port : awaitPorts(first, first.pid(), 3)) {
           assertThat(port.getAddress().isLoopbackAddress()).isTrue();
           handshakes.addAll(intrude(port));
         }

@@ -4,6 +4,7 @@ import io.muster.runtime.barrier.BarrierMessage;
 import io.muster.runtime.barrier.BarrierOwner;
 import io.muster.runtime.group.Death;
 import io.muster.runtime.group.Incarnation;
+import io.muster.runtime.group.RosterEntry;
 import io.muster.runtime.recovery.MembershipMessage;
 import io.muster.runtime.recovery.Spawner;
 import io.muster.runtime.run.Engine;
@@ -142,6 +143,9 @@ final class SimulatedJvm implements EngineHost {
 
   @Override
   public void interrupt(RankRun rankRun) {}
+
+  @Override
+  public void onEnrolled(RosterEntry entry) {}
 
   @Override
   public BarrierOwner startOwner(BarrierOwner.Spec spec) {

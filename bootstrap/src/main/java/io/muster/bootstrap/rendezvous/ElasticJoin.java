@@ -1,0 +1,241 @@
+package io.muster.bootstrap.rendezvous;
+
+import io.muster.JobFailedException;
+import io.muster.actors.membership.Machine;
+import io.muster.actors.node.Node;
+import io.muster.actors.progress.Cores;
+import io.muster.actors.security.Secret;
+import io.muster.actors.spec.Contact;
+import io.muster.actors.spec.NodeSpec;
+import io.muster.actors.system.ActorSystems;
+import io.muster.actors.system.NodePorts;
+import io.muster.bootstrap.control.DaemonThreads;
+import io.muster.bootstrap.control.JobFingerprint;
+import io.muster.bootstrap.control.JoinMessage;
+import io.muster.bootstrap.control.JoinMessage.InJob;
+import io.muster.bootstrap.rendezvous.Discovery.Reply;
+import io.muster.runtime.run.Admissions;
+import io.muster.runtime.settings.Setting;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One JVM's way into an elastic job, through its {@link Discovery} and a member's {@link
+ * Admissions}, which describes the whole protocol. Used once, by one thread.
+ */
+final class ElasticJoin {
+  private static final Duration PAUSE = Duration.ofMillis(100);
+  private static final Duration ROUND_LIMIT = Duration.ofSeconds(3);
+
+  private final NodeOptions nodeOptions;
+  private final Secret secret;
+  private final InetAddress address;
+  private final NodePorts ports;
+  private final JobFingerprint terms;
+  private final Admissions.Applicant applicant;
+  private final JoinPort port;
+  private final long deadlineNanos;
+  private @Nullable InJob announcement;
+  private String obstacle = "it had no time to ask";
+
+  /**
+   * What a JVM joins as.
+   *
+   * @param founder its index in a job that began at a fixed size, or -1
+   */
+  record Role(String name, int ranks, int founder, JobFingerprint terms) {}
+
+  ElasticJoin(
+      NodeOptions nodeOptions,
+      Secret secret,
+      InetAddress address,
+      NodePorts ports,
+      Role role,
+      long deadlineNanos) {
+    this.nodeOptions = nodeOptions;
+    this.secret = secret;
+    this.address = address;
+    this.ports = ports;
+    this.terms = role.terms();
+    this.deadlineNanos = deadlineNanos;
+    String host = Addresses.hostName();
+    int shared = ports.shared().port();
+    Contact contact =
+        new Contact(
+            -1,
+            role.ranks(),
+            host,
+            Machine.identity(host),
+            ProcessHandle.current().pid(),
+            Cores.ownMask(),
+            ActorSystems.literal(address),
+            nodeOptions.settings().text(Setting.LINK).equals("pekko") ? ports.cluster() : shared,
+            shared);
+    applicant =
+        new Admissions.Applicant(
+            role.name(), contact.endpoint(), role.ranks(), role.founder(), contact.toBytes());
+    port = new JoinPort(ports, contact.endpoint(), secret, nodeOptions);
+  }
+
+  /**
+   * Returns this JVM's node once every member knows it, or else closes its port. Returns null if
+   * this JVM is no seed and nobody listens at any.
+   *
+   * @param seeds gives their endpoints as they are now
+   */
+  @Nullable Node join(Supplier<Set<String>> seeds) throws InterruptedException {
+    Node node = null;
+    port.open(ports.shared());
+    try (ParallelCalls calls = new ParallelCalls(port)) {
+      node = search(seeds, calls);
+      return node;
+    } finally {
+      if (node == null) {
+        ports.shared().close();
+      }
+    }
+  }
+
+  private @Nullable Node search(Supplier<Set<String>> seeds, ParallelCalls calls)
+      throws InterruptedException {
+    long refusedSince = System.nanoTime();
+    while (System.nanoTime() - deadlineNanos < 0) {
+      Set<String> targets = port.discovery.beginRound(seeds.get(), System.nanoTime());
+      Map<String, Reply> replies = calls.ask(targets, port.discovery.question(), ROUND_LIMIT);
+      Discovery.Step step = port.discovery.endRound(replies, System.nanoTime());
+      Node node = null;
+      if (step instanceof Discovery.Found) {
+        node = start(JobIds.byAge(), new Admissions.Welcome(0, Admissions.founding(applicant)));
+      } else if (step instanceof Discovery.Join join) {
+        node = apply(join.member());
+      } else if (step instanceof Discovery.Wait wait) {
+        obstacle = wait.reason();
+      }
+      if (node != null) {
+        if (ports.fixed()) {
+          keepCalling(node, seeds);
+        }
+        return node;
+      } else if (!ports.fixed()
+          && replies.values().stream().allMatch(Discovery.Absent.class::isInstance)) {
+        return null;
+      }
+      // Beside others who share its secret, this JVM outwaits the one that does not.
+      if (!replies.containsValue(JoinPort.ANOTHER_SECRET)
+          || replies.values().stream().anyMatch(Discovery.Heard.class::isInstance)) {
+        refusedSince = System.nanoTime();
+      } else if (System.nanoTime() - refusedSince > Discovery.QUIET_PERIOD.toNanos()) {
+        List<String> others =
+            replies.keySet().stream()
+                .filter(key -> JoinPort.ANOTHER_SECRET.equals(replies.get(key)))
+                .toList();
+        throw failure(
+            "the JVM at %s has another secret; give every JVM the same".formatted(others.get(0)));
+      }
+      Thread.sleep(PAUSE.toMillis());
+    }
+    throw failure("muster.join-timeout has passed; " + obstacle);
+  }
+
+  private @Nullable Node apply(InJob member) throws InterruptedException {
+    Optional<String> conflict =
+        terms.conflict("this JVM", member.terms(), "the JVM at " + member.endpoint());
+    if (conflict.isPresent()) {
+      throw failure(conflict.get());
+    }
+    // Each redirection leads to an older JVM, so they come to an end.
+    for (String target = member.endpoint(); ; ) {
+      Reply reply = port.ask(target, new JoinMessage.Apply(member.jobId(), applicant));
+      JoinMessage message = reply instanceof Discovery.Heard heard ? heard.message() : null;
+      Admissions.Answer answer =
+          message instanceof JoinMessage.Answered answered ? answered.answer() : null;
+      if (message instanceof JoinMessage.Refused refused) {
+        throw failure(refused.reason());
+      } else if (answer instanceof Admissions.Welcome welcome) {
+        return start(member.jobId(), welcome);
+      } else if (answer instanceof Admissions.Redirect redirect) {
+        target = redirect.endpoint();
+      } else {
+        obstacle =
+            answer instanceof Admissions.Later later
+                ? later.reason()
+                : "the job's oldest JVM, at %s, does not answer".formatted(target);
+        return null;
+      }
+    }
+  }
+
+  private Node start(String jobId, Admissions.Welcome welcome) throws InterruptedException {
+    NodeSpec.Peering peering =
+        new NodeSpec.Peering(
+            jobId, secret.derive(jobId), address, welcome.view().members().size(), null, ports);
+    Node node =
+        Node.start(
+            nodeOptions.spec(
+                welcome.jvm(), applicant.ranks(), Addresses.hostName(), peering, null, false));
+    boolean known = false;
+    try {
+      CompletableFuture<Void> arrival = node.join(welcome.view());
+      announcement = port.enter(node, jobId, terms);
+      node.onClose(() -> arrival.cancel(false));
+      arrival.get(
+          Math.max(deadlineNanos - System.nanoTime(), ROUND_LIMIT.toNanos()), TimeUnit.NANOSECONDS);
+      known = true;
+      return node;
+    } catch (CancellationException | ExecutionException | TimeoutException e) {
+      throw new JobFailedException(
+          "the JVM at %s was admitted to its job, but could not reach every member"
+              .formatted(applicant.endpoint()),
+          e);
+    } finally {
+      if (!known) {
+        node.close();
+      }
+    }
+  }
+
+  /** Tells the seeds that the job is here, for as long as this JVM is. */
+  private void keepCalling(Node node, Supplier<Set<String>> seeds) {
+    InJob own = Objects.requireNonNull(announcement);
+    Thread caller =
+        DaemonThreads.start(
+            "seed-calls",
+            () -> {
+              try (ParallelCalls calls = new ParallelCalls(port)) {
+                while (node.job().isRunning()) {
+                  long startNanos = System.nanoTime();
+                  Set<String> targets =
+                      Discovery.seedsToCall(own.endpoint(), seeds.get(), node.roster());
+                  for (Reply reply : calls.ask(targets, own, Discovery.CALL_PERIOD).values()) {
+                    if (reply instanceof Discovery.Heard heard
+                        && heard.message() instanceof InJob other) {
+                      port.onMember(other);
+                    }
+                  }
+                  TimeUnit.NANOSECONDS.sleep(
+                      Discovery.CALL_PERIOD.toNanos() - (System.nanoTime() - startNanos));
+                }
+              }
+            });
+    node.onClose(caller::interrupt);
+  }
+
+  private JobFailedException failure(String reason) {
+    return new JobFailedException(
+        "the JVM with %s could not join its job: %s"
+            .formatted(
+                ports.fixed() ? "the address " + applicant.name() : applicant.name(), reason));
+  }
+}
