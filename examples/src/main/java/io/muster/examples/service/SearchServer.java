@@ -13,6 +13,7 @@ import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.URLDecoder;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -22,13 +23,18 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 
-/** Answers {@code GET /search?q=TEXT&limit=N} with one {@link Job#call} over all shards. */
+/**
+ * Answers {@code GET /search?q=TEXT&limit=N} with one {@link Job#call} over all shards, and {@code
+ * GET /health}.
+ */
 final class SearchServer implements AutoCloseable {
   private static final int THREADS = 8;
   private static final int MAX_QUEUED_REQUESTS = 256;
   private static final int MAX_QUERY_CHARS = 1000;
   private static final int MAX_LIMIT = 1000;
+  private static final Duration DEADLINE = Duration.ofSeconds(30);
 
   private record Reply(int status, String json) {
     static Reply error(int status, String message) {
@@ -36,15 +42,13 @@ final class SearchServer implements AutoCloseable {
     }
   }
 
-  private final Job job;
-  private final int shards;
+  private final Supplier<Job> job;
   private final HttpServer server;
   private final ExecutorService threads;
 
-  /** Starts serving a job whose ranks have loaded so many shards. */
-  SearchServer(Job job, int shards, InetSocketAddress address) throws IOException {
+  /** Starts serving whichever job this JVM is in at the time. */
+  SearchServer(Supplier<Job> job, InetSocketAddress address) throws IOException {
     this.job = job;
-    this.shards = shards;
     try {
       server = HttpServer.create(address, MAX_QUEUED_REQUESTS);
     } catch (BindException e) {
@@ -90,11 +94,14 @@ final class SearchServer implements AutoCloseable {
   }
 
   private Reply answer(String method, URI uri) {
-    if (!"/search".equals(uri.getPath())) {
+    if (!"/search".equals(uri.getPath()) && !"/health".equals(uri.getPath())) {
       return Reply.error(404, "there is no " + uri.getPath() + "; try /search?q=TEXT");
     }
     if (!method.equals("GET")) {
-      return Reply.error(405, "/search takes only GET");
+      return Reply.error(405, uri.getPath() + " takes only GET");
+    }
+    if (uri.getPath().equals("/health")) {
+      return health();
     }
     Map<String, String> parameters = parameters(uri);
     String query = parameters.getOrDefault("q", "");
@@ -107,13 +114,29 @@ final class SearchServer implements AutoCloseable {
     }
     try {
       return new Reply(200, search(query, Integer.parseInt(limit)));
-    } catch (MusterException e) {
+    } catch (MusterException | IllegalStateException e) {
       return Reply.error(503, "the search failed; try again: " + e.getMessage());
     }
   }
 
+  private Reply health() {
+    List<Job.Member> members = job.get().members();
+    String listed =
+        members.stream()
+            .map(
+                member ->
+                    "{\"address\":%s,\"ranks\":%s,\"self\":%s,\"reachable\":%s}"
+                        .formatted(
+                            Json.quote(member.address()),
+                            member.ranks(),
+                            member.isSelf(),
+                            member.isReachable()))
+            .collect(joining(","));
+    return new Reply(members.isEmpty() ? 503 : 200, "{\"members\":[" + listed + "]}");
+  }
+
   private String search(String query, int limit) {
-    List<Shard.Hits> hits = job.call(Shard.search(query, limit));
+    List<Shard.Hits> hits = job.get().call(Shard.search(query, limit), DEADLINE);
     String lines =
         hits.stream()
             .flatMap(shard -> shard.first().stream())
@@ -124,9 +147,8 @@ final class SearchServer implements AutoCloseable {
                     "{\"number\":" + line.number() + ",\"text\":" + Json.quote(line.text()) + "}")
             .collect(joining(","));
     long count = hits.stream().mapToLong(Shard.Hits::count).sum();
-    // A call runs on the ranks that live, so after a replica's death the answer is a partial one.
-    return "{\"query\":%s,\"count\":%s,\"complete\":%s,\"lines\":[%s]}"
-        .formatted(Json.quote(query), count, hits.size() == shards, lines);
+    return "{\"query\":%s,\"count\":%s,\"shards\":%s,\"lines\":[%s]}"
+        .formatted(Json.quote(query), count, hits.size(), lines);
   }
 
   private static Map<String, String> parameters(URI uri) {
@@ -140,7 +162,8 @@ final class SearchServer implements AutoCloseable {
 
   @Override
   public void close() {
-    server.stop(0);
+    // The searches under way get a second to finish.
+    server.stop(1);
     threads.shutdown();
   }
 }

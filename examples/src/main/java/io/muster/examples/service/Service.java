@@ -1,6 +1,7 @@
 package io.muster.examples.service;
 
 import io.muster.Job;
+import io.muster.JobFailedException;
 import io.muster.bootstrap.Muster;
 import io.muster.examples.cli.Arguments;
 import io.muster.examples.cli.UsageException;
@@ -8,21 +9,23 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
  * Muster inside a long-lived service: a {@link Job} stays warm, its ranks keep a text between them,
- * and each HTTP request searches all of it in parallel. Replicas form one job, and any of them can
- * be asked.
+ * and each HTTP request searches all of it in parallel. Replicas form one elastic job: any of them
+ * can be asked, and they may be restarted, killed and added while it serves.
  */
-public record Service(
-    Muster.Builder builder, boolean replica, Optional<Path> text, InetSocketAddress address) {
+public record Service(Muster.Builder builder, boolean replica, InetSocketAddress address) {
   private static final String SECRET_VARIABLE = "SERVICE_SECRET";
 
   private static final String USAGE =
@@ -34,7 +37,9 @@ public record Service(
         --listen ADDRESS  for HTTP, which has no authentication (127.0.0.1)
         --port N          for HTTP; 0 picks a free one (8080)
         --ranks N         ranks in this JVM (1)
-        --join HOST:PORT  where replica 0 meets the others; set SERVICE_SECRET on all of them
+        --self HOST:PORT  where this replica meets the others; set SERVICE_SECRET on all of them
+        --seeds LIST      HOST:PORT of the replicas, with commas between; a name may stand for many
+        --join HOST:PORT  instead, where replica 0 of a fixed number meets the others
         --index I         which replica this is, from 0
         --replicas N      how many there are (3)
       """;
@@ -45,18 +50,41 @@ public record Service(
     if (service.isEmpty()) {
       return;
     }
-    try (Job job = service.get().builder().start()) {
-      Optional<SearchServer> server = service.get().serve(job);
-      Runtime.getRuntime()
-          .addShutdownHook(
-              new Thread(
-                  () -> {
-                    server.ifPresent(SearchServer::close);
-                    job.close();
-                  }));
-      server.ifPresent(it -> System.out.println("serving " + it.uri() + "/search?q=1234"));
-      // Only a signal ends the service.
-      new CountDownLatch(1).await();
+    service.get().serveUntilSignalled();
+  }
+
+  private void serveUntilSignalled() throws IOException, InterruptedException {
+    AtomicReference<Job> job = new AtomicReference<>(builder.start());
+    Optional<SearchServer> server = serve(() -> Objects.requireNonNull(job.get()));
+    AtomicBoolean ending = new AtomicBoolean();
+    Runtime.getRuntime()
+        .addShutdownHook(
+            new Thread(
+                () -> {
+                  ending.set(true);
+                  server.ifPresent(SearchServer::close);
+                  Objects.requireNonNull(job.get()).close();
+                }));
+    server.ifPresent(it -> System.out.println("serving " + it.uri() + "/search?q=1234"));
+    while (true) {
+      CountDownLatch out = new CountDownLatch(1);
+      Objects.requireNonNull(job.get())
+          .onChange(
+              members -> {
+                if (members.isEmpty()) {
+                  out.countDown();
+                }
+              });
+      out.await();
+      if (ending.get() || !replica) {
+        return;
+      }
+      System.out.println("cut off from the other replicas; joining afresh");
+      try {
+        job.set(builder.start());
+      } catch (JobFailedException e) {
+        System.out.println(e.getMessage());
+      }
     }
   }
 
@@ -66,20 +94,21 @@ public record Service(
     if (ranks > 0) {
       builder.ranks(ranks);
     }
+    Optional<String> self = arguments.text("--self");
+    Optional<String> seeds = arguments.text("--seeds");
     Optional<String> coordinator = arguments.text("--join");
+    if (self.isPresent() != seeds.isPresent() || (self.isPresent() && coordinator.isPresent())) {
+      throw new UsageException("--self and --seeds go together, and without --join");
+    } else if (self.isPresent()) {
+      builder.cluster(self.get(), List.of(seeds.get().split(",", -1))).secret(secret(environment));
+    }
     if (coordinator.isPresent()) {
       int replicas = arguments.integer("--replicas", 3, 1, 1024);
       int index = arguments.integer("--index", -1, 0, replicas - 1);
       if (index < 0) {
         throw new UsageException("--join needs --index, which says which replica this is");
       }
-      // Not an option, because anyone on the host can read a command line.
-      String secret = environment.getOrDefault(SECRET_VARIABLE, "");
-      if (secret.length() < 32) {
-        throw new UsageException(
-            "set " + SECRET_VARIABLE + " to the same 32 or more characters on every replica");
-      }
-      builder.join(coordinator.get(), index, replicas).secret(secret);
+      builder.join(coordinator.get(), index, replicas).secret(secret(environment));
     } else if (arguments.text("--index").isPresent() || arguments.text("--replicas").isPresent()) {
       throw new UsageException("--index and --replicas need --join");
     }
@@ -93,28 +122,24 @@ public record Service(
     if (address.isUnresolved()) {
       throw new UsageException("--listen cannot be '" + host + "': there is no such address");
     }
-    return new Service(builder, coordinator.isPresent(), text, address);
+    builder.provide(Shard.Text.class, () -> text.isPresent() ? Files.lines(text.get()) : squares());
+    return new Service(builder, self.isPresent() || coordinator.isPresent(), address);
   }
 
-  /**
-   * Loads the shards, together with the job's other JVMs, and starts this JVM's server. Of the JVMs
-   * that the launcher starts, all with the same port, only rank 0's has one.
-   */
-  Optional<SearchServer> serve(Job job) throws IOException {
-    AtomicInteger shards = new AtomicInteger();
-    AtomicBoolean serves = new AtomicBoolean(replica);
-    job.run(
-        rank -> {
-          try (Stream<String> lines = text.isPresent() ? Files.lines(text.get()) : squares()) {
-            Shard.load(rank, lines);
-          }
-          shards.set(rank.world().size());
-          if (rank.world().rank() == 0) {
-            serves.set(true);
-          }
-        });
-    return serves.get()
-        ? Optional.of(new SearchServer(job, shards.get(), address))
+  /** Not an option, because anyone on the host can read a command line. */
+  private static String secret(Map<String, String> environment) {
+    String secret = environment.getOrDefault(SECRET_VARIABLE, "");
+    if (secret.length() < 32) {
+      throw new UsageException(
+          "set " + SECRET_VARIABLE + " to the same 32 or more characters on every replica");
+    }
+    return secret;
+  }
+
+  /** Of the JVMs that the launcher starts, all with the same port, only rank 0's has a server. */
+  Optional<SearchServer> serve(Supplier<Job> job) throws IOException {
+    return replica || job.get().members().get(0).isSelf()
+        ? Optional.of(new SearchServer(job, address))
         : Optional.empty();
   }
 

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.muster.Job;
 import io.muster.examples.cli.Arguments;
 import java.io.IOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.URI;
@@ -31,7 +32,7 @@ import org.junit.jupiter.api.io.TempDir;
 class ServiceTest {
   private static final String FIRST_TWO_CATS =
       """
-      {"query":"cat","count":4,"complete":true,"lines":[\
+      {"query":"cat","count":4,"shards":3,"lines":[\
       {"number":1,"text":"cat"},{"number":3,"text":"bobcat"}]}
       """;
 
@@ -61,7 +62,7 @@ class ServiceTest {
   void oneJvmAnswersConcurrentSearchesAndKeepsTextAsText() throws IOException {
     Service service = parse(Map.of(), "--ranks=3", "--port=0", "--text=" + text);
     try (Job job = service.builder().start();
-        SearchServer server = service.serve(job).orElseThrow()) {
+        SearchServer server = service.serve(() -> job).orElseThrow()) {
       URI uri = server.uri();
       assertThat(uri).hasHost("127.0.0.1");
       assertThat(IntStream.range(0, 24).mapToObj(i -> get(uri, "/search?q=cat&limit=2")).toList())
@@ -70,7 +71,7 @@ class ServiceTest {
       assertThat(get(uri, "/search?q=" + URLEncoder.encode("\"é", UTF_8)).join().body())
           .isEqualTo(
               """
-              {"query":"\\"\\u00e9","count":1,"complete":true,"lines":[\
+              {"query":"\\"\\u00e9","count":1,"shards":3,"lines":[\
               {"number":6,"text":"\\"\\u00e9\\\\\\u0009\\u003c/script\\u003e"}]}
               """);
 
@@ -84,22 +85,26 @@ class ServiceTest {
 
   @Test
   @Timeout(value = 150, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
-  void anyOfThreeReplicasAnswersAndTwoGoOnWithoutTheFirst() throws Exception {
-    String coordinator;
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      coordinator = "127.0.0.1:" + free.getLocalPort();
+  void theShardsFollowTheReplicasAsOneIsKilledAndReturns() throws Exception {
+    List<String> addresses = new ArrayList<>();
+    while (addresses.size() < 3) {
+      InetAddress loopback = InetAddress.getLoopbackAddress();
+      try (ServerSocket second = new ServerSocket(0, 1, loopback);
+          ServerSocket first = new ServerSocket(second.getLocalPort() - 1000, 1, loopback)) {
+        addresses.add("127.0.0.1:" + first.getLocalPort());
+      } catch (BindException expected) {
+        // A replica needs both ports.
+      }
     }
     String secret = UUID.randomUUID().toString();
     List<Process> replicas = new ArrayList<>();
     try {
       for (int index = 0; index < 3; index++) {
-        replicas.add(startReplica(coordinator, index, secret));
+        replicas.add(startReplica(addresses, index, secret));
       }
       List<URI> uris = new ArrayList<>();
       for (int index = 0; index < 3; index++) {
-        String line = replicas.get(index).inputReader(UTF_8).readLine();
-        assertThat(line).as(Files.readString(errors(index))).startsWith("serving ");
-        uris.add(URI.create(line.substring("serving ".length())));
+        uris.add(awaitServing(replicas.get(index), index));
       }
       assertThat(uris.stream().map(uri -> get(uri, "/search?q=cat&limit=2")).toList())
           .allSatisfy(reply -> assertThat(reply.join().body()).isEqualTo(FIRST_TWO_CATS));
@@ -111,7 +116,15 @@ class ServiceTest {
         reply = get(uris.get(1), "/search?q=cat&limit=0").join();
       }
       assertThat(reply.body())
-          .isEqualTo("{\"query\":\"cat\",\"count\":2,\"complete\":false,\"lines\":[]}\n");
+          .isEqualTo("{\"query\":\"cat\",\"count\":4,\"shards\":2,\"lines\":[]}\n");
+      assertThat(get(uris.get(1), "/health").join().body())
+          .contains(addresses.get(1), addresses.get(2))
+          .doesNotContain(addresses.get(0));
+
+      replicas.set(0, startReplica(addresses, 0, secret));
+      URI returned = awaitServing(replicas.get(0), 0);
+      assertThat(get(returned, "/search?q=cat&limit=2").join().body()).isEqualTo(FIRST_TWO_CATS);
+      assertThat(get(uris.get(1), "/health").join().body()).contains(addresses);
 
       // A signal that can be handled ends a replica by way of Job.close.
       replicas.forEach(Process::destroy);
@@ -123,7 +136,14 @@ class ServiceTest {
     }
   }
 
-  private Process startReplica(String coordinator, int index, String secret) throws IOException {
+  private URI awaitServing(Process replica, int index) throws IOException {
+    String line = replica.inputReader(UTF_8).readLine();
+    assertThat(line).as(Files.readString(errors(index))).startsWith("serving ");
+    return URI.create(line.substring("serving ".length()));
+  }
+
+  private Process startReplica(List<String> addresses, int index, String secret)
+      throws IOException {
     ProcessBuilder builder =
         new ProcessBuilder(
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -132,8 +152,8 @@ class ServiceTest {
             "-cp",
             System.getProperty("java.class.path"),
             Service.class.getName(),
-            "--join=" + coordinator,
-            "--index=" + index,
+            "--self=" + addresses.get(index),
+            "--seeds=" + String.join(",", addresses),
             "--port=0",
             "--text=" + text);
     builder.environment().put("SERVICE_SECRET", secret);
