@@ -23,7 +23,10 @@ class LinkChannel implements Closeable {
       return socket.read(into);
     }
     int count =
-        socket.socket().getInputStream().read(into.array(), into.position(), into.remaining());
+        socket
+            .socket()
+            .getInputStream()
+            .read(into.array(), into.arrayOffset() + into.position(), into.remaining());
     into.position(into.position() + Math.max(0, count));
     return count;
   }

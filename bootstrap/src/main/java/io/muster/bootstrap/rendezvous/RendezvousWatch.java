@@ -6,7 +6,6 @@ import io.muster.bootstrap.control.DaemonThreads;
 import io.muster.bootstrap.control.RendezvousMessage;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.concurrent.Semaphore;
 
 /**
  * A restarted JVM 0 has no memory, and would wait for JVMs that never apply again. So while the job
@@ -14,6 +13,8 @@ import java.util.concurrent.Semaphore;
  */
 final class RendezvousWatch {
   private static final Duration TIMEOUT = Duration.ofSeconds(10);
+
+  private static final Duration PERIOD = Duration.ofSeconds(1);
 
   private RendezvousWatch() {}
 
@@ -24,19 +25,18 @@ final class RendezvousWatch {
 
   /** Calls for as long as the node is in its job. */
   static void keep(Node node, Dialler coordinator, RendezvousMessage.StillRunning word) {
-    Semaphore changes = new Semaphore(0);
-    node.job().onChange(members -> changes.release());
+
     Thread watcher =
         DaemonThreads.start(
             "rendezvous-watch",
             () -> {
               while (true) {
-                changes.acquire();
+                Thread.sleep(PERIOD.toMillis());
                 if (lacksCoordinator(node)) {
                   Thread.sleep(RendezvousServer.NEXT_JOB.toMillis());
                   while (lacksCoordinator(node)) {
                     call(coordinator, word);
-                    Thread.sleep(Discovery.CALL_PERIOD.toMillis());
+                    Thread.sleep(PERIOD.toMillis());
                   }
                 }
               }

@@ -32,6 +32,7 @@ public record Service(Muster.Builder builder, boolean replica, InetSocketAddress
       """
       Usage: muster example [options] service [--text FILE] [--listen ADDRESS] [--port N]
              java -cp ... io.muster.examples.service.Service [the same] [--ranks N]
+                                              [--self HOST:PORT --seeds LIST]
                                               [--join HOST:PORT --index I [--replicas N]]
         --text FILE       lines in UTF-8, the same on every replica (a table of squares)
         --listen ADDRESS  for HTTP, which has no authentication (127.0.0.1)
@@ -84,6 +85,7 @@ public record Service(Muster.Builder builder, boolean replica, InetSocketAddress
         job.set(builder.start());
       } catch (JobFailedException e) {
         System.out.println(e.getMessage());
+        Thread.sleep(1000);
       }
     }
   }
@@ -122,7 +124,7 @@ public record Service(Muster.Builder builder, boolean replica, InetSocketAddress
     if (address.isUnresolved()) {
       throw new UsageException("--listen cannot be '" + host + "': there is no such address");
     }
-    builder.provide(Shard.Text.class, () -> text.isPresent() ? Files.lines(text.get()) : squares());
+    builder.provide(Shard.Text.class, () -> linesOf(text));
     return new Service(builder, self.isPresent() || coordinator.isPresent(), address);
   }
 
@@ -143,7 +145,10 @@ public record Service(Muster.Builder builder, boolean replica, InetSocketAddress
         : Optional.empty();
   }
 
-  private static Stream<String> squares() {
-    return IntStream.rangeClosed(1, 100_000).mapToObj(n -> n + " squared is " + (long) n * n);
+  @SuppressWarnings("StreamResourceLeak") // The shard closes it.
+  private static Stream<String> linesOf(Optional<Path> text) throws IOException {
+    return text.isPresent()
+        ? Files.lines(text.get())
+        : IntStream.rangeClosed(1, 100_000).mapToObj(n -> n + " squared is " + (long) n * n);
   }
 }

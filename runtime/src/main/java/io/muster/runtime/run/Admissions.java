@@ -175,7 +175,7 @@ public final class Admissions {
   public void tick() {
     if (!ungreeted.isEmpty()) {
       others().stream()
-          .filter(roster.serving()::containsKey)
+          .filter(jvm -> roster.serving().containsKey(jvm))
           .forEach(jvm -> host.send(jvm, new Arrived(host.liveRanks())));
     }
   }

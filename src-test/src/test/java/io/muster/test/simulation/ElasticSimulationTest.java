@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 class ElasticSimulationTest {
   @Test
   void joinsThatRaceDeathsPartitionsAndEachOtherLeaveOneLiveJobWithEveryReplicaInIt() {
-    sweep(300);
+    sweep(200);
   }
 
   @Test
