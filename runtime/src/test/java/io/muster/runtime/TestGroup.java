@@ -130,7 +130,7 @@ public final class TestGroup extends Driver {
 
     TestMember(int rank) {
       this.rank = rank;
-      this.mailbox = new Mailbox(transport, rank + 1L, new MessageCounts());
+      this.mailbox = new Mailbox(transport, rank + 1L, new MessageCounts(0));
     }
 
     @Override

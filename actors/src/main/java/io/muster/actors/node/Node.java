@@ -1,5 +1,6 @@
 package io.muster.actors.node;
 
+import com.typesafe.config.ConfigException;
 import io.muster.Job;
 import io.muster.JobFailedException;
 import io.muster.Program;
@@ -12,6 +13,7 @@ import io.muster.actors.spec.Contact;
 import io.muster.actors.spec.NodeSpec;
 import io.muster.actors.system.ActorSystems;
 import io.muster.actors.system.ClusterSpec;
+import io.muster.actors.system.PekkoVersions;
 import io.muster.actors.threads.UserThread;
 import io.muster.runtime.group.Roster;
 import io.muster.runtime.group.RosterEntry;
@@ -66,6 +68,10 @@ public final class Node implements AutoCloseable {
   /** Starts the tree and binds its ports, or throws {@link JobFailedException}. */
   public static Node start(NodeSpec spec) {
     ClusterSpec cluster = spec.cluster();
+    // Under the launcher Muster's own jars come first.
+    if (spec.launcherPort() == null) {
+      PekkoVersions.checkAligned();
+    }
     Node node;
     try {
       node = new Node(spec, cluster == null ? null : ClusterMember.open(cluster));
@@ -83,7 +89,12 @@ public final class Node implements AutoCloseable {
   }
 
   private static JobFailedException failedStart(NodeSpec spec, @Nullable Throwable cause) {
-    return new JobFailedException("JVM %d could not start: %s".formatted(spec.jvm(), cause), cause);
+    String advice =
+        cause instanceof LinkageError || cause instanceof ConfigException
+            ? ". " + PekkoVersions.advice()
+            : "";
+    return new JobFailedException(
+        "JVM %d could not start: %s%s".formatted(spec.jvm(), cause, advice), cause);
   }
 
   private void boot() {

@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.pekko.Version;
 import org.apache.pekko.event.Logging;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +50,19 @@ public final class PekkoConfig {
           "pekko-cluster");
 
   private static @Nullable Config parsed;
+
+  private static final List<String> ARTIFACTS =
+      List.of(
+          "pekko-cluster-typed",
+          "pekko-distributed-data",
+          "pekko-cluster-tools",
+          "pekko-cluster",
+          "pekko-coordination",
+          "pekko-remote",
+          "pekko-stream",
+          "ssl-config-core",
+          "pekko-actor-typed",
+          "pekko-actor");
 
   private PekkoConfig() {}
 
@@ -144,9 +158,27 @@ public final class PekkoConfig {
     Config config =
         ConfigFactory.parseMap(values)
             .withFallback(ConfigFactory.parseResources(PekkoConfig.class, "pekko.conf"))
-            .withFallback(ConfigFactory.defaultReferenceUnresolved(loader))
+            .withFallback(defaults(loader))
             .resolve();
     return withoutForeignSerializers(config);
+  }
+
+  /**
+   * Each of Pekko's jars has a {@code reference.conf}. Shading keeps just one unless told to join
+   * them, and the copies that the build has made then stand in for the rest.
+   */
+  private static Config defaults(ClassLoader loader) {
+    Config found = ConfigFactory.parseResources(loader, "reference.conf");
+    if (!found.hasPath("pekko.actor.creation-timeout")
+        || !found.hasPath("pekko.cluster.gossip-interval")) {
+      for (String artifact : ARTIFACTS) {
+        found =
+            found.withFallback(
+                ConfigFactory.parseResources(
+                    PekkoConfig.class, "defaults/" + artifact + "_2.13-jar/reference.conf"));
+      }
+    }
+    return found.withValue("pekko.version", ConfigValueFactory.fromAnyRef(Version.current()));
   }
 
   /** Any library on the class path may declare serializers, all of which Pekko would load. */

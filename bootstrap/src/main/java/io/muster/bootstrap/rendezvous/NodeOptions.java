@@ -7,9 +7,12 @@ import io.muster.bootstrap.control.JobFingerprint.Term;
 import io.muster.runtime.codec.ObjectCodec;
 import io.muster.runtime.settings.Setting;
 import io.muster.runtime.settings.Settings;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What the program has chosen for its node, before it knows its place in the job. */
@@ -19,10 +22,18 @@ public record NodeOptions(
     return builder.nodeOptions(overrides);
   }
 
-  /** Returns Muster's version, which its classes know only when they come from a jar. */
+  /**
+   * Returns Muster's version. A shaded jar's manifest would give the application's, and a module's
+   * none.
+   */
   public static String version() {
-    return Objects.requireNonNullElse(
-        NodeOptions.class.getPackage().getImplementationVersion(), "unpackaged");
+    try (InputStream in = NodeOptions.class.getResourceAsStream("version.txt")) {
+      return in == null
+          ? "unpackaged"
+          : new String(in.readAllBytes(), StandardCharsets.UTF_8).strip();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Applies choices to the defaults; throws {@link IllegalArgumentException} for a wrong one. */

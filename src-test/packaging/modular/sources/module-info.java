@@ -1,0 +1,5 @@
+module app {
+  requires io.muster.bootstrap;
+
+  opens app;
+}
