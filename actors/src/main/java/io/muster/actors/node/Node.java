@@ -15,6 +15,7 @@ import io.muster.actors.system.ActorSystems;
 import io.muster.actors.system.ClusterSpec;
 import io.muster.actors.system.PekkoVersions;
 import io.muster.actors.threads.UserThread;
+import io.muster.runtime.event.Scope;
 import io.muster.runtime.group.Roster;
 import io.muster.runtime.group.RosterEntry;
 import io.muster.runtime.group.RosterView;
@@ -288,9 +289,8 @@ public final class Node implements AutoCloseable {
   public void close() {
     stop("JVM " + spec.jvm() + " has left the job", true);
     // A program or a task that closes its own job is among what the stop waits for.
-    if (!(Thread.currentThread() instanceof UserThread user
-        && user.scope() != null
-        && user.scope().driver() == wiring.driver)) {
+    Scope own = UserThread.currentScope();
+    if (own == null || own.driver() != wiring.driver) {
       closed.join();
     }
   }

@@ -94,7 +94,9 @@ final class NodeWiring implements EngineHost {
     networks = new Networks(spec, driver);
     transport = TransportActor.layer(driver, networks, this::onLinkDown);
     barriers = new BarrierOwners(driver, threads, driver::fail);
-    ranks = Ranks.layer(new Programs(driver, userCode, spec.launcherPort()), threads);
+    ranks =
+        Ranks.layer(
+            new Programs(driver, userCode, spec.launcherPort()), threads.forPrograms(spec.ranks()));
     membership =
         MembershipActor.layer(spec, driver, transport::tell, member, why -> fail.accept(why, null));
     layers =

@@ -126,10 +126,7 @@ final class WaitLoop {
         driver
             .engine()
             .waits()
-            .begin(
-                awaitable,
-                thread instanceof UserThread own ? own.scope() : null,
-                timed || !interruptible);
+            .begin(awaitable, UserThread.currentScope(), timed || !interruptible);
     Runnable undo = awaitable.wakeOnSettling(thread);
     driver.handOver();
     boolean interrupted = false;

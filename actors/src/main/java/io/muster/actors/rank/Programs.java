@@ -30,10 +30,10 @@ public final class Programs implements RankActor.Runner {
 
   @Override
   public void run(RankRun rankRun) {
-    UserThread thread = (UserThread) Thread.currentThread();
+    Thread thread = Thread.currentThread();
     String name = thread.getName();
     thread.setName("muster-rank-" + rankRun.id());
-    thread.runFor(rankRun);
+    UserThread.runFor(rankRun);
     try {
       driver.locked(() -> rankRun.onStarted(thread));
       Result result = userCode.runProgram(rankRun);
@@ -46,7 +46,7 @@ public final class Programs implements RankActor.Runner {
       }
       end(() -> rankRun.onThrew(fault));
     } finally {
-      thread.runFor(null);
+      UserThread.runFor(null);
       thread.setName(name);
     }
   }

@@ -6,6 +6,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A thread on which user code may run. Only the thread itself sets what it is doing. */
 public final class UserThread extends Thread {
+  /** What {@link #scope} is to a virtual thread, which cannot be of this class. */
+  private static final ThreadLocal<@Nullable Scope> VIRTUAL_SCOPE = new ThreadLocal<>();
+
   private @Nullable Scope scope;
   private @Nullable Work work;
 
@@ -18,8 +21,18 @@ public final class UserThread extends Thread {
     return scope;
   }
 
-  public void runFor(@Nullable Scope rank) {
-    scope = rank;
+  /** Returns the rank whose program or work the calling thread runs. */
+  public static @Nullable Scope currentScope() {
+    return currentThread() instanceof UserThread own ? own.scope : VIRTUAL_SCOPE.get();
+  }
+
+  /** Says whose program the calling thread runs. */
+  public static void runFor(@Nullable Scope rank) {
+    if (currentThread() instanceof UserThread own) {
+      own.scope = rank;
+    } else {
+      VIRTUAL_SCOPE.set(rank);
+    }
   }
 
   public boolean isWorking() {

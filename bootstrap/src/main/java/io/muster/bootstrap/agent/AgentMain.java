@@ -1,6 +1,5 @@
 package io.muster.bootstrap.agent;
 
-import io.muster.actors.security.Handshake;
 import io.muster.actors.security.Secret;
 import io.muster.actors.system.ActorSystems;
 import io.muster.bootstrap.cache.Cache;
@@ -26,8 +25,9 @@ import java.util.concurrent.TimeUnit;
  * the launcher and hands it on to its JVMs, so none of them runs past it, be the agent cut off,
  * paused or killed. The launcher counts on that when it gives a host up.
  *
- * <p>Its arguments are the launcher's address and port, the host's index, and the main class of the
- * {@code muster} command. The first line of standard input is the secret; the rest is rank 0's.
+ * <p>Its arguments are the launcher's address and port, the host's index, the main class of the
+ * {@code muster} command, and whether the line is encrypted. The first line of standard input is
+ * the secret; the rest is rank 0's.
  */
 public final class AgentMain {
   private static final Duration TIMEOUT = Duration.ofSeconds(30);
@@ -45,7 +45,9 @@ public final class AgentMain {
       Secret secret = ChildProcess.readSecret();
       InetSocketAddress launcher =
           new InetSocketAddress(Addresses.parse(args[0]), Integer.parseInt(args[1]));
-      new AgentMain(ControlConnection.over(Handshake.dial(launcher, secret, FromAgent.PURPOSE)))
+      new AgentMain(
+              ControlConnection.dial(
+                  launcher, secret, FromAgent.PURPOSE, Boolean.parseBoolean(args[4])))
           .serve(Integer.parseInt(args[2]), secret, args[3]);
     } catch (IOException | IllegalArgumentException e) {
       System.err.printf(

@@ -52,8 +52,7 @@ final class RankOutput {
   }
 
   private String currentTag() {
-    return Thread.currentThread() instanceof UserThread thread
-            && thread.scope() instanceof RankRun rank
+    return UserThread.currentScope() instanceof RankRun rank
         ? tag(String.valueOf(rank.id()))
         : jvmTag;
   }

@@ -19,7 +19,6 @@ import io.muster.bootstrap.status.JobStatus;
 import io.muster.bootstrap.status.TraceFile;
 import io.muster.runtime.status.TraceEvent;
 import java.io.IOException;
-import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -75,7 +74,7 @@ final class Agents {
     if (readyHosts.all().stream().anyMatch(ReadyHost::isRemote)) {
       SecurePort bound = SecurePort.bind(readyHosts.listenAddress());
       securePort = bound;
-      bound.open(secret, FromAgent.PURPOSE, this::serve);
+      ControlConnection.serve(bound, secret, FromAgent.PURPOSE, this::serve);
     }
     for (AgentProxy agent : supervisor.agents()) {
       if (!agent.readyHost.isRemote()) {
@@ -111,7 +110,8 @@ final class Agents {
             agent.readyHost.launcherAddress().getHostAddress(),
             String.valueOf(Objects.requireNonNull(securePort).port()),
             String.valueOf(agent.index),
-            launcherMain);
+            launcherMain,
+            String.valueOf(readyHosts.encryptsLines()));
     try {
       Process process =
           readyHosts
@@ -147,21 +147,17 @@ final class Agents {
   }
 
   /** Serves a connection that has passed the handshake, until it closes. */
-  private void serve(SocketChannel channel) throws IOException {
-    try (ControlConnection line = ControlConnection.over(channel)) {
-      if (line.receive(FromAgent.class, HELLO_TIMEOUT) instanceof FromAgent.Hello hello) {
-        AgentProxy agent = supervisor.agents().get(hello.host());
-        Runnable disconnect =
-            () -> {
-              line.close();
-              readyHosts.remote(agent.readyHost).close();
-            };
-        if (supervisor.connected(agent, hello.address(), line::send, disconnect)) {
-          listen(agent, line);
-        }
+  private void serve(ControlConnection line) throws IOException, InterruptedException {
+    if (line.receive(FromAgent.class, HELLO_TIMEOUT) instanceof FromAgent.Hello hello) {
+      AgentProxy agent = supervisor.agents().get(hello.host());
+      Runnable disconnect =
+          () -> {
+            line.close();
+            readyHosts.remote(agent.readyHost).close();
+          };
+      if (supervisor.connected(agent, hello.address(), line::send, disconnect)) {
+        listen(agent, line);
       }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
     }
   }
 

@@ -1,5 +1,6 @@
 package io.muster.bootstrap.launcher;
 
+import io.muster.actors.security.Encryption;
 import io.muster.bootstrap.cache.Cache;
 import io.muster.bootstrap.hosts.Host;
 import io.muster.bootstrap.process.LaunchException;
@@ -158,5 +159,10 @@ final class ReadyHosts {
             .distinct()
             .toList();
     return used.size() == 1 ? new InetSocketAddress(used.get(0), 0) : new InetSocketAddress(0);
+  }
+
+  /** Tells whether the lines to other hosts run under TLS. */
+  boolean encryptsLines() {
+    return Encryption.covers(plan.settings(), false, false);
   }
 }

@@ -2,6 +2,7 @@ package io.muster.test.hosts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.muster.bootstrap.Muster;
 import io.muster.test.elastic.SteadyReplica;
 import io.muster.test.launch.Launch;
 import java.io.IOException;
@@ -10,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -72,6 +74,42 @@ class ElasticPartitionTest {
       assertThat(replicas.get(0).stdout().split("cut off\n", -1)[1])
           .doesNotContain("served by [0]");
       assertThat(replicas.get(1).stdout() + replicas.get(2).stdout()).doesNotContain("cut off");
+    }
+  }
+
+  @Test
+  void aLaunchedJobUnderTlsShowsNeitherItsArgumentsNorItsMessages() throws IOException {
+    try (Network network = Network.create(folder)) {
+      for (String encrypt : List.of("on", "off")) {
+        String file = "launched-" + encrypt;
+        network.shell(
+            "h2",
+            "tcpdump -Z root -i eth0 -U --immediate-mode -w %1$s tcp >%1$s.log 2>&1 & echo $! >%1$s.pid; until grep -qs listening %1$s.log; do sleep 0.1; done"
+                .formatted(file));
+        try (Launch job =
+            network.launch(
+                Launch.run(Relay.class, "--hosts=h1,h2", "--set", "muster.encrypt=" + encrypt)
+                    .args("the-argument"))) {
+          job.assertExit(0);
+          assertThat(job.stdout().lines()).containsExactly("THE-ARGUMENT", "THE-ARGUMENT");
+        }
+        network.shell("h2", "kill $(cat %s.pid)".formatted(file));
+        String capture = Files.readString(folder.resolve(file), StandardCharsets.ISO_8859_1);
+        assertThat(List.of(capture.contains("the-argument"), capture.contains("THE-ARGUMENT")))
+            .containsOnly(encrypt.equals("off"));
+      }
+    }
+  }
+
+  public static final class Relay {
+    private Relay() {}
+
+    public static void main(String[] args) {
+      byte[] word = args[0].toUpperCase(Locale.ROOT).getBytes(StandardCharsets.US_ASCII);
+      Muster.run(
+          rank ->
+              System.out.println(
+                  new String(rank.world().broadcastObject(word, 0), StandardCharsets.US_ASCII)));
     }
   }
 
