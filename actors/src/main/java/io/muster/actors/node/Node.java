@@ -46,6 +46,7 @@ import org.jspecify.annotations.Nullable;
 public final class Node implements AutoCloseable {
   private final NodeSpec spec;
   private final @Nullable ClusterMember member;
+  private final @Nullable Harness harness;
   private final NodeWiring wiring;
   private final NodeJob job;
   private final Duration stopTimeout;
@@ -58,11 +59,12 @@ public final class Node implements AutoCloseable {
   private volatile @Nullable ActorSystem<NodeActor.Command> system;
 
   @SuppressWarnings("NullAway") // The parts only keep this node until it is whole.
-  private Node(NodeSpec spec, @Nullable ClusterMember member) {
+  private Node(NodeSpec spec, @Nullable ClusterMember member, @Nullable Harness harness) {
+    this.harness = harness;
     this.spec = spec;
     this.member = member;
     this.stopTimeout = spec.settings().duration(Setting.STOP_TIMEOUT);
-    this.wiring = new NodeWiring(spec, member, this::fail);
+    this.wiring = new NodeWiring(spec, member, harness, this::fail);
     this.job = new NodeJob(spec, wiring, this::close);
   }
 
@@ -73,19 +75,26 @@ public final class Node implements AutoCloseable {
     if (spec.launcherPort() == null) {
       PekkoVersions.checkAligned();
     }
-    Node node;
     try {
-      node = new Node(spec, cluster == null ? null : ClusterMember.open(cluster));
+      return start(new Node(spec, cluster == null ? null : ClusterMember.open(cluster), null));
     } catch (IOException e) {
       throw failedStart(spec, e);
     }
+  }
+
+  /** Starts the tree on the test kit's network. */
+  public static Node start(NodeSpec spec, Harness harness) {
+    return start(new Node(spec, null, harness));
+  }
+
+  private static Node start(Node node) {
     try {
       CompletableFuture.runAsync(node::boot, ActorSystems.onOwnThread("muster-start")).join();
       node.started.join();
       return node;
     } catch (CompletionException e) {
       node.close();
-      throw failedStart(spec, e.getCause());
+      throw failedStart(node.spec, e.getCause());
     }
   }
 
@@ -118,6 +127,13 @@ public final class Node implements AutoCloseable {
     @Override
     public void onFailure(String layer, @Nullable Throwable cause) {
       fail("the %s layer of JVM %d failed: %s".formatted(layer, spec.jvm(), cause), cause);
+    }
+
+    @Override
+    public void onLayerStopped(String layer) {
+      if (harness != null) {
+        harness.onLayerStopped(layer);
+      }
     }
 
     @Override
@@ -155,7 +171,7 @@ public final class Node implements AutoCloseable {
         () -> {
           wiring.engine.begin(founders.stream().map(Contact::ranks).toList());
           NodeSpec.Peering peering = spec.peering();
-          if (peering != null && peering.ports() != null) {
+          if (harness != null || (peering != null && peering.ports() != null)) {
             Roster roster = wiring.engine.roster();
             founders.forEach(
                 each ->

@@ -29,6 +29,7 @@ import io.muster.runtime.run.Engine;
 import io.muster.runtime.run.EngineHost;
 import io.muster.runtime.run.LocalRank;
 import io.muster.runtime.run.RankRun;
+import io.muster.runtime.settings.Setting;
 import io.muster.runtime.status.Tracer;
 import io.muster.runtime.termination.OtherThreads;
 import java.util.HashSet;
@@ -59,6 +60,7 @@ final class NodeWiring implements EngineHost {
   final List<Layer<?>> layers;
 
   private final NodeSpec spec;
+  private final @Nullable Harness harness;
   private final WorkerPool pool;
   private final BarrierOwners barriers;
   private final Layer<Ranks.Command> ranks;
@@ -67,8 +69,12 @@ final class NodeWiring implements EngineHost {
   /** {@code fail} ends this JVM's part in the job, and may be called with or without the lock. */
   @SuppressWarnings("NullAway") // The parts only keep this wiring until it is whole.
   NodeWiring(
-      NodeSpec spec, @Nullable ClusterMember member, BiConsumer<String, @Nullable Throwable> fail) {
+      NodeSpec spec,
+      @Nullable ClusterMember member,
+      @Nullable Harness harness,
+      BiConsumer<String, @Nullable Throwable> fail) {
     this.spec = spec;
+    this.harness = harness;
     pool = new WorkerPool(spec.settings(), spec.ranks());
     UserCodeRunner userCode = new UserCodeRunner(spec.codec(), this::crash);
     Tracer tracer = new Tracer(spec.tracing(), spec.jvm(), System::nanoTime);
@@ -92,7 +98,13 @@ final class NodeWiring implements EngineHost {
     members = new MemberFeed(engine, this::addressOf, callbacks, this::warn);
     engine.roster().observe(members::refresh);
     networks = new Networks(spec, driver);
-    transport = TransportActor.layer(driver, networks, this::onLinkDown);
+    transport =
+        TransportActor.layer(
+            driver,
+            harness == null
+                ? networks
+                : (context, listener) -> harness.openNetwork(driver, listener),
+            this::onLinkDown);
     barriers = new BarrierOwners(driver, threads, driver::fail);
     ranks =
         Ranks.layer(
@@ -151,6 +163,9 @@ final class NodeWiring implements EngineHost {
 
   @Override
   public void announce(RankRun rankRun, Death death) {
+    if (harness != null) {
+      harness.onNotice(rankRun, death);
+    }
     toRank(rankRun.incarnation(), new RankActor.Notice(rankRun, death));
   }
 
@@ -255,12 +270,19 @@ final class NodeWiring implements EngineHost {
 
   @Override
   public OtherThreads otherThreads(long threadMark) {
-    return ThreadScan.otherThreads(threadMark);
+    return spec.settings().text(Setting.DEADLOCK).equals("strict")
+        ? ThreadScan.threadsOf(driver)
+        : ThreadScan.otherThreads(threadMark);
   }
 
   @Override
   public String lineOf(Thread thread) {
     return UserFrames.innermost(thread);
+  }
+
+  @Override
+  public Object expose(RankRun rankRun, Object handle) {
+    return harness == null ? handle : harness.expose(rankRun, handle);
   }
 
   @Override

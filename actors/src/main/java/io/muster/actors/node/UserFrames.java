@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** Finds where a rank's own code stands in a thread's stack. */
-final class UserFrames {
+public final class UserFrames {
   private static final List<String> NOT_USER_CODE =
       List.of(
           "java.",
@@ -14,14 +14,14 @@ final class UserFrames {
           "org.apache.pekko.",
           "io.muster.runtime.",
           "io.muster.actors.",
-          "io.muster.Resilient",
-          "io.muster.SharedFiles");
+          "io.muster.testkit.");
 
   private UserFrames() {}
 
-  static String innermost(Thread thread) {
+  /** Returns a thread's innermost line of user code, or an empty string. */
+  public static String innermost(Thread thread) {
     return Arrays.stream(thread.getStackTrace())
-        .filter(frame -> NOT_USER_CODE.stream().noneMatch(frame.getClassName()::startsWith))
+        .filter(frame -> isUserCode(frame.getClassName()))
         .findFirst()
         .map(
             frame ->
@@ -32,5 +32,11 @@ final class UserFrames {
                         frame.getLineNumber())
                     .toString())
         .orElse("");
+  }
+
+  /** The public package has code too, such as {@code Resilient}. */
+  private static boolean isUserCode(String type) {
+    return NOT_USER_CODE.stream().noneMatch(type::startsWith)
+        && !type.matches("io\\.muster\\.[^.]+");
   }
 }

@@ -61,7 +61,7 @@ record CommunicatorHandles(
 
   private Object lookUp(Object token) {
     if (token instanceof EventName name) {
-      return UserEventFacade.copyOf(endpoint(name.communicator(), "user event"), name);
+      return exposed(UserEventFacade.copyOf(endpoint(name.communicator(), "user event"), name));
     }
     BarrierName name = (BarrierName) token;
     Endpoint endpoint = endpoint(name.communicator(), "barrier");
@@ -70,11 +70,15 @@ record CommunicatorHandles(
     if (barrierMember == null) {
       throw new IllegalStateException("every member has closed this barrier");
     }
-    return new BarrierFacade<>(endpoint, barrierMember, false);
+    return exposed(new BarrierFacade<>(endpoint, barrierMember, false));
   }
 
   String holder() {
     return "rank " + rankRun.id();
+  }
+
+  private Object exposed(Handle handle) {
+    return rankRun.engine().host().expose(rankRun, handle);
   }
 
   private Endpoint endpoint(Member communicator, String what) {

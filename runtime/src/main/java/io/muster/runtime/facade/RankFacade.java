@@ -27,7 +27,7 @@ public final class RankFacade implements Rank, Handle {
 
   @Override
   public Communicator world() {
-    return world;
+    return (Communicator) rankRun.engine().host().expose(rankRun, world);
   }
 
   @Override

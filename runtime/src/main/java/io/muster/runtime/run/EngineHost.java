@@ -47,6 +47,11 @@ public interface EngineHost {
   /** Returns a thread's innermost line of user code, or an empty string. */
   String lineOf(Thread thread);
 
+  /** Returns what a rank's code gets for a handle: the handle, unless a test counts its calls. */
+  default Object expose(RankRun rankRun, Object handle) {
+    return handle;
+  }
+
   String hostOf(int jvm);
 
   void warn(String message);

@@ -14,7 +14,7 @@ public enum Setting {
   BARRIER_BYTES("256MiB", bytes(1 << 10, Long.MAX_VALUE)),
   BUFFER_BYTES("4MiB", bytes(0, 1 << 30)),
   CLUSTER_PORT("0", count(0, 65_535)),
-  DEADLOCK("fail", oneOf("fail", "log", "off")),
+  DEADLOCK("fail", oneOf("fail", "strict", "log", "off")),
   ENCRYPT("auto", oneOf("auto", "on", "off")),
   EVENT_BYTES("1GiB", bytes(1 << 10, Long.MAX_VALUE)),
   FRAME_BYTES("64KiB", bytes(256, 64 << 10)),

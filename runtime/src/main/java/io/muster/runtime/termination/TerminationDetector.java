@@ -233,7 +233,8 @@ public final class TerminationDetector {
     }
     String mode = settings.text(Setting.DEADLOCK);
     DeadlockAnalysis analysis = new DeadlockAnalysis(all, otherThreadsIn(states));
-    List<JvmState.WaitId> deadlocked = analysis.deadlocked(mode.equals("fail"));
+    List<JvmState.WaitId> deadlocked =
+        analysis.deadlocked(mode.equals("fail") || mode.equals("strict"));
     if (!deadlocked.isEmpty()) {
       announce(new RunVerdict.Deadlock("deadlock: " + analysis.report(), deadlocked));
       return;
