@@ -33,6 +33,9 @@ public record Heat(
         --png FILE        draw the result
       """;
 
+  /** What is checkpointed. The whole plate's checksum is filled in at the end. */
+  private record Progress(Strip strip, long[] checksum) {}
+
   public static void main(String[] args) {
     Arguments.read(args, USAGE, Heat::parse).ifPresent(Muster::run);
   }
@@ -56,25 +59,32 @@ public record Heat(
       out.println("rank " + rank.world().rank() + " died and was replaced");
     }
 
-    Strip result =
+    Progress result =
         Resilient.run(
             rank,
             checkpointEvery,
-            steps,
-            world -> Strip.initial(size, world),
-            (world, step, strip) -> {
+            steps + 1L,
+            world -> new Progress(Strip.initial(size, world), new long[1]),
+            (world, step, progress) -> {
               kills.dieIfDue(rank, step);
-              return strip.step(world);
+              if (step < steps) {
+                progress.strip().step(world);
+              } else {
+                finish(world, progress);
+              }
+              return progress;
             });
 
-    // After a death this is the repaired world, so it is not fetched any earlier.
-    Communicator world = rank.world();
-    long checksum = world.allReduce(result.checksum(), Op.SUM);
-    if (png.isPresent()) {
-      Picture.write(world, result, png.get());
+    if (rank.world().rank() == 0) {
+      out.printf("checksum %016x%n", result.checksum()[0]);
     }
-    if (world.rank() == 0) {
-      out.printf("checksum %016x%n", checksum);
+  }
+
+  /** The loop's last step, so that a death here is survived too. */
+  private void finish(Communicator world, Progress progress) throws IOException {
+    progress.checksum()[0] = world.allReduce(progress.strip().checksum(), Op.SUM);
+    if (png.isPresent()) {
+      Picture.write(world, progress.strip(), png.get());
     }
   }
 
