@@ -14,6 +14,7 @@
     <module>actors</module>
     <module>bootstrap</module>
     <module>examples</module>
+    <module>src-test/testkit</module>
     <module>src-test</module>
   </modules>
 
@@ -250,6 +251,7 @@
               <sourceFileIncludes>
                 <sourceFileInclude>io/muster/*.java</sourceFileInclude>
                 <sourceFileInclude>io/muster/bootstrap/*.java</sourceFileInclude>
+                <sourceFileInclude>io/muster/testkit/*.java</sourceFileInclude>
               </sourceFileIncludes>
               <doclint>all,-missing</doclint>
               <failOnWarnings>true</failOnWarnings>

@@ -13,6 +13,17 @@
   <dependencies>
     <dependency>
       <groupId>io.muster</groupId>
+      <artifactId>muster-testkit</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.muster</groupId>
       <artifactId>muster-examples</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

@@ -8,6 +8,8 @@ import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,6 +23,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.platform.engine.discovery.DiscoverySelectors;
+import org.junit.platform.testkit.engine.EngineExecutionResults;
+import org.junit.platform.testkit.engine.EngineTestKit;
 
 /** Holds the README and the manual to the code: snippets run, and what they cite exists. */
 class DocsTest {
@@ -68,7 +73,7 @@ class DocsTest {
 
   @ParameterizedTest
   @MethodSource("snippets")
-  void everySnippetCompilesAndRuns(Snippet snippet, @TempDir Path dir) throws IOException {
+  void everySnippetCompilesAndRuns(Snippet snippet, @TempDir Path dir) throws Exception {
     Path source = Files.writeString(dir.resolve(snippet.name() + ".java"), snippet.source());
     ByteArrayOutputStream errors = new ByteArrayOutputStream();
     int status =
@@ -82,6 +87,10 @@ class DocsTest {
                 System.getProperty("java.class.path"),
                 source.toString());
     assertThat(status).as(errors.toString(StandardCharsets.UTF_8)).isZero();
+    if (snippet.source().contains("io.muster.testkit")) {
+      runAsJunitTest(snippet, dir);
+      return;
+    }
     String ranks =
         Pattern.compile("\\.ranks\\((\\d+)\\)")
             .matcher(snippet.source())
@@ -95,6 +104,22 @@ class DocsTest {
                 "run", "-n", ranks, "--ranks-per-jvm", ranks, "-cp", classPath, snippet.name())
             .start()) {
       job.assertExit(0);
+    }
+  }
+
+  private static void runAsJunitTest(Snippet snippet, Path classes) throws Exception {
+    Thread thread = Thread.currentThread();
+    ClassLoader usual = thread.getContextClassLoader();
+    try (URLClassLoader loader = new URLClassLoader(new URL[] {classes.toUri().toURL()}, usual)) {
+      thread.setContextClassLoader(loader);
+      EngineExecutionResults results =
+          EngineTestKit.engine("junit-jupiter")
+              .selectors(DiscoverySelectors.selectClass(loader.loadClass(snippet.name())))
+              .execute();
+      assertThat(results.allEvents().failed().list()).isEmpty();
+      assertThat(results.testEvents().succeeded().count()).isPositive();
+    } finally {
+      thread.setContextClassLoader(usual);
     }
   }
 

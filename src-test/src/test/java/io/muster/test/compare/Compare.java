@@ -47,6 +47,7 @@ public final class Compare {
     groups.put("shrink", recovery::shrink);
     groups.put("repair", recovery::repair);
     groups.put("idle", new IdleTrial(muster, board)::run);
+    groups.put("testkit", new KitTrial(root, muster, board)::run);
   }
 
   /** Takes the checkout's folder, then the user's arguments. */

@@ -37,6 +37,7 @@ record Options(
             shrink, repair   from a kill to the new communicator, beside ULFM
             recovery         those two
             idle             the CPU use of a job that does nothing
+          testkit          a kit's start and stop, beside a launched job's
         --ranks LIST       the numbers of ranks for the whole programs (2,4)
         --seconds N        the length of the timeline (5)
         --svg FILE         plot the timeline
@@ -48,7 +49,7 @@ record Options(
       """;
 
   private static final String ALL =
-      "programs,one-jvm,timeline,shm,tcp,oversubscribed,halo,files,pekko,matching,recovery,idle";
+      "programs,one-jvm,timeline,shm,tcp,oversubscribed,halo,files,pekko,matching,recovery,idle,testkit";
 
   private static final Map<String, List<String>> SETS =
       Map.of(

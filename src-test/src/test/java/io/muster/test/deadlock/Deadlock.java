@@ -4,26 +4,15 @@ import io.muster.Barrier;
 import io.muster.Communicator;
 import io.muster.DeadlockException;
 import io.muster.Exchange;
-import io.muster.Job;
 import io.muster.Op;
 import io.muster.SharedFiles;
 import io.muster.Slice;
 import io.muster.Window;
-import io.muster.bootstrap.Muster;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
 
-/**
- * Ways for four ranks to wait for ever, and a program that tries all at once. In the folder that it
- * is given, each rank that is caught leaves a file {@code NAME-RANK}: the line that the exception
- * came from, then its message.
- */
-public enum Deadlock {
+/** Ways for four ranks to wait for ever. */
+enum Deadlock {
   RING,
   WRONG_TAG,
   LARGE_SENDS,
@@ -100,49 +89,25 @@ public enum Deadlock {
     }
   }
 
-  private boolean record(Communicator world, String folder) {
+  /** Returns null if this rank is not caught. */
+  Caught suffer(Communicator world) {
     try {
       enter(world);
+      return null;
     } catch (DeadlockException e) {
       StackTraceElement frame =
           Arrays.stream(e.getStackTrace())
               .filter(each -> each.getMethodName().equals("enter"))
               .findFirst()
               .orElseThrow();
-      write(
-          Path.of(folder, this + "-" + world.rank()),
-          "Deadlock.java:" + frame.getLineNumber() + ")\n" + e.getMessage());
       if (this == SENDER_RETURNED) {
         world.send(Slice.of(new long[1]), 1, 2);
       }
-    }
-    return true;
-  }
-
-  private static void write(Path file, String text) {
-    try {
-      Files.writeString(file, text);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      return new Caught(
+          world.rank(), "Deadlock.java:" + frame.getLineNumber() + ")", e.getMessage());
     }
   }
 
-  public static void main(String[] args) throws InterruptedException {
-    String folder = args[0];
-    try (Job job = Muster.builder().start()) {
-      AtomicBoolean first = new AtomicBoolean();
-      job.run(rank -> first.compareAndSet(false, rank.id() == 0));
-      if (first.get()) {
-        List<Thread> callers =
-            Arrays.stream(values())
-                .map(each -> new Thread(() -> job.call(rank -> each.record(rank.world(), folder))))
-                .toList();
-        callers.forEach(Thread::start);
-        for (Thread caller : callers) {
-          caller.join();
-        }
-      }
-      job.run(rank -> {});
-    }
-  }
+  /** A rank that got the exception, and the line that it came from. */
+  record Caught(int rank, String line, String report) {}
 }

@@ -5,26 +5,36 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.muster.Slice;
 import io.muster.bootstrap.Muster;
 import io.muster.test.launch.Launch;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import io.muster.testkit.MusterTestKit;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-/** These jobs have JVMs of their own, since any active thread of another test would be a doubt. */
+/** Each deadlock takes two seconds to find, so they all run at once. */
 class DeadlockTest {
-  @TempDir static Path folder;
-
+  private static final Map<Deadlock, List<Deadlock.Caught>> CAUGHT = new ConcurrentHashMap<>();
   private static Launch uncaught;
 
   @BeforeAll
   static void deadlockInEveryWay() {
     uncaught = Launch.run(Uncaught.class, "-n", "2", "--ranks-per-jvm", "2").start();
-    Launch.run(Deadlock.class, "-n", "4", "--ranks-per-jvm", "2").args(folder.toString()).finish(0);
+    try (MusterTestKit kit = MusterTestKit.builder().jvms(2).ranksPerJvm(2).start()) {
+      Stream.of(Deadlock.values())
+          .map(
+              each ->
+                  CompletableFuture.runAsync(
+                      () -> CAUGHT.put(each, kit.call(rank -> each.suffer(rank.world()))),
+                      body -> new Thread(body).start()))
+          .toList()
+          .forEach(CompletableFuture::join);
+    }
   }
 
   @AfterAll
@@ -33,14 +43,14 @@ class DeadlockTest {
   }
 
   @Test
-  void aRingOfReceivesShowsItsCycle() throws IOException {
+  void aRingOfReceivesShowsItsCycle() {
     assertThat(report(Deadlock.RING, 0, 1, 2, 3))
         .contains("cycle: rank 0 -> 1 -> 2 -> 3 -> 0")
         .containsPattern("rank 3 on .* in receive.*tag 7.*, for rank 0");
   }
 
   @Test
-  void aWrongTagShowsTheMessageThatNearlyMatched() throws IOException {
+  void aWrongTagShowsTheMessageThatNearlyMatched() {
     assertThat(report(Deadlock.WRONG_TAG, 0, 2))
         .contains("cycle: rank 0 -> 2 -> 0")
         .containsPattern("rank 2 on .* in receive.*tag 42")
@@ -48,7 +58,7 @@ class DeadlockTest {
   }
 
   @Test
-  void largeSendsHeadToHeadShowBothSends() throws IOException {
+  void largeSendsHeadToHeadShowBothSends() {
     assertThat(report(Deadlock.LARGE_SENDS, 0, 1, 2, 3))
         .contains("cycle: rank 0 -> 2 -> 0")
         .containsPattern("rank 0 on .* in send.*tag 5.*, for rank 2")
@@ -56,7 +66,7 @@ class DeadlockTest {
   }
 
   @Test
-  void aRankThatSkipsACollectiveIsShownInItsOwnCall() throws IOException {
+  void aRankThatSkipsACollectiveIsShownInItsOwnCall() {
     assertThat(report(Deadlock.COLLECTIVE_SKIPPED, 0, 1, 2, 3))
         .contains("cycle: ")
         .containsPattern("ranks 0-2 on .* in allReduce")
@@ -64,26 +74,26 @@ class DeadlockTest {
   }
 
   @Test
-  void aRankThatReturnsInsteadOfJoiningACollectiveIsNamed() throws IOException {
+  void aRankThatReturnsInsteadOfJoiningACollectiveIsNamed() {
     assertThat(report(Deadlock.COLLECTIVE_LEFT, 0, 1, 2))
         .contains("needed, but returned: rank 3")
         .containsPattern("ranks 0-2 on .* in barrier");
   }
 
   @Test
-  void aBarrierShortOfOneArrivalShowsTheGeneration() throws IOException {
+  void aBarrierShortOfOneArrivalShowsTheGeneration() {
     assertThat(report(Deadlock.BARRIER_SHORT, 0, 1, 2, 3))
         .containsPattern("ranks 0-3 on .* in generation 0 of a barrier");
   }
 
   @Test
-  void locksTakenInOppositeOrdersShowTheirHolders() throws IOException {
+  void locksTakenInOppositeOrdersShowTheirHolders() {
     assertThat(report(Deadlock.CROSSED_LOCKS, 0, 2))
         .contains("cycle: rank 0 -> 2 -> 0", "in lock(3), for rank 2", "in lock(1), for rank 0");
   }
 
   @Test
-  void aReceiveFromAReturnedRankFailsAloneSoThatItsRankCanFreeTheOthers() throws IOException {
+  void aReceiveFromAReturnedRankFailsAloneSoThatItsRankCanFreeTheOthers() {
     assertThat(report(Deadlock.SENDER_RETURNED, 0)).contains("needed, but returned: rank 3");
   }
 
@@ -97,7 +107,7 @@ class DeadlockTest {
   }
 
   @Test
-  void halosExchangesAndFilesShowWhomTheyWaitFor() throws IOException {
+  void halosExchangesAndFilesShowWhomTheyWaitFor() {
     assertThat(report(Deadlock.HALO_SKIPPED, 2))
         .containsPattern("rank 2 on .* in halo.*, for rank 3");
     assertThat(report(Deadlock.EXCHANGE_UNANSWERED, 0, 1, 2, 3))
@@ -107,24 +117,26 @@ class DeadlockTest {
   }
 
   /** Checks that exactly these ranks were caught, all with one report that has each one's line. */
-  private static String report(Deadlock deadlock, Integer... caught) throws IOException {
-    assertThat(IntStream.range(0, 4).filter(r -> Files.exists(folder.resolve(deadlock + "-" + r))))
-        .containsExactly(caught);
-    String report = null;
-    for (int rank : caught) {
-      List<String> parts =
-          List.of(Files.readString(folder.resolve(deadlock + "-" + rank)).split("\n", 2));
-      report = report == null ? parts.get(1) : report;
-      assertThat(parts.get(1)).isEqualTo(report).contains(parts.get(0));
-    }
+  private static String report(Deadlock deadlock, Integer... ranks) {
+    List<Deadlock.Caught> caught = CAUGHT.get(deadlock).stream().filter(Objects::nonNull).toList();
+    assertThat(caught).extracting(Deadlock.Caught::rank).containsExactly(ranks);
+    String report = caught.get(0).report();
+    caught.forEach(each -> assertThat(each.report()).isEqualTo(report).contains(each.line()));
     return report;
   }
 
-  /** Two ranks receive from each other. */
+  /**
+   * Two ranks receive from each other, after a virtual thread has come and gone if there are any.
+   */
   public static final class Uncaught {
     private Uncaught() {}
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws Exception {
+      if (Runtime.version().feature() >= 21) {
+        Runnable nap = () -> LockSupport.parkNanos(1_000_000);
+        ((Thread) Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, nap))
+            .join();
+      }
       Muster.run(rank -> rank.world().receive(Slice.of(new int[1]), 1 - rank.id(), 0));
     }
   }

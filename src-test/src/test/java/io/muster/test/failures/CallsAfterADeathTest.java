@@ -25,17 +25,16 @@ import io.muster.Region;
 import io.muster.Slice;
 import io.muster.UserEvent;
 import io.muster.Window;
-import io.muster.test.LocalJob;
-import io.muster.test.LocalJob.Link;
-import io.muster.test.failures.Deaths.InOneNodeAndTwo;
+import io.muster.test.failures.Deaths.InOneJvmAndTwo;
+import io.muster.testkit.MusterTestKit;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
 class CallsAfterADeathTest {
-  @InOneNodeAndTwo
-  void pendingAndLaterMessagesThatNeedTheDeadRankFail(Link link) {
+  @InOneJvmAndTwo
+  void pendingAndLaterMessagesThatNeedTheDeadRankFail(int jvms) {
     play(
-        link,
+        jvms,
         rank -> {
           Communicator world = rank.world();
           List<Event<?>> pending =
@@ -57,10 +56,10 @@ class CallsAfterADeathTest {
         });
   }
 
-  @InOneNodeAndTwo
-  void whatTheDeadRankSentIsStillReceivedAndTheLivingTalkOn(Link link) {
+  @InOneJvmAndTwo
+  void whatTheDeadRankSentIsStillReceivedAndTheLivingTalkOn(int jvms) {
     play(
-        link,
+        jvms,
         rank -> {
           Communicator world = rank.world();
           int me = world.rank();
@@ -80,10 +79,10 @@ class CallsAfterADeathTest {
         });
   }
 
-  @InOneNodeAndTwo
-  void aWildcardReceiveFailsUntilEachDeathIsAcknowledged(Link link) {
+  @InOneJvmAndTwo
+  void aWildcardReceiveFailsUntilEachDeathIsAcknowledged(int jvms) {
     play(
-        link,
+        jvms,
         rank -> {
           Communicator world = rank.world();
           Event<?> pending = world.receiveAsync(word(), ANY_SOURCE, NEVER);
@@ -101,10 +100,10 @@ class CallsAfterADeathTest {
         });
   }
 
-  @InOneNodeAndTwo
-  void everyCollectiveFailsButNotOnACommunicatorWithoutTheDeadRank(Link link) {
+  @InOneJvmAndTwo
+  void everyCollectiveFailsButNotOnACommunicatorWithoutTheDeadRank(int jvms) {
     play(
-        link,
+        jvms,
         rank -> {
           Communicator world = rank.world();
           Communicator others = world.split(world.rank() == 3 ? -1 : 0, 0);
@@ -140,10 +139,10 @@ class CallsAfterADeathTest {
         });
   }
 
-  @InOneNodeAndTwo
-  void halosFailEverywhereAndBuiltExchangesWhereTheyNeedTheDeadRank(Link link) {
+  @InOneJvmAndTwo
+  void halosFailEverywhereAndBuiltExchangesWhereTheyNeedTheDeadRank(int jvms) {
     play(
-        link,
+        jvms,
         rank -> {
           Communicator world = rank.world();
           Grid line = world.grid(new int[1], new boolean[1]);
@@ -177,10 +176,10 @@ class CallsAfterADeathTest {
         });
   }
 
-  @InOneNodeAndTwo
-  void tasksAndEventsOnTheDeadRankFailAndSoDoesWhatDependsOnThem(Link link) {
+  @InOneJvmAndTwo
+  void tasksAndEventsOnTheDeadRankFailAndSoDoesWhatDependsOnThem(int jvms) {
     play(
-        link,
+        jvms,
         rank -> {
           Communicator world = rank.world();
           UserEvent<String> event = world.broadcastObject(world.<String>newEvent(), 3);
@@ -203,10 +202,10 @@ class CallsAfterADeathTest {
         });
   }
 
-  @InOneNodeAndTwo
-  void aDeadMemberFailsABarriersUnfinishedGenerationsOnly(Link link) {
+  @InOneJvmAndTwo
+  void aDeadMemberFailsABarriersUnfinishedGenerationsOnly(int jvms) {
     play(
-        link,
+        jvms,
         rank -> {
           Communicator world = rank.world();
           Barrier<Integer> barrier = world.newBarrier(4, 0, Integer::sum);
@@ -229,10 +228,10 @@ class CallsAfterADeathTest {
         });
   }
 
-  @InOneNodeAndTwo
-  void aBarrierFailsWhenItsOwnerDies(Link link) {
+  @InOneJvmAndTwo
+  void aBarrierFailsWhenItsOwnerDies(int jvms) {
     play(
-        link,
+        jvms,
         rank -> {
           Barrier<Void> barrier = rank.world().newBarrier(4);
           Event<Void> pending = barrier.result(0);
@@ -244,10 +243,10 @@ class CallsAfterADeathTest {
         });
   }
 
-  @InOneNodeAndTwo
-  void windowOperationsFailOnTheDeadRankAndWorkOnTheOthers(Link link) {
+  @InOneJvmAndTwo
+  void windowOperationsFailOnTheDeadRankAndWorkOnTheOthers(int jvms) {
     play(
-        link,
+        jvms,
         rank -> {
           Communicator world = rank.world();
           Window window = world.newWindow();
@@ -276,10 +275,10 @@ class CallsAfterADeathTest {
         });
   }
 
-  @InOneNodeAndTwo
-  void theLocksOfADeadRankAreFreed(Link link) {
+  @InOneJvmAndTwo
+  void theLocksOfADeadRankAreFreed(int jvms) {
     play(
-        link,
+        jvms,
         rank -> {
           Communicator world = rank.world();
           Window window = world.newWindow();
@@ -297,10 +296,10 @@ class CallsAfterADeathTest {
         });
   }
 
-  @InOneNodeAndTwo
-  void oneRevocationFailsPendingAndLaterCallsEverywhereButNotOnADuplicate(Link link) {
+  @InOneJvmAndTwo
+  void oneRevocationFailsPendingAndLaterCallsEverywhereButNotOnADuplicate(int jvms) {
     play(
-        link,
+        jvms,
         rank -> {
           Communicator cues = rank.world();
           Communicator world = cues.duplicate();
@@ -336,24 +335,24 @@ class CallsAfterADeathTest {
         });
   }
 
-  @InOneNodeAndTwo
-  void aDeathThatNobodyHandlesFailsTheRunAndTheNextHasTheSurvivors(Link link) {
-    try (LocalJob job = LocalJob.start(link, 2, 2)) {
-      assertThatThrownBy(() -> job.run(rank -> kill(rank, 2)))
+  @InOneJvmAndTwo
+  void aDeathThatNobodyHandlesFailsTheRunAndTheNextHasTheSurvivors(int jvms) {
+    try (MusterTestKit kit = Deaths.fourRanksIn(jvms)) {
+      assertThatThrownBy(() -> kit.run(rank -> kill(rank, 2)))
           .isInstanceOf(JobFailedException.class)
-          .hasMessage("rank 2 on localhost crashed, and no survivor handled that")
+          .hasMessageMatching("rank 2 on jvm\\d crashed, and no survivor handled that")
           .hasCauseInstanceOf(RankFailedException.class);
-      assertThat(job.job(0).call(Rank::id)).containsExactly(0, 1, 3);
+      assertThat(kit.call(Rank::id)).containsExactly(0, 1, 3);
     }
   }
 
-  @InOneNodeAndTwo
-  void aRankThatThrowsIsDeadForOneRunWhichFailsThoughThePeersRecover(Link link) {
+  @InOneJvmAndTwo
+  void aRankThatThrowsIsDeadForOneRunWhichFailsThoughThePeersRecover(int jvms) {
     AtomicInteger recovered = new AtomicInteger();
-    try (LocalJob job = LocalJob.start(link, 2, 2)) {
+    try (MusterTestKit kit = Deaths.fourRanksIn(jvms)) {
       assertThatThrownBy(
               () ->
-                  job.run(
+                  kit.run(
                       rank -> {
                         if (rank.id() == 1) {
                           throw new ArithmeticException("a bug");
@@ -364,7 +363,7 @@ class CallsAfterADeathTest {
           .isInstanceOf(JobFailedException.class)
           .hasMessageContainingAll("rank 1", "a bug");
       assertThat(recovered).hasValue(9);
-      assertThat(job.job(0).call(Rank::id)).containsExactly(0, 1, 2, 3);
+      assertThat(kit.call(Rank::id)).containsExactly(0, 1, 2, 3);
     }
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.muster.Communicator;
+import io.muster.Job;
 import io.muster.Program;
 import io.muster.Rank;
 import io.muster.RankFailedException;
@@ -11,12 +12,14 @@ import io.muster.RevokedException;
 import io.muster.Slice;
 import io.muster.test.LocalJob;
 import io.muster.test.launch.Commands;
+import io.muster.testkit.MusterTestKit;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.util.regex.Pattern;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Stages deaths in a job of four ranks. A death is for good, so each scenario has its own job. */
 final class Deaths {
@@ -35,10 +38,20 @@ final class Deaths {
 
   private Deaths() {}
 
+  /** Runs a test on the kit with all ranks in one JVM, and with two in each of two. */
+  @Retention(RetentionPolicy.RUNTIME)
+  @ParameterizedTest(name = "in {0}")
+  @ValueSource(ints = {1, 2})
+  @interface InOneJvmAndTwo {}
+
+  static MusterTestKit fourRanksIn(int jvms) {
+    return MusterTestKit.builder().jvms(jvms).ranksPerJvm(4 / jvms).start();
+  }
+
   /** Every rank that lives to the end acknowledges the deaths that it has heard of. */
-  static void play(LocalJob.Link link, Program program) {
-    try (LocalJob job = LocalJob.start(link, 2, 2)) {
-      job.run(
+  static void play(int jvms, Program program) {
+    try (MusterTestKit kit = fourRanksIn(jvms)) {
+      kit.run(
           rank -> {
             program.run(rank);
             rank.world().acknowledgeFailures();
@@ -72,8 +85,12 @@ final class Deaths {
   }
 
   static void awaitStatus(LocalJob job, String regex) {
+    awaitStatus(job.job(0), regex);
+  }
+
+  static void awaitStatus(Job job, String regex) {
     Pattern pattern = Pattern.compile(regex);
-    assertThat(Commands.eventually(() -> pattern.matcher(job.job(0).status()).find())).isTrue();
+    assertThat(Commands.eventually(() -> pattern.matcher(job.status()).find())).isTrue();
   }
 
   static void assertNeeds(int victim, ThrowingCallable call) {

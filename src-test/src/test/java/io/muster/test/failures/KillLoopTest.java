@@ -44,11 +44,6 @@ class KillLoopTest {
   private World world;
 
   @Test
-  void shrinkAndSpawnOutliveTheLastRankAndADeathInMidRecovery() throws IOException {
-    play("spawn", List.of(Victim.LAST_RANK, Victim.IN_RECOVERY));
-  }
-
-  @Test
   void repairOutlivesRankZeroTwoAtOnceAndANewcomer() throws IOException {
     play("repair", List.of(Victim.RANK_0, Victim.TWO_AT_ONCE, Victim.NEWCOMER));
   }

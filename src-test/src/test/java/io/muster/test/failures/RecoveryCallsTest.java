@@ -11,19 +11,21 @@ import io.muster.Communicator;
 import io.muster.MismatchException;
 import io.muster.Op;
 import io.muster.Rank;
-import io.muster.test.LocalJob;
-import io.muster.test.LocalJob.Link;
-import io.muster.test.failures.Deaths.InOneNodeAndTwo;
+import io.muster.RankFailedException;
+import io.muster.RevokedException;
+import io.muster.test.failures.Deaths.InOneJvmAndTwo;
+import io.muster.testkit.MusterTestKit;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import org.junit.jupiter.api.Test;
 
 class RecoveryCallsTest {
-  @InOneNodeAndTwo
-  void agreeGivesAllTheAndOfTheVotesAndTheSameDeadEvenWhenRevoked(Link link) {
+  @InOneJvmAndTwo
+  void agreeGivesAllTheAndOfTheVotesAndTheSameDeadEvenWhenRevoked(int jvms) {
     play(
-        link,
+        jvms,
         rank -> {
           Communicator world = rank.world();
           assertThat(world.agree(true)).isEqualTo(new Agreement(true, Set.of()));
@@ -36,14 +38,14 @@ class RecoveryCallsTest {
         });
   }
 
-  @InOneNodeAndTwo
-  void shrinkKeepsTheOrderAndSurvivesRankZerosDeathInTheMiddleOfIt(Link link) {
-    try (LocalJob job = LocalJob.start(link, 2, 2)) {
-      job.run(
+  @InOneJvmAndTwo
+  void shrinkKeepsTheOrderAndSurvivesRankZerosDeathInTheMiddleOfIt(int jvms) {
+    try (MusterTestKit kit = Deaths.fourRanksIn(jvms)) {
+      kit.run(
           rank -> {
             Communicator world = rank.world();
             if (world.rank() == 0) {
-              Deaths.awaitStatus(job, "ranks 1, 3 .* in shrink");
+              Deaths.awaitStatus(kit.job(0), "ranks 1, 3 .* in shrink");
             }
             if (world.rank() % 2 == 0) {
               rank.crash();
@@ -59,10 +61,10 @@ class RecoveryCallsTest {
     }
   }
 
-  @InOneNodeAndTwo
-  void oneSurvivorOfFourGoesOnAlone(Link link) {
+  @InOneJvmAndTwo
+  void oneSurvivorOfFourGoesOnAlone(int jvms) {
     play(
-        link,
+        jvms,
         rank -> {
           if (rank.id() != 3) {
             rank.crash();
@@ -72,11 +74,11 @@ class RecoveryCallsTest {
         });
   }
 
-  @InOneNodeAndTwo
-  void spawnPutsNewcomersLastInAWorldThatEarlierDeathsDoNotFail(Link link) {
+  @InOneJvmAndTwo
+  void spawnPutsNewcomersLastInAWorldThatEarlierDeathsDoNotFail(int jvms) {
     Queue<List<Integer>> seen = new ConcurrentLinkedQueue<>();
     play(
-        link,
+        jvms,
         rank -> {
           Communicator world = rank.world();
           if (!rank.isSpawned()) {
@@ -92,10 +94,10 @@ class RecoveryCallsTest {
     assertThat(seen.element()).startsWith(0, 2, 3).doesNotHaveDuplicates().doesNotContain(1);
   }
 
-  @InOneNodeAndTwo
-  void repairKeepsNumbersAndIdsAndTheReplacementsStayForLaterRuns(Link link) {
-    try (LocalJob job = LocalJob.start(link, 2, 2)) {
-      job.run(
+  @InOneJvmAndTwo
+  void repairKeepsNumbersAndIdsAndTheReplacementsStayForLaterRuns(int jvms) {
+    try (MusterTestKit kit = Deaths.fourRanksIn(jvms)) {
+      kit.run(
           rank -> {
             if (!rank.isSpawned()) {
               if (rank.id() % 2 == 0) {
@@ -110,14 +112,14 @@ class RecoveryCallsTest {
             assertThat(world.allGatherObject(rank.isSpawned()))
                 .containsExactly(true, false, true, false);
           });
-      assertThat(job.job(0).call(Rank::id)).containsExactly(0, 1, 2, 3);
+      assertThat(kit.call(Rank::id)).containsExactly(0, 1, 2, 3);
     }
   }
 
-  @InOneNodeAndTwo
-  void recoveryGoesOnWithoutAReturnedRankWhichStillServesTasks(Link link) {
+  @InOneJvmAndTwo
+  void recoveryGoesOnWithoutAReturnedRankWhichStillServesTasks(int jvms) {
     play(
-        link,
+        jvms,
         rank -> {
           Communicator world = rank.world();
           kill(rank, 3);
@@ -132,10 +134,10 @@ class RecoveryCallsTest {
         });
   }
 
-  @InOneNodeAndTwo
-  void ranksInDifferentRecoveryCallsAreToldSoAndCanTryAgain(Link link) {
+  @InOneJvmAndTwo
+  void ranksInDifferentRecoveryCallsAreToldSoAndCanTryAgain(int jvms) {
     play(
-        link,
+        jvms,
         rank -> {
           Communicator world = rank.world();
           assertThatThrownBy(world.rank() == 2 ? world::repair : world::shrink)
@@ -143,5 +145,35 @@ class RecoveryCallsTest {
               .hasMessageContainingAll("rank 0 called shrink()", "rank 2 called repair()");
           assertThat(world.shrink().allReduce(1, Op.SUM)).isEqualTo(4);
         });
+  }
+
+  @Test
+  void shrinkAndSpawnOutliveTheLastJvmAndTwoMoreInMidRecovery() {
+    Queue<List<Integer>> worlds = new ConcurrentLinkedQueue<>();
+    try (MusterTestKit kit = MusterTestKit.builder().jvms(4).start()) {
+      kit.killJvm(3).before(3, "barrier", 2);
+      kit.killJvm(1).before(1, "shrink", 1);
+      kit.killJvm(0).before(0, "spawn", 1);
+      kit.run(
+          rank -> {
+            Communicator members = rank.world();
+            while (true) {
+              while (members.size() < 4) {
+                members = members.spawn(4 - members.size());
+              }
+              try {
+                members.barrier();
+                members.barrier();
+                worlds.add(members.allGatherObject(rank.id()));
+                return;
+              } catch (RankFailedException | RevokedException e) {
+                members.revoke();
+                members = members.shrink();
+              }
+            }
+          });
+    }
+    assertThat(worlds).hasSize(4).containsOnly(worlds.element());
+    assertThat(worlds.element()).startsWith(2).doesNotHaveDuplicates().doesNotContain(0, 1, 3);
   }
 }
