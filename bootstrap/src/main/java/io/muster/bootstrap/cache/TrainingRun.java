@@ -24,11 +24,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import org.apache.pekko.cluster.Cluster;
 
 /** A short job that loads the classes that most jobs load, for the {@link ClassArchive}. */
 public final class TrainingRun {
   private static final long PAUSE_MILLIS = 50;
+  private static final long STEP_SECONDS = 10;
 
   /** Short, since the cluster's timers follow it. */
   private static final Duration SILENCE = Duration.ofSeconds(2);
@@ -39,6 +41,7 @@ public final class TrainingRun {
     Muster.run(TrainingRun::play);
     if (Integer.getInteger(RankMain.INDEX_PROPERTY, -1) == 0) {
       formCluster();
+      System.exit(0);
     }
   }
 
@@ -72,11 +75,12 @@ public final class TrainingRun {
     Cluster joiner = Cluster.get(members.get(1).remoting().get());
     CountDownLatch up = new CountDownLatch(1);
     joiner.registerOnMemberUp(up::countDown);
-    up.await();
+    boolean unused = up.await(STEP_SECONDS, TimeUnit.SECONDS);
     actors.get(0).tell(new MemberActor.Down(1));
-    removed.await();
+    unused = removed.await(STEP_SECONDS, TimeUnit.SECONDS);
     for (ClusterMember member : members) {
-      member.close().get();
+      // Pekko's transport now and then never finishes its shutdown, and only the classes matter.
+      member.close().completeOnTimeout(null, STEP_SECONDS, TimeUnit.SECONDS).get();
     }
   }
 
