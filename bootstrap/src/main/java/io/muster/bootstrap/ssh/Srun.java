@@ -21,13 +21,15 @@ public record Srun(Host host, int cpus) implements Login {
   @Override
   public List<String> command() {
     return List.of(
+        // The binding of a step around this process would not fit another node.
+        "env",
+        "--unset=SLURM_CPU_BIND",
         "srun",
         "--nodelist=" + host.name(),
         "--nodes=1",
         "--ntasks=1",
         "--ntasks-per-node=1",
         "--cpus-per-task=" + cpus,
-        "--cpu-bind=none",
         "--overlap",
         "--mpi=none",
         "--export=ALL",
