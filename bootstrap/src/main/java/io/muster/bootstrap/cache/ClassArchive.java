@@ -4,6 +4,7 @@ import io.muster.actors.system.PekkoConfig;
 import io.muster.bootstrap.process.ExitStatus;
 import io.muster.bootstrap.process.Jdk;
 import io.muster.bootstrap.process.UserOptions;
+import io.muster.bootstrap.scheduler.Allocation;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -149,6 +150,8 @@ public final class ClassArchive {
             .redirectOutput(ProcessBuilder.Redirect.appendTo(folder.resolve(LOG).toFile()));
     builder.command().addAll(List.of(arguments));
     builder.environment().keySet().removeAll(UserOptions.VARIABLES);
+    // The training run stays on this host, whatever allocation is around it.
+    builder.environment().keySet().removeAll(Allocation.VARIABLES);
     Process process = builder.start();
     try {
       process.getOutputStream().close();

@@ -27,6 +27,12 @@ public final class Allocation {
   private static final String SLURM_CPUS = "SLURM_JOB_CPUS_PER_NODE";
   private static final String SLURM_TASKS = "SLURM_TASKS_PER_NODE";
   private static final String LSF_HOSTS = "LSB_MCPU_HOSTS";
+  private static final String PBS_FILE = "PBS_NODEFILE";
+  private static final String GRID_ENGINE_FILE = "PE_HOSTFILE";
+
+  /** A process that has none of these is in no allocation. */
+  public static final List<String> VARIABLES =
+      List.of(SLURM_NODES, LSF_HOSTS, PBS_FILE, GRID_ENGINE_FILE);
 
   private final Variables env;
   private final String thisHost;
@@ -90,7 +96,7 @@ public final class Allocation {
       return read(
           LSF_HOSTS, pairs -> Hostfile.parseList(pairs.replaceAll("(\\S+)\\s+(\\S+)", "$1:$2")));
     }
-    for (String variable : List.of("PBS_NODEFILE", "PE_HOSTFILE")) {
+    for (String variable : List.of(PBS_FILE, GRID_ENGINE_FILE)) {
       if (env.has(variable)) {
         return read(variable, file -> Hostfile.read(Path.of(file)));
       }
