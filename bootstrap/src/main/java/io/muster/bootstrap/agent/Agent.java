@@ -27,6 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -43,12 +44,13 @@ public final class Agent {
   public static final Duration GRACE = Duration.ofSeconds(2);
 
   private static final Duration HELLO_TIMEOUT = Duration.ofSeconds(30);
+  private static final long READER_POLL_MILLIS = 1000;
 
   private final ToAgent.Startup startup;
   private final Secret secret;
   private final Consumer<FromAgent> launcher;
   private final Console console;
-  private final StandardInput input;
+  private final @Nullable StandardInput input;
   private final SecurePort securePort;
   private final JvmCommand jvmCommand;
   private final CompletableFuture<ClassArchive> archive = new CompletableFuture<>();
@@ -63,13 +65,14 @@ public final class Agent {
   private volatile ToJvm.@Nullable Lease lease;
   private volatile @Nullable HostMember member;
   private volatile boolean finishing;
+  private volatile boolean asksForInput;
 
   private Agent(
       ToAgent.Startup startup,
       Secret secret,
       Consumer<FromAgent> launcher,
       Console console,
-      StandardInput input)
+      @Nullable StandardInput input)
       throws IOException {
     this.startup = startup;
     this.secret = secret;
@@ -81,13 +84,19 @@ public final class Agent {
     jvmCommand = new JvmCommand(startup, securePort.port());
   }
 
-  /** {@code launcher} is called on the agent's own threads, never from within {@link #execute}. */
+  /**
+   * Starts an agent.
+   *
+   * @param launcher is called on the agent's own threads, never from within {@link #execute}
+   * @param input what the launcher sends for rank 0; null on its own host, where that JVM inherits
+   *     its input
+   */
   public static Agent start(
       ToAgent.Startup startup,
       Secret secret,
       Consumer<FromAgent> launcher,
       Console console,
-      StandardInput input)
+      @Nullable StandardInput input)
       throws IOException {
     Agent agent = new Agent(startup, secret, launcher, console, input);
     agent.securePort.open(secret, FromJvm.PURPOSE, agent::serve);
@@ -135,17 +144,36 @@ public final class Agent {
                 DaemonThreads.start(
                     "process-" + index,
                     () -> {
-                      jvm.run(
-                          () ->
-                              ChildProcess.attach(
-                                  jvmCommand.of(index, classes).start(),
-                                  secret,
-                                  index == 0 ? input : null,
-                                  console,
-                                  startup.wholeLines()));
+                      jvm.run(() -> process(index, jvmStartup, classes));
                       jvm.drain();
                       jvms.remove(index);
                     }));
+  }
+
+  private ChildProcess process(int index, ToJvm.Startup jvmStartup, ClassArchive classes)
+      throws IOException {
+    ProcessBuilder command = jvmCommand.of(index, classes);
+    if (index != 0) {
+      return ChildProcess.attach(command.start(), secret, null, console);
+    } else if (input == null) {
+      return ChildProcess.startOnOwnInput(
+          command, secret, Path.of(jvmStartup.listing() + ".handover"), console);
+    }
+    Process process = command.start();
+    DaemonThreads.start("readers", () -> watchInput(process));
+    return ChildProcess.attach(process, secret, input, console);
+  }
+
+  /**
+   * A JVM asks for the input that it reads by {@code System.in}, but cannot for any other reader.
+   */
+  private void watchInput(Process jvm) throws InterruptedException {
+    while (!jvm.waitFor(READER_POLL_MILLIS, TimeUnit.MILLISECONDS) && !asksForInput) {
+      if (InputReaders.anyWaits(jvm.toHandle()) && !asksForInput) {
+        launcher.accept(new FromAgent.WantsAllInput());
+        return;
+      }
+    }
   }
 
   /** Serves a connection that has passed the handshake, until it closes. */
@@ -186,6 +214,9 @@ public final class Agent {
         FromJvm message = line.receive(FromJvm.class, ControlConnection.FOREVER);
         if (message instanceof FromJvm.Register register) {
           onRegister(register);
+        }
+        if (message instanceof FromJvm.WantsInput) {
+          asksForInput = true;
         }
         jvm.onMessage(message);
       }
@@ -258,7 +289,9 @@ public final class Agent {
     jvms.values().forEach(RankJvm::kill);
     awaitExits();
     securePort.close();
-    input.close();
+    if (input != null) {
+      input.close();
+    }
     sharedMemoryDirs.forEach(dir -> SharedMemoryFile.sweep(Path.of(dir), startup.jobId()));
   }
 

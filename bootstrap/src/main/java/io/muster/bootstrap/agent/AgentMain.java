@@ -62,7 +62,10 @@ public final class AgentMain {
     long answeredNanos = System.nanoTime();
     line.send(new FromAgent.Hello(host, ActorSystems.literal(line.localAddress())));
     ToAgent.Startup startup = (ToAgent.Startup) line.receive(ToAgent.class, TIMEOUT);
-    Agent agent = Agent.start(startup, secret, this::report, console, new StandardInput());
+    if (startup.wholeLines()) {
+      console.share(startup.output(), startup.error());
+    }
+    Agent agent = Agent.start(startup, secret, this::report, console, StandardInput.unlimited());
     DaemonThreads.start("archive", () -> prepare(agent, launcherMain));
     var unused =
         agent

@@ -3,6 +3,7 @@ package io.muster.bootstrap.agent;
 import io.muster.bootstrap.cache.ClassArchive;
 import io.muster.bootstrap.control.ToAgent;
 import io.muster.bootstrap.launched.RankMain;
+import io.muster.bootstrap.launched.RankOutput;
 import io.muster.bootstrap.process.Jdk;
 import io.muster.bootstrap.process.JvmFlags;
 import io.muster.bootstrap.process.UserOptions;
@@ -38,6 +39,7 @@ final class JvmCommand {
     defaults.addAll(startup.defaultFlags());
     UserOptions users = new UserOptions(startup.jvmFlags(), builder.environment());
     List<String> command = builder.command();
+    command.addAll(RankOutput.flags(startup.output(), startup.error()));
     command.addAll(JvmFlags.of(jdk, startup.jvms(), defaults, users));
     command.addAll(List.of("-cp", startup.classPath(), RankMain.class.getName()));
     command.addAll(

@@ -26,6 +26,11 @@ public sealed interface FromAgent {
   /** The agent cannot go on, for a reason that reads on from a rank's name. */
   record Failed(String cause) implements FromAgent {}
 
+  /**
+   * Something reads rank 0's standard input other than by {@code System.in}, and cannot ask for it.
+   */
+  record WantsAllInput() implements FromAgent {}
+
   /** Answers {@code Finish}: no JVM and no file is left. */
   record Finished() implements FromAgent {}
 

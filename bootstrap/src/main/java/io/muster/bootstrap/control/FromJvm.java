@@ -69,6 +69,9 @@ public sealed interface FromJvm {
   /** The JVM's shutdown hooks are running, and the line may close before the process ends. */
   record Exiting() implements FromJvm {}
 
+  /** Rank 0's JVM, on another host, waits for more of the launcher's standard input. */
+  record WantsInput() implements FromJvm {}
+
   /** Answers a survey. */
   record Reports(long query, List<RankReport> reports) implements FromJvm {}
 

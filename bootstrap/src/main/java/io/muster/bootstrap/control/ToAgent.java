@@ -16,6 +16,7 @@ public sealed interface ToAgent {
    * @param environment further variables for the JVMs, as {@code NAME=VALUE}
    * @param watched false where nobody waits for a silent JVM
    * @param wholeLines whether several JVMs print to the console
+   * @param output what the launcher's standard output leads to
    */
   record Startup(
       String jobId,
@@ -29,6 +30,8 @@ public sealed interface ToAgent {
       List<String> environment,
       boolean watched,
       boolean wholeLines,
+      Destination output,
+      Destination error,
       long silenceMillis)
       implements ToAgent {}
 

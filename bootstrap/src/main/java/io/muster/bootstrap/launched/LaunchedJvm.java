@@ -15,6 +15,9 @@ import io.muster.bootstrap.rendezvous.NodeOptions;
 import io.muster.runtime.recovery.Spawner;
 import io.muster.runtime.settings.Setting;
 import io.muster.runtime.settings.Settings;
+import java.io.BufferedInputStream;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -45,6 +48,14 @@ public final class LaunchedJvm {
     this.startup = startup;
     this.line = line;
     output = RankOutput.install(startup.rankIds(), startup.tagOutput());
+    if (index == 0 && startup.listing().isEmpty()) {
+      // On the launcher's own host this JVM has the user's standard input itself.
+      System.setIn(
+          new BufferedInputStream(
+              new RequestedInput(
+                  new FileInputStream(FileDescriptor.in),
+                  () -> line.send(new FromJvm.WantsInput()))));
+    }
     agentConnection = AgentConnection.hold(line, startup, output::flush);
   }
 

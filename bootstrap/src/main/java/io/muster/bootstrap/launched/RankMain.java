@@ -15,8 +15,8 @@ import java.net.InetSocketAddress;
  * The main class of every JVM that an agent starts. It connects to that agent, and only then calls
  * the program's {@code main}, so that no program can outlive its job.
  *
- * <p>Its arguments are the agent's address and port and the program's main class. The first line of
- * standard input is the secret; the rest is the program's.
+ * <p>Its arguments are the agent's address and port and the program's main class. {@link
+ * ChildProcess} gives it the secret.
  */
 public final class RankMain {
   /** The system property that holds this JVM's index. */

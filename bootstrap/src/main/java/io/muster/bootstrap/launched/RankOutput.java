@@ -1,7 +1,9 @@
 package io.muster.bootstrap.launched;
 
 import io.muster.actors.threads.UserThread;
+import io.muster.bootstrap.control.Destination;
 import io.muster.bootstrap.control.RankNames;
+import io.muster.bootstrap.process.SharedOutput;
 import io.muster.runtime.run.RankRun;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -13,7 +15,8 @@ import java.util.List;
  * Keeps the lines of ranks that share this JVM apart, and tags them. A line from a thread that runs
  * no program or task is tagged with all the JVM's ranks. Thread-safe.
  */
-final class RankOutput {
+public final class RankOutput {
+  private static final String DESTINATION_PROPERTY = "io.muster.destination.";
 
   private volatile String jvmTag;
   private volatile List<ThreadLines> streams = List.of();
@@ -22,11 +25,18 @@ final class RankOutput {
     jvmTag = tag(rankIds.isEmpty() ? "new" : RankNames.range(rankIds));
   }
 
+  /** Returns the flags that tell a JVM what its output leads to in the end. */
+  public static List<String> flags(Destination output, Destination error) {
+    return List.of(
+        "-D" + DESTINATION_PROPERTY + "out=" + output,
+        "-D" + DESTINATION_PROPERTY + "err=" + error);
+  }
+
   static RankOutput install(List<Integer> rankIds, boolean tagged) {
     RankOutput output = new RankOutput(rankIds);
     if (tagged || rankIds.size() > 1) {
-      ThreadLines out = output.lines(FileDescriptor.out, tagged);
-      ThreadLines err = output.lines(FileDescriptor.err, tagged);
+      ThreadLines out = output.lines(FileDescriptor.out, "out", tagged);
+      ThreadLines err = output.lines(FileDescriptor.err, "err", tagged);
       output.streams = List.of(out, err);
       System.setOut(new PrintStream(out, false, encoding("stdout.encoding")));
       System.setErr(new PrintStream(err, false, encoding("stderr.encoding")));
@@ -34,8 +44,12 @@ final class RankOutput {
     return output;
   }
 
-  private ThreadLines lines(FileDescriptor descriptor, boolean tagged) {
-    return new ThreadLines(new FileOutputStream(descriptor), () -> tagged ? currentTag() : "");
+  private ThreadLines lines(FileDescriptor descriptor, String name, boolean tagged) {
+    Destination destination = Destination.valueOf(System.getProperty(DESTINATION_PROPERTY + name));
+    return new ThreadLines(
+        new FileOutputStream(descriptor),
+        SharedOutput.start(destination),
+        () -> tagged ? currentTag() : "");
   }
 
   private static Charset encoding(String property) {

@@ -10,6 +10,7 @@ import io.muster.bootstrap.control.ControlConnection;
 import io.muster.bootstrap.control.DaemonThreads;
 import io.muster.bootstrap.control.FromAgent;
 import io.muster.bootstrap.control.FromJvm;
+import io.muster.bootstrap.control.ToAgent;
 import io.muster.bootstrap.process.ChildProcess;
 import io.muster.bootstrap.process.Console;
 import io.muster.bootstrap.process.ExitStatus;
@@ -71,6 +72,10 @@ final class Agents {
 
   /** {@code archive} is that of the launcher's own host. */
   void start(ClassArchive archive, String launcherMain) throws IOException {
+    ToAgent.Startup first = supervisor.startupOf(supervisor.agents().get(0));
+    if (first.wholeLines()) {
+      console.share(first.output(), first.error());
+    }
     if (readyHosts.all().stream().anyMatch(ReadyHost::isRemote)) {
       SecurePort bound = SecurePort.bind(readyHosts.listenAddress());
       securePort = bound;
@@ -97,7 +102,7 @@ final class Agents {
   private void startOwn(AgentProxy proxy, ClassArchive archive) throws IOException {
     Agent agent =
         Agent.start(
-            supervisor.startupOf(proxy), secret, message -> heard(proxy, message), console, input);
+            supervisor.startupOf(proxy), secret, message -> heard(proxy, message), console, null);
     own.add(agent);
     agent.use(archive);
     supervisor.connected(
@@ -123,12 +128,7 @@ final class Agents {
                   arguments);
       // The first host has rank 0.
       ChildProcess ssh =
-          ChildProcess.attach(
-              process,
-              secret,
-              agent.index == 0 ? input : null,
-              console,
-              supervisor.startupOf(agent).wholeLines());
+          ChildProcess.attach(process, secret, agent.index == 0 ? input : null, console);
       sshByHost.put(agent.index, ssh);
       int status = ssh.awaitExit();
       // Ctrl-C reaches ssh as well, whose end is then no loss to report.
@@ -182,6 +182,11 @@ final class Agents {
     } else if (message instanceof FromAgent.Heard heard
         && heard.message() instanceof FromJvm.Reports reports) {
       statusQueries.answered(heard.jvm(), reports);
+    } else if (message instanceof FromAgent.Heard heard
+        && heard.message() instanceof FromJvm.WantsInput) {
+      input.request();
+    } else if (message instanceof FromAgent.WantsAllInput) {
+      input.requestAll();
     } else {
       supervisor.heard(agent, message);
     }

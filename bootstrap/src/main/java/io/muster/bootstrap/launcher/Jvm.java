@@ -35,6 +35,7 @@ final class Jvm {
   // What it has said, or done. None is ever taken back.
   boolean connected;
   boolean threwInMain;
+  boolean skippedJob;
   boolean concluded;
   boolean left;
   boolean exiting;

@@ -2,6 +2,7 @@ package io.muster.bootstrap.launcher;
 
 import io.muster.bootstrap.control.ToAgent;
 import io.muster.bootstrap.control.ToJvm;
+import io.muster.bootstrap.process.Console;
 import io.muster.runtime.settings.Setting;
 import java.net.InetAddress;
 import java.nio.charset.Charset;
@@ -37,6 +38,8 @@ record StartupMessages(JobSpec plan, int founders, int hosts, String jobId, Path
         // Nobody waits for a job's only JVM, which may be in a debugger.
         remote || !isAlone(),
         !isAlone(),
+        Console.destination(1),
+        Console.destination(2),
         plan.settings().duration(Setting.SILENCE_TIMEOUT).toMillis());
   }
 

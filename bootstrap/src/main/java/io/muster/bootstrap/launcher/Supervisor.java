@@ -29,6 +29,8 @@ final class Supervisor {
   /** A new spare's start-up would compete with the recovery that used the last one. */
   private static final long REPLENISH_AFTER_MILLIS = 1000;
 
+  private static final String UNCALLED = " without calling Muster.run or Muster.builder().start()";
+
   private final StartupMessages startups;
   private final JvmTable roster = new JvmTable();
   private final PartitionResolver partitions = new PartitionResolver();
@@ -190,6 +192,7 @@ final class Supervisor {
       jvm.service = register.service();
 
       roster.register(jvm, register.contact());
+      failIfSomeSkippedJob();
     } else if (roster.isFormed()) {
       jvm.markForKill("was refused: " + conflict.get());
     } else {
@@ -269,12 +272,16 @@ final class Supervisor {
       }
     } else if (jvm.founder && !roster.isFormed()) {
       boolean uncalled = ownWill && jvm.contact == null;
-      abort(
-          uncalled && status == ExitStatus.USAGE ? ExitStatus.USAGE : ExitStatus.FAILED,
-          notice
-              + (uncalled
-                  ? " without calling Muster.run or Muster.builder().start()"
-                  : " before the job had formed"));
+      if (uncalled && status == ExitStatus.OK) {
+        // As after --help. That is a fault only if another JVM wants a job.
+        jvm.skippedJob = true;
+        outcome.finished();
+        failIfSomeSkippedJob();
+      } else {
+        abort(
+            uncalled && status == ExitStatus.USAGE ? ExitStatus.USAGE : ExitStatus.FAILED,
+            notice + (uncalled ? UNCALLED : " before the job had formed"));
+      }
     } else if (jvm.threwInMain) {
       return;
     } else if (jvm.concluded || jvm.left || (jvm.service && ownWill)) {
@@ -284,6 +291,16 @@ final class Supervisor {
       }
     } else {
       outcome.died(jvm.index, notice, jvm.service);
+    }
+  }
+
+  private void failIfSomeSkippedJob() {
+    List<Jvm> all = roster.all();
+    if (!roster.isFormed() && all.stream().anyMatch(jvm -> jvm.founder && jvm.contact != null)) {
+      all.stream()
+          .filter(jvm -> jvm.skippedJob)
+          .findFirst()
+          .ifPresent(jvm -> abort(ExitStatus.FAILED, jvm.subject() + " " + jvm.cause() + UNCALLED));
     }
   }
 

@@ -10,6 +10,8 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalInt;
@@ -23,24 +25,42 @@ import org.jspecify.annotations.Nullable;
 public final class ChildProcess {
   private final Process process;
   private final List<OutputCopier> pumps;
+  private final @Nullable Path secretFile;
 
-  private ChildProcess(Process process, List<OutputCopier> pumps) {
+  private ChildProcess(Process process, Console console, @Nullable Path secretFile) {
     this.process = process;
-    this.pumps = pumps;
+    this.secretFile = secretFile;
+    pumps =
+        List.of(
+            OutputCopier.start(process.getInputStream(), console.newOutput()),
+            OutputCopier.start(process.getErrorStream(), console.newError()));
+  }
+
+  /**
+   * Starts a JVM on this process's own standard input, which it then reads as plain {@code java}
+   * would.
+   *
+   * @param secretFile a free name in a private folder
+   */
+  public static ChildProcess startOnOwnInput(
+      ProcessBuilder jvm, Secret secret, Path secretFile, Console console) throws IOException {
+    try {
+      jvm.command().addAll(1, SecretFile.write(secret, secretFile));
+      return new ChildProcess(
+          jvm.redirectInput(ProcessBuilder.Redirect.INHERIT).start(), console, secretFile);
+    } catch (IOException e) {
+      Files.deleteIfExists(secretFile);
+      throw e;
+    }
   }
 
   /**
    * Takes over a process that has just started, and gives it the secret.
    *
    * @param input follows the secret, unless it is null
-   * @param wholeLines whether other JVMs print to the same console
    */
   public static ChildProcess attach(
-      Process process,
-      Secret secret,
-      @Nullable StandardInput input,
-      Console console,
-      boolean wholeLines) {
+      Process process, Secret secret, @Nullable StandardInput input, Console console) {
     OutputStream pipe = process.getOutputStream();
     try {
       pipe.write((secret.reveal() + "\n").getBytes(US_ASCII));
@@ -53,15 +73,14 @@ public final class ChildProcess {
     } else {
       DaemonThreads.start("input", () -> input.copyTo(pipe));
     }
-    return new ChildProcess(
-        process,
-        List.of(
-            OutputCopier.start(process.getInputStream(), console::output, wholeLines),
-            OutputCopier.start(process.getErrorStream(), console::error, wholeLines)));
+    return new ChildProcess(process, console, null);
   }
 
-  /** In the child: reads the secret that leads its standard input. */
+  /** In the child: reads the secret from its file, or else from the start of its standard input. */
   public static Secret readSecret() throws IOException {
+    if (SecretFile.isGiven()) {
+      return SecretFile.take();
+    }
     // Unbuffered and left open: what follows the line belongs to the program and its children.
     InputStream in = new FileInputStream(FileDescriptor.in);
     byte[] line = new byte[256];
@@ -82,7 +101,12 @@ public final class ChildProcess {
   }
 
   public int awaitExit() throws InterruptedException {
-    return process.waitFor();
+    int status = process.waitFor();
+    if (secretFile != null) {
+      // It is still there if the JVM ended before its main method.
+      secretFile.toFile().delete();
+    }
+    return status;
   }
 
   public OptionalInt awaitExit(Duration limit) throws InterruptedException {

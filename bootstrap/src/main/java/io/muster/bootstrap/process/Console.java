@@ -1,15 +1,21 @@
 package io.muster.bootstrap.process;
 
+import io.muster.bootstrap.control.Destination;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The standard output and error of the launcher, or of an agent. One lock covers both, so lines
@@ -31,10 +37,68 @@ public final class Console {
           new ArrayBlockingQueue<>(MAX_NOTES),
           new ThreadPoolExecutor.DiscardPolicy());
 
+  /** Set once several JVMs print here. */
+  private volatile @Nullable Shared shared;
+
+  /** The two are one where both streams lead to the same place. */
+  private record Shared(SharedOutput out, SharedOutput err) {}
+
+  /** Returns what this process's descriptor 1 or 2 leads to. */
+  public static Destination destination(int descriptor) {
+    Path path = Path.of("/dev/fd/" + descriptor);
+    try {
+      String target = Files.readSymbolicLink(path).toString();
+      if (target.startsWith("/dev/pts/") || target.startsWith("/dev/tty")) {
+        return Destination.TERMINAL;
+      }
+    } catch (IOException notLinux) {
+      // A terminal is then treated as a pipe is.
+    }
+    return Files.isRegularFile(path) ? Destination.FILE : Destination.PIPE;
+  }
+
+  /** From now on the lines of different JVMs are kept apart. It is called before any JVM starts. */
+  public void share(Destination ofOutput, Destination ofError) {
+    SharedOutput output = SharedOutput.start(ofOutput);
+    shared = new Shared(output, isOneStream() ? output : SharedOutput.start(ofError));
+  }
+
+  private static boolean isOneStream() {
+    try {
+      return Files.isSameFile(Path.of("/dev/fd/1"), Path.of("/dev/fd/2"));
+    } catch (IOException closed) {
+      return false;
+    }
+  }
+
+  OutputSink newOutput() {
+    Shared streams = shared;
+    return sink(streams == null ? null : streams.out(), this::output);
+  }
+
+  OutputSink newError() {
+    Shared streams = shared;
+    return sink(streams == null ? null : streams.err(), this::error);
+  }
+
+  private static OutputSink sink(@Nullable SharedOutput stream, Consumer<byte[]> target) {
+    return stream != null
+        ? stream.writer(target)
+        : (bytes, from, to) -> target.accept(Arrays.copyOfRange(bytes, from, to));
+  }
+
   /** Prints a note of the launcher's own to standard error. Never blocks. */
   public void say(String note) {
     byte[] bytes = ("muster: " + note + "\n").getBytes(Charset.defaultCharset());
-    notes.execute(() -> error(bytes, bytes.length));
+    notes.execute(
+        () -> {
+          Shared streams = shared;
+          if (streams == null) {
+            error(bytes);
+          } else {
+            streams.err().interject(() -> error(bytes));
+          }
+        });
   }
 
   /** Completes when standard output takes no more. */
@@ -42,17 +106,17 @@ public final class Console {
     return broken;
   }
 
-  synchronized void output(byte[] bytes, int length) {
+  private synchronized void output(byte[] bytes) {
     try {
-      out.write(bytes, 0, length);
+      out.write(bytes);
     } catch (IOException e) {
       broken.complete(e);
     }
   }
 
-  synchronized void error(byte[] bytes, int length) {
+  private synchronized void error(byte[] bytes) {
     try {
-      err.write(bytes, 0, length);
+      err.write(bytes);
     } catch (IOException expected) {
       // There is nowhere left to say so.
     }

@@ -11,20 +11,60 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** The standard input of the launcher, or of an agent, which goes on towards rank 0's JVM. */
+/**
+ * The standard input of the launcher, or of an agent, on its way to rank 0's JVM on another host.
+ * It is read only on request, so what the program does not want stays for the shell. Thread-safe.
+ */
 public final class StandardInput implements AutoCloseable {
   private static final long BACKGROUND_POLL_MILLIS = 500;
 
   /** Closing a channel wakes its reader, which would otherwise hold up the exit by 300 ms. */
   private final FileChannel channel = new FileInputStream(FileDescriptor.in).getChannel();
 
+  private boolean requested;
+  private boolean unlimited;
+
+  /** Returns one that reads without being asked. */
+  public static StandardInput unlimited() {
+    StandardInput input = new StandardInput();
+    input.requestAll();
+    return input;
+  }
+
+  /** Allows one more read. */
+  public synchronized void request() {
+    requested = true;
+    notifyAll();
+  }
+
+  public synchronized void requestAll() {
+    unlimited = true;
+    notifyAll();
+  }
+
+  private synchronized void awaitRequest() throws InterruptedException {
+    while (!requested && !unlimited) {
+      wait();
+    }
+  }
+
+  /** Whatever was asked for during a read is answered by that read. */
+  private synchronized void answered() {
+    requested = false;
+  }
+
   void copyTo(OutputStream jvm) throws InterruptedException {
     ByteBuffer buffer = ByteBuffer.allocate(64 << 10);
     try (jvm) {
-      while (isBackgroundTerminal()) {
-        Thread.sleep(BACKGROUND_POLL_MILLIS);
-      }
-      while (channel.read(buffer.clear()) >= 0) {
+      while (true) {
+        awaitRequest();
+        while (isBackgroundTerminal()) {
+          Thread.sleep(BACKGROUND_POLL_MILLIS);
+        }
+        if (channel.read(buffer.clear()) < 0) {
+          return;
+        }
+        answered();
         jvm.write(buffer.array(), 0, buffer.position());
         jvm.flush();
       }

@@ -16,8 +16,9 @@ import java.util.stream.Collectors;
 /**
  * Hosts on one switch, each a set of unnamed namespaces with a name, a process table, a {@code
  * /dev/shm}, a home and an {@code sshd} of its own. As on real machines, each resolves its own name
- * to 127.0.1.1 and has a container bridge with the same address as all the others. Nothing joins
- * them to the machine's network, and all of it ends with their first processes. Needs root.
+ * to 127.0.1.1 and has a container bridge with the same address as all the others. The login shell
+ * on h1 is fish. Nothing joins them to the machine's network, and all of it ends with their first
+ * processes. Needs root.
  */
 final class Network implements AutoCloseable {
   /** Holds the switch, and is where the launcher runs. */
@@ -94,6 +95,7 @@ final class Network implements AutoCloseable {
         AuthenticationMethods publickey
         PermitRootLogin prohibit-password
         PermitUserRC no
+        AcceptEnv JAVA_TOOL_OPTIONS
         StrictModes no
         PidFile none
         SetEnv "HOME=%2$s"
@@ -106,6 +108,8 @@ final class Network implements AutoCloseable {
         mount -t tmpfs none /dev/shm
         mount -t tmpfs -o mode=755 none /run
         mkdir /run/sshd
+        sed '/^root:/s#[^:]*$#/usr/bin/fish#' /etc/passwd >/run/passwd
+        [ "$1" != h1 ] || mount --bind /run/passwd /etc/passwd
         [ "$1" != bare ] || for jdks in /usr/lib/jvm "$3"; do
           [ ! -d "$jdks" ] || mount -t tmpfs none "$jdks"
         done

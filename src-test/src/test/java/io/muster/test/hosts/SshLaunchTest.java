@@ -2,10 +2,15 @@ package io.muster.test.hosts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.muster.bootstrap.Muster;
 import io.muster.test.launch.Launch;
 import io.muster.test.launch.Programs;
 import io.muster.test.launch.Sockets;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
+import java.lang.management.ManagementFactory;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -92,7 +97,9 @@ class SshLaunchTest {
 
   @Test
   void argumentsAndFlagsArriveAsTyped() {
-    String[] args = {"two words", "it's \"quoted\"", "$(touch owned)", "`id`;", "*", ""};
+    String[] args = {
+      "two words", "it's \"quoted\"", "$(touch owned)", "`id`;", "*", "", "a\\\\b\\'", "(id)"
+    };
     Launch.Builder echo =
         Launch.run(Programs.Echo.class, "--hosts=root@h1", "-J-Dnote=$(touch owned) 'x'")
             .args(args);
@@ -182,5 +189,72 @@ class SshLaunchTest {
       launch.assertNothingLeft();
     }
     network.assertNoSharedMemoryLeft();
+  }
+
+  static final class Surroundings {
+    public static void main(String[] args) {
+      Muster.run(
+          rank -> {
+            String line =
+                new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8))
+                    .readLine();
+            System.out.println(
+                String.join(
+                    " ",
+                    line,
+                    System.getenv("SHELL"),
+                    System.getenv("TOKEN"),
+                    System.getProperty("note"),
+                    ManagementFactory.getGarbageCollectorMXBeans().get(0).getName()));
+            System.out.println(
+                ProcessHandle.allProcesses()
+                    .anyMatch(each -> each.info().commandLine().orElse("").contains("s3cret")));
+            System.in.read();
+          });
+    }
+  }
+
+  @Test
+  void aRankOnAnotherHostGetsItsVariablesThatHostsCollectorAndOnlyTheInputThatItReads() {
+    String ssh =
+        "--ssh=ssh -F '" + folder + "/ssh_config' -o SetEnv=JAVA_TOOL_OPTIONS=-XX:+UseParallelGC";
+    Launch.Builder job =
+        Launch.run(Surroundings.class, "--hosts=h1", ssh, "-x", "TOKEN", "-J-Dnote=a\\\\b'")
+            .env("TOKEN", "s3cret $x")
+            .under(List.of("sh", "-c", "\"$@\" && cat", "sh"));
+    try (Launch launch = network.launch(job)) {
+      launch.type("first");
+      assertThat(launch.awaitLine("(.*) PS \\w+").group(1))
+          .isEqualTo("first /usr/bin/fish s3cret $x a\\\\b'");
+      assertThat(launch.awaitLine("true|false").group()).as("on a command line").isEqualTo("false");
+      launch.type("second");
+      launch.endInput();
+      launch.assertExit(0);
+      assertThat(launch.stdout()).doesNotContain("second");
+    }
+    Launch.Builder deaf =
+        Launch.run(Programs.Echo.class, "--hosts=h1")
+            .under(List.of("sh", "-c", "echo unread | { \"$@\" && cat; }", "sh"));
+    try (Launch launch = network.launch(deaf)) {
+      launch.assertExit(0);
+      assertThat(launch.stdout()).isEqualTo("0 []\nunread\n");
+    }
+  }
+
+  static final class Delegator {
+    public static void main(String[] args) {
+      Muster.run(rank -> new ProcessBuilder("wc", "-c").inheritIO().start().waitFor());
+    }
+  }
+
+  @Test
+  void aChildOfRankZeroOnAnotherHostCanReadAllTheInput() {
+    Launch.Builder job =
+        Launch.run(Delegator.class, "--hosts=h1")
+            .under(List.of("sh", "-c", "head -c 1000000 /dev/zero | \"$@\"", "sh"));
+    try (Launch launch = network.launch(job)) {
+      launch.assertExit(0);
+      assertThat(launch.stdout()).isEqualTo("1000000\n");
+    }
   }
 }

@@ -23,6 +23,8 @@ class CommandLineTest {
         "run --set muster.nope=1 A.java | unknown setting 'muster.nope'",
         "run -J-Dmuster.workers=few A.java | muster.workers cannot be 'few'",
         "run --link udp A.java | expected one of auto, tcp, pekko",
+        "run -x NEVER_SET A.java | -x NEVER_SET: that variable is not set",
+        "run A.java --in=/dev/fd/63 | a descriptor that only the launcher has open",
         "run --timeout soon A.java | --timeout cannot be 'soon'",
         "run Absent.java | there is no file Absent.java",
         "run com.example.Main | give its class path with -cp",
@@ -42,6 +44,7 @@ class CommandLineTest {
   void helpAndVersionGoToStandardOutput() {
     assertThat(Launch.muster("--help").finish(0).stdout()).contains("muster status [JOB]");
     assertThat(Launch.muster("run", "--help").finish(0).stdout()).contains("--ranks-per-jvm");
+    assertThat(Launch.muster("bench", "--help").finish(0).stdout()).contains("--ranks-per-jvm");
     assertThat(Launch.muster("--version").finish(0).stdout()).matches("muster \\S+\n");
   }
 
@@ -62,5 +65,15 @@ class CommandLineTest {
     Launch launch = Launch.muster("run", "--hostfile", hosts.toString(), "--dry-run").finish(2);
 
     assertThat(launch.stderr()).contains(hosts.toString(), "line 2", "two");
+  }
+
+  @Test
+  void withoutHostsTheRanksGoToTheAllocation() {
+    Launch launch =
+        Launch.muster("run", "-n", "3", "--dry-run")
+            .env("LSB_MCPU_HOSTS", "node1 1 node2 2")
+            .finish(0);
+
+    assertThat(launch.stdout()).isEqualTo("0 node1\n1 node2\n2 node2\n");
   }
 }

@@ -121,4 +121,32 @@ class InputOutputTest {
 
     Launch.run(Configured.class, "-n", "2", "--set", "muster.frame-bytes=4KiB").finish(0);
   }
+
+  static final class Usage {
+    public static void main(String[] args) {
+      System.out.println(
+          System.getenv("GIVEN")
+              + " "
+              + ManagementFactory.getGarbageCollectorMXBeans().get(0).getName());
+    }
+  }
+
+  @Test
+  void jvmsThatEndBeforeMusterSucceedWithTheirVariablesAndLeaveTheInputUnread() {
+    List<String> shell = List.of("sh", "-c", "echo unread | { \"$@\" && cat; }", "sh");
+
+    Launch launch =
+        Launch.run(
+                Usage.class,
+                "-n",
+                "2",
+                "-x",
+                "GIVEN=a=b c",
+                "-x",
+                "JAVA_TOOL_OPTIONS=-XX:+UseParallelGC")
+            .under(shell)
+            .finish(0);
+
+    assertThat(launch.stdout()).matches("(a=b c PS \\w+\n){2}unread\n");
+  }
 }

@@ -164,6 +164,13 @@ public final class Launch implements AutoCloseable {
       return this;
     }
 
+    /** Returns the command as a line for a shell, with no mark that closing would find it by. */
+    String line() {
+      return Stream.concat(command.stream(), words.stream())
+          .map(word -> "'" + word.replace("'", "'\\''") + "'")
+          .collect(Collectors.joining(" "));
+    }
+
     public Launch start() {
       try {
         Path memory = Path.of(Files.isWritable(Path.of("/dev/shm")) ? "/dev/shm" : "target");

@@ -76,11 +76,15 @@ class ProgramFormsTest {
   }
 
   static final class Aloof {
-    public static void main(String[] args) {}
+    public static void main(String[] args) {
+      if (Integer.getInteger("io.muster.jvm") == 0) {
+        Muster.run(rank -> {});
+      }
+    }
   }
 
   @Test
-  void aProgramThatNeverCallsMusterIsToldSo() {
+  void aJvmThatNeverCallsMusterWhileAnotherDoesIsToldSo() {
     Launch launch = Launch.run(Aloof.class, "-n", "2").finish(1);
 
     assertThat(launch.stderr().lines())
