@@ -1,0 +1,166 @@
+package io.muster.test.hosts;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.muster.test.launch.Commands;
+import io.muster.test.launch.Launch;
+import io.muster.test.launch.Programs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A Slurm of two nodes, whose daemons run on the hosts of a {@link Network} and end with them. */
+@Tag("slurm")
+class SlurmTest {
+  @TempDir static Path folder;
+  private static Network network;
+  private static final List<Process> DAEMONS = new ArrayList<>();
+
+  @BeforeAll
+  static void boot() throws IOException {
+    network = Network.create(folder);
+    Files.writeString(
+        folder.resolve("slurm.conf"),
+        """
+        ClusterName=test
+        SlurmctldHost=head(%2$s)
+        AuthInfo=socket=%1$s/munge.socket
+        StateSaveLocation=%1$s/state
+        SlurmdSpoolDir=/run/slurmd
+        SlurmdParameters=config_overrides
+        ProctrackType=proctrack/linuxproc
+        SelectType=select/cons_tres
+        SelectTypeParameters=CR_CPU
+        MailProg=/bin/true
+        KillOnBadExit=1
+        NodeName=h1 NodeAddr=%3$s CPUs=2
+        NodeName=h2 NodeAddr=%4$s CPUs=2
+        PartitionName=all Nodes=ALL Default=YES
+        """
+            .formatted(
+                folder,
+                Network.address(Network.HEAD),
+                Network.address("h1"),
+                Network.address("h2")));
+    network.shell(Network.HEAD, "chmod 755 .; mkdir state; mungekey --keyfile=munge.key");
+    daemon(
+        Network.HEAD,
+        "munged -F --socket=$PWD/munge.socket --key-file=$PWD/munge.key --pid-file=/run/munged.pid --seed-file=/run/munged.seed");
+    assertThat(Commands.eventually(() -> Files.exists(folder.resolve("munge.socket")))).isTrue();
+    daemon(Network.HEAD, "slurmctld -D");
+    daemon("h1", "slurmd -D");
+    daemon("h2", "slurmd -D");
+    String idle = "SLURM_CONF=$PWD/slurm.conf sinfo -ht idle -o %N%t || true";
+    assertThat(Commands.eventually(() -> network.shell(Network.HEAD, idle).equals("h[1-2]idle\n")))
+        .as("both nodes are idle")
+        .isTrue();
+  }
+
+  private static void daemon(String host, String line) throws IOException {
+    ProcessBuilder builder =
+        new ProcessBuilder(new ArrayList<>(network.on(host)))
+            .redirectErrorStream(true)
+            .redirectOutput(folder.resolve("daemon-" + DAEMONS.size() + ".log").toFile());
+    builder.command().addAll(List.of("sh", "-c", "exec " + line));
+    builder.environment().put("SLURM_CONF", folder + "/slurm.conf");
+    DAEMONS.add(builder.start());
+  }
+
+  @AfterAll
+  static void shutDown() {
+    network.close();
+    DAEMONS.forEach(Process::destroyForcibly);
+  }
+
+  private static Launch start(Launch.Builder command, String... wrapper) {
+    return command
+        .under(network.on(Network.HEAD))
+        .under(List.of(wrapper))
+        .env("SLURM_CONF", folder + "/slurm.conf")
+        .env("HOME", folder.toString())
+        .start();
+  }
+
+  @Test
+  void aLaunchInAnAllocationReachesItsNodesBySrunAndSurvivesAKill() {
+    Launch.Builder job =
+        Launch.run(KilledRank.class, "-n", "4", "--set=muster.shared-memory-dir=/dev/shm");
+    try (Launch launch = start(job, "salloc", "--quiet", "-N2", "-n4")) {
+      launch.assertExit(0);
+
+      assertThat(launch.stdout()).matches("hosts \\[h1, h1, h2, h2] step \\d+\n(survivors 3\n){3}");
+      // The nodes share a cache, so one may wait for the other's class archive.
+      assertThat(launch.stderr())
+          .matches("(muster: waiting .*\n)?muster: rank 3 on h2 was killed by signal 9\n");
+    }
+  }
+
+  @Test
+  void inputReachesRankZeroBySrunAndAKilledLauncherLeavesNoJvm() {
+    try (Launch launch =
+        start(
+            Launch.run(Programs.Waiter.class, "-n", "2"),
+            "salloc",
+            "--quiet",
+            "-N2",
+            "-n2",
+            "sh",
+            "-c",
+            "\"$@\" && exec \"$@\"",
+            "sh")) {
+      launch.awaitLine("ready");
+      launch.type("go");
+      launch.awaitLine("sum 1");
+      launch.awaitLine("ready");
+      // The process that was started is nsenter, then comes salloc, and then the launcher.
+      ProcessHandle.of(launch.pid())
+          .orElseThrow()
+          .children()
+          .flatMap(ProcessHandle::children)
+          .forEach(ProcessHandle::destroyForcibly);
+
+      launch.awaitExit();
+      launch.await("left a process behind", () -> launch.processes().isEmpty());
+    }
+  }
+
+  @Test
+  void theRecipeForSrunKeepsTheSurvivorsOfAKillAndHeapsThatCannotFitAreWarnedOf() {
+    Launch.Builder job =
+        Launch.java(KilledRank.class, "-XX:TieredStopAtLevel=1", "-XX:MaxRAMPercentage=60");
+    try (Launch launch = start(job, "srun", "--no-kill", "-K0", "-N2", "-n4")) {
+      launch.assertExit(137);
+
+      assertThat(launch.stdout().lines()).filteredOn("survivors 3"::equals).hasSize(3);
+      assertThat(launch.stderr().lines())
+          .filteredOn(line -> line.contains("heaps here may grow to 2 x"))
+          .hasSize(2);
+    }
+  }
+
+  @Test
+  void aProgramInSrunsTerminalRunsAloneAndAStepStartedFromThereIsOneJob() throws IOException {
+    // As an interactive shell does, it ends at once in the tasks that have no terminal.
+    Path shell =
+        Files.writeString(
+            folder.resolve("shell"),
+            "[ -t 0 ] || exit 0\n\"$@\" typed\nsrun --overlap -n2 \"$@\" step </dev/null\n");
+    String terminal =
+        "printf '%q ' srun -n2 --pty bash "
+            + shell
+            + " \"$@\" >line; exec script -qec 'bash line' /dev/null";
+    try (Launch launch = start(Launch.java(Programs.Echo.class), "bash", "-c", terminal, "bash")) {
+      launch.assertExit(0);
+
+      assertThat(launch.stdout().lines().filter(line -> line.contains("[")))
+          .containsExactlyInAnyOrder("0 [typed]", "0 [step]", "1 [step]");
+    }
+  }
+}
