@@ -63,6 +63,9 @@ public sealed interface FromJvm {
   /** The run has ended, with this failure or, if it is empty, with none. */
   record Concluded(String failure) implements FromJvm {}
 
+  /** This newcomer is done and leaves, so its conclusion says nothing of the run. */
+  record Released() implements FromJvm {}
+
   /** This JVM has withdrawn from the job in order. */
   record Left() implements FromJvm {}
 

@@ -40,6 +40,12 @@ final class Reporter implements LauncherPort {
     return answer;
   }
 
+  @Override
+  public boolean release() {
+    line.send(new FromJvm.Released());
+    return true;
+  }
+
   void answered(ToJvm.Placed placed) {
     CompletableFuture<List<Placement>> answer = requests.remove(placed.requestId());
     if (answer != null && placed.refusal().isEmpty()) {

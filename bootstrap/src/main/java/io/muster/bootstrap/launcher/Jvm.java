@@ -36,6 +36,7 @@ final class Jvm {
   boolean connected;
   boolean threwInMain;
   boolean skippedJob;
+  boolean released;
   boolean concluded;
   boolean left;
   boolean exiting;

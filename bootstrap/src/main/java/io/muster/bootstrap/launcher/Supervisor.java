@@ -216,7 +216,9 @@ final class Supervisor {
       } else {
         outcome.warn(rank(jvm, crashed.rankId()) + " called crash");
       }
-    } else if (message instanceof FromJvm.Concluded concluded) {
+    } else if (message instanceof FromJvm.Released) {
+      jvm.released = true;
+    } else if (message instanceof FromJvm.Concluded concluded && !jvm.released) {
       jvm.concluded = true;
       outcome.finished();
       if (!concluded.failure().isEmpty()) {
@@ -284,8 +286,10 @@ final class Supervisor {
       }
     } else if (jvm.threwInMain) {
       return;
-    } else if (jvm.concluded || jvm.left || (jvm.service && ownWill)) {
-      outcome.finished();
+    } else if (jvm.concluded || jvm.released || jvm.left || (jvm.service && ownWill)) {
+      if (!jvm.released) {
+        outcome.finished();
+      }
       if (ownWill && status != ExitStatus.OK) {
         outcome.failAsConsequence(notice);
       }

@@ -24,4 +24,9 @@ public interface Spawner {
 
   /** What each JVM named in {@code placements} is told. */
   record Assignment(List<Placement> placements, byte[] pendingGroup) {}
+
+  /** Gives back this JVM, whose newcomer is done, and tells whether it may now leave the run. */
+  default boolean release() {
+    return false;
+  }
 }

@@ -143,7 +143,9 @@ public final class Engine {
     if (!roster.isGone(death.jvm())) {
       transport.closeLink(death.jvm());
       roster.markFailed(death);
-      if (!orderly) {
+      if (orderly) {
+        runs.all().forEach(run -> Departure.onLeft(run, death.jvm()));
+      } else {
         counters.countDeath();
       }
       runs.onJvmDeath(death);

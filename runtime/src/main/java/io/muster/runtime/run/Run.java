@@ -321,6 +321,7 @@ public final class Run implements TerminationDetector.Group {
     if (started) {
       voter.tick();
       detector.tick();
+      Departure.leaveIfDone(this);
     }
   }
 

@@ -16,7 +16,7 @@ public sealed interface RunVerdict {
   record End(@Nullable String failure, @Nullable Fault thrown, @Nullable Failure cause)
       implements RunVerdict {
 
-    static final End SUCCESS = new End(null, null, null);
+    public static final End SUCCESS = new End(null, null, null);
 
     public static End failed(String why) {
       return new End(why, null, null);

@@ -1,0 +1,51 @@
+package io.muster.runtime.run;
+
+import io.muster.runtime.group.Incarnation;
+import io.muster.runtime.recovery.Spawner;
+import io.muster.runtime.termination.RunVerdict;
+
+/**
+ * Lets a JVM that was started for a newcomer leave before the run ends, so that repeated spawns do
+ * not pile up. A communicator is freed only once every member has closed it with nothing under way,
+ * so nobody can address a rank that has none left.
+ */
+final class Departure {
+  private Departure() {}
+
+  static void leaveIfDone(Run run) {
+    Engine engine = run.engine();
+    Spawner spawner = engine.spawner();
+    if (spawner != null
+        && isNewcomer(run, engine.jvm())
+        && run.isStarted()
+        && run.heldEnd() == null
+        && !run.isLaunching()
+        // The coordinator may be the only one to know how other ranks have fared.
+        && run.liveJvms().get(0) != engine.jvm()
+        && run.rankRuns().stream().allMatch(Departure::isDone)
+        && spawner.release()) {
+      run.end(RunVerdict.End.SUCCESS, "this JVM has left the run");
+    }
+  }
+
+  private static boolean isDone(RankRun rank) {
+    return rank.hasReturned()
+        && rank.busy() == 0
+        && rank.communicators().all().isEmpty()
+        && rank.communicators().looseMismatch() == null;
+  }
+
+  /**
+   * That JVM has left in order. The notice may overtake its own word that it has returned, which
+   * only two JVMs are sent.
+   */
+  static void onLeft(Run run, int jvm) {
+    if (isNewcomer(run, jvm)) {
+      run.outcomes().addReturned(new Incarnation(jvm, 0));
+    }
+  }
+
+  private static boolean isNewcomer(Run run, int jvm) {
+    return run.isOnce() && jvm >= run.engine().roster().founders();
+  }
+}
