@@ -313,7 +313,7 @@ public final class Muster {
       }
       Rendezvous given =
           new Rendezvous(HostPort.parse(found.coordinator()), found.index(), found.jvms());
-      return meet(nodeOptions, given, Secret.of(found.secret()), stays);
+      return found.join(() -> meet(nodeOptions, given, Secret.of(found.secret()), stays));
     }
 
     private Node meet(NodeOptions nodeOptions, Rendezvous at, Secret key, boolean stays) {
