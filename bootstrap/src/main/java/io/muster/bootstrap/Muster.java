@@ -234,7 +234,8 @@ public final class Muster {
 
     /**
      * Collective: joins the job, runs a program on this JVM's ranks, and leaves. Every JVM of the
-     * job calls it, and it returns once every rank has returned.
+     * job calls it, and it returns once every rank has returned. A JVM that was started for a
+     * spawned rank leaves sooner, once that rank has returned and all its communicators are closed.
      *
      * @throws io.muster.JobFailedException if the job could not form, a rank threw, or a rank died
      *     and no survivor handled its death
