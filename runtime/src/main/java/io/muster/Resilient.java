@@ -1,6 +1,10 @@
 package io.muster;
 
-import io.muster.runtime.resilient.ResilientLoop;
+import io.muster.runtime.resilient.LoopSpec;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.function.IntFunction;
+import java.util.function.Predicate;
 
 /** Recovery without writing recovery code: a loop of steps that goes on after any rank's death. */
 public final class Resilient {
@@ -8,24 +12,137 @@ public final class Resilient {
 
   /**
    * Collective over {@code rank.world()}: makes a state, applies steps 0 to {@code steps - 1} to
-   * it, and returns it once all ranks agree that all have finished.
-   *
-   * <p>After {@code init} and then every {@code checkpointEvery} steps, each rank copies its state
-   * and gives the copy to another rank, on another host or JVM where there is one. After a death
-   * the world is repaired and everyone goes on from the last complete checkpoint. A replacement
-   * runs the program from its start, so the code before this call must not communicate. Messages,
-   * windows and barriers do not survive a rollback, so a step must leave none that the next needs.
+   * it, and returns it once all ranks agree that all have finished. It is short for {@code
+   * from(init).checkpointEvery(checkpointEvery).run(rank, steps, step)}; {@link Loop#run} says what
+   * a death does.
    *
    * @throws IllegalArgumentException if {@code checkpointEvery} is below 1, {@code steps} is
    *     negative, or the state cannot travel
-   * @throws MusterException if both copies of a state are lost, or three repairs in a row bring no
-   *     new checkpoint
+   * @throws MusterException if the loop cannot recover, or cannot use its folder
    * @throws RuntimeException what {@code init} or {@code step} threw here, which is not retried; a
    *     checked exception comes as the cause of a {@link TaskFailedException}
    * @throws RevokedException if they threw on another rank
    */
   public static <S> S run(Rank rank, int checkpointEvery, long steps, Init<S> init, Step<S> step) {
-    return new ResilientLoop<>(rank, checkpointEvery, steps, init, step).run();
+    return from(init).checkpointEvery(checkpointEvery).run(rank, steps, step);
+  }
+
+  /**
+   * Local: describes a loop whose first state comes from {@code init}, with a checkpoint every
+   * minute.
+   *
+   * @throws IllegalArgumentException if {@code init} is null
+   */
+  public static <S> Loop<S> from(Init<S> init) {
+    return LoopSpec.from(init);
+  }
+
+  /**
+   * A loop that has yet to run. Immutable: each method but {@link #run} returns a new one, in which
+   * its argument replaces any earlier one, and throws {@link IllegalArgumentException} for null.
+   * Every rank describes the same loop.
+   *
+   * @param <S> the state, which must be able to travel
+   */
+  public interface Loop<S> {
+    /**
+     * Local: takes a checkpoint after every so many steps, instead of by time.
+     *
+     * @throws IllegalArgumentException if {@code steps} is below 1
+     */
+    Loop<S> checkpointEvery(int steps);
+
+    /**
+     * Local: takes a checkpoint after the first step that ends this long after the last one, by any
+     * rank's clock. All ranks pick the same step.
+     *
+     * @throws IllegalArgumentException unless {@code time} is positive
+     */
+    Loop<S> checkpointEvery(Duration time);
+
+    /**
+     * Local: also keeps the checkpoints in this folder, which all ranks must share, and resumes
+     * from them. It overrides {@code muster.checkpoint-dir}.
+     */
+    Loop<S> directory(Path directory);
+
+    /**
+     * Local: runs a hook before the first step after {@code init}, a rollback or a restart. It is
+     * the place to make what a checkpoint cannot hold, such as communicators and windows.
+     */
+    Loop<S> onStart(Hook<S> hook);
+
+    /** Local: ends the loop after the first step whose state passes this test on every rank. */
+    Loop<S> until(Predicate<S> done);
+
+    /**
+     * Local: runs a hook after the last step. A death during it rolls the loop back, and it runs
+     * again. What it changes in the state is part of the result.
+     */
+    Loop<S> onFinish(Hook<S> hook);
+
+    /** Local: allows a restart from a checkpoint that another number of ranks wrote. */
+    Loop<S> redistribute(Redistribute<S> f);
+
+    /**
+     * Collective over {@code rank.world()}: applies steps from 0 to the state, at most {@code
+     * maxSteps} of them, and returns it once all ranks agree that all have finished.
+     *
+     * <p>At each checkpoint a rank copies its state and gives the copy to another rank, on another
+     * host or JVM where there is one. After a death the world and every communicator derived from
+     * it are revoked, the world is repaired, and everyone goes on from the last complete
+     * checkpoint. Messages, windows and barriers do not survive a rollback, so a step must leave
+     * none that the next needs. A replacement runs the program from its start, and each loop that
+     * has finished gives it its result at once. So the code before and between loops must not
+     * communicate.
+     *
+     * <p>With a folder, the loop resumes from the last checkpoint there, and one that had finished
+     * returns its result without a step or a hook. SIGTERM or SIGUSR1 then makes all ranks save
+     * after the current step: an {@link Error} unwinds their programs, and the JVMs exit with
+     * status 75.
+     *
+     * @throws IllegalArgumentException if {@code maxSteps} is negative, or the state cannot travel
+     * @throws MismatchException if the ranks are in different loops
+     * @throws MusterException if every copy of a state is lost, three repairs in a row bring no new
+     *     checkpoint, or the folder is in use, is damaged or does not fit this program
+     * @throws RuntimeException what the program's own functions threw here, which is not retried; a
+     *     checked exception comes as the cause of a {@link TaskFailedException}
+     * @throws RevokedException if they threw on another rank
+     */
+    S run(Rank rank, long maxSteps, Step<S> step);
+  }
+
+  /**
+   * Does something at the start or the end of a loop.
+   *
+   * @param <S> the state
+   */
+  @FunctionalInterface
+  public interface Hook<S> {
+    /**
+     * Runs on every rank, and again after a rollback. May make collective calls, and change {@code
+     * state}.
+     *
+     * @throws Exception to end the loop on every rank
+     */
+    void apply(Communicator world, S state) throws Exception;
+  }
+
+  /**
+   * Divides the states of one number of ranks among another.
+   *
+   * @param <S> the state
+   */
+  @FunctionalInterface
+  public interface Redistribute<S> {
+    /**
+     * Returns this rank's state. Runs on every rank, and may make collective calls.
+     *
+     * @param saved reads the state of any saved rank from the disk, anew at each call, until this
+     *     method returns
+     * @throws Exception to end the loop on every rank
+     */
+    S apply(Communicator world, int savedRanks, IntFunction<S> saved) throws Exception;
   }
 
   /**

@@ -7,6 +7,7 @@ import io.muster.actors.system.ActorSystems;
 import io.muster.actors.threads.UserThreads;
 import io.muster.actors.threads.WorkerPool;
 import io.muster.runtime.barrier.BarrierOwner;
+import io.muster.runtime.checkpoint.CheckpointHost;
 import io.muster.runtime.codec.ObjectCodec;
 import io.muster.runtime.data.Pieces;
 import io.muster.runtime.event.Driver;
@@ -185,4 +186,9 @@ public final class TestEngine implements EngineHost {
 
   @Override
   public void warn(String message) {}
+
+  @Override
+  public CheckpointHost checkpoints() {
+    throw new AssertionError("no Resilient loop runs here");
+  }
 }

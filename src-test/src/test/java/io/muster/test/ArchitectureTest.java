@@ -49,7 +49,7 @@ class ArchitectureTest {
   void theRuntimesPackagesUseOnlyThoseBelowThem() {
     assertLayers(
         "io.muster.runtime",
-        "settings data codec link transport",
+        "settings data codec checkpoint link transport",
         "group event control",
         "matching collective barrier task window recovery",
         "grid exchange file",
@@ -62,7 +62,7 @@ class ArchitectureTest {
   void theActorsPackagesUseOnlyThoseBelowThem() {
     assertLayers(
         "io.muster.actors",
-        "security system spec threads",
+        "security system spec threads checkpoint",
         "progress",
         "cluster link membership barrier worker rank",
         "node");

@@ -64,7 +64,7 @@ public final class Node implements AutoCloseable {
     this.spec = spec;
     this.member = member;
     this.stopTimeout = spec.settings().duration(Setting.STOP_TIMEOUT);
-    this.wiring = new NodeWiring(spec, member, harness, this::fail);
+    this.wiring = new NodeWiring(spec, member, harness, this::fail, this::close);
     this.job = new NodeJob(spec, wiring, this::close);
   }
 
@@ -108,6 +108,9 @@ public final class Node implements AutoCloseable {
   }
 
   private void boot() {
+    if (!spec.settings().text(Setting.CHECKPOINT_DIR).isEmpty()) {
+      wiring.checkpoints.catchSignals();
+    }
     Behavior<NodeActor.Command> root =
         NodeActor.create(wiring.layers, stopTimeout, new Lifecycle());
     NodeSpec.Peering peering = spec.peering();
@@ -254,6 +257,11 @@ public final class Node implements AutoCloseable {
     wiring.onLeft(jvm);
   }
 
+  /** Asks the loops that have a checkpoint folder to save and stop after their current step. */
+  public void requestStop() {
+    wiring.checkpoints.requestStop();
+  }
+
   /** Tells whether a JVM is dead or has withdrawn, as far as this one knows. */
   public boolean isDead(int jvm) {
     return wiring.driver.lockedGet(() -> wiring.engine.roster().isGone(jvm));
@@ -334,6 +342,7 @@ public final class Node implements AutoCloseable {
                     reportPartDone();
                   }
                   unwind(why);
+                  wiring.checkpoints.close();
                   stopped = true;
                   runCloseActions();
                   wiring.members.end();

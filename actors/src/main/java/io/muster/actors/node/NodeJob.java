@@ -161,6 +161,7 @@ final class NodeJob implements Job {
   }
 
   private List<Result> resultsOf(Conclusion conclusion) {
+    wiring.checkpoints.exitIfStopped();
     String failure = conclusion.end().failure();
     if (failure != null) {
       throw new JobFailedException(failure, causeOf(conclusion.end()));

@@ -1,6 +1,7 @@
 package io.muster.actors.node;
 
 import io.muster.actors.barrier.BarrierOwners;
+import io.muster.actors.checkpoint.ProcessCheckpoints;
 import io.muster.actors.cluster.ClusterMember;
 import io.muster.actors.link.Networks;
 import io.muster.actors.link.TransportActor;
@@ -19,6 +20,7 @@ import io.muster.actors.threads.UserThreads;
 import io.muster.actors.threads.WorkerPool;
 import io.muster.actors.worker.Workers;
 import io.muster.runtime.barrier.BarrierOwner;
+import io.muster.runtime.checkpoint.CheckpointHost;
 import io.muster.runtime.facade.UserCodeRunner;
 import io.muster.runtime.group.Death;
 import io.muster.runtime.group.Incarnation;
@@ -52,6 +54,7 @@ final class NodeWiring implements EngineHost {
   final Networks networks;
   final Executor callbacks;
   final MemberFeed members;
+  final ProcessCheckpoints checkpoints;
   final Layer<TransportActor.Command> transport;
 
   final Layer<MembershipActor.Command> membership;
@@ -72,7 +75,8 @@ final class NodeWiring implements EngineHost {
       NodeSpec spec,
       @Nullable ClusterMember member,
       @Nullable Harness harness,
-      BiConsumer<String, @Nullable Throwable> fail) {
+      BiConsumer<String, @Nullable Throwable> fail,
+      Runnable close) {
     this.spec = spec;
     this.harness = harness;
     pool = new WorkerPool(spec.settings(), spec.ranks());
@@ -80,6 +84,7 @@ final class NodeWiring implements EngineHost {
     Tracer tracer = new Tracer(spec.tracing(), spec.jvm(), System::nanoTime);
     threads = new UserThreads(spec.classLoader());
     callbacks = UserThreads.forCallbacks(spec.classLoader());
+    checkpoints = new ProcessCheckpoints(spec, threads, close);
     driver =
         new ProgressEngine(
             pool,
@@ -300,5 +305,10 @@ final class NodeWiring implements EngineHost {
     return contact == null || contact.linkPort() == 0
         ? hostOf(jvm)
         : ActorSystems.bracketed(contact.address()) + ":" + contact.linkPort();
+  }
+
+  @Override
+  public CheckpointHost checkpoints() {
+    return checkpoints;
   }
 }

@@ -8,6 +8,7 @@ import io.muster.runtime.event.Result;
 import io.muster.runtime.facade.UserCodeRunner;
 import io.muster.runtime.group.Death;
 import io.muster.runtime.run.RankRun;
+import io.muster.runtime.run.StopAtCheckpoint;
 import org.jspecify.annotations.Nullable;
 
 /** Runs ranks' programs and tells the engine, and the launcher, how they end. */
@@ -38,6 +39,8 @@ public final class Programs implements RankActor.Runner {
       driver.locked(() -> rankRun.onStarted(thread));
       Result result = userCode.runProgram(rankRun);
       end(() -> rankRun.onReturned(result));
+    } catch (StopAtCheckpoint stop) {
+      end(() -> rankRun.onReturned(Result.NULL));
     } catch (Throwable thrown) {
       Fault fault = Fault.of(thrown, userCode.codec());
       // The launcher hears first, so that no echo from another rank can come before the cause.

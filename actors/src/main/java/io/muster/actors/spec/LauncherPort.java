@@ -1,6 +1,8 @@
 package io.muster.actors.spec;
 
 import io.muster.runtime.recovery.Spawner;
+import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 
 /** The launcher, as a JVM that it started sees it. Any thread may call; no call may block. */
@@ -25,4 +27,16 @@ public interface LauncherPort extends Spawner {
 
   /** Tells the user something once for the whole job, however many JVMs say the same. */
   void warn(String message);
+
+  /** Returns the program's main class, followed by its arguments. */
+  List<String> command();
+
+  /** The job has a checkpoint folder, so a signal to the launcher is to make it save and stop. */
+  void catchesSignals(Duration grace);
+
+  /** This JVM has caught such a signal itself. */
+  void signalled(int number);
+
+  /** The job has stopped at a checkpoint, and this JVM is about to exit. */
+  void stopped();
 }

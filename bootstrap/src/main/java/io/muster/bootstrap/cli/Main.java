@@ -21,6 +21,7 @@ public final class Main {
              muster example [options] NAME [args...]   no NAME lists them
              muster bench [options]
              muster status [JOB]                       no JOB lists them
+             muster checkpoints DIR
 
       `muster COMMAND --help` lists a command's options; `muster --version` prints the version.""";
 
@@ -55,6 +56,7 @@ public final class Main {
       case "example" -> execute(new ExampleCommand(), rest, invocation);
       case "bench" -> execute(new BenchCommand(), rest, invocation);
       case "status" -> execute(new StatusCommand(), rest, invocation);
+      case "checkpoints" -> execute(new CheckpointsCommand(), rest, invocation);
       case "--help", "-h", "help" -> print(USAGE);
       case "--version", "-V" -> print(version());
       default -> throw LaunchException.usage("there is no command '" + args[0] + "'\n" + USAGE);

@@ -80,4 +80,13 @@ public sealed interface FromJvm {
 
   /** More of the timeline. */
   record Trace(List<TraceEvent> events) implements FromJvm {}
+
+  /** The job has a checkpoint folder, so SIGTERM and SIGUSR1 are to make it save and stop. */
+  record CatchesSignals(long graceMillis) implements FromJvm {}
+
+  /** This JVM has caught one of those. */
+  record Signalled(int number) implements FromJvm {}
+
+  /** The job has stopped at a checkpoint. */
+  record Stopped() implements FromJvm {}
 }

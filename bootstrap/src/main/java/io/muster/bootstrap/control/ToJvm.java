@@ -64,4 +64,7 @@ public sealed interface ToJvm {
 
   /** The job is over: exit, running the program's shutdown hooks. */
   record Stop() implements ToJvm {}
+
+  /** Stop at a checkpoint after the current step. */
+  record SaveAndStop() implements ToJvm {}
 }

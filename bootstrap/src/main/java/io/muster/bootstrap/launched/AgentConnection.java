@@ -14,6 +14,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
@@ -39,14 +41,17 @@ final class AgentConnection {
   private volatile boolean left;
   private volatile boolean letGo;
 
-  private AgentConnection(ControlConnection line, ToJvm.Startup startup) {
+  private AgentConnection(ControlConnection line, ToJvm.Startup startup, String mainClass) {
+    List<String> command = new ArrayList<>(startup.arguments());
+    command.add(0, mainClass);
     this.line = line;
     this.startup = startup;
-    reporter = new Reporter(line, () -> halt(ExitStatus.KILLED));
+    reporter = new Reporter(line, command, () -> halt(ExitStatus.KILLED));
   }
 
-  static AgentConnection hold(ControlConnection line, ToJvm.Startup startup, Runnable atExit) {
-    AgentConnection agentConnection = new AgentConnection(line, startup);
+  static AgentConnection hold(
+      ControlConnection line, ToJvm.Startup startup, String mainClass, Runnable atExit) {
+    AgentConnection agentConnection = new AgentConnection(line, startup, mainClass);
     DaemonThreads.start("agent", agentConnection::listen);
     Runnable exit =
         () -> {
@@ -147,6 +152,8 @@ final class AgentConnection {
       registered.provenDead(dead.jvm(), dead.cause());
     } else if (message instanceof ToJvm.Withdrawn withdrawn) {
       registered.withdrawn(withdrawn.jvm());
+    } else if (message instanceof ToJvm.SaveAndStop) {
+      registered.requestStop();
     } else if (message instanceof ToJvm.Admit admit) {
       registered.admit(admit.joiner());
     } else if (message instanceof ToJvm.Query query) {

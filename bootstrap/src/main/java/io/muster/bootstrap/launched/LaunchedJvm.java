@@ -42,7 +42,8 @@ public final class LaunchedJvm {
   private final AtomicBoolean used = new AtomicBoolean();
   private volatile @Nullable Throwable verdict;
 
-  private LaunchedJvm(int index, Secret secret, ToJvm.Startup startup, ControlConnection line) {
+  private LaunchedJvm(
+      int index, Secret secret, ToJvm.Startup startup, String mainClass, ControlConnection line) {
     this.index = index;
     this.secret = secret;
     this.startup = startup;
@@ -56,12 +57,12 @@ public final class LaunchedJvm {
                   new FileInputStream(FileDescriptor.in),
                   () -> line.send(new FromJvm.WantsInput()))));
     }
-    agentConnection = AgentConnection.hold(line, startup, output::flush);
+    agentConnection = AgentConnection.hold(line, startup, mainClass, output::flush);
   }
 
   static LaunchedJvm install(
-      int index, Secret secret, ToJvm.Startup startup, ControlConnection line) {
-    LaunchedJvm jvm = new LaunchedJvm(index, secret, startup, line);
+      int index, Secret secret, ToJvm.Startup startup, String mainClass, ControlConnection line) {
+    LaunchedJvm jvm = new LaunchedJvm(index, secret, startup, mainClass, line);
     current = jvm;
     return jvm;
   }

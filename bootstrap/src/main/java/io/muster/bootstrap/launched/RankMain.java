@@ -27,7 +27,7 @@ public final class RankMain {
   public static void main(String[] args) {
     LaunchedJvm jvm;
     try {
-      jvm = connect(args[0], Integer.parseInt(args[1]));
+      jvm = connect(args[0], Integer.parseInt(args[1]), args[2]);
     } catch (IOException | IllegalArgumentException e) {
       System.err.printf(
           "muster: a JVM on %s cannot reach its agent (%s)%n",
@@ -46,13 +46,18 @@ public final class RankMain {
     }
   }
 
-  private static LaunchedJvm connect(String address, int port) throws IOException {
+  private static LaunchedJvm connect(String address, int port, String mainClass)
+      throws IOException {
     Secret secret = ChildProcess.readSecret();
     int index = Integer.getInteger(INDEX_PROPERTY, -1);
     InetSocketAddress agent = new InetSocketAddress(Addresses.parse(address), port);
     ControlConnection line = ControlConnection.over(Handshake.dial(agent, secret, FromJvm.PURPOSE));
     line.send(new FromJvm.Hello(index));
     return LaunchedJvm.install(
-        index, secret, (ToJvm.Startup) line.receive(ToJvm.class, AgentConnection.TIMEOUT), line);
+        index,
+        secret,
+        (ToJvm.Startup) line.receive(ToJvm.class, AgentConnection.TIMEOUT),
+        mainClass,
+        line);
   }
 }

@@ -9,6 +9,7 @@ import io.muster.bootstrap.control.FromJvm;
 import io.muster.bootstrap.control.ToJvm;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,12 +22,14 @@ final class Reporter implements LauncherPort {
 
   private final ControlConnection line;
   private final Runnable halt;
+  private final List<String> command;
 
   /** One for each {@code spawn} or {@code repair} that a rank of this JVM is waiting in. */
   private final Map<String, CompletableFuture<List<Placement>>> requests =
       new ConcurrentHashMap<>();
 
-  Reporter(ControlConnection line, Runnable halt) {
+  Reporter(ControlConnection line, List<String> command, Runnable halt) {
+    this.command = command;
     this.line = line;
     this.halt = halt;
   }
@@ -101,5 +104,25 @@ final class Reporter implements LauncherPort {
   @Override
   public void warn(String message) {
     line.send(new FromJvm.Warn(clip(message)));
+  }
+
+  @Override
+  public List<String> command() {
+    return command;
+  }
+
+  @Override
+  public void catchesSignals(Duration grace) {
+    line.send(new FromJvm.CatchesSignals(grace.toMillis()));
+  }
+
+  @Override
+  public void signalled(int number) {
+    line.send(new FromJvm.Signalled(number));
+  }
+
+  @Override
+  public void stopped() {
+    line.send(new FromJvm.Stopped());
   }
 }

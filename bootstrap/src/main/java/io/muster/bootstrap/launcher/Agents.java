@@ -1,5 +1,6 @@
 package io.muster.bootstrap.launcher;
 
+import io.muster.actors.checkpoint.StopSignals;
 import io.muster.actors.security.Secret;
 import io.muster.actors.security.SecurePort;
 import io.muster.actors.system.ActorSystems;
@@ -27,6 +28,7 @@ import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +45,7 @@ final class Agents {
   private static final Duration QUIET = Duration.ofSeconds(5);
 
   private final Supervisor supervisor;
+  private final IntConsumer onSignal;
   private final ReadyHosts readyHosts;
   private final Secret secret;
   private final Console console;
@@ -60,6 +63,7 @@ final class Agents {
       Console console,
       @Nullable TraceFile trace) {
     this.supervisor = supervisor;
+    this.onSignal = supervisor::requestStop;
     this.readyHosts = readyHosts;
     this.secret = secret;
     this.console = console;
@@ -175,7 +179,16 @@ final class Agents {
     }
   }
 
+  /** From now on, SIGTERM and SIGUSR1 make the job stop at a checkpoint. */
+  void catchSignals() {
+    StopSignals.add(onSignal);
+  }
+
   private void heard(AgentProxy agent, FromAgent message) {
+    if (message instanceof FromAgent.Heard heard
+        && heard.message() instanceof FromJvm.CatchesSignals) {
+      catchSignals();
+    }
     if (message instanceof FromAgent.Heard heard
         && heard.message() instanceof FromJvm.Trace batch) {
       record(agent, batch.events());
@@ -209,6 +222,7 @@ final class Agents {
   /** Ends every JVM, and drops the hosts that have not said that they are done. */
   void finish() throws InterruptedException {
     supervisor.stopAgents();
+    StopSignals.remove(onSignal);
     synchronized (supervisor) {
       for (AgentProxy agent : supervisor.agents()) {
         if (agent.readyHost.isRemote() && (!agent.finished || agent.cause != null)) {

@@ -13,6 +13,7 @@ import io.muster.bootstrap.rendezvous.JobIds;
 import io.muster.bootstrap.status.JobFile;
 import io.muster.bootstrap.status.StatusPort;
 import io.muster.bootstrap.status.TraceFile;
+import io.muster.runtime.settings.Setting;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -98,6 +99,9 @@ public final class Launcher {
             console,
             trace);
     agents = started;
+    if (!plan.settings().text(Setting.CHECKPOINT_DIR).isEmpty()) {
+      started.catchSignals();
+    }
     started.start(archive, launcherMain);
     statusPort =
         StatusPort.open(

@@ -5,6 +5,7 @@ import io.muster.bootstrap.agent.Heartbeat;
 import io.muster.bootstrap.control.FromAgent;
 import io.muster.bootstrap.control.FromJvm;
 import io.muster.bootstrap.control.ToAgent;
+import io.muster.bootstrap.control.ToJvm;
 import io.muster.bootstrap.process.ExitStatus;
 import io.muster.runtime.settings.Setting;
 import java.time.Duration;
@@ -37,6 +38,7 @@ final class Supervisor {
   private final Hosts hosts;
   private final JvmAllocator allocator;
   private final JobOutcome outcome;
+  private final StopRequest stopRequest;
   private FromJvm.@Nullable Register first;
   private long silenceMillis;
   private long joinMillis;
@@ -50,6 +52,7 @@ final class Supervisor {
     this.startups = startups;
     JobSpec plan = startups.plan();
     outcome = new JobOutcome(say);
+    stopRequest = new StopRequest(plan.settings().duration(Setting.CHECKPOINT_GRACE));
     hosts = new Hosts(readyHosts, roster, this::onLostWithHost);
     allocator = new JvmAllocator(roster, hosts.all(), plan, jvmsPerHost, this::start);
     silenceMillis = plan.settings().duration(Setting.SILENCE_TIMEOUT).toMillis();
@@ -169,6 +172,10 @@ final class Supervisor {
       jvm.send(allocator.place(request));
     } else if (message instanceof FromJvm.Silent silent) {
       partitions.add(jvm.index, silent.jvms(), clockMillis);
+    } else if (message instanceof FromJvm.CatchesSignals catches) {
+      stopRequest.setGrace(Duration.ofMillis(catches.graceMillis()));
+    } else if (message instanceof FromJvm.Signalled signalled) {
+      requestStop(signalled.number());
     } else if (message instanceof FromJvm.Left) {
       jvm.left = true;
       roster.announceEnd(jvm);
@@ -191,6 +198,9 @@ final class Supervisor {
     if (conflict.isEmpty()) {
       jvm.service = register.service();
 
+      if (stopRequest.isPending()) {
+        jvm.send(new ToJvm.SaveAndStop());
+      }
       roster.register(jvm, register.contact());
       failIfSomeSkippedJob();
     } else if (roster.isFormed()) {
@@ -224,6 +234,8 @@ final class Supervisor {
       if (!concluded.failure().isEmpty()) {
         outcome.failAsConsequence(concluded.failure());
       }
+    } else if (message instanceof FromJvm.Stopped) {
+      outcome.fail(ExitStatus.STOPPED, "");
     } else if (message instanceof FromJvm.Handled handled) {
       outcome.handled(handled.jvm());
     } else if (message instanceof FromJvm.Warn warning) {
@@ -320,6 +332,9 @@ final class Supervisor {
       return;
     }
     clockMillis += millis;
+    if (stopRequest.tick(millis)) {
+      abort(stopRequest.overdueStatus(), stopRequest.overdueReason());
+    }
     hosts.tick(millis, silenceMillis, joinMillis);
     for (Jvm jvm : roster.live()) {
       if (jvm.contact == null && jvm.agent.ready) {
@@ -361,6 +376,15 @@ final class Supervisor {
   private boolean answers(int index) {
     Jvm jvm = roster.find(index);
     return jvm != null && jvm.contact != null && !jvm.gone && !jvm.left && jvm.isResponsive();
+  }
+
+  /** Asks the job to stop at a checkpoint. A JVM that has yet to register is asked when it does. */
+  synchronized void requestStop(int signal) {
+    if (stopRequest.begin(signal)) {
+      roster.live().stream()
+          .filter(jvm -> jvm.contact != null)
+          .forEach(jvm -> jvm.send(new ToJvm.SaveAndStop()));
+    }
   }
 
   /** Ends the job early. An empty reason prints nothing. */

@@ -1,10 +1,13 @@
 package io.muster.bootstrap.process;
 
+import io.muster.actors.checkpoint.ProcessCheckpoints;
+
 /** What the {@code muster} command exits with, and what the status of a JVM says. */
 public final class ExitStatus {
   public static final int OK = 0;
   public static final int FAILED = 1;
   public static final int USAGE = 2;
+  public static final int STOPPED = ProcessCheckpoints.STOPPED_STATUS;
   public static final int TIMED_OUT = 124;
   public static final int KILLED = 137;
   public static final int BROKEN_PIPE = 141;
@@ -16,6 +19,10 @@ public final class ExitStatus {
   private static final int LAST_SIGNAL = 64;
 
   private ExitStatus() {}
+
+  public static int ofSignal(int number) {
+    return SIGNALLED + number;
+  }
 
   public static boolean isSignal(int status) {
     return status > SIGNALLED && status <= SIGNALLED + LAST_SIGNAL;

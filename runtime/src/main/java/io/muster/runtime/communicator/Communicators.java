@@ -1,6 +1,7 @@
 package io.muster.runtime.communicator;
 
 import io.muster.MismatchException;
+import io.muster.RevokedException;
 import io.muster.runtime.control.ControlCodec;
 import io.muster.runtime.data.ScratchPool;
 import io.muster.runtime.group.Death;
@@ -23,6 +24,7 @@ public final class Communicators {
   private final Map<Member, Endpoint> byName = new HashMap<>();
   private final List<Death> deaths;
   private @Nullable MismatchException unreported;
+  private @Nullable Endpoint root;
 
   public Communicators(
       RankScope scope, ControlCodec controlCodec, ScratchPool scratch, List<Death> deaths) {
@@ -62,6 +64,27 @@ public final class Communicators {
   public void onDeath(Death death) {
     deaths.add(death);
     all().forEach(endpoint -> endpoint.onDeath(death));
+  }
+
+  /** Revokes every communicator of this rank, closed ones and those still forming included. */
+  public void revokeAll() {
+    root = null;
+    all().forEach(endpoint -> endpoint.revoke(new RevokedException("revoked")));
+  }
+
+  /**
+   * Makes the revocation of {@code world} revoke all the others, or with null, ends that. The rank
+   * that revokes cannot do it for everyone: it is not in every communicator, and may have failed to
+   * join one that its peers have formed.
+   */
+  public void revokeAllWith(@Nullable Endpoint world) {
+    root = world;
+  }
+
+  void onRevoked(Endpoint endpoint) {
+    if (endpoint == root) {
+      revokeAll();
+    }
   }
 
   List<Death> deaths() {

@@ -183,6 +183,9 @@ public final class Endpoint implements Port {
     refusal = later;
     mailbox.refuse();
     protocols.onEnd(forCollectives, forRest);
+    if (!ended) {
+      communicators.onRevoked(this);
+    }
   }
 
   public void end(RuntimeException cause) {

@@ -3,26 +3,60 @@ package io.muster.runtime.facade;
 import io.muster.Communicator;
 import io.muster.Rank;
 import io.muster.runtime.codec.Handle;
+import io.muster.runtime.codec.Handles;
 import io.muster.runtime.communicator.Endpoint;
 import io.muster.runtime.run.Crash;
 import io.muster.runtime.run.RankRun;
+import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A {@link Rank} in the hands of one program or one task. */
 public final class RankFacade implements Rank, Handle {
   private final RankRun rankRun;
+  private final boolean ofTask;
   private final Consumer<RankRun> crash;
   private volatile Communicator world;
+  private @Nullable Object attachment;
 
   RankFacade(Endpoint endpoint, boolean ofTask, Consumer<RankRun> crash) {
     this.rankRun = RankRun.of(endpoint);
     this.crash = crash;
+    this.ofTask = ofTask;
     this.world = new CommunicatorFacade(endpoint, ofTask, repaired -> world = repaired);
   }
 
   public RankRun rankRun() {
     return rankRun;
+  }
+
+  /** Returns what a higher layer keeps for the life of this program or task. */
+  public synchronized <T> T attachment(Class<T> type, Function<RankRun, T> create) {
+    if (attachment == null) {
+      attachment = create.apply(rankRun);
+    }
+    return type.cast(attachment);
+  }
+
+  public boolean isOfTask() {
+    return ofTask;
+  }
+
+  public Handles handles() {
+    return new CommunicatorHandles(rankRun, null, List.of());
+  }
+
+  /** Revokes the world, and all this rank's other communicators, which derive from it. */
+  public void revokeAll() {
+    rankRun.driver().locked(rankRun.communicators()::revokeAll);
+  }
+
+  /** Sets whether a revocation of the world, by any member, leads to {@link #revokeAll}. */
+  public void revokeAllWithWorld(boolean on) {
+    Endpoint endpoint = on ? ((Facade) world).endpoint : null;
+    rankRun.driver().locked(() -> rankRun.communicators().revokeAllWith(endpoint));
   }
 
   @Override

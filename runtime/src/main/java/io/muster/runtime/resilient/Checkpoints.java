@@ -1,134 +1,225 @@
 package io.muster.runtime.resilient;
 
 import io.muster.Communicator;
-import io.muster.Event;
 import io.muster.MusterException;
-import io.muster.Slice;
-import io.muster.runtime.run.RankRun;
+import io.muster.Op;
+import io.muster.RevokedException;
+import io.muster.runtime.checkpoint.Position;
+import io.muster.runtime.checkpoint.Snapshot;
 import io.muster.runtime.status.StatusTable;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
-import java.util.function.IntUnaryOperator;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The copies of states that one rank holds, its own and its wards'. An old checkpoint is dropped
- * only after a barrier has shown the new one complete, so at most two are held and one is whole.
+ * One rank's checkpoints of one loop. Memory holds one: this rank's snapshot, and those that it
+ * keeps for others. Replacing it must survive a death at any moment, and there are two ways.
+ *
+ * <p>If the old checkpoint is on the disk, it is dropped first. The steps then wait only for the
+ * snapshot, which goes to the keeper in the background.
+ *
+ * <p>Otherwise the old one stays until all ranks agree that the keepers have the new one. To need
+ * room for three snapshots rather than four, a large one is moved to the keeper and made again
+ * afterwards; meanwhile the state itself, which no step is changing, is the second copy.
  */
-final class Checkpoints {
-  static final long NONE = -1;
+final class Checkpoints<S> {
+  /** Up to this size, a snapshot costs less to wait for and to hold than to do otherwise. */
+  private static final long SMALL_BYTES = 1 << 20;
 
-  private final RankRun rankRun;
-  private final Map<Key, byte[]> copies = new HashMap<>();
+  private static final long CANNOT_TRAVEL = Long.MAX_VALUE;
+
+  private final StateCodec<S> codec;
+  private final Background background;
+  private final Runnable revokeAll;
+  private final @Nullable DiskCheckpoints<S> disk;
+  private Copies copies = new Copies();
+  private @Nullable Position held;
   private int[] keepers = new int[0];
-  private long completed = NONE;
-  private int repairsWithoutProgress;
+  private Progress progress = new Progress(new Position(-1, false), 0);
+  private long resultBytes;
 
-  record Key(long step, int rank) {}
+  /** The furthest checkpoint so far, and how many repairs have come since. */
+  record Progress(Position furthest, int repairs) {}
 
-  record Holdings(Keepers.Site site, List<Key> keys, long completed, int repairsWithoutProgress) {}
+  /** What a rank brings to a restore. */
+  record Holdings(
+      @Nullable Position held,
+      List<Integer> owners,
+      Progress progress,
+      DiskCheckpoints.@Nullable Knowledge disk) {}
 
-  Checkpoints(RankRun rankRun) {
-    this.rankRun = rankRun;
+  Checkpoints(
+      StateCodec<S> codec,
+      Background background,
+      @Nullable DiskCheckpoints<S> disk,
+      Runnable revokeAll) {
+    this.codec = codec;
+    this.background = background;
+    this.disk = disk;
+    this.revokeAll = revokeAll;
+  }
+
+  Holdings holdings() {
+    return new Holdings(held, copies.owners(), progress, disk == null ? null : disk.knowledge());
+  }
+
+  /** Collective: returns this rank's state at the last complete checkpoint, if there is one. */
+  @Nullable Restored<S> restore(
+      Communicator world, Communicator comm, List<Holdings> all, int[] keepers) throws Exception {
+    this.keepers = keepers;
+    for (Holdings each : all) {
+      Progress other = each.progress();
+      if (other.furthest().isAfter(progress.furthest())
+          || (other.furthest().equals(progress.furthest())
+              && other.repairs() > progress.repairs())) {
+        progress = other;
+      }
+    }
+    if (disk != null) {
+      disk.open(comm, all.stream().map(each -> Objects.requireNonNull(each.disk())).toList());
+    }
+    for (Position position :
+        all.stream().map(Holdings::held).filter(Objects::nonNull).distinct().toList()) {
+      int[] holders = holders(all, position);
+      if (Copies.lost(holders).isEmpty()) {
+        if (!position.equals(held)) {
+          copies = new Copies();
+          held = position;
+        }
+        copies.copy(comm, codec.pool, owner -> holders[owner], owner -> owner);
+        return new Restored<>(position, codec.decode(copies.of(comm.rank())));
+      }
+    }
+    copies = new Copies();
+    held = null;
+    if (disk != null) {
+      return disk.restore(world, comm);
+    } else if (progress.furthest().step() >= 0) {
+      List<Integer> lost = Copies.lost(holders(all, progress.furthest()));
+      throw Unanimous.failure(
+          comm,
+          new MusterException(
+              "Resilient.run cannot go on: both copies of the state of %s at step %d are lost"
+                  .formatted(StatusTable.ranks(lost), progress.furthest().step())));
+    }
+    return null;
+  }
+
+  private static int[] holders(List<Holdings> all, Position position) {
+    return Copies.holders(
+        all.stream()
+            .map(each -> position.equals(each.held()) ? each.owners() : List.<Integer>of())
+            .toList());
+  }
+
+  /** Collective. The state is free on return. */
+  void save(Communicator comm, long step, S state) {
+    save(comm, new Position(step, false), state, Long.MAX_VALUE);
+  }
+
+  /** Collective: saves the loop's result, in memory only if no rank's is over {@code roomBytes}. */
+  void saveResult(Communicator comm, long step, S state, long roomBytes) {
+    save(comm, new Position(step, true), state, Math.min(roomBytes, CANNOT_TRAVEL - 1));
+    background.await();
+  }
+
+  private void save(Communicator comm, Position position, S state, long roomBytes) {
+    background.await();
+    if (disk != null && held != null && disk.has(held)) {
+      copies.recycle(codec.pool);
+      held = null;
+    }
+    Snapshot own = encode(position, state);
+    long largest;
+    try {
+      largest = comm.allReduce(own == null ? CANNOT_TRAVEL : own.bytes(), Op.MAX);
+    } catch (RuntimeException e) {
+      // Others may have got past this call, and must not take this rank's silence for a yes.
+      voteAgainst(comm);
+      throw e;
+    }
+    if (own != null && largest <= roomBytes) {
+      Copies next = new Copies();
+      next.put(comm.rank(), own);
+      boolean large = largest > SMALL_BYTES;
+      if (large && disk != null && held == null) {
+        int[] to = keepers;
+        background.start(
+            comm, () -> next.copy(comm, codec.pool, owner -> owner, owner -> to[owner]));
+      } else {
+        boolean move = large && held != null && comm.size() > 1;
+        giveToKeepers(comm, next, move);
+        copies.recycle(codec.pool);
+        if (move) {
+          own = codec.encode(state);
+          next.put(comm.rank(), own);
+        }
+        codec.pool.trimTo(own.bytes());
+      }
+      copies = next;
+      held = position;
+      resultBytes = largest;
+      if (position.isAfter(progress.furthest())) {
+        progress = new Progress(position, 0);
+      }
+    }
+    if (disk != null && own != null && !disk.has(position)) {
+      disk.startCommit(comm, position, own);
+    }
   }
 
   /**
-   * Collective: gets every rank its state at the last complete checkpoint, and returns its step.
+   * Without a folder, a result need not be able to travel: only a later loop's recovery wants it.
    */
-  long restore(Communicator comm) {
-    int jvm = rankRun.incarnation().jvm();
-    Keepers.Site site = new Keepers.Site(rankRun.engine().host().hostOf(jvm), jvm);
-    List<Holdings> all =
-        comm.allGatherObject(
-            new Holdings(site, List.copyOf(copies.keySet()), completed, repairsWithoutProgress));
-    keepers = Keepers.choose(all.stream().map(Holdings::site).toList());
-    completed = all.stream().mapToLong(Holdings::completed).max().orElseThrow();
-    repairsWithoutProgress =
-        all.stream()
-            .filter(h -> h.completed() == completed)
-            .mapToInt(Holdings::repairsWithoutProgress)
-            .max()
-            .orElseThrow();
-
-    TreeMap<Long, Map<Integer, Integer>> holders = new TreeMap<>();
-    for (int holder = 0; holder < all.size(); holder++) {
-      for (Key key : all.get(holder).keys()) {
-        holders
-            .computeIfAbsent(key.step(), step -> new HashMap<>())
-            .merge(key.rank(), holder, (one, other) -> one == key.rank() ? one : other);
+  private @Nullable Snapshot encode(Position position, S state) {
+    try {
+      return codec.encode(state);
+    } catch (IllegalArgumentException e) {
+      if (position.finished() && disk == null) {
+        return null;
       }
-    }
-    for (Map.Entry<Long, Map<Integer, Integer>> checkpoint : holders.descendingMap().entrySet()) {
-      if (checkpoint.getValue().size() == comm.size()) {
-        long step = checkpoint.getKey();
-        copies.keySet().removeIf(key -> key.step() != step);
-        transfer(
-            comm,
-            step,
-            rank -> Objects.requireNonNull(checkpoint.getValue().get(rank)),
-            rank -> rank);
-        return step;
-      }
-    }
-    if (completed != NONE) {
-      Map<Integer, Integer> left = holders.getOrDefault(completed, Map.of());
-      List<Integer> lost =
-          IntStream.range(0, comm.size()).filter(r -> !left.containsKey(r)).boxed().toList();
-      // Whoever throws first revokes, which must not keep the reason from the others.
-      comm.agree(false);
-      throw new MusterException(
-          "Resilient.run cannot go on: both copies of the state of %s at step %d are lost"
-              .formatted(StatusTable.ranks(lost), completed));
-    }
-    copies.clear();
-    return NONE;
-  }
-
-  @Nullable Object state(Communicator comm, long step) {
-    return rankRun.decode(Objects.requireNonNull(copies.get(new Key(step, comm.rank()))));
-  }
-
-  /** Collective. */
-  void save(Communicator comm, long step, @Nullable Object state) {
-    copies.computeIfAbsent(new Key(step, comm.rank()), key -> rankRun.encode(state));
-    transfer(comm, step, rank -> rank, rank -> keepers[rank]);
-    comm.barrier();
-    copies.keySet().removeIf(key -> key.step() != step);
-    if (step > completed) {
-      completed = step;
-      repairsWithoutProgress = 0;
+      throw e;
     }
   }
 
-  /** Moves a copy of each rank's state from one member to another, where they differ. */
-  private void transfer(Communicator comm, long step, IntUnaryOperator from, IntUnaryOperator to) {
-    List<Event<Void>> sends = new ArrayList<>();
-    for (int rank = 0; rank < comm.size(); rank++) {
-      if (from.applyAsInt(rank) == comm.rank() && to.applyAsInt(rank) != comm.rank()) {
-        byte[] copy = Objects.requireNonNull(copies.get(new Key(step, rank)));
-        sends.add(comm.sendAsync(Slice.of(copy), to.applyAsInt(rank), rank));
+  /** Returns on every survivor or on none, so that all drop the old checkpoint or all keep it. */
+  private void giveToKeepers(Communicator comm, Copies next, boolean move) {
+    try {
+      if (move) {
+        next.move(comm, codec.pool, owner -> owner, owner -> keepers[owner]);
+      } else {
+        next.copy(comm, codec.pool, owner -> owner, owner -> keepers[owner]);
       }
+    } catch (RuntimeException e) {
+      voteAgainst(comm);
+      throw e;
     }
-    for (int rank = 0; rank < comm.size(); rank++) {
-      if (to.applyAsInt(rank) == comm.rank() && from.applyAsInt(rank) != comm.rank()) {
-        byte[] copy = new byte[(int) comm.probe(from.applyAsInt(rank), rank).length()];
-        comm.receive(Slice.of(copy), from.applyAsInt(rank), rank);
-        copies.put(new Key(step, rank), copy);
-      }
+    if (!comm.agree(true).value()) {
+      throw new RevokedException("a checkpoint failed on another rank");
     }
-    Event.all(sends).await();
+  }
+
+  /** The agreement waits for every rank, so none may be left waiting in a step. */
+  private void voteAgainst(Communicator comm) {
+    revokeAll.run();
+    comm.agree(false);
+  }
+
+  /** Returns the copies of the loop's result, if memory holds them. */
+  @Nullable Copies result() {
+    return held != null && held.finished() ? copies : null;
+  }
+
+  /** Returns the size of the largest rank's {@link #result}. */
+  long resultBytes() {
+    return result() == null ? 0 : resultBytes;
   }
 
   int repairsWithoutProgress() {
-    return repairsWithoutProgress;
+    return progress.repairs();
   }
 
   void countRepair() {
-    repairsWithoutProgress++;
+    progress = new Progress(progress.furthest(), progress.repairs() + 1);
   }
 }

@@ -1,6 +1,7 @@
 package io.muster.runtime.run;
 
 import io.muster.runtime.barrier.BarrierOwner;
+import io.muster.runtime.checkpoint.CheckpointHost;
 import io.muster.runtime.group.Death;
 import io.muster.runtime.group.RosterEntry;
 import io.muster.runtime.recovery.MembershipMessage;
@@ -55,4 +56,7 @@ public interface EngineHost {
   String hostOf(int jvm);
 
   void warn(String message);
+
+  /** Unlike the rest, this and {@link #nanoTime} need no lock. */
+  CheckpointHost checkpoints();
 }

@@ -1,5 +1,6 @@
 package io.muster.runtime.settings;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -13,6 +14,9 @@ public enum Setting {
   ADDRESS("", text -> text),
   BARRIER_BYTES("256MiB", bytes(1 << 10, Long.MAX_VALUE)),
   BUFFER_BYTES("4MiB", bytes(0, 1 << 30)),
+  CHECKPOINT_ARGUMENTS("same", oneOf("same", "any")),
+  CHECKPOINT_DIR("", text -> Path.of(text).toString()),
+  CHECKPOINT_GRACE("1m", Setting::parseDuration),
   CLUSTER_PORT("0", count(0, 65_535)),
   DEADLOCK("fail", oneOf("fail", "strict", "log", "off")),
   ENCRYPT("auto", oneOf("auto", "on", "off")),
@@ -20,6 +24,7 @@ public enum Setting {
   FRAME_BYTES("64KiB", bytes(256, 64 << 10)),
   JOIN_TIMEOUT("2m", Setting::parseDuration),
   LINK("auto", oneOf("auto", "tcp", "pekko")),
+  LOOP_RESULT_BYTES("64MiB", bytes(0, Long.MAX_VALUE)),
   MAX_CALLS("1024", count(1, 1_000_000)),
   MAX_PENDING("2000000", count(1, Integer.MAX_VALUE)),
   MAX_WORKERS("10000", count(1, 1_000_000)),

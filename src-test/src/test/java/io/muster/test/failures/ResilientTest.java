@@ -86,8 +86,8 @@ class ResilientTest {
                 (world, step, state) -> {
                   step(world, step, state);
                   if (rank.id() == 3 && step == 14 && due.getAndSet(false)) {
-                    // Its keeper waits for its copy, and the other two have handed theirs over.
-                    Deaths.awaitStatus(job, "(?s)(?=.* in probe)(?=.*ranks [^\\n]* in barrier)");
+                    // The others have encoded their states, and wait for its size.
+                    Deaths.awaitStatus(job, "ranks 0-2 [^\\n]* in allReduce");
                     rank.crash();
                   }
                   return state;

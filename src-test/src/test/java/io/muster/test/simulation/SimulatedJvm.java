@@ -2,6 +2,7 @@ package io.muster.test.simulation;
 
 import io.muster.runtime.barrier.BarrierMessage;
 import io.muster.runtime.barrier.BarrierOwner;
+import io.muster.runtime.checkpoint.CheckpointHost;
 import io.muster.runtime.group.Death;
 import io.muster.runtime.group.Incarnation;
 import io.muster.runtime.group.RosterEntry;
@@ -209,5 +210,10 @@ final class SimulatedJvm implements EngineHost {
   @Override
   public String toString() {
     return "JVM " + index;
+  }
+
+  @Override
+  public CheckpointHost checkpoints() {
+    throw new AssertionError("no Resilient loop runs here");
   }
 }

@@ -1,0 +1,93 @@
+package io.muster.actors.checkpoint;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+
+/**
+ * Marks a folder as in use, for as long as any process of its run lives. Each of them holds a
+ * shared lock on one byte of a file, at an offset that names the run. A run may begin if it can
+ * lock all the other bytes, and byte 0 lets one try at a time. Thread-safe.
+ */
+final class FolderLock implements Closeable {
+  private static final String FILE = "muster.lock";
+
+  /** Closing any descriptor of a file frees all the process's locks on it, so it has only one. */
+  private static final Map<Path, LockFile> OPEN = new HashMap<>();
+
+  private final Path path;
+
+  private record LockFile(FileChannel channel, long offset, Set<FolderLock> holders) {}
+
+  private FolderLock(Path path) {
+    this.path = path;
+  }
+
+  static FolderLock take(Path folder, String run, boolean first) throws IOException {
+    long offset =
+        2
+            + (UUID.nameUUIDFromBytes(run.getBytes(StandardCharsets.UTF_8))
+                    .getLeastSignificantBits()
+                & ((1L << 60) - 1));
+    FolderLock lock = new FolderLock(folder.toRealPath().resolve(FILE));
+    synchronized (OPEN) {
+      LockFile file = OPEN.get(lock.path);
+      if (file == null) {
+        file = new LockFile(open(lock.path, offset, first), offset, new HashSet<>());
+        OPEN.put(lock.path, file);
+      } else if (file.offset() != offset) {
+        throw inUse();
+      }
+      file.holders().add(lock);
+    }
+    return lock;
+  }
+
+  private static FileChannel open(Path path, long offset, boolean first) throws IOException {
+    FileChannel channel =
+        FileChannel.open(
+            path,
+            Set.of(StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE),
+            FileStorage.OWNER_ONLY);
+    try (FileLock turn = first ? channel.lock(0, 1, false) : null) {
+      if (first && !(isFree(channel, 1, offset) && isFree(channel, offset + 1, Long.MAX_VALUE))) {
+        throw inUse();
+      }
+      channel.lock(offset, 1, true);
+      return channel;
+    } catch (IOException | RuntimeException e) {
+      channel.close();
+      throw e;
+    }
+  }
+
+  private static boolean isFree(FileChannel channel, long from, long to) throws IOException {
+    try (FileLock probe = channel.tryLock(from, to - from, false)) {
+      return probe != null;
+    }
+  }
+
+  private static IOException inUse() {
+    return new IOException("it is in use by a job that is still running");
+  }
+
+  @Override
+  public void close() throws IOException {
+    synchronized (OPEN) {
+      LockFile file = OPEN.get(path);
+      if (file != null && file.holders().remove(this) && file.holders().isEmpty()) {
+        OPEN.remove(path);
+        file.channel().close();
+      }
+    }
+  }
+}

@@ -1,0 +1,169 @@
+package io.muster.actors.checkpoint;
+
+import io.muster.actors.spec.LauncherPort;
+import io.muster.actors.spec.NodeSpec;
+import io.muster.runtime.checkpoint.CheckpointHost;
+import io.muster.runtime.checkpoint.Storage;
+import io.muster.runtime.settings.Setting;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives one node's checkpoints their files and threads, and ends its process at a stop.
+ * Thread-safe.
+ */
+public final class ProcessCheckpoints implements CheckpointHost {
+  /** Means that the job stopped at a checkpoint, and that the same command goes on from there. */
+  public static final int STOPPED_STATUS = 75;
+
+  private static final int SIGNALLED_STATUS = 128;
+
+  private final NodeSpec spec;
+  private final Executor threads;
+  private final Runnable closeNode;
+  private final AtomicBoolean signalled = new AtomicBoolean();
+  private final AtomicBoolean stopped = new AtomicBoolean();
+  private volatile boolean stopRequested;
+  private @Nullable IntConsumer listener;
+  private @Nullable String jobId;
+  private boolean closed;
+
+  public ProcessCheckpoints(NodeSpec spec, Executor threads, Runnable closeNode) {
+    this.spec = spec;
+    this.threads = threads;
+    this.closeNode = closeNode;
+  }
+
+  @Override
+  public Storage storage(Path folder) {
+    return new FileStorage(folder);
+  }
+
+  @Override
+  public Closeable lock(Path folder, String run, boolean first) throws IOException {
+    new FileStorage(folder).createFolder();
+    return FolderLock.take(folder, jobId() + run, first);
+  }
+
+  private synchronized String jobId() {
+    if (jobId == null) {
+      NodeSpec.Peering peering = spec.peering();
+      jobId = peering != null ? peering.jobId() : UUID.randomUUID().toString();
+    }
+    return jobId;
+  }
+
+  @Override
+  public void start(Runnable task) {
+    threads.execute(task);
+  }
+
+  @Override
+  public List<String> command() {
+    LauncherPort launcher = spec.launcherPort();
+    return launcher != null ? launcher.command() : JavaCommand.current();
+  }
+
+  @Override
+  public void say(String message) {
+    LauncherPort launcher = spec.launcherPort();
+    if (launcher != null) {
+      launcher.warn(message);
+    } else {
+      System.err.println("muster: " + message);
+    }
+  }
+
+  @Override
+  public synchronized void catchSignals() {
+    if (listener == null && !closed) {
+      IntConsumer added = this::onSignal;
+      StopSignals.add(added);
+      listener = added;
+      LauncherPort launcher = spec.launcherPort();
+      if (launcher != null) {
+        launcher.catchesSignals(grace());
+      }
+    }
+  }
+
+  private Duration grace() {
+    return spec.settings().duration(Setting.CHECKPOINT_GRACE);
+  }
+
+  /**
+   * Runs on a daemon thread of the signal's own. The launcher, if there is one, times the grace.
+   */
+  private void onSignal(int number) {
+    stopRequested = true;
+    LauncherPort launcher = spec.launcherPort();
+    if (launcher != null) {
+      launcher.signalled(number);
+    } else if (signalled.compareAndSet(false, true)) {
+      Thread.currentThread().setName("muster-grace");
+      try {
+        Thread.sleep(grace().toMillis());
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+      }
+      if (!stopped.get()) {
+        say(overdue(grace()));
+      }
+      System.exit(stopped.get() ? STOPPED_STATUS : SIGNALLED_STATUS + number);
+    }
+  }
+
+  public static String overdue(Duration grace) {
+    return "no checkpoint was saved within %s (%s) of the signal, so the job is ended without one"
+        .formatted(Setting.CHECKPOINT_GRACE.key(), Setting.describe(grace));
+  }
+
+  @Override
+  public boolean isStopRequested() {
+    return stopRequested;
+  }
+
+  @Override
+  public void requestStop() {
+    stopRequested = true;
+  }
+
+  @Override
+  public void exitAfter(CompletableFuture<?> run) {
+    if (stopped.compareAndSet(false, true)) {
+      LauncherPort launcher = spec.launcherPort();
+      if (launcher != null) {
+        launcher.stopped();
+      }
+      // In a call, no thread of this JVM need be waiting for the run.
+      Thread exit = new Thread(this::exitIfStopped, "muster-exit");
+      exit.setDaemon(false);
+      var unused = run.thenRun(exit::start);
+    }
+  }
+
+  /** Never returns after a stop, so that no caller takes a stopped run for a finished one. */
+  public void exitIfStopped() {
+    if (stopped.get()) {
+      closeNode.run();
+      System.exit(STOPPED_STATUS);
+    }
+  }
+
+  /** Gives the signals back, unless one must not get in before the exit. */
+  public synchronized void close() {
+    closed = true;
+    if (listener != null && !stopped.get()) {
+      StopSignals.remove(listener);
+    }
+  }
+}

@@ -1,0 +1,40 @@
+package io.muster.runtime.checkpoint;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** What checkpoints need of the process: files, threads and signals. Call it without the lock. */
+public interface CheckpointHost {
+  Storage storage(Path folder);
+
+  /**
+   * Creates a folder if need be, and marks it as in use by a run of this job until the result is
+   * closed or this process ends.
+   *
+   * @param first whether to make sure that no other run has marked it; one rank of a run does
+   */
+  Closeable lock(Path folder, String run, boolean first) throws IOException;
+
+  /** Runs a task on a thread of its own. */
+  void start(Runnable task);
+
+  /** Returns the process's main class, followed by its arguments. */
+  List<String> command();
+
+  /** Prints a line on the job's standard error. */
+  void say(String message);
+
+  /** From now on, SIGTERM and SIGUSR1 request a stop instead of ending the process. */
+  void catchSignals();
+
+  boolean isStopRequested();
+
+  /** Takes note of a request that another process got. */
+  void requestStop();
+
+  /** A loop has stopped at a checkpoint, so the process is to exit once its run has ended. */
+  void exitAfter(CompletableFuture<?> run);
+}

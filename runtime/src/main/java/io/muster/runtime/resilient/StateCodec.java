@@ -1,0 +1,41 @@
+package io.muster.runtime.resilient;
+
+import io.muster.runtime.checkpoint.ChunkPool;
+import io.muster.runtime.checkpoint.Snapshot;
+import io.muster.runtime.codec.Handles;
+import io.muster.runtime.codec.ObjectCodec;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+
+/** Turns one loop's states into snapshots and back. */
+final class StateCodec<S> {
+  final ChunkPool pool = new ChunkPool();
+
+  private final ObjectCodec codec;
+  private final Handles handles;
+
+  StateCodec(ObjectCodec codec, Handles handles) {
+    this.codec = codec;
+    this.handles = handles;
+  }
+
+  Snapshot encode(S state) {
+
+    Snapshot.Writer writer = new Snapshot.Writer(pool);
+    try {
+      codec.write(state, handles, writer);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return writer.finish();
+  }
+
+  @SuppressWarnings({"unchecked", "NullAway"}) // A snapshot holds what the user's code gave.
+  S decode(Snapshot snapshot) {
+    try {
+      return (S) codec.read(snapshot.open(), snapshot.bytes(), handles);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
