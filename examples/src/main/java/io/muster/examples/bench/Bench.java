@@ -52,6 +52,10 @@ public final class Bench implements Program {
     // Recovery comes last, so a rank that it starts has missed the other cases.
     if (!rank.isSpawned()) {
       results.addAll(measureCases(world, announce));
+      for (int bytes : plan.checkpointSizes()) {
+        announce.accept("checkpoint " + Units.size(bytes));
+        results.addAll(CheckpointBench.measure(rank, plan.folder(), bytes));
+      }
     }
     results.addAll(
         new RecoveryBench(rank, plan.maxWarmUpNanos())
@@ -75,12 +79,15 @@ public final class Bench implements Program {
     if (ranks < RECOVERY_RANKS && !plan.recoveries().isEmpty()) {
       throw new UsageException("recovery needs at least 4 ranks; use -n 4");
     }
+    if (!plan.checkpointSizes().isEmpty()) {
+      Arguments.requireWritable(plan.folder().resolve("muster-bench"));
+    }
     plan.csv().ifPresent(Arguments::requireWritable);
     plan.svg().ifPresent(Arguments::requireWritable);
   }
 
   private Consumer<String> progressLine() {
-    int total = plan.cases().size() + plan.recoveries().size();
+    int total = plan.cases().size() + plan.checkpointSizes().size() + plan.recoveries().size();
     int[] started = {0};
     return label -> progress.println("[" + ++started[0] + "/" + total + "] " + label);
   }

@@ -15,6 +15,8 @@ record Plan(
     List<Case> cases,
     List<RecoveryBench.Way> recoveries,
     int kills,
+    List<Integer> checkpointSizes,
+    Path folder,
     long measureNanos,
     long maxWarmUpNanos,
     Optional<Path> csv,
@@ -23,14 +25,15 @@ record Plan(
   static final String USAGE =
       """
       Usage: muster bench [launcher options] [--only LIST] [--sizes LIST] [--time T] [--warmup T]
-                          [--kills N] [--csv FILE] [--svg FILE]
-        --only LIST   benchmarks or groups; NAME:SIZE runs one size (all but recovery)
+                          [--kills N] [--csv FILE] [--svg FILE] [--dir DIR]
+        --only LIST   benchmarks or groups; NAME:SIZE runs one size (all but the last three)
         --sizes LIST  bytes in a message, or in one rank's block (8,1KiB,64KiB,4MiB)
         --time T      measured for each case (200ms)
         --warmup T    most warm-up for each case, which ends once the JIT is quiet; 0 for none (2s)
         --kills N     ranks killed for each way to recover (3)
         --csv FILE    write the figures
         --svg FILE    plot them
+        --dir DIR     where checkpoint writes; all hosts must share it (.)
 
       Groups and their benchmarks:
         messages     roundtrip, roundtrip-object (in a record), bandwidth, rate (8 B, one way),
@@ -41,6 +44,7 @@ record Plan(
         windows      get, put, accumulate, fetch-and-op, lock
         tasks        task (a remote round trip), reduction-barrier (one generation)
         grids        halo, write, write-interleaved (a cube of that size on each rank; only if named)
+        checkpoint   the stall and the time to the disk, beside a plain copy and write (256MiB)
         recovery     repair, shrink (from a kill to the first barrier after it; needs -n 4)
 
       Example: muster bench --link tcp --only roundtrip,allreduce:8MiB --svg tcp.svg
@@ -61,6 +65,7 @@ record Plan(
     List<Integer> sizes =
         list(arguments, "--sizes", "8,1KiB,64KiB,4MiB").stream().map(Units::parseBytes).toList();
     Set<Case> cases = new LinkedHashSet<>();
+    List<Integer> checkpointSizes = new ArrayList<>();
     Set<RecoveryBench.Way> recoveries = EnumSet.noneOf(RecoveryBench.Way.class);
     for (String choice : list(arguments, "--only", "messages,collectives,windows,tasks")) {
       List<RecoveryBench.Way> ways =
@@ -68,7 +73,10 @@ record Plan(
               .filter(way -> choice.equals("recovery") || choice.equals(way.label()))
               .toList();
       recoveries.addAll(ways);
-      if (ways.isEmpty()) {
+      if (choice.equals("checkpoint") || choice.startsWith("checkpoint:")) {
+        checkpointSizes.add(
+            Units.parseBytes(choice.contains(":") ? choice.split(":", 2)[1] : "256MiB"));
+      } else if (ways.isEmpty()) {
         cases.addAll(select(choice, sizes));
       }
     }
@@ -77,6 +85,8 @@ record Plan(
         List.copyOf(cases),
         List.copyOf(recoveries),
         arguments.integer("--kills", 3, 1, 1000),
+        List.copyOf(checkpointSizes),
+        Path.of(arguments.text("--dir").orElse(".")),
         Units.parseNanos("--time", arguments.text("--time").orElse("200ms")),
         warmUp.equals("0") ? 0 : Units.parseNanos("--warmup", warmUp),
         arguments.text("--csv").map(Path::of),
