@@ -1,0 +1,185 @@
+package io.muster.test.release;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.muster.Resilient;
+import io.muster.bootstrap.Muster;
+import io.muster.runtime.checkpoint.Manifest;
+import io.muster.test.release.StoredValues.Active;
+import io.muster.test.release.StoredValues.Bean;
+import io.muster.test.release.StoredValues.Celsius;
+import io.muster.test.release.StoredValues.CelsiusSerializer;
+import java.io.IOException;
+import java.lang.reflect.Modifier;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Opens the checkpoints that each version of the format has left. The manifests name this class, so
+ * it keeps its name. {@code -Drelease.record} records the present version, unless that exists.
+ */
+class ReleasedCheckpointsTest {
+  private static final Path RELEASED = Path.of("released/checkpoints");
+  private static final String COMMAND = "sun.java.command";
+
+  private final String realCommand = System.getProperty(COMMAND);
+  private final Map<Integer, Object> results = new ConcurrentHashMap<>();
+  private final List<Long> steps = new ArrayList<>();
+
+  @BeforeEach
+  void poseAsTheProgram() throws IOException {
+    System.setProperty(COMMAND, "Stored --share 100% é");
+    Path present = RELEASED.resolve("v" + Manifest.VERSION);
+    if (Boolean.getBoolean("release.record") && !Files.exists(present)) {
+      run(Muster.builder(), present, true);
+      Files.delete(present.resolve("muster.lock"));
+      steps.clear();
+    }
+  }
+
+  @AfterEach
+  void restoreTheCommand() {
+    System.setProperty(COMMAND, realCommand);
+  }
+
+  /** Leaves the result of one loop, and that of a second with its checkpoint at step 2. */
+  private void run(Muster.Builder builder, Path folder, boolean fresh) {
+    builder
+        .ranks(3)
+        .register(Celsius.class, new CelsiusSerializer())
+        .set("muster.checkpoint-dir", folder.toString())
+        .run(
+            rank -> {
+              Object values =
+                  Resilient.run(
+                      rank,
+                      1,
+                      0,
+                      world -> {
+                        assertThat(fresh).as("whether init may run").isTrue();
+                        return List.of(StoredValues.own(), StoredValues.ofTheJdk(), Active.create())
+                            .get(world.rank());
+                      },
+                      (world, step, state) -> state);
+              results.put(rank.id(), values);
+              long sum =
+                  Resilient.run(
+                      rank,
+                      2,
+                      fresh ? 3 : 5,
+                      world -> 100L * world.rank(),
+                      (world, step, total) -> {
+                        if (world.rank() == 0) {
+                          steps.add(step);
+                        }
+                        return total + step;
+                      });
+              assertThat(sum).isEqualTo(100L * rank.id() + (fresh ? 3 : 10));
+            });
+  }
+
+  static IntStream versions() {
+    return IntStream.rangeClosed(1, Manifest.VERSION);
+  }
+
+  @ParameterizedTest
+  @MethodSource("versions")
+  void everyVersionResumesWithItsValuesWhateverIsRegistered(int version, @TempDir Path copy)
+      throws IOException {
+    for (Path file : files(RELEASED.resolve("v" + version))) {
+      Files.copy(file, copy.resolve(file.getFileName()));
+    }
+
+    run(
+        Muster.builder()
+            .register(StoredValues.Point.class, Bean.class)
+            .kryo(kryo -> kryo.register(StoredValues.Phase.class, 90)),
+        copy,
+        false);
+
+    assertThat(steps).containsExactly(2L, 3L, 4L);
+    assertOwnValues((Object[]) results.get(0));
+    assertThat(describe((Object[]) results.get(1)))
+        .containsExactlyElementsOf(describe(StoredValues.ofTheJdk()));
+    Active active = (Active) results.get(2);
+    Active original = Active.create();
+    assertThat(active.random().nextGaussian()).isEqualTo(original.random().nextGaussian());
+    assertThat(active.random().nextLong()).isEqualTo(original.random().nextLong());
+    assertThat(active.rule().applyAsLong(9)).isEqualTo(81);
+    assertThat(active.failure())
+        .isExactlyInstanceOf(IllegalStateException.class)
+        .hasMessage("stored");
+    assertThat(active.failure().getStackTrace()).isEqualTo(original.failure().getStackTrace());
+  }
+
+  private static void assertOwnValues(Object[] values) {
+    assertThat(values)
+        .usingRecursiveComparison()
+        .withStrictTypeChecking()
+        .withComparatorForType(Float::compare, Float.class)
+        .withComparatorForType(Double::compare, Double.class)
+        .isEqualTo(StoredValues.own());
+    assertThat(values).contains(StoredValues.Marker.INSTANCE);
+    assertThat(values)
+        .filteredOn(Bean.Inner.class::isInstance)
+        .singleElement()
+        .satisfies(
+            inner -> {
+              Bean bean = ((Bean.Inner) inner).outer();
+              assertThat(bean.next).isSameAs(bean);
+              assertThat(bean.anything).isSameAs(bean.shared);
+            });
+  }
+
+  /** Views and the JDK's private collections arrive as others that behave alike. */
+  private static List<String> describe(Object[] values) {
+    return Stream.of(values)
+        .map(
+            value ->
+                (Modifier.isPublic(value.getClass().getModifiers())
+                        ? value.getClass().getName() + " "
+                        : "")
+                    + value)
+        .map(
+            text ->
+                text.replace("java.util.ArrayList ", "")
+                    .replace("java.util.AbstractMap$SimpleImmutableEntry ", ""))
+        .toList();
+  }
+
+  /** Or else an older release would misread what this one writes, instead of refusing it. */
+  @Test
+  void whatIsWrittenChangesOnlyWithTheVersion(@TempDir Path folder) throws IOException {
+    run(Muster.builder(), folder, true);
+
+    List<Path> recorded = files(RELEASED.resolve("v" + Manifest.VERSION));
+    assertThat(recorded).hasSize(12);
+    for (Path file : recorded) {
+      Path written = folder.resolve(file.getFileName());
+      String name = file.getFileName().toString();
+      if (name.contains("loop1") || name.endsWith(".rank0")) {
+        assertThat(written).hasSameBinaryContentAs(file);
+      } else {
+        assertThat(written).isNotEmptyFile();
+      }
+    }
+  }
+
+  private static List<Path> files(Path folder) throws IOException {
+    try (Stream<Path> files = Files.list(folder)) {
+      return files.toList();
+    }
+  }
+}
