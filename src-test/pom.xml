@@ -42,6 +42,12 @@
     </dependency>
     <dependency>
       <groupId>org.apache.pekko</groupId>
+      <artifactId>pekko-actor-typed_2.13</artifactId>
+      <version>${pekko.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.pekko</groupId>
       <artifactId>pekko-cluster_2.13</artifactId>
       <version>${pekko.version}</version>
       <scope>test</scope>

@@ -28,7 +28,8 @@ final class KitTrial {
       Child.run(
           List.of(
               "mvn",
-              "-Bq",
+              "-B",
+              "-q",
               "-Dquick",
               "-f",
               root.toString(),
