@@ -16,8 +16,10 @@ import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +32,9 @@ public final class SeedClient {
 
   /** How long a predecessor gets to free the ports. */
   private static final Duration HANDOVER = Duration.ofSeconds(5);
+
+  /** One entry for each name that this process has been given as itself or as a seed. */
+  private static final Map<String, List<InetAddress>> LAST_RESOLVED = new ConcurrentHashMap<>();
 
   private final NodeOptions nodeOptions;
   private final HostPort self;
@@ -98,11 +103,14 @@ public final class SeedClient {
             .orElse(named);
   }
 
+  /** A partition can cut off the name server too, and the seeds behind it have not gone. */
   private static List<InetAddress> resolve(HostPort name) {
     try {
-      return List.of(InetAddress.getAllByName(name.host()));
+      List<InetAddress> found = List.of(InetAddress.getAllByName(name.host()));
+      LAST_RESOLVED.put(name.host(), found);
+      return found;
     } catch (UnknownHostException notStarted) {
-      return List.of();
+      return LAST_RESOLVED.getOrDefault(name.host(), List.of());
     }
   }
 

@@ -3,6 +3,7 @@ package io.muster.runtime.group;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -95,6 +96,13 @@ public final class Roster {
 
   public SortedMap<Integer, RosterEntry> entries() {
     return Collections.unmodifiableSortedMap(entries);
+  }
+
+  /** Returns the ids of the live ranks of an elastic job. */
+  public Set<Integer> enrolledIds() {
+    Set<Integer> ids = new HashSet<>();
+    entries.forEach((jvm, entry) -> ids.addAll(serving.getOrDefault(jvm, entry.ranks())));
+    return ids;
   }
 
   public RosterView view() {

@@ -288,7 +288,10 @@ public final class Admissions {
             applicant.name(),
             applicant.endpoint(),
             idsFor(applicant),
-            host.nextRun(),
+            // An earlier coordinator may have been a run ahead of this one.
+            roster.entries().values().stream()
+                .mapToLong(RosterEntry::firstRun)
+                .reduce(host.nextRun(), Math::max),
             applicant.contact());
     roster.enrol(entry);
     host.onEnrolled(entry);
@@ -297,10 +300,7 @@ public final class Admissions {
   }
 
   private List<Integer> idsFor(Applicant applicant) {
-    Set<Integer> taken = new HashSet<>();
-    roster
-        .entries()
-        .forEach((jvm, entry) -> taken.addAll(roster.serving().getOrDefault(jvm, entry.ranks())));
+    Set<Integer> taken = roster.enrolledIds();
     List<Integer> former = applicant.founder() < 0 ? List.of() : roster.idsOf(applicant.founder());
     return former.size() == applicant.ranks() && Collections.disjoint(former, taken)
         ? former

@@ -75,7 +75,12 @@ public final class RankRun implements RankScope {
 
   @Override
   public RankScope offerRank(boolean freshId) {
-    return run.addRank(engine.localRanks().create(freshId), true);
+    LocalRank offered = engine.localRanks().create(freshId);
+    // A JVM that has rejoined may have been given that id.
+    while (freshId && engine.roster().enrolledIds().contains(offered.id())) {
+      offered = engine.localRanks().create(true);
+    }
+    return run.addRank(offered, true);
   }
 
   @Override
@@ -83,7 +88,10 @@ public final class RankRun implements RankScope {
     for (Member member : group) {
       if (member.incarnation().equals(incarnation())) {
         localRank.id = member.id();
-        standIn = run.hasThrown(member.id());
+        // The dead rank's JVM may have returned already, and then keeps the id.
+        standIn =
+            run.hasThrown(member.id())
+                || (!run.isOnce() && engine.roster().enrolledIds().contains(member.id()));
         if (!standIn) {
           engine.localRanks().add(localRank);
           engine.publishRanks();

@@ -7,6 +7,7 @@ import io.muster.Job;
 import io.muster.JobFailedException;
 import io.muster.Op;
 import io.muster.bootstrap.Muster;
+import io.muster.test.launch.Commands;
 import io.muster.test.launch.Launch;
 import io.muster.test.launch.Sockets;
 import java.io.File;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.Random;
 import java.util.Scanner;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -146,6 +148,37 @@ class ElasticTest {
     }
     assertRunsTogether(jobs);
     assertThat(jobs.get(0).status()).doesNotContain("gone");
+  }
+
+  @Test
+  void aRepairThatComesAfterAReplicaHasReturnedLeavesThatReplicaItsRank() throws Exception {
+    IntFunction<Muster.Builder> replica =
+        i -> replica(i).cluster(addresses.get(i), addresses.subList(0, 1));
+    CompletableFuture<Void> returned = new CompletableFuture<>();
+    Job seed = start(replica.apply(0).provide(CompletableFuture.class, returned));
+    Job other = start(replica.apply(1));
+    Future<?> call =
+        seed.callAsync(
+            rank -> {
+              if (rank.id() == 1) {
+                rank.crash();
+              }
+              if (!rank.isSpawned()) {
+                rank.local(CompletableFuture.class).join();
+                rank.world().repair();
+              }
+              return 0;
+            });
+    assertThat(Commands.eventually(() -> ownRanks(other).isEmpty())).isTrue();
+    other.close();
+    Job restarted = start(replica.apply(1));
+    returned.complete(null);
+    call.get();
+
+    assertThat(seed.members())
+        .extracting(Job.Member::ranks)
+        .containsExactly(List.of(0), List.of(1));
+    assertThat(SteadyReplica.checkedCall(restarted, 1)).containsExactly(0, 1);
   }
 
   private static List<Integer> ownRanks(Job job) {
