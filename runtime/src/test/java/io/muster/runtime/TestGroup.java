@@ -37,11 +37,17 @@ public final class TestGroup extends Driver {
       new Transport(0, FRAME_BYTES, (jvm, header, whole) -> Sink.DISCARD, jvm -> {});
   private final ObjectCodec codec =
       new ObjectCodec(List.of(), List.of(), false, getClass().getClassLoader(), 1);
+  private final Settings settings;
   private final List<TestMember> members = new ArrayList<>();
   private final Queue<Runnable> posted = new ArrayDeque<>();
   private final Queue<Work> queued = new ArrayDeque<>();
 
   public TestGroup(int size) {
+    this(size, Settings.defaults());
+  }
+
+  public TestGroup(int size, Settings settings) {
+    this.settings = settings;
     transport.attach(0, new LocalLink());
     for (int rank = 0; rank < size; rank++) {
       members.add(new TestMember(rank));
@@ -193,7 +199,7 @@ public final class TestGroup extends Driver {
 
     @Override
     public Settings settings() {
-      return Settings.defaults();
+      return settings;
     }
 
     @Override

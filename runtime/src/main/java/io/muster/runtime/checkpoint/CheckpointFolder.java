@@ -139,7 +139,13 @@ public final class CheckpointFolder {
     Set<CheckpointName> kept = new HashSet<>();
     Set<Integer> loops = new HashSet<>();
     for (CheckpointName name : committed()) {
-      if (name.loop() > newest.loop()
+      // A raised limit goes on from the last checkpoint before the result.
+      boolean beforeResult =
+          newest.position().finished()
+              && name.loop() == newest.loop()
+              && !name.position().finished();
+      if ((beforeResult && loops.add(name.loop()))
+          || name.loop() > newest.loop()
           || name.equals(previous)
           || (name.loop() < newest.loop() && loops.add(name.loop()))) {
         kept.add(name);

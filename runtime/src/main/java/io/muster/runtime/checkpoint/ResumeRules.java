@@ -40,9 +40,9 @@ public record ResumeRules(LoopIdentity identity, boolean anyArguments, boolean r
       return Optional.of(
           "loop %d has made %d steps, and its limit is now %d"
               .formatted(name.loop(), name.position().step(), identity.maxSteps()));
-    } else if (goesOnPast(manifest) && !lastLoop) {
+    } else if (saved.maxSteps() != identity.maxSteps() && !lastLoop) {
       return Optional.of(
-          "the limit of loop %d has grown from %d steps to %d, but a later loop has built on its result"
+          "the limit of loop %d has changed from %d steps to %d, but a later loop has built on its result"
               .formatted(name.loop(), saved.maxSteps(), identity.maxSteps()));
     } else if (manifest.parts().size() != ranks && !redistributes) {
       return Optional.of(

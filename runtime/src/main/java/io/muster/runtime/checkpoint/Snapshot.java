@@ -27,9 +27,16 @@ public record Snapshot(List<byte[]> chunks) {
     private final ChunkPool pool;
     private final List<byte[]> chunks = new ArrayList<>();
     private int used = ChunkPool.CHUNK_BYTES;
+    private long roomBytes;
 
     public Writer(ChunkPool pool) {
+      this(pool, Long.MAX_VALUE);
+    }
+
+    /** Writing more than {@code maxBytes} throws {@link IllegalStateException}. */
+    public Writer(ChunkPool pool, long maxBytes) {
       this.pool = pool;
+      this.roomBytes = maxBytes;
     }
 
     @Override
@@ -39,6 +46,10 @@ public record Snapshot(List<byte[]> chunks) {
 
     @Override
     public void write(byte[] bytes, int offset, int length) {
+      roomBytes -= length;
+      if (roomBytes < 0) {
+        throw new IllegalStateException("the state is too large to keep");
+      }
       for (int done = 0, count; done < length; done += count) {
         if (used == ChunkPool.CHUNK_BYTES) {
           chunks.add(pool.take(ChunkPool.CHUNK_BYTES));

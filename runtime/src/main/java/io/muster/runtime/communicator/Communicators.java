@@ -25,6 +25,7 @@ public final class Communicators {
   private final List<Death> deaths;
   private @Nullable MismatchException unreported;
   private @Nullable Endpoint root;
+  private @Nullable Endpoint oldestWithRoot;
 
   public Communicators(
       RankScope scope, ControlCodec controlCodec, ScratchPool scratch, List<Death> deaths) {
@@ -66,10 +67,16 @@ public final class Communicators {
     all().forEach(endpoint -> endpoint.onDeath(death));
   }
 
-  /** Revokes every communicator of this rank, closed ones and those still forming included. */
-  public void revokeAll() {
+  /**
+   * Revokes the communicators of this rank, closed ones and those still forming included.
+   *
+   * @param oldest spares those that are older, and so cannot derive from it; null spares none
+   */
+  public void revokeAll(@Nullable Endpoint oldest) {
     root = null;
-    all().forEach(endpoint -> endpoint.revoke(new RevokedException("revoked")));
+    all().stream()
+        .dropWhile(endpoint -> oldest != null && endpoint != oldest)
+        .forEach(endpoint -> endpoint.revoke(new RevokedException("revoked")));
   }
 
   /**
@@ -77,13 +84,14 @@ public final class Communicators {
    * that revokes cannot do it for everyone: it is not in every communicator, and may have failed to
    * join one that its peers have formed.
    */
-  public void revokeAllWith(@Nullable Endpoint world) {
+  public void revokeAllWith(@Nullable Endpoint world, @Nullable Endpoint oldest) {
     root = world;
+    oldestWithRoot = oldest;
   }
 
   void onRevoked(Endpoint endpoint) {
     if (endpoint == root) {
-      revokeAll();
+      revokeAll(oldestWithRoot);
     }
   }
 

@@ -50,13 +50,21 @@ public final class RankFacade implements Rank, Handle {
 
   /** Revokes the world, and all this rank's other communicators, which derive from it. */
   public void revokeAll() {
-    rankRun.driver().locked(rankRun.communicators()::revokeAll);
+    rankRun.driver().locked(() -> rankRun.communicators().revokeAll(oldest()));
+  }
+
+  /**
+   * A task's world is the communicator that it came by, and the program's older ones are not its
+   * own.
+   */
+  private @Nullable Endpoint oldest() {
+    return ofTask ? ((Facade) world).endpoint : null;
   }
 
   /** Sets whether a revocation of the world, by any member, leads to {@link #revokeAll}. */
   public void revokeAllWithWorld(boolean on) {
     Endpoint endpoint = on ? ((Facade) world).endpoint : null;
-    rankRun.driver().locked(() -> rankRun.communicators().revokeAllWith(endpoint));
+    rankRun.driver().locked(() -> rankRun.communicators().revokeAllWith(endpoint, oldest()));
   }
 
   @Override

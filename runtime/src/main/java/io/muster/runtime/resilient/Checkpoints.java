@@ -129,7 +129,7 @@ final class Checkpoints<S> {
       copies.recycle(codec.pool);
       held = null;
     }
-    Snapshot own = encode(position, state);
+    Snapshot own = encode(position, state, roomBytes);
     long largest;
     try {
       largest = comm.allReduce(own == null ? CANNOT_TRAVEL : own.bytes(), Op.MAX);
@@ -171,10 +171,10 @@ final class Checkpoints<S> {
   /**
    * Without a folder, a result need not be able to travel: only a later loop's recovery wants it.
    */
-  private @Nullable Snapshot encode(Position position, S state) {
+  private @Nullable Snapshot encode(Position position, S state, long roomBytes) {
     try {
-      return codec.encode(state);
-    } catch (IllegalArgumentException e) {
+      return codec.encode(state, disk == null ? roomBytes : Long.MAX_VALUE);
+    } catch (IllegalArgumentException | IllegalStateException e) {
       if (position.finished() && disk == null) {
         return null;
       }

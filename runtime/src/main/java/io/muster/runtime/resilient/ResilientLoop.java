@@ -153,6 +153,10 @@ final class ResilientLoop<S> {
       boolean recoverable = failure == null || followsFromADeath(failure);
       boolean hopeful = checkpoints.repairsWithoutProgress() < MAX_REPAIRS_WITHOUT_PROGRESS;
       if (!world.agree(recoverable && hopeful).value()) {
+        if (disk != null) {
+          // Or the next loop would take this one's checkpoints for its own.
+          finished.add(new FinishedLoops.Summary(List.of(), 0, terms.folder(), null), new Copies());
+        }
         throw giveUp(recoverable ? null : failure, hopeful);
       }
       world.repair();

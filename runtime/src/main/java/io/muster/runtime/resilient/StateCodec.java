@@ -20,8 +20,11 @@ final class StateCodec<S> {
   }
 
   Snapshot encode(S state) {
+    return encode(state, Long.MAX_VALUE);
+  }
 
-    Snapshot.Writer writer = new Snapshot.Writer(pool);
+  Snapshot encode(S state, long maxBytes) {
+    Snapshot.Writer writer = new Snapshot.Writer(pool, maxBytes);
     try {
       codec.write(state, handles, writer);
     } catch (IOException e) {

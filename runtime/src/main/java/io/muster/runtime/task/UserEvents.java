@@ -11,6 +11,7 @@ import io.muster.runtime.event.Result;
 import io.muster.runtime.settings.Setting;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -31,7 +32,7 @@ public final class UserEvents implements Protocol {
   /** The size of each value that another member sent, until it is known to have been asked for. */
   private final Map<Promise<?>, Long> unread = new HashMap<>();
 
-  private final List<Watcher> waitingSenders = new ArrayList<>(0);
+  private final Map<Promise<?>, Watcher> waitingSenders = new LinkedHashMap<>();
   private long unreadBytes;
   private boolean returned;
 
@@ -88,7 +89,7 @@ public final class UserEvents implements Protocol {
     } else {
       unread.put(entry.promise(), result.footprint());
       unreadBytes += result.footprint();
-      waitingSenders.add(new Watcher(source, trigger.id()));
+      waitingSenders.put(entry.promise(), new Watcher(source, trigger.id()));
       tick();
     }
   }
@@ -111,6 +112,10 @@ public final class UserEvents implements Protocol {
     Long bytes = unread.remove(promise);
     if (bytes != null) {
       unreadBytes -= bytes;
+      Watcher sender = waitingSenders.remove(promise);
+      if (sender != null) {
+        requests.reply(sender.rank(), sender.request(), Result.NULL);
+      }
       releaseSenders();
     }
   }
@@ -121,7 +126,7 @@ public final class UserEvents implements Protocol {
 
   private void releaseSenders() {
     if (!isFull()) {
-      for (Watcher sender : waitingSenders) {
+      for (Watcher sender : waitingSenders.values()) {
         requests.reply(sender.rank(), sender.request(), Result.NULL);
       }
       waitingSenders.clear();

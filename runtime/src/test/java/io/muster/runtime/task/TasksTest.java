@@ -11,6 +11,7 @@ import io.muster.runtime.event.Outcome;
 import io.muster.runtime.event.Promise;
 import io.muster.runtime.event.Result;
 import io.muster.runtime.event.WaitReason;
+import io.muster.runtime.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -123,5 +124,26 @@ class TasksTest {
     assertThat(events.trigger(event, Result.encode(target, "two"))).contains("triggered before");
     events.onWatch(0, new TaskMessage.Watch(origin.requests.open(1, late), event));
     assertThat(List.of(early.await(), late.await())).containsOnly("one");
+  }
+
+  @Test
+  void aSenderThatWaitsForRoomGoesOnOnceItsOwnValueIsAskedFor() {
+    TestGroup small = new TestGroup(2, Settings.defaults().with("muster.event-bytes", "64KiB"));
+    UserEvents events = new UserEvents(small.member(1), small.member(1).requests);
+    List<Promise<Void>> replies = new ArrayList<>();
+    int last = 0;
+    for (int i = 0; i < 3; i++) {
+      last = events.create(pending());
+      replies.add(new Promise<>(small.member(0), () -> WaitReason.of("trigger", List.of())));
+      int request = small.member(0).requests.open(1, replies.get(i));
+      events.onTrigger(
+          0, new TaskMessage.Trigger(request, last, true, Result.of(Pieces.allocate(40_000))));
+    }
+    small.deliver();
+    assertThat(replies).extracting(Promise::isSettled).containsExactly(true, false, false);
+
+    events.onWatch(0, new TaskMessage.Watch(-1, last));
+    small.deliver();
+    assertThat(replies).extracting(Promise::isSettled).containsExactly(true, false, true);
   }
 }

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.muster.Communicator;
+import io.muster.Event;
 import io.muster.MismatchException;
+import io.muster.MusterException;
 import io.muster.Op;
 import io.muster.Program;
 import io.muster.Rank;
@@ -286,5 +288,23 @@ class LoopTest {
                   rank, 5, 2, world -> "", (world, step, state) -> Thread.currentThread());
           assertThat(end).isSameAs(Thread.currentThread());
         });
+  }
+
+  @Test
+  void aLoopThatFailsInATaskLeavesTheProgramsWorldAlone() {
+    run(
+        Map.of(),
+        rank -> {
+          Communicator alone = rank.world().split(rank.id(), 0);
+          Event<Long> task =
+              alone.submit(
+                  0,
+                  own ->
+                      Resilient.run(own, 1, 2, world -> 0L, (world, step, count) -> count / step));
+          assertThatThrownBy(task::await).isInstanceOf(MusterException.class);
+          results.put(rank.id(), rank.world().allReduce(1L, Op.SUM));
+        });
+
+    assertEveryRankHas(4);
   }
 }

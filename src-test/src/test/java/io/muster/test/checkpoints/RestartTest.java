@@ -228,6 +228,37 @@ class RestartTest {
   }
 
   @Test
+  void aLoopThatFollowsOneThatThrewStartsAfresh() {
+    run(
+        1,
+        rank -> {
+          assertThatThrownBy(() -> sum(50, 35).run(rank)).hasMessageContaining("cut short");
+          rank.world().repair();
+          steps.clear();
+          sum(50, NEVER).run(rank);
+        });
+
+    assertThat(steps).hasSize(50).startsWith(0L);
+  }
+
+  @Test
+  void aRestartThatLeavesALoopOutDoesNotGetItsResult() throws IOException {
+    Program settle =
+        rank ->
+            Resilient.from(world -> 0L)
+                .until(count -> count == 5)
+                .run(rank, 20, (world, step, count) -> count + 1);
+    run(
+        3,
+        rank -> {
+          settle.run(rank);
+          sum(50, NEVER).run(rank);
+        });
+
+    assertRefused(3, sum(50, NEVER), "the limit of loop 0 has changed from 20 steps to 50");
+  }
+
+  @Test
   void aChangedStateClassIsRefusedByName(@TempDir Path sources) throws Exception {
     runWithState(sources.resolve("old"), "double x, y;");
     runWithState(sources.resolve("same"), "double y, x; transient int cache; void added() {}");
