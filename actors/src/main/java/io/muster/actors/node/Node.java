@@ -333,24 +333,33 @@ public final class Node implements AutoCloseable {
             ? wiring.driver.lockedGet(() -> wiring.engine.runs().drain(why))
             : CompletableFuture.completedFuture(null);
     if (stopping.compareAndSet(false, true)) {
-      ActorSystems.onOwnThread("muster-stop")
-          .execute(
-              () -> {
-                try {
-                  await(drained, stopTimeout);
-                  if (drain) {
-                    reportPartDone();
-                  }
-                  unwind(why);
-                  wiring.checkpoints.close();
-                  stopped = true;
-                  runCloseActions();
-                  wiring.members.end();
-                  RecordCaches.displace();
-                } finally {
-                  closed.complete(null);
-                }
-              });
+      startStopping(
+          () -> {
+            try {
+              await(drained, stopTimeout);
+              if (drain) {
+                reportPartDone();
+              }
+              unwind(why);
+              wiring.checkpoints.close();
+              stopped = true;
+              runCloseActions();
+              wiring.members.end();
+              RecordCaches.displace();
+            } finally {
+              closed.complete(null);
+            }
+          });
+    }
+  }
+
+  private void startStopping(Runnable steps) {
+    try {
+      ActorSystems.onOwnThread("muster-stop").execute(steps);
+    } catch (OutOfMemoryError e) {
+      // Or else the next attempt would wait for a stop that never began.
+      stopping.set(false);
+      throw e;
     }
   }
 

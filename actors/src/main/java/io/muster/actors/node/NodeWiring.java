@@ -85,10 +85,18 @@ final class NodeWiring implements EngineHost {
     threads = new UserThreads(spec.classLoader());
     callbacks = UserThreads.forCallbacks(spec.classLoader());
     checkpoints = new ProcessCheckpoints(spec, threads, close);
+    LauncherPort launcher = spec.launcherPort();
     driver =
         new ProgressEngine(
             pool,
-            cause -> fail.accept("the runtime of JVM " + spec.jvm() + " failed: " + cause, cause));
+            cause -> {
+              // First, since all that follows takes heap.
+              if (launcher != null) {
+                launcher.failed(cause);
+              }
+              fail.accept("the runtime of JVM " + spec.jvm() + " failed: " + cause, cause);
+            });
+    threads.onFailure((thread, cause) -> driver.failNow(cause));
     engine =
         new Engine(
             spec.jvm(),

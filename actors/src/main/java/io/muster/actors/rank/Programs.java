@@ -37,7 +37,12 @@ public final class Programs implements RankActor.Runner {
     UserThread.runFor(rankRun);
     try {
       driver.locked(() -> rankRun.onStarted(thread));
-      Result result = userCode.runProgram(rankRun);
+      Result result;
+      try {
+        result = userCode.runProgram(rankRun);
+      } finally {
+        driver.afterUserCode();
+      }
       end(() -> rankRun.onReturned(result));
     } catch (StopAtCheckpoint stop) {
       end(() -> rankRun.onReturned(Result.NULL));

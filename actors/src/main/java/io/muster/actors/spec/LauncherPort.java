@@ -16,6 +16,12 @@ public interface LauncherPort extends Spawner {
   /** A rank's program threw in {@link Node#runOnce} or {@link Node#runSpawned}. */
   void threw(int rankId, Throwable cause);
 
+  /**
+   * This JVM's runtime cannot go on, and its ranks are about to fail. If the cause is a full heap,
+   * it ends the JVM at once, allocating nothing.
+   */
+  void failed(Throwable cause);
+
   /** A rank that shares this JVM with others called {@code crash}. */
   void crashed(int rankId);
 

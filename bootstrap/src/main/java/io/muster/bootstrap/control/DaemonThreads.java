@@ -1,8 +1,17 @@
 package io.muster.bootstrap.control;
 
+import org.jspecify.annotations.Nullable;
+
 /** Starts the threads that serve connections and pipes. None of them keeps a JVM alive. */
 public final class DaemonThreads {
+  private static volatile Thread.@Nullable UncaughtExceptionHandler onFailure;
+
   private DaemonThreads() {}
+
+  /** Sets who hears of an error that ends a thread started from now on, in this whole process. */
+  public static void onFailure(Thread.UncaughtExceptionHandler handler) {
+    onFailure = handler;
+  }
 
   /** A thread's work, which an interrupt ends. */
   @FunctionalInterface
@@ -21,6 +30,7 @@ public final class DaemonThreads {
         };
     Thread thread = new Thread(untilInterrupted, "muster-" + name);
     thread.setDaemon(true);
+    thread.setUncaughtExceptionHandler(onFailure);
     thread.start();
     return thread;
   }

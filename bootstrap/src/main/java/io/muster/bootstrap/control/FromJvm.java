@@ -44,8 +44,13 @@ public sealed interface FromJvm {
    * A rank's program, or {@code main}, threw.
    *
    * @param consequence whether the exception only reports another rank's failure
+   * @param outOfHeap whether a lack of heap is among its causes
    */
-  record Threw(int rankId, boolean consequence, String stackTrace) implements FromJvm {}
+  record Threw(int rankId, boolean consequence, boolean outOfHeap, String stackTrace)
+      implements FromJvm {}
+
+  /** This was thrown within the JVM's runtime, which cannot go on. */
+  record Failed(String stackTrace) implements FromJvm {}
 
   /** A rank called {@code crash}; the whole JVM halts if that was its only rank. */
   record Crashed(int rankId) implements FromJvm {}

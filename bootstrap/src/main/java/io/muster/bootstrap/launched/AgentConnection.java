@@ -125,7 +125,7 @@ final class AgentConnection {
     } catch (RuntimeException | Error e) {
       // Nobody would hear the agent any more, so this JVM cannot go on.
       try {
-        reporter.threw(FromJvm.WHOLE_JVM, e);
+        reporter.failed(e);
       } finally {
         halt(1);
       }

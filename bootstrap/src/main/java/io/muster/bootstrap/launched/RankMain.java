@@ -3,6 +3,7 @@ package io.muster.bootstrap.launched;
 import io.muster.actors.security.Handshake;
 import io.muster.actors.security.Secret;
 import io.muster.bootstrap.control.ControlConnection;
+import io.muster.bootstrap.control.DaemonThreads;
 import io.muster.bootstrap.control.FromJvm;
 import io.muster.bootstrap.control.ToJvm;
 import io.muster.bootstrap.process.ChildProcess;
@@ -25,6 +26,10 @@ public final class RankMain {
   private RankMain() {}
 
   public static void main(String[] args) {
+    FullHeap.prepare();
+    Thread.UncaughtExceptionHandler onFailure = FullHeap::onUncaught;
+    DaemonThreads.onFailure(onFailure);
+    Thread.currentThread().setUncaughtExceptionHandler(onFailure);
     LaunchedJvm jvm;
     try {
       jvm = connect(args[0], Integer.parseInt(args[1]), args[2]);

@@ -67,7 +67,26 @@ final class Reporter implements LauncherPort {
   public void threw(int rankId, Throwable cause) {
     Throwable core = cause instanceof JobFailedException ? cause.getCause() : cause;
     boolean consequence = core instanceof RankFailedException || core instanceof RevokedException;
-    line.send(new FromJvm.Threw(rankId, consequence, stackTrace(cause)));
+    try {
+      line.send(new FromJvm.Threw(rankId, consequence, isOutOfHeap(cause), stackTrace(cause)));
+    } catch (OutOfMemoryError e) {
+      FullHeap.haltIfCauseOf(e);
+      throw e;
+    }
+  }
+
+  private static boolean isOutOfHeap(Throwable thrown) {
+    try {
+      return FullHeap.isCauseOf(thrown);
+    } catch (RuntimeException | StackOverflowError fromItsOwnMethods) {
+      return false;
+    }
+  }
+
+  @Override
+  public void failed(Throwable cause) {
+    FullHeap.haltIfCauseOf(cause);
+    line.send(new FromJvm.Failed(stackTrace(cause)));
   }
 
   private static String stackTrace(Throwable thrown) {

@@ -37,6 +37,7 @@ final class Jvm {
   boolean threwInMain;
   boolean skippedJob;
   boolean released;
+  boolean threwOutOfHeap;
   boolean concluded;
   boolean left;
   boolean exiting;
@@ -104,7 +105,15 @@ final class Jvm {
     if (cause != null) {
       return cause;
     }
+    if (ranOutOfHeap()) {
+      return "ran out of memory (" + ExitStatus.HEAP_HINT + ")";
+    }
     return status == null ? "died" : ExitStatus.describe(status);
+  }
+
+  /** A program that exits with that status itself runs the shutdown hooks. */
+  boolean ranOutOfHeap() {
+    return status != null && status == ExitStatus.OUT_OF_HEAP && !exiting;
   }
 
   String name() {

@@ -215,11 +215,22 @@ final class Supervisor {
       boolean inMain = threw.rankId() == FromJvm.WHOLE_JVM;
       jvm.threwInMain |= inMain;
       String who = inMain ? "main of " + jvm.name() : rank(jvm, threw.rankId());
-      if (threw.consequence()) {
-        outcome.failAsConsequence(who + " threw " + threw.stackTrace());
-      } else {
-        outcome.fail(ExitStatus.FAILED, who + " threw " + threw.stackTrace());
+      String report = who + " threw " + threw.stackTrace();
+      if (threw.outOfHeap()) {
+        jvm.threwOutOfHeap = true;
+        report += "\nthat is out of memory; " + ExitStatus.HEAP_HINT;
       }
+      if (threw.consequence()) {
+        outcome.failAsConsequence(report);
+      } else {
+        outcome.fail(ExitStatus.FAILED, report);
+      }
+    } else if (message instanceof FromJvm.Failed failed) {
+      outcome.fail(
+          ExitStatus.FAILED,
+          jvm.subject()
+              + " cannot go on, since Muster's own code was cut short by "
+              + failed.stackTrace());
     } else if (message instanceof FromJvm.Crashed crashed) {
       if (crashed.rankId() == FromJvm.WHOLE_JVM) {
         jvm.blame("called crash");
@@ -296,7 +307,7 @@ final class Supervisor {
             uncalled && status == ExitStatus.USAGE ? ExitStatus.USAGE : ExitStatus.FAILED,
             notice + (uncalled ? UNCALLED : " before the job had formed"));
       }
-    } else if (jvm.threwInMain) {
+    } else if (jvm.threwInMain || (jvm.threwOutOfHeap && jvm.ranOutOfHeap())) {
       return;
     } else if (jvm.concluded || jvm.released || jvm.left || (jvm.service && ownWill)) {
       if (!jvm.released) {

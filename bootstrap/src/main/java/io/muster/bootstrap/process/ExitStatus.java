@@ -8,12 +8,18 @@ public final class ExitStatus {
   public static final int FAILED = 1;
   public static final int USAGE = 2;
   public static final int STOPPED = ProcessCheckpoints.STOPPED_STATUS;
+
+  /** From a rank's JVM whose heap is too full for it to say so in words. */
+  public static final int OUT_OF_HEAP = 119;
+
   public static final int TIMED_OUT = 124;
   public static final int KILLED = 137;
   public static final int BROKEN_PIPE = 141;
 
   /** From {@code ssh}: it failed itself, and knows nothing of the command. */
   public static final int SSH_FAILED = 255;
+
+  public static final String HEAP_HINT = "-J-Xmx sets the heap of each JVM, as in -J-Xmx4g";
 
   private static final int SIGNALLED = 128;
   private static final int LAST_SIGNAL = 64;

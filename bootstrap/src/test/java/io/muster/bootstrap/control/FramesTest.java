@@ -20,7 +20,7 @@ class FramesTest {
   private static final List<Record> SAMPLES =
       List.of(
           new FromJvm.Left(),
-          new FromJvm.Threw(3, true, "é\0\n".repeat(30)),
+          new FromJvm.Threw(3, true, false, "é\0\n".repeat(30)),
           new FromJvm.Spawn("request", List.of(1, -1), new byte[] {1, 2, 3}, List.of(4)),
           new FromJvm.Register(
               new Contact(1, 2, "host", "machine", 3, "f", "::1", 4, 5),
