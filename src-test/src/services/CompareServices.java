@@ -6,6 +6,16 @@ import java.util.UUID;
 
 /** Runs each case in JVMs of its own, one case after another, and prints the ratios. */
 public final class CompareServices {
+  /** What Hazelcast asks for, to run at its best. */
+  private static final List<String> HAZELCAST_FLAGS =
+      List.of(
+          "--add-modules=java.se",
+          "--add-exports=java.base/jdk.internal.ref=ALL-UNNAMED",
+          "--add-opens=java.base/java.lang=ALL-UNNAMED",
+          "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
+          "--add-opens=java.management/sun.management=ALL-UNNAMED",
+          "--add-opens=jdk.management/com.sun.management.internal=ALL-UNNAMED");
+
   private static int nextPort = 27_710;
   private static String warmUpSeconds;
 
@@ -56,6 +66,9 @@ public final class CompareServices {
                 "" + index,
                 "" + jvms,
                 warmUpSeconds);
+        if (what.equals("hazelcast")) {
+          builder.command().addAll(1, HAZELCAST_FLAGS);
+        }
         builder.environment().put("SECRET", secret);
         processes.add(builder.redirectError(ProcessBuilder.Redirect.INHERIT).start());
       }
