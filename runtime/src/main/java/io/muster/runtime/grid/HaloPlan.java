@@ -13,7 +13,6 @@ import java.util.List;
  * be the smallest, while the first dimension's are then one run each.
  */
 public final class HaloPlan {
-  private static final int ELEMENTS_A_TURN = 256;
 
   private final Span array;
   private final int[] sizes;
@@ -22,8 +21,6 @@ public final class HaloPlan {
   private final Axis[] axes;
   private final List<Step> steps = new ArrayList<>();
   private final List<Span> received = new ArrayList<>();
-
-  private record Copy(Span from, Span into) {}
 
   private interface Step {
     void addTo(Schedule schedule);
@@ -57,13 +54,13 @@ public final class HaloPlan {
 
   /** Sender and receiver list the segments between them in the same order, which matches them. */
   private void plan(int d, int[] line) {
-    List<Copy> copies = new ArrayList<>();
+    List<Step> copies = new ArrayList<>();
     for (Axis.Segment segment : axes[d].ghostsOf(place[d])) {
       Span into = slab(d, segment.to(), segment.length());
       int owner = line[segment.owner()];
       if (segment.owner() == place[d]) {
         Span from = slab(d, segment.from(), segment.length());
-        copies.add(new Copy(from, into));
+        copies.add(s -> s.copy(from, 0, into, 0, into.length()));
       } else if (into.length() > 0) {
         steps.add(s -> s.receive(owner, into, 0, into.length()));
         received.add(into);
@@ -80,24 +77,8 @@ public final class HaloPlan {
         }
       }
     }
-    planCopies(copies, d == sizes.length - 1);
+    steps.addAll(copies);
     steps.add(Schedule::await);
-  }
-
-  /**
-   * The two faces across the last dimension share their cache lines and pages, so their copies take
-   * turns, and each line is fetched once.
-   */
-  private void planCopies(List<Copy> copies, boolean byTurns) {
-    long longest = copies.stream().mapToInt(copy -> copy.from().length()).max().orElse(0);
-    long turns = byTurns ? 1 + longest / ELEMENTS_A_TURN : 1;
-    for (long turn = 0; turn < turns; turn++) {
-      for (Copy copy : copies) {
-        int start = (int) (copy.from().length() * turn / turns);
-        int end = (int) (copy.from().length() * (turn + 1) / turns);
-        steps.add(s -> s.copy(copy.from(), start, copy.into(), start, end - start));
-      }
-    }
   }
 
   /** Returns some layers across one dimension, as wide as is filled by then. */
