@@ -19,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
 
 /** A warm job whose nodes all live in the test's JVM, and talk over real links on loopback. */
@@ -48,6 +49,20 @@ public final class LocalJob implements AutoCloseable {
   /** {@code advertisedPort} puts a proxy before each port; it may be null. */
   public static LocalJob start(
       Link link, Map<String, String> set, IntUnaryOperator advertisedPort, int... ranksByNode) {
+    return start(link, set, advertisedPort, jvm -> "localhost", ranksByNode);
+  }
+
+  /** The nodes call their hosts by these names, and still talk on loopback. */
+  public static LocalJob startOn(List<String> hosts, int... ranksByNode) {
+    return start(Link.TCP, Map.of(), null, hosts::get, ranksByNode);
+  }
+
+  private static LocalJob start(
+      Link link,
+      Map<String, String> set,
+      IntUnaryOperator advertisedPort,
+      IntFunction<String> hosts,
+      int[] ranksByNode) {
     int[] ranks = link == Link.IN_JVM ? new int[] {Arrays.stream(ranksByNode).sum()} : ranksByNode;
     Settings settings = Settings.defaults().with(Setting.LINK.key(), link.setting);
     for (Map.Entry<String, String> entry : set.entrySet()) {
@@ -71,7 +86,7 @@ public final class LocalJob implements AutoCloseable {
               new NodeSpec(
                   jvm,
                   ranks[jvm],
-                  "localhost",
+                  hosts.apply(jvm),
                   settings,
                   codec,
                   loader,

@@ -199,11 +199,18 @@ class StaplesTest {
   }
 
   @Test
-  void ranksOfOneHostStayTogetherWhateverTheirJvm() {
-    onEveryRank(
-        world ->
-            assertThat(world.splitByHost().allGatherObject(world.rank()))
-                .containsExactly(0, 1, 2, 3, 4));
+  void ranksSplitByTheirHostAndNotByTheirJvm() {
+    try (LocalJob hosts =
+        LocalJob.startOn(List.of("127.0.0.1", "localhost", "127.0.0.1"), 1, 2, 1)) {
+      hosts.run(
+          rank -> {
+            int me = rank.world().rank();
+            try (Communicator host = rank.world().splitByHost()) {
+              assertThat(host.allGatherObject(me))
+                  .isEqualTo(me % 3 == 0 ? List.of(0, 3) : List.of(1, 2));
+            }
+          });
+    }
   }
 
   @Test
