@@ -103,8 +103,6 @@ class ArchitectureTest {
     assertThat(
             PRODUCT.stream()
                 .filter(JavaClass::isTopLevelClass)
-                // Its name is public, and no class uses both it and the codec's.
-                .filter(type -> !type.getName().equals("io.muster.testkit.Fault"))
                 .map(JavaClass::getSimpleName)
                 .filter(name -> !name.equals("package-info")))
         .doesNotHaveDuplicates();

@@ -8,7 +8,7 @@ import io.muster.Task;
 import io.muster.WaitInterruptedException;
 import io.muster.WaitTimeoutException;
 import io.muster.actors.spec.NodeSpec;
-import io.muster.runtime.codec.Fault;
+import io.muster.runtime.codec.ExceptionData;
 import io.muster.runtime.codec.Handles;
 import io.muster.runtime.data.Pieces;
 import io.muster.runtime.event.Failure;
@@ -170,7 +170,7 @@ final class NodeJob implements Job {
   }
 
   private @Nullable Throwable causeOf(RunVerdict.End end) {
-    Fault thrown = end.thrown();
+    ExceptionData thrown = end.thrown();
     Failure cause = end.cause();
     return thrown != null
         ? thrown.toThrowable(spec.codec())

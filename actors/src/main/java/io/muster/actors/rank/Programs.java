@@ -3,7 +3,7 @@ package io.muster.actors.rank;
 import io.muster.actors.progress.ProgressEngine;
 import io.muster.actors.spec.LauncherPort;
 import io.muster.actors.threads.UserThread;
-import io.muster.runtime.codec.Fault;
+import io.muster.runtime.codec.ExceptionData;
 import io.muster.runtime.event.Result;
 import io.muster.runtime.facade.UserCodeRunner;
 import io.muster.runtime.group.Death;
@@ -47,12 +47,12 @@ public final class Programs implements RankActor.Runner {
     } catch (StopAtCheckpoint stop) {
       end(() -> rankRun.onReturned(Result.NULL));
     } catch (Throwable thrown) {
-      Fault fault = Fault.of(thrown, userCode.codec());
+      ExceptionData data = ExceptionData.of(thrown, userCode.codec());
       // The launcher hears first, so that no echo from another rank can come before the cause.
       if (launcherPort != null && rankRun.run().isOnce() && isRunning(rankRun)) {
         launcherPort.threw(rankRun.id(), thrown);
       }
-      end(() -> rankRun.onThrew(fault));
+      end(() -> rankRun.onThrew(data));
     } finally {
       UserThread.runFor(null);
       thread.setName(name);

@@ -9,7 +9,7 @@ import io.muster.RevokedException;
 import io.muster.TaskFailedException;
 import io.muster.WaitInterruptedException;
 import io.muster.WaitTimeoutException;
-import io.muster.runtime.codec.Fault;
+import io.muster.runtime.codec.ExceptionData;
 import io.muster.runtime.codec.ObjectCodec;
 import java.util.List;
 import java.util.Set;
@@ -17,7 +17,8 @@ import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
 /** Why an event failed, in a form that travels. */
-public record Failure(Type type, String message, List<Integer> ranks, @Nullable Fault cause) {
+public record Failure(
+    Type type, String message, List<Integer> ranks, @Nullable ExceptionData cause) {
   /** Which exception it becomes. */
   public enum Type {
     TASK_FAILED,
@@ -47,16 +48,16 @@ public record Failure(Type type, String message, List<Integer> ranks, @Nullable 
             || own.getClass() == MusterException.class
             || own instanceof OutOfHeapException)) {
       Throwable cause = own.getCause();
-      return of(own, cause == null ? null : Fault.of(cause, codec));
+      return of(own, cause == null ? null : ExceptionData.of(cause, codec));
     }
-    Fault fault = Fault.of(thrown, codec);
-    return new Failure(Type.TASK_FAILED, what + " threw " + describe(thrown), List.of(), fault);
+    ExceptionData data = ExceptionData.of(thrown, codec);
+    return new Failure(Type.TASK_FAILED, what + " threw " + describe(thrown), List.of(), data);
   }
 
   /** Returns {@code toString()} of an exception, even one whose methods throw. */
   public static String describe(Throwable thrown) {
     try {
-      return Fault.clip(String.valueOf(thrown));
+      return ExceptionData.clip(String.valueOf(thrown));
     } catch (Throwable unanswered) {
       return thrown.getClass().getName();
     }
@@ -65,13 +66,14 @@ public record Failure(Type type, String message, List<Integer> ranks, @Nullable 
   /** Describes an exception that the runtime made. */
   public static Failure of(RuntimeException own) {
     Throwable cause = own.getCause();
-    return of(own, cause == null ? null : Fault.of(cause));
+    return of(own, cause == null ? null : ExceptionData.of(cause));
   }
 
-  private static Failure of(RuntimeException own, @Nullable Fault cause) {
+  private static Failure of(RuntimeException own, @Nullable ExceptionData cause) {
     List<Integer> ranks =
         own instanceof RankFailedException death ? List.copyOf(death.ranks()) : List.of();
-    return new Failure(typeOf(own), Fault.clip(String.valueOf(own.getMessage())), ranks, cause);
+    return new Failure(
+        typeOf(own), ExceptionData.clip(String.valueOf(own.getMessage())), ranks, cause);
   }
 
   private static Type typeOf(RuntimeException own) {

@@ -1,6 +1,6 @@
 package io.muster.runtime.group;
 
-import io.muster.runtime.codec.Fault;
+import io.muster.runtime.codec.ExceptionData;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param how reads on from the rank's name, as in "was killed by signal 9"
  * @param thrown what its program threw, in which case it is dead for one run only
  */
-public record Death(int jvm, int slot, String how, @Nullable Fault thrown) {
+public record Death(int jvm, int slot, String how, @Nullable ExceptionData thrown) {
   public static final int WHOLE_JVM = -1;
 
   public static Death ofJvm(int jvm, String how) {

@@ -2,7 +2,7 @@ package io.muster.runtime.run;
 
 import io.muster.RevokedException;
 import io.muster.runtime.barrier.BarrierOwner;
-import io.muster.runtime.codec.Fault;
+import io.muster.runtime.codec.ExceptionData;
 import io.muster.runtime.codec.ObjectCodec;
 import io.muster.runtime.communicator.Communicators;
 import io.muster.runtime.communicator.Endpoint;
@@ -148,15 +148,15 @@ public final class RankRun implements RankScope {
     }
   }
 
-  public void onThrew(Fault fault) {
+  public void onThrew(ExceptionData data) {
     thread = null;
     if (state == State.RUNNING) {
 
-      die("threw " + fault.toString().lines().findFirst().orElse(""), fault);
+      die("threw " + data.toString().lines().findFirst().orElse(""), data);
     }
   }
 
-  void die(String how, @Nullable Fault thrown) {
+  void die(String how, @Nullable ExceptionData thrown) {
     if (state == State.DEAD) {
       return;
     }

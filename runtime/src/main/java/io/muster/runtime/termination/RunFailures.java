@@ -2,7 +2,7 @@ package io.muster.runtime.termination;
 
 import io.muster.RankFailedException;
 import io.muster.RevokedException;
-import io.muster.runtime.codec.Fault;
+import io.muster.runtime.codec.ExceptionData;
 import io.muster.runtime.event.Failure;
 import io.muster.runtime.group.Death;
 import io.muster.runtime.group.Incarnation;
@@ -46,7 +46,7 @@ final class RunFailures {
     return throwers.isEmpty() ? RunVerdict.End.SUCCESS : threw(outcomes, throwers.get(0), hosts);
   }
 
-  private static boolean isEcho(@Nullable Fault thrown) {
+  private static boolean isEcho(@Nullable ExceptionData thrown) {
     return thrown != null
         && (thrown.className().equals(RankFailedException.class.getName())
             || thrown.className().equals(RevokedException.class.getName()));

@@ -1,6 +1,6 @@
 package io.muster.runtime.termination;
 
-import io.muster.runtime.codec.Fault;
+import io.muster.runtime.codec.ExceptionData;
 import io.muster.runtime.event.Failure;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +13,7 @@ public sealed interface RunVerdict {
    * @param failure what went wrong first, or null if nothing did
    * @param cause if nothing was thrown, the exception that stands for the failure
    */
-  record End(@Nullable String failure, @Nullable Fault thrown, @Nullable Failure cause)
+  record End(@Nullable String failure, @Nullable ExceptionData thrown, @Nullable Failure cause)
       implements RunVerdict {
 
     public static final End SUCCESS = new End(null, null, null);

@@ -1,7 +1,7 @@
 package io.muster.test.simulation;
 
 import io.muster.DeadlockException;
-import io.muster.runtime.codec.Fault;
+import io.muster.runtime.codec.ExceptionData;
 import io.muster.runtime.data.Pieces;
 import io.muster.runtime.event.Awaitable;
 import io.muster.runtime.event.Operation;
@@ -103,8 +103,9 @@ final class SimulatedThread {
     ended = true;
     threw = true;
     // Without a stack, which would make the bytes sent depend on who runs the simulation.
-    Fault fault =
-        new Fault(ArithmeticException.class.getName(), "bug", List.of(), null, List.of(), null);
+    ExceptionData fault =
+        new ExceptionData(
+            ArithmeticException.class.getName(), "bug", List.of(), null, List.of(), null);
     rankRun.onThrew(fault);
   }
 

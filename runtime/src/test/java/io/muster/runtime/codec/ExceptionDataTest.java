@@ -14,8 +14,8 @@ import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class FaultTest {
-  private static final ClassLoader LOADER = FaultTest.class.getClassLoader();
+class ExceptionDataTest {
+  private static final ClassLoader LOADER = ExceptionDataTest.class.getClassLoader();
   private static final ObjectCodec CODEC = new ObjectCodec(List.of(), LOADER, 500);
   private static final ObjectCodec STRICT =
       new ObjectCodec(List.of(), List.of(), true, LOADER, 500);
@@ -44,7 +44,7 @@ class FaultTest {
   }
 
   private static Throwable travel(Throwable thrown) {
-    return Fault.of(thrown, CODEC).toThrowable(CODEC);
+    return ExceptionData.of(thrown, CODEC).toThrowable(CODEC);
   }
 
   @Test
@@ -66,20 +66,21 @@ class FaultTest {
       Throwable copy = travel(thrown);
       assertThat(copy).hasSameClassAs(thrown);
       assertThat(copy.getMessage()).isEqualTo(thrown.getMessage());
-      assertThat(Fault.of(copy)).isEqualTo(Fault.of(thrown));
+      assertThat(ExceptionData.of(copy)).isEqualTo(ExceptionData.of(thrown));
     }
   }
 
   @Test
   void aStandInKeepsTheOriginalNameOverSeveralHops() {
     Throwable coded = new Coded(7);
-    Throwable standIn = Fault.of(coded, STRICT).toThrowable(STRICT);
+    Throwable standIn = ExceptionData.of(coded, STRICT).toThrowable(STRICT);
     assertThat(standIn).isNotInstanceOf(Coded.class);
     assertThat(travel(standIn)).hasToString(coded.toString()).hasMessage("code 7");
-    assertThat(Fault.of(standIn, STRICT).toThrowable(STRICT)).hasToString(coded.toString());
+    assertThat(ExceptionData.of(standIn, STRICT).toThrowable(STRICT)).hasToString(coded.toString());
     for (String name : List.of("no.Such", "java.lang.String")) {
       assertThat(
-              new Fault(name, "m", List.of(), null, List.of(), new byte[] {9}).toThrowable(CODEC))
+              new ExceptionData(name, "m", List.of(), null, List.of(), new byte[] {9})
+                  .toThrowable(CODEC))
           .hasToString(name + ": m");
     }
   }

@@ -20,12 +20,12 @@ import org.jspecify.annotations.Nullable;
  *     components serve where it is absent or cannot be decoded
  */
 @SuppressWarnings("ArrayRecordComponent") // The bytes are never changed or compared.
-public record Fault(
+public record ExceptionData(
     String className,
     @Nullable String message,
     List<Frame> frames,
-    @Nullable Fault cause,
-    List<Fault> suppressed,
+    @Nullable ExceptionData cause,
+    List<ExceptionData> suppressed,
     byte @Nullable [] encoded) {
   private static final int MAX_THROWABLES = 64;
   private static final int MAX_LEVELS = 32;
@@ -41,14 +41,14 @@ public record Fault(
   public record Frame(String className, String method, @Nullable String file, int line) {}
 
   /** Describes an exception without its fields, whatever its methods throw. */
-  public static Fault of(Throwable thrown) {
+  public static ExceptionData of(Throwable thrown) {
     Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
     seen.add(thrown);
     return describe(thrown, seen, 1);
   }
 
   /** Describes an exception with its fields. It runs serializers, and throws nothing. */
-  public static Fault of(Throwable thrown, ObjectCodec codec) {
+  public static ExceptionData of(Throwable thrown, ObjectCodec codec) {
     return of(thrown).withFields(thrown, codec, 1);
   }
 
@@ -85,7 +85,7 @@ public record Fault(
           new StackTraceElement(frame.className(), frame.method(), frame.file(), frame.line());
     }
     thrown.setStackTrace(stack);
-    for (Fault other : suppressed) {
+    for (ExceptionData other : suppressed) {
       thrown.addSuppressed(other.toThrowable(codec));
     }
     return thrown;
@@ -103,7 +103,7 @@ public record Fault(
   public long footprint() {
     long bytes = (long) frames.size() * FRAME_BYTES;
     bytes += (message == null ? 0 : message.length()) + (encoded == null ? 0 : encoded.length);
-    for (Fault other : suppressed) {
+    for (ExceptionData other : suppressed) {
       bytes += other.footprint();
     }
     return bytes + (cause == null ? 0 : cause.footprint());
@@ -115,11 +115,11 @@ public record Fault(
     return message == null ? className : className + ": " + message;
   }
 
-  private static Fault describe(Throwable thrown, Set<Throwable> seen, int level) {
+  private static ExceptionData describe(Throwable thrown, Set<Throwable> seen, int level) {
     Throwable cause = ask(thrown::getCause);
-    Fault causeFault =
+    ExceptionData causeData =
         cause != null && admit(cause, seen, level) ? describe(cause, seen, level + 1) : null;
-    List<Fault> suppressed = new ArrayList<>();
+    List<ExceptionData> suppressed = new ArrayList<>();
     for (Throwable other : thrown.getSuppressed()) {
       if (admit(other, seen, level)) {
         suppressed.add(describe(other, seen, level + 1));
@@ -137,23 +137,23 @@ public record Fault(
     String name =
         thrown instanceof StandIn standIn ? standIn.className : thrown.getClass().getName();
     String message = ask(thrown::getMessage);
-    return new Fault(
-        name, message == null ? null : clip(message), frames, causeFault, suppressed, null);
+    return new ExceptionData(
+        name, message == null ? null : clip(message), frames, causeData, suppressed, null);
   }
 
   /** Encodes the highest exceptions that can be encoded whole. */
-  private Fault withFields(Throwable thrown, ObjectCodec codec, int level) {
+  private ExceptionData withFields(Throwable thrown, ObjectCodec codec, int level) {
     byte[] bytes =
         fits(thrown, new ArrayList<>(), level)
             ? ask(() -> codec.encode(thrown, Handles.NONE, true))
             : null;
     if (bytes != null && bytes.length <= MAX_ENCODED_BYTES) {
-      return new Fault(className, message, frames, cause, suppressed, bytes);
+      return new ExceptionData(className, message, frames, cause, suppressed, bytes);
     }
     Throwable inner = ask(thrown::getCause);
-    Fault below =
+    ExceptionData below =
         cause == null || inner == null ? cause : cause.withFields(inner, codec, level + 1);
-    return new Fault(className, message, frames, below, suppressed, null);
+    return new ExceptionData(className, message, frames, below, suppressed, null);
   }
 
   /** Returns false if the limits would cut anything off, as they do a cycle of causes. */
