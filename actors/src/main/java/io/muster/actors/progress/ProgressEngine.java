@@ -6,6 +6,7 @@ import io.muster.runtime.event.Awaitable;
 import io.muster.runtime.event.Driver;
 import io.muster.runtime.event.Work;
 import io.muster.runtime.run.Engine;
+import io.muster.runtime.transport.Transport;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -127,9 +128,14 @@ public final class ProgressEngine extends Driver {
 
   /** Polls every link once; tells whether anything moved. */
   public boolean poll() {
+    return poll(true);
+  }
+
+  private boolean poll(boolean everyLink) {
     try {
       boolean moved = runPosted();
-      moved |= failure == null && engine.transport().poll();
+      Transport transport = engine.transport();
+      moved |= failure == null && (everyLink ? transport.poll() : transport.pollActive());
       return runPosted() || moved;
     } catch (Throwable fatal) {
       fail(fatal);
@@ -138,8 +144,8 @@ public final class ProgressEngine extends Driver {
   }
 
   /** Polls, then sees to the user code that came of it; tells whether anything happened. */
-  boolean advance(@Nullable Object affinity) {
-    boolean moved = poll();
+  boolean advance(@Nullable Object affinity, boolean everyLink) {
+    boolean moved = poll(everyLink);
     return runInlineWork(affinity) || moved;
   }
 

@@ -155,12 +155,12 @@ public final class ProgressThread {
     driver.lock();
     try {
       long movedAt = System.nanoTime() - LINGER_NANOS;
-      while (running) {
+      for (boolean first = true; running; first = false) {
         needed = false;
         if (driver.pollers > 0) {
           return false;
         }
-        boolean moved = driver.advance(null);
+        boolean moved = driver.advance(null, first);
         long now = System.nanoTime();
         moved |= tickIfDue(now);
         if (!moved && (now - movedAt >= LINGER_NANOS || driver.idleStrategy().isCrowded(now))) {
@@ -169,7 +169,7 @@ public final class ProgressThread {
               sleeperOf(key).arm();
             }
           }
-          moved = driver.advance(null);
+          moved = driver.advance(null, true);
           if (!moved) {
             selecting = true;
             backlog = driver.engine().transport().backlog() > 0;

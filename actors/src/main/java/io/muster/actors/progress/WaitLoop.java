@@ -23,6 +23,9 @@ final class WaitLoop {
 
   private static final long STALL_NANOS = 300_000;
 
+  /** After this long, idle links no longer take turns: a yield between two turns can be slow. */
+  private static final long EVERY_LINK_NANOS = 50_000;
+
   /** A pause up to this long is not worth sleeping through. */
   private static final long LINGER_LIMIT_NANOS = 1_000_000;
 
@@ -71,7 +74,8 @@ final class WaitLoop {
       long idleSince = 0;
       for (int idle = 0; ; idle++) {
         progress.countPoll();
-        boolean moved = driver.advance(affinity);
+        boolean everyLink = idleSince != 0 && System.nanoTime() - idleSince > EVERY_LINK_NANOS;
+        boolean moved = driver.advance(affinity, everyLink);
         // Beside another poller, traffic is no sign that this thread's wait is about to end.
         moved &= driver.pollers == 1;
         if (moved) {
@@ -178,7 +182,7 @@ final class WaitLoop {
     try {
       for (int idle = 0; ; idle++) {
         progress.countPoll();
-        idle = driver.advance(null) ? 0 : idle;
+        idle = driver.advance(null, System.nanoTime() - start > EVERY_LINK_NANOS) ? 0 : idle;
         long now = System.nanoTime();
         if (until.getAsBoolean()
             || now - start >= timeoutNanos

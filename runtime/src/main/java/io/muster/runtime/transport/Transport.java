@@ -30,8 +30,7 @@ public final class Transport {
 
   private @Nullable Channel[] byJvm = new Channel[0];
 
-  /** The channels whose links may have mail that this JVM does not know of. */
-  private Channel[] linked = new Channel[0];
+  private final PollSet linked = new PollSet();
 
   /** Where the last message went, and so most likely the next. */
   private @Nullable Mailbox recent;
@@ -40,8 +39,6 @@ public final class Transport {
   private boolean mayHaveBacklog;
 
   private boolean localMail;
-
-  private record Channel(Reassembler in, Fragmenter out) {}
 
   /** How many messages, and how many bytes in them. */
   public record Totals(long messages, long bytes) {}
@@ -59,8 +56,8 @@ public final class Transport {
     this.unaddressed = unaddressed;
     this.dialler = dialler;
     this.own = channel(self);
-    this.closed = new Channel(new Reassembler(-1, this), new Fragmenter(-1, this, frameBytes));
-    closed.out().close();
+    this.closed = new Channel(-1, this, frameBytes);
+    closed.out.close();
   }
 
   /** Sends now what fits, and the rest as room comes. A message for a closed link is dropped. */
@@ -70,7 +67,7 @@ public final class Transport {
 
   Fragmenter fragmenter(int jvm) {
     localMail |= jvm == self;
-    return channel(jvm).out();
+    return channel(jvm).out;
   }
 
   void dial(int jvm) {
@@ -99,22 +96,26 @@ public final class Transport {
 
   public void attach(int jvm, Link link) {
     Channel channel = channel(jvm);
-    if (!channel.out().attach(link)) {
+    if (!channel.out.attach(link)) {
       return;
     } else if (link instanceof LocalLink) {
       localMail = true;
     } else {
-      linked = Arrays.copyOf(linked, linked.length + 1);
-      linked[linked.length - 1] = channel;
+      linked.add(channel);
     }
   }
 
   /** Reads and writes a little on every link; tells whether anything moved. */
   public boolean poll() {
-    boolean moved = false;
-    for (Channel channel : linked) {
-      moved |= poll(channel);
-    }
+    boolean moved = linked.pollAll();
+    return pollSelf() || moved;
+  }
+
+  /**
+   * Like {@link #poll}, but idle links take turns. So false does not mean that nothing has come.
+   */
+  public boolean pollActive() {
+    boolean moved = linked.pollActive();
     return pollSelf() || moved;
   }
 
@@ -130,47 +131,36 @@ public final class Transport {
   /** Delivers some of what this JVM has sent to itself; tells whether there may be more. */
   public boolean pollSelf() {
     if (localMail) {
-      localMail = poll(own);
+      localMail = own.poll();
     }
     return localMail;
   }
 
-  private static boolean poll(Channel channel) {
-    Link link = channel.out().link();
-    if (link == null) {
-      return false;
-    }
-    boolean read = link.poll(channel.in());
-    return (channel.out().queued() > 0 && channel.out().write(link)) || read;
-  }
-
   /** Delivers what has arrived from a JVM, then drops its link and all that comes or goes later. */
-  @SuppressWarnings("ReferenceEquality") // The very channel.
   public void closeLink(int jvm) {
     Channel channel = channel(jvm);
     if (channel == closed) {
       return;
     }
-    Link link = channel.out().link();
-    channel.out().close();
+    Link link = channel.out.link();
+    channel.out.close();
     for (int i = 0; link != null && i < MAX_DRAIN_POLLS; i++) {
-      if (!link.poll(channel.in())) {
+      if (!link.poll(channel.in)) {
         break;
       }
     }
-    linked = Arrays.stream(linked).filter(other -> other != channel).toArray(Channel[]::new);
-    channel.in().abortAll();
+    linked.remove(channel);
+    channel.in.abortAll();
     byJvm[jvm] = closed;
-    closed.out().messagesSent += channel.out().messagesSent;
-    closed.out().bytesSent += channel.out().bytesSent;
-    closed.in().messagesReceived += channel.in().messagesReceived;
-    closed.in().bytesReceived += channel.in().bytesReceived;
+    closed.out.messagesSent += channel.out.messagesSent;
+    closed.out.bytesSent += channel.out.bytesSent;
+    closed.in.messagesReceived += channel.in.messagesReceived;
+    closed.in.bytesReceived += channel.in.bytesReceived;
   }
 
   /** Lets go of every link for good, so that no thread can reach their memory from here. */
   public void shut() {
-    channels().forEach(channel -> channel.out().close());
-    linked = new Channel[0];
+    channels().forEach(channel -> channel.out.close());
   }
 
   /** Returns how many messages wait for room or for a link. */
@@ -178,7 +168,7 @@ public final class Transport {
     int queued = 0;
     for (int jvm = 0; mayHaveBacklog && jvm < byJvm.length; jvm++) {
       Channel channel = byJvm[jvm];
-      queued += channel == null ? 0 : channel.out().queued();
+      queued += channel == null ? 0 : channel.out.queued();
     }
     mayHaveBacklog = queued > 0;
     return queued;
@@ -186,22 +176,21 @@ public final class Transport {
 
   /** Visits the messages from a JVM that have begun and not ended. */
   public void forEachUnfinished(int jvm, Consumer<Header> visitor) {
-    channel(jvm).in().forEachUnfinished(visitor);
+    channel(jvm).in.forEachUnfinished(visitor);
   }
 
   public Totals sent() {
     return new Totals(
-        channels().mapToLong(c -> c.out().messagesSent).sum(),
-        channels().mapToLong(c -> c.out().bytesSent).sum());
+        channels().mapToLong(c -> c.out.messagesSent).sum(),
+        channels().mapToLong(c -> c.out.bytesSent).sum());
   }
 
   public Totals received() {
     return new Totals(
-        channels().mapToLong(c -> c.in().messagesReceived).sum(),
-        channels().mapToLong(c -> c.in().bytesReceived).sum());
+        channels().mapToLong(c -> c.in.messagesReceived).sum(),
+        channels().mapToLong(c -> c.in.bytesReceived).sum());
   }
 
-  @SuppressWarnings("ReferenceEquality") // The very channel.
   private Stream<Channel> channels() {
     return Stream.concat(
         Stream.of(closed),
@@ -214,8 +203,7 @@ public final class Transport {
   }
 
   private Channel newChannel(int jvm) {
-    Channel channel =
-        new Channel(new Reassembler(jvm, this), new Fragmenter(jvm, this, frameBytes));
+    Channel channel = new Channel(jvm, this, frameBytes);
     byJvm = Arrays.copyOf(byJvm, Math.max(byJvm.length, jvm + 1));
     byJvm[jvm] = channel;
     return channel;
