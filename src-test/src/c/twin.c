@@ -4,8 +4,8 @@
  *
  *   twin MEASURE_MS MAX_WARMUP_MS CASE...
  *
- * A case is barrier, or NAME:BYTES for roundtrip, allreduce, halo, write, write-interleaved or
- * write-unsynced. Only this side has the last.
+ * A case is barrier, fetch-and-op, or NAME:BYTES for roundtrip, allreduce, get, put, accumulate,
+ * halo, write, write-interleaved or write-unsynced. Only this side has the last.
  */
 #include <limits.h>
 #include <mpi.h>
@@ -150,6 +150,62 @@ static void measure_messages(const char *name, int bytes, call operation, double
   free(in);
 }
 
+/* Rank 0 acts on rank 1's `in`, which is attached to a dynamic window, and awaits each call. */
+
+static MPI_Win window;
+static MPI_Aint target;
+
+static void get(void) {
+  if (rank != 0) return;
+  MPI_Get(in, length, MPI_DOUBLE, 1, target, length, MPI_DOUBLE, window);
+  MPI_Win_flush(1, window);
+}
+
+static void put(void) {
+  if (rank != 0) return;
+  MPI_Put(in, length, MPI_DOUBLE, 1, target, length, MPI_DOUBLE, window);
+  MPI_Win_flush(1, window);
+}
+
+static void accumulate(void) {
+  if (rank != 0) return;
+  MPI_Accumulate(in, length, MPI_DOUBLE, 1, target, length, MPI_DOUBLE, MPI_SUM, window);
+  MPI_Win_flush(1, window);
+}
+
+static void fetch_and_op(void) {
+  if (rank != 0) return;
+  long long before;
+  MPI_Fetch_and_op(in, &before, MPI_LONG_LONG, 1, target, MPI_SUM, window);
+  MPI_Win_flush(1, window);
+}
+
+/* After the first call, both ranks must hold what only `source` did. */
+static void measure_window(const char *name, int bytes, call operation, int source) {
+  length = max(1, bytes / sizeof *in);
+  in = calloc(length, sizeof *in);
+  if (!in) fail("out of memory", name);
+  for (int i = 0; rank == source && i < length; i++) in[i] = i + 1.0;
+  MPI_Win_create_dynamic(MPI_INFO_NULL, MPI_COMM_WORLD, &window);
+  MPI_Win_attach(window, in, length * sizeof *in);
+  MPI_Get_address(in, &target);
+  MPI_Bcast(&target, 1, MPI_AINT, 1, MPI_COMM_WORLD);
+  MPI_Win_lock_all(0, window);
+
+  operation();
+  barrier();
+  MPI_Win_sync(window);
+  for (int i = 0; rank <= 1 && i < length; i++) {
+    if (in[i] != i + 1.0) fail("wrong data", name);
+  }
+  measure(name, bytes, operation);
+
+  MPI_Win_unlock_all(window);
+  MPI_Win_detach(window, in);
+  MPI_Win_free(&window);
+  free(in);
+}
+
 static void measure_halo(int bytes) {
   if (!plan_halo(bytes)) fail("out of memory", "halo");
   if (!halo_is_right()) fail("wrong data", "halo");
@@ -182,6 +238,14 @@ int main(int argc, char **argv) {
       measure_messages("roundtrip", bytes, round_trip, rank <= 1);
     } else if (sscanf(argv[i], "allreduce:%d", &bytes) == 1 && bytes > 0) {
       measure_messages("allreduce", bytes, all_reduce, ranks * (ranks + 1.0) / 2);
+    } else if (sscanf(argv[i], "get:%d", &bytes) == 1 && bytes >= 8) {
+      measure_window("get", bytes, get, 1);
+    } else if (sscanf(argv[i], "put:%d", &bytes) == 1 && bytes >= 8) {
+      measure_window("put", bytes, put, 0);
+    } else if (sscanf(argv[i], "accumulate:%d", &bytes) == 1 && bytes >= 8) {
+      measure_window("accumulate", bytes, accumulate, 0);
+    } else if (strcmp(argv[i], "fetch-and-op") == 0) {
+      measure_window("fetch-and-op", 0, fetch_and_op, 0);
     } else if (sscanf(argv[i], "halo:%d", &bytes) == 1 && bytes >= 8) {
       measure_halo(bytes);
     } else if (sscanf(argv[i], "write:%d", &bytes) == 1 && bytes >= 8) {

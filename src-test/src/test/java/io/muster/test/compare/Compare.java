@@ -39,6 +39,8 @@ public final class Compare {
     groups.put("timeline", () -> timeline.runPair(options.timelineSeconds()));
     groups.put("shm", warm::sharedMemory);
     groups.put("tcp", warm::tcp);
+    groups.put("windows", warm::windows);
+    groups.put("idle-peers", warm::idlePeers);
     groups.put("oversubscribed", warm::oversubscribed);
     groups.put("halo", warm::halos);
     groups.put("files", warm::files);

@@ -30,6 +30,8 @@ record Options(
             one-jvm          hello on four ranks in one JVM
             timeline         the round trip by tenths of a second from a program's start
             shm, tcp         warm round trips, barrier and allreduce on two ranks, beside Open MPI
+            windows          get, put and atomics over TCP, beside Open MPI
+            idle-peers       a round trip beside 63 idle JVMs, and beside one
             oversubscribed   barrier and allreduce on twice as many ranks as cores
             halo, files      a 3-D halo exchange and a write of 256 MiB on two ranks, beside Open MPI
             pekko            a task and a reduction barrier, beside a plain Pekko round trip
@@ -37,7 +39,7 @@ record Options(
             shrink, repair   from a kill to the new communicator, beside ULFM
             recovery         those two
             idle             the CPU use of a job that does nothing
-          testkit          a kit's start and stop, beside a launched job's
+            testkit          a kit's start and stop, beside a launched job's
         --ranks LIST       the numbers of ranks for the whole programs (2,4)
         --seconds N        the length of the timeline (5)
         --svg FILE         plot the timeline
@@ -49,7 +51,7 @@ record Options(
       """;
 
   private static final String ALL =
-      "programs,one-jvm,timeline,shm,tcp,oversubscribed,halo,files,pekko,matching,recovery,idle,testkit";
+      "programs,one-jvm,timeline,shm,tcp,windows,idle-peers,oversubscribed,halo,files,pekko,matching,recovery,idle,testkit";
 
   private static final Map<String, List<String>> SETS =
       Map.of(

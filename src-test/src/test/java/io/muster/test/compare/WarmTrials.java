@@ -51,6 +51,17 @@ final class WarmTrials {
     besideTwin(targets, 2, "tcp", "self,tcp");
   }
 
+  void windows() throws IOException, InterruptedException {
+    Map<String, Target> targets = new LinkedHashMap<>();
+    targets.put("get:8", micros("TCP: get, 8 B", 1.5));
+    targets.put("get:65536", micros("TCP: get, 64 KiB", 1.5));
+    targets.put("put:8", micros("TCP: put, 8 B", 1.5));
+    targets.put("put:65536", micros("TCP: put, 64 KiB", 1.5));
+    targets.put("accumulate:8", micros("TCP: accumulate, 8 B", 1.5));
+    targets.put("fetch-and-op", micros("TCP: fetchAndOp", 1.5));
+    besideTwin(targets, 2, "tcp", "self,tcp");
+  }
+
   /** Twice as many ranks as cores: four on a machine with two. */
   void oversubscribed() throws IOException, InterruptedException {
     int cores = Runtime.getRuntime().availableProcessors();
@@ -115,6 +126,23 @@ final class WarmTrials {
     for (String call : List.of("roundtrip:8", "barrier", "allreduce-scalar")) {
       board.add(Target.absolute("allocation in " + call, "B", 1), ours.allocatedBytes(call));
     }
+  }
+
+  /** Both jobs have more ranks than a small host has cores, so both wait in the same way. */
+  void idlePeers() throws IOException, InterruptedException {
+    for (String link : List.of("auto", "tcp")) {
+      board.add(
+          Target.ratio("round trip beside 63 idle JVMs, link " + link, MICROS, "beside one", 1.2),
+          besideIdlePeers(63, link),
+          besideIdlePeers(1, link));
+    }
+  }
+
+  private double besideIdlePeers(int peers, String link) throws IOException, InterruptedException {
+    List<String> options = List.of("-n", String.valueOf(2 + peers), "--link", link);
+    String printed = Child.run(muster.program(options, IdlePeers.class, List.of()));
+    return Double.parseDouble(
+        printed.substring(printed.lastIndexOf(IdlePeers.MEDIAN) + IdlePeers.MEDIAN.length()));
   }
 
   private static Target micros(String name, double limit) {
