@@ -58,7 +58,7 @@ public final class Runs implements Consensus.Group {
   /** The runs and calls under way that this JVM began. */
   private int own;
 
-  /** The JVMs that died while a run was under way, whose end tells whether they were missed. */
+  /** The JVMs that died since a run last ended. The next end tells whether they were missed. */
   private final Set<Integer> unjudged = new HashSet<>();
 
   private @Nullable String refusal;
@@ -242,9 +242,7 @@ public final class Runs implements Consensus.Group {
   }
 
   void onJvmDeath(Death death) {
-    if (hasDoneItsPart()) {
-      engine.host().onHandled(death.jvm());
-    } else if (!wasOnce) {
+    if (!wasOnce) {
       unjudged.add(death.jvm());
     }
     for (Run run : all()) {
