@@ -9,6 +9,7 @@ import io.muster.runtime.group.Incarnation;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether a run that is over has failed, and names the first cause, not its echoes. */
@@ -44,6 +45,14 @@ final class RunFailures {
       }
     }
     return throwers.isEmpty() ? RunVerdict.End.SUCCESS : threw(outcomes, throwers.get(0), hosts);
+  }
+
+  /** Returns a line for each program that threw, which a run that does not end would never show. */
+  static String thrown(RankOutcomes outcomes, IntFunction<String> hosts) {
+    return outcomes.deaths().stream()
+        .filter(death -> death.thrown() != null)
+        .map(death -> "\n" + threw(outcomes, death, hosts).failure())
+        .collect(Collectors.joining());
   }
 
   private static boolean isEcho(@Nullable ExceptionData thrown) {

@@ -241,7 +241,10 @@ public final class TerminationDetector {
     }
     if (!warned && !mode.equals("off")) {
       warned = true;
-      run.warn("possible deadlock, unless another thread acts: " + analysis.report());
+      run.warn(
+          "possible deadlock, unless another thread acts: "
+              + analysis.report()
+              + RunFailures.thrown(outcomes, run::hostOf));
     }
     restTicks = TICKS_WHILE_UNCERTAIN;
   }

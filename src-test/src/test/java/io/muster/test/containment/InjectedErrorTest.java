@@ -19,6 +19,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -213,7 +214,13 @@ class InjectedErrorTest {
   }
 
   private static LocalJob start(int nodes) {
-    return LocalJob.start(nodes == 1 ? LocalJob.Link.IN_JVM : LocalJob.Link.SHARED_MEMORY, 1, 1);
+    // An event that a rank failed to trigger is a deadlock, whatever the test's other threads do.
+    return LocalJob.start(
+        nodes == 1 ? LocalJob.Link.IN_JVM : LocalJob.Link.SHARED_MEMORY,
+        Map.of("muster.deadlock", "strict"),
+        null,
+        1,
+        1);
   }
 
   /** Returns what each node that failed has to say. */

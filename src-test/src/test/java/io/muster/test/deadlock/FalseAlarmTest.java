@@ -32,6 +32,30 @@ class FalseAlarmTest {
   }
 
   @Test
+  void theWarningNamesAProgramThatThrew() {
+    try (Launch job = Launch.java(Abandoned.class, "-Dmuster.deadlock=log").start()) {
+      job.awaitError("possible deadlock");
+      job.awaitError("rank 1 on \\S+ threw java.lang.IllegalStateException: too early");
+    }
+  }
+
+  public static final class Abandoned {
+    private Abandoned() {}
+
+    public static void main(String[] args) {
+      Muster.builder()
+          .ranks(2)
+          .run(
+              rank -> {
+                if (rank.id() == 1) {
+                  throw new IllegalStateException("too early");
+                }
+                rank.world().newEvent().await();
+              });
+    }
+  }
+
+  @Test
   @Tag("soak")
   void aRankThatComputesForAMinuteTriggersNothing() {
     try (Launch busy = busyFor(60)) {
