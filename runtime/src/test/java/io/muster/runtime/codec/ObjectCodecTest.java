@@ -30,6 +30,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
@@ -135,8 +136,15 @@ class ObjectCodecTest {
     assertThatIllegalArgumentException().isThrownBy(() -> copy(strict, names));
   }
 
+  /** The manual allows a level 3 KiB of stack, since compiled frames differ in size. */
   @Test
-  void aValueAsDeepAsTheLimitTravelsWhateverItIsMadeOf() {
+  void aValueAsDeepAsTheLimitTravelsWhateverItIsMadeOf() throws Exception {
+    FutureTask<?> copies = new FutureTask<>(this::copyDeepValues, null);
+    new Thread(null, copies, "deep values", 500 * 3072).start();
+    copies.get();
+  }
+
+  private void copyDeepValues() {
     List<UnaryOperator<Object>> levels =
         List.of(
             Holder::new,
