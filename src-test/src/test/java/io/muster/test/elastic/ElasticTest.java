@@ -156,14 +156,14 @@ class ElasticTest {
         i -> replica(i).cluster(addresses.get(i), addresses.subList(0, 1));
     CompletableFuture<Void> returned = new CompletableFuture<>();
     Job seed = start(replica.apply(0).provide(CompletableFuture.class, returned));
-    Job other = start(replica.apply(1));
+    Job other = start(replica.apply(1).set("muster.stop-timeout", "2s"));
     Future<?> call =
         seed.callAsync(
             rank -> {
-              if (rank.id() == 1) {
-                rank.crash();
-              }
               if (!rank.isSpawned()) {
+                if (rank.id() == 1) {
+                  rank.crash();
+                }
                 rank.local(CompletableFuture.class).join();
                 rank.world().repair();
               }

@@ -101,8 +101,9 @@ final class CommitSimulation {
     }
     faultsLeft = 0;
     commit(new CheckpointName(++serial, last.loop(), last.position()), last);
+    // The last result is there twice now, and the checkpoint before it stays for a raised limit.
     InvariantChecker.check(
-        folder.begun().equals(folder.committed()) && folder.begun().size() == loops + 1,
+        folder.begun().equals(folder.committed()) && folder.begun().size() == loops + 2,
         () -> "more than the last two and the earlier results are left: " + disk.list());
   }
 
