@@ -570,8 +570,9 @@ public interface Communicator extends AutoCloseable {
   Set<Integer> acknowledgeFailures();
 
   /**
-   * Local: makes every pending and later call on this communicator, its barriers and its windows
-   * throw {@link RevokedException}, on every member. Does nothing if it is revoked already.
+   * Local: makes every pending and later call on this communicator, its barriers, windows and
+   * exchanges throw {@link RevokedException}, on every member. Does nothing if it is revoked
+   * already.
    */
   void revoke();
 

@@ -272,7 +272,8 @@ public final class Muster {
      *     scheduler's variables are incomplete, or {@code muster run} started this JVM and it has
      *     been in that job already
      * @throws IllegalArgumentException if a {@code muster.*} system property is unknown or has a
-     *     value that it does not take
+     *     value that it does not take, or if {@link #cluster} is given the {@code pekko} link or a
+     *     bad port
      */
     public Job start() {
       LaunchedJvm launched = launched();

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Timeout;
 /** {@code -Dseed=N} runs that seed alone, and prints its whole story if it fails. */
 class SimulationTest {
   private static final int SEEDS = 300;
-  private static final int SOAK_SEEDS = 10_000;
+  private static final int SOAK_SEEDS = Integer.getInteger("seeds", 10_000);
 
   @Test
   void survivorsAgreeNothingComesTwiceAndEveryJobFinishes() {
@@ -30,8 +30,8 @@ class SimulationTest {
 
   @Test
   @Tag("soak")
-  @Timeout(value = 30, unit = TimeUnit.MINUTES)
-  void tenThousandSeedsPass() {
+  @Timeout(value = 6, unit = TimeUnit.HOURS)
+  void manyMoreSeedsPass() {
     System.out.println(sweep(SOAK_SEEDS));
   }
 
