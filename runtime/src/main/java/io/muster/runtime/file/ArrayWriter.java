@@ -2,7 +2,6 @@ package io.muster.runtime.file;
 
 import io.muster.Slice;
 import io.muster.runtime.data.Span;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
@@ -43,8 +42,9 @@ public final class ArrayWriter {
       if (call.rank() == 0) {
         call.attempt(() -> ChunkRounds.writeFully(file, ByteBuffer.wrap(header), 0));
       }
-      rounds.write(file);
-      call.together(() -> finish(file, call.rank() == 0 || rounds.servesAny()));
+      FileSync sync = new FileSync(file, call::inBackground);
+      rounds.write(file, sync);
+      call.together(call.rank() == 0 || rounds.servesAny() ? sync::finish : file::close);
       call.together(
           () -> {
             if (call.rank() == 0) {
@@ -52,13 +52,5 @@ public final class ArrayWriter {
             }
           });
     }
-  }
-
-  /** A network's file system may tell of a full disk only now. */
-  private static void finish(FileChannel file, boolean written) throws IOException {
-    if (written) {
-      file.force(false);
-    }
-    file.close();
   }
 }

@@ -46,12 +46,13 @@ final class ChunkRounds {
   }
 
   /** After a failure of its own, a rank goes on with the rounds, for the others' sake. */
-  void write(FileChannel file) {
+  void write(FileChannel file, FileSync sync) {
     for (long round = 0; round < rounds(); round++) {
       ArrayBox chunk = chunk(call.rank(), round);
       call.allToAll(piecesOfBox(round), piecesOfChunk(chunk));
       if (chunk != null) {
         call.attempt(() -> writeFully(file, bytesOf(chunk), positionOf(chunk)));
+        sync.onWritten(own.type().bytes((int) chunk.elements()));
       }
     }
   }

@@ -5,6 +5,7 @@ import io.muster.MismatchException;
 import io.muster.MusterException;
 import io.muster.Op;
 import io.muster.Slice;
+import io.muster.UserEvent;
 import io.muster.runtime.data.Span;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -18,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One rank's side of one collective call on a file. It keeps a failure of this rank's until all
- * ranks can throw it together. It uses only the communicator's public collectives, which bring
- * deaths, revocation and deadlock reports with them.
+ * ranks can throw it together. It uses only the communicator's public calls, which bring deaths,
+ * revocation and deadlock reports with them.
  */
 public final class FileCall {
   private static final int ARGUMENT = 0;
@@ -102,6 +103,19 @@ public final class FileCall {
     AtomicReference<T> result = new AtomicReference<>();
     together(() -> result.set(step.get()));
     return Objects.requireNonNull(result.get());
+  }
+
+  /** Local: has one of the rank's workers run an action, as an event's callback. */
+  @SuppressWarnings("NullAway") // Unlike any other value, null does not load Kryo.
+  void inBackground(Runnable action) {
+    try (UserEvent<Void> start = communicator.newEvent()) {
+      start.map(
+          nothing -> {
+            action.run();
+            return null;
+          });
+      start.trigger(null);
+    }
   }
 
   private String describe(Throwable thrown) {
