@@ -365,6 +365,10 @@ public final class Run implements TerminationDetector.Group {
     return id.origin() == engine.jvm();
   }
 
+  boolean hasLostCaller() {
+    return isCall() && engine.roster().isGone(id.origin());
+  }
+
   boolean isStopped() {
     return stopped;
   }

@@ -80,9 +80,12 @@ final class TerminationVoter {
 
   void tick() {
     check();
-    if (heldEnd != null) {
-      // The successor may have ended on a dead coordinator's last message. If so, it answers Gone.
-      run.send(run.liveJvms().get(0), new TerminationMessage.Recount());
+    if (heldEnd != null || run.hasLostCaller()) {
+      // Another JVM may have ended on a dead coordinator's last message. If so, it answers Gone.
+      List<Integer> live = run.liveJvms();
+      for (int jvm : live.get(0) == run.self() && heldEnd == null ? live : live.subList(0, 1)) {
+        run.send(jvm, new TerminationMessage.Recount());
+      }
     }
   }
 

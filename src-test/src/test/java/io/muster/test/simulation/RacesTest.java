@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.muster.RankFailedException;
 import io.muster.Status;
 import io.muster.runtime.communicator.Endpoint;
+import io.muster.runtime.data.Pieces;
 import io.muster.runtime.data.Span;
 import io.muster.runtime.event.Promise;
+import io.muster.runtime.event.Result;
 import io.muster.runtime.group.Death;
 import io.muster.runtime.matching.Messaging;
 import io.muster.runtime.matching.Receive;
@@ -74,6 +76,23 @@ class RacesTest {
               1000 * MILLI, () -> recover(strand, world, Intent.REPAIR, onRepaired));
         });
     assertThat(done).isEqualTo(3);
+  }
+
+  @Test
+  void aCallEndsEverywhereWhenItsCallerDiesWhileItTellsOfTheEnd() {
+    for (int seed = 0; seed < SEEDS; seed++) {
+      found(seed, new SlowLink(2, 0), 1, 1, 1);
+      job.program = strand -> strand.proceed(strand::finish);
+      SimulatedJvm caller = job.jvm(2);
+      caller.act(
+          () -> runs.put(caller, caller.engine.runs().call(Result.of(Pieces.EMPTY)).conclusion()));
+      awaitTheEnd();
+      kill(2, 1);
+
+      List<CompletableFuture<Void>> drained =
+          job.alive().stream().map(jvm -> jvm.engine.runs().drain("closed")).toList();
+      stepUntil(() -> drained.stream().allMatch(CompletableFuture::isDone));
+    }
   }
 
   @Test
