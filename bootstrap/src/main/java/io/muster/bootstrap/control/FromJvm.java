@@ -58,6 +58,9 @@ public sealed interface FromJvm {
   /** A survivor has dealt with that JVM's death. */
   record Handled(int jvm) implements FromJvm {}
 
+  /** Asks which JVMs have been given a newcomer. */
+  record ListNewcomers(List<Integer> deadJvms) implements FromJvm {}
+
   /** Something to tell the user, once for the job. */
   record Warn(String message) implements FromJvm {}
 

@@ -50,6 +50,9 @@ public sealed interface ToJvm {
   record Placed(String requestId, List<Spawner.Placement> placements, String refusal)
       implements ToJvm {}
 
+  /** Answers {@code ListNewcomers}. */
+  record Newcomers(List<Integer> jvms) implements ToJvm {}
+
   /** Asks for a sign of life. */
   record Ping() implements ToJvm {}
 

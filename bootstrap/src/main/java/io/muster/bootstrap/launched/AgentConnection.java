@@ -142,6 +142,8 @@ final class AgentConnection {
       assignment.complete(assign.assignment());
     } else if (message instanceof ToJvm.Placed placed) {
       reporter.answered(placed);
+    } else if (message instanceof ToJvm.Newcomers listed) {
+      reporter.answered(listed);
     } else if (registered != null) {
       inform(registered, message);
     }

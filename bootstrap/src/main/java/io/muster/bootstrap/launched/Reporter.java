@@ -28,6 +28,8 @@ final class Reporter implements LauncherPort {
   private final Map<String, CompletableFuture<List<Placement>>> requests =
       new ConcurrentHashMap<>();
 
+  private volatile CompletableFuture<List<Integer>> newcomers = new CompletableFuture<>();
+
   Reporter(ControlConnection line, List<String> command, Runnable halt) {
     this.command = command;
     this.line = line;
@@ -41,6 +43,18 @@ final class Reporter implements LauncherPort {
         requests.computeIfAbsent(requestId, id -> new CompletableFuture<>());
     line.send(new FromJvm.Spawn(requestId, ids, pendingGroup, deadJvms));
     return answer;
+  }
+
+  @Override
+  public CompletableFuture<List<Integer>> listNewcomers(List<Integer> deadJvms) {
+    CompletableFuture<List<Integer>> answer = new CompletableFuture<>();
+    newcomers = answer;
+    line.send(new FromJvm.ListNewcomers(deadJvms));
+    return answer;
+  }
+
+  void answered(ToJvm.Newcomers listed) {
+    newcomers.complete(listed.jvms());
   }
 
   @Override

@@ -57,13 +57,26 @@ final class JvmAllocator {
     return answer;
   }
 
-  private ToJvm.Placed allocate(FromJvm.Spawn request) {
-    for (int index : request.deadJvms()) {
+  ToJvm.Newcomers listNewcomers(FromJvm.ListNewcomers request) {
+    noteDeaths(request.deadJvms());
+    return new ToJvm.Newcomers(
+        standing()
+            .filter(jvm -> jvm.assignment != null && !jvm.released)
+            .map(jvm -> jvm.index)
+            .toList());
+  }
+
+  private void noteDeaths(List<Integer> deadJvms) {
+    for (int index : deadJvms) {
       Jvm dead = roster.find(index);
       if (dead != null) {
         dead.seenDeadByPeer = true;
       }
     }
+  }
+
+  private ToJvm.Placed allocate(FromJvm.Spawn request) {
+    noteDeaths(request.deadJvms());
     List<Jvm> spares =
         standing()
             .filter(jvm -> jvm.isSpare() && jvm.cause == null && jvm.isResponsive())

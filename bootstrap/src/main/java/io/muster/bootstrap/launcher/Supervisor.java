@@ -169,7 +169,12 @@ final class Supervisor {
       register(jvm, register);
     } else if (message instanceof FromJvm.Spawn request) {
       allocatedNanos = System.nanoTime();
-      jvm.send(allocator.place(request));
+      // The others may have ended the run without its newcomers.
+      if (!jvm.seenDeadByPeer) {
+        jvm.send(allocator.place(request));
+      }
+    } else if (message instanceof FromJvm.ListNewcomers request) {
+      jvm.send(allocator.listNewcomers(request));
     } else if (message instanceof FromJvm.Silent silent) {
       partitions.add(jvm.index, silent.jvms(), clockMillis);
     } else if (message instanceof FromJvm.CatchesSignals catches) {

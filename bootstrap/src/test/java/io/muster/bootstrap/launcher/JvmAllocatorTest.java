@@ -59,6 +59,16 @@ class JvmAllocatorTest {
   }
 
   @Test
+  void onlyLiveJvmsThatWereGivenANewcomerAreListed() {
+    allocator.place(new FromJvm.Spawn("repair", List.of(2, 3), new byte[0], List.of(2, 3)));
+
+    assertThat(allocator.listNewcomers(new FromJvm.ListNewcomers(List.of(2, 3))).jvms())
+        .containsExactly(4, 5);
+    assertThat(allocator.listNewcomers(new FromJvm.ListNewcomers(List.of(2, 3, 4))).jvms())
+        .containsExactly(5);
+  }
+
+  @Test
   void fullHostsRefuseANewcomer() {
     FromJvm.Spawn request = new FromJvm.Spawn("spawn", List.of(4), new byte[0], List.of());
 

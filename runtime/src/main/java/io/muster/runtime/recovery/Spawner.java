@@ -19,6 +19,12 @@ public interface Spawner {
   CompletableFuture<List<Placement>> launch(
       String requestId, List<Integer> ids, byte[] pendingGroup, List<Integer> deadJvms);
 
+  /**
+   * Returns the live JVMs that have been given a newcomer. From then on, the requests of {@code
+   * deadJvms} start no more. A JVM asks again only once it has been answered.
+   */
+  CompletableFuture<List<Integer>> listNewcomers(List<Integer> deadJvms);
+
   /** A newcomer's JVM, whose index no other JVM of the job has had, and its rank id. */
   record Placement(int jvm, int id) {}
 

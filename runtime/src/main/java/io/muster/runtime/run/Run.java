@@ -45,6 +45,7 @@ public final class Run implements TerminationDetector.Group {
   final MessageCounts counts;
   final TerminationVoter voter;
   private final TerminationDetector detector;
+  private final NewcomerCheck newcomers;
   private int nextSerial = 1;
   private int worldSize;
   private int busy;
@@ -68,7 +69,7 @@ public final class Run implements TerminationDetector.Group {
    */
   public record Conclusion(RunVerdict.End end, List<Result> results) {}
 
-  @SuppressWarnings("NullAway") // Both only keep this run until it is whole.
+  @SuppressWarnings("NullAway") // All three only keep this run until it is whole.
   Run(Engine engine, RunId id, int number) {
     this.engine = engine;
     this.id = id;
@@ -76,6 +77,7 @@ public final class Run implements TerminationDetector.Group {
     this.counts = new MessageCounts(engine.roster().lowestLive());
     this.voter = new TerminationVoter(this);
     this.detector = new TerminationDetector(this, engine.settings());
+    this.newcomers = new NewcomerCheck(this);
     this.openedNanos = engine.host().nanoTime();
     // A call's world is made of live JVMs, so it need not know of every earlier death.
     if (!isCall()) {
@@ -270,6 +272,11 @@ public final class Run implements TerminationDetector.Group {
   @Override
   public void addJvms(List<Integer> more) {
     jvms.addAll(more);
+  }
+
+  @Override
+  public boolean knowsEveryJvm() {
+    return newcomers.knowsEveryJvm();
   }
 
   @Override

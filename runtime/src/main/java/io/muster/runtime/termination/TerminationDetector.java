@@ -52,6 +52,9 @@ public final class TerminationDetector {
 
     void addJvms(List<Integer> more);
 
+    /** Tells whether no other JVM can be in the run. If one can, this finds out. */
+    boolean knowsEveryJvm();
+
     /** Tells whether the run is a call of this JVM's, so that its end concerns no other. */
     boolean isCaller();
 
@@ -214,6 +217,10 @@ public final class TerminationDetector {
   }
 
   private void decide() {
+    if (!run.knowsEveryJvm()) {
+      restTicks = 1;
+      return;
+    }
     List<JvmState> all = List.copyOf(states.values());
     RankOutcomes outcomes = new RankOutcomes();
     outcomes.merge(run.outcomes().summary(0));

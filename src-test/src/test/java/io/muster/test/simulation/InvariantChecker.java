@@ -25,7 +25,7 @@ final class InvariantChecker {
   private final Set<Run> watched = new LinkedHashSet<>();
   private final Set<SimulatedThread> leavers = new HashSet<>();
   private final List<Runnable> endings = new ArrayList<>();
-  private final Map<String, List<SimulatedJvm>> askers = new HashMap<>();
+
   private boolean disturbed;
 
   private record Claim(Object who, Object value) {}
@@ -85,15 +85,6 @@ final class InvariantChecker {
     return strands.get(run).get(member.incarnation());
   }
 
-  void onLaunchAsked(String requestId, SimulatedJvm asker) {
-    askers.computeIfAbsent(requestId, id -> new ArrayList<>()).add(asker);
-  }
-
-  /** Newcomers may be unknown to the rest of their run if all who asked for them were killed. */
-  private boolean hasStrays() {
-    return askers.values().stream().anyMatch(all -> all.stream().allMatch(SimulatedJvm::wasKilled));
-  }
-
   void onStart(SimulatedThread strand) {
     RankRun rankRun = strand.rankRun;
     strands
@@ -123,7 +114,7 @@ final class InvariantChecker {
     journal.note(failure == null ? "run succeeded" : "run failed", jvm + " " + run.id() + verdict);
     check(failure == null || disturbed, () -> "an undisturbed run failed: " + failure);
     // Nobody but its caller sees how a call ends.
-    if (hasStrays() || (run.id().origin() != RunId.COLLECTIVE && !run.isCaller())) {
+    if (run.id().origin() != RunId.COLLECTIVE && !run.isCaller()) {
       return;
     }
     same("the verdict of " + run.id(), jvm, verdict);

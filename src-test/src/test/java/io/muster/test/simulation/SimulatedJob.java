@@ -87,7 +87,7 @@ final class SimulatedJob {
       return;
     }
     journal.note(orderly ? "JVM left" : "JVM killed", jvm);
-    jvm.halt(orderly);
+    jvm.halt();
     gone++;
     ends.stream().filter(end -> end.jvm() == jvm).forEach(end -> end.link().loseTail());
     publish(

@@ -34,7 +34,6 @@ final class SimulatedJvm implements EngineHost {
   private final List<SimulatedThread> strands = new ArrayList<>();
   private boolean booted;
   private boolean alive = true;
-  private boolean killed;
 
   /** Like a rank's actor, it keeps order, and stashes news until the rank's first program. */
   private final class RankMailbox {
@@ -98,13 +97,8 @@ final class SimulatedJvm implements EngineHost {
     job.eventQueue.after(delayNanos, () -> act(action));
   }
 
-  void halt(boolean orderly) {
+  void halt() {
     alive = false;
-    killed = !orderly;
-  }
-
-  boolean wasKilled() {
-    return killed;
   }
 
   boolean isAlive() {
