@@ -98,6 +98,9 @@ public final class Compare {
 
   private void report() throws IOException {
     System.out.print("JDK " + Runtime.version() + "\n\n" + board.markdown());
+    if (options.ratiosSvg().isPresent()) {
+      Files.writeString(options.ratiosSvg().get(), board.svg());
+    }
     Optional<TimelineReport> report = timeline.report();
     if (report.isPresent()) {
       System.out.print("\n" + report.get().markdown());

@@ -15,13 +15,14 @@ record Options(
     List<Integer> ranks,
     int timelineSeconds,
     Optional<Path> svg,
+    Optional<Path> ratiosSvg,
     Optional<Path> muster,
     List<String> launcherOptions) {
 
   static final String USAGE =
       """
       Usage: src-test/compare [--pairs N] [--groups LIST] [--ranks LIST] [--seconds N] [--svg FILE]
-                              [--muster FILE] [--launcher=OPTION]...
+                              [--ratios-svg FILE] [--muster FILE] [--launcher=OPTION]...
         --pairs N          runs of each side; trust no ratio from fewer than five (5)
         --groups LIST      some of these, with commas (all):
             hello, cg-a, stencil, cg-b, is-a
@@ -43,6 +44,7 @@ record Options(
         --ranks LIST       the numbers of ranks for the whole programs (2,4)
         --seconds N        the length of the timeline (5)
         --svg FILE         plot the timeline
+        --ratios-svg FILE  plot the ratios
         --muster FILE      the muster command of another distribution, to run in place of this one's
         --launcher=OPTION  one more option for the muster command, such as -J-Xmx1g
 
@@ -69,12 +71,15 @@ record Options(
       throw new UsageException("--svg plots the group 'timeline'; add it to --groups");
     }
     svg.ifPresent(Arguments::requireWritable);
+    Optional<Path> ratiosSvg = arguments.text("--ratios-svg").map(Path::of);
+    ratiosSvg.ifPresent(Arguments::requireWritable);
     return new Options(
         arguments.integer("--pairs", 5, 1, 1000),
         groups,
         list(arguments, "--ranks", "2,4").stream().map(Options::rankCount).distinct().toList(),
         arguments.integer("--seconds", 5, 3, 120),
         svg,
+        ratiosSvg,
         arguments.text("--muster").map(Options::command),
         arguments.all("--launcher"));
   }

@@ -33,8 +33,27 @@ final class Scoreboard {
     return table.toString();
   }
 
+  /** Plots the cases that have another side. */
+  String svg() {
+    List<RatioPlot.Row> rows = new ArrayList<>();
+    pairs.forEach(
+        (target, figures) -> {
+          if (target.isRatio()) {
+            double[] ratios = ratios(figures);
+            rows.add(
+                new RatioPlot.Row(
+                    target.name(), ratios[0], median(ratios), ratios[ratios.length - 1]));
+          }
+        });
+    return new RatioPlot(rows).svg();
+  }
+
+  private static double[] ratios(List<Pair> figures) {
+    return sorted(figures, pair -> pair.muster() / pair.other());
+  }
+
   private static String row(Target target, List<Pair> figures) {
-    double[] ratios = sorted(figures, pair -> pair.muster() / pair.other());
+    double[] ratios = ratios(figures);
     double ratio = median(ratios);
     String unit = " " + target.unit();
     String spread = " (" + digits(ratios[0]) + " to " + digits(ratios[ratios.length - 1]) + ")";

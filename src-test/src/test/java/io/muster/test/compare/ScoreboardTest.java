@@ -36,6 +36,18 @@ class ScoreboardTest {
   }
 
   @Test
+  void thePlotShowsEachRatioAtItsMedianAndLeavesOutOtherFigures() {
+    board.add(Target.absolute("garbage", "B", 1), 0.25);
+    for (double ours : new double[] {1, 2, 4}) {
+      board.add(Target.ratio("sort", "s", "rival", 1), ours, 1);
+    }
+
+    assertThat(board.svg())
+        .contains(">sort<", "<line x1=\"260.0\" y1=\"60.0\" x2=\"680.0\"", "<circle cx=\"470.0\"")
+        .doesNotContain("garbage");
+  }
+
+  @Test
   void figuresAreFoundByCaseAmongOtherOutput() {
     Figures figures =
         new Figures("warning\nbenchmark,bytes,median_us\ntrip,80,7\ntrip,8,1.5\nbarrier,0,2\n");
