@@ -13,6 +13,8 @@ import java.util.List;
  * be the smallest, while the first dimension's are then one run each.
  */
 public final class HaloPlan {
+  /** Few enough that their cache lines stay in a core's own cache, though each has its own. */
+  private static final int ELEMENTS_PER_TURN = 1024;
 
   private final Span array;
   private final int[] sizes;
@@ -25,6 +27,9 @@ public final class HaloPlan {
   private interface Step {
     void addTo(Schedule schedule);
   }
+
+  /** Fills ghost cells from this rank's own block. */
+  private record Copy(Span from, Span into) {}
 
   /**
    * Throws {@link io.muster.MismatchException} unless the blocks, one for each rank, fit together.
@@ -54,13 +59,12 @@ public final class HaloPlan {
 
   /** Sender and receiver list the segments between them in the same order, which matches them. */
   private void plan(int d, int[] line) {
-    List<Step> copies = new ArrayList<>();
+    List<Copy> copies = new ArrayList<>();
     for (Axis.Segment segment : axes[d].ghostsOf(place[d])) {
       Span into = slab(d, segment.to(), segment.length());
       int owner = line[segment.owner()];
       if (segment.owner() == place[d]) {
-        Span from = slab(d, segment.from(), segment.length());
-        copies.add(s -> s.copy(from, 0, into, 0, into.length()));
+        copies.add(new Copy(slab(d, segment.from(), segment.length()), into));
       } else if (into.length() > 0) {
         steps.add(s -> s.receive(owner, into, 0, into.length()));
         received.add(into);
@@ -77,8 +81,22 @@ public final class HaloPlan {
         }
       }
     }
-    steps.addAll(copies);
+    planInTurns(copies, d == sizes.length - 1 ? ELEMENTS_PER_TURN : Integer.MAX_VALUE);
     steps.add(Schedule::await);
+  }
+
+  /** Across the last dimension both faces touch the same cache lines, at the ends of the rows. */
+  private void planInTurns(List<Copy> copies, int perTurn) {
+    int longest = copies.stream().mapToInt(copy -> copy.into.length()).max().orElse(0);
+    for (int done = 0; done < longest; done += Math.min(perTurn, longest - done)) {
+      for (Copy copy : copies) {
+        int at = done;
+        int count = Math.min(perTurn, copy.into.length() - at);
+        if (count > 0) {
+          steps.add(s -> s.copy(copy.from, at, copy.into, at, count));
+        }
+      }
+    }
   }
 
   /** Returns some layers across one dimension, as wide as is filled by then. */

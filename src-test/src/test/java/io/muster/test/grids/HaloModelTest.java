@@ -31,7 +31,7 @@ class HaloModelTest {
               try (Communicator some =
                   rank.world().split(me * 5 % RANKS < ranks ? 0 : -1, me * 5 % RANKS)) {
                 if (some != null) {
-                  trial(some, random, seed == 0);
+                  trial(some, random, seed < 2 ? seed : -1);
                 }
               }
             }
@@ -39,14 +39,20 @@ class HaloModelTest {
     }
   }
 
-  /** All ranks draw the same numbers. */
-  private static void trial(Communicator world, Random random, boolean large) {
+  /** All ranks draw the same numbers. Blocks are long in dimension {@code longIn}, if in any. */
+  private static void trial(Communicator world, Random random, int longIn) {
+    boolean large = longIn >= 0;
     int n = large ? 2 : 1 + random.nextInt(4);
     int width = large ? 2 : random.nextInt(n == 4 ? 3 : 5);
     boolean[] periodic = new boolean[n];
     IntStream.range(0, n).forEach(d -> periodic[d] = random.nextBoolean());
     int[] given = new int[n];
     given[0] = n > 1 && random.nextBoolean() ? 1 : 0;
+    if (longIn == 0) {
+      // Each rank is its own neighbour across thousands of rows.
+      given = new int[] {0, 1};
+      periodic[1] = true;
+    }
     Element type =
         large ? Element.DOUBLE : Element.values()[random.nextInt(Element.values().length)];
     Shape shape = Shape.values()[random.nextInt(Shape.values().length)];
@@ -55,7 +61,7 @@ class HaloModelTest {
       int[] first = new int[n];
       int[] totals = new int[n];
       for (int d = 0; d < n; d++) {
-        int least = large && d == 1 ? 5000 : random.nextInt(3) == 0 ? 0 : 1;
+        int least = d == longIn ? 5000 : random.nextInt(3) == 0 ? 0 : 1;
         int[] lengths = random.ints(grid.dimensions()[d], least, least + 4).toArray();
         sizes[d] = lengths[grid.coordinates()[d]] + 2 * width;
         first[d] = Arrays.stream(lengths, 0, grid.coordinates()[d]).sum() - width;
