@@ -23,8 +23,11 @@ final class WaitLoop {
 
   private static final long STALL_NANOS = 300_000;
 
-  /** After this long, idle links no longer take turns: a yield between two turns can be slow. */
-  private static final long EVERY_LINK_NANOS = 50_000;
+  /**
+   * After this long, idle links no longer take turns: a yield between two turns can be slow. It is
+   * well over the 100 µs in which 64 sockets are polled, or two ranks would keep each other at it.
+   */
+  private static final long EVERY_LINK_NANOS = 500_000;
 
   /** A pause up to this long is not worth sleeping through. */
   private static final long LINGER_LIMIT_NANOS = 1_000_000;
