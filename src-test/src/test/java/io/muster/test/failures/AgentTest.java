@@ -8,6 +8,7 @@ import io.muster.test.launch.Sockets;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -20,6 +21,12 @@ import org.junit.jupiter.api.io.TempDir;
 @EnabledOnOs(OS.LINUX)
 class AgentTest {
   @TempDir Path folder;
+
+  /** The two agents share a cache, so one would wait for the other's recording, and say so. */
+  @BeforeAll
+  static void recordTheAgentsClassArchive() {
+    Launch.muster("example", "--hosts=ann@localhost", "--ssh=sh -c sh", "hello").finish(0);
+  }
 
   private Launch start(String how) {
     return Launch.run(
