@@ -2,7 +2,7 @@ package io.muster.runtime.file;
 
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a rank's writes on the disk. It begins in the background, so the disk works meanwhile. */
@@ -10,14 +10,14 @@ final class FileSync {
   static final long EARLY_SYNC_BYTES = 32 << 20;
 
   private final FileChannel file;
-  private final Executor background;
+  private final Consumer<Runnable> background;
   private long unsyncedBytes;
   private volatile boolean syncing;
 
   /** A system reports a failed write to one sync only. */
   private @Nullable IOException failure;
 
-  FileSync(FileChannel file, Executor background) {
+  FileSync(FileChannel file, Consumer<Runnable> background) {
     this.file = file;
     this.background = background;
   }
@@ -27,7 +27,7 @@ final class FileSync {
     if (unsyncedBytes >= EARLY_SYNC_BYTES && !syncing) {
       unsyncedBytes = 0;
       syncing = true;
-      background.execute(this::syncEarly);
+      background.accept(this::syncEarly);
     }
   }
 
