@@ -1,6 +1,8 @@
 package io.muster.runtime.data;
 
 import java.lang.ref.SoftReference;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,15 +10,17 @@ import org.jspecify.annotations.Nullable;
  * but a value in many pieces would fill the heap until any thread's next allocation failed.
  *
  * <p>The collector frees a soft reserve before it lets an allocation fail. So other threads live on
- * the reserve, while the one that makes pieces finds it gone and gives up. Thread-safe.
+ * the reserve, while the one that makes pieces finds it gone and gives up. A collector cannot free
+ * what a thread holds, so the reserve is made in blocks and checked without a hold. Thread-safe.
  */
 public final class Headroom {
   /** The most that the heap can grow to. */
   public static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
 
-  private static final int RESERVE_BYTES = (int) Math.min(HEAP_BYTES / 16, 8 << 20);
+  private static final int BLOCK_BYTES = 64 << 10;
+  private static final int BLOCKS = (int) Math.min(HEAP_BYTES / 16 / BLOCK_BYTES + 1, 128);
 
-  private static volatile SoftReference<byte[]> reserve = new SoftReference<>(null);
+  private static volatile List<SoftReference<byte[]>> reserve = List.of();
 
   private static volatile @Nullable Runnable probe;
 
@@ -33,14 +37,30 @@ public final class Headroom {
     if (action != null) {
       action.run();
     }
-    if (reserve.get() == null) {
+    if (!isWhole(reserve)) {
       renew();
     }
   }
 
+  /** A collector also frees soft references for their age, so one loss proves nothing. */
   private static synchronized void renew() {
-    if (reserve.get() == null) {
-      reserve = new SoftReference<>(new byte[RESERVE_BYTES]);
+    for (int attempt = 0; !isWhole(reserve); attempt++) {
+      if (attempt == 2) {
+        throw new OutOfMemoryError("Java heap space");
+      }
+      reserve = List.of();
+      List<SoftReference<byte[]>> blocks = new ArrayList<>(BLOCKS);
+      while (blocks.size() < BLOCKS) {
+        blocks.add(new SoftReference<>(new byte[BLOCK_BYTES]));
+      }
+      reserve = blocks;
     }
+  }
+
+  /** A collection takes the oldest blocks, the youngest or all. */
+  private static boolean isWhole(List<SoftReference<byte[]>> blocks) {
+    return !blocks.isEmpty()
+        && !blocks.get(0).refersTo(null)
+        && !blocks.get(blocks.size() - 1).refersTo(null);
   }
 }
