@@ -14,7 +14,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
@@ -40,7 +39,9 @@ class EnduranceTest {
   @TempDir Path folder;
 
   private final Random random = new Random(1);
-  private final Set<Long> killed = new HashSet<>();
+
+  /** A long run outlasts the system's process ids, and a handle knows its start time too. */
+  private final Set<ProcessHandle> killed = new HashSet<>();
 
   @Test
   void theAnswerIsTheUndisturbedOne() throws IOException {
@@ -77,15 +78,22 @@ class EnduranceTest {
           Stream.of(job.awaitLine("^steady \\[(.*)]$").group(1).split(", "))
               .map(Long::valueOf)
               .toList();
-    } while (!Collections.disjoint(pids, killed));
+    } while (spared(pids).size() < RANKS);
+  }
+
+  private List<ProcessHandle> spared(List<Long> pids) {
+    return pids.stream()
+        .flatMap(pid -> ProcessHandle.of(pid).stream())
+        .filter(process -> !killed.contains(process))
+        .toList();
   }
 
   private void killOne(Launch job, Duration within) {
     LockSupport.parkNanos(random.nextLong(within.toNanos()));
-    List<Long> live = job.jvmPids().stream().filter(pid -> !killed.contains(pid)).toList();
-    long victim = live.get(random.nextInt(live.size()));
+    List<ProcessHandle> live = spared(job.jvmPids());
+    ProcessHandle victim = live.get(random.nextInt(live.size()));
     killed.add(victim);
-    job.kill(victim);
+    victim.destroyForcibly();
   }
 
   private static String undisturbed(long steps) {
