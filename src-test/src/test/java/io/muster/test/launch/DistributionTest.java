@@ -42,7 +42,8 @@ class DistributionTest {
         Launch second = hello.start()) {
       for (Launch launch : List.of(first, second)) {
         launch.assertExit(0);
-        assertThat(launch.stderr()).isEmpty();
+        // One that waits long for the other's recording says so.
+        assertThat(launch.stderr()).matches("(muster: waiting up to .* for another launch, .*\n)?");
         assertThat(launch.stdout().lines().filter(line -> line.contains(".node.Node source")))
             .singleElement()
             .asString()
