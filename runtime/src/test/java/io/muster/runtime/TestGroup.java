@@ -58,13 +58,17 @@ public final class TestGroup extends Driver {
     }
   }
 
+  public Transport transport() {
+    return transport;
+  }
+
   public TestMember member(int rank) {
     return members.get(rank);
   }
 
   /** Delivers messages until none is left. */
   public void deliver() {
-    while (transport.poll() || !posted.isEmpty()) {
+    while (transport.poll() || transport.copies().copyPiece() || !posted.isEmpty()) {
       for (Runnable action; (action = posted.poll()) != null; ) {
         action.run();
       }

@@ -6,6 +6,8 @@ import io.muster.runtime.event.Awaitable;
 import io.muster.runtime.event.Driver;
 import io.muster.runtime.event.Work;
 import io.muster.runtime.run.Engine;
+import io.muster.runtime.transport.LocalCopies;
+import io.muster.runtime.transport.LocalCopy;
 import io.muster.runtime.transport.Transport;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -94,6 +96,9 @@ public final class ProgressEngine extends Driver {
       // An inner holder may be in the midst of a protocol's step.
       if (lock.isHeldByCaller() && !lock.isReentered()) {
         deliverToSelf();
+        if (copyPiece()) {
+          deliverToSelf();
+        }
         leaveOutput();
         runInlineWork(null);
       }
@@ -145,8 +150,35 @@ public final class ProgressEngine extends Driver {
 
   /** Polls, then sees to the user code that came of it; tells whether anything happened. */
   boolean advance(@Nullable Object affinity, boolean everyLink) {
-    boolean moved = poll(everyLink);
+    boolean moved = copyPiece();
+    moved |= poll(everyLink);
     return runInlineWork(affinity) || moved;
+  }
+
+  /**
+   * Frees the lock for one piece of a copy between this JVM's ranks; tells whether there was any.
+   */
+  private boolean copyPiece() {
+    LocalCopies copies = engine.transport().copies();
+    LocalCopy copy =
+        copies.anyWaiting() && inlineWork.isEmpty() && failure == null ? copies.take() : null;
+    if (copy == null) {
+      return false;
+    }
+    lock.unlock();
+    try {
+      copy.copyPiece();
+    } catch (Throwable fatal) {
+      fail(fatal);
+    } finally {
+      lock();
+    }
+    try {
+      copies.giveBack(copy);
+    } catch (Throwable fatal) {
+      fail(fatal);
+    }
+    return true;
   }
 
   private boolean runPosted() {
@@ -254,6 +286,11 @@ public final class ProgressEngine extends Driver {
     lock.unlock();
     idleStrategy.yieldCore(now);
     lock();
+  }
+
+  /** Call it under the lock: tells whether a waiting thread is polling. */
+  public boolean isPolled() {
+    return pollers > 0;
   }
 
   /** Call it under the lock when this thread will not poll for a while, and something may come. */

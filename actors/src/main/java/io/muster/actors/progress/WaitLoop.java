@@ -80,7 +80,8 @@ final class WaitLoop {
         boolean everyLink = idleSince != 0 && System.nanoTime() - idleSince > EVERY_LINK_NANOS;
         boolean moved = driver.advance(affinity, everyLink);
         // Beside another poller, traffic is no sign that this thread's wait is about to end.
-        moved &= driver.pollers == 1;
+        // But copies need all the threads that they can get.
+        moved &= driver.pollers == 1 || driver.engine().transport().copies().anyWaiting();
         if (moved) {
           idle = 0;
         }

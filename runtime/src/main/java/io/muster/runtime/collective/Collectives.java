@@ -167,6 +167,10 @@ public final class Collectives implements Protocol, Messaging.Observer {
     return age > 0 && age <= HISTORY ? history[sequence % HISTORY] : null;
   }
 
+  boolean isBroken() {
+    return broken != null;
+  }
+
   public int pending() {
     return running.size();
   }

@@ -264,7 +264,8 @@ public final class Schedule extends Operation implements Operation.Observer {
   @Override
   public void onSettled(Operation part) {
     underWay--;
-    if (isSettled()) {
+    // Its owner fails it once all parts have ended: until then a copy may use the caller's memory.
+    if (isSettled() || owner.isBroken()) {
       return;
     }
     RuntimeException failure = part.failure();

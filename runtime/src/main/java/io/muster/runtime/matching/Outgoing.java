@@ -78,7 +78,7 @@ final class Outgoing {
       send.state = Send.State.PULLED;
       send.outbound.carry(send.data, send.first, send.count);
       address(send.outbound, Kind.DATA, send).token = pull.tag;
-      mailbox.send(send.to, send.outbound);
+      mailbox.sendPulled(send.to, send.outbound);
     }
   }
 

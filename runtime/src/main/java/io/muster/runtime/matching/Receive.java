@@ -13,6 +13,7 @@ import io.muster.runtime.event.Operation;
 import io.muster.runtime.event.Scope;
 import io.muster.runtime.event.WaitReason;
 import io.muster.runtime.matching.KeyedQueues.Node;
+import io.muster.runtime.transport.LocalCopy;
 import io.muster.runtime.transport.Sink;
 import java.util.List;
 import java.util.Objects;
@@ -48,6 +49,7 @@ public final class Receive extends Operation implements Sink {
 
   long matchNumber;
 
+  private @Nullable LocalCopy copy;
   private @Nullable Pieces object;
   private @Nullable Status status;
 
@@ -151,6 +153,10 @@ public final class Receive extends Operation implements Sink {
   }
 
   void end(@Nullable RuntimeException failure) {
+    if (copy != null) {
+      copy.stop();
+      copy = null;
+    }
     into = Span.EMPTY;
     if (failure != null) {
       object = null;
@@ -196,6 +202,12 @@ public final class Receive extends Operation implements Sink {
     if (!hasFailed()) {
       into.readFrom(frame, at, first + index, elements);
     }
+  }
+
+  @Override
+  public void expect(LocalCopy coming) {
+    copy = coming;
+    coming.into(into, first);
   }
 
   @Override

@@ -49,12 +49,23 @@ public final class Mailbox implements Inbox {
 
   public void send(int to, OutboundMessage outbound) {
     if (!troubled || reaches(to)) {
-      int jvm = jvms[to];
-      outbound.endpoint = ids[to];
-      outbound.source = rank;
-      counts.countSent(jvm, outbound);
-      transport.fragmenter(jvm).send(outbound);
+      transport.fragmenter(address(to, outbound)).send(outbound);
     }
+  }
+
+  /** Sends the data that a receive has pulled, and so has room for. */
+  public void sendPulled(int to, OutboundMessage data) {
+    if (!troubled || reaches(to)) {
+      transport.sendPulled(address(to, data), data);
+    }
+  }
+
+  /** Returns the member's JVM. */
+  private int address(int to, OutboundMessage outbound) {
+    outbound.endpoint = ids[to];
+    outbound.source = rank;
+    counts.countSent(jvms[to], outbound);
+    return jvms[to];
   }
 
   public boolean reaches(int to) {

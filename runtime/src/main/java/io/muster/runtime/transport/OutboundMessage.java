@@ -9,6 +9,7 @@ public class OutboundMessage extends Header {
   private int first;
 
   @Nullable OutboundMessage next;
+  @Nullable LocalCopy copy;
   int sent;
   boolean started;
   boolean withdrawn;
@@ -36,6 +37,9 @@ public class OutboundMessage extends Header {
   public final void withdraw() {
     withdrawn = true;
     payload = Span.EMPTY;
+    if (copy != null) {
+      copy.stop();
+    }
   }
 
   /** Returns how many elements the link has taken. */

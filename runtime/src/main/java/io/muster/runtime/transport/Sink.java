@@ -10,6 +10,9 @@ public interface Sink {
   /** Takes {@code count} elements, which belong at {@code index} of the payload. */
   void accept(FrameBuffer frame, int at, int index, int count);
 
+  /** The payload will come by this copy, not in fragments. */
+  default void expect(LocalCopy copy) {}
+
   default void complete() {}
 
   /** The rest will not come: the sender died or withdrew the message. */

@@ -31,6 +31,7 @@ public final class Transport {
   private @Nullable Channel[] byJvm = new Channel[0];
 
   private final PollSet linked = new PollSet();
+  private final LocalCopies copies = new LocalCopies();
 
   /** Where the last message went, and so most likely the next. */
   private @Nullable Mailbox recent;
@@ -63,6 +64,24 @@ public final class Transport {
   /** Sends now what fits, and the rest as room comes. A message for a closed link is dropped. */
   public void send(int jvm, OutboundMessage outbound) {
     fragmenter(jvm).send(outbound);
+  }
+
+  void sendPulled(int jvm, OutboundMessage data) {
+    if (jvm != self) {
+      send(jvm, data);
+      return;
+    }
+    long bytes = data.type.bytes(data.count);
+    own.out.messagesSent++;
+    own.out.bytesSent += bytes;
+    own.in.messagesReceived++;
+    own.in.bytesReceived += bytes;
+    copies.start(data, inboxOf(data.endpoint).open(self, data, false));
+  }
+
+  /** Polling does not move these; the driver does, away from the lock. */
+  public LocalCopies copies() {
+    return copies;
   }
 
   Fragmenter fragmenter(int jvm) {
@@ -125,7 +144,7 @@ public final class Transport {
   }
 
   public boolean hasLocalMail() {
-    return localMail;
+    return localMail || copies.anyWaiting();
   }
 
   /** Delivers some of what this JVM has sent to itself; tells whether there may be more. */
@@ -177,6 +196,9 @@ public final class Transport {
   /** Visits the messages from a JVM that have begun and not ended. */
   public void forEachUnfinished(int jvm, Consumer<Header> visitor) {
     channel(jvm).in.forEachUnfinished(visitor);
+    if (jvm == self) {
+      copies.forEachUnfinished(visitor);
+    }
   }
 
   public Totals sent() {

@@ -9,6 +9,7 @@ import io.muster.runtime.data.ElementType;
 import io.muster.runtime.data.Reduction;
 import io.muster.runtime.data.ScratchPool;
 import io.muster.runtime.data.Span;
+import io.muster.runtime.transport.LocalCopy;
 import io.muster.runtime.transport.Sink;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -94,6 +95,29 @@ class CollectivesTest {
 
     assertThat(Stream.of(results).flatMapToLong(LongStream::of).distinct())
         .containsExactly(Long.parseLong("1234567".substring(0, size)));
+  }
+
+  @Test
+  void noCopyWritesToTheMemoryOfACollectiveThatHasFailed() {
+    form(3);
+    long signature = Signature.of(Call.BARRIER);
+    long[] ones = LongStream.generate(() -> 1).limit(20_000).toArray();
+    long[] into = new long[ones.length];
+    call(1, signature, schedule -> schedule.send(0, Span.of(ones), 0, ones.length));
+    Schedule gather = members.get(0).newSchedule();
+    gather.receive(1, Span.of(into), 0, into.length);
+    gather.receive(2, Span.of(new long[1]), 0, 1);
+    members.get(0).start(gather, signature);
+    for (boolean moved = true; moved; ) {
+      moved = group.transport().poll();
+    }
+    LocalCopy underWay = group.transport().copies().take();
+    gather.observe(settled -> underWay.copyPiece());
+
+    members.get(0).onDeath(2);
+
+    assertThat(gather.failure()).isInstanceOf(RankFailedException.class);
+    assertThat(into).containsOnly(0);
   }
 
   @Test

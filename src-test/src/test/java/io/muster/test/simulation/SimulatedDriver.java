@@ -23,7 +23,7 @@ final class SimulatedDriver extends Driver {
       while (!posted.isEmpty()) {
         posted.remove().run();
       }
-    } while (transport.poll() || !posted.isEmpty());
+    } while (transport.poll() || transport.copies().copyPiece() || !posted.isEmpty());
   }
 
   @Override
