@@ -35,6 +35,9 @@ import org.jspecify.annotations.Nullable;
 final class NodeJob implements Job {
   private static final int STATUS_SECONDS = 2;
 
+  /** A short call is over by then, and its caller has woken no thread to poll for it. */
+  private static final long POLL_NANOS = 1_000_000;
+
   private final NodeSpec spec;
   private final NodeWiring wiring;
   private final Runnable close;
@@ -54,7 +57,7 @@ final class NodeJob implements Job {
 
   @Override
   public <T> List<T> call(Task<T> task) {
-    return await(begin(task), null);
+    return await(begin(task, POLL_NANOS), null);
   }
 
   @Override
@@ -63,13 +66,15 @@ final class NodeJob implements Job {
     if (Objects.requireNonNull(deadline, "deadline").isNegative() || deadline.isZero()) {
       throw new WaitTimeoutException("the call's deadline had passed before it began");
     }
-    return await(begin(task), deadline);
+    // Polling can make a deadline late, but by no more than a hundredth.
+    long pollNanos = Math.min(TimeUnit.NANOSECONDS.convert(deadline) / 100, POLL_NANOS);
+    return await(begin(task, pollNanos), deadline);
   }
 
   @Override
   @SuppressWarnings("FutureReturnValueIgnored") // Neither action throws.
   public <T> CompletableFuture<List<T>> callAsync(Task<T> task) {
-    Run call = begin(task);
+    Run call = begin(task, 0);
     CompletableFuture<List<T>> future = new CompletableFuture<>();
     future.whenComplete((values, failure) -> stop(call));
     // The conclusion comes under the lock, where neither serializers nor dependents may run.
@@ -88,10 +93,17 @@ final class NodeJob implements Job {
     }
   }
 
-  private Run begin(Task<?> task) {
+  private Run begin(Task<?> task, long pollNanos) {
     Objects.requireNonNull(task, "task");
     Result encoded = Result.of(Values.encode(spec.codec(), task, Handles.NONE, this::name));
-    return open(() -> wiring.engine.runs().call(encoded));
+    return open(
+        () -> {
+          Run call = wiring.engine.runs().call(encoded);
+          if (pollNanos > 0 && !wiring.driver.isPolled()) {
+            wiring.driver.pause(call.conclusion()::isDone, pollNanos);
+          }
+          return call;
+        });
   }
 
   private void stop(Run call) {
@@ -143,8 +155,9 @@ final class NodeJob implements Job {
   private <R> R open(Supplier<R> opening) {
     return wiring.driver.lockedGet(
         () -> {
+          R opened = opening.get();
           wiring.driver.handOver();
-          return opening.get();
+          return opened;
         });
   }
 

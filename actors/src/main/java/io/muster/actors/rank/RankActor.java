@@ -2,8 +2,8 @@ package io.muster.actors.rank;
 
 import io.muster.runtime.group.Death;
 import io.muster.runtime.run.RankRun;
-import java.util.HashSet;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
@@ -31,7 +31,8 @@ public final class RankActor {
   /** Interrupt the programs, and stop once they have ended. */
   public record Drain() implements Command {}
 
-  private record Ended(Execution execution) implements Command {}
+  /** Comes only to a rank that is draining, so that a call's end wakes no thread. */
+  private record Ended() implements Command {}
 
   /** What a rank does to the runtime. */
   public interface Runner {
@@ -44,7 +45,11 @@ public final class RankActor {
   private final ActorRef<Command> self;
   private final Runner runner;
   private final Executor threads;
-  private final Set<Execution> executions = new HashSet<>();
+
+  /** Each removes itself. */
+  private final Set<Execution> executions = ConcurrentHashMap.newKeySet();
+
+  private volatile boolean draining;
 
   private RankActor(ActorRef<Command> self, Runner runner, Executor threads) {
     this.self = self;
@@ -79,9 +84,8 @@ public final class RankActor {
             Execution execution = new Execution(start.rankRun());
             executions.add(execution);
             threads.execute(execution);
-          } else if (command instanceof Ended ended) {
-            executions.remove(ended.execution());
           } else {
+            draining = true;
             executions.forEach(Execution::interrupt);
             return draining();
           }
@@ -94,12 +98,7 @@ public final class RankActor {
       return Behaviors.stopped();
     }
     return Behaviors.receiveMessage(
-        command -> {
-          if (command instanceof Ended ended) {
-            executions.remove(ended.execution());
-          }
-          return executions.isEmpty() ? Behaviors.stopped() : Behaviors.same();
-        });
+        command -> executions.isEmpty() ? Behaviors.stopped() : Behaviors.same());
   }
 
   /** One program on one pooled thread, which an interrupt must not follow to its next use. */
@@ -119,7 +118,10 @@ public final class RankActor {
         runner.run(rankRun);
       } finally {
         occupy(null);
-        self.tell(new Ended(this));
+        executions.remove(this);
+        if (draining) {
+          self.tell(new Ended());
+        }
       }
     }
 

@@ -1,6 +1,7 @@
 package io.muster.actors.rank;
 
 import io.muster.actors.spec.Layer;
+import io.muster.actors.threads.UserDispatcher;
 import io.muster.runtime.group.Incarnation;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -38,6 +39,7 @@ public final class Ranks {
     return new Layer<>(
         "ranks",
         new Stop(),
+        UserDispatcher.CHAINED,
         context -> {
           Ranks ranks = new Ranks(context, runner, threads);
           return Behaviors.receive(Command.class)
@@ -67,7 +69,8 @@ public final class Ranks {
 
   private ActorRef<RankActor.Command> spawn(int slot) {
     ActorRef<RankActor.Command> rank =
-        context.spawn(RankActor.create(runner, threads), String.valueOf(slot));
+        context.spawn(
+            RankActor.create(runner, threads), String.valueOf(slot), UserDispatcher.CHAINED);
     context.watch(rank);
     return rank;
   }

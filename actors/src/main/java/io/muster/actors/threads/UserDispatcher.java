@@ -3,6 +3,7 @@ package io.muster.actors.threads;
 import com.typesafe.config.Config;
 import java.util.List;
 import java.util.concurrent.AbstractExecutorService;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import org.apache.pekko.actor.typed.DispatcherSelector;
@@ -10,15 +11,19 @@ import org.apache.pekko.dispatch.DispatcherPrerequisites;
 import org.apache.pekko.dispatch.ExecutorServiceConfigurator;
 import org.apache.pekko.dispatch.ExecutorServiceFactory;
 
-/** Lets the actors that run user code have their turns on the {@link UserThreads}. */
+/** Lets the actors that run or start user code have their turns on the {@link UserThreads}. */
 public final class UserDispatcher extends ExecutorServiceConfigurator {
   public static final DispatcherSelector SELECTOR = DispatcherSelector.fromConfig("muster-user");
 
-  private final UserThreads threads;
+  /** For actors whose turns are short: see {@link TurnChain}. */
+  public static final DispatcherSelector CHAINED = DispatcherSelector.fromConfig("muster-chained");
+
+  private final Executor threads;
 
   public UserDispatcher(Config config, DispatcherPrerequisites prerequisites) {
     super(config, prerequisites);
-    threads = prerequisites.settings().setup().get(UserThreads.class).orElseThrow();
+    UserThreads own = prerequisites.settings().setup().get(UserThreads.class).orElseThrow();
+    threads = config.getBoolean("chained") ? own.chain::executeTurn : own;
   }
 
   @Override

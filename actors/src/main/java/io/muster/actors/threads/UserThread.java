@@ -12,6 +12,10 @@ public final class UserThread extends Thread {
   private @Nullable Scope scope;
   private @Nullable Work work;
 
+  // Kept by TurnChain.
+  @Nullable TurnChain inTurnOf;
+  @Nullable Runnable next;
+
   UserThread(Runnable body, String name) {
     super(null, body, name, 0, false);
   }
@@ -46,5 +50,11 @@ public final class UserThread extends Thread {
   public void workOn(@Nullable Work current) {
     work = current;
     scope = current == null ? null : current.scope();
+  }
+
+  @Nullable Runnable takeNext() {
+    Runnable taken = next;
+    next = null;
+    return taken;
   }
 }

@@ -25,6 +25,7 @@ public final class UserThreads extends Setup implements Executor {
 
   private final ClassLoader context;
   private final ThreadPoolExecutor pool;
+  final TurnChain chain;
 
   /** While {@link #divert} runs: its thread, and where that thread's submissions go. */
   private volatile @Nullable Diversion diversion;
@@ -51,6 +52,7 @@ public final class UserThreads extends Setup implements Executor {
               return thread;
             },
             new ThreadPoolExecutor.DiscardPolicy());
+    chain = new TurnChain(pool);
   }
 
   /**
@@ -78,12 +80,12 @@ public final class UserThreads extends Setup implements Executor {
    */
   public Executor forPrograms(int ranks) {
     if (Runtime.version().feature() < FIRST_JDK_WITHOUT_PINNING) {
-      return this;
+      return chain::execute;
     }
     Semaphore platform = new Semaphore(Math.max(PLATFORM_PROGRAMS, 2 * ranks));
     return program -> {
       if (platform.tryAcquire()) {
-        execute(
+        chain.execute(
             () -> {
               try {
                 program.run();
