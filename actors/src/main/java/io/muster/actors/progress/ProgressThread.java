@@ -14,12 +14,18 @@ import org.jspecify.annotations.Nullable;
  * Drives the links when no waiting thread does, so that tasks, barriers and one-sided calls advance
  * while the ranks compute.
  *
- * <p>Calls never signal it. While they keep polling, it only looks in every millisecond. Once they
+ * <p>Calls never signal it. While they keep polling, it only looks in every 1 to 4 ms. Once they
  * stop, it asks every link to wake it, polls once more, and sleeps in a selector until the engine's
  * next tick, which it gives.
  */
 public final class ProgressThread {
   private static final long LOOK_IN_NANOS = 1_000_000;
+
+  /**
+   * Each look takes a core from a rank for a moment, so they grow rarer while calls keep coming.
+   */
+  private static final long MAX_LOOK_IN_NANOS = 4_000_000;
+
   private static final long TICK_NANOS = Engine.TICK_MILLIS * 1_000_000;
 
   /** A reply often draws the next request at once, which then needs no doorbell. */
@@ -122,17 +128,19 @@ public final class ProgressThread {
 
   private void run(Selector keys) {
     try (keys) {
-      for (long seen = -1; running; ) {
+      for (long seen = -1, pause = LOOK_IN_NANOS; running; ) {
         driver.reportFailure();
         tickIfDue(System.nanoTime());
         long current = polls;
         if ((needed || current == seen) && drive(keys)) {
           seen = current;
+          pause = LOOK_IN_NANOS;
           sleep(keys);
         } else {
           seen = polls;
           if (!needed) {
-            LockSupport.parkNanos(LOOK_IN_NANOS);
+            LockSupport.parkNanos(pause);
+            pause = Math.min(MAX_LOOK_IN_NANOS, pause + pause / 16);
           }
         }
       }
