@@ -130,8 +130,9 @@ final class Connection {
 
   private void connect(LinkChannel channel, Contact contact, int self) throws IOException {
     if (locked(() -> epoch == 0) && network.sharesMemoryWith(contact)) {
+      int bytes = SharedMemoryLink.bytesAmong(locked(network::jvmsOnThisMachine));
       try {
-        offered = SharedMemoryFile.create(network.fileOf(self, peer));
+        offered = SharedMemoryFile.create(network.fileOf(self, peer), bytes);
       } catch (IOException e) {
         network.warnOfFallback();
       }

@@ -153,6 +153,10 @@ public final class DirectNetwork implements Network {
     return settings.text(Setting.LINK).equals("auto") && peer.machine().equals(self().machine());
   }
 
+  int jvmsOnThisMachine() {
+    return (int) contacts.values().stream().filter(this::sharesMemoryWith).count();
+  }
+
   Path fileOf(int creator, int other) {
     return SharedMemoryFile.path(
         Path.of(settings.text(Setting.SHARED_MEMORY_DIR)), peering.jobId(), creator, other);

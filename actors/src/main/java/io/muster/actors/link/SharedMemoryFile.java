@@ -23,17 +23,17 @@ public final class SharedMemoryFile {
   }
 
   /** Writes every page first: a full file system then fails here, and not later with SIGBUS. */
-  static ByteBuffer create(Path path) throws IOException {
+  static ByteBuffer create(Path path, int bytes) throws IOException {
     try (FileChannel file =
         FileChannel.open(
             path,
             Set.of(CREATE_NEW, READ, WRITE),
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")))) {
       ByteBuffer zeros = ByteBuffer.allocate(64 << 10);
-      while (file.position() < SharedMemoryLink.BYTES) {
-        file.write(zeros.clear());
+      for (int left = bytes; left > 0; ) {
+        left -= file.write(zeros.clear().limit(Math.min(left, zeros.capacity())));
       }
-      return file.map(FileChannel.MapMode.READ_WRITE, 0, SharedMemoryLink.BYTES);
+      return file.map(FileChannel.MapMode.READ_WRITE, 0, bytes);
     } catch (IOException | UnsupportedOperationException e) {
       delete(path);
       throw new IOException(e.toString(), e);
@@ -42,10 +42,10 @@ public final class SharedMemoryFile {
 
   static ByteBuffer open(Path path) throws IOException {
     try (FileChannel file = FileChannel.open(path, READ, WRITE, LinkOption.NOFOLLOW_LINKS)) {
-      if (file.size() < SharedMemoryLink.BYTES) {
-        throw new IOException(path + " is too short");
+      if (!SharedMemoryLink.fits(file.size())) {
+        throw new IOException(path + " is not of a link's size");
       }
-      return file.map(FileChannel.MapMode.READ_WRITE, 0, SharedMemoryLink.BYTES);
+      return file.map(FileChannel.MapMode.READ_WRITE, 0, file.size());
     } finally {
       delete(path);
     }

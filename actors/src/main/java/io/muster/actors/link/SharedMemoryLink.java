@@ -19,15 +19,19 @@ final class SharedMemoryLink implements DirectLink {
   private static final VarHandle INTS =
       MethodHandles.byteBufferViewVarHandle(int[].class, ByteOrder.nativeOrder());
 
-  private static final int CAPACITY = 256 << 10;
+  private static final int SMALL_CAPACITY = 256 << 10;
+
+  /**
+   * It carries large messages about twice as fast, but the links grow with the square of the JVMs.
+   */
+  private static final int LARGE_CAPACITY = 1 << 20;
+
+  private static final int MAX_JVMS_FOR_LARGE = 5;
 
   /** Small enough that the receiver copies one frame out while the sender copies the next in. */
   private static final int FRAME_BYTES = 16 << 10;
 
   private static final int FLAG_BYTES = 128;
-  private static final int RING_BYTES = Ring.footprint(CAPACITY, FRAME_BYTES);
-  private static final int HALF_BYTES = FLAG_BYTES + RING_BYTES;
-  static final int BYTES = 2 * HALF_BYTES;
 
   private final LinkSocket linkSocket;
   private final ByteBuffer memory;
@@ -40,10 +44,27 @@ final class SharedMemoryLink implements DirectLink {
   SharedMemoryLink(LinkSocket linkSocket, ByteBuffer memory, boolean creator) {
     this.linkSocket = linkSocket;
     this.memory = memory;
-    this.ownFlag = creator ? 0 : HALF_BYTES;
-    this.peerFlag = HALF_BYTES - ownFlag;
-    this.in = new Ring(memory.slice(ownFlag + FLAG_BYTES, RING_BYTES), CAPACITY, FRAME_BYTES);
-    this.out = new Ring(memory.slice(peerFlag + FLAG_BYTES, RING_BYTES), CAPACITY, FRAME_BYTES);
+    int half = memory.capacity() / 2;
+    int capacity = Integer.highestOneBit(half);
+    this.ownFlag = creator ? 0 : half;
+    this.peerFlag = half - ownFlag;
+    this.in =
+        new Ring(memory.slice(ownFlag + FLAG_BYTES, half - FLAG_BYTES), capacity, FRAME_BYTES);
+    this.out =
+        new Ring(memory.slice(peerFlag + FLAG_BYTES, half - FLAG_BYTES), capacity, FRAME_BYTES);
+  }
+
+  /** Returns how much memory a new link takes, on a machine with so many of the job's JVMs. */
+  static int bytesAmong(int jvms) {
+    return bytesFor(jvms <= MAX_JVMS_FOR_LARGE ? LARGE_CAPACITY : SMALL_CAPACITY);
+  }
+
+  static boolean fits(long bytes) {
+    return bytes == bytesFor(SMALL_CAPACITY) || bytes == bytesFor(LARGE_CAPACITY);
+  }
+
+  private static int bytesFor(int capacity) {
+    return 2 * (FLAG_BYTES + Ring.footprint(capacity, FRAME_BYTES));
   }
 
   @Override
