@@ -48,7 +48,7 @@ public final class ArrayWriter {
       call.together(
           () -> {
             if (call.rank() == 0) {
-              temporary.replaceTarget();
+              temporary.replaceTarget(call::inBackground);
             }
           });
     }

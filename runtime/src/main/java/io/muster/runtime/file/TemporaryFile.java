@@ -9,10 +9,19 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFileAttributeView;
+import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One rank's view of a file that is being written beside the one that it will replace. */
 final class TemporaryFile implements AutoCloseable {
+  /** A smaller file is freed in about a millisecond. */
+  static final long LARGE_BYTES = 8 << 20;
+
+  /** Those over a network cannot replace a file in one step while it is open. */
+  private static final Set<String> LOCAL_FILE_SYSTEMS =
+      Set.of("ext4", "xfs", "btrfs", "overlay", "tmpfs");
+
   private final Path target;
   private final Path path;
   private @Nullable FileChannel channel;
@@ -58,17 +67,49 @@ final class TemporaryFile implements AutoCloseable {
     }
   }
 
-  void replaceTarget() throws IOException {
-    Files.move(path, target, StandardCopyOption.ATOMIC_MOVE);
+  /**
+   * Freeing the old file takes a quarter of the time that writing the new one does. So a large one
+   * is held open over the rename, and freed when the background closes it.
+   */
+  void replaceTarget(Consumer<Runnable> background) throws IOException {
+    FileChannel old = openLargeLocalTarget();
+    try {
+      Files.move(path, target, StandardCopyOption.ATOMIC_MOVE);
+      if (old != null) {
+        background.accept(() -> closeQuietly(old));
+      }
+    } catch (IOException | RuntimeException e) {
+      closeQuietly(old);
+      throw e;
+    }
+  }
+
+  private @Nullable FileChannel openLargeLocalTarget() {
+    try {
+      return Files.size(target) >= LARGE_BYTES
+              && LOCAL_FILE_SYSTEMS.contains(Files.getFileStore(target).type())
+          ? FileChannel.open(target)
+          : null;
+    } catch (IOException absentOrUnreadable) {
+      return null;
+    }
+  }
+
+  private static void closeQuietly(@Nullable FileChannel file) {
+    try {
+      if (file != null) {
+        file.close();
+      }
+    } catch (IOException ignored) {
+      // What it holds is no longer wanted.
+    }
   }
 
   /** Removes it, unless it has replaced the target. */
   @Override
   public void close() {
+    closeQuietly(channel);
     try {
-      if (channel != null) {
-        channel.close();
-      }
       Files.deleteIfExists(path);
     } catch (IOException ignored) {
       // The write has failed already, for a reason that says more.
