@@ -242,8 +242,12 @@ public final class RecordCodec {
     @Override
     public Object read(ByteBuffer in, IntFunction<Result> apart)
         throws ReflectiveOperationException {
+      int length = readLength(in);
+      if (length <= 0) {
+        return List.of();
+      }
       List<@Nullable Object> list = new ArrayList<>();
-      for (int left = readLength(in); left > 0; left--) {
+      while (list.size() < length) {
         list.add(elements.read(in, apart));
       }
       return list;

@@ -23,11 +23,11 @@ final class NewcomerCheck {
   boolean knowsEveryJvm() {
     Engine engine = run.engine();
     Spawner spawner = engine.spawner();
-    List<Integer> dead = engine.roster().deaths().stream().map(Death::jvm).toList();
-    if (spawner == null || !run.isOnce() || dead.size() == deathsCovered) {
+    if (spawner == null || !run.isOnce() || engine.roster().deaths().size() == deathsCovered) {
       return true;
     } else if (!asking) {
       asking = true;
+      List<Integer> dead = engine.roster().deaths().stream().map(Death::jvm).toList();
       spawner
           .listNewcomers(dead)
           .thenAccept(jvms -> engine.driver().post(() -> onAnswer(jvms, dead.size())));

@@ -83,8 +83,10 @@ final class TerminationVoter {
     if (heldEnd != null || run.hasLostCaller()) {
       // Another JVM may have ended on a dead coordinator's last message. If so, it answers Gone.
       List<Integer> live = run.liveJvms();
-      for (int jvm : live.get(0) == run.self() && heldEnd == null ? live : live.subList(0, 1)) {
-        run.send(jvm, new TerminationMessage.Recount());
+      if (live.get(0) == run.self() && heldEnd == null) {
+        live.forEach(jvm -> run.send(jvm, new TerminationMessage.Recount()));
+      } else {
+        run.send(live.get(0), new TerminationMessage.Recount());
       }
     }
   }
