@@ -45,7 +45,8 @@ record Plan(
         tasks        task (a remote round trip), reduction-barrier (one generation)
         grids        halo, write, write-interleaved (a cube of that size on each rank; only if named)
         checkpoint   the stall and the time to the disk, beside a plain copy and write (256MiB)
-        recovery     repair, shrink (from a kill to the first barrier after it; needs -n 4)
+        recovery     repair, shrink (from a kill to the first barrier after it; needs -n 4),
+                     shrink-asleep (with every survivor asleep at the kill; only if named)
 
       Example: muster bench --link tcp --only roundtrip,allreduce:8MiB --svg tcp.svg
       """;
@@ -70,7 +71,10 @@ record Plan(
     for (String choice : list(arguments, "--only", "messages,collectives,windows,tasks")) {
       List<RecoveryBench.Way> ways =
           EnumSet.allOf(RecoveryBench.Way.class).stream()
-              .filter(way -> choice.equals("recovery") || choice.equals(way.label()))
+              .filter(
+                  way ->
+                      choice.equals(way.label())
+                          || (choice.equals("recovery") && way != RecoveryBench.Way.SHRINK_ASLEEP))
               .toList();
       recoveries.addAll(ways);
       if (choice.equals("checkpoint") || choice.startsWith("checkpoint:")) {

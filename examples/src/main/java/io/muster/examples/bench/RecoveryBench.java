@@ -11,7 +11,10 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * Times recovery: from the moment rank 0 kills the last rank until it leaves the first barrier on
@@ -23,10 +26,12 @@ import java.util.function.Consumer;
 final class RecoveryBench {
   enum Way {
     REPAIR,
-    SHRINK;
+    SHRINK,
+    /** Rank 0 is asleep in its wait too, and another thread kills. */
+    SHRINK_ASLEEP;
 
     String label() {
-      return name().toLowerCase(Locale.ROOT);
+      return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
   }
 
@@ -41,6 +46,7 @@ final class RecoveryBench {
   }
 
   private static final int TAG = 0;
+  private static final int SETTLING_MILLIS = 50;
 
   private final Rank rank;
   private final long warmUpNanos;
@@ -89,16 +95,11 @@ final class RecoveryBench {
   private long survive(Way way, boolean last) throws InterruptedException {
     int victim = group.size() - 1;
     List<Identity> processes = group.allGatherObject(Identity.of(ProcessHandle.current()));
-    long start = 0;
+    CompletableFuture<Long> start = CompletableFuture.completedFuture(0L);
     try {
       if (group.rank() == 0) {
         Optional<ProcessHandle> process = sibling(processes, victim);
-        // Lets the others reach their waits.
-        Thread.sleep(50);
-        start = System.nanoTime();
-        if (process.isEmpty() || !process.get().destroyForcibly()) {
-          group.sendObject(true, victim, TAG);
-        }
+        start = killSoon(process, victim, way == Way.SHRINK_ASLEEP);
       } else if (group.rank() == victim) {
         group.receiveObject(Boolean.class, 0, TAG);
         rank.crash();
@@ -110,14 +111,35 @@ final class RecoveryBench {
     }
     group = way == Way.REPAIR ? group.repair() : group.shrink();
     group.barrier();
-    long nanos = System.nanoTime() - start;
+    long nanos = System.nanoTime() - start.join();
 
     Buffer.expect(group.size(), way == Way.REPAIR ? victim + 1 : victim);
-    if (way == Way.SHRINK && !last) {
+    if (way != Way.REPAIR && !last) {
       group = group.spawn(1);
       group.barrier();
     }
     return nanos;
+  }
+
+  /** Lets the others reach their waits first; gives the time of the kill. */
+  private CompletableFuture<Long> killSoon(
+      Optional<ProcessHandle> process, int victim, boolean inBackground)
+      throws InterruptedException {
+    Communicator doomed = group;
+    Supplier<Long> kill =
+        () -> {
+          long now = System.nanoTime();
+          if (process.isEmpty() || !process.get().destroyForcibly()) {
+            doomed.sendObject(true, victim, TAG);
+          }
+          return now;
+        };
+    if (inBackground) {
+      return CompletableFuture.supplyAsync(
+          kill, CompletableFuture.delayedExecutor(SETTLING_MILLIS, TimeUnit.MILLISECONDS));
+    }
+    Thread.sleep(SETTLING_MILLIS);
+    return CompletableFuture.completedFuture(kill.get());
   }
 
   /** Takes the steps of a recovery that need no death, for the JIT compiler. */

@@ -39,6 +39,9 @@ public final class Compare {
     groups.put("timeline", () -> timeline.runPair(options.timelineSeconds()));
     groups.put("shm", warm::sharedMemory);
     groups.put("tcp", warm::tcp);
+    groups.put("early", warm::early);
+    groups.put("in-jvm", warm::inOneJvm);
+    groups.put("objects", warm::objects);
     groups.put("windows", warm::windows);
     groups.put("idle-peers", warm::idlePeers);
     groups.put("oversubscribed", warm::oversubscribed);

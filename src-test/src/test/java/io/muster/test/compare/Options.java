@@ -31,6 +31,9 @@ record Options(
             one-jvm          hello on four ranks in one JVM
             timeline         the round trip by tenths of a second from a program's start
             shm, tcp         warm round trips, barrier and allreduce on two ranks, beside Open MPI
+            early            the same, in a job's first five seconds
+            in-jvm           the same, warm, with both ranks in one JVM
+            objects          a round trip of 64 MiB in a record, and as a Slice
             windows          get, put and atomics over TCP, beside Open MPI
             idle-peers       a round trip beside 63 idle JVMs, and beside one
             oversubscribed   barrier and allreduce on twice as many ranks as cores
@@ -53,7 +56,7 @@ record Options(
       """;
 
   private static final String ALL =
-      "programs,one-jvm,timeline,shm,tcp,windows,idle-peers,oversubscribed,halo,files,pekko,matching,recovery,idle,testkit";
+      "programs,one-jvm,timeline,shm,tcp,early,in-jvm,objects,windows,idle-peers,oversubscribed,halo,files,pekko,matching,recovery,idle,testkit";
 
   private static final Map<String, List<String>> SETS =
       Map.of(

@@ -22,10 +22,12 @@ final class RecoveryTrials {
   void shrink() throws IOException, InterruptedException {
     Figures cold = bench("shrink", 0, 1, COLD);
     Figures warm = bench("shrink", 0, KILLS, WARM);
+    Figures asleep = bench("shrink-asleep", 0, KILLS, WARM);
     double twin = twinMicros("shrink");
-    add("kill to shrunk, a job's first, cold", Target.NONE, cold.medianMicros("shrink"), twin);
+    add("kill to shrunk, a job's first, cold", 2, cold.medianMicros("shrink"), twin);
     add("kill to shrunk, warm", 2, warm.medianMicros("shrink"), twin);
     add("kill to shrunk, warm, slowest of " + KILLS, 2, warm.p99Micros("shrink"), twin);
+    add("kill to shrunk, warm, all asleep", 2, asleep.medianMicros("shrink-asleep"), twin);
   }
 
   /**

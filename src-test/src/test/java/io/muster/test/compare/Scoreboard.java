@@ -26,8 +26,8 @@ final class Scoreboard {
     StringBuilder table =
         new StringBuilder(
             """
-            | Case | Muster | Against | Its figure | Ratio (least to most) | Target | Result | Floor |
-            |---|--:|---|--:|--:|--:|---|---|
+            | Case | Muster | Against | Its figure | Ratio (least to most) | Target | Result |
+            |---|--:|---|--:|--:|--:|---|
             """);
     pairs.forEach((target, figures) -> table.append(row(target, figures)));
     return table.toString();
@@ -65,10 +65,7 @@ final class Scoreboard {
             target.isRatio() ? digits(median(sorted(figures, Pair::other))) + unit : "",
             target.isRatio() ? digits(ratio) + spread : "",
             target.hasLimit() ? digits(target.limit()) + (target.isRatio() ? "" : unit) : "",
-            target.hasLimit() ? verdict(ratio, target.limit()) : "",
-            Double.isNaN(target.floor())
-                ? ""
-                : digits(target.floor()) + " " + verdict(ratio, target.floor()));
+            target.hasLimit() ? verdict(ratio, target.limit()) : "");
     return "| " + String.join(" | ", cells) + " |\n";
   }
 

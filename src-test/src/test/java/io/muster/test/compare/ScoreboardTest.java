@@ -10,20 +10,20 @@ class ScoreboardTest {
 
   @Test
   void aTargetIsJudgedByTheMedianOfItsRatiosAndNotTheRatioOfItsMedians() {
-    Target target = Target.ratio("trip", "us", "rival", 1).withFloor(3);
+    Target target = Target.ratio("trip", "us", "rival", 1);
     board.add(target, 2, 1);
     board.add(target, 3, 9);
     board.add(target, 8, 4);
 
     assertThat(board.markdown())
-        .endsWith("| trip | 3 us | rival | 4 us | 2 (0.333 to 2) | 1 | missed | 3 met |\n");
+        .endsWith("| trip | 3 us | rival | 4 us | 2 (0.333 to 2) | 1 | missed |\n");
   }
 
   @Test
   void anAbsoluteTargetHasNoOtherSide() {
     board.add(Target.absolute("garbage", "B", 1), 0.25);
 
-    assertThat(board.markdown()).endsWith("| garbage | 0.25 B |  |  |  | 1 B | met |  |\n");
+    assertThat(board.markdown()).endsWith("| garbage | 0.25 B |  |  |  | 1 B | met |\n");
   }
 
   @Test
@@ -31,8 +31,7 @@ class ScoreboardTest {
     board.add(Target.ratio("sort", "s", "rival", Target.NONE), 3, 2);
     board.add(Target.ratio("sort", "s", "rival", Target.NONE), 5, 2);
 
-    assertThat(board.markdown())
-        .endsWith("| sort | 4 s | rival | 2 s | 2 (1.5 to 2.5) |  |  |  |\n");
+    assertThat(board.markdown()).endsWith("| sort | 4 s | rival | 2 s | 2 (1.5 to 2.5) |  |  |\n");
   }
 
   @Test

@@ -6,14 +6,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Single calls, once warm. Each method runs one pair of a group: Muster, then the other side. */
+/**
+ * Single calls, once warm unless said. Each method runs one pair of a group: Muster, then the other
+ * side.
+ */
 final class WarmTrials {
   private static final String MICROS = "us";
 
   /** One C2 compilation can hold a core for half a second, and shows only when it ends. */
-  private static final String MEASURE_MILLIS = "1000";
+  private static final Timing WARM = new Timing(1000, 3000);
 
-  private static final String MAX_WARM_UP_MILLIS = "3000";
+  /**
+   * Six cases end within five seconds of the command. The first 0.1 s of each sizes its batches.
+   */
+  private static final Timing COLD = new Timing(400, 100);
+
+  private record Timing(int measureMillis, int maxWarmUpMillis) {}
 
   /** Single pairs differ by about this much, so a smaller growth could not be told from none. */
   private static final double NO_GROWTH = 1.15;
@@ -29,26 +37,42 @@ final class WarmTrials {
   }
 
   void sharedMemory() throws IOException, InterruptedException {
-    Map<String, Target> targets = new LinkedHashMap<>();
-    targets.put("roundtrip:8", micros("shared memory: round trip, 8 B", 1.0).withFloor(3));
-    targets.put("roundtrip:65536", micros("shared memory: round trip, 64 KiB", 0.7));
-    targets.put(
-        "roundtrip:4194304", micros("shared memory: round trip, 4 MiB", 0.7).withFloor(1.5));
-    targets.put("barrier", micros("shared memory: barrier", 1.25));
-    targets.put("allreduce:8", micros("shared memory: allreduce, 8 B", 1.25));
-    targets.put("allreduce:8388608", micros("shared memory: allreduce, 8 MiB", 0.9));
-    besideTwin(targets, 2, "auto", OpenMpi.SHARED_MEMORY);
+    besideTwin(basics("shared memory: "), 2, "auto", OpenMpi.SHARED_MEMORY);
   }
 
   void tcp() throws IOException, InterruptedException {
+    besideTwin(basics("TCP: "), 2, "tcp", "self,tcp");
+  }
+
+  /** The same cases, one after another from a job's start. */
+  void early() throws IOException, InterruptedException {
+    besideTwin(basics("early, shared memory: "), COLD, 2, OpenMpi.SHARED_MEMORY);
+    besideTwin(basics("early, TCP: "), COLD, 2, "self,tcp", "--link", "tcp");
+  }
+
+  private static Map<String, Target> basics(String where) {
     Map<String, Target> targets = new LinkedHashMap<>();
-    targets.put("roundtrip:8", micros("TCP: round trip, 8 B", 0.9).withFloor(1.5));
-    targets.put("roundtrip:65536", micros("TCP: round trip, 64 KiB", 1.1));
-    targets.put("roundtrip:4194304", micros("TCP: round trip, 4 MiB", 1.4).withFloor(2));
-    targets.put("barrier", micros("TCP: barrier", 1.0));
-    targets.put("allreduce:8", micros("TCP: allreduce, 8 B", 1.0));
-    targets.put("allreduce:8388608", micros("TCP: allreduce, 8 MiB", 1.3));
-    besideTwin(targets, 2, "tcp", "self,tcp");
+    targets.put("roundtrip:8", micros(where + "round trip, 8 B", 1.0));
+    targets.put("roundtrip:65536", micros(where + "round trip, 64 KiB", 1.0));
+    targets.put("roundtrip:4194304", micros(where + "round trip, 4 MiB", 1.0));
+    targets.put("barrier", micros(where + "barrier", 1.0));
+    targets.put("allreduce:8", micros(where + "allreduce, 8 B", 1.0));
+    targets.put("allreduce:8388608", micros(where + "allreduce, 8 MiB", 1.0));
+    return targets;
+  }
+
+  void inOneJvm() throws IOException, InterruptedException {
+    besideTwin(basics("in one JVM: "), WARM, 2, OpenMpi.SHARED_MEMORY, "--ranks-per-jvm", "2");
+  }
+
+  void objects() throws IOException, InterruptedException {
+    String slice = "roundtrip:67108864";
+    String object = "roundtrip-object:67108864";
+    Figures ours = bench(List.of(slice, object), "-n", "2");
+    board.add(
+        Target.ratio("round trip, 64 MiB of doubles in a record", MICROS, "as a Slice", 3),
+        ours.medianMicros(object),
+        ours.medianMicros(slice));
   }
 
   void windows() throws IOException, InterruptedException {
@@ -86,7 +110,7 @@ final class WarmTrials {
     String rows = "write-interleaved:134217728";
     String unsynced = "write-unsynced:134217728";
     Figures ours = bench(List.of(slabs, rows), "-n", "2", "-J-Xmx1g");
-    Figures theirs = twin(List.of(slabs, rows, unsynced), 2, OpenMpi.SHARED_MEMORY);
+    Figures theirs = twin(List.of(slabs, rows, unsynced), WARM, 2, OpenMpi.SHARED_MEMORY);
     board.add(
         micros("write 256 MiB in two slabs", 1.0),
         ours.medianMicros(slabs),
@@ -151,28 +175,44 @@ final class WarmTrials {
 
   private void besideTwin(Map<String, Target> targets, int ranks, String link, String transports)
       throws IOException, InterruptedException {
+    besideTwin(targets, WARM, ranks, transports, "--link", link);
+  }
+
+  private void besideTwin(
+      Map<String, Target> targets, Timing timing, int ranks, String transports, String... options)
+      throws IOException, InterruptedException {
     List<String> cases = List.copyOf(targets.keySet());
-    Figures ours = bench(cases, "-n", String.valueOf(ranks), "--link", link);
-    Figures theirs = twin(cases, ranks, transports);
+    Figures ours =
+        bench(
+            cases, timing, Stream.concat(Stream.of("-n", "" + ranks), Stream.of(options)).toList());
+    Figures theirs = twin(cases, timing, ranks, transports);
     targets.forEach(
         (name, target) -> board.add(target, ours.medianMicros(name), theirs.medianMicros(name)));
   }
 
-  private Figures twin(List<String> cases, int ranks, String transports)
+  private Figures twin(List<String> cases, Timing timing, int ranks, String transports)
       throws IOException, InterruptedException {
     List<String> arguments =
-        Stream.concat(Stream.of(MEASURE_MILLIS, MAX_WARM_UP_MILLIS), cases.stream()).toList();
+        Stream.concat(
+                Stream.of("" + timing.measureMillis(), "" + timing.maxWarmUpMillis()),
+                cases.stream())
+            .toList();
     return new Figures(Child.run(mpi.command(ranks, transports, List.of(), "twin", arguments)));
   }
 
   private Figures bench(List<String> cases, String... options)
       throws IOException, InterruptedException {
+    return bench(cases, WARM, List.of(options));
+  }
+
+  private Figures bench(List<String> cases, Timing timing, List<String> options)
+      throws IOException, InterruptedException {
     return muster.bench(
-        List.of(options),
+        options,
         List.of(
             "--only",
             String.join(",", cases),
-            "--time=" + MEASURE_MILLIS + "ms",
-            "--warmup=" + MAX_WARM_UP_MILLIS + "ms"));
+            "--time=" + timing.measureMillis() + "ms",
+            "--warmup=" + timing.maxWarmUpMillis() + "ms"));
   }
 }
