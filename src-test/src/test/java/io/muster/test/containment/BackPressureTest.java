@@ -207,8 +207,8 @@ class BackPressureTest {
             Threads.until(() -> JOB.job(1).counters().pendingTasks() == 0);
             int ran = COUNT.get();
             pause.end();
-            // The link holds as much again.
-            assertThat(ran).isLessThanOrEqualTo(2 * WITHIN_BOUND);
+            // The link holds 1 MiB more.
+            assertThat(ran).isLessThanOrEqualTo(WITHIN_BOUND + (1 << 20) / BYTES + 1);
             assertThat(tasks).allSatisfy(task -> assertThat(task.await()).hasSize(BYTES));
           }
         });

@@ -74,8 +74,8 @@ class InterruptedSendTest {
           if (rank.id() == 0) {
             pause.awaitBegun();
             interruptInSend();
-            // The fifth is more than the link holds.
-            for (int i = 1; i <= 5; i++) {
+            // The last is more than the link holds.
+            for (int i = 1; i <= 18; i++) {
               Arrays.fill(data, (byte) i);
               world.send(Slice.of(data), 1, 0);
             }
@@ -84,7 +84,7 @@ class InterruptedSendTest {
             assertThat(Thread.interrupted()).isTrue();
           } else {
             pause.begin(rank);
-            for (int i = 1; i <= 5; i++) {
+            for (int i = 1; i <= 18; i++) {
               world.receive(Slice.of(data), 0, 0);
               assertThat(data).containsOnly(i);
             }
