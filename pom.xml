@@ -25,7 +25,7 @@
     <pekko.version>1.7.0</pekko.version>
     <slf4j.version>2.0.17</slf4j.version>
     <!-- Tags that a plain `mvn verify` leaves out; see docs/development.md. -->
-    <excludedGroups>soak,hosts,numpy,slurm</excludedGroups>
+    <excludedGroups>slow,soak,hosts,numpy,slurm</excludedGroups>
     <errorprone>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF -Xep:EnumOrdinal:OFF -Xep:ThreadPriorityCheck:OFF</errorprone>
   </properties>
 
@@ -231,6 +231,9 @@
     <!-- Source jars, and Javadoc jars of the public packages. -->
     <profile>
       <id>release</id>
+      <properties>
+        <excludedGroups>soak,hosts,numpy,slurm</excludedGroups>
+      </properties>
       <build>
         <plugins>
           <plugin>

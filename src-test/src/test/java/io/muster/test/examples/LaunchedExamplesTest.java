@@ -19,6 +19,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The examples as users start them: through the launcher, in real JVMs. */
+@Tag("slow")
 class LaunchedExamplesTest {
   private static List<String> succeed(String commandLine) {
     return Launch.muster(commandLine.split(" ", -1)).finish(0).stdout().lines().toList();

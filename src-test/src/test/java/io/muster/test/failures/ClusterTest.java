@@ -11,9 +11,11 @@ import java.util.stream.StreamSupport;
 import org.apache.pekko.cluster.Cluster;
 import org.apache.pekko.cluster.Member;
 import org.apache.pekko.cluster.MemberStatus;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** JVMs without a launcher, each of which is its own member of the cluster. */
+@Tag("slow")
 class ClusterTest {
   private static Cluster clusterOf(LocalJob job, int jvm) {
     return Cluster.get(job.node(jvm).clusterMember().remoting().join());

@@ -8,10 +8,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The packaged {@code bin/muster}, away from the checkout, and the class archive that it keeps. */
+@Tag("slow")
 class DistributionTest {
   private static final Path UNPACKED = Path.of("../examples/target/dist/muster");
 

@@ -20,12 +20,14 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 
 /** Callers who do not know the secret, at every port of the test's own job. */
 @EnabledOnOs(OS.LINUX)
+@Tag("slow")
 class UnauthenticatedPeersTest {
   @Test
   void everyPortDropsStrangersAndTheResultIsUnchanged() throws IOException {
