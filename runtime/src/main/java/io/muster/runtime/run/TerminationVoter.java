@@ -50,6 +50,7 @@ final class TerminationVoter {
       polls.put(source, request.round());
       run.checkQuiet();
     } else if (message instanceof Announce announce) {
+      run.addJvms(announce.jvms());
       hold(announce.verdict());
       run.send(source, new TerminationMessage.Noted(announce.round()));
     } else if (message instanceof TerminationMessage.Conclude conclude) {

@@ -143,7 +143,8 @@ public final class TerminationDetector {
       awaited.clear();
       run.liveJvms().forEach(jvm -> run.send(jvm, new TerminationMessage.Conclude(end)));
     } else {
-      ask(run.liveJvms(), new TerminationMessage.Announce(++round, verdict));
+      List<Integer> jvms = run.liveJvms();
+      ask(jvms, new TerminationMessage.Announce(++round, verdict, jvms));
     }
   }
 
@@ -167,11 +168,11 @@ public final class TerminationDetector {
 
   private void evaluate() {
     for (JvmState state : states.values()) {
+      run.addJvms(state.jvms());
       if (state.held() != null) {
         announce(state.held());
         return;
       }
-      run.addJvms(state.jvms());
     }
     if (run.isCaller()
         && states.keySet().containsAll(run.liveJvms())

@@ -1,5 +1,7 @@
 package io.muster.runtime.termination;
 
+import java.util.List;
+
 /** What a run's {@link TerminationDetector} and the voter in each of its JVMs say to each other. */
 public sealed interface TerminationMessage {
   default boolean expectsAnswer() {
@@ -14,8 +16,13 @@ public sealed interface TerminationMessage {
   /** Asks the coordinator for a new round. */
   record Recount() implements TerminationMessage {}
 
-  /** To be held, and acted on only at {@link Proceed}. */
-  record Announce(int round, RunVerdict verdict) implements TerminationMessage {}
+  /**
+   * To be held, and acted on only at {@link Proceed}.
+   *
+   * @param jvms all who must hear it, of whom a successor may not know the newcomers
+   */
+  record Announce(int round, RunVerdict verdict, List<Integer> jvms)
+      implements TerminationMessage {}
 
   record Noted(int round) implements TerminationMessage {}
 

@@ -17,6 +17,7 @@ import io.muster.runtime.recovery.Vote.Intent;
 import io.muster.runtime.run.Run;
 import io.muster.runtime.settings.Setting;
 import io.muster.runtime.settings.Settings;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -197,6 +198,30 @@ class RacesTest {
       open(SimulatedThread::finish);
       stepUntil(runs.get(job.jvm(0))::isDone);
       kill(0, 2);
+      awaitTheEnd();
+      assertThat(runs.get(job.jvm(2)).join().end().failure()).isNull();
+    }
+  }
+
+  @Test
+  void aSuccessorThatKnewOfNoNewcomerTellsItTheVerdictToo() {
+    for (int seed = 0; seed < SEEDS; seed++) {
+      found(seed, new SlowLink(0, 2), 1, 1);
+      List<Run> atSuccessor = new ArrayList<>();
+      open(
+          strand -> {
+            switch (strand.rankRun.id()) {
+              case 0 ->
+                  recover(strand, strand.rankRun.world(), Intent.SPAWN, grown -> strand.finish());
+              case 1 -> {
+                atSuccessor.add(strand.rankRun.run());
+                crash(strand);
+              }
+              default -> strand.finish();
+            }
+          });
+      stepUntil(() -> atSuccessor.stream().anyMatch(run -> run.heldEnd() != null));
+      kill(0, 1);
       awaitTheEnd();
       assertThat(runs.get(job.jvm(2)).join().end().failure()).isNull();
     }
