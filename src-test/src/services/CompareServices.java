@@ -1,10 +1,11 @@
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
 
-/** Runs each case in JVMs of its own, one case after another, and prints the ratios. */
+/** Runs each case in JVMs of its own, five times by turns, and prints the ratios. */
 public final class CompareServices {
   /** What Hazelcast asks for, to run at its best. */
   private static final List<String> HAZELCAST_FLAGS =
@@ -15,6 +16,10 @@ public final class CompareServices {
           "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
           "--add-opens=java.management/sun.management=ALL-UNNAMED",
           "--add-opens=jdk.management/com.sun.management.internal=ALL-UNNAMED");
+
+  private static final int ROUNDS = 5;
+
+  private record Case(String name, int jvms, String what, String link, String encrypt) {}
 
   private static int nextPort = 27_710;
   private static String warmUpSeconds;
@@ -29,25 +34,45 @@ public final class CompareServices {
       System.exit(2);
     }
     if (!which.equals("encryption")) {
-      double hazelcast = measure(3, "hazelcast", "tcp", "off");
-      print("Hazelcast submitToAllMembers, 3 JVMs", hazelcast, hazelcast);
-      print("Muster call, shared memory", measure(3, "call", "auto", "off"), hazelcast);
-      print("Muster call, TCP", measure(3, "call", "tcp", "off"), hazelcast);
+      compare(
+          new Case("Hazelcast submitToAllMembers, 3 JVMs", 3, "hazelcast", "tcp", "off"),
+          new Case("Muster call, shared memory", 3, "call", "auto", "off"),
+          new Case("Muster call, TCP", 3, "call", "tcp", "off"));
     }
     if (!which.equals("calls")) {
-      double plain = measure(2, "roundtrip", "tcp", "off");
-      print("8-byte round trip, TCP", plain, plain);
-      print("8-byte round trip, TCP under TLS", measure(2, "roundtrip", "tcp", "on"), plain);
+      compare(
+          new Case("8-byte round trip, TCP", 2, "roundtrip", "tcp", "off"),
+          new Case("8-byte round trip, TCP under TLS", 2, "roundtrip", "tcp", "on"));
     }
   }
 
-  private static void print(String name, double micros, double base) {
-    System.out.printf("%-40s %8.1f us %6.2f x%n", name, micros, micros / base);
+  /** Prints each case's median time, and its ratios to the first case of the same round. */
+  private static void compare(Case... cases) throws IOException, InterruptedException {
+    double[][] micros = new double[cases.length][ROUNDS];
+    double[][] ratios = new double[cases.length][ROUNDS];
+    for (int round = 0; round < ROUNDS; round++) {
+      for (int i = 0; i < cases.length; i++) {
+        micros[i][round] = measure(cases[i]);
+        ratios[i][round] = micros[i][round] / micros[0][round];
+      }
+    }
+    for (int i = 0; i < cases.length; i++) {
+      Arrays.sort(micros[i]);
+      Arrays.sort(ratios[i]);
+      System.out.printf(
+          "%-40s %8.1f us %6.2f x (%.2f to %.2f)%n",
+          cases[i].name(),
+          micros[i][ROUNDS / 2],
+          ratios[i][ROUNDS / 2],
+          ratios[i][0],
+          ratios[i][ROUNDS - 1]);
+    }
   }
 
   /** Returns the median that the first JVM prints. */
-  private static double measure(int jvms, String what, String link, String encrypt)
-      throws IOException, InterruptedException {
+  private static double measure(Case timed) throws IOException, InterruptedException {
+    int jvms = timed.jvms();
+    String what = timed.what();
     String secret = UUID.randomUUID().toString();
     List<Process> processes = new ArrayList<>();
     try {
@@ -57,8 +82,8 @@ public final class CompareServices {
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-cp",
                 System.getProperty("java.class.path"),
-                "-Dmuster.link=" + link,
-                "-Dmuster.encrypt=" + encrypt,
+                "-Dmuster.link=" + timed.link(),
+                "-Dmuster.encrypt=" + timed.encrypt(),
                 "-Dslf4j.internal.verbosity=ERROR",
                 TimedReplica.class.getName(),
                 what,
