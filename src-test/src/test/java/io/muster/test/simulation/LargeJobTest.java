@@ -87,7 +87,7 @@ class LargeJobTest {
             () -> runs.values().stream().allMatch(CompletableFuture::isDone)));
   }
 
-  /** At 10,000 ranks it needs over 16 GiB of heap, since each holds its own table of all. */
+  /** At 10,000 ranks it needs a heap of 20 GiB, since each holds its own table of all. */
   @Test
   @Tag("soak")
   @Timeout(value = 20, unit = TimeUnit.MINUTES)
