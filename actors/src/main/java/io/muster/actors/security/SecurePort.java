@@ -132,11 +132,16 @@ public final class SecurePort implements AutoCloseable {
     }
     // The port stays bound until the thread that was accepting on it has woken.
     Thread accepting = acceptor;
+    if (accepting != null) {
+      joinUninterruptibly(accepting);
+    }
+  }
+
+  private static void joinUninterruptibly(Thread thread) {
     try {
-      if (accepting != null) {
-        accepting.join(Handshake.DEADLINE.toMillis());
-      }
+      thread.join(Handshake.DEADLINE.toMillis());
     } catch (InterruptedException e) {
+      joinUninterruptibly(thread);
       Thread.currentThread().interrupt();
     }
   }

@@ -53,6 +53,21 @@ class SecurePortTest {
   }
 
   @Test
+  void closingOnAnInterruptedThreadFreesThePortAndKeepsTheInterrupt() throws IOException {
+    for (int round = 0; round < 100; round++) {
+      // Once a member is in, the port's thread is most likely back in accept.
+      Handshake.dial(address, secret, "test").close();
+      Thread.currentThread().interrupt();
+
+      gate.close();
+
+      assertThat(Thread.interrupted()).isTrue();
+      gate = SecurePort.bind(address);
+      gate.open(secret, "test", SocketChannel::close);
+    }
+  }
+
+  @Test
   void anotherSecretOrPurposeIsRefused() throws IOException {
     assertThatThrownBy(() -> Handshake.dial(address, Secret.random(), "test"))
         .isInstanceOf(Handshake.RefusedException.class);
