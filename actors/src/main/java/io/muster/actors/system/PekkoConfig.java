@@ -49,6 +49,7 @@ public final class PekkoConfig {
           "pekko-system-msg",
           "pekko-cluster");
 
+  private static @Nullable Config unresolved;
   private static @Nullable Config parsed;
 
   private static final List<String> ARTIFACTS =
@@ -103,7 +104,7 @@ public final class PekkoConfig {
    * set up.
    */
   private static Config parseLocal() {
-    Config config = parse(Map.of());
+    Config config = resolve(Map.of());
     for (String unused :
         List.of("remote", "cluster", "stream", "ssl-config", "io", "coordination")) {
       config = config.withoutPath("pekko." + unused);
@@ -135,7 +136,7 @@ public final class PekkoConfig {
     values.put(
         "pekko.cluster.failure-detector.acceptable-heartbeat-pause",
         silence.multipliedBy(2).dividedBy(3));
-    return logging(parse(values));
+    return logging(resolve(values));
   }
 
   private static Config logging(Config config) {
@@ -153,14 +154,19 @@ public final class PekkoConfig {
             .withFallback(config);
   }
 
-  private static Config parse(Map<String, Object> values) {
-    ClassLoader loader = PekkoConfig.class.getClassLoader();
-    Config config =
-        ConfigFactory.parseMap(values)
-            .withFallback(ConfigFactory.parseResources(PekkoConfig.class, "pekko.conf"))
-            .withFallback(defaults(loader))
-            .resolve();
-    return withoutForeignSerializers(config);
+  private static Config resolve(Map<String, Object> values) {
+    return withoutForeignSerializers(
+        ConfigFactory.parseMap(values).withFallback(unresolvedOnce()).resolve());
+  }
+
+  /** A node's two systems share one reading of the files. */
+  private static synchronized Config unresolvedOnce() {
+    if (unresolved == null) {
+      unresolved =
+          ConfigFactory.parseResources(PekkoConfig.class, "pekko.conf")
+              .withFallback(defaults(PekkoConfig.class.getClassLoader()));
+    }
+    return unresolved;
   }
 
   /**
