@@ -6,6 +6,7 @@ import io.muster.runtime.control.ControlCodec;
 import io.muster.runtime.data.ScratchPool;
 import io.muster.runtime.group.Death;
 import io.muster.runtime.group.Member;
+import io.muster.runtime.transport.Mailbox;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -37,7 +38,12 @@ public final class Communicators {
 
   /** Returns an endpoint that has no group yet. */
   public Endpoint open() {
-    Endpoint endpoint = new Endpoint(this, scope.newMailbox());
+    return open(scope.newMailbox());
+  }
+
+  /** Like {@link #open()}, for an id that was given out before. */
+  public Endpoint open(Mailbox mailbox) {
+    Endpoint endpoint = new Endpoint(this, mailbox);
     endpoints.add(endpoint);
     return endpoint;
   }

@@ -18,14 +18,40 @@ public final class RankFacade implements Rank, Handle {
   private final RankRun rankRun;
   private final boolean ofTask;
   private final Consumer<RankRun> crash;
-  private volatile Communicator world;
+  private volatile @Nullable Communicator world;
   private @Nullable Object attachment;
 
-  RankFacade(Endpoint endpoint, boolean ofTask, Consumer<RankRun> crash) {
+  /** For a program, whose world is opened when it first asks for it. */
+  RankFacade(RankRun rankRun, Consumer<RankRun> crash) {
+    this.rankRun = rankRun;
+    this.crash = crash;
+    this.ofTask = false;
+  }
+
+  /** For a task that came by this endpoint. */
+  RankFacade(Endpoint endpoint, Consumer<RankRun> crash) {
     this.rankRun = RankRun.of(endpoint);
     this.crash = crash;
-    this.ofTask = ofTask;
-    this.world = new CommunicatorFacade(endpoint, ofTask, repaired -> world = repaired);
+    this.ofTask = true;
+    this.world = worldOn(endpoint);
+  }
+
+  private Communicator worldOn(Endpoint endpoint) {
+    return new CommunicatorFacade(endpoint, ofTask, repaired -> world = repaired);
+  }
+
+  private Communicator currentWorld() {
+    Communicator current = world;
+    return current != null ? current : rankRun.driver().lockedGet(this::openWorld);
+  }
+
+  private Communicator openWorld() {
+    Communicator current = world;
+    if (current == null) {
+      current = worldOn(rankRun.world());
+      world = current;
+    }
+    return current;
   }
 
   public RankRun rankRun() {
@@ -58,18 +84,18 @@ public final class RankFacade implements Rank, Handle {
    * own.
    */
   private @Nullable Endpoint oldest() {
-    return ofTask ? ((Facade) world).endpoint : null;
+    return ofTask ? ((Facade) currentWorld()).endpoint : null;
   }
 
   /** Sets whether a revocation of the world, by any member, leads to {@link #revokeAll}. */
   public void revokeAllWithWorld(boolean on) {
-    Endpoint endpoint = on ? ((Facade) world).endpoint : null;
+    Endpoint endpoint = on ? ((Facade) currentWorld()).endpoint : null;
     rankRun.driver().locked(() -> rankRun.communicators().revokeAllWith(endpoint, oldest()));
   }
 
   @Override
   public Communicator world() {
-    return (Communicator) rankRun.engine().host().expose(rankRun, world);
+    return (Communicator) rankRun.engine().host().expose(rankRun, currentWorld());
   }
 
   @Override

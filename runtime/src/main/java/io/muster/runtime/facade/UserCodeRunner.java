@@ -29,7 +29,7 @@ public final class UserCodeRunner implements UserCode {
 
   /** Runs the program or the task of a run on one rank, and returns what it has to show. */
   public Result runProgram(RankRun rankRun) throws Exception {
-    RankFacade rank = new RankFacade(rankRun.world(), false, crash);
+    RankFacade rank = new RankFacade(rankRun, crash);
     Program program = rankRun.run().program();
     if (program != null) {
       program.run(rank);
@@ -48,7 +48,7 @@ public final class UserCodeRunner implements UserCode {
     try {
       Task<?> task = (Task<?>) decode(encoded, new CommunicatorHandles(rankRun, null, captured));
       return Result.encode(
-          rankRun, Objects.requireNonNull(task).call(new RankFacade(endpoint, true, crash)));
+          rankRun, Objects.requireNonNull(task).call(new RankFacade(endpoint, crash)));
     } catch (Throwable thrown) {
       return Result.failed(Failure.thrownBy("a task on rank " + endpoint.rank(), thrown, codec));
     } finally {

@@ -1,4 +1,18 @@
 package io.muster.runtime.group;
 
+import org.jspecify.annotations.Nullable;
+
 /** Names one life of one rank: a JVM never uses a slot twice, nor a job a JVM's index. */
-public record Incarnation(int jvm, int slot) {}
+public record Incarnation(int jvm, int slot) {
+  // A record's own methods go through method handles, which are slow until they are compiled.
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Incarnation that && jvm == that.jvm && slot == that.slot;
+  }
+
+  @Override
+  public int hashCode() {
+    return 31 * jvm + slot;
+  }
+}

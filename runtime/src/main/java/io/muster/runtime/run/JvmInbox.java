@@ -24,10 +24,7 @@ final class JvmInbox implements Inbox {
           .sinkOf(header, () -> "JVM " + engine.jvm(), message -> route(from, message));
     }
     Run run = engine.runs().withEndpoint(header.endpoint);
-    if (run != null) {
-      run.counts.countReceived(from, header);
-    }
-    return Sink.DISCARD;
+    return run == null ? Sink.DISCARD : run.open(from, header, whole);
   }
 
   private void route(int from, ControlMessage message) {

@@ -34,11 +34,17 @@ public final class RankRun implements RankScope {
   private final LocalRank localRank;
   private final boolean spawned;
   private final Communicators communicators;
-  private final Endpoint world;
+  private final Mailbox worldMailbox;
+
+  /** Opened on first use, which many calls never come to. */
+  private @Nullable Endpoint world;
+
+  private @Nullable List<Member> group;
+  private @Nullable String endedWhy;
 
   private State state = State.FORMING;
 
-  private @Nullable Thread thread;
+  private volatile @Nullable Thread thread;
   private int work;
   private int noticesDue;
 
@@ -53,7 +59,10 @@ public final class RankRun implements RankScope {
     this.spawned = spawned;
     this.communicators =
         new Communicators(this, engine.controlCodec(), engine.scratch(), run.deaths());
-    this.world = communicators.open();
+    this.worldMailbox = run.newMailbox();
+    if (spawned || !run.isCall()) {
+      world = communicators.open(worldMailbox);
+    }
   }
 
   /** Returns the rank whose end of a communicator this is. */
@@ -68,7 +77,10 @@ public final class RankRun implements RankScope {
       if (spawned) {
         run.onGroup(group);
       }
-      world.formWorld(group);
+      this.group = group;
+      if (world != null) {
+        world.formWorld(group);
+      }
       engine.host().start(this);
     }
   }
@@ -131,10 +143,11 @@ public final class RankRun implements RankScope {
     run.checkQuiet();
   }
 
+  /** Needs no lock: either a stop sees the thread, or the thread sees the stop. */
   public void onStarted(Thread programThread) {
     thread = programThread;
     if (run.isStopped()) {
-      engine.host().interrupt(this);
+      programThread.interrupt();
     }
   }
 
@@ -142,9 +155,10 @@ public final class RankRun implements RankScope {
     thread = null;
     if (state == State.RUNNING) {
       state = State.RETURNED;
-      communicators.all().forEach(Endpoint::onReturn);
+      if (hasWorld()) {
+        communicators.all().forEach(Endpoint::onReturn);
+      }
       run.onReturned(this, result);
-      run.onBusy(-1);
     }
   }
 
@@ -161,7 +175,7 @@ public final class RankRun implements RankScope {
       return;
     }
     int busy = busy();
-    end(new IllegalStateException("rank %d %s, and can make no more calls".formatted(id(), how)));
+    end("rank %d %s, and can make no more calls".formatted(id(), how));
     run.onOwnDeath(new Death(incarnation().jvm(), incarnation().slot(), how, thrown));
     run.onBusy(busy() - busy);
   }
@@ -169,13 +183,18 @@ public final class RankRun implements RankScope {
   /** Ends the communicators as well as revoking them, so that no recovery can undo the stop. */
   void stop() {
     RevokedException stopped = new RevokedException("the call was stopped by its caller");
+    world().revokeForGood(stopped);
     communicators.all().forEach(endpoint -> endpoint.revokeForGood(stopped));
     engine.host().interrupt(this);
   }
 
-  void end(RuntimeException cause) {
+  void end(String why) {
     state = State.DEAD;
-    communicators.all().forEach(endpoint -> endpoint.end(cause));
+    endedWhy = endedWhy == null ? why : endedWhy;
+    if (hasWorld()) {
+      IllegalStateException cause = new IllegalStateException(why);
+      communicators.all().forEach(endpoint -> endpoint.end(cause));
+    }
     if (standIn) {
       engine.host().retire(localRank);
     }
@@ -193,7 +212,7 @@ public final class RankRun implements RankScope {
     return (state == State.RUNNING ? 1 : 0) + work;
   }
 
-  boolean hasNoticesDue() {
+  public boolean hasNoticesDue() {
     return noticesDue > 0 && (state == State.RUNNING || state == State.RETURNED);
   }
 
@@ -237,11 +256,34 @@ public final class RankRun implements RankScope {
 
   @Override
   public Member asMember() {
-    return new Member(id(), incarnation(), world.id());
+    return new Member(id(), incarnation(), worldMailbox.id());
   }
 
+  /** Returns this rank's end of the world, as it would be had it been open from the start. */
   public Endpoint world() {
-    return world;
+    Endpoint opened = world;
+    if (opened == null) {
+      opened = communicators.open(worldMailbox);
+      world = opened;
+      if (group != null) {
+        opened.formWorld(group);
+      }
+      if (endedWhy != null) {
+        opened.end(new IllegalStateException(endedWhy));
+      } else if (hasReturned()) {
+        opened.onReturn();
+      }
+    }
+    return opened;
+  }
+
+  /** Until it has, it has no communicator at all. */
+  boolean hasWorld() {
+    return world != null;
+  }
+
+  boolean opensWorldFor(long endpoint) {
+    return !hasWorld() && state != State.DEAD && endpoint == worldMailbox.id();
   }
 
   public LocalRank localRank() {

@@ -11,12 +11,13 @@ import io.muster.runtime.termination.RankOutcomes;
 import io.muster.runtime.termination.RunVerdict;
 import io.muster.runtime.termination.TerminationDetector;
 import io.muster.runtime.termination.TerminationMessage;
+import io.muster.runtime.transport.Header;
 import io.muster.runtime.transport.Mailbox;
 import io.muster.runtime.transport.MessageCounts;
+import io.muster.runtime.transport.Sink;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** This JVM's part in one {@code run} or {@code call}, from its opening to its agreed end. */
 public final class Run implements TerminationDetector.Group {
 
+  static final String ENDED = "the run has ended";
   private static final String STOPPED = "the call was stopped";
 
   private final Engine engine;
@@ -51,13 +53,16 @@ public final class Run implements TerminationDetector.Group {
   private int busy;
   private int launches;
   private boolean started;
-  private boolean stopped;
+  private volatile boolean stopped;
   private final long openedNanos;
 
   /** What the ranks execute: a program, or an encoded task. */
   @Nullable Program program;
 
   @Nullable Result task;
+
+  /** Set in its caller's JVM until a call starts. */
+  @Nullable CallOpening opening;
 
   /** Whether the run is the whole life of the job, as under {@code Muster.run}. */
   boolean once;
@@ -96,26 +101,46 @@ public final class Run implements TerminationDetector.Group {
         engine.transport(), (long) number << 32 | (nextSerial++ & 0xffffffffL), counts);
   }
 
+  /** Takes a message for an endpoint of this run that is not open: not yet, or no longer. */
+  Sink open(int from, Header header, boolean whole) {
+    for (RankRun rankRun : rankRuns) {
+      if (rankRun.opensWorldFor(header.endpoint)) {
+        return rankRun.world().mailbox().open(from, header, whole);
+      }
+    }
+    counts.countReceived(from, header);
+    return Sink.DISCARD;
+  }
+
   /** Starts the ranks of the world that live here. */
   void start(List<Member> world, List<Integer> members, boolean joining) {
-    jvms.addAll(members);
-    members.stream().map(engine.roster()::deathOf).filter(Objects::nonNull).forEach(this::record);
+    for (int jvm : members) {
+      jvms.add(jvm);
+      Death death = engine.roster().deathOf(jvm);
+      if (death != null) {
+        record(death);
+      }
+    }
     started = true;
     onGroup(world);
     worldSize = joining ? 0 : world.size();
-    Set<Incarnation> incarnations = new HashSet<>(world.stream().map(Member::incarnation).toList());
-    for (RankRun rankRun : List.copyOf(rankRuns)) {
-      if (incarnations.contains(rankRun.incarnation())) {
+    for (RankRun rankRun : rankRuns.toArray(new RankRun[0])) {
+      if (outcomes.ids().containsKey(rankRun.incarnation())) {
         rankRun.start(world);
       } else {
-        rankRun.end(new IllegalStateException("this rank has no part in the run"));
+        rankRun.end("this rank has no part in the run");
       }
     }
     if (stopped) {
       List.copyOf(rankRuns).forEach(RankRun::stop);
     }
     ownDeaths.forEach(this::spread);
-    detector.onChange();
+    if (isCall()) {
+      voter.onStartOfCall();
+      detector.onStartOfCall(id.origin());
+    } else {
+      detector.onChange();
+    }
     checkQuiet();
   }
 
@@ -131,8 +156,9 @@ public final class Run implements TerminationDetector.Group {
     if (message instanceof RunMessage.Died died) {
       record(died.death());
     } else if (message instanceof RunMessage.Returned returned) {
-      outcomes.addReturned(returned.incarnation());
-      results.put(returned.id(), returned.result());
+      onReturned(source, returned);
+    } else if (message instanceof RunMessage.Conclude conclude) {
+      end(conclude.end(), ENDED);
     } else if (message instanceof RunMessage.Handled handled) {
       for (Incarnation dead : handled.dead()) {
         outcomes.addHandled(dead);
@@ -227,11 +253,40 @@ public final class Run implements TerminationDetector.Group {
 
   void onReturned(RankRun rankRun, Result result) {
     outcomes.addReturned(rankRun.incarnation());
+    busy--;
+    counts.countActivity();
+    boolean silent = voter.answersBySilence();
     for (int jvm : recordKeepers()) {
       Result shown = jvm == id.origin() ? result : Result.NULL;
-      engine.sendControl(
-          jvm, new RunMessage.Returned(id, rankRun.incarnation(), rankRun.id(), shown));
+      RunMessage.Returned returned =
+          new RunMessage.Returned(id, rankRun.incarnation(), rankRun.id(), shown, silent);
+      if (jvm == self()) {
+        onReturned(jvm, returned);
+      } else {
+        engine.sendControl(jvm, returned);
+      }
     }
+    if (isIdle() && !silent) {
+      checkQuiet();
+    }
+  }
+
+  private void onReturned(int source, RunMessage.Returned returned) {
+    outcomes.addReturned(returned.incarnation());
+    results.put(returned.id(), returned.result());
+    if (returned.silent()) {
+      detector.onSilent(source);
+    }
+  }
+
+  @Override
+  public void conclude(RunVerdict.End end) {
+    for (int jvm : liveJvms()) {
+      if (jvm != self()) {
+        engine.sendControl(jvm, new RunMessage.Conclude(id, end));
+      }
+    }
+    end(end, ENDED);
   }
 
   void onHandled(List<Incarnation> dead) {
@@ -317,6 +372,11 @@ public final class Run implements TerminationDetector.Group {
     }
   }
 
+  /** Tells whether no program, task or launch of the run is under way here. */
+  boolean isIdle() {
+    return busy == 0;
+  }
+
   void checkQuiet() {
     if (started) {
       voter.check();
@@ -341,8 +401,9 @@ public final class Run implements TerminationDetector.Group {
           .countCall(stopped || end.failure() != null, engine.host().nanoTime() - openedNanos);
     }
     started = false;
-    IllegalStateException over = new IllegalStateException(why);
-    List.copyOf(rankRuns).forEach(rankRun -> rankRun.end(over));
+    for (RankRun rankRun : rankRuns.toArray(new RankRun[0])) {
+      rankRun.end(why);
+    }
 
     conclusion.complete(new Conclusion(end, List.copyOf(results.values())));
   }
@@ -363,7 +424,7 @@ public final class Run implements TerminationDetector.Group {
     return task;
   }
 
-  private boolean isCall() {
+  boolean isCall() {
     return id.origin() != RunId.COLLECTIVE;
   }
 

@@ -6,6 +6,7 @@ import io.muster.runtime.group.Death;
 import io.muster.runtime.group.Incarnation;
 import io.muster.runtime.group.Member;
 import io.muster.runtime.group.RunId;
+import io.muster.runtime.termination.RunVerdict;
 import io.muster.runtime.termination.TerminationMessage;
 import java.util.List;
 
@@ -39,8 +40,16 @@ public sealed interface RunMessage extends ControlMessage {
 
   record Died(RunId run, Death death) implements RunMessage {}
 
-  record Returned(RunId run, Incarnation incarnation, int id, Result result)
+  /**
+   * A rank's program has returned.
+   *
+   * @param silent whether that ends its JVM's part in a call, with no message sent or received
+   */
+  record Returned(RunId run, Incarnation incarnation, int id, Result result, boolean silent)
       implements RunMessage {}
+
+  /** Ends a call at once. */
+  record Conclude(RunId run, RunVerdict.End end) implements RunMessage {}
 
   record Handled(RunId run, List<Incarnation> dead) implements RunMessage {}
 

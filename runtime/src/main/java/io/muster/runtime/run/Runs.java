@@ -18,8 +18,6 @@ import io.muster.runtime.settings.Setting;
 import io.muster.runtime.termination.RunVerdict;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -46,7 +44,7 @@ public final class Runs implements Consensus.Group {
   private final Map<RunId, Run> byId = new LinkedHashMap<>();
   private final Int2ObjectHashMap<Run> byNumber = new Int2ObjectHashMap<>();
   private final ArrayDeque<Run> unagreed = new ArrayDeque<>();
-  private final Map<Run, Opening> openings = new HashMap<>();
+
   private final CompletableFuture<Void> drained = new CompletableFuture<>();
   private int nextNumber = 1;
   private long nextCollective;
@@ -62,8 +60,6 @@ public final class Runs implements Consensus.Group {
   private final Set<Integer> unjudged = new HashSet<>();
 
   private @Nullable String refusal;
-
-  private record Opening(Set<Integer> awaited, List<Integer> jvms, List<Member> ranks) {}
 
   @SuppressWarnings("NullAway") // The agreement only keeps these runs until they are whole.
   Runs(Engine engine) {
@@ -167,46 +163,48 @@ public final class Runs implements Consensus.Group {
     checkOpen();
     Run run = create(new RunId(self(), nextCall++));
     run.task = task;
-    Set<Integer> others = new HashSet<>(engine.roster().serving().keySet());
-    others.remove(self());
-    openings.put(
-        run,
-        new Opening(others, new ArrayList<>(List.of(self())), new ArrayList<>(addAllRanks(run))));
-    others.forEach(jvm -> engine.sendControl(jvm, new RunMessage.Open(run.id(), task)));
-    gathered(run, self());
+    CallOpening opening = new CallOpening();
+    run.opening = opening;
+    for (int jvm : engine.roster().serving().keySet()) {
+      if (jvm != self()) {
+        opening.await(jvm);
+        engine.sendControl(jvm, new RunMessage.Open(run.id(), task));
+      }
+    }
+    opening.add(self(), addAllRanks(run));
+    gathered(run, opening, self());
     return run;
   }
 
   /** Stops a call of this JVM's, unless it has ended or been stopped. */
   public void stop(Run call) {
     if (byId.get(call.id()) == call && !call.isStopped()) {
-      Opening opening = openings.get(call);
+      CallOpening opening = call.opening;
       if (opening != null) {
         call.addJvms(opening.jvms());
-        call.addJvms(List.copyOf(opening.awaited()));
+        call.addJvms(opening.awaited());
       }
       call.stop();
     }
   }
 
-  private void gathered(Run run, int jvm) {
-    Opening opening = Objects.requireNonNull(openings.get(run));
-    opening.awaited().remove(jvm);
-    if (opening.awaited().isEmpty()) {
-      openings.remove(run);
-      opening.ranks().removeIf(member -> engine.roster().isGone(member.jvm()));
-      RunMessage.Start start =
-          new RunMessage.Start(run.id(), worldOf(opening.ranks()), opening.jvms());
-      opening.jvms().stream()
-          .filter(other -> other != self())
-          .forEach(other -> engine.sendControl(other, start));
-      run.start(start.world(), start.jvms(), false);
+  private void gathered(Run run, CallOpening opening, int jvm) {
+    if (opening.settle(jvm)) {
+      run.opening = null;
+      List<Member> world = worldOf(opening.liveRanks(engine.roster()));
+      RunMessage.Start start = new RunMessage.Start(run.id(), world, opening.jvms());
+      for (int other : opening.jvms()) {
+        if (other != self()) {
+          engine.sendControl(other, start);
+        }
+      }
+      run.start(world, opening.jvms(), false);
     }
   }
 
   void onMessage(int source, RunMessage message) {
     Run run = byId.get(message.run());
-    Opening opening = openings.get(run);
+    CallOpening opening = run == null ? null : run.opening;
     if (message instanceof RunMessage.Open open && refusal == null) {
       Run opened = create(open.run());
       opened.task = open.task();
@@ -217,10 +215,9 @@ public final class Runs implements Consensus.Group {
       }
     } else if (opening != null) {
       if (message instanceof RunMessage.Opened opened) {
-        opening.jvms().add(source);
-        opening.ranks().addAll(opened.ranks());
+        opening.add(source, opened.ranks());
       }
-      gathered(run, source);
+      gathered(run, opening, source);
     } else if (message instanceof RunMessage.Stop
         && !run.isStarted()
         && source != run.id().origin()) {
@@ -255,8 +252,8 @@ public final class Runs implements Consensus.Group {
         run.end(RunVerdict.End.failed("its caller died"), "the caller of this run died");
       } else {
         run.onJvmDeath(death);
-        if (openings.containsKey(run)) {
-          gathered(run, death.jvm());
+        if (run.opening != null) {
+          gathered(run, run.opening, death.jvm());
         }
       }
     }
@@ -348,24 +345,29 @@ public final class Runs implements Consensus.Group {
     unjudged.clear();
     byNumber.remove(run.number());
     unagreed.remove(run);
-    openings.remove(run);
+    run.opening = null;
     if (refusal != null && byId.isEmpty()) {
       drained.complete(null);
     }
   }
 
   private List<Member> addAllRanks(Run run) {
-    return engine.localRanks().live().stream()
-        .map(rank -> run.addRank(rank, false).asMember())
-        .toList();
+    List<Member> members = new ArrayList<>();
+    for (LocalRank rank : engine.localRanks().live()) {
+      members.add(run.addRank(rank, false).asMember());
+    }
+    return members;
   }
 
   /** Two runs that repaired one death at once leave two ranks with one id; the first stays. */
   private static List<Member> worldOf(List<Member> ranks) {
     Map<Integer, Member> byRankId = new TreeMap<>();
-    ranks.stream()
-        .sorted(Comparator.comparingInt(Member::jvm))
-        .forEach(rank -> byRankId.putIfAbsent(rank.id(), rank));
+    for (Member rank : ranks) {
+      Member rival = byRankId.put(rank.id(), rank);
+      if (rival != null && rival.jvm() <= rank.jvm()) {
+        byRankId.put(rival.id(), rival);
+      }
+    }
     return List.copyOf(byRankId.values());
   }
 

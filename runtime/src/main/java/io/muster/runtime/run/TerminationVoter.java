@@ -3,6 +3,7 @@ package io.muster.runtime.run;
 import io.muster.runtime.termination.JvmState;
 import io.muster.runtime.termination.OtherThreads;
 import io.muster.runtime.termination.RunVerdict;
+import io.muster.runtime.termination.TerminationDetector;
 import io.muster.runtime.termination.TerminationMessage;
 import io.muster.runtime.termination.TerminationMessage.Announce;
 import io.muster.runtime.termination.TerminationMessage.Poll;
@@ -31,6 +32,9 @@ final class TerminationVoter {
    */
   private final Map<Integer, Integer> polls = new TreeMap<>();
 
+  /** Whether the poll that a call's start stands for is open, and no other has come. */
+  private boolean firstPollOpen;
+
   private boolean toldOfWaits;
   private RunVerdict.@Nullable End heldEnd;
 
@@ -44,20 +48,40 @@ final class TerminationVoter {
     return heldEnd;
   }
 
+  void onStartOfCall() {
+    firstPollOpen = polls.isEmpty();
+  }
+
+  /**
+   * Tells whether this JVM has nothing to report of a call but its results, and so has answered.
+   */
+  boolean answersBySilence() {
+    if (!firstPollOpen || !run.isIdle() || !run.counts.isZero() || run.outcomes().hasDeaths()) {
+      return false;
+    }
+    for (RankRun rankRun : run.rankRuns()) {
+      if (rankRun.hasWorld() && rankRun.communicators().looseMismatch() != null) {
+        return false;
+      }
+    }
+    firstPollOpen = false;
+    return true;
+  }
+
   /** Tells whether the message was for a voter. */
   boolean onMessage(int source, TerminationMessage message) {
     if (message instanceof Poll request) {
+      firstPollOpen = false;
       polls.put(source, request.round());
       run.checkQuiet();
     } else if (message instanceof Announce announce) {
       run.addJvms(announce.jvms());
       hold(announce.verdict());
       run.send(source, new TerminationMessage.Noted(announce.round()));
-    } else if (message instanceof TerminationMessage.Conclude conclude) {
-      run.end(conclude.end(), "the run has ended");
+
     } else if (message instanceof TerminationMessage.Proceed) {
       if (heldEnd != null) {
-        run.end(heldEnd, "the run has ended");
+        run.end(heldEnd, Run.ENDED);
       } else {
         waits().forEach(Wait::release);
       }
@@ -93,9 +117,13 @@ final class TerminationVoter {
   }
 
   void check() {
-    List<Wait> blocked = !polls.isEmpty() || toldOfWaits ? standstill() : null;
+    List<Wait> blocked = firstPollOpen || !polls.isEmpty() || toldOfWaits ? standstill() : null;
     if (blocked == null) {
       return;
+    }
+    if (firstPollOpen) {
+      firstPollOpen = false;
+      polls.put(run.id().origin(), TerminationDetector.FIRST_ROUND);
     }
     if (!polls.isEmpty()) {
       toldOfWaits = !blocked.isEmpty();
@@ -122,6 +150,9 @@ final class TerminationVoter {
     }
     if (busy == 0) {
       return List.of();
+    }
+    if (engine.waits().isEmpty()) {
+      return null;
     }
     long now = engine.host().nanoTime();
     List<Wait> blocked = new ArrayList<>();

@@ -61,4 +61,8 @@ public final class Waits {
     all.sort(Comparator.comparingLong(wait -> wait.id));
     return all;
   }
+
+  boolean isEmpty() {
+    return open.isEmpty();
+  }
 }

@@ -77,4 +77,8 @@ public final class RankOutcomes {
     Death own = deaths.get(incarnation);
     return own != null ? own : deaths.get(new Incarnation(incarnation.jvm(), Death.WHOLE_JVM));
   }
+
+  public boolean hasDeaths() {
+    return !deaths.isEmpty();
+  }
 }

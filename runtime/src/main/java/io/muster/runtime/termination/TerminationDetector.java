@@ -21,10 +21,14 @@ import org.jspecify.annotations.Nullable;
  * its successor finds the same end; and the ranks of a deadlock do not take each other's exceptions
  * for deaths.
  *
- * <p>A call is quicker. Only its caller sees its end, which therefore needs no announcing; and if
- * no rank has sent a message, one round shows that nothing can wake.
+ * <p>A call is quicker. Its start stands for the first poll, and only its caller sees its end,
+ * which therefore needs no announcing. A JVM that has sent and received nothing answers that poll
+ * by saying so with its last result. If all do, nothing can wake, and the call is over.
  */
 public final class TerminationDetector {
+  /** The round that a call's start stands for. */
+  public static final int FIRST_ROUND = 1;
+
   /** Rounds that show the same message in flight before the detector rests until a tick. */
   private static final int MAX_IDLE_ROUNDS = 20;
 
@@ -60,6 +64,9 @@ public final class TerminationDetector {
 
     void send(int jvm, TerminationMessage message);
 
+    /** Ends this JVM's call in every JVM. */
+    void conclude(RunVerdict.End end);
+
     /** Returns the end that an earlier coordinator announced to this JVM. */
     RunVerdict.@Nullable End heldEnd();
 
@@ -75,7 +82,27 @@ public final class TerminationDetector {
     this.settings = settings;
   }
 
-  /** The run has started here, or has lost a JVM. */
+  /** A call has started here. */
+  public void onStartOfCall(int caller) {
+    coordinator = caller;
+    if (isCoordinator()) {
+      round = FIRST_ROUND;
+      awaited.addAll(run.liveJvms());
+    }
+  }
+
+  /** A JVM has done its part in this JVM's call, and has heard of no message and no death. */
+  public void onSilent(int jvm) {
+    if (round == FIRST_ROUND && awaited.remove(jvm) && awaited.isEmpty()) {
+      if (states.isEmpty() && !run.outcomes().hasDeaths()) {
+        run.conclude(RunVerdict.End.SUCCESS);
+      } else {
+        evaluate();
+      }
+    }
+  }
+
+  /** A collective run has started here, or any run has lost a JVM. */
   public void onChange() {
     int first = run.liveJvms().get(0);
     boolean continuing = first == coordinator;
@@ -141,7 +168,7 @@ public final class TerminationDetector {
     announced = verdict;
     if (run.isCaller() && verdict instanceof RunVerdict.End end) {
       awaited.clear();
-      run.liveJvms().forEach(jvm -> run.send(jvm, new TerminationMessage.Conclude(end)));
+      run.conclude(end);
     } else {
       List<Integer> jvms = run.liveJvms();
       ask(jvms, new TerminationMessage.Announce(++round, verdict, jvms));
@@ -174,12 +201,7 @@ public final class TerminationDetector {
         return;
       }
     }
-    if (run.isCaller()
-        && states.keySet().containsAll(run.liveJvms())
-        && states.values().stream().allMatch(JvmState::isInert)) {
-      decide();
-      return;
-    }
+
     Map<Integer, JvmState> earlier = previous;
     previous = states;
     boolean unchanged =

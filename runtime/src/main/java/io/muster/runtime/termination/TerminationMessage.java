@@ -27,7 +27,4 @@ public sealed interface TerminationMessage {
   record Noted(int round) implements TerminationMessage {}
 
   record Proceed() implements TerminationMessage {}
-
-  /** Ends a call at once. */
-  record Conclude(RunVerdict.End end) implements TerminationMessage {}
 }

@@ -62,4 +62,9 @@ public final class MessageCounts {
   public long activity() {
     return activity;
   }
+
+  /** Tells whether nothing has been sent or received. */
+  public boolean isZero() {
+    return sent.length == 0 && received.length == 0;
+  }
 }

@@ -4,6 +4,7 @@ import static io.muster.test.launch.Commands.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.muster.Communicator;
 import io.muster.Job;
 import io.muster.JobBusyException;
 import io.muster.JobFailedException;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -139,6 +141,50 @@ class CallTest {
     assertNothingIsLeft();
     assertThat(JOB.job(0).call(Rank::id, Duration.ofSeconds(Long.MAX_VALUE)))
         .containsExactly(0, 1, 2);
+  }
+
+  @Test
+  void aRankThatReturnedWithoutAskingForItsWorldServesTasksAndRecovery() {
+
+    assertThat(
+            JOB.job(1)
+                .call(
+                    rank -> {
+                      if (rank.id() != 2) {
+                        return "";
+                      }
+                      assertThat(
+                              eventually(
+                                  () ->
+                                      JOB.job(2)
+                                          .status()
+                                          .contains("ranks 0-1 on localhost: returned")))
+                          .isTrue();
+                      Communicator world = rank.world();
+                      int size = world.submit(0, there -> there.world().size()).await();
+                      return size + " " + world.agree(true).value();
+                    }))
+        .containsExactly("", "", "3 true");
+  }
+
+  @Test
+  void aWorldFirstAskedForAfterItsCallHasItsSizeAndRefusesToCommunicate() {
+    List<Rank> kept = new CopyOnWriteArrayList<>();
+    try (Job job = Muster.builder().ranks(2).provide(List.class, kept).start()) {
+      job.call(CallTest::keep);
+      assertThat(kept).hasSize(2);
+      for (Rank rank : kept) {
+        assertThat(List.of(rank.world().rank(), rank.world().size())).containsExactly(rank.id(), 2);
+        assertThatThrownBy(rank.world()::barrier)
+            .isInstanceOf(IllegalStateException.class)
+            .hasMessage("the run has ended");
+      }
+    }
+  }
+
+  @SuppressWarnings("unchecked")
+  private static boolean keep(Rank rank) {
+    return rank.local(List.class).add(rank);
   }
 
   @Test

@@ -90,9 +90,7 @@ final class InvariantChecker {
     strands
         .computeIfAbsent(strand.run(), run -> new HashMap<>())
         .put(rankRun.incarnation(), strand);
-    if (!rankRun.isSpawned()) {
-      same("the world of " + strand.run(), strand, rankRun.world().group());
-    }
+
     if (watched.add(rankRun.run())) {
       var unused =
           rankRun

@@ -83,10 +83,7 @@ class RacesTest {
   void aCallEndsEverywhereWhenItsCallerDiesWhileItTellsOfTheEnd() {
     for (int seed = 0; seed < SEEDS; seed++) {
       found(seed, new SlowLink(2, 0), 1, 1, 1);
-      job.program = strand -> strand.proceed(strand::finish);
-      SimulatedJvm caller = job.jvm(2);
-      caller.act(
-          () -> runs.put(caller, caller.engine.runs().call(Result.of(Pieces.EMPTY)).conclusion()));
+      call(2, strand -> strand.proceed(strand::finish));
       awaitTheEnd();
       kill(2, 1);
 
@@ -94,6 +91,59 @@ class RacesTest {
           job.alive().stream().map(jvm -> jvm.engine.runs().drain("closed")).toList();
       stepUntil(() -> drained.stream().allMatch(CompletableFuture::isDone));
     }
+  }
+
+  @Test
+  void aCallThatSendsNothingEndsOnItsResults() {
+    found(0, new SlowLink(1, 2), 1, 2, 1);
+    call(2, SimulatedThread::finish);
+    awaitTheEnd();
+
+    assertThat(runs.get(job.jvm(2)).join().results()).hasSize(4);
+    // Each other JVM is asked, started and concluded. It answers, and gives each rank's result.
+    assertThat(job.alive().stream().map(jvm -> jvm.engine.transport().sent().messages()))
+        .containsExactly(2L, 3L, 6L);
+  }
+
+  @Test
+  void aCallWaitsForAMessageToAJvmThatHasReportedSilence() {
+    found(0, new SlowLink(1, 2), 1, 1, 1);
+
+    call(
+        0,
+        strand -> {
+          if (strand.rankRun.id() == 1) {
+            Span data = Span.of(new long[1]);
+            strand.rankRun.world().protocols.messaging.newSend().start(data, 0, 1, 2, 0, 0);
+          }
+          strand.finish();
+        });
+    awaitTheEnd();
+
+    assertThat(job.jvm(2).engine.counters().read().unreceivedMessages()).isEqualTo(1);
+  }
+
+  @Test
+  void aWorldThatOpensLateKnowsOfTheDeathsBeforeIt() {
+    found(0, new SlowLink(-1, -1), 1, 1);
+    call(
+        0,
+        strand -> {
+          if (strand.rankRun.id() == 1) {
+            kill(1, 0);
+            return;
+          }
+          strand.proceedAfter(
+              1000 * MILLI,
+              () -> {
+                assertThat(strand.rankRun.world().acknowledgeFailures()).containsExactly(1);
+                finish(strand);
+              });
+        });
+    awaitTheEnd();
+
+    assertThat(done).isEqualTo(1);
+    assertThat(runs.get(job.jvm(0)).join().end().failure()).isNull();
   }
 
   @Test
@@ -244,6 +294,13 @@ class RacesTest {
     for (SimulatedJvm jvm : job.alive()) {
       jvm.act(() -> runs.put(jvm, jvm.engine.runs().run(rank -> {}, true)));
     }
+  }
+
+  private void call(int jvm, Consumer<SimulatedThread> program) {
+    job.program = program;
+    SimulatedJvm caller = job.jvm(jvm);
+    caller.act(
+        () -> runs.put(caller, caller.engine.runs().call(Result.of(Pieces.EMPTY)).conclusion()));
   }
 
   private void run(Consumer<SimulatedThread> program) {

@@ -38,6 +38,9 @@ final class Script {
 
   void start() {
     job.journal.note(strand.rankRun.isSpawned() ? "newcomer started" : "rank started", strand);
+    if (!strand.rankRun.isSpawned()) {
+      checker.same("the world of " + strand.run(), strand, endpoint.group());
+    }
     adopt(endpoint);
   }
 

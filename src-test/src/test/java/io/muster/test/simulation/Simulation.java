@@ -3,6 +3,7 @@ package io.muster.test.simulation;
 import io.muster.Program;
 import io.muster.runtime.data.Pieces;
 import io.muster.runtime.event.Result;
+import io.muster.runtime.group.RunId;
 import io.muster.runtime.recovery.Spawner;
 import io.muster.runtime.run.Runs;
 import io.muster.runtime.settings.Setting;
@@ -34,6 +35,15 @@ final class Simulation {
   /** How many runs and calls each JVM has yet to open or to see the end of. */
   private final Map<SimulatedJvm, Integer> owed = new HashMap<>();
 
+  private final Map<RunId, Talk> talks = new HashMap<>();
+
+  /** Which ranks of a call ask for their world. */
+  private enum Talk {
+    ALL,
+    SOME,
+    NONE
+  }
+
   private enum Mode {
     /** One run, after which each JVM exits. Newcomers get JVMs of their own. */
     LAUNCHED,
@@ -58,7 +68,7 @@ final class Simulation {
     mode = job.pick(List.of(Mode.LAUNCHED, Mode.LAUNCHED, Mode.JOINED, Mode.SERVICE, Mode.SERVICE));
     injector = new FaultInjector(job, this::close);
     Workloads playbook = new Workloads(job);
-    job.program = strand -> new Script(strand, playbook, injector).start();
+    job.program = strand -> begin(strand, playbook);
     job.journal.note("job " + mode, "ranks by JVM " + ranksByJvm);
   }
 
@@ -100,6 +110,22 @@ final class Simulation {
           injector.healedForNanos() < HEALED_NANOS && job.eventQueue.steps() < MAX_STEPS,
           this::describeHang);
     }
+  }
+
+  private void begin(SimulatedThread strand, Workloads playbook) {
+    Talk talk =
+        strand.run().origin() == RunId.COLLECTIVE || strand.rankRun.isSpawned()
+            ? Talk.ALL
+            : talks.computeIfAbsent(strand.run(), call -> job.pick(List.of(Talk.values())));
+    if (talk == Talk.ALL || (talk == Talk.SOME && job.random.nextBoolean())) {
+      new Script(strand, playbook, injector).start();
+      return;
+    } else if (talk == Talk.SOME) {
+      job.checker.onLeave(strand);
+    }
+    job.journal.note(talk == Talk.NONE ? "silent call" : "world unused", strand);
+    injector.onEdge();
+    strand.proceedAfter(job.random.nextInt(4) == 0 ? job.timing.news() : 0, strand::finish);
   }
 
   private void serve() {
