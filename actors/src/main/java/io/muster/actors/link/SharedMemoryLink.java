@@ -111,6 +111,12 @@ final class SharedMemoryLink implements DirectLink {
   }
 
   @Override
+  public boolean disarm() {
+    INTS.setVolatile(memory, ownFlag, 0);
+    return true;
+  }
+
+  @Override
   public void onReady() {
     linkSocket.read(bell.clear());
   }

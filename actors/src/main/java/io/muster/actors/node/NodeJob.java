@@ -99,8 +99,8 @@ final class NodeJob implements Job {
     return open(
         () -> {
           Run call = wiring.engine.runs().call(encoded);
-          if (pollNanos > 0 && !wiring.driver.isPolled()) {
-            wiring.driver.pause(call.conclusion()::isDone, pollNanos);
+          if (pollNanos > 0) {
+            wiring.driver.pollBriefly(call.conclusion()::isDone, pollNanos);
           }
           return call;
         });

@@ -34,6 +34,7 @@ public final class ProgressEngine extends Driver {
   private final Mutex lock = new Mutex(this::hasFailed);
   private final AtomicBoolean reported = new AtomicBoolean();
   private final Queue<Runnable> posted = new ConcurrentLinkedQueue<>();
+  private final Queue<Runnable> afterUnlock = new ConcurrentLinkedQueue<>();
   private final InlineWork inlineWork = new InlineWork();
   private final IdleStrategy idleStrategy = new IdleStrategy();
   private final ProgressThread progress = new ProgressThread(this);
@@ -48,6 +49,7 @@ public final class ProgressEngine extends Driver {
   int pollers;
 
   private volatile boolean anyPosted;
+  private boolean anyAfterUnlock;
 
   /** The failure, once the runs have been ended for it. */
   volatile @Nullable Throwable endedBy;
@@ -82,7 +84,32 @@ public final class ProgressEngine extends Driver {
 
   /** Frees the lock with nothing left to deliver, as {@link #poll} leaves it when nothing moved. */
   void release() {
-    lock.unlock();
+    if (anyAfterUnlock && lock.isHeldByCaller() && !lock.isReentered()) {
+      anyAfterUnlock = false;
+      lock.unlock();
+      runAfterUnlock();
+    } else {
+      lock.unlock();
+    }
+  }
+
+  /**
+   * Call it under the lock. The action wakes a thread, which would find the lock taken if it were
+   * woken now, and might have displaced its holder.
+   */
+  public void afterUnlock(Runnable action) {
+    afterUnlock.add(action);
+    anyAfterUnlock = true;
+  }
+
+  private void runAfterUnlock() {
+    try {
+      for (Runnable action; (action = afterUnlock.poll()) != null; ) {
+        action.run();
+      }
+    } catch (Throwable fatal) {
+      fail(fatal);
+    }
   }
 
   @Override
@@ -106,7 +133,7 @@ public final class ProgressEngine extends Driver {
       failure = e;
       throw e;
     } finally {
-      lock.unlock();
+      release();
     }
   }
 
@@ -152,7 +179,13 @@ public final class ProgressEngine extends Driver {
   boolean advance(@Nullable Object affinity, boolean everyLink) {
     boolean moved = copyPiece();
     moved |= poll(everyLink);
-    return runInlineWork(affinity) || moved;
+    moved |= runInlineWork(affinity);
+    if (anyAfterUnlock) {
+      release();
+      lock();
+      return true;
+    }
+    return moved;
   }
 
   /**
@@ -165,7 +198,7 @@ public final class ProgressEngine extends Driver {
     if (copy == null) {
       return false;
     }
-    lock.unlock();
+    release();
     try {
       copy.copyPiece();
     } catch (Throwable fatal) {
@@ -276,21 +309,27 @@ public final class ProgressEngine extends Driver {
       Thread.onSpinWait();
       return;
     }
-    lock.unlock();
+    release();
     Thread.yield();
     lock();
   }
 
   /** Lets other threads have both the lock and the core. */
   void yieldCore(long now) {
-    lock.unlock();
+    release();
     idleStrategy.yieldCore(now);
     lock();
   }
 
-  /** Call it under the lock: tells whether a waiting thread is polling. */
-  public boolean isPolled() {
-    return pollers > 0;
+  /**
+   * Call it under the lock. Unless another thread polls, this one does, as in {@link #pause}, in
+   * the place of the progress thread.
+   */
+  public void pollBriefly(BooleanSupplier until, long timeoutNanos) {
+    if (pollers == 0) {
+      progress.relieve(() -> pause(until, timeoutNanos));
+      handOver();
+    }
   }
 
   /** Call it under the lock when this thread will not poll for a while, and something may come. */
@@ -365,7 +404,7 @@ public final class ProgressEngine extends Driver {
     // The progress thread must feel free to take over, should the user's code take long.
     pollers--;
     leaveOutput();
-    lock.unlock();
+    release();
     try {
       own.run();
     } finally {

@@ -42,12 +42,21 @@ public final class ProgressThread {
 
   private boolean selecting;
   private boolean backlog;
+
+  /** Whether a thread polls that will arm the links itself when it stops. */
+  private boolean relieved;
+
   private long tickNanos = System.nanoTime() + TICK_NANOS;
 
   /** What a selector's key is attached to. */
   public interface Sleeper {
     /** Called under the lock: from now on, anything that comes must make the key ready. */
     void arm();
+
+    /** Called under the lock: undoes {@link #arm}, if this link can; tells which. */
+    default boolean disarm() {
+      return false;
+    }
 
     /** Called under the lock when the key is ready. */
     void onReady();
@@ -126,6 +135,45 @@ public final class ProgressThread {
     }
   }
 
+  /**
+   * Call it under the lock. Runs a short spell of polling, through which this thread can sleep: it
+   * is woken neither by a doorbell meanwhile, nor to take over afterwards.
+   */
+  void relieve(Runnable polling) {
+    relieved = true;
+    try {
+      if (selecting && running) {
+        disarm(selector());
+      }
+      polling.run();
+    } finally {
+      relieved = false;
+      if (selecting && running) {
+        arm(selector());
+        if (driver.advance(null, true)) {
+          notice();
+        }
+      }
+    }
+  }
+
+  private static void arm(Selector keys) {
+    for (SelectionKey key : keys.keys()) {
+      if (key.isValid()) {
+        sleeperOf(key).arm();
+      }
+    }
+  }
+
+  /** Tells whether no link will make its key ready. */
+  private static boolean disarm(Selector keys) {
+    boolean all = true;
+    for (SelectionKey key : keys.keys()) {
+      all &= !key.isValid() || sleeperOf(key).disarm();
+    }
+    return all;
+  }
+
   private void run(Selector keys) {
     try (keys) {
       for (long seen = -1, pause = LOOK_IN_NANOS; running; ) {
@@ -166,17 +214,15 @@ public final class ProgressThread {
       for (boolean first = true; running; first = false) {
         needed = false;
         if (driver.pollers > 0) {
-          return false;
+          selecting = relieved && disarm(keys);
+          backlog = false;
+          return selecting;
         }
         boolean moved = driver.advance(null, first);
         long now = System.nanoTime();
         moved |= tickIfDue(now);
         if (!moved && (now - movedAt >= LINGER_NANOS || driver.idleStrategy().isCrowded(now))) {
-          for (SelectionKey key : keys.keys()) {
-            if (key.isValid()) {
-              sleeperOf(key).arm();
-            }
-          }
+          arm(keys);
           moved = driver.advance(null, true);
           if (!moved) {
             selecting = true;
