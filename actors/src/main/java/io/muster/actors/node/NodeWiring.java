@@ -11,6 +11,7 @@ import io.muster.actors.progress.ProgressEngine;
 import io.muster.actors.rank.Programs;
 import io.muster.actors.rank.RankActor;
 import io.muster.actors.rank.Ranks;
+import io.muster.actors.rank.StartedRanks;
 import io.muster.actors.spec.Contact;
 import io.muster.actors.spec.LauncherPort;
 import io.muster.actors.spec.Layer;
@@ -67,6 +68,7 @@ final class NodeWiring implements EngineHost {
   private final WorkerPool pool;
   private final BarrierOwners barriers;
   private final Layer<Ranks.Command> ranks;
+  private final StartedRanks startedRanks = new StartedRanks();
   private final Map<Integer, Contact> contacts = new ConcurrentHashMap<>();
 
   /** {@code fail} ends this JVM's part in the job, and may be called with or without the lock. */
@@ -121,7 +123,9 @@ final class NodeWiring implements EngineHost {
     barriers = new BarrierOwners(driver, threads, driver::fail);
     ranks =
         Ranks.layer(
-            new Programs(driver, userCode, spec.launcherPort()), threads.forPrograms(spec.ranks()));
+            new Programs(driver, userCode, spec.launcherPort()),
+            threads.forPrograms(spec.ranks()),
+            startedRanks);
     membership =
         MembershipActor.layer(spec, driver, transport::tell, member, why -> fail.accept(why, null));
     layers =
@@ -184,7 +188,12 @@ final class NodeWiring implements EngineHost {
 
   @Override
   public void start(RankRun rankRun) {
-    toRank(rankRun.incarnation(), new RankActor.Start(rankRun));
+    Runnable starter = startedRanks.starterOf(rankRun);
+    if (starter != null) {
+      driver.afterUnlock(starter);
+    } else {
+      toRank(rankRun.incarnation(), new RankActor.Start(rankRun));
+    }
   }
 
   @Override

@@ -36,7 +36,7 @@ public final class Programs implements RankActor.Runner {
     thread.setName("muster-rank-" + rankRun.id());
     UserThread.runFor(rankRun);
     try {
-      driver.locked(() -> rankRun.onStarted(thread));
+      rankRun.onStarted(thread);
       Result result;
       try {
         result = userCode.runProgram(rankRun);

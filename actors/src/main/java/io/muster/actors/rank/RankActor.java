@@ -2,14 +2,10 @@ package io.muster.actors.rank;
 
 import io.muster.runtime.group.Death;
 import io.muster.runtime.run.RankRun;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.apache.pekko.actor.typed.javadsl.StashBuffer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One rank: initializing, then running, then draining. It owns the threads of the rank's programs,
@@ -31,8 +27,7 @@ public final class RankActor {
   /** Interrupt the programs, and stop once they have ended. */
   public record Drain() implements Command {}
 
-  /** Comes only to a rank that is draining, so that a call's end wakes no thread. */
-  private record Ended() implements Command {}
+  private record Drained() implements Command {}
 
   /** What a rank does to the runtime. */
   public interface Runner {
@@ -44,24 +39,20 @@ public final class RankActor {
 
   private final ActorRef<Command> self;
   private final Runner runner;
-  private final Executor threads;
+  private final Executions executions;
 
-  /** Each removes itself. */
-  private final Set<Execution> executions = ConcurrentHashMap.newKeySet();
-
-  private volatile boolean draining;
-
-  private RankActor(ActorRef<Command> self, Runner runner, Executor threads) {
+  private RankActor(ActorRef<Command> self, Runner runner, Executions executions) {
     this.self = self;
     this.runner = runner;
-    this.threads = threads;
+    this.executions = executions;
   }
 
-  public static Behavior<Command> create(Runner runner, Executor threads) {
+  static Behavior<Command> create(Runner runner, Executions executions) {
     return Behaviors.setup(
         context ->
             Behaviors.withStash(
-                STASH_CAPACITY, new RankActor(context.getSelf(), runner, threads)::initializing));
+                STASH_CAPACITY,
+                new RankActor(context.getSelf(), runner, executions)::initializing));
   }
 
   private Behavior<Command> initializing(StashBuffer<Command> stash) {
@@ -81,62 +72,18 @@ public final class RankActor {
           if (command instanceof Notice notice) {
             runner.learn(notice.rankRun(), notice.death());
           } else if (command instanceof Start start) {
-            Execution execution = new Execution(start.rankRun());
-            executions.add(execution);
-            threads.execute(execution);
+            executions.start(start.rankRun());
           } else {
-            draining = true;
-            executions.forEach(Execution::interrupt);
-            return draining();
+            return executions.drain(() -> self.tell(new Drained()))
+                ? draining()
+                : Behaviors.stopped();
           }
           return Behaviors.same();
         });
   }
 
-  private Behavior<Command> draining() {
-    if (executions.isEmpty()) {
-      return Behaviors.stopped();
-    }
+  private static Behavior<Command> draining() {
     return Behaviors.receiveMessage(
-        command -> executions.isEmpty() ? Behaviors.stopped() : Behaviors.same());
-  }
-
-  /** One program on one pooled thread, which an interrupt must not follow to its next use. */
-  private final class Execution implements Runnable {
-    private final RankRun rankRun;
-    private @Nullable Thread thread;
-    private boolean interrupted;
-
-    Execution(RankRun rankRun) {
-      this.rankRun = rankRun;
-    }
-
-    @Override
-    public void run() {
-      occupy(Thread.currentThread());
-      try {
-        runner.run(rankRun);
-      } finally {
-        occupy(null);
-        executions.remove(this);
-        if (draining) {
-          self.tell(new Ended());
-        }
-      }
-    }
-
-    private synchronized void occupy(@Nullable Thread current) {
-      thread = current;
-      if (interrupted) {
-        interrupt();
-      }
-    }
-
-    synchronized void interrupt() {
-      interrupted = true;
-      if (thread != null) {
-        thread.interrupt();
-      }
-    }
+        command -> command instanceof Drained ? Behaviors.stopped() : Behaviors.same());
   }
 }

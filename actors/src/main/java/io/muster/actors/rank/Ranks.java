@@ -1,7 +1,6 @@
 package io.muster.actors.rank;
 
 import io.muster.actors.spec.Layer;
-import io.muster.actors.threads.UserDispatcher;
 import io.muster.runtime.group.Incarnation;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -22,26 +21,34 @@ public final class Ranks {
 
   private record Stop() implements Command {}
 
+  private record Child(ActorRef<RankActor.Command> actor, Executions executions) {}
+
   private final ActorContext<Command> context;
   private final RankActor.Runner runner;
   private final Executor threads;
-  private final Map<Integer, ActorRef<RankActor.Command>> bySlot = new HashMap<>();
+  private final StartedRanks started;
+  private final Map<Integer, Child> bySlot = new HashMap<>();
   private final BitSet retired = new BitSet();
   private boolean stopping;
 
-  private Ranks(ActorContext<Command> context, RankActor.Runner runner, Executor threads) {
+  private Ranks(
+      ActorContext<Command> context,
+      RankActor.Runner runner,
+      Executor threads,
+      StartedRanks started) {
     this.context = context;
     this.runner = runner;
     this.threads = threads;
+    this.started = started;
   }
 
-  public static Layer<Command> layer(RankActor.Runner runner, Executor threads) {
+  public static Layer<Command> layer(
+      RankActor.Runner runner, Executor threads, StartedRanks started) {
     return new Layer<>(
         "ranks",
         new Stop(),
-        UserDispatcher.CHAINED,
         context -> {
-          Ranks ranks = new Ranks(context, runner, threads);
+          Ranks ranks = new Ranks(context, runner, threads, started);
           return Behaviors.receive(Command.class)
               .onMessage(ToRank.class, ranks::onToRank)
               .onMessage(Stop.class, stop -> ranks.onStop())
@@ -58,8 +65,12 @@ public final class Ranks {
   private Behavior<Command> onToRank(ToRank message) {
     int slot = message.incarnation().slot();
     if (!stopping && !retired.get(slot)) {
-      bySlot.computeIfAbsent(slot, this::spawn).tell(message.command());
-      if (message.command() instanceof RankActor.Drain) {
+      Child rank = bySlot.computeIfAbsent(slot, this::spawn);
+      rank.actor().tell(message.command());
+      if (message.command() instanceof RankActor.Start) {
+        started.add(slot, rank.executions());
+      } else if (message.command() instanceof RankActor.Drain) {
+        started.remove(slot);
         retired.set(slot);
         bySlot.remove(slot);
       }
@@ -67,17 +78,17 @@ public final class Ranks {
     return Behaviors.same();
   }
 
-  private ActorRef<RankActor.Command> spawn(int slot) {
+  private Child spawn(int slot) {
+    Executions executions = new Executions(runner, threads);
     ActorRef<RankActor.Command> rank =
-        context.spawn(
-            RankActor.create(runner, threads), String.valueOf(slot), UserDispatcher.CHAINED);
+        context.spawn(RankActor.create(runner, executions), String.valueOf(slot));
     context.watch(rank);
-    return rank;
+    return new Child(rank, executions);
   }
 
   private Behavior<Command> onStop() {
     stopping = true;
-    bySlot.values().forEach(rank -> rank.tell(new RankActor.Drain()));
+    bySlot.values().forEach(rank -> rank.actor().tell(new RankActor.Drain()));
     return stopIfDrained();
   }
 

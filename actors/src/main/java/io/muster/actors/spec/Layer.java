@@ -2,7 +2,6 @@ package io.muster.actors.spec;
 
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
-import org.apache.pekko.actor.typed.Props;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.apache.pekko.japi.function.Function;
@@ -12,17 +11,11 @@ import org.jspecify.annotations.Nullable;
 public final class Layer<T> {
   private final String name;
   private final T stop;
-  private final Props props;
   private final Function<ActorContext<T>, Behavior<T>> setup;
   private volatile @Nullable ActorRef<T> actor;
 
   /** The layer has started when {@code setup} returns, and failed to if it throws. */
   public Layer(String name, T stop, Function<ActorContext<T>, Behavior<T>> setup) {
-    this(name, stop, Props.empty(), setup);
-  }
-
-  public Layer(String name, T stop, Props props, Function<ActorContext<T>, Behavior<T>> setup) {
-    this.props = props;
     this.name = name;
     this.stop = stop;
     this.setup = setup;
@@ -49,7 +42,7 @@ public final class Layer<T> {
               started.run();
               return running;
             });
-    ActorRef<T> spawned = parent.spawn(behavior, name, props);
+    ActorRef<T> spawned = parent.spawn(behavior, name);
     actor = spawned;
     return spawned;
   }

@@ -3,7 +3,6 @@ package io.muster.actors.threads;
 import com.typesafe.config.Config;
 import java.util.List;
 import java.util.concurrent.AbstractExecutorService;
-import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import org.apache.pekko.actor.typed.DispatcherSelector;
@@ -11,19 +10,15 @@ import org.apache.pekko.dispatch.DispatcherPrerequisites;
 import org.apache.pekko.dispatch.ExecutorServiceConfigurator;
 import org.apache.pekko.dispatch.ExecutorServiceFactory;
 
-/** Lets the actors that run or start user code have their turns on the {@link UserThreads}. */
+/** Lets the actors that run user code have their turns on the {@link UserThreads}. */
 public final class UserDispatcher extends ExecutorServiceConfigurator {
   public static final DispatcherSelector SELECTOR = DispatcherSelector.fromConfig("muster-user");
 
-  /** For actors whose turns are short: see {@link TurnChain}. */
-  public static final DispatcherSelector CHAINED = DispatcherSelector.fromConfig("muster-chained");
-
-  private final Executor threads;
+  private final UserThreads threads;
 
   public UserDispatcher(Config config, DispatcherPrerequisites prerequisites) {
     super(config, prerequisites);
-    UserThreads own = prerequisites.settings().setup().get(UserThreads.class).orElseThrow();
-    threads = config.getBoolean("chained") ? own.chain::executeTurn : own;
+    threads = prerequisites.settings().setup().get(UserThreads.class).orElseThrow();
   }
 
   @Override

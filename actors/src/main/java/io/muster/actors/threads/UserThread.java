@@ -12,10 +12,6 @@ public final class UserThread extends Thread {
   private @Nullable Scope scope;
   private @Nullable Work work;
 
-  // Kept by TurnChain.
-  @Nullable TurnChain inTurnOf;
-  @Nullable Runnable next;
-
   UserThread(Runnable body, String name) {
     super(null, body, name, 0, false);
   }
@@ -50,11 +46,5 @@ public final class UserThread extends Thread {
   public void workOn(@Nullable Work current) {
     work = current;
     scope = current == null ? null : current.scope();
-  }
-
-  @Nullable Runnable takeNext() {
-    Runnable taken = next;
-    next = null;
-    return taken;
   }
 }

@@ -25,7 +25,6 @@ public final class UserThreads extends Setup implements Executor {
 
   private final ClassLoader context;
   private final ThreadPoolExecutor pool;
-  final TurnChain chain;
 
   /** While {@link #divert} runs: its thread, and where that thread's submissions go. */
   private volatile @Nullable Diversion diversion;
@@ -52,7 +51,6 @@ public final class UserThreads extends Setup implements Executor {
               return thread;
             },
             new ThreadPoolExecutor.DiscardPolicy());
-    chain = new TurnChain(pool);
   }
 
   /**
@@ -80,12 +78,12 @@ public final class UserThreads extends Setup implements Executor {
    */
   public Executor forPrograms(int ranks) {
     if (Runtime.version().feature() < FIRST_JDK_WITHOUT_PINNING) {
-      return chain::execute;
+      return this;
     }
     Semaphore platform = new Semaphore(Math.max(PLATFORM_PROGRAMS, 2 * ranks));
     return program -> {
       if (platform.tryAcquire()) {
-        chain.execute(
+        execute(
             () -> {
               try {
                 program.run();

@@ -8,10 +8,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
 import org.apache.pekko.actor.testkit.typed.javadsl.ActorTestKit;
 import org.apache.pekko.actor.testkit.typed.javadsl.BehaviorTestKit;
 import org.apache.pekko.actor.testkit.typed.javadsl.TestProbe;
 import org.apache.pekko.actor.typed.ActorRef;
+import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
@@ -53,8 +55,7 @@ class RankActorTest {
   void noticesWaitInTheStashUntilTheRankHasAWorld() {
     List<List<String>> learntAtStart = new ArrayList<>();
     BehaviorTestKit<RankActor.Command> rank =
-        BehaviorTestKit.create(
-            RankActor.create(runner, program -> learntAtStart.add(List.copyOf(learnt))));
+        BehaviorTestKit.create(rankOn(program -> learntAtStart.add(List.copyOf(learnt))));
 
     rank.run(notice("first"));
     rank.run(notice("second"));
@@ -74,7 +75,7 @@ class RankActorTest {
                 context -> {
                   mayBeSetUp.await();
                   seen.ref().tell("set up");
-                  return RankActor.create(runner, threads.ref()::tell);
+                  return rankOn(threads.ref()::tell);
                 }));
 
     rank.tell(notice("before its setup"));
@@ -100,8 +101,7 @@ class RankActorTest {
 
   @Test
   void aRankThatNeverStartsStopsWithItsStashUnapplied() {
-    BehaviorTestKit<RankActor.Command> rank =
-        BehaviorTestKit.create(RankActor.create(runner, Runnable::run));
+    BehaviorTestKit<RankActor.Command> rank = BehaviorTestKit.create(rankOn(Runnable::run));
 
     rank.run(notice("early"));
     rank.run(new RankActor.Drain());
@@ -113,8 +113,7 @@ class RankActorTest {
   @Test
   void drainingInterruptsEvenAProgramWhoseThreadComesLate() throws InterruptedException {
     List<Runnable> programs = new ArrayList<>();
-    BehaviorTestKit<RankActor.Command> rank =
-        BehaviorTestKit.create(RankActor.create(runner, programs::add));
+    BehaviorTestKit<RankActor.Command> rank = BehaviorTestKit.create(rankOn(programs::add));
     rank.run(new RankActor.Start(null));
     rank.run(new RankActor.Drain());
     assertThat(rank.isAlive()).isTrue();
@@ -126,6 +125,34 @@ class RankActorTest {
     rank.runOne();
 
     assertThat(rank.isAlive()).isFalse();
+  }
+
+  @Test
+  void aDrainingRankStartsNoProgramEvenIfItsActorIsPassedBy() {
+    List<Runnable> programs = new ArrayList<>();
+    Executions executions = new Executions(runner, programs::add);
+    BehaviorTestKit<RankActor.Command> rank =
+        BehaviorTestKit.create(RankActor.create(runner, executions));
+    rank.run(new RankActor.Start(null));
+    executions.start(null);
+    assertThat(programs).hasSize(2);
+
+    rank.run(new RankActor.Drain());
+    executions.start(null);
+    assertThat(programs).hasSize(2);
+
+    programMayEnd.countDown();
+    programs.get(0).run();
+    assertThat(rank.selfInbox().hasMessages()).isFalse();
+    programs.get(1).run();
+    rank.runOne();
+    assertThat(rank.isAlive()).isFalse();
+    assertThat(seen.receiveSeveralMessages(4, DEADLINE))
+        .containsExactly("program", "interrupted", "program", "interrupted");
+  }
+
+  private Behavior<RankActor.Command> rankOn(Executor threads) {
+    return RankActor.create(runner, new Executions(runner, threads));
   }
 
   private static RankActor.Notice notice(String when) {

@@ -46,7 +46,8 @@ class RanksTest {
               }
             }
           },
-          jvm.threads);
+          jvm.threads,
+          new StartedRanks());
   private final TestProbe<String> lifecycle = TestEngine.start(kit, ranks);
 
   @BeforeEach
