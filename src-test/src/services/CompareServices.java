@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.IntStream;
 
 /** Runs each case in JVMs of its own, five times by turns, and prints the ratios. */
 public final class CompareServices {
@@ -18,6 +19,8 @@ public final class CompareServices {
           "--add-opens=jdk.management/com.sun.management.internal=ALL-UNNAMED");
 
   private static final int ROUNDS = 5;
+  private static final List<String> PHASES =
+      List.of("first 5 s", "after the warm-up", "then 2 ms apart");
 
   private record Case(String name, int jvms, String what, String link, String encrypt) {}
 
@@ -48,29 +51,34 @@ public final class CompareServices {
 
   /** Prints each case's median time, and its ratios to the first case of the same round. */
   private static void compare(Case... cases) throws IOException, InterruptedException {
-    double[][] micros = new double[cases.length][ROUNDS];
-    double[][] ratios = new double[cases.length][ROUNDS];
+    double[][][] micros = new double[cases.length][ROUNDS][];
     for (int round = 0; round < ROUNDS; round++) {
       for (int i = 0; i < cases.length; i++) {
         micros[i][round] = measure(cases[i]);
-        ratios[i][round] = micros[i][round] / micros[0][round];
       }
     }
-    for (int i = 0; i < cases.length; i++) {
-      Arrays.sort(micros[i]);
-      Arrays.sort(ratios[i]);
-      System.out.printf(
-          "%-40s %8.1f us %6.2f x (%.2f to %.2f)%n",
-          cases[i].name(),
-          micros[i][ROUNDS / 2],
-          ratios[i][ROUNDS / 2],
-          ratios[i][0],
-          ratios[i][ROUNDS - 1]);
+    for (int phase = 0; phase < PHASES.size(); phase++) {
+      System.out.println(PHASES.get(phase) + ":");
+      for (int i = 0; i < cases.length; i++) {
+        print(cases[i], micros[i], micros[0], phase);
+      }
     }
   }
 
-  /** Returns the median that the first JVM prints. */
-  private static double measure(Case timed) throws IOException, InterruptedException {
+  private static void print(Case timed, double[][] own, double[][] first, int phase) {
+    double[] micros = Arrays.stream(own).mapToDouble(round -> round[phase]).sorted().toArray();
+    double[] ratios =
+        IntStream.range(0, ROUNDS)
+            .mapToDouble(i -> own[i][phase] / first[i][phase])
+            .sorted()
+            .toArray();
+    System.out.printf(
+        "  %-40s %8.1f us %6.2f x (%.2f to %.2f)%n",
+        timed.name(), micros[ROUNDS / 2], ratios[ROUNDS / 2], ratios[0], ratios[ROUNDS - 1]);
+  }
+
+  /** Returns the medians that the first JVM prints. */
+  private static double[] measure(Case timed) throws IOException, InterruptedException {
     int jvms = timed.jvms();
     String what = timed.what();
     String secret = UUID.randomUUID().toString();
@@ -98,11 +106,11 @@ public final class CompareServices {
         processes.add(builder.redirectError(ProcessBuilder.Redirect.INHERIT).start());
       }
       nextPort += jvms;
-      String median = processes.get(0).inputReader().readLine();
-      if (median == null) {
+      String medians = processes.get(0).inputReader().readLine();
+      if (medians == null) {
         throw new IOException("the case '" + what + "' gave no result");
       }
-      return Double.parseDouble(median);
+      return Arrays.stream(medians.split(" ")).mapToDouble(Double::parseDouble).toArray();
     } finally {
       processes.forEach(Process::destroyForcibly);
       for (Process process : processes) {

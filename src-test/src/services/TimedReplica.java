@@ -12,13 +12,19 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** One JVM of a case. The first prints the median in microseconds; all end with their input. */
+/**
+ * One JVM of a case. The first prints each phase's median in microseconds; all end with their
+ * input.
+ */
 public final class TimedReplica {
   private static final long SECOND = 1_000_000_000L;
   private static final long MEASURED_NANOS = 3 * SECOND;
+  private static final long COLD_NANOS = 5 * SECOND;
+  private static final long PAUSE_NANOS = 2_000_000;
 
   private record Empty() implements Callable<Integer>, Serializable {
     @Override
@@ -40,10 +46,10 @@ public final class TimedReplica {
     long warmUpNanos = Long.parseLong(args[4]) * SECOND;
     List<String> seeds =
         IntStream.range(0, jvms).mapToObj(i -> "127.0.0.1:" + (firstPort + i)).toList();
-    Callable<Double> measurement;
+    Callable<String> measurement;
     if (args[0].equals("hazelcast")) {
       IExecutorService executor = hazelcast(firstPort + index, seeds);
-      measurement = () -> median(warmUpNanos, () -> check(submitToAll(executor), jvms));
+      measurement = () -> medians(warmUpNanos, () -> check(submitToAll(executor), jvms));
     } else {
       Job job =
           Muster.builder()
@@ -53,7 +59,7 @@ public final class TimedReplica {
               .start();
       measurement =
           args[0].equals("call")
-              ? () -> median(warmUpNanos, () -> check(job.call(rank -> 0), jvms))
+              ? () -> medians(warmUpNanos, () -> check(job.call(rank -> 0), jvms))
               : () -> job.call(rank -> roundTrips(rank, warmUpNanos)).get(0);
     }
     try {
@@ -99,7 +105,7 @@ public final class TimedReplica {
     }
   }
 
-  private static double roundTrips(Rank rank, long warmUpNanos) throws Exception {
+  private static String roundTrips(Rank rank, long warmUpNanos) throws Exception {
     Communicator world = rank.world();
     long[] value = {1};
     Slice data = Slice.of(value);
@@ -107,10 +113,10 @@ public final class TimedReplica {
       for (world.receive(data, 0, 0); value[0] != 0; world.receive(data, 0, 0)) {
         world.send(data, 0, 0);
       }
-      return 0;
+      return "";
     }
-    double median =
-        median(
+    String medians =
+        medians(
             warmUpNanos,
             () -> {
               world.send(data, 1, 0);
@@ -118,23 +124,31 @@ public final class TimedReplica {
             });
     value[0] = 0;
     world.send(data, 1, 0);
-    return median;
+    return medians;
   }
 
-  private static double median(long warmUpNanos, Operation operation) throws Exception {
-    times(warmUpNanos, operation);
-    long[] nanos = times(MEASURED_NANOS, operation).sorted().toArray();
+  /** Times the start of the warm-up, what follows it, and then operations with pauses between. */
+  private static String medians(long warmUpNanos, Operation operation) throws Exception {
+    LongStream cold = times(Math.min(COLD_NANOS, warmUpNanos), 0, operation);
+    times(warmUpNanos - COLD_NANOS, 0, operation);
+    LongStream warm = times(MEASURED_NANOS, 0, operation);
+    LongStream spaced = times(MEASURED_NANOS, PAUSE_NANOS, operation);
+    return median(cold) + " " + median(warm) + " " + median(spaced);
+  }
+
+  private static double median(LongStream times) {
+    long[] nanos = times.sorted().toArray();
     return nanos[nanos.length / 2] / 1e3;
   }
 
-  private static LongStream times(long totalNanos, Operation operation) throws Exception {
+  private static LongStream times(long totalNanos, long pauseNanos, Operation operation)
+      throws Exception {
     LongStream.Builder times = LongStream.builder();
     long start = System.nanoTime();
-    for (long before = start; before - start <= totalNanos; ) {
+    for (long before = start; before - start <= totalNanos; before = System.nanoTime()) {
       operation.run();
-      long after = System.nanoTime();
-      times.add(after - before);
-      before = after;
+      times.add(System.nanoTime() - before);
+      LockSupport.parkNanos(pauseNanos);
     }
     return times.build();
   }
