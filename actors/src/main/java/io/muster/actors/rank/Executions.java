@@ -24,7 +24,12 @@ final class Executions {
   void start(RankRun rankRun) {
     Execution execution = new Execution(rankRun);
     if (add(execution)) {
-      threads.execute(execution);
+      try {
+        threads.execute(execution);
+      } catch (RuntimeException | Error noThread) {
+        onEnd(execution);
+        throw noThread;
+      }
     }
   }
 

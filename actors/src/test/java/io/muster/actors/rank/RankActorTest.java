@@ -1,6 +1,7 @@
 package io.muster.actors.rank;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.muster.runtime.group.Death;
 import io.muster.runtime.run.RankRun;
@@ -149,6 +150,19 @@ class RankActorTest {
     assertThat(rank.isAlive()).isFalse();
     assertThat(seen.receiveSeveralMessages(4, DEADLINE))
         .containsExactly("program", "interrupted", "program", "interrupted");
+  }
+
+  @Test
+  void aProgramThatGotNoThreadIsNotWaitedFor() {
+    Executions executions =
+        new Executions(
+            runner,
+            program -> {
+              throw new OutOfMemoryError("unable to create native thread");
+            });
+
+    assertThatThrownBy(() -> executions.start(null)).isInstanceOf(OutOfMemoryError.class);
+    assertThat(executions.drain(() -> {})).isFalse();
   }
 
   private Behavior<RankActor.Command> rankOn(Executor threads) {

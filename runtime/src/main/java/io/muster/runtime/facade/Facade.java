@@ -41,7 +41,7 @@ abstract class Facade implements Handle {
   final Tracer tracer;
 
   /** Whether a task made this, in which case it outlives the rank's program. */
-  final boolean ofTask;
+  boolean ofTask;
 
   private final String noun;
   boolean closed;

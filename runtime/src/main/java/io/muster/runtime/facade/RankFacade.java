@@ -37,7 +37,11 @@ public final class RankFacade implements Rank, Handle {
   }
 
   private Communicator worldOn(Endpoint endpoint) {
-    return new CommunicatorFacade(endpoint, ofTask, repaired -> world = repaired);
+    CommunicatorFacade facade =
+        new CommunicatorFacade(endpoint, ofTask, repaired -> world = repaired);
+    // A program's world is not a task's, even if a task is the first to ask for it.
+    facade.ofTask &= ofTask;
+    return facade;
   }
 
   private Communicator currentWorld() {

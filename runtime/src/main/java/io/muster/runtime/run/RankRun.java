@@ -147,7 +147,8 @@ public final class RankRun implements RankScope {
   public void onStarted(Thread programThread) {
     thread = programThread;
     if (run.isStopped()) {
-      programThread.interrupt();
+      // After the stop's own interrupt, which must not strike the program's clean-up.
+      engine.driver().locked(programThread::interrupt);
     }
   }
 

@@ -394,18 +394,22 @@ public final class Run implements TerminationDetector.Group {
 
   /** Fails whatever is still pending, and lets the caller of the run go on. */
   void end(RunVerdict.End end, String why) {
-    engine.runs().remove(this, end.failure() == null);
-    if (isCaller()) {
-      engine
-          .counters()
-          .countCall(stopped || end.failure() != null, engine.host().nanoTime() - openedNanos);
+    // Once the run is removed nothing else can wake its caller, so that must need no more heap.
+    Conclusion reached = new Conclusion(end, List.copyOf(results.values()));
+    try {
+      engine.runs().remove(this, end.failure() == null);
+      if (isCaller()) {
+        engine
+            .counters()
+            .countCall(stopped || end.failure() != null, engine.host().nanoTime() - openedNanos);
+      }
+      started = false;
+      for (RankRun rankRun : rankRuns.toArray(new RankRun[0])) {
+        rankRun.end(why);
+      }
+    } finally {
+      conclusion.complete(reached);
     }
-    started = false;
-    for (RankRun rankRun : rankRuns.toArray(new RankRun[0])) {
-      rankRun.end(why);
-    }
-
-    conclusion.complete(new Conclusion(end, List.copyOf(results.values())));
   }
 
   boolean hasThrown(int rankId) {

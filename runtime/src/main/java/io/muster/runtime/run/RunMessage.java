@@ -22,7 +22,9 @@ public sealed interface RunMessage extends ControlMessage {
 
   /** Tells whether the sender must hear if the receiver has no part in the run. */
   default boolean expectsAnswer() {
-    return this instanceof Open || (this instanceof Termination t && t.message().expectsAnswer());
+    return this instanceof Open
+        || this instanceof Start
+        || (this instanceof Termination t && t.message().expectsAnswer());
   }
 
   /** Begins a {@code call}. */

@@ -51,6 +51,16 @@ public record JvmState(
     return at >= 0 && at < counts.length ? counts[at] : 0;
   }
 
+  /**
+   * Tells whether nothing waits or has gone wrong here, and nothing from here can wake another JVM.
+   */
+  boolean isInert() {
+    return blocked.isEmpty()
+        && outcomes.deaths().isEmpty()
+        && mismatch == null
+        && Arrays.stream(sent).allMatch(count -> count == 0);
+  }
+
   boolean showsNoChangeSince(@Nullable JvmState earlier) {
     return earlier != null
         && activity == earlier.activity

@@ -94,11 +94,7 @@ public final class TerminationDetector {
   /** A JVM has done its part in this JVM's call, and has heard of no message and no death. */
   public void onSilent(int jvm) {
     if (round == FIRST_ROUND && awaited.remove(jvm) && awaited.isEmpty()) {
-      if (states.isEmpty() && !run.outcomes().hasDeaths()) {
-        run.conclude(RunVerdict.End.SUCCESS);
-      } else {
-        evaluate();
-      }
+      endRound();
     }
   }
 
@@ -130,7 +126,7 @@ public final class TerminationDetector {
         && awaited.remove(source)) {
       states.put(source, count.state());
       if (awaited.isEmpty()) {
-        evaluate();
+        endRound();
       }
     } else if (message instanceof TerminationMessage.Noted noted && noted.round() == round) {
       awaited.remove(source);
@@ -191,6 +187,23 @@ public final class TerminationDetector {
         poll();
       }
     }
+  }
+
+  private void endRound() {
+    if (run.isCaller() && round == FIRST_ROUND && !run.outcomes().hasDeaths() && areAllInert()) {
+      run.conclude(RunVerdict.End.SUCCESS);
+    } else {
+      evaluate();
+    }
+  }
+
+  private boolean areAllInert() {
+    for (JvmState state : states.values()) {
+      if (!state.isInert()) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private void evaluate() {

@@ -106,6 +106,31 @@ class RacesTest {
   }
 
   @Test
+  void aJvmWithNoLiveRankCostsASilentCallNoFurtherRound() {
+    found(0, new SlowLink(-1, -1), 1, 1);
+    SimulatedJvm empty = job.jvm(1);
+    empty.act(() -> empty.engine.crash(empty.engine.localRanks().live().get(0)));
+    call(0, SimulatedThread::finish);
+    awaitTheEnd();
+
+    assertThat(runs.get(job.jvm(0)).join().results()).hasSize(1);
+    assertThat(job.jvm(0).engine.transport().sent().messages()).isEqualTo(3);
+  }
+
+  @Test
+  void aCallDoesNotWaitForAJvmThatGaveUpBetweenItsOpeningAndItsStart() {
+    found(0, new SlowLink(1, 0), 1, 1);
+    SimulatedJvm quitter = job.jvm(1);
+    call(0, SimulatedThread::finish);
+    stepUntil(() -> quitter.engine.transport().sent().messages() > 0);
+    job.checker.onDisturbance();
+    quitter.act(() -> quitter.engine.runs().abort("it was shut out"));
+    awaitTheEnd();
+
+    assertThat(runs.get(job.jvm(0)).join().end().failure()).contains("had no part in the run");
+  }
+
+  @Test
   void aCallWaitsForAMessageToAJvmThatHasReportedSilence() {
     found(0, new SlowLink(1, 2), 1, 1, 1);
 
