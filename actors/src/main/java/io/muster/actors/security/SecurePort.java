@@ -12,6 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -133,15 +134,15 @@ public final class SecurePort implements AutoCloseable {
     // The port stays bound until the thread that was accepting on it has woken.
     Thread accepting = acceptor;
     if (accepting != null) {
-      joinUninterruptibly(accepting);
+      joinUninterruptibly(accepting, System.nanoTime() + Handshake.DEADLINE.toNanos());
     }
   }
 
-  private static void joinUninterruptibly(Thread thread) {
+  private static void joinUninterruptibly(Thread thread, long deadlineNanos) {
     try {
-      thread.join(Handshake.DEADLINE.toMillis());
+      TimeUnit.NANOSECONDS.timedJoin(thread, deadlineNanos - System.nanoTime());
     } catch (InterruptedException e) {
-      joinUninterruptibly(thread);
+      joinUninterruptibly(thread, deadlineNanos);
       Thread.currentThread().interrupt();
     }
   }
