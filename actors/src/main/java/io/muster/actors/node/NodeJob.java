@@ -11,6 +11,7 @@ import io.muster.actors.spec.NodeSpec;
 import io.muster.runtime.codec.ExceptionData;
 import io.muster.runtime.codec.Handles;
 import io.muster.runtime.data.Pieces;
+import io.muster.runtime.event.Driver;
 import io.muster.runtime.event.Failure;
 import io.muster.runtime.event.Result;
 import io.muster.runtime.facade.Values;
@@ -57,7 +58,7 @@ final class NodeJob implements Job {
 
   @Override
   public <T> List<T> call(Task<T> task) {
-    return await(begin(task, POLL_NANOS), null);
+    return await(begin(task, Driver.FOREVER, POLL_NANOS), null);
   }
 
   @Override
@@ -66,15 +67,15 @@ final class NodeJob implements Job {
     if (Objects.requireNonNull(deadline, "deadline").isNegative() || deadline.isZero()) {
       throw new WaitTimeoutException("the call's deadline had passed before it began");
     }
+    long limitNanos = TimeUnit.NANOSECONDS.convert(deadline);
     // Polling can make a deadline late, but by no more than a hundredth.
-    long pollNanos = Math.min(TimeUnit.NANOSECONDS.convert(deadline) / 100, POLL_NANOS);
-    return await(begin(task, pollNanos), deadline);
+    return await(begin(task, limitNanos, Math.min(limitNanos / 100, POLL_NANOS)), deadline);
   }
 
   @Override
   @SuppressWarnings("FutureReturnValueIgnored") // Neither action throws.
   public <T> CompletableFuture<List<T>> callAsync(Task<T> task) {
-    Run call = begin(task, 0);
+    Run call = begin(task, Driver.FOREVER, 0);
     CompletableFuture<List<T>> future = new CompletableFuture<>();
     future.whenComplete((values, failure) -> stop(call));
     // The conclusion comes under the lock, where neither serializers nor dependents may run.
@@ -93,12 +94,12 @@ final class NodeJob implements Job {
     }
   }
 
-  private Run begin(Task<?> task, long pollNanos) {
+  private Run begin(Task<?> task, long limitNanos, long pollNanos) {
     Objects.requireNonNull(task, "task");
     Result encoded = Result.of(Values.encode(spec.codec(), task, Handles.NONE, this::name));
     return open(
         () -> {
-          Run call = wiring.engine.runs().call(encoded);
+          Run call = wiring.engine.runs().call(encoded, limitNanos);
           if (pollNanos > 0) {
             wiring.driver.pollBriefly(call.conclusion()::isDone, pollNanos);
           }

@@ -16,7 +16,7 @@ final class Departure {
     Engine engine = run.engine();
     Spawner spawner = engine.spawner();
     if (spawner != null
-        && isNewcomer(run, engine.jvm())
+        && run.isNewcomer(engine.jvm())
         && run.isStarted()
         && run.heldEnd() == null
         && !run.isLaunching()
@@ -40,12 +40,8 @@ final class Departure {
    * only two JVMs are sent.
    */
   static void onLeft(Run run, int jvm) {
-    if (isNewcomer(run, jvm)) {
+    if (run.isNewcomer(jvm)) {
       run.outcomes().addReturned(new Incarnation(jvm, 0));
     }
-  }
-
-  private static boolean isNewcomer(Run run, int jvm) {
-    return run.isOnce() && jvm >= run.engine().roster().founders();
   }
 }

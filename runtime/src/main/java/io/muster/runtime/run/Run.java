@@ -2,6 +2,7 @@ package io.muster.runtime.run;
 
 import io.muster.Program;
 import io.muster.runtime.communicator.Endpoint;
+import io.muster.runtime.event.Driver;
 import io.muster.runtime.event.Result;
 import io.muster.runtime.group.Death;
 import io.muster.runtime.group.Incarnation;
@@ -60,6 +61,9 @@ public final class Run implements TerminationDetector.Group {
   @Nullable Program program;
 
   @Nullable Result task;
+
+  /** How long a call may go on here once its caller is dead, counted from its opening. */
+  long limitNanos = Driver.FOREVER;
 
   /** Set in its caller's JVM until a call starts. */
   @Nullable CallOpening opening;
@@ -325,6 +329,16 @@ public final class Run implements TerminationDetector.Group {
   }
 
   @Override
+  public List<Integer> newcomerJvms() {
+    return liveJvms().stream().filter(this::isNewcomer).toList();
+  }
+
+  /** Tells whether the launcher started that JVM for a rank spawned in this run. */
+  boolean isNewcomer(int jvm) {
+    return once && jvm >= engine.roster().founders();
+  }
+
+  @Override
   public void addJvms(List<Integer> more) {
     jvms.addAll(more);
   }
@@ -386,6 +400,9 @@ public final class Run implements TerminationDetector.Group {
   void tick() {
     rankRuns.forEach(rankRun -> rankRun.communicators().all().forEach(Endpoint::tick));
     if (started) {
+      if (!stopped && hasLostCaller() && engine.host().nanoTime() - openedNanos >= limitNanos) {
+        stop();
+      }
       voter.tick();
       detector.tick();
       Departure.leaveIfDone(this);

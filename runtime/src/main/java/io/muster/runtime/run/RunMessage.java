@@ -27,8 +27,8 @@ public sealed interface RunMessage extends ControlMessage {
         || (this instanceof Termination t && t.message().expectsAnswer());
   }
 
-  /** Begins a {@code call}. */
-  record Open(RunId run, Result task) implements RunMessage {}
+  /** Begins a {@code call}, which may take so long. */
+  record Open(RunId run, Result task, long limitNanos) implements RunMessage {}
 
   record Opened(RunId run, List<Member> ranks) implements RunMessage {}
 

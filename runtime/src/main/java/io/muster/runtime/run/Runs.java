@@ -159,7 +159,8 @@ public final class Runs implements Consensus.Group {
     return run.conclusion();
   }
 
-  public Run call(Result task) {
+  /** The caller must stop the call at the limit. Should it die first, the others do. */
+  public Run call(Result task, long limitNanos) {
     checkOpen();
     Run run = create(new RunId(self(), nextCall++));
     run.task = task;
@@ -168,7 +169,7 @@ public final class Runs implements Consensus.Group {
     for (int jvm : engine.roster().serving().keySet()) {
       if (jvm != self()) {
         opening.await(jvm);
-        engine.sendControl(jvm, new RunMessage.Open(run.id(), task));
+        engine.sendControl(jvm, new RunMessage.Open(run.id(), task, limitNanos));
       }
     }
     opening.add(self(), addAllRanks(run));
@@ -208,6 +209,7 @@ public final class Runs implements Consensus.Group {
     if (message instanceof RunMessage.Open open && refusal == null) {
       Run opened = create(open.run());
       opened.task = open.task();
+      opened.limitNanos = open.limitNanos();
       engine.sendControl(source, new RunMessage.Opened(open.run(), addAllRanks(opened)));
     } else if (run == null) {
       if (message.expectsAnswer()) {

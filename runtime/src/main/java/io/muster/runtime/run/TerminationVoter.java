@@ -75,7 +75,7 @@ final class TerminationVoter {
       polls.put(source, request.round());
       run.checkQuiet();
     } else if (message instanceof Announce announce) {
-      run.addJvms(announce.jvms());
+      run.addJvms(announce.newcomers());
       hold(announce.verdict());
       run.send(source, new TerminationMessage.Noted(announce.round()));
 

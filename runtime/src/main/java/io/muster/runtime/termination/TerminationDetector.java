@@ -54,6 +54,9 @@ public final class TerminationDetector {
     /** Returns the run's JVMs that are not gone, in the order in which they would coordinate. */
     List<Integer> liveJvms();
 
+    /** Returns the live JVMs that were started for the run, and so may be unknown to others. */
+    List<Integer> newcomerJvms();
+
     void addJvms(List<Integer> more);
 
     /** Tells whether no other JVM can be in the run. If one can, this finds out. */
@@ -166,8 +169,7 @@ public final class TerminationDetector {
       awaited.clear();
       run.conclude(end);
     } else {
-      List<Integer> jvms = run.liveJvms();
-      ask(jvms, new TerminationMessage.Announce(++round, verdict, jvms));
+      ask(run.liveJvms(), new TerminationMessage.Announce(++round, verdict, run.newcomerJvms()));
     }
   }
 

@@ -19,9 +19,9 @@ public sealed interface TerminationMessage {
   /**
    * To be held, and acted on only at {@link Proceed}.
    *
-   * @param jvms all who must hear it, of whom a successor may not know the newcomers
+   * @param newcomers the JVMs that must hear it although a successor may not know of them
    */
-  record Announce(int round, RunVerdict verdict, List<Integer> jvms)
+  record Announce(int round, RunVerdict verdict, List<Integer> newcomers)
       implements TerminationMessage {}
 
   record Noted(int round) implements TerminationMessage {}

@@ -8,6 +8,7 @@ import io.muster.Status;
 import io.muster.runtime.communicator.Endpoint;
 import io.muster.runtime.data.Pieces;
 import io.muster.runtime.data.Span;
+import io.muster.runtime.event.Driver;
 import io.muster.runtime.event.Promise;
 import io.muster.runtime.event.Result;
 import io.muster.runtime.group.Death;
@@ -91,6 +92,29 @@ class RacesTest {
           job.alive().stream().map(jvm -> jvm.engine.runs().drain("closed")).toList();
       stepUntil(() -> drained.stream().allMatch(CompletableFuture::isDone));
     }
+  }
+
+  @Test
+  void aDeadCallersCallIsStoppedAtItsDeadlineAndNotBefore() {
+    found(0, new SlowLink(-1, -1), 1, 1, 1);
+    List<SimulatedThread> survivors = new ArrayList<>();
+    call(
+        0,
+        3000 * MILLI,
+        thread -> {
+          if (thread.rankRun.id() > 0) {
+            survivors.add(thread);
+          }
+        });
+    stepUntil(() -> survivors.size() == 2);
+    kill(0, 1);
+
+    stepUntil(() -> survivors.stream().anyMatch(thread -> thread.rankRun.world().isRevoked()));
+    assertThat(job.eventQueue.now()).isBetween(3000 * MILLI, 3600 * MILLI);
+    stepUntil(() -> survivors.stream().allMatch(thread -> thread.rankRun.world().isRevoked()));
+    survivors.forEach(thread -> thread.jvm.act(thread::finish));
+    stepUntil(
+        () -> survivors.stream().allMatch(thread -> thread.rankRun.run().conclusion().isDone()));
   }
 
   @Test
@@ -322,10 +346,17 @@ class RacesTest {
   }
 
   private void call(int jvm, Consumer<SimulatedThread> program) {
+    call(jvm, Driver.FOREVER, program);
+  }
+
+  private void call(int jvm, long limitNanos, Consumer<SimulatedThread> program) {
     job.program = program;
     SimulatedJvm caller = job.jvm(jvm);
     caller.act(
-        () -> runs.put(caller, caller.engine.runs().call(Result.of(Pieces.EMPTY)).conclusion()));
+        () ->
+            runs.put(
+                caller,
+                caller.engine.runs().call(Result.of(Pieces.EMPTY), limitNanos).conclusion()));
   }
 
   private void run(Consumer<SimulatedThread> program) {

@@ -2,6 +2,7 @@ package io.muster.test.simulation;
 
 import io.muster.Program;
 import io.muster.runtime.data.Pieces;
+import io.muster.runtime.event.Driver;
 import io.muster.runtime.event.Result;
 import io.muster.runtime.group.RunId;
 import io.muster.runtime.recovery.Spawner;
@@ -137,7 +138,7 @@ final class Simulation {
       open(
           job.pick(job.alive()),
           "call",
-          all -> all.call(Result.of(Pieces.EMPTY)).conclusion(),
+          all -> all.call(Result.of(Pieces.EMPTY), Driver.FOREVER).conclusion(),
           () -> {});
     }
     closeWhenIdle();
