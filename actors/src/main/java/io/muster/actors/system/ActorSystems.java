@@ -60,7 +60,9 @@ public final class ActorSystems {
         PekkoConfig.clustered(
             spec, port, advertisedPort == null ? port : advertisedPort.applyAsInt(port));
     Setup tls = SSLEngineProviderSetup.create(unused -> spec.secret().tls());
-    return ActorSystem.create(guardian, NAME, setup(config, setups).and(tls));
+    ActorSystem<T> system = ActorSystem.create(guardian, NAME, setup(config, setups).and(tls));
+    RemotingDeadline.setOn(system);
+    return system;
   }
 
   private static ActorSystemSetup setup(Config config, Setup... more) {
