@@ -76,6 +76,10 @@
           <name>!quick</name>
         </property>
       </activation>
+      <properties>
+        <!-- ModiTect refuses a jar that is left from an earlier build and has its descriptor. -->
+        <maven.jar.forceCreation>true</maven.jar.forceCreation>
+      </properties>
       <build>
         <plugins>
           <plugin>
