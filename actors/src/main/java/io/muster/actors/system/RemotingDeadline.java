@@ -10,7 +10,7 @@ import org.apache.pekko.actor.typed.javadsl.Behaviors;
 
 /**
  * Bounds the time that Pekko's remoting takes to stop. A system ends only after its streams have,
- * and one that was still connecting may never end, which would leave the cluster's port bound.
+ * and now and then one never does, which would leave the cluster's port bound.
  */
 final class RemotingDeadline {
   private static final Duration LIMIT = Duration.ofSeconds(1);

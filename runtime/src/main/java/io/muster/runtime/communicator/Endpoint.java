@@ -27,8 +27,9 @@ import org.jspecify.annotations.Nullable;
  * One member's end of one communicator: its group, who has failed, and whether it is revoked or
  * closed.
  *
- * <p>An endpoint exists before its id is given to anyone, and keeps what comes until it learns its
- * group. So no message is ever too early, and one for an unknown id is simply too late.
+ * <p>An endpoint exists before its id is given to anyone, or opens when the first message for it
+ * comes, and keeps what comes until it learns its group. So no message is ever too early, and one
+ * for an unknown id is simply too late.
  */
 public final class Endpoint implements Port {
 

@@ -78,7 +78,6 @@ final class TerminationVoter {
       run.addJvms(announce.newcomers());
       hold(announce.verdict());
       run.send(source, new TerminationMessage.Noted(announce.round()));
-
     } else if (message instanceof TerminationMessage.Proceed) {
       if (heldEnd != null) {
         run.end(heldEnd, Run.ENDED);
