@@ -2,6 +2,7 @@ package io.muster.test.release;
 
 import io.muster.bootstrap.Muster;
 import java.io.IOException;
+import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import javax.tools.JavaFileManager;
@@ -18,11 +19,13 @@ class ReleasedApiTest {
     try (JavaFileManager files =
         ToolProvider.getSystemJavaCompiler().getStandardFileManager(null, null, null)) {
       StandardLocation path = StandardLocation.CLASS_PATH;
-      for (JavaFileObject file :
-          files.list(path, "io.muster", Set.of(JavaFileObject.Kind.CLASS), false)) {
-        Class<?> type = Class.forName(files.inferBinaryName(path, file));
-        if (type.getEnclosingClass() == null) {
-          today.addAll(ApiSurface.of(type));
+      for (String name : List.of("io.muster", "io.muster.testkit")) {
+        for (JavaFileObject file :
+            files.list(path, name, Set.of(JavaFileObject.Kind.CLASS), false)) {
+          Class<?> type = Class.forName(files.inferBinaryName(path, file));
+          if (type.getEnclosingClass() == null) {
+            today.addAll(ApiSurface.of(type));
+          }
         }
       }
     }
