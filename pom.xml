@@ -4,7 +4,7 @@
 
   <groupId>io.muster</groupId>
   <artifactId>muster-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Muster</name>
   <description>Ranks, messages, collectives, windows, tasks and barriers for JVM programs.</description>

@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.muster</groupId>
     <artifactId>muster-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>muster-examples</artifactId>
