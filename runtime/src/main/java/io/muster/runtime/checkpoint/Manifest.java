@@ -2,6 +2,7 @@ package io.muster.runtime.checkpoint;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.muster.runtime.codec.ObjectCodec;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,7 +21,7 @@ import java.util.zip.CRC32C;
  */
 public record Manifest(CheckpointName name, LoopIdentity loop, List<Part> parts) {
   /** Covers the encoding of the states as well. */
-  public static final int VERSION = 1;
+  public static final int VERSION = ObjectCodec.FORMAT;
 
   private static final String MAGIC = "muster-checkpoint";
   private static final Pattern FIRST_LINE = Pattern.compile(MAGIC + " (\\d{1,9})\n");

@@ -6,15 +6,11 @@ import com.esotericsoftware.kryo.io.Output;
 import com.esotericsoftware.kryo.util.DefaultClassResolver;
 import com.esotericsoftware.kryo.util.IdentityObjectIntMap;
 import java.lang.invoke.SerializedLambda;
-import java.lang.reflect.Modifier;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
-import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -96,29 +92,9 @@ final class ClassNames extends DefaultClassResolver {
     boolean byLayout =
         SerializerChoice.isBuiltIn(kryo.getSerializer(type))
             && (type.isEnum() || !(type.isArray() || JdkClasses.contains(type)));
-    return byLayout ? type.getName() + "/" + layoutOf(type) : type.getName();
-  }
-
-  private static String layoutOf(Class<?> type) {
-    Stream<String> parts;
-    if (type.isEnum()) {
-      parts = Stream.of(type.getEnumConstants()).map(constant -> ((Enum<?>) constant).name());
-    } else if (type.isRecord()) {
-      parts =
-          Stream.of(type.getRecordComponents())
-              .map(part -> part.getType().getName() + " " + part.getName());
-    } else {
-      parts =
-          Stream.<Class<?>>iterate(
-                  type, level -> level != null && !JdkClasses.contains(level), Class::getSuperclass)
-              .flatMap(level -> Stream.of(level.getDeclaredFields()))
-              .filter(field -> (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0)
-              .map(field -> field.getType().getName() + " " + field.getName())
-              .sorted();
-    }
-    CRC32 hash = new CRC32();
-    hash.update(parts.toList().toString().getBytes(StandardCharsets.UTF_8));
-    return Long.toString(hash.getValue(), Character.MAX_RADIX);
+    return byLayout
+        ? type.getName() + "/" + FieldLayout.labelOf((ValueKryo) kryo, type)
+        : type.getName();
   }
 
   private static boolean isNumbered(Registration known) {
@@ -135,10 +111,8 @@ final class ClassNames extends DefaultClassResolver {
     if (type == null) {
       String[] parts = label.split("/", 2);
       type = codec.load(parts[0]);
-      if (parts.length > 1 && !parts[1].equals(layoutOf(type))) {
-        throw new IllegalArgumentException(
-            parts[0]
-                + " had other fields or constants where the value was written. Use the same build.");
+      if (parts.length > 1) {
+        FieldLayout.check((ValueKryo) kryo, type, parts[1]);
       }
       loaded.put(label, type);
     }

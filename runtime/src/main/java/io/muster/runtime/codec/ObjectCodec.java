@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * order of registrations. Thread-safe and reentrant.
  */
 public final class ObjectCodec {
+  /** The version of the format that is written. Stored values of earlier versions still open. */
+  public static final int FORMAT = 1;
+
   private static final int MAX_IDLE_KRYOS = 32;
   private static final int MAX_SENT_CLASSES = 8192;
 
@@ -111,7 +114,20 @@ public final class ObjectCodec {
    */
   public @Nullable Object read(InputStream stream, long maxBytes, Handles handles)
       throws IOException {
+    return readStored(stream, maxBytes, handles, FORMAT);
+  }
+
+  /** Does what {@link #write} does, for a value that a later build of the program may read. */
+  public void writeStored(@Nullable Object value, Handles handles, OutputStream stream)
+      throws IOException {
+    write(value, handles, stream);
+  }
+
+  /** Does what {@link #read} does, for a value that was stored in that version of the format. */
+  public @Nullable Object readStored(InputStream stream, long maxBytes, Handles handles, int format)
+      throws IOException {
     ValueInput in = new ValueInput(stream, maxBytes);
+    in.format = format;
     try {
       return read(in, handles);
     } finally {

@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads what a {@link ValueOutput} wrote, and limits what its declared lengths may allocate. */
 final class ValueInput extends Input {
+  /** The version of the format that the bytes are in. */
+  int format = ObjectCodec.FORMAT;
+
   private final long length;
   private long fetched;
 

@@ -26,7 +26,7 @@ final class StateCodec<S> {
   Snapshot encode(S state, long maxBytes) {
     Snapshot.Writer writer = new Snapshot.Writer(pool, maxBytes);
     try {
-      codec.write(state, handles, writer);
+      codec.writeStored(state, handles, writer);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
