@@ -65,7 +65,7 @@ public final class CheckpointFolder {
   public Snapshot read(Manifest manifest, int rank, ChunkPool pool) throws IOException {
     List<byte[]> chunks = new ArrayList<>();
     scan(manifest, rank, pool, chunks::add);
-    return new Snapshot(chunks);
+    return new Snapshot(chunks, manifest.version());
   }
 
   private void scan(Manifest manifest, int rank, ChunkPool pool, Consumer<byte[]> each)

@@ -93,7 +93,7 @@ public final class Commit {
     List<Manifest.Part> parts =
         reports.values().stream().map(report -> Objects.requireNonNull(report.part())).toList();
     try {
-      folder.publish(new Manifest(proposal.name(), proposal.loop(), parts));
+      folder.publish(new Manifest(Manifest.VERSION, proposal.name(), proposal.loop(), parts));
       return "";
     } catch (IOException e) {
       return CheckpointFolder.describe(e);

@@ -19,7 +19,7 @@ import java.util.zip.CRC32C;
  *
  * @param parts by rank
  */
-public record Manifest(CheckpointName name, LoopIdentity loop, List<Part> parts) {
+public record Manifest(int version, CheckpointName name, LoopIdentity loop, List<Part> parts) {
   /** Covers the encoding of the states as well. */
   public static final int VERSION = ObjectCodec.FORMAT;
 
@@ -44,7 +44,7 @@ public record Manifest(CheckpointName name, LoopIdentity loop, List<Part> parts)
 
   byte[] format() {
     StringBuilder text = new StringBuilder();
-    line(text, MAGIC, VERSION);
+    line(text, MAGIC, version);
     line(text, "name", name);
     line(text, "program", loop.program());
     loop.arguments().forEach(argument -> line(text, "argument", argument));
@@ -124,7 +124,7 @@ public record Manifest(CheckpointName name, LoopIdentity loop, List<Part> parts)
             values.getOrDefault("argument", List.of()),
             only(values, "caller"),
             Long.parseLong(only(values, "max-steps")));
-    return new Manifest(name, loop, parts);
+    return new Manifest(Integer.parseInt(only(values, MAGIC)), name, loop, parts);
   }
 
   private static String only(Map<String, List<String>> values, String key) {

@@ -9,8 +9,16 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 
-/** One rank's encoded state, of any length, in chunks that are full but for the last. */
-public record Snapshot(List<byte[]> chunks) {
+/**
+ * One rank's encoded state, of any length, in chunks that are full but for the last.
+ *
+ * @param version of the format; only a snapshot that was read from a disk can have an old one
+ */
+public record Snapshot(List<byte[]> chunks, int version) {
+  public Snapshot(List<byte[]> chunks) {
+    this(chunks, Manifest.VERSION);
+  }
+
   public long bytes() {
     return chunks.isEmpty()
         ? 0

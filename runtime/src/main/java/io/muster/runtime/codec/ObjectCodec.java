@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ObjectCodec {
   /** The version of the format that is written. Stored values of earlier versions still open. */
-  public static final int FORMAT = 1;
+  public static final int FORMAT = 2;
 
   private static final int MAX_IDLE_KRYOS = 32;
   private static final int MAX_SENT_CLASSES = 8192;

@@ -36,7 +36,7 @@ final class StateCodec<S> {
   @SuppressWarnings({"unchecked", "NullAway"}) // A snapshot holds what the user's code gave.
   S decode(Snapshot snapshot) {
     try {
-      return (S) codec.read(snapshot.open(), snapshot.bytes(), handles);
+      return (S) codec.readStored(snapshot.open(), snapshot.bytes(), handles, snapshot.version());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

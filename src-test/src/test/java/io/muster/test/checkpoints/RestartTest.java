@@ -208,8 +208,8 @@ class RestartTest {
 
     Path newest = folder.file("result.manifest");
     Files.writeString(
-        newest, Files.readString(newest).replace("muster-checkpoint 1", "muster-checkpoint 2"));
-    assertRefused(3, sum(50, NEVER), "newer format, version 2");
+        newest, Files.readString(newest).replace("muster-checkpoint 2", "muster-checkpoint 3"));
+    assertRefused(3, sum(50, NEVER), "newer format, version 3");
   }
 
   private static final class Elsewhere implements Program {
