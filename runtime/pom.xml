@@ -25,6 +25,12 @@
       <artifactId>objenesis</artifactId>
       <version>3.6</version>
     </dependency>
+    <!-- Reads the code of lambdas and anonymous classes, to know them in another build. -->
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm</artifactId>
+      <version>9.11.1</version>
+    </dependency>
     <!-- For MusterMetrics alone. Users do not inherit it. -->
     <dependency>
       <groupId>io.micrometer</groupId>

@@ -11,6 +11,7 @@ open module io.muster.bootstrap {
   requires java.logging;
   requires java.management;
   requires jdk.unsupported;
+  requires org.objectweb.asm;
   requires org.slf4j;
 
   exports io.muster.bootstrap;

@@ -28,6 +28,25 @@ public final class Resilient {
   }
 
   /**
+   * Collective over {@code rank.world()}: runs code that communicates before or between loops, such
+   * as reading the input on rank 0 and broadcasting it, and returns this rank's result.
+   *
+   * <p>A death during it repairs the world, and it runs again on all ranks. The replacement of a
+   * rank that dies later gets a copy of the dead rank's result, and does not run {@code init}. The
+   * result is never stored, so a restarted job sets up anew.
+   *
+   * @throws IllegalArgumentException if {@code init} is null
+   * @throws MismatchException if another rank is in a loop instead
+   * @throws MusterException if the job cannot recover from a death
+   * @throws RuntimeException what {@code init} threw here, which is not retried; a checked
+   *     exception comes as the cause of a {@link TaskFailedException}
+   * @throws RevokedException if it threw on another rank
+   */
+  public static <S> S setUp(Rank rank, Init<S> init) {
+    return LoopSpec.setUp(rank, init);
+  }
+
+  /**
    * Local: describes a loop whose first state comes from {@code init}, with a checkpoint every
    * minute.
    *
@@ -45,6 +64,15 @@ public final class Resilient {
    * @param <S> the state, which must be able to travel
    */
   public interface Loop<S> {
+    /**
+     * Local: names the loop. A replacement and a restarted job then know it by that name alone, and
+     * not by its place in the code and the values that it captures. No two loops of a program may
+     * have one name. In a service's call, only a loop with a name or a directory is kept on disk.
+     *
+     * @throws IllegalArgumentException if {@code name} is empty
+     */
+    Loop<S> name(String name);
+
     /**
      * Local: takes a checkpoint after every so many steps, instead of by time.
      *
@@ -72,6 +100,14 @@ public final class Resilient {
      */
     Loop<S> onStart(Hook<S> hook);
 
+    /**
+     * Local: runs a hook as soon as a checkpoint counts: after {@code init} and {@link #onStart},
+     * between steps, and for the result. No rollback goes behind that state, so it is the place to
+     * write a time series. The steps wait for the checkpoint, and what the hook changes in the
+     * state is saved too. A death during the hook makes it run again, with the same state.
+     */
+    Loop<S> onCheckpoint(Hook<S> hook);
+
     /** Local: ends the loop after the first step whose state passes this test on every rank. */
     Loop<S> until(Predicate<S> done);
 
@@ -93,16 +129,18 @@ public final class Resilient {
      * it are revoked, the world is repaired, and everyone goes on from the last complete
      * checkpoint. Messages, windows and barriers do not survive a rollback, so a step must leave
      * none that the next needs. A replacement runs the program from its start, and each loop that
-     * has finished gives it its result at once. So the code before and between loops must not
-     * communicate.
+     * has finished gives it its result at once. So code that communicates before or between loops
+     * belongs in {@link Resilient#setUp}.
      *
-     * <p>With a folder, the loop resumes from the last checkpoint there, and one that had finished
-     * returns its result without a step or a hook. SIGTERM or SIGUSR1 then makes all ranks save
-     * after the current step: an {@link Error} unwinds their programs, and the JVMs exit with
-     * status 75.
+     * <p>With a folder, a job that did not finish resumes from the last checkpoint there, and a
+     * loop of it that had finished returns its result without a step or a hook. SIGTERM or SIGUSR1
+     * then makes all ranks save after the current step: an {@link Error} unwinds their programs,
+     * and the JVMs exit with status 75.
      *
-     * @throws IllegalArgumentException if {@code maxSteps} is negative, or the state cannot travel
-     * @throws MismatchException if the ranks are in different loops
+     * @throws IllegalArgumentException if {@code maxSteps} is negative, an earlier loop has the
+     *     same name, or the state cannot travel
+     * @throws MismatchException if the ranks are in different loops, or a replacement cannot tell
+     *     which unnamed loop it has called
      * @throws MusterException if every copy of a state is lost, three repairs in a row bring no new
      *     checkpoint, or the folder is in use, is damaged or does not fit this program
      * @throws RuntimeException what the program's own functions threw here, which is not retried; a

@@ -19,6 +19,7 @@ import io.muster.runtime.run.Engine;
 import io.muster.runtime.run.EngineHost;
 import io.muster.runtime.run.LocalRank;
 import io.muster.runtime.run.RankRun;
+import io.muster.runtime.run.Whereabouts;
 import io.muster.runtime.settings.Settings;
 import io.muster.runtime.status.Tracer;
 import io.muster.runtime.termination.OtherThreads;
@@ -175,8 +176,8 @@ public final class TestEngine implements EngineHost {
   }
 
   @Override
-  public String lineOf(Thread thread) {
-    return "";
+  public Whereabouts whereIs(Thread thread) {
+    return Whereabouts.UNKNOWN;
   }
 
   @Override

@@ -48,6 +48,16 @@ public record FileStorage(Path folder) implements Storage {
   }
 
   @Override
+  public boolean exists(String name) {
+    return Files.exists(folder.resolve(name));
+  }
+
+  @Override
+  public Storage subfolder(String name) {
+    return new FileStorage(folder.resolve(name));
+  }
+
+  @Override
   public long size(String name) throws IOException {
     return Files.size(folder.resolve(name));
   }

@@ -1,10 +1,12 @@
 package io.muster.actors.checkpoint;
 
+import io.muster.runtime.checkpoint.CheckpointHost;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
@@ -45,7 +47,7 @@ final class FolderLock implements Closeable {
         file = new LockFile(open(lock.path, offset, first), offset, new HashSet<>());
         OPEN.put(lock.path, file);
       } else if (file.offset() != offset) {
-        throw inUse();
+        throw new CheckpointHost.InUseException();
       }
       file.holders().add(lock);
     }
@@ -60,7 +62,7 @@ final class FolderLock implements Closeable {
             FileStorage.OWNER_ONLY);
     try (FileLock turn = first ? channel.lock(0, 1, false) : null) {
       if (first && !(isFree(channel, 1, offset) && isFree(channel, offset + 1, Long.MAX_VALUE))) {
-        throw inUse();
+        throw new CheckpointHost.InUseException();
       }
       channel.lock(offset, 1, true);
       return channel;
@@ -76,8 +78,9 @@ final class FolderLock implements Closeable {
     }
   }
 
-  private static IOException inUse() {
-    return new IOException("it is in use by a job that is still running");
+  /** Only its holder may delete the file, and nobody else may have it open. */
+  static void deleteFile(Path folder) throws IOException {
+    Files.deleteIfExists(folder.resolve(FILE));
   }
 
   @Override

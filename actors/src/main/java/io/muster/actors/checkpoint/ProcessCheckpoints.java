@@ -1,17 +1,25 @@
 package io.muster.actors.checkpoint;
 
+import io.muster.JobFailedException;
 import io.muster.actors.spec.LauncherPort;
 import io.muster.actors.spec.NodeSpec;
+import io.muster.runtime.checkpoint.CheckpointFolder;
 import io.muster.runtime.checkpoint.CheckpointHost;
+import io.muster.runtime.checkpoint.Generations;
 import io.muster.runtime.checkpoint.Storage;
 import io.muster.runtime.settings.Setting;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.DirectoryNotEmptyException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntConsumer;
@@ -26,12 +34,18 @@ public final class ProcessCheckpoints implements CheckpointHost {
   public static final int STOPPED_STATUS = 75;
 
   private static final int SIGNALLED_STATUS = 128;
+  private static final int MAX_SAID_ONCE = 100;
 
   private final NodeSpec spec;
   private final Executor threads;
   private final Runnable closeNode;
   private final AtomicBoolean signalled = new AtomicBoolean();
   private final AtomicBoolean stopped = new AtomicBoolean();
+  private final Set<String> said = ConcurrentHashMap.newKeySet();
+
+  /** One for each folder that the program has named, and two for the setting's. */
+  private final Set<Generations.Flag> flags = ConcurrentHashMap.newKeySet();
+
   private volatile boolean stopRequested;
   private @Nullable IntConsumer listener;
   private @Nullable String jobId;
@@ -52,6 +66,56 @@ public final class ProcessCheckpoints implements CheckpointHost {
   public Closeable lock(Path folder, String run, boolean first) throws IOException {
     new FileStorage(folder).createFolder();
     return FolderLock.take(folder, jobId() + run, first);
+  }
+
+  @Override
+  public void removeLock(Path folder, boolean whole) throws IOException {
+    FolderLock.deleteFile(folder);
+    try {
+      if (whole) {
+        Files.deleteIfExists(folder);
+      }
+    } catch (DirectoryNotEmptyException expected) {
+      // The next call has taken it.
+    }
+  }
+
+  @Override
+  public void raiseWhenFinished(Generations.Flag flag) {
+    flags.add(flag);
+  }
+
+  /** A run is about to begin, so the job has not finished. */
+  public void onRunStart() {
+    for (Generations.Flag flag : flags) {
+      try {
+        flag.lower();
+      } catch (IOException expected) {
+        // A restart then starts afresh, which costs only time.
+      }
+    }
+  }
+
+  /** A run has ended well, so the job has finished unless it begins another. */
+  public void onRunEnd() {
+    for (Generations.Flag flag : flags) {
+      try {
+        flag.raise();
+      } catch (NoSuchFileException expected) {
+        // The program has deleted the folder.
+      } catch (IOException e) {
+        throw new JobFailedException(
+            ("the job has finished, but cannot note that in its checkpoint folder (%s), so the"
+                    + " next job there would take its results")
+                .formatted(CheckpointFolder.describe(e)),
+            e);
+      }
+    }
+  }
+
+  @Override
+  public boolean isClockReading(Object value) {
+    return ClockReadings.couldBe(value);
   }
 
   private synchronized String jobId() {
@@ -80,6 +144,13 @@ public final class ProcessCheckpoints implements CheckpointHost {
       launcher.warn(message);
     } else {
       System.err.println("muster: " + message);
+    }
+  }
+
+  @Override
+  public void sayOnce(String message) {
+    if (said.size() < MAX_SAID_ONCE && said.add(message)) {
+      say(message);
     }
   }
 

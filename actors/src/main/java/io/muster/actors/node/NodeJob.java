@@ -164,8 +164,10 @@ final class NodeJob implements Job {
 
   /** Opens a run, waits for its end, and throws if it failed. */
   void conclude(Supplier<CompletableFuture<Conclusion>> opening) {
+    wiring.checkpoints.onRunStart();
     try {
       resultsOf(open(opening).get());
+      wiring.checkpoints.onRunEnd();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new WaitInterruptedException("interrupted while waiting for a run, which goes on", e);

@@ -32,6 +32,7 @@ import io.muster.runtime.run.Engine;
 import io.muster.runtime.run.EngineHost;
 import io.muster.runtime.run.LocalRank;
 import io.muster.runtime.run.RankRun;
+import io.muster.runtime.run.Whereabouts;
 import io.muster.runtime.settings.Setting;
 import io.muster.runtime.status.Tracer;
 import io.muster.runtime.termination.OtherThreads;
@@ -298,8 +299,8 @@ final class NodeWiring implements EngineHost {
   }
 
   @Override
-  public String lineOf(Thread thread) {
-    return UserFrames.innermost(thread);
+  public Whereabouts whereIs(Thread thread) {
+    return UserFrames.whereIs(thread);
   }
 
   @Override

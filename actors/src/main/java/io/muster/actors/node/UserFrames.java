@@ -1,6 +1,8 @@
 package io.muster.actors.node;
 
-import java.util.Arrays;
+import io.muster.Resilient;
+import io.muster.SharedFiles;
+import io.muster.runtime.run.Whereabouts;
 import java.util.List;
 
 /** Finds where a rank's own code stands in a thread's stack. */
@@ -20,18 +22,28 @@ public final class UserFrames {
 
   /** Returns a thread's innermost line of user code, or an empty string. */
   public static String innermost(Thread thread) {
-    return Arrays.stream(thread.getStackTrace())
-        .filter(frame -> isUserCode(frame.getClassName()))
-        .findFirst()
-        .map(
-            frame ->
-                new StackTraceElement(
-                        frame.getClassName(),
-                        frame.getMethodName(),
-                        frame.getFileName(),
-                        frame.getLineNumber())
-                    .toString())
-        .orElse("");
+    return whereIs(thread).line();
+  }
+
+  public static Whereabouts whereIs(Thread thread) {
+    String call = "";
+    for (StackTraceElement frame : thread.getStackTrace()) {
+      String type = frame.getClassName();
+      String method = frame.getMethodName();
+      if (isUserCode(type)) {
+        return new Whereabouts(
+            new StackTraceElement(type, method, frame.getFileName(), frame.getLineNumber())
+                .toString(),
+            call);
+      } else if (type.equals(Resilient.class.getName())
+          || type.equals(SharedFiles.class.getName())) {
+        call = type.substring(type.lastIndexOf('.') + 1) + "." + method;
+      } else if (type.startsWith("io.muster.runtime.resilient.")) {
+        // A loop that is described first, or a checkpoint's own thread.
+        call = "Resilient.run";
+      }
+    }
+    return new Whereabouts("", call);
   }
 
   /** The public package has code too, such as {@code Resilient}. */

@@ -5,6 +5,7 @@ import io.muster.bootstrap.process.ExitStatus;
 import io.muster.bootstrap.process.LaunchException;
 import io.muster.runtime.checkpoint.CheckpointFolder;
 import io.muster.runtime.checkpoint.CheckpointName;
+import io.muster.runtime.checkpoint.Generations;
 import io.muster.runtime.checkpoint.Manifest;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,7 +35,8 @@ final class CheckpointsCommand implements Subcommand {
     if (!Files.isDirectory(root)) {
       throw LaunchException.usage("there is no folder " + root);
     }
-    boolean any = list(root);
+    boolean any = list(root, false);
+    boolean runsFinished = new Generations(new FileStorage(root)).haveRunsFinished();
     List<Path> subfolders;
     try (Stream<Path> entries = Files.list(root)) {
       subfolders =
@@ -48,7 +50,7 @@ final class CheckpointsCommand implements Subcommand {
     }
     for (Path subfolder : subfolders) {
       System.out.println(subfolder + ":");
-      any |= list(subfolder);
+      any |= list(subfolder, runsFinished && subfolder.getFileName().toString().startsWith("run-"));
     }
     if (!any) {
       System.out.println("There is no checkpoint in " + root + ".");
@@ -56,14 +58,16 @@ final class CheckpointsCommand implements Subcommand {
     return allSound ? ExitStatus.OK : ExitStatus.FAILED;
   }
 
-  private boolean list(Path path) throws IOException {
+  private boolean list(Path path, boolean runsFinished) throws IOException {
     CheckpointFolder folder = new CheckpointFolder(new FileStorage(path));
     List<CheckpointName> names = folder.begun();
     if (!names.isEmpty()) {
       row("NUMBER", "LOOP", "STEP", "RANKS", "BYTES", "STATE");
     }
+    long finishedUpTo = new Generations(new FileStorage(path)).finishedUpTo();
     Set<String> commands = new LinkedHashSet<>();
     for (CheckpointName name : names) {
+      boolean setAside = runsFinished || name.serial() <= finishedUpTo;
       Manifest manifest = null;
       String state = name.position().finished() ? "sound, finished" : "sound";
       try {
@@ -92,11 +96,18 @@ final class CheckpointsCommand implements Subcommand {
           name.position().step(),
           manifest == null ? "-" : manifest.parts().size(),
           manifest == null ? "-" : manifest.bytes(),
-          state);
+          state
+              + (setAside ? ", set aside" : "")
+              + (manifest == null || manifest.loop().name().isEmpty()
+                  ? ""
+                  : ", named " + printable(manifest.loop().name())));
     }
-    commands.forEach(
-        command -> System.out.println("Written by " + command.replaceAll("\\p{Cntrl}", "?")));
+    commands.forEach(command -> System.out.println("Written by " + printable(command)));
     return !names.isEmpty();
+  }
+
+  private static String printable(String text) {
+    return text.replaceAll("\\p{Cntrl}", "?");
   }
 
   private static void row(

@@ -5,15 +5,11 @@ import java.io.InputStream;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
-import java.util.Set;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.zip.CRC32C;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The checkpoints in one folder. Its order of writes and syncs keeps one invariant through any loss
@@ -30,22 +26,30 @@ public final class CheckpointFolder {
 
   /** Returns the checkpoints that have a manifest, newest first. */
   public List<CheckpointName> committed() throws IOException {
-    return named(
-        storage.list().stream().filter(file -> file.endsWith(CheckpointName.MANIFEST)).toList());
+    return committed(storage.list());
+  }
+
+  static List<CheckpointName> committed(List<String> files) {
+    List<String> manifests =
+        files.stream().filter(file -> file.endsWith(CheckpointName.MANIFEST)).toList();
+    return List.copyOf(byCheckpoint(manifests).keySet());
   }
 
   /** Returns the checkpoints that have any file, newest first. */
   public List<CheckpointName> begun() throws IOException {
-    return named(storage.list());
+    return List.copyOf(byCheckpoint(storage.list()).keySet());
   }
 
-  private static List<CheckpointName> named(List<String> files) {
-    return files.stream()
-        .map(CheckpointName::ofFile)
-        .filter(Objects::nonNull)
-        .distinct()
-        .sorted(Comparator.comparingLong(CheckpointName::serial).reversed())
-        .toList();
+  /** Sorts files by their checkpoints, newest first, and leaves out all others. */
+  static NavigableMap<CheckpointName, List<String>> byCheckpoint(List<String> files) {
+    NavigableMap<CheckpointName, List<String>> found = new TreeMap<>(CheckpointName.NEWEST_FIRST);
+    for (String file : files) {
+      CheckpointName name = CheckpointName.ofFile(file);
+      if (name != null) {
+        found.computeIfAbsent(name, first -> new ArrayList<>()).add(file);
+      }
+    }
+    return found;
   }
 
   /** Throws what is wrong with the manifest, if anything is. */
@@ -131,45 +135,14 @@ public final class CheckpointFolder {
     storage.syncFolder();
   }
 
-  /**
-   * Deletes what {@code newest} has made needless. The last sound checkpoint before it stays, and
-   * so do the last of each earlier loop and all of any later loop.
-   */
-  void prune(CheckpointName newest, @Nullable CheckpointName previous) throws IOException {
-    Set<CheckpointName> kept = new HashSet<>();
-    Set<Integer> loops = new HashSet<>();
-    for (CheckpointName name : committed()) {
-      // A raised limit goes on from the last checkpoint before the result.
-      boolean beforeResult =
-          newest.position().finished()
-              && name.loop() == newest.loop()
-              && !name.position().finished();
-      if ((beforeResult && loops.add(name.loop()))
-          || name.loop() > newest.loop()
-          || name.equals(previous)
-          || (name.loop() < newest.loop() && loops.add(name.loop()))) {
-        kept.add(name);
-      }
-    }
-    delete(name -> name.serial() < newest.serial() && !kept.contains(name));
-  }
-
-  /** Deletes the files of checkpoints that never came to count. Nobody may be writing one. */
-  public void deleteIncomplete() throws IOException {
-    Set<CheckpointName> committed = Set.copyOf(committed());
-    delete(name -> !committed.contains(name));
-  }
-
-  void delete(Predicate<CheckpointName> needless) throws IOException {
+  /** Deletes files of checkpoints, the manifests first and in the order given. */
+  void delete(List<String> files) throws IOException {
     List<String> rest = new ArrayList<>();
-    for (String file : storage.list()) {
-      CheckpointName name = CheckpointName.ofFile(file);
-      if (name != null && needless.test(name)) {
-        if (file.endsWith(CheckpointName.MANIFEST)) {
-          storage.delete(file);
-        } else {
-          rest.add(file);
-        }
+    for (String file : files) {
+      if (file.endsWith(CheckpointName.MANIFEST)) {
+        storage.delete(file);
+      } else {
+        rest.add(file);
       }
     }
     if (!rest.isEmpty()) {

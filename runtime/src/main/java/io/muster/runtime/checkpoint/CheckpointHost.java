@@ -8,6 +8,13 @@ import java.util.concurrent.CompletableFuture;
 
 /** What checkpoints need of the process: files, threads and signals. Call it without the lock. */
 public interface CheckpointHost {
+  /** Another run has locked the folder. */
+  final class InUseException extends IOException {
+    public InUseException() {
+      super("it is in use by a job that is still running");
+    }
+  }
+
   Storage storage(Path folder);
 
   /**
@@ -18,6 +25,15 @@ public interface CheckpointHost {
    */
   Closeable lock(Path folder, String run, boolean first) throws IOException;
 
+  /** Deletes the lock's file, and with {@code whole} the folder too if it is then empty. */
+  void removeLock(Path folder, boolean whole) throws IOException;
+
+  /** Raises a flag whenever a run of this job has ended well, until the next run begins. */
+  void raiseWhenFinished(Generations.Flag flag);
+
+  /** Tells whether a value looks as if this process had read it from a clock. */
+  boolean isClockReading(Object value);
+
   /** Runs a task on a thread of its own. */
   void start(Runnable task);
 
@@ -26,6 +42,9 @@ public interface CheckpointHost {
 
   /** Prints a line on the job's standard error. */
   void say(String message);
+
+  /** Does that unless this JVM has said the same before. */
+  void sayOnce(String message);
 
   /** From now on, SIGTERM and SIGUSR1 request a stop instead of ending the process. */
   void catchSignals();

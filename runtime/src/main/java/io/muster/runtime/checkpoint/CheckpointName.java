@@ -1,5 +1,8 @@
 package io.muster.runtime.checkpoint;
 
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -9,10 +12,18 @@ import org.jspecify.annotations.Nullable;
  * What the names of one checkpoint's files begin with.
  *
  * @param serial grows with each checkpoint in a folder, so that no file is ever written twice
- * @param loop counts the program's loops, from 0
+ * @param loop numbers the loops of a job in the order that they began, from 0
  */
 public record CheckpointName(long serial, int loop, Position position) {
   static final String MANIFEST = ".manifest";
+
+  /** A dead job may have begun a checkpoint under the serial of another. */
+  static final Comparator<CheckpointName> NEWEST_FIRST =
+      Comparator.comparingLong(CheckpointName::serial)
+          .thenComparingInt(CheckpointName::loop)
+          .thenComparingLong(name -> name.position().step())
+          .thenComparing(name -> name.position().finished())
+          .reversed();
 
   private static final Pattern FILE =
       Pattern.compile(
@@ -39,6 +50,15 @@ public record CheckpointName(long serial, int loop, Position position) {
 
   String part(int rank) {
     return this + ".rank" + rank;
+  }
+
+  /** Returns the files of a whole checkpoint. */
+  List<String> files(int ranks) {
+    List<String> files = new ArrayList<>(List.of(manifest()));
+    for (int rank = 0; rank < ranks; rank++) {
+      files.add(part(rank));
+    }
+    return files;
   }
 
   @Override

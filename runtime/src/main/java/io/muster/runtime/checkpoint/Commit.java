@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Commit {
   private final CheckpointFolder folder;
+  private final Inventory inventory;
   private final Proposal proposal;
   private final Port port;
   private final SortedMap<Integer, Report> reports = new TreeMap<>();
@@ -41,8 +42,9 @@ public final class Commit {
     void warn(String message);
   }
 
-  public Commit(CheckpointFolder folder, Proposal proposal, Port port) {
-    this.folder = folder;
+  public Commit(Inventory inventory, Proposal proposal, Port port) {
+    this.folder = inventory.folder();
+    this.inventory = inventory;
     this.proposal = proposal;
     this.port = port;
   }
@@ -74,9 +76,9 @@ public final class Commit {
   private void deleteNeedless(boolean published) {
     try {
       if (published) {
-        folder.prune(proposal.name(), proposal.previous());
+        inventory.onPublished(proposal.name(), proposal.ranks(), proposal.previous());
       } else {
-        folder.delete(proposal.name()::equals);
+        inventory.onFailed(proposal.name(), proposal.ranks());
       }
     } catch (IOException e) {
       port.warn("cannot delete an old checkpoint: " + CheckpointFolder.describe(e));
@@ -84,7 +86,6 @@ public final class Commit {
   }
 
   private String publish() {
-
     for (Report report : reports.values()) {
       if (report.part() == null) {
         return report.failure();
@@ -93,6 +94,7 @@ public final class Commit {
     List<Manifest.Part> parts =
         reports.values().stream().map(report -> Objects.requireNonNull(report.part())).toList();
     try {
+      inventory.makeWay();
       folder.publish(new Manifest(Manifest.VERSION, proposal.name(), proposal.loop(), parts));
       return "";
     } catch (IOException e) {

@@ -24,6 +24,7 @@ public record Manifest(int version, CheckpointName name, LoopIdentity loop, List
   public static final int VERSION = ObjectCodec.FORMAT;
 
   private static final String MAGIC = "muster-checkpoint";
+  private static final String CHECKSUM = "crc32c ";
   private static final Pattern FIRST_LINE = Pattern.compile(MAGIC + " (\\d{1,9})\n");
   private static final Pattern ESCAPE = Pattern.compile("%(\\p{XDigit}{4})");
   private static final int LAST_LINE_BYTES = lastLine("").length();
@@ -48,9 +49,16 @@ public record Manifest(int version, CheckpointName name, LoopIdentity loop, List
     line(text, "name", name);
     line(text, "program", loop.program());
     loop.arguments().forEach(argument -> line(text, "argument", argument));
+    line(text, "code", loop.code());
+    line(text, "run", loop.run());
+    line(text, "loop-name", loop.name());
     line(text, "caller", loop.caller());
+    line(text, "site", HexFormat.of().toHexDigits(loop.site()));
     line(text, "max-steps", loop.maxSteps());
-
+    for (long entry : loop.captures().entries()) {
+      line(text, "capture", HexFormat.of().toHexDigits(entry));
+    }
+    line(text, "contents", HexFormat.of().toHexDigits(loop.contents()));
     parts.forEach(
         part ->
             line(text, "part", part.bytes() + " " + HexFormat.of().toHexDigits(part.checksum())));
@@ -72,7 +80,7 @@ public record Manifest(int version, CheckpointName name, LoopIdentity loop, List
   private static String lastLine(String before) {
     CRC32C checksum = new CRC32C();
     checksum.update(before.getBytes(US_ASCII));
-    return "crc32c " + HexFormat.of().toHexDigits((int) checksum.getValue()) + "\n";
+    return CHECKSUM + HexFormat.of().toHexDigits((int) checksum.getValue()) + "\n";
   }
 
   static Manifest parse(String file, byte[] bytes) throws IOException {
@@ -80,13 +88,16 @@ public record Manifest(int version, CheckpointName name, LoopIdentity loop, List
     Matcher first = FIRST_LINE.matcher(text);
     if (!first.lookingAt()) {
       throw new IOException(file + " does not begin as a manifest does");
-    } else if (Integer.parseInt(first.group(1)) > VERSION) {
+    }
+    String body = text.substring(0, text.length() - LAST_LINE_BYTES);
+    boolean sound = text.equals(body + lastLine(body));
+    // A version is believed unless a checksum speaks against it. A later format may have none.
+    if (Integer.parseInt(first.group(1)) > VERSION
+        && (sound || !text.startsWith(CHECKSUM, body.length()))) {
       throw new NewerFormatException(
           "%s has a newer format, version %s, and this release of Muster reads up to version %d"
               .formatted(file, first.group(1), VERSION));
-    }
-    String body = text.substring(0, text.length() - LAST_LINE_BYTES);
-    if (!text.equals(body + lastLine(body))) {
+    } else if (!sound) {
       throw new IOException(file + " fails its checksum");
     }
     Manifest manifest;
@@ -118,13 +129,31 @@ public record Manifest(int version, CheckpointName name, LoopIdentity loop, List
     if (name == null || parts.isEmpty()) {
       throw new IllegalArgumentException("it needs a name and a part");
     }
-    LoopIdentity loop =
-        new LoopIdentity(
-            only(values, "program"),
-            values.getOrDefault("argument", List.of()),
-            only(values, "caller"),
-            Long.parseLong(only(values, "max-steps")));
-    return new Manifest(Integer.parseInt(only(values, MAGIC)), name, loop, parts);
+    int version = Integer.parseInt(only(values, MAGIC));
+    return new Manifest(version, name, parseIdentity(version, values), parts);
+  }
+
+  private static LoopIdentity parseIdentity(int version, Map<String, List<String>> values) {
+    String program = only(values, "program");
+    List<String> arguments = values.getOrDefault("argument", List.of());
+    String caller = only(values, "caller");
+    long maxSteps = Long.parseLong(only(values, "max-steps"));
+    if (version == 1) {
+      return new LoopIdentity(program, arguments, caller, maxSteps);
+    }
+    return new LoopIdentity(
+        program,
+        arguments,
+        only(values, "code"),
+        Long.parseLong(only(values, "run")),
+        only(values, "loop-name"),
+        caller,
+        HexFormat.fromHexDigitsToLong(only(values, "site")),
+        maxSteps,
+        Captures.of(
+            values.getOrDefault("capture", List.of()).stream()
+                .mapToLong(HexFormat::fromHexDigitsToLong)),
+        HexFormat.fromHexDigitsToLong(only(values, "contents")));
   }
 
   private static String only(Map<String, List<String>> values, String key) {

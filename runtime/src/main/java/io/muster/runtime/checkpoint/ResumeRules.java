@@ -4,8 +4,13 @@ import io.muster.runtime.settings.Setting;
 import java.util.List;
 import java.util.Optional;
 
-/** Decides whether a loop may go on from a checkpoint, and gives the reason if it may not. */
-public record ResumeRules(LoopIdentity identity, boolean anyArguments, boolean redistributes) {
+/**
+ * Decides whether a loop may go on from a checkpoint, and gives the reason if it may not.
+ *
+ * @param chosen whether the user has said which checkpoint to resume from
+ */
+public record ResumeRules(
+    LoopIdentity identity, boolean anyArguments, boolean chosen, boolean redistributes) {
   /** Applies to every checkpoint in the folder, whatever its loop. */
   public Optional<String> forFolder(Manifest manifest) {
     LoopIdentity saved = manifest.loop();
@@ -32,10 +37,8 @@ public record ResumeRules(LoopIdentity identity, boolean anyArguments, boolean r
   public Optional<String> forLoop(Manifest manifest, int ranks, boolean lastLoop) {
     LoopIdentity saved = manifest.loop();
     CheckpointName name = manifest.name();
-    if (!saved.caller().equals(identity.caller())) {
-      return Optional.of(
-          "it belongs to another program, whose loop %d is in %s, and this one is in %s"
-              .formatted(name.loop(), saved.caller(), identity.caller()));
+    if (manifest.version() == 1 && !saved.caller().equals(identity.caller())) {
+      return Optional.of(otherCaller(name.loop(), saved));
     } else if (name.position().step() > identity.maxSteps()) {
       return Optional.of(
           "loop %d has made %d steps, and its limit is now %d"
@@ -50,6 +53,23 @@ public record ResumeRules(LoopIdentity identity, boolean anyArguments, boolean r
               .formatted(manifest.parts().size(), ranks, name.loop()));
     }
     return Optional.empty();
+  }
+
+  String otherCaller(int loop, LoopIdentity saved) {
+    return "it belongs to another program, whose loop %d is in %s, and this one is in %s"
+        .formatted(loop, saved.caller(), identity.caller());
+  }
+
+  /** Tells whether the program's code is known to have changed since the checkpoint. */
+  public boolean hasOtherCode(Manifest manifest) {
+    String saved = manifest.loop().code();
+    return !saved.isEmpty() && !identity.code().isEmpty() && !saved.equals(identity.code());
+  }
+
+  /** Tells whether the loop is known to capture other values than it did at the checkpoint. */
+  public boolean hasOtherCaptures(Manifest manifest) {
+    return manifest.version() > 1
+        && !manifest.loop().captures().direct().equals(identity.captures().direct());
   }
 
   /** Tells whether it is the result of a loop that ended at a limit which has since been raised. */

@@ -13,6 +13,10 @@ import java.util.List;
 public interface Storage {
   List<String> list() throws IOException;
 
+  boolean exists(String name) throws IOException;
+
+  Storage subfolder(String name);
+
   long size(String name) throws IOException;
 
   InputStream read(String name) throws IOException;

@@ -34,7 +34,9 @@ public enum Call {
   GRID("grid"),
   SUB_GRID("Grid.sub"),
   PLAN_HALO("Grid.halo"),
-  HALO("halo");
+  HALO("halo"),
+  /** A replacement may call either while the others wait in the other. */
+  RESILIENT("Resilient.run or setUp");
 
   private final String title;
 

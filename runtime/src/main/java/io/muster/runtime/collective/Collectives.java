@@ -149,8 +149,14 @@ public final class Collectives implements Protocol, Messaging.Observer {
   }
 
   private String disagreement(int sequence, int source, long signature, String ownPart) {
-    return "ranks disagree on collective #%d: rank %d called %s, but rank %d %s"
-        .formatted(sequence + 1L, source, Signature.describe(signature), port.rank(), ownPart);
+    String report =
+        "ranks disagree on collective #%d: rank %d called %s, but rank %d %s"
+            .formatted(sequence + 1L, source, Signature.describe(signature), port.rank(), ownPart);
+    return report.contains(Call.RESILIENT.toString())
+        ? report
+            + ". A replacement runs the program from its start, so what communicates outside a loop"
+            + " belongs in Resilient.setUp"
+        : report;
   }
 
   /** Returns 1 for the latest call made here, more for older ones, and less for those to come. */

@@ -42,7 +42,9 @@ public final class Signature {
     int root = (int) (signature >>> 31 & 0xfffff) - 1;
     int length = (int) signature & Integer.MAX_VALUE;
     List<String> arguments = new ArrayList<>();
-    if (call == Call.NEW_BARRIER) {
+    if (call == Call.RESILIENT) {
+      return call.toString();
+    } else if (call == Call.NEW_BARRIER) {
       arguments.add(length + " arrivals");
     } else if (call == Call.HALO) {
       arguments.add("exchange " + length + " of its grid");

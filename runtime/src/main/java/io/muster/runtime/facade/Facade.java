@@ -74,6 +74,7 @@ abstract class Facade implements Handle {
   final void check() {
     checkOpen();
     endpoint.check();
+    rankRun.hasCommunicated |= !ofTask;
   }
 
   final <T> T locked(Supplier<T> body) {

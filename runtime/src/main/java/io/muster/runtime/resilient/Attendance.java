@@ -4,7 +4,8 @@ import io.muster.Communicator;
 import io.muster.MismatchException;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.stream.Stream;
 
 /** Where every rank stands at the start of an attempt: in which loop, and with which checkpoint. */
 record Attendance(List<Entry> ranks) {
@@ -13,63 +14,142 @@ record Attendance(List<Entry> ranks) {
    *
    * @param everySteps 0 if checkpoints go by time
    */
-  record Terms(long maxSteps, int everySteps, boolean until, String folder) {}
+  record Terms(
+      String name,
+      long maxSteps,
+      int everySteps,
+      boolean until,
+      boolean onCheckpoint,
+      String folder) {}
+
+  /** How a rank has come to the loop. */
+  enum Arrival {
+    /** With the others. */
+    TOGETHER,
+    /** With the others, after calls that a replacement could not repeat. */
+    AFTER_COMMUNICATING,
+    /** As a replacement, which has yet to catch up with them. */
+    CATCHING_UP,
+    /** The same, and it was taken past a finished loop that it did not call. */
+    SKIPPING;
+
+    boolean isBehind() {
+      return this == CATCHING_UP || this == SKIPPING;
+    }
+  }
 
   /**
    * One rank.
    *
-   * @param call the place from which it called the loop
-   * @param skipped whether it was taken past a finished loop that it did not call
+   * @param loop how many loops it has passed
+   * @param call its own, or the merged call once it has been in this loop with all the others
+   * @param merged which of those it is
    */
   record Entry(
       Keepers.Site site,
-      boolean spawned,
+      Arrival arrival,
       int loop,
-      String call,
-      boolean skipped,
+      LoopCall call,
+      boolean merged,
       Terms terms,
       Checkpoints.Holdings holdings) {}
 
   /** Collective. Throws unless all are in one loop, or those behind are replacements. */
   static Attendance take(Communicator comm, Entry own) {
     Attendance attendance = new Attendance(comm.allGatherObject(own));
-    String mismatch = attendance.findMismatch();
-    if (mismatch != null) {
-      throw Unanimous.failure(
-          comm, new MismatchException("ranks are in different Resilient loops: " + mismatch));
+    int lead = attendance.lead();
+    Entry ahead = attendance.ranks.get(lead);
+    for (int rank = 0; rank < comm.size(); rank++) {
+      Entry each = attendance.ranks.get(rank);
+      if (each.loop() < ahead.loop()
+          ? !each.arrival().isBehind()
+          : !each.terms().equals(ahead.terms())) {
+        throw mismatch(comm, attendance.describe(rank) + ", but " + attendance.describe(lead));
+      }
     }
     return attendance;
   }
 
-  private @Nullable String findMismatch() {
-    int lead = 0;
-    for (int rank = 1; rank < ranks.size(); rank++) {
-      lead = ranks.get(rank).loop() > ranks.get(lead).loop() ? rank : lead;
-    }
-    Entry ahead = ranks.get(lead);
-    for (int rank = 0; rank < ranks.size(); rank++) {
-      Entry each = ranks.get(rank);
-      if (each.loop() < ahead.loop()
-          ? !each.spawned()
-          : !each.terms().equals(ahead.terms()) || isStray(each)) {
-        int other = rank == lead ? (rank + 1) % ranks.size() : lead;
-        return describe(rank) + ", but " + describe(other);
-      }
-    }
-    return null;
+  private static RuntimeException mismatch(Communicator comm, String how) {
+    return Unanimous.failure(
+        comm, new MismatchException("ranks are in different Resilient loops: " + how));
   }
 
-  /** A replacement may leave out finished loops, but only on its way to the others' own call. */
-  private boolean isStray(Entry entry) {
-    return entry.skipped()
-        && ranks.stream().anyMatch(other -> !other.skipped() && other.loop() == entry.loop())
-        && ranks.stream().noneMatch(other -> !other.skipped() && other.call().equals(entry.call()));
+  /** Returns a rank that is furthest on, by preference one that is no replacement. */
+  private int lead() {
+    int lead = 0;
+    for (int rank = 1; rank < ranks.size(); rank++) {
+      Entry best = ranks.get(lead);
+      Entry each = ranks.get(rank);
+      if (each.loop() > best.loop()
+          || (each.loop() == best.loop()
+              && best.arrival().isBehind()
+              && !each.arrival().isBehind())) {
+        lead = rank;
+      }
+    }
+    return lead;
+  }
+
+  /**
+   * Collective: returns the index of the loop that each rank has called. The lead decides that for
+   * the replacements, since it knows every loop so far.
+   */
+  List<Integer> calledLoops(Communicator comm, FinishedLoops finished) {
+    int lead = lead();
+    if (ranks.stream().noneMatch(entry -> entry.arrival().isBehind())
+        || (isInOneLoop() && ranks.get(lead).arrival().isBehind())) {
+      return ranks.stream().map(Entry::loop).toList();
+    }
+    List<CatchUp> found = comm.broadcastObject(comm.rank() == lead ? find(finished) : null, lead);
+    for (int rank = 0; rank < found.size(); rank++) {
+      if (found.get(rank).loop() == CatchUp.NONE) {
+        throw mismatch(
+            comm, "the replacement of rank %d %s".formatted(rank, found.get(rank).problem()));
+      }
+    }
+    return found.stream().map(CatchUp::loop).toList();
+  }
+
+  private List<CatchUp> find(FinishedLoops finished) {
+    List<LoopCall> loops = new ArrayList<>(finished.calls());
+    loops.add(call(ranks.get(lead()).loop(), false));
+    List<CatchUp> found = new ArrayList<>();
+    for (Entry entry : ranks) {
+      found.add(
+          !entry.arrival().isBehind()
+              ? new CatchUp(entry.loop(), "")
+              : finished.count() > FinishedLoops.MAX_LOOPS
+                  ? new CatchUp(
+                      CatchUp.NONE,
+                      "cannot catch up after more than " + FinishedLoops.MAX_LOOPS + " loops")
+                  : CatchUp.find(
+                      loops, entry.call(), entry.loop(), entry.arrival() == Arrival.SKIPPING));
+    }
+    return found;
+  }
+
+  /** Returns the call of the loop that all ranks are in. */
+  LoopCall call() {
+    return call(ranks.get(0).loop(), true);
+  }
+
+  private LoopCall call(int loop, boolean withReplacements) {
+    List<Entry> there = ranks.stream().filter(entry -> entry.loop() == loop).toList();
+    List<Entry> trusted =
+        there.stream().filter(e -> withReplacements || !e.arrival().isBehind()).toList();
+    Stream<LoopCall> calls = (trusted.isEmpty() ? there : trusted).stream().map(Entry::call);
+    return there.stream()
+        .filter(Entry::merged)
+        .map(Entry::call)
+        .findFirst()
+        .orElseGet(() -> Objects.requireNonNull(calls.reduce(LoopCall::merge).orElse(null)));
   }
 
   private String describe(int rank) {
     Entry entry = ranks.get(rank);
     return "rank %d is in loop %d, from %s with %s"
-        .formatted(rank, entry.loop(), entry.call(), entry.terms());
+        .formatted(rank, entry.loop(), entry.call().place(), entry.terms());
   }
 
   int earliestLoop() {
@@ -80,16 +160,8 @@ record Attendance(List<Entry> ranks) {
     return ranks.stream().allMatch(entry -> entry.loop() == ranks.get(0).loop());
   }
 
-  /** Returns the calls of the ranks in the earliest loop, and null for the others. */
-  List<@Nullable String> earliestCalls() {
-    int earliest = earliestLoop();
-    List<@Nullable String> calls = new ArrayList<>();
-    ranks.forEach(entry -> calls.add(entry.loop() == earliest ? entry.call() : null));
-    return calls;
-  }
-
-  List<String> distinctCalls() {
-    return ranks.stream().map(Entry::call).distinct().toList();
+  boolean anyHasCommunicated() {
+    return ranks.stream().anyMatch(entry -> entry.arrival() == Arrival.AFTER_COMMUNICATING);
   }
 
   int[] keepers() {

@@ -38,15 +38,26 @@ final class Checkpoints<S> {
   private Progress progress = new Progress(new Position(-1, false), 0);
   private long resultBytes;
 
+  private @Nullable Position announced;
+
   /** The furthest checkpoint so far, and how many repairs have come since. */
   record Progress(Position furthest, int repairs) {}
 
-  /** What a rank brings to a restore. */
+  /**
+   * What a rank brings to a restore.
+   *
+   * @param announced the last checkpoint whose hook is known to have ended on every rank
+   */
   record Holdings(
       @Nullable Position held,
       List<Integer> owners,
       Progress progress,
+      @Nullable Position announced,
       DiskCheckpoints.@Nullable Knowledge disk) {}
+
+  interface StateHook<S> {
+    void apply(S state) throws Exception;
+  }
 
   Checkpoints(
       StateCodec<S> codec,
@@ -60,7 +71,8 @@ final class Checkpoints<S> {
   }
 
   Holdings holdings() {
-    return new Holdings(held, copies.owners(), progress, disk == null ? null : disk.knowledge());
+    return new Holdings(
+        held, copies.owners(), progress, announced, disk == null ? null : disk.knowledge());
   }
 
   /** Collective: returns this rank's state at the last complete checkpoint, if there is one. */
@@ -73,6 +85,10 @@ final class Checkpoints<S> {
           || (other.furthest().equals(progress.furthest())
               && other.repairs() > progress.repairs())) {
         progress = other;
+      }
+      Position theirs = each.announced();
+      if (theirs != null && (announced == null || theirs.isAfter(announced))) {
+        announced = theirs;
       }
     }
     if (disk != null) {
@@ -93,7 +109,12 @@ final class Checkpoints<S> {
     copies = new Copies();
     held = null;
     if (disk != null) {
-      return disk.restore(world, comm);
+      Restored<S> restored = disk.restore(world, comm);
+      if (restored != null && progress.furthest().step() < 0) {
+        // The job that wrote it has run its hook.
+        announced = restored.position();
+      }
+      return restored;
     } else if (progress.furthest().step() >= 0) {
       List<Integer> lost = Copies.lost(holders(all, progress.furthest()));
       throw Unanimous.failure(
@@ -112,18 +133,12 @@ final class Checkpoints<S> {
             .toList());
   }
 
-  /** Collective. The state is free on return. */
-  void save(Communicator comm, long step, S state) {
-    save(comm, new Position(step, false), state, Long.MAX_VALUE);
-  }
-
-  /** Collective: saves the loop's result, in memory only if no rank's is over {@code roomBytes}. */
-  void saveResult(Communicator comm, long step, S state, long roomBytes) {
-    save(comm, new Position(step, true), state, Math.min(roomBytes, CANNOT_TRAVEL - 1));
-    background.await();
-  }
-
-  private void save(Communicator comm, Position position, S state, long roomBytes) {
+  /**
+   * Collective. The state is free on return.
+   *
+   * @param roomBytes memory keeps the checkpoint only if no rank's is larger
+   */
+  void save(Communicator comm, Position position, S state, long roomBytes) {
     background.await();
     if (disk != null && held != null && disk.has(held)) {
       copies.recycle(codec.pool);
@@ -138,7 +153,7 @@ final class Checkpoints<S> {
       voteAgainst(comm);
       throw e;
     }
-    if (own != null && largest <= roomBytes) {
+    if (own != null && largest != CANNOT_TRAVEL && largest <= roomBytes) {
       Copies next = new Copies();
       next.put(comm.rank(), own);
       boolean large = largest > SMALL_BYTES;
@@ -163,19 +178,48 @@ final class Checkpoints<S> {
         progress = new Progress(position, 0);
       }
     }
-    if (disk != null && own != null && !disk.has(position)) {
+    if (disk != null && own != null && disk.takes(position) && !disk.has(position)) {
       disk.startCommit(comm, position, own);
     }
+  }
+
+  boolean isAnnounced(Position position) {
+    return announced != null && !position.isAfter(announced);
+  }
+
+  /**
+   * Collective: waits until the checkpoint that was just saved counts, and runs a hook. What the
+   * hook changes in the state is saved too, or a rollback would bring back what it has dealt with.
+   */
+  void announce(Communicator comm, Position position, S state, StateHook<S> hook) throws Exception {
+    background.await();
+    comm.barrier();
+    // A restart would go behind a checkpoint that the disk lacks. A result has no next one.
+    if (disk != null && disk.takes(position) && !disk.has(position) && !position.finished()) {
+      return;
+    }
+    long before = codec.checksum(state);
+    hook.apply(state);
+    if (comm.allReduce(codec.checksum(state) == before ? 0 : 1, Op.OR) != 0) {
+      if (disk != null) {
+        disk.onAmended();
+      }
+      save(comm, position, state, Long.MAX_VALUE);
+      background.await();
+      comm.barrier();
+    }
+    announced = position;
   }
 
   /**
    * Without a folder, a result need not be able to travel: only a later loop's recovery wants it.
    */
   private @Nullable Snapshot encode(Position position, S state, long roomBytes) {
+    boolean forDisk = disk != null && disk.takes(position);
     try {
-      return codec.encode(state, disk == null ? roomBytes : Long.MAX_VALUE);
+      return codec.encode(state, forDisk ? Long.MAX_VALUE : roomBytes);
     } catch (IllegalArgumentException | IllegalStateException e) {
-      if (position.finished() && disk == null) {
+      if (position.finished() && !forDisk) {
         return null;
       }
       throw e;

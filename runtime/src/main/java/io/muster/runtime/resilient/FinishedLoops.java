@@ -12,8 +12,10 @@ import io.muster.runtime.status.StatusTable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,18 +28,31 @@ final class FinishedLoops {
   final Folders folders;
 
   private final List<Entry> entries = new ArrayList<>();
+  private final Set<LoopCall> unnamed = new HashSet<>();
+
+  /** Past {@link #MAX_LOOPS}, only those that have a result in a folder as well. */
+  private final Set<String> names = new HashSet<>();
+
   private final long maxBytes;
   private long usedBytes;
   private int count;
+  private int setUps;
+  private Attendance.Arrival arrival;
+
+  enum Kind {
+    LOOP,
+    SET_UP,
+    FAILED_LOOP
+  }
 
   /**
    * What every rank knows of a finished loop.
    *
-   * @param calls the places from which the ranks called it
    * @param bytes of the largest rank's result, or 0 if memory holds none
    * @param stored the result in {@code folder}
    */
-  record Summary(List<String> calls, long bytes, String folder, @Nullable CheckpointName stored) {}
+  record Summary(
+      LoopCall call, Kind kind, long bytes, String folder, @Nullable CheckpointName stored) {}
 
   record Offer(@Nullable Summary summary, List<Integer> owners) {}
 
@@ -46,6 +61,33 @@ final class FinishedLoops {
   FinishedLoops(RankRun rankRun) {
     folders = new Folders(rankRun.run());
     maxBytes = rankRun.settings().number(Setting.LOOP_RESULT_BYTES);
+    arrival = rankRun.isSpawned() ? Attendance.Arrival.CATCHING_UP : Attendance.Arrival.TOGETHER;
+  }
+
+  Attendance.Arrival arrival() {
+    return arrival;
+  }
+
+  void onCaughtUp() {
+    arrival = Attendance.Arrival.TOGETHER;
+  }
+
+  /** Returns how many of the finished loops were no set-ups. */
+  int ordinal() {
+    return count - setUps;
+  }
+
+  List<LoopCall> calls() {
+    return entries.stream().map(entry -> entry.summary().call()).toList();
+  }
+
+  boolean hasNamed(String name) {
+    return names.contains(name);
+  }
+
+  /** Tells whether a replacement could not tell this loop from an earlier one. */
+  boolean hasTwinOf(LoopCall call) {
+    return unnamed.contains(call);
   }
 
   /** Returns the index of the loop that this rank is in, or enters next. */
@@ -59,53 +101,48 @@ final class FinishedLoops {
   }
 
   void add(Summary summary, Copies copies) {
-    if (count++ < MAX_LOOPS) {
+    String name = summary.call().name();
+    boolean kept = count++ < MAX_LOOPS;
+    setUps += summary.kind() == Kind.SET_UP ? 1 : 0;
+    if (kept) {
       entries.add(new Entry(summary, copies));
       usedBytes += summary.bytes();
+    }
+    if (name.isEmpty() && kept) {
+      unnamed.add(summary.call());
+    } else if (!name.isEmpty()
+        && summary.kind() == Kind.LOOP
+        && (kept || summary.stored() != null)) {
+      names.add(name);
     }
   }
 
   /**
    * Collective: takes the ranks that have yet to finish loop {@code index} past it.
    *
-   * @param calls by rank, the place from which each of those ranks has called; null for the others
+   * @param called the index of the loop that each rank has called
    * @return this rank's result if it has called that loop, and null if it is ahead or leaves it out
    */
-  @Nullable Snapshot handOver(
-      Communicator comm, int index, List<@Nullable String> calls, int[] keepers) {
+  @Nullable Snapshot handOver(Communicator comm, int index, List<Integer> called, int[] keepers) {
     Entry known = index < entries.size() ? entries.get(index) : null;
     Copies copies = known == null ? new Copies() : known.copies();
     List<Offer> offers =
         comm.allGatherObject(new Offer(known == null ? null : known.summary(), copies.owners()));
     Summary summary =
-        offers.stream()
-            .map(Offer::summary)
-            .filter(Objects::nonNull)
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    Unanimous.failure(
-                        comm,
-                        new MusterException(
-                            "Resilient cannot replace a rank after more than "
-                                + MAX_LOOPS
-                                + " loops")));
+        offers.stream().map(Offer::summary).filter(Objects::nonNull).findFirst().orElseThrow();
     int[] holders = Copies.holders(offers.stream().map(Offer::owners).toList());
     List<Integer> lost =
-        Copies.lost(holders).stream().filter(rank -> isCalled(summary, calls.get(rank))).toList();
+        Copies.lost(holders).stream().filter(rank -> called.get(rank) == index).toList();
     if (!lost.isEmpty() && summary.stored() == null) {
       throw Unanimous.failure(
           comm,
           new MusterException(
-              "Resilient cannot go on: the replacement of %s needs the result of loop %d, %s"
+              "Resilient cannot go on: the replacement of %s needs the result of %s %s, %s"
                   .formatted(
                       StatusTable.ranks(lost),
-                      index,
-                      summary.bytes() > 0
-                          ? "and both copies of that are lost"
-                          : "which was not kept, as it cannot travel or is over %s; raise that, or set %s"
-                              .formatted(
-                                  Setting.LOOP_RESULT_BYTES.key(), Setting.CHECKPOINT_DIR.key()))));
+                      summary.kind() == Kind.SET_UP ? "setUp" : "loop " + index,
+                      summary.call(),
+                      whyLost(summary))));
     }
     ChunkPool pool = new ChunkPool();
     copies.copy(
@@ -128,7 +165,9 @@ final class FinishedLoops {
       return null;
     }
     Snapshot result = null;
-    if (isCalled(summary, calls.get(comm.rank()))) {
+    if (called.get(comm.rank()) != index) {
+      arrival = Attendance.Arrival.SKIPPING;
+    } else {
       result =
           lost.contains(comm.rank()) ? read(summary, comm.rank(), pool) : copies.of(comm.rank());
     }
@@ -136,8 +175,16 @@ final class FinishedLoops {
     return result;
   }
 
-  private static boolean isCalled(Summary summary, @Nullable String call) {
-    return call != null && summary.calls().contains(call);
+  private static String whyLost(Summary summary) {
+    if (summary.kind() == Kind.FAILED_LOOP) {
+      return "which failed";
+    } else if (summary.bytes() > 0) {
+      return "and both copies of that are lost";
+    }
+    return "which was not kept, as it cannot travel or is over %s; raise that%s"
+        .formatted(
+            Setting.LOOP_RESULT_BYTES.key(),
+            summary.kind() == Kind.SET_UP ? "" : ", or set " + Setting.CHECKPOINT_DIR.key());
   }
 
   private Snapshot read(Summary summary, int rank, ChunkPool pool) {

@@ -1,81 +1,64 @@
 package io.muster.runtime.resilient;
 
 import io.muster.runtime.checkpoint.CheckpointFolder;
-import io.muster.runtime.checkpoint.CheckpointHost;
-import io.muster.runtime.event.Result;
+import io.muster.runtime.checkpoint.Generations;
 import io.muster.runtime.run.Run;
 import io.muster.runtime.settings.Setting;
-import java.io.Closeable;
-import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.util.HashSet;
-import java.util.Objects;
-import java.util.Set;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** The folders that one rank's program uses. Each stays locked until the run ends. */
+/** Chooses the folder of each loop, and keeps those that one rank's program has used. */
 final class Folders {
+  private static final int MAX_PLAIN_NAME = 100;
+
   private final Run run;
-  private final CheckpointHost host;
-  private final Set<Path> joined = new HashSet<>();
+  private final Map<Path, FolderClaim> claims = new HashMap<>();
 
   Folders(Run run) {
     this.run = run;
-    this.host = run.engine().host().checkpoints();
   }
 
-  /**
-   * Returns the folder that the setting gives this run. Those of one job must not take each other's
-   * results, so a later run gets a subfolder by its number, and a call one by what its task holds.
-   */
-  @Nullable Path fromSetting() {
+  /** Returns the folder for a loop, or null if its checkpoints stay in memory. */
+  @Nullable FolderClaim of(LoopSpec<?> spec, boolean inTask) {
     String setting = run.engine().settings().text(Setting.CHECKPOINT_DIR);
-    if (setting.isEmpty()) {
+    Path root = Path.of(setting);
+    Path chosen = spec.folder;
+    if (chosen != null) {
+      return claim(chosen, null, false);
+    } else if (setting.isEmpty() || inTask) {
+      // Submitted tasks come in no fixed order, and may run side by side.
       return null;
+    } else if (run.isCall()) {
+      return spec.name.isEmpty() ? null : claim(root.resolve(ofCall(spec.name)), null, true);
     }
-    Path folder = Path.of(setting);
-    Result task = run.task();
-    if (task != null) {
-      return folder.resolve(
-          "call-" + UUID.nameUUIDFromBytes(Objects.requireNonNull(task.value()).toArray()));
-    }
-    return run.id().serial() == 0 ? folder : folder.resolve("run-" + run.id().serial());
+    long serial = run.id().serial();
+    return serial == 0
+        ? claim(root, null, true)
+        : claim(root.resolve(Generations.folderOfRun(serial)), root, true);
+  }
+
+  /** A name may be any text, and some file systems ignore case. */
+  private static String ofCall(String name) {
+    return "call-"
+        + (name.length() <= MAX_PLAIN_NAME && name.matches("[a-z0-9._-]+")
+            ? name
+            : UUID.nameUUIDFromBytes(name.getBytes(StandardCharsets.UTF_8)));
+  }
+
+  private FolderClaim claim(Path path, @Nullable Path root, boolean fromSetting) {
+    // A call gives its folder up after each loop.
+    return run.isCall()
+        ? new FolderClaim(run, path, root, fromSetting)
+        : claims.computeIfAbsent(
+            path.toAbsolutePath().normalize(),
+            key -> new FolderClaim(run, path, root, fromSetting));
   }
 
   CheckpointFolder at(Path path) {
-    return new CheckpointFolder(host.storage(path));
-  }
-
-  /** Locks a folder for the run, or throws if another run has. */
-  Closeable claim(Path path) throws IOException {
-    return untilTheEnd(host.lock(path, run.id().toString(), true));
-  }
-
-  /**
-   * Adds this rank's lock to a folder that the run has claimed, so that one death cannot free it.
-   */
-  void join(Path path) throws IOException {
-    if (!joined.contains(path)) {
-      untilTheEnd(host.lock(path, run.id().toString(), false));
-      joined.add(path);
-    }
-  }
-
-  boolean hasJoined(Path path) {
-    return joined.contains(path);
-  }
-
-  private Closeable untilTheEnd(Closeable lock) {
-    var unused = run.conclusion().thenRun(() -> release(lock));
-    return lock;
-  }
-
-  static void release(Closeable lock) {
-    try {
-      lock.close();
-    } catch (IOException expected) {
-      // The lock goes with its descriptor, whatever closing that reports.
-    }
+    return new CheckpointFolder(run.engine().host().checkpoints().storage(path));
   }
 }

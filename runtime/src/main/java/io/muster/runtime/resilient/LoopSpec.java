@@ -5,29 +5,64 @@ import io.muster.Resilient;
 import io.muster.runtime.facade.RankFacade;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What a program has asked of a loop.
- *
- * @param everySteps 0 if checkpoints go by {@code everyTime}
- */
-public record LoopSpec<S>(
-    Resilient.Init<S> init,
-    int everySteps,
-    Duration everyTime,
-    @Nullable Path folder,
-    Resilient.Hook<S> startHook,
-    @Nullable Predicate<S> done,
-    Resilient.Hook<S> finishHook,
-    Resilient.@Nullable Redistribute<S> redistribution)
-    implements Resilient.Loop<S> {
+/** What a program has asked of a loop. Each method changes a copy, so users see it as immutable. */
+public final class LoopSpec<S> implements Resilient.Loop<S> {
+  final Resilient.Init<S> init;
+
+  /** Whether this stands for {@link Resilient#setUp}: a loop with no steps and no folder. */
+  final boolean isSetUp;
+
+  String name = "";
+
+  /** 0 if checkpoints go by {@link #everyTime}. */
+  int everySteps;
+
+  Duration everyTime = Duration.ofMinutes(1);
+  @Nullable Path folder;
+  Resilient.Hook<S> startHook = (world, state) -> {};
+  Resilient.@Nullable Hook<S> checkpointHook;
+  Resilient.Hook<S> finishHook = (world, state) -> {};
+  @Nullable Predicate<S> done;
+  Resilient.@Nullable Redistribute<S> redistribution;
+
+  private LoopSpec(Resilient.Init<S> init, boolean isSetUp) {
+    this.init = required(init, "init");
+    this.isSetUp = isSetUp;
+  }
 
   public static <S> LoopSpec<S> from(Resilient.Init<S> init) {
-    Resilient.Hook<S> nothing = (world, state) -> {};
-    return new LoopSpec<>(
-        required(init, "init"), 0, Duration.ofMinutes(1), null, nothing, null, nothing, null);
+    return new LoopSpec<>(init, false);
+  }
+
+  public static <S> S setUp(Rank rank, Resilient.Init<S> init) {
+    return new LoopSpec<>(init, true).run(rank, 0, (world, step, state) -> state);
+  }
+
+  private LoopSpec<S> with(Consumer<LoopSpec<S>> change) {
+    LoopSpec<S> copy = new LoopSpec<>(init, isSetUp);
+    copy.name = name;
+    copy.everySteps = everySteps;
+    copy.everyTime = everyTime;
+    copy.folder = folder;
+    copy.startHook = startHook;
+    copy.checkpointHook = checkpointHook;
+    copy.finishHook = finishHook;
+    copy.done = done;
+    copy.redistribution = redistribution;
+    change.accept(copy);
+    return copy;
+  }
+
+  @Override
+  public LoopSpec<S> name(String name) {
+    if (required(name, "name").isEmpty()) {
+      throw new IllegalArgumentException("a loop's name must not be empty");
+    }
+    return with(copy -> copy.name = name);
   }
 
   @Override
@@ -35,8 +70,7 @@ public record LoopSpec<S>(
     if (steps < 1) {
       throw new IllegalArgumentException("checkpointEvery must be positive, not " + steps);
     }
-    return new LoopSpec<>(
-        init, steps, everyTime, folder, startHook, done, finishHook, redistribution);
+    return with(copy -> copy.everySteps = steps);
   }
 
   @Override
@@ -44,65 +78,41 @@ public record LoopSpec<S>(
     if (required(time, "time").isNegative() || time.isZero()) {
       throw new IllegalArgumentException("checkpointEvery must be positive, not " + time);
     }
-    return new LoopSpec<>(init, 0, time, folder, startHook, done, finishHook, redistribution);
+    return with(
+        copy -> {
+          copy.everySteps = 0;
+          copy.everyTime = time;
+        });
   }
 
   @Override
   public LoopSpec<S> directory(Path directory) {
-    return new LoopSpec<>(
-        init,
-        everySteps,
-        everyTime,
-        required(directory, "directory"),
-        startHook,
-        done,
-        finishHook,
-        redistribution);
+    return with(copy -> copy.folder = required(directory, "directory"));
   }
 
   @Override
   public LoopSpec<S> onStart(Resilient.Hook<S> hook) {
-    return new LoopSpec<>(
-        init,
-        everySteps,
-        everyTime,
-        folder,
-        required(hook, "hook"),
-        done,
-        finishHook,
-        redistribution);
+    return with(copy -> copy.startHook = required(hook, "hook"));
+  }
+
+  @Override
+  public LoopSpec<S> onCheckpoint(Resilient.Hook<S> hook) {
+    return with(copy -> copy.checkpointHook = required(hook, "hook"));
   }
 
   @Override
   public LoopSpec<S> until(Predicate<S> done) {
-    return new LoopSpec<>(
-        init,
-        everySteps,
-        everyTime,
-        folder,
-        startHook,
-        required(done, "done"),
-        finishHook,
-        redistribution);
+    return with(copy -> copy.done = required(done, "done"));
   }
 
   @Override
   public LoopSpec<S> onFinish(Resilient.Hook<S> hook) {
-    return new LoopSpec<>(
-        init,
-        everySteps,
-        everyTime,
-        folder,
-        startHook,
-        done,
-        required(hook, "hook"),
-        redistribution);
+    return with(copy -> copy.finishHook = required(hook, "hook"));
   }
 
   @Override
   public LoopSpec<S> redistribute(Resilient.Redistribute<S> f) {
-    return new LoopSpec<>(
-        init, everySteps, everyTime, folder, startHook, done, finishHook, required(f, "f"));
+    return with(copy -> copy.redistribution = required(f, "f"));
   }
 
   @Override

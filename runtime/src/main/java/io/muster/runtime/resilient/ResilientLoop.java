@@ -15,12 +15,13 @@ import io.muster.runtime.checkpoint.ResumeRules;
 import io.muster.runtime.checkpoint.Snapshot;
 import io.muster.runtime.codec.Handles;
 import io.muster.runtime.codec.ObjectCodec;
+import io.muster.runtime.codec.ProgramFingerprint;
+import io.muster.runtime.collective.Call;
 import io.muster.runtime.facade.RankFacade;
 import io.muster.runtime.run.Crash;
 import io.muster.runtime.run.RankRun;
 import io.muster.runtime.run.StopAtCheckpoint;
 import io.muster.runtime.settings.Setting;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -46,18 +47,25 @@ final class ResilientLoop<S> {
   private final LoopSpec<S> spec;
   private final Resilient.Step<S> step;
   private final Attendance.Terms terms;
-  private final String call;
   private final CheckpointHost host;
   private final FinishedLoops finished;
   private final StateCodec<S> codec;
   private final Background background;
+  private final @Nullable FolderClaim folder;
   private final @Nullable DiskCheckpoints<S> disk;
   private final Checkpoints<S> checkpoints;
-  private boolean skipped;
+  private final List<StackWalker.StackFrame> frames;
+  private final LoopCall ownCall;
+  private final long contents;
+
+  /** The ranks' calls merged, once all have been in this loop together. */
+  private @Nullable LoopCall call;
+
+  private boolean hasCommunicated;
 
   private sealed interface Ending<S> {}
 
-  private record Finished<S>(S state, List<String> calls) implements Ending<S> {}
+  private record Finished<S>(S state) implements Ending<S> {}
 
   /** The others finished this loop before this rank replaced one of them. */
   private record HandedOver<S>(S state) implements Ending<S> {}
@@ -71,56 +79,54 @@ final class ResilientLoop<S> {
     rankRun = rank.rankRun();
     host = rankRun.engine().host().checkpoints();
     finished = rank.attachment(FinishedLoops.class, FinishedLoops::new);
+    if (finished.hasNamed(spec.name)) {
+      throw new IllegalArgumentException(
+          "an earlier loop is named '%s' too; each loop of a program needs a name of its own"
+              .formatted(spec.name));
+    }
     background = new Background(host);
-    // Submitted tasks come in no fixed order, so nothing would tell their loops apart on a disk.
-    Path folder =
-        spec.folder() != null || rank.isOfTask() ? spec.folder() : finished.folders.fromSetting();
+    // A restart sets up anew, since it may have other input or another number of ranks.
+    folder = spec.isSetUp ? null : finished.folders.of(spec, rank.isOfTask());
     terms =
         new Attendance.Terms(
+            spec.name,
             maxSteps,
-            spec.everySteps(),
-            spec.done() != null,
-            folder == null ? "" : folder.toAbsolutePath().toString());
-    StackWalker.StackFrame caller = caller();
-    call =
-        "%s at bytecode %d for %d steps"
-            .formatted(
-                caller.getClassName() + "." + caller.getMethodName() + ":" + caller.getLineNumber(),
-                caller.getByteCodeIndex(),
-                maxSteps);
+            spec.everySteps,
+            spec.done != null,
+            spec.checkpointHook != null,
+            folder == null ? "" : folder.path.toAbsolutePath().toString());
+    frames = LoopCall.frames();
+    List<Object> functions = spec.name.isEmpty() ? List.of(spec.init, step) : List.of();
+    ownCall =
+        LoopCall.of(
+            spec.name,
+            frames,
+            maxSteps,
+            new CaptureScan(functions, host::isClockReading, false).captures());
+    contents =
+        folder == null ? 0 : new CaptureScan(functions, host::isClockReading, true).contents();
     ObjectCodec objects = rankRun.engine().userCode().codec();
     // An event or a barrier means nothing to the job that reads the disk.
     codec = new StateCodec<>(objects, folder == null ? rank.handles() : Handles.NONE);
     if (folder == null) {
       disk = null;
     } else {
-      List<String> command = host.command();
-      ResumeRules rules =
-          new ResumeRules(
-              new LoopIdentity(
-                  command.get(0),
-                  List.copyOf(command.subList(1, command.size())),
-                  caller.getClassName(),
-                  maxSteps),
-              rankRun.settings().text(Setting.CHECKPOINT_ARGUMENTS).equals("any"),
-              spec.redistribution() != null);
-      disk =
-          new DiskCheckpoints<>(
-              folder, finished.folders, host, rules, codec, background, spec.redistribution());
+      disk = new DiskCheckpoints<>(folder, host, codec, background, spec.redistribution);
       host.catchSignals();
     }
     checkpoints = new Checkpoints<>(codec, background, disk, rank::revokeAll);
   }
 
-  private static StackWalker.StackFrame caller() {
-    List<String> own =
-        List.of(ResilientLoop.class.getName(), LoopSpec.class.getName(), Resilient.class.getName());
-    return StackWalker.getInstance()
-        .walk(frames -> frames.filter(frame -> !own.contains(frame.getClassName())).findFirst())
-        .orElseThrow();
+  S run() {
+    hasCommunicated = rank.takeCommunicated();
+    try {
+      return repeat();
+    } finally {
+      boolean unused = rank.takeCommunicated();
+    }
   }
 
-  S run() {
+  private S repeat() {
     while (true) {
       Communicator world = rank.world();
       Ending<S> ending = null;
@@ -140,22 +146,26 @@ final class ResilientLoop<S> {
       if (all.value() && ending instanceof Stopped<S> stopped) {
         throw stop(world, stopped.step());
       } else if (all.value() && all.failedRanks().isEmpty() && ending instanceof Finished<S> end) {
-        finished.add(
-            new FinishedLoops.Summary(
-                end.calls(),
-                checkpoints.resultBytes(),
-                terms.folder(),
-                disk == null ? null : disk.result()),
-            Objects.requireNonNullElseGet(checkpoints.result(), Copies::new));
+        keepResult(world);
         return end.state();
       }
       rank.revokeAll();
+      if (disk != null) {
+        disk.onFailedAttempt();
+      }
       boolean recoverable = failure == null || followsFromADeath(failure);
       boolean hopeful = checkpoints.repairsWithoutProgress() < MAX_REPAIRS_WITHOUT_PROGRESS;
       if (!world.agree(recoverable && hopeful).value()) {
-        if (disk != null) {
-          // Or the next loop would take this one's checkpoints for its own.
-          finished.add(new FinishedLoops.Summary(List.of(), 0, terms.folder(), null), new Copies());
+        if (!finished.arrival().isBehind()) {
+          // Or a replacement could take the next loop for this one.
+          finished.add(
+              new FinishedLoops.Summary(
+                  Objects.requireNonNullElse(call, ownCall),
+                  FinishedLoops.Kind.FAILED_LOOP,
+                  0,
+                  terms.folder(),
+                  null),
+              new Copies());
         }
         throw giveUp(recoverable ? null : failure, hopeful);
       }
@@ -165,25 +175,41 @@ final class ResilientLoop<S> {
     }
   }
 
+  private void keepResult(Communicator world) {
+    Copies copies = checkpoints.resultBytes() <= finished.roomBytes() ? checkpoints.result() : null;
+    if (copies == null && spec.isSetUp && world.rank() == 0 && world.size() > 1) {
+      host.sayOnce(
+          "the job cannot replace a rank that dies, since the result of Resilient.setUp %s cannot travel or is over %s"
+              .formatted(ownCall, Setting.LOOP_RESULT_BYTES.key()));
+    }
+    finished.add(
+        new FinishedLoops.Summary(
+            Objects.requireNonNull(call),
+            spec.isSetUp ? FinishedLoops.Kind.SET_UP : FinishedLoops.Kind.LOOP,
+            copies == null ? 0 : checkpoints.resultBytes(),
+            terms.folder(),
+            disk == null ? null : disk.result()),
+        Objects.requireNonNullElseGet(copies, Copies::new));
+  }
+
   private Ending<S> attempt(Communicator world) throws Exception {
     Communicator own = null;
     rank.revokeAllWithWorld(true);
     try {
       while (true) {
         // A communicator of its own keeps checkpoints apart from the program's messages.
-        own = world.duplicate();
+        own = rank.duplicateFor(Call.RESILIENT, world);
         Attendance attendance = Attendance.take(own, entry());
+        List<Integer> called = attendance.calledLoops(own, finished);
         if (attendance.isInOneLoop()) {
+          enter(world, attendance);
           return advance(world, own, attendance);
         }
-        int earliest = attendance.earliestLoop();
-        boolean behind = finished.count() == earliest;
         Snapshot result =
-            finished.handOver(own, earliest, attendance.earliestCalls(), attendance.keepers());
+            finished.handOver(own, attendance.earliestLoop(), called, attendance.keepers());
         if (result != null) {
           return new HandedOver<>(codec.decode(result));
         }
-        skipped |= behind;
         own.close();
       }
     } catch (Exception | Error e) {
@@ -206,31 +232,87 @@ final class ResilientLoop<S> {
     int jvm = rankRun.incarnation().jvm();
     return new Attendance.Entry(
         new Keepers.Site(rankRun.hostOf(jvm), jvm),
-        rankRun.isSpawned(),
+        hasCommunicated && !finished.arrival().isBehind()
+            ? Attendance.Arrival.AFTER_COMMUNICATING
+            : finished.arrival(),
         finished.count(),
-        call,
-        skipped,
+        Objects.requireNonNullElse(call, ownCall),
+        call != null,
         terms,
         checkpoints.holdings());
   }
 
+  /** All ranks are in this loop. */
+  private void enter(Communicator world, Attendance attendance) {
+    finished.onCaughtUp();
+    LoopCall merged = attendance.call();
+    call = merged;
+    if (world.rank() == 0 && world.size() > 1 && !rank.isOfTask()) {
+      warnOfWhatADeathWouldBreak(attendance, merged);
+    }
+    if (folder != null && disk != null) {
+      Class<?> caller = frames.get(0).getDeclaringClass();
+      List<String> command = host.command();
+      LoopIdentity identity =
+          new LoopIdentity(
+              command.get(0),
+              List.copyOf(command.subList(1, command.size())),
+              world.rank() == 0 ? ProgramFingerprint.of(caller) : "",
+              folder.runNumber(),
+              spec.name,
+              caller.getName(),
+              ownCall.stacks().get(0),
+              terms.maxSteps(),
+              merged.captures(),
+              contents);
+      disk.identify(
+          new ResumeRules(
+              identity,
+              rankRun.settings().text(Setting.CHECKPOINT_ARGUMENTS).equals("any"),
+              !folder.resume().equals("auto"),
+              spec.redistribution != null),
+          finished.ordinal(),
+          () -> Repetition.isPossible(frames));
+    }
+  }
+
+  private void warnOfWhatADeathWouldBreak(Attendance attendance, LoopCall merged) {
+    if (attendance.anyHasCommunicated()) {
+      host.sayOnce(
+          ("the program communicates before it calls %s %s. The replacement of a rank that dies"
+                  + " would repeat that alone, and fail; move it into Resilient.setUp")
+              .formatted(title(), ownCall));
+    }
+    if (finished.hasTwinOf(merged)) {
+      host.sayOnce(
+          ("the calls of %s at %s capture the same plain values, so the replacement of a rank that"
+                  + " dies could not tell them apart; %s")
+              .formatted(
+                  title(),
+                  ownCall.place(),
+                  spec.isSetUp
+                      ? "let init capture a number or a string that differs"
+                      : "give each its own name with Loop.name"));
+    }
+  }
+
   private Ending<S> advance(Communicator world, Communicator own, Attendance attendance)
       throws Exception {
-    if (disk != null) {
-      disk.setLoop(finished.count());
-    }
     Restored<S> start =
         checkpoints.restore(world, own, attendance.holdings(), attendance.keepers());
-    S state = start == null ? spec.init().apply(world) : start.state();
+    S state = start == null ? spec.init.apply(world) : start.state();
     Position position = start == null ? new Position(0, false) : start.position();
     // A step may return a new state, and the first must not stay in memory beside it.
     start = null;
     long next = position.step();
     if (!position.finished()) {
       if (next < terms.maxSteps()) {
-        checkpoints.save(own, next, state);
+        checkpoints.save(own, position, state, Long.MAX_VALUE);
       }
-      spec.startHook().apply(world, state);
+      spec.startHook.apply(world, state);
+      if (next < terms.maxSteps()) {
+        announce(world, own, position, state);
+      }
       long savedNanos = now();
       while (next < terms.maxSteps()) {
         state = step.apply(world, next++, state);
@@ -238,26 +320,49 @@ final class ResilientLoop<S> {
         if ((votes & GO_ON) == 0 || next == terms.maxSteps()) {
           break;
         } else if ((votes & STOP) != 0) {
-          return saveAndStop(own, next, state);
+          return saveAndStop(world, own, next, state);
         } else if ((votes & SAVE) != 0) {
-          checkpoints.save(own, next, state);
+          save(world, own, new Position(next, false), state, Long.MAX_VALUE);
           savedNanos = now();
         }
       }
-      spec.finishHook().apply(world, state);
+      spec.finishHook.apply(world, state);
+    } else if (spec.checkpointHook != null && !checkpoints.isAnnounced(position)) {
+      spec.startHook.apply(world, state);
     }
-    checkpoints.saveResult(own, next, state, finished.roomBytes());
-    return new Finished<>(state, attendance.distinctCalls());
+    // No rollback may go behind a hook, so then the result is held whatever its size.
+    long roomBytes = spec.checkpointHook == null ? finished.roomBytes() : Long.MAX_VALUE;
+    save(world, own, new Position(next, true), state, roomBytes);
+    background.await();
+    if (disk != null) {
+      disk.onFinished(own);
+    }
+    return new Finished<>(state);
+  }
+
+  private void save(
+      Communicator world, Communicator own, Position position, S state, long roomBytes)
+      throws Exception {
+    checkpoints.save(own, position, state, roomBytes);
+    announce(world, own, position, state);
+  }
+
+  private void announce(Communicator world, Communicator own, Position position, S state)
+      throws Exception {
+    Resilient.Hook<S> hook = spec.checkpointHook;
+    if (hook != null && !checkpoints.isAnnounced(position)) {
+      checkpoints.announce(own, position, state, each -> hook.apply(world, each));
+    }
   }
 
   /** Collective, unless the step's number alone decides what comes next. */
   private long vote(Communicator own, long next, S state, long savedNanos) {
-    Predicate<S> done = spec.done();
-    boolean byTime = spec.everySteps() == 0;
+    Predicate<S> done = spec.done;
+    boolean byTime = spec.everySteps == 0;
     boolean due =
         byTime
-            ? Duration.ofNanos(now() - savedNanos).compareTo(spec.everyTime()) >= 0
-            : next % spec.everySteps() == 0;
+            ? Duration.ofNanos(now() - savedNanos).compareTo(spec.everyTime) >= 0
+            : next % spec.everySteps == 0;
     long votes =
         (done != null && done.test(state) ? 0 : GO_ON)
             | (due ? SAVE : 0)
@@ -269,10 +374,11 @@ final class ResilientLoop<S> {
     return rankRun.engine().host().nanoTime();
   }
 
-  private Ending<S> saveAndStop(Communicator own, long next, S state) {
+  private Ending<S> saveAndStop(Communicator world, Communicator own, long next, S state)
+      throws Exception {
     // The rank that was asked may yet die.
     host.requestStop();
-    checkpoints.save(own, next, state);
+    save(world, own, new Position(next, false), state, Long.MAX_VALUE);
     background.await();
     DiskCheckpoints<S> target = Objects.requireNonNull(disk);
     if (!target.has(new Position(next, false))) {
@@ -287,7 +393,7 @@ final class ResilientLoop<S> {
     if (world.rank() == 0) {
       host.say(
           "stopped at step %d of loop %d, which is saved in %s; run the same command to go on"
-              .formatted(next, finished.count(), terms.folder()));
+              .formatted(next, finished.ordinal(), terms.folder()));
     }
     host.exitAfter(rankRun.run().conclusion());
     return new StopAtCheckpoint();
@@ -304,19 +410,25 @@ final class ResilientLoop<S> {
     return cause instanceof RankFailedException || cause instanceof RevokedException;
   }
 
-  private static RuntimeException giveUp(@Nullable Throwable own, boolean hopeful) {
+  private String title() {
+    return spec.isSetUp ? "Resilient.setUp" : "Resilient.run";
+  }
+
+  private RuntimeException giveUp(@Nullable Throwable own, boolean hopeful) {
     if (own instanceof Error error) {
       throw error;
     }
     if (own != null) {
       return own instanceof RuntimeException unchecked
           ? unchecked
-          : new TaskFailedException("a step of Resilient.run threw " + own, own);
+          : new TaskFailedException(
+              (spec.isSetUp ? "" : "a step of ") + title() + " threw " + own, own);
     }
     return hopeful
-        ? new RevokedException("Resilient.run failed on another rank")
+        ? new RevokedException(title() + " failed on another rank")
         : new MusterException(
-            "Resilient.run gives up: "
+            title()
+                + " gives up: "
                 + MAX_REPAIRS_WITHOUT_PROGRESS
                 + " repairs brought no new checkpoint");
   }

@@ -5,7 +5,10 @@ import io.muster.runtime.checkpoint.Snapshot;
 import io.muster.runtime.codec.Handles;
 import io.muster.runtime.codec.ObjectCodec;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedOutputStream;
 
 /** Turns one loop's states into snapshots and back. */
 final class StateCodec<S> {
@@ -31,6 +34,20 @@ final class StateCodec<S> {
       throw new UncheckedIOException(e);
     }
     return writer.finish();
+  }
+
+  /** Returns a number that changes with the state, or -1 if the state cannot travel. */
+  long checksum(S state) {
+    CheckedOutputStream out =
+        new CheckedOutputStream(OutputStream.nullOutputStream(), new CRC32C());
+    try {
+      codec.writeStored(state, handles, out);
+    } catch (IllegalArgumentException e) {
+      return -1;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return out.getChecksum().getValue();
   }
 
   @SuppressWarnings({"unchecked", "NullAway"}) // A snapshot holds what the user's code gave.

@@ -45,8 +45,8 @@ public interface EngineHost {
   /** Looks for threads, other than those that wait in Muster, that might yet make a call. */
   OtherThreads otherThreads(long threadMark);
 
-  /** Returns a thread's innermost line of user code, or an empty string. */
-  String lineOf(Thread thread);
+  /** Returns where a thread stands in the user's code. */
+  Whereabouts whereIs(Thread thread);
 
   /** Returns what a rank's code gets for a handle: the handle, unless a test counts its calls. */
   default Object expose(RankRun rankRun, Object handle) {

@@ -54,7 +54,7 @@ public final class RankReports {
             case DEAD -> "failed";
             case FORMING, RUNNING -> "running";
           };
-      String line = program == null ? "" : rankRun.engine().host().lineOf(program);
+      String line = program == null ? "" : rankRun.engine().host().whereIs(program).line();
       reports.add(report(rankRun, state, NO_NEED, 0, line));
     }
   }
@@ -62,8 +62,12 @@ public final class RankReports {
   static RankReport of(RankRun rankRun, Wait wait) {
     EngineHost host = rankRun.engine().host();
     long waitedMillis = (host.nanoTime() - wait.sinceNanos) / 1_000_000;
-    String line = host.lineOf(Objects.requireNonNull(wait.thread));
-    return report(rankRun, "waiting", wait.awaitable.waitReason(), waitedMillis, line);
+    Whereabouts where = host.whereIs(Objects.requireNonNull(wait.thread));
+    WaitReason reason = wait.awaitable.waitReason();
+    if (!where.call().isEmpty()) {
+      reason = WaitReason.of(where.call(), reason.waitsFor());
+    }
+    return report(rankRun, "waiting", reason, waitedMillis, where.line());
   }
 
   private static RankReport report(

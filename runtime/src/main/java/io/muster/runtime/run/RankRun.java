@@ -42,6 +42,9 @@ public final class RankRun implements RankScope {
   private @Nullable List<Member> group;
   private @Nullable String endedWhy;
 
+  /** Whether the program has used a communicator since a {@code Resilient} loop last cleared it. */
+  public boolean hasCommunicated;
+
   private State state = State.FORMING;
 
   private volatile @Nullable Thread thread;

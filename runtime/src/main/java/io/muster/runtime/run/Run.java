@@ -445,7 +445,7 @@ public final class Run implements TerminationDetector.Group {
     return task;
   }
 
-  boolean isCall() {
+  public boolean isCall() {
     return id.origin() != RunId.COLLECTIVE;
   }
 

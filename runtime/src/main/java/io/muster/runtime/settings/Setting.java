@@ -17,6 +17,8 @@ public enum Setting {
   CHECKPOINT_ARGUMENTS("same", oneOf("same", "any")),
   CHECKPOINT_DIR("", text -> Path.of(text).toString()),
   CHECKPOINT_GRACE("1m", Setting::parseDuration),
+  CHECKPOINT_RESUME("auto", Setting::parseResume),
+  CHECKPOINTS_KEPT("2", count(1, 1_000_000)),
   CLUSTER_PORT("0", count(0, 65_535)),
   DEADLOCK("fail", oneOf("fail", "strict", "log", "off")),
   ENCRYPT("auto", oneOf("auto", "on", "off")),
@@ -74,6 +76,14 @@ public enum Setting {
       throw new IllegalArgumentException("expected a duration from 1ms to ten years");
     }
     return Duration.ofMillis(millis);
+  }
+
+  private static String parseResume(String text) {
+    String choice = text.toLowerCase(Locale.ROOT);
+    if (!choice.matches("auto|latest|none|\\d{1,18}")) {
+      throw new IllegalArgumentException("expected auto, latest, none or a checkpoint's number");
+    }
+    return choice;
   }
 
   private static Function<String, Object> bytes(long min, long max) {

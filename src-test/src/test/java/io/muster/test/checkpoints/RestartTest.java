@@ -1,6 +1,5 @@
 package io.muster.test.checkpoints;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,15 +12,12 @@ import io.muster.Task;
 import io.muster.bootstrap.Muster;
 import io.muster.test.LocalJob;
 import io.muster.test.launch.Commands;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.PrintStream;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -29,52 +25,31 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 import javax.tools.ToolProvider;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Jobs that follow each other in one folder. */
-class RestartTest {
-  private static final String COMMAND = "sun.java.command";
+class RestartTest extends Jobs {
   private static final long NEVER = -1;
+  private static final String RESUME = "muster.checkpoint-resume";
 
-  private final String realCommand = System.getProperty(COMMAND);
-  private final PrintStream realErr = System.err;
-  private final ByteArrayOutputStream err = new ByteArrayOutputStream();
   private final Queue<Long> steps = new ConcurrentLinkedQueue<>();
   private final Map<Integer, Long> results = new ConcurrentHashMap<>();
-  private final Map<String, String> settings = new HashMap<>();
-  private Folder folder;
 
   private interface Mishap {
     void before(Rank rank, long step) throws Exception;
   }
 
-  @BeforeEach
-  void prepare(@TempDir Path parent) {
-    folder = new Folder(parent.resolve("new/saved"));
-    settings.put("muster.checkpoint-dir", folder.path().toString());
-    System.setProperty(COMMAND, "Solver --size 3 100%é\n");
-    System.setErr(new PrintStream(err, true, UTF_8));
-  }
-
-  @AfterEach
-  void restore() {
-    System.setProperty(COMMAND, realCommand);
-    System.setErr(realErr);
-  }
-
-  private void run(int ranks, Program program) {
+  @Override
+  void run(int ranks, Program program) {
     steps.clear();
     results.clear();
-    try (LocalJob job = LocalJob.start(LocalJob.Link.IN_JVM, settings, null, ranks)) {
-      job.run(program);
-    }
+    super.run(ranks, program);
   }
 
   private Program sum(long limit, Mishap mishap) {
@@ -140,13 +115,14 @@ class RestartTest {
 
     run(3, sum(50, NEVER));
     assertRanFrom(30, 50);
-    assertThat(err.toString(UTF_8)).containsOnlyOnce("resuming loop 0 at step 30");
+    assertThat(said()).containsOnlyOnce("resuming loop 0 at step 30");
     assertThat(folder.checkpoints()).containsExactly("loop0-step40", "loop0-step50-result");
-    assertThat(folder.files()).hasSize(10).contains("notes.txt");
+    assertThat(folder.files()).hasSize(11).contains("notes.txt");
 
+    settings.put(RESUME, "latest");
     run(3, sum(50, NEVER));
     assertRanFrom(50, 50);
-    assertThat(err.toString(UTF_8)).containsOnlyOnce("has finished after 50 steps");
+    assertThat(said()).containsOnlyOnce("has finished after 50 steps");
   }
 
   @Test
@@ -156,7 +132,7 @@ class RestartTest {
     assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(folder.path())))
         .isEqualTo("rwx------");
     assertThat(folder.files())
-        .hasSize(9)
+        .hasSize(10)
         .allSatisfy(
             file ->
                 assertThat(
@@ -174,7 +150,7 @@ class RestartTest {
     run(3, sum(50, NEVER));
 
     assertRanFrom(20, 50);
-    assertThat(err.toString(UTF_8)).contains(file + " fails its checksum");
+    assertThat(said()).contains(file + " fails its checksum");
   }
 
   @Test
@@ -206,10 +182,49 @@ class RestartTest {
     run(3, sum(50, NEVER));
     assertRanFrom(30, 50);
 
-    Path newest = folder.file("result.manifest");
-    Files.writeString(
-        newest, Files.readString(newest).replace("muster-checkpoint 2", "muster-checkpoint 3"));
+    settings.put(RESUME, "latest");
+    Files.writeString(folder.file("result.manifest"), "muster-checkpoint 3\nwho knows what\n");
     assertRefused(3, sum(50, NEVER), "newer format, version 3");
+  }
+
+  @Test
+  void aDamagedVersionFallsBackLikeOtherDamage() throws IOException {
+    runUpToStep35();
+    Path newest = folder.file("step30.manifest");
+    Files.writeString(
+        newest, Files.readString(newest).replace("muster-checkpoint 2", "muster-checkpoint 6"));
+
+    run(3, sum(50, NEVER));
+
+    assertRanFrom(20, 50);
+    assertThat(said()).contains("step30.manifest fails its checksum");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"result.rank1", "result.manifest"})
+  void aFinishedLoopWhoseOnlyCopyIsDamagedRunsAgain(String file) throws IOException {
+    AtomicLong failAt = new AtomicLong(35);
+    Program program =
+        rank -> {
+          long first = Resilient.run(rank, 2, 3, world -> 0L, (world, step, count) -> count + 1);
+          assertThat(first).isEqualTo(3);
+          sum(
+                  50,
+                  (own, step) -> {
+                    if (step == failAt.get()) {
+                      cutShortAfter("loop1-step30");
+                    }
+                  })
+              .run(rank);
+        };
+    runUntilCutShort(3, program);
+    folder.flipABit(file);
+    failAt.set(NEVER);
+
+    run(3, program);
+
+    assertRanFrom(30, 50);
+    assertThat(said()).contains("running a finished loop again", file + " fails its checksum");
   }
 
   private static final class Elsewhere implements Program {
@@ -222,6 +237,7 @@ class RestartTest {
   @Test
   void aRaisedLimitGoesOnInsteadOfReturningTheOldResult() {
     run(3, sum(25, NEVER));
+    settings.put(RESUME, "latest");
     run(3, sum(40, NEVER));
 
     assertRanFrom(20, 40);
@@ -242,20 +258,33 @@ class RestartTest {
   }
 
   @Test
-  void aRestartThatLeavesALoopOutDoesNotGetItsResult() throws IOException {
+  void aRestartThatLeavesALoopOutDoesNotGetItsResult() {
     Program settle =
         rank ->
             Resilient.from(world -> 0L)
                 .until(count -> count == 5)
                 .run(rank, 20, (world, step, count) -> count + 1);
-    run(
-        3,
+    AtomicBoolean first = new AtomicBoolean(true);
+    Program program =
         rank -> {
-          settle.run(rank);
-          sum(50, NEVER).run(rank);
-        });
+          if (first.get()) {
+            settle.run(rank);
+          }
+          sum(
+                  50,
+                  (own, step) -> {
+                    if (step == 35 && first.get()) {
+                      cutShortAfter("loop1-step30");
+                    }
+                  })
+              .run(rank);
+        };
+    runUntilCutShort(3, program);
+    first.set(false);
 
-    assertRefused(3, sum(50, NEVER), "the limit of loop 0 has changed from 20 steps to 50");
+    run(3, program);
+
+    assertRanFrom(30, 50);
   }
 
   @Test
@@ -280,6 +309,7 @@ class RestartTest {
       Object body = loader.loadClass("Body").getConstructor().newInstance();
       Muster.builder()
           .classLoader(loader)
+          .set(RESUME, "latest")
           .run(
               rank ->
                   Resilient.from(world -> List.of(body))
@@ -328,7 +358,7 @@ class RestartTest {
             }));
 
     assertRanFrom(20, 40);
-    assertThat(err.toString(UTF_8)).contains("resuming loop 0 at step 20");
+    assertThat(said()).contains("resuming loop 0 at step 20");
   }
 
   @Test
@@ -347,7 +377,7 @@ class RestartTest {
                             assertThat(
                                     Commands.eventually(
                                         () ->
-                                            err.toString(UTF_8)
+                                            said()
                                                 .contains(
                                                     "cannot write the checkpoint of step 20")))
                                 .isTrue();

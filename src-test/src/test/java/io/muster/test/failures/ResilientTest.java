@@ -87,7 +87,7 @@ class ResilientTest {
                   step(world, step, state);
                   if (rank.id() == 3 && step == 14 && due.getAndSet(false)) {
                     // The others have encoded their states, and wait for its size.
-                    Deaths.awaitStatus(job, "ranks 0-2 [^\\n]* in allReduce");
+                    Deaths.awaitStatus(job, "ranks 0-2 [^\\n]* in Resilient.run");
                     rank.crash();
                   }
                   return state;

@@ -6,6 +6,8 @@ import io.muster.runtime.checkpoint.CheckpointFolder;
 import io.muster.runtime.checkpoint.CheckpointName;
 import io.muster.runtime.checkpoint.ChunkPool;
 import io.muster.runtime.checkpoint.Commit;
+import io.muster.runtime.checkpoint.Generation;
+import io.muster.runtime.checkpoint.Inventory;
 import io.muster.runtime.checkpoint.LoopIdentity;
 import io.muster.runtime.checkpoint.Manifest;
 import io.muster.runtime.checkpoint.Position;
@@ -43,6 +45,7 @@ final class CommitSimulation {
   /** The checkpoints that rank 0 has announced, in order. */
   private final List<CheckpointName> announced = new ArrayList<>();
 
+  private Inventory inventory;
   private int faultsLeft;
   private int actingRank;
   private long serial;
@@ -58,6 +61,7 @@ final class CommitSimulation {
     timing = new Timing.Erratic(random);
     disk = new SimulatedDisk(random, this::before);
     folder = new CheckpointFolder(disk);
+    inventory = newInventory();
     ranks = 1 + random.nextInt(4);
     loops = 1 + random.nextInt(3);
     callsPerFault = 4 << random.nextInt(5);
@@ -101,9 +105,9 @@ final class CommitSimulation {
     }
     faultsLeft = 0;
     commit(new CheckpointName(++serial, last.loop(), last.position()), last);
-    // The last result is there twice now, and the checkpoint before it stays for a raised limit.
+    // The last result was written twice. One copy stays, and the checkpoint before it.
     InvariantChecker.check(
-        folder.begun().equals(folder.committed()) && folder.begun().size() == loops + 2,
+        folder.begun().equals(folder.committed()) && folder.begun().size() == loops + 1,
         () -> "more than the last two and the earlier results are left: " + disk.list());
   }
 
@@ -142,7 +146,7 @@ final class CommitSimulation {
         };
     for (int rank = 0; rank < ranks; rank++) {
       int own = rank;
-      commits.add(new Commit(folder, proposal, port));
+      commits.add(new Commit(inventory, proposal, port));
       act(
           rank,
           timing.pause(),
@@ -213,6 +217,7 @@ final class CommitSimulation {
       restarted = false;
       powerFails = false;
       checkFolder();
+      inventory = newInventory();
       if (restart) {
         serial = folder.begun().stream().mapToLong(CheckpointName::serial).max().orElse(0);
         act(0, 0, this::deleteIncomplete);
@@ -222,9 +227,13 @@ final class CommitSimulation {
     return folder.committed().stream().findFirst().orElse(null);
   }
 
+  private Inventory newInventory() {
+    return new Inventory(disk, new Generation(0, 0, 0), 2);
+  }
+
   private void deleteIncomplete() {
     try {
-      folder.deleteIncomplete();
+      inventory.deleteNeedless();
     } catch (IOException e) {
       journal.note("warning", e.getMessage());
     }

@@ -87,6 +87,16 @@ final class SimulatedDisk implements Storage {
   }
 
   @Override
+  public boolean exists(String name) {
+    return visible.containsKey(name);
+  }
+
+  @Override
+  public Storage subfolder(String name) {
+    throw new AssertionError("the simulated job has one run");
+  }
+
+  @Override
   public long size(String name) throws IOException {
     return find(name).content.size();
   }

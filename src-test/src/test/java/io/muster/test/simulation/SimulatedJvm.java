@@ -12,6 +12,7 @@ import io.muster.runtime.run.Engine;
 import io.muster.runtime.run.EngineHost;
 import io.muster.runtime.run.LocalRank;
 import io.muster.runtime.run.RankRun;
+import io.muster.runtime.run.Whereabouts;
 import io.muster.runtime.settings.Settings;
 import io.muster.runtime.status.Tracer;
 import io.muster.runtime.termination.OtherThreads;
@@ -187,8 +188,8 @@ final class SimulatedJvm implements EngineHost {
   }
 
   @Override
-  public String lineOf(Thread thread) {
-    return "";
+  public Whereabouts whereIs(Thread thread) {
+    return Whereabouts.UNKNOWN;
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.muster.testkit;
 import io.muster.DeadlockException;
 import io.muster.JobFailedException;
 import io.muster.Task;
+import io.muster.runtime.run.Whereabouts;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -109,7 +110,7 @@ final class EveryDeath {
             "the answer is %s instead of %s".formatted(show(results.get(0)), show(expected));
         throw report(point, death, change, null);
       }
-      return death.line() != null;
+      return death.where() != null;
     } finally {
       kit.stop();
     }
@@ -117,12 +118,18 @@ final class EveryDeath {
 
   private static AssertionError report(
       Point point, FaultSchedule.Trigger death, String outcome, @Nullable Throwable cause) {
-    String line = death.line();
+    Whereabouts where = death.where();
+    if (where == null) {
+      return new AssertionError(
+          "the task does not repeat itself, even with no death: " + outcome, cause);
+    }
+    String when =
+        where.call().isEmpty()
+            ? "before its call %d of %s".formatted(point.nth(), point.call())
+            : "inside " + where.call();
     return new AssertionError(
-        line == null
-            ? "the task does not repeat itself, even with no death: " + outcome
-            : "the task does not survive the death of rank %d before its call %d of %s\n    at %s\nto replay it: %s\n%s"
-                .formatted(point.rank(), point.nth(), point.call(), line, death, outcome),
+        "the task does not survive the death of rank %d %s\n    at %s\nto replay it: %s\n%s"
+            .formatted(point.rank(), when, where.line(), death, outcome),
         cause);
   }
 

@@ -1,6 +1,7 @@
 package io.muster.testkit;
 
 import io.muster.actors.node.UserFrames;
+import io.muster.runtime.run.Whereabouts;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -27,7 +28,7 @@ final class FaultSchedule {
     private final String call;
     private final int nth;
     private long seen;
-    private volatile @Nullable String line;
+    private volatile @Nullable Whereabouts where;
     private volatile @Nullable RuntimeException refusal;
 
     Trigger(KitFault fault, boolean afterCall, int rank, String call, int nth) {
@@ -40,7 +41,7 @@ final class FaultSchedule {
 
     /** A fault that cannot happen is the test's mistake, so the program is not told of it. */
     void fire() {
-      line = UserFrames.innermost(Thread.currentThread());
+      where = UserFrames.whereIs(Thread.currentThread());
       try {
         fault.now();
       } catch (IllegalStateException e) {
@@ -48,9 +49,9 @@ final class FaultSchedule {
       }
     }
 
-    /** Returns the line of the user's code at which it fired, or null if it has not. */
-    @Nullable String line() {
-      return line;
+    /** Returns where in the user's code it fired, or null if it has not. */
+    @Nullable Whereabouts where() {
+      return where;
     }
 
     /** Returns the statement that sets it. */
@@ -86,7 +87,7 @@ final class FaultSchedule {
 
   /** Tells whether a fault that has yet to fire could put that JVM out of the job. */
   synchronized boolean threatens(int jvm) {
-    return triggers.stream().anyMatch(t -> t.line == null && t.fault.victims().contains(jvm));
+    return triggers.stream().anyMatch(t -> t.where == null && t.fault.victims().contains(jvm));
   }
 
   /** Describes each fault that was set and has not happened. */
@@ -96,7 +97,7 @@ final class FaultSchedule {
       RuntimeException refusal = trigger.refusal;
       if (refusal != null) {
         missed.add("%s could not happen: %s".formatted(trigger, refusal.getMessage()));
-      } else if (trigger.line == null) {
+      } else if (trigger.where == null) {
         missed.add(
             "%s never fired: rank %d made %d such calls after it was set. In all it made %s"
                 .formatted(

@@ -1,0 +1,43 @@
+package io.muster.actors.checkpoint;
+
+import java.time.Instant;
+import java.util.stream.DoubleStream;
+
+/** Recognises a start time: a value that a clock has shown while this process has been running. */
+final class ClockReadings {
+  /** The operating system gives the start of a process only to about a second. */
+  private static final Instant START =
+      ProcessHandle.current().info().startInstant().orElseGet(Instant::now).minusSeconds(2);
+
+  /** A smaller whole number is more likely to be a parameter, whatever the clock says. */
+  private static final double LEAST_WHOLE = 1e9;
+
+  private ClockReadings() {}
+
+  static boolean couldBe(Object value) {
+    double number;
+    if (value instanceof Instant instant) {
+      number = instant.getEpochSecond();
+    } else if (value instanceof Long || value instanceof Double || value instanceof Integer) {
+      number = ((Number) value).doubleValue();
+    } else {
+      return false;
+    }
+    if (Math.abs(number) < LEAST_WHOLE && number == Math.rint(number)) {
+      return false;
+    }
+    double epochSeconds = System.currentTimeMillis() / 1e3;
+    double ageSeconds = epochSeconds - START.getEpochSecond();
+    double monotonicSeconds = System.nanoTime() / 1e9;
+    return DoubleStream.of(number, number / 1e3, number / 1e6, number / 1e9)
+        .anyMatch(
+            seconds ->
+                isWithin(epochSeconds - seconds, ageSeconds)
+                    || isWithin(
+                        monotonicSeconds - seconds, Math.min(ageSeconds, monotonicSeconds - 1)));
+  }
+
+  private static boolean isWithin(double agoSeconds, double ageSeconds) {
+    return agoSeconds >= -0.001 && agoSeconds <= ageSeconds;
+  }
+}

@@ -1,0 +1,73 @@
+package io.muster.runtime.resilient;
+
+import io.muster.runtime.checkpoint.Captures;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/**
+ * Which loop a replacement has called. It runs the program from its start and may leave loops out,
+ * so the order of its calls proves nothing. A named loop is known by its name. An unnamed one is
+ * known by its call site and limit, and by the captured values that differ between the loops of
+ * that site.
+ *
+ * @param loop the index of that loop, or {@link #NONE}
+ * @param problem why there is none
+ */
+record CatchUp(int loop, String problem) {
+  static final int NONE = -1;
+
+  /**
+   * Finds the loop.
+   *
+   * @param loops all that the job has called, ending with the one in which the others wait
+   * @param position how many of them the replacement has passed
+   * @param skipped whether it has left any out
+   */
+  static CatchUp find(List<LoopCall> loops, LoopCall call, int position, boolean skipped) {
+    int current = loops.size() - 1;
+    List<Integer> ofSite = ofSite(loops, call);
+    long[] varying =
+        Captures.varyingPaths(ofSite.stream().map(loop -> loops.get(loop).captures()).toList());
+    List<Integer> found =
+        ofSite.stream()
+            .filter(loop -> loop >= position)
+            .filter(loop -> loops.get(loop).captures().agreesWith(call.captures(), varying))
+            .toList();
+    if (found.size() == 1) {
+      return new CatchUp(found.get(0), "");
+    } else if (found.size() > 1) {
+      return new CatchUp(
+          NONE,
+          ("cannot tell which loop it has called at %s, since %d loops from there capture the same"
+                  + " plain values. Give each its own name with Loop.name")
+              .formatted(call.place(), found.size()));
+    } else if (ofSite.isEmpty() && position == current && !skipped) {
+      // The dead rank may have had a line of its own for this loop, and not have reached it.
+      return new CatchUp(current, "");
+    }
+    return new CatchUp(
+        NONE,
+        ("has called the loop %s, and the others are in the loop %s. They have not called that"
+                + " one, or not with the values that it captures; Loop.name can say which is which")
+            .formatted(call, loops.get(current)));
+  }
+
+  private static List<Integer> ofSite(List<LoopCall> loops, LoopCall call) {
+    if (!call.name().isEmpty()) {
+      // Only a loop that failed can have the name of a later one, which tries it again.
+      List<Integer> named = indexes(loops, loop -> loop.name().equals(call.name()));
+      return named.subList(Math.max(0, named.size() - 1), named.size());
+    }
+    List<Integer> byStack =
+        indexes(loops, loop -> loop.name().isEmpty() && loop.sharesStackWith(call));
+    // A replacement may come to the line by another way than the dead rank did.
+    return byStack.isEmpty()
+        ? indexes(loops, loop -> loop.name().isEmpty() && loop.sharesPlaceWith(call))
+        : byStack;
+  }
+
+  private static List<Integer> indexes(List<LoopCall> loops, Predicate<LoopCall> test) {
+    return IntStream.range(0, loops.size()).filter(i -> test.test(loops.get(i))).boxed().toList();
+  }
+}

@@ -1,0 +1,240 @@
+package io.muster.runtime.resilient;
+
+import io.muster.Communicator;
+import io.muster.MusterException;
+import io.muster.runtime.checkpoint.CheckpointFolder;
+import io.muster.runtime.checkpoint.CheckpointHost;
+import io.muster.runtime.checkpoint.Generation;
+import io.muster.runtime.checkpoint.Generations;
+import io.muster.runtime.checkpoint.Inventory;
+import io.muster.runtime.checkpoint.ResumeRules;
+import io.muster.runtime.checkpoint.StoredLoops;
+import io.muster.runtime.run.Run;
+import io.muster.runtime.settings.Setting;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One rank's hold on a checkpoint folder, from the first loop that uses it until the run ends. Rank
+ * 0 claims the folder, and alone lists it and reads its manifests. Every rank then locks it and
+ * knows the {@link Cursor}, so that one death loses neither.
+ */
+final class FolderClaim {
+  final Path path;
+  final CheckpointFolder folder;
+
+  private final Run run;
+  private final CheckpointHost host;
+  private final @Nullable Path root;
+  private final boolean fromSetting;
+  private final List<Closeable> locks = new ArrayList<>();
+  private @Nullable Cursor cursor;
+  private boolean joined;
+  private @Nullable Inventory inventory;
+  private @Nullable StoredLoops stored;
+
+  /**
+   * How far the run has come in the folder.
+   *
+   * @param generation null if another call has the folder, so that this one does without
+   * @param serial that of the last checkpoint which was begun
+   * @param position the number after that of the furthest loop which the run has called here
+   */
+  record Cursor(@Nullable Generation generation, long serial, int position) {}
+
+  record Opening(@Nullable Cursor cursor, String refusal) {}
+
+  /** {@code root} is the folder of the job's first run, if this is that of a later one. */
+  FolderClaim(Run run, Path path, @Nullable Path root, boolean fromSetting) {
+    this.run = run;
+    this.path = path;
+    this.root = root;
+    this.fromSetting = fromSetting;
+    host = run.engine().host().checkpoints();
+    folder = new CheckpointFolder(host.storage(path));
+  }
+
+  @Nullable Cursor cursor() {
+    return cursor;
+  }
+
+  boolean isOfCall() {
+    return run.isCall();
+  }
+
+  /** Returns what tells this run's loops from those that the job's other runs keep here. */
+  long runNumber() {
+    return fromSetting || run.isCall() ? 0 : run.id().serial();
+  }
+
+  /** Returns the choice of {@code muster.checkpoint-resume} that applies here. */
+  String resume() {
+    String resume = run.engine().settings().text(Setting.CHECKPOINT_RESUME);
+    return run.isCall() && !resume.equals("none") ? "auto" : resume;
+  }
+
+  /**
+   * Collective: pools what the ranks know, and locks the folder.
+   *
+   * @param afterDeath whether a rank may have begun a checkpoint that no survivor knows of
+   */
+  void open(Communicator comm, List<Cursor> known, ResumeRules rules, boolean afterDeath) {
+    if (afterDeath) {
+      inventory = null;
+      stored = null;
+    }
+    if (known.isEmpty()) {
+      Opening opening = comm.broadcastObject(comm.rank() == 0 ? claim(rules) : null, 0);
+      refuseIf(comm, opening.refusal());
+      cursor = opening.cursor();
+    } else {
+      cursor =
+          new Cursor(
+              known.get(0).generation(),
+              known.stream().mapToLong(Cursor::serial).max().orElseThrow() + (afterDeath ? 1 : 0),
+              known.stream().mapToInt(Cursor::position).max().orElseThrow());
+    }
+    if (isUsable() && !joined) {
+      try {
+        lock(false);
+      } catch (IOException e) {
+        throw refusal(CheckpointFolder.describe(e));
+      }
+      joined = true;
+      if (!run.isCall()) {
+        host.raiseWhenFinished(
+            new Generations.Flag(host.storage(root == null ? path : root), root != null));
+      }
+    }
+  }
+
+  private Opening claim(ResumeRules rules) {
+    String refusal;
+    try {
+      lock(true);
+      if (root != null) {
+        new Generations(host.storage(root)).passFlagToRuns();
+      }
+      Generation generation = new Generations(host.storage(path)).open(resume());
+      cursor = new Cursor(generation, generation.last(), 0);
+      refusal =
+          stored().manifests().stream()
+              .map(rules::forFolder)
+              .flatMap(Optional::stream)
+              .findFirst()
+              .orElse("");
+    } catch (IOException e) {
+      // Another call may hold the folder, or be deleting it.
+      if (run.isCall()
+          && (e instanceof CheckpointHost.InUseException || e instanceof NoSuchFileException)) {
+        return new Opening(new Cursor(null, 0, 0), "");
+      }
+      refusal = CheckpointFolder.describe(e);
+    }
+    Opening opening = new Opening(cursor, refusal);
+    if (!refusal.isEmpty()) {
+      release();
+    }
+    return opening;
+  }
+
+  private void lock(boolean first) throws IOException {
+    Closeable lock = host.lock(path, run.id().toString(), first);
+    locks.add(lock);
+    var unused = run.conclusion().thenRun(() -> close(lock));
+  }
+
+  private void release() {
+    locks.forEach(FolderClaim::close);
+    locks.clear();
+    joined = false;
+    cursor = null;
+    inventory = null;
+    stored = null;
+  }
+
+  private static void close(Closeable lock) {
+    try {
+      lock.close();
+    } catch (IOException expected) {
+      // The lock goes with its descriptor, whatever closing that reports.
+    }
+  }
+
+  /** Collective: deletes a call's loop, and then the folder if nothing else is in it. */
+  void vacate(Communicator comm, int loop) {
+    if (comm.rank() != 0) {
+      // NFS cannot delete a file that is open.
+      release();
+    }
+    comm.barrier();
+    if (comm.rank() == 0) {
+      try {
+        inventory().deleteLoop(loop);
+        if (inventory().committed().isEmpty()) {
+          host.removeLock(path, fromSetting);
+        }
+      } catch (IOException e) {
+        throw new MusterException(
+            "cannot delete the checkpoints of a finished call from %s, where the next call would find them: %s"
+                .formatted(path, CheckpointFolder.describe(e)),
+            e);
+      }
+      release();
+    }
+  }
+
+  boolean isUsable() {
+    return cursor != null && cursor.generation() != null;
+  }
+
+  /** Notes that the run has called this loop. */
+  void moveTo(int loop) {
+    Cursor at = Objects.requireNonNull(cursor);
+    cursor = new Cursor(at.generation(), at.serial(), Math.max(at.position(), loop + 1));
+  }
+
+  long nextSerial() {
+    Cursor at = Objects.requireNonNull(cursor);
+    cursor = new Cursor(at.generation(), at.serial() + 1, at.position());
+    return at.serial() + 1;
+  }
+
+  Inventory inventory() {
+    if (inventory == null) {
+      inventory =
+          new Inventory(
+              host.storage(path),
+              Objects.requireNonNull(Objects.requireNonNull(cursor).generation()),
+              run.engine().settings().count(Setting.CHECKPOINTS_KEPT));
+    }
+    return inventory;
+  }
+
+  /** Returns the loops that were here at the claim, or at the last death. Only for rank 0. */
+  StoredLoops stored() throws IOException {
+    if (stored == null) {
+      stored = new StoredLoops(inventory());
+    }
+    return stored;
+  }
+
+  void refuseIf(Communicator comm, String reason) {
+    if (!reason.isEmpty()) {
+      throw Unanimous.failure(comm, refusal(reason));
+    }
+  }
+
+  MusterException refusal(String reason) {
+    return new MusterException(
+        "cannot use the checkpoint folder %s: %s; its files are left as they are"
+            .formatted(path, reason));
+  }
+}
