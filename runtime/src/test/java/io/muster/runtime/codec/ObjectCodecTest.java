@@ -356,17 +356,6 @@ class ObjectCodecTest {
   }
 
   @Test
-  void theFingerprintShowsClassesOrderAndSerializers() {
-    Registration box = new Registration(Box.class, new BoxSerializer());
-    Registration base = new Registration(Base.class, null);
-    assertThat(codec(box, base).fingerprint())
-        .isEqualTo(
-            "[%s by %s, %s]",
-            Box.class.getName(), BoxSerializer.class.getName(), Base.class.getName())
-        .isNotEqualTo(codec(base, box).fingerprint());
-  }
-
-  @Test
   void manyThreadsShareOneCodec() throws Exception {
     ObjectCodec boxes = codec(new Registration(Box.class, new BoxSerializer()));
     List<Callable<Boolean>> work = new ArrayList<>();

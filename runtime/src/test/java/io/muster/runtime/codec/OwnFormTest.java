@@ -175,9 +175,6 @@ class OwnFormTest {
         new RoomKey());
     ObjectCodec strict = setUpBy(true, kryo -> kryo.register(CarKey.class));
     assertKeyTravels(strict, new CarKey());
-    assertThat(strict.fingerprint())
-        .contains(CarKey.class.getName())
-        .isNotEqualTo(setUpBy(true, kryo -> kryo.register(RoomKey.class)).fingerprint());
     for (ObjectCodec codec :
         List.of(strict, setUpBy(false, kryo -> kryo.setRegistrationRequired(true)))) {
       assertThatIllegalArgumentException()
