@@ -178,8 +178,8 @@ public final class Muster {
 
     /**
      * Local: lets instances of these classes travel when {@code muster.objects} is {@code
-     * registered}; by default they need no registration. Every JVM of a job must register the same
-     * classes in the same order, or it is refused when it joins.
+     * registered}; by default they need no registration. With that setting, a JVM that has not
+     * registered a class refuses the values that hold it.
      */
     public Builder register(Class<?>... types) {
       for (Class<?> type : types) {
@@ -191,8 +191,8 @@ public final class Muster {
     /**
      * Local: lets instances of a class travel by a serializer of your own, which several threads
      * may call at once. For an interface or an abstract class it covers the implementations, and is
-     * told which one to read. Every JVM of a job must register the same, as for {@link
-     * #register(Class...)}.
+     * told which one to read. A JVM that has another serializer for the class, or none, refuses
+     * the values that hold it.
      */
     public <T> Builder register(Class<T> type, Serializer<T> serializer) {
       registrations.add(
@@ -204,8 +204,8 @@ public final class Muster {
 
     /**
      * Local: adds a set-up that runs on every Kryo instance, after Muster's own and those added
-     * before. It may register classes and serializers, and must do the same each time and in every
-     * JVM; a JVM whose set-ups register other classes is refused when it joins. It runs on any
+     * before. It may register classes and serializers, and must do the same each time. A JVM
+     * whose set-ups give a class another serializer refuses the values that hold that class. It runs on any
      * thread, at any time, and must leave references on.
      */
     public Builder kryo(Consumer<Kryo> setup) {
@@ -299,7 +299,7 @@ public final class Muster {
     private Node withoutLauncher(boolean stays) {
       NodeOptions nodeOptions = nodeOptions(Map.of());
       if (seeds != null) {
-        return new SeedClient(nodeOptions, seeds.self(), seeds.all(), requireSecret("cluster"))
+        return new SeedClient(nodeOptions.acrossBuilds(), seeds.self(), seeds.all(), requireSecret("cluster"))
             .join(ranks, minJvms);
       } else if (rendezvous != null) {
         return meet(nodeOptions, rendezvous, requireSecret("join"), stays);
@@ -321,7 +321,7 @@ public final class Muster {
     private Node meet(NodeOptions nodeOptions, Rendezvous at, Secret key, boolean stays) {
       return at.jvms() == 1
           ? alone(nodeOptions)
-          : new RendezvousClient(nodeOptions, at.coordinator(), key, at.index(), at.jvms())
+          : new RendezvousClient(nodeOptions.acrossBuilds(), at.coordinator(), key, at.index(), at.jvms())
               .join(ranks, stays);
     }
 

@@ -45,13 +45,17 @@ public record NodeOptions(
     return settings;
   }
 
+  /** Returns these options for a JVM whose peers may run other builds of the program. */
+  public NodeOptions acrossBuilds() {
+    return new NodeOptions(settings, codec.acrossBuilds(), classLoader, provided);
+  }
+
   /** {@code jvms} is 0 for a job of any size. */
   public JobFingerprint terms(int jvms) {
     return new JobFingerprint(
         List.of(
             new Term("Muster's version", version()),
             new Term("the number of JVMs", jvms == 0 ? "any" : String.valueOf(jvms)),
-            new Term("the registered classes", "fingerprint " + codec.fingerprint()),
             new Term(Setting.OBJECTS.key(), settings.text(Setting.OBJECTS)),
             new Term(Setting.LINK.key(), settings.text(Setting.LINK)),
             new Term(Setting.ENCRYPT.key(), settings.text(Setting.ENCRYPT)),

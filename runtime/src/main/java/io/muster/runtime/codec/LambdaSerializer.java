@@ -7,34 +7,30 @@ import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.SerializedLambda;
-import java.lang.reflect.Method;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /**
- * A serializable lambda or method reference: a description of where it was written, and its
- * captures. The class that holds it checks the description, so only a lambda it declares comes out.
- * Kryo's own serializer for these cannot open the JDK's lambdas, such as its comparators.
+ * A serializable lambda or method reference: its {@link LambdaDescription} and its captures. Kryo's
+ * own serializer for these cannot open the JDK's lambdas, such as its comparators.
  */
 final class LambdaSerializer extends Serializer<Object> {
   private record LambdaWriter(MethodHandle writeReplace, String description) {}
 
-  private record LambdaReader(Class<?> home, String[] parts, @Nullable Method deserialize) {}
-
-  // Both are bounded by ClassNames.isFull.
+  // All are bounded by ClassNames.isFull.
   private final Map<Class<?>, LambdaWriter> sources = new HashMap<>();
-  private final Map<String, LambdaReader> targets = new HashMap<>();
+  private final Map<Class<?>, LambdaWriter> sourcesWithCode = new HashMap<>();
+  private final Map<String, LambdaDescription> targets = new HashMap<>();
 
   @Override
   public void write(Kryo kryo, Output out, Object lambda) {
     ValueKryo own = (ValueKryo) kryo;
-    LambdaWriter source = sources.get(lambda.getClass());
+    Map<Class<?>, LambdaWriter> known = own.names.identifiesCode ? sourcesWithCode : sources;
+    LambdaWriter source = known.get(lambda.getClass());
     if (source == null) {
       source = describe(own, lambda);
-      sources.put(lambda.getClass(), source);
+      known.put(lambda.getClass(), source);
       own.names.lambdas++;
     }
     SerializedLambda form = (SerializedLambda) SerialMethods.call(source.writeReplace(), lambda);
@@ -49,83 +45,33 @@ final class LambdaSerializer extends Serializer<Object> {
   public Object read(Kryo kryo, Input in, Class<?> type) {
     ValueKryo own = (ValueKryo) kryo;
     String description = (String) Objects.requireNonNull(own.readPart(in));
-    try {
-      LambdaReader target = targets.get(description);
-      if (target == null) {
-        target = locate(own, description);
-        targets.put(description, target);
-        own.names.lambdas++;
-      }
-      // A method has at most 255 parameters.
-      Object[] captures = new Object[Objects.checkIndex(in.readVarInt(true), 256)];
-      for (int i = 0; i < captures.length; i++) {
-        captures[i] = kryo.readClassAndObject(in);
-      }
-      String[] parts = target.parts();
-      SerializedLambda form =
-          new SerializedLambda(
-              target.home(),
-              parts[1],
-              parts[2],
-              parts[3],
-              Integer.parseInt(parts[4]),
-              parts[5],
-              parts[6],
-              parts[7],
-              parts[8],
-              captures);
-      return target.deserialize() != null
-          ? target.deserialize().invoke(null, form)
-          : SerialMethods.call(
-              Objects.requireNonNull(SerialMethods.find("readResolve", SerializedLambda.class)),
-              form);
-    } catch (ReflectiveOperationException e) {
-      String[] parts = description.split("\\.", -1);
-      throw new IllegalArgumentException(
-          "%s has no lambda %.200s here. Give every JVM the same build."
-              .formatted(parts[0].replace('/', '.'), parts[6]),
-          e);
+    LambdaDescription target = targets.get(description);
+    if (target == null) {
+      target = new LambdaDescription(own, description);
+      targets.put(description, target);
+      own.names.lambdas++;
     }
+    // A method has at most 255 parameters.
+    Object[] captures = new Object[Objects.checkIndex(in.readVarInt(true), 256)];
+    for (int i = 0; i < captures.length; i++) {
+      captures[i] = kryo.readClassAndObject(in);
+    }
+    return target.create(captures);
   }
 
   private static LambdaWriter describe(ValueKryo kryo, Object lambda) {
-    MethodHandle writeReplace = SerialMethods.find("writeReplace", lambda.getClass());
+    Class<?> type = lambda.getClass();
+    MethodHandle writeReplace = SerialMethods.find("writeReplace", type);
     if (writeReplace == null) {
-      throw kryo.refusal(Refusals.plainLambda(lambda.getClass()));
+      throw kryo.refusal(Refusals.plainLambda(type));
     }
-    SerializedLambda form = (SerializedLambda) SerialMethods.call(writeReplace, lambda);
+    LambdaForm form = LambdaForm.of((SerializedLambda) SerialMethods.call(writeReplace, lambda), type);
     try {
-      String home = form.getCapturingClass().replace('/', '.');
-      kryo.codec.remember(Class.forName(home, false, lambda.getClass().getClassLoader()));
+      Class<?> home = Class.forName(form.home().replace('/', '.'), false, type.getClassLoader());
+      kryo.codec.remember(home);
+      return new LambdaWriter(writeReplace, LambdaDescription.of(kryo, form, home));
     } catch (ClassNotFoundException e) {
       throw new KryoException(e);
     }
-    // No class name, method name or descriptor contains a dot once slashes separate packages.
-    return new LambdaWriter(
-        writeReplace,
-        String.join(
-            ".",
-            form.getCapturingClass(),
-            form.getFunctionalInterfaceClass(),
-            form.getFunctionalInterfaceMethodName(),
-            form.getFunctionalInterfaceMethodSignature(),
-            Integer.toString(form.getImplMethodKind()),
-            form.getImplClass(),
-            form.getImplMethodName(),
-            form.getImplMethodSignature(),
-            form.getInstantiatedMethodType()));
-  }
-
-  private static LambdaReader locate(ValueKryo kryo, String description)
-      throws NoSuchMethodException {
-    String[] parts = description.split("\\.", -1);
-    if (parts.length != 9) {
-      throw new IllegalArgumentException("a lambda's description is damaged");
-    }
-    // The generated code compares each part with a literal on every call.
-    Arrays.setAll(parts, i -> parts[i].intern());
-    Class<?> home = kryo.names.getTypeByName(parts[0].replace('/', '.'));
-    Method deserialize = home.getDeclaredMethod("$deserializeLambda$", SerializedLambda.class);
-    return new LambdaReader(home, parts, deserialize.trySetAccessible() ? deserialize : null);
   }
 }

@@ -4,7 +4,6 @@ import com.esotericsoftware.kryo.Kryo;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -15,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Turns object graphs into bytes and back, with a pool of {@link ValueKryo} instances. Nothing of
- * Kryo is loaded before the first value. The bytes name each class, so they do not depend on the
- * order of registrations. Thread-safe and reentrant.
+ * Kryo is loaded before the first value. The bytes name each class and any serializer of the
+ * user's, so they do not depend on what else is registered. Thread-safe and reentrant.
  */
 public final class ObjectCodec {
   /** The version of the format that is written. Stored values of earlier versions still open. */
@@ -31,6 +30,10 @@ public final class ObjectCodec {
   final int maxDepth;
 
   private final ClassLoader classLoader;
+
+  /** Whether every value may reach another build, as a stored one always may. */
+  private final boolean acrossBuilds;
+
   private final BlockingQueue<ValueKryo> idle = new ArrayBlockingQueue<>(MAX_IDLE_KRYOS);
 
   /** Lets a value come back to its own JVM even when the loader cannot see its class. */
@@ -46,6 +49,16 @@ public final class ObjectCodec {
       boolean registeredOnly,
       ClassLoader classLoader,
       int maxDepth) {
+    this(registrations, setups, registeredOnly, classLoader, maxDepth, false);
+  }
+
+  private ObjectCodec(
+      List<Registration> registrations,
+      List<Consumer<Kryo>> setups,
+      boolean registeredOnly,
+      ClassLoader classLoader,
+      int maxDepth,
+      boolean acrossBuilds) {
     if (maxDepth < 1) {
       throw new IllegalArgumentException("muster.object-depth must be at least 1, not " + maxDepth);
     }
@@ -54,6 +67,15 @@ public final class ObjectCodec {
     this.registeredOnly = registeredOnly;
     this.classLoader = classLoader;
     this.maxDepth = maxDepth;
+    this.acrossBuilds = acrossBuilds;
+  }
+
+  /**
+   * Returns a codec for a job whose JVMs may run different builds. It writes a {@link CodeId} with
+   * each lambda, anonymous class and local class, as {@link #writeStored} does.
+   */
+  public ObjectCodec acrossBuilds() {
+    return new ObjectCodec(registrations, setups, registeredOnly, classLoader, maxDepth, true);
   }
 
   /**
@@ -68,7 +90,7 @@ public final class ObjectCodec {
   /** With {@code lenient}, an exception's field that cannot travel is written as null. */
   byte[] encode(@Nullable Object value, Handles handles, boolean lenient) {
     ValueOutput out = new ValueOutput();
-    write(value, handles, lenient, out);
+    write(value, handles, lenient, acrossBuilds, out);
     return out.toBytes();
   }
 
@@ -82,13 +104,7 @@ public final class ObjectCodec {
    */
   public void write(@Nullable Object value, Handles handles, OutputStream stream)
       throws IOException {
-    ValueOutput out = new ValueOutput(stream);
-    try {
-      write(value, handles, false, out);
-    } finally {
-      // This comes first even if a serializer has wrapped or swallowed it.
-      rethrow(out.failure);
-    }
+    write(value, handles, acrossBuilds, stream);
   }
 
   /**
@@ -120,7 +136,7 @@ public final class ObjectCodec {
   /** Does what {@link #write} does, for a value that a later build of the program may read. */
   public void writeStored(@Nullable Object value, Handles handles, OutputStream stream)
       throws IOException {
-    write(value, handles, stream);
+    write(value, handles, true, stream);
   }
 
   /** Does what {@link #read} does, for a value that was stored in that version of the format. */
@@ -133,20 +149,6 @@ public final class ObjectCodec {
     } finally {
       rethrow(in.failure);
     }
-  }
-
-  /** Lists the registrations in order. JVMs whose lists differ may not join one job. */
-  public String fingerprint() {
-    List<String> terms = new ArrayList<>();
-    for (Registration registration : registrations) {
-      String name = registration.type().getName();
-      Object serializer = registration.serializer();
-      terms.add(serializer == null ? name : name + " by " + serializer.getClass().getName());
-    }
-    if (!setups.isEmpty()) {
-      terms.add(setups.size() + " Kryo set-ups with " + borrow().names.describeRegistrations());
-    }
-    return terms.toString();
   }
 
   public ClassLoader classLoader() {
@@ -192,9 +194,21 @@ public final class ObjectCodec {
     }
   }
 
-  private void write(@Nullable Object value, Handles handles, boolean lenient, ValueOutput out) {
+  private void write(@Nullable Object value, Handles handles, boolean identifyCode, OutputStream stream)
+      throws IOException {
+    ValueOutput out = new ValueOutput(stream);
+    try {
+      write(value, handles, false, identifyCode, out);
+    } finally {
+      // This comes first even if a serializer has wrapped or swallowed it.
+      rethrow(out.failure);
+    }
+  }
+
+  private void write(@Nullable Object value, Handles handles, boolean lenient, boolean identifyCode, ValueOutput out) {
     try {
       ValueKryo kryo = borrow();
+      kryo.names.identifiesCode = identifyCode;
       kryo.lenient = lenient;
       kryo.write(value, handles, out);
       if (kryo.references.isCyclic()) {

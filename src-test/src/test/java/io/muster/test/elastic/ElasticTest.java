@@ -122,7 +122,6 @@ class ElasticTest {
                                     new Random(rank.id()).longs(1 << 20).toArray(), 0))))
         .containsOnly(Arrays.hashCode(new Random(0).longs(1 << 20).toArray()));
 
-    assertRefused(encrypted.apply(3).register(ElasticTest.class), "the registered classes");
     assertRefused(replica(3), "muster.link (auto and tcp)");
     assertRefused(
         encrypted.apply(3).secret("another secret, and just as long as it"), "another secret");

@@ -55,7 +55,6 @@ class RendezvousTest {
 
     assertRefused(member(1, 2).secret("another secret, and just as long as it"), "another secret");
     assertRefused(member(1, 3), "the number of JVMs (3 and 2)");
-    assertRefused(member(1, 2).register(Replica.class), "registered classes");
     assertRefused(member(1, 2).set("muster.link", "tcp"), "muster.link (tcp and auto)");
     assertRefused(member(0, 2), "index 0 is taken");
 
