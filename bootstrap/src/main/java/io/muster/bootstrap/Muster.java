@@ -191,8 +191,8 @@ public final class Muster {
     /**
      * Local: lets instances of a class travel by a serializer of your own, which several threads
      * may call at once. For an interface or an abstract class it covers the implementations, and is
-     * told which one to read. A JVM that has another serializer for the class, or none, refuses
-     * the values that hold it.
+     * told which one to read. A JVM that has another serializer for the class, or none, refuses the
+     * values that hold it.
      */
     public <T> Builder register(Class<T> type, Serializer<T> serializer) {
       registrations.add(
@@ -204,9 +204,9 @@ public final class Muster {
 
     /**
      * Local: adds a set-up that runs on every Kryo instance, after Muster's own and those added
-     * before. It may register classes and serializers, and must do the same each time. A JVM
-     * whose set-ups give a class another serializer refuses the values that hold that class. It runs on any
-     * thread, at any time, and must leave references on.
+     * before. It may register classes and serializers, and must do the same each time. A JVM whose
+     * set-ups give a class another serializer refuses the values that hold that class. It runs on
+     * any thread, at any time, and must leave references on.
      */
     public Builder kryo(Consumer<Kryo> setup) {
       kryoSetups.add(Objects.requireNonNull(setup, "setup"));
@@ -299,7 +299,8 @@ public final class Muster {
     private Node withoutLauncher(boolean stays) {
       NodeOptions nodeOptions = nodeOptions(Map.of());
       if (seeds != null) {
-        return new SeedClient(nodeOptions.acrossBuilds(), seeds.self(), seeds.all(), requireSecret("cluster"))
+        return new SeedClient(
+                nodeOptions.acrossBuilds(), seeds.self(), seeds.all(), requireSecret("cluster"))
             .join(ranks, minJvms);
       } else if (rendezvous != null) {
         return meet(nodeOptions, rendezvous, requireSecret("join"), stays);
@@ -321,7 +322,8 @@ public final class Muster {
     private Node meet(NodeOptions nodeOptions, Rendezvous at, Secret key, boolean stays) {
       return at.jvms() == 1
           ? alone(nodeOptions)
-          : new RendezvousClient(nodeOptions.acrossBuilds(), at.coordinator(), key, at.index(), at.jvms())
+          : new RendezvousClient(
+                  nodeOptions.acrossBuilds(), at.coordinator(), key, at.index(), at.jvms())
               .join(ranks, stays);
     }
 

@@ -83,7 +83,9 @@ final class BodyForm {
       }
       parts.add(fields.finish());
     }
-    for (Class<?> level = type; wrappers > 0 && level != Serializer.class; level = level.getSuperclass()) {
+    for (Class<?> level = type;
+        wrappers > 0 && level != Serializer.class;
+        level = level.getSuperclass()) {
       for (Field field : level.getDeclaredFields()) {
         if ((field.getModifiers() & (Modifier.FINAL | Modifier.STATIC)) == Modifier.FINAL
             && Serializer.class.isAssignableFrom(field.getType())

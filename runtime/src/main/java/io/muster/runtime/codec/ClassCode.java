@@ -34,7 +34,9 @@ final class ClassCode {
   /** {@code method} is a name followed by a descriptor. */
   record MethodUse(String owner, String method) implements Use {}
 
-  /** A switch on an enum. Its keys are numbers that a table in another class gives the constants. */
+  /**
+   * A switch on an enum. Its keys are numbers that a table in another class gives the constants.
+   */
   record SwitchUse(String owner, String table, Map<Integer, Integer> targets) implements Use {}
 
   /**
@@ -154,7 +156,9 @@ final class ClassCode {
     return code;
   }
 
-  /** A file that was rebuilt after its class was loaded may give the same names to other lambdas. */
+  /**
+   * A file that was rebuilt after its class was loaded may give the same names to other lambdas.
+   */
   private boolean describes(Class<?> type) {
     Set<String> inFile = new HashSet<>();
     for (String method : methods.keySet()) {

@@ -74,7 +74,11 @@ final class ClassCodeParser extends ClassVisitor {
 
   @Override
   public @Nullable FieldVisitor visitField(
-      int access, String name, String descriptor, @Nullable String signature, @Nullable Object value) {
+      int access,
+      String name,
+      String descriptor,
+      @Nullable String signature,
+      @Nullable Object value) {
     declaration.addNumber(access & 0xffff);
     declaration.addWord(name);
     declaration.addDescriptor(descriptor);
@@ -101,7 +105,8 @@ final class ClassCodeParser extends ClassVisitor {
     boolean numbered =
         name.contains("$lambda")
             || (name.contains("$")
-                && (access & (Opcodes.ACC_SYNTHETIC | Opcodes.ACC_BRIDGE)) == Opcodes.ACC_SYNTHETIC);
+                && (access & (Opcodes.ACC_SYNTHETIC | Opcodes.ACC_BRIDGE))
+                    == Opcodes.ACC_SYNTHETIC);
     PartParser method = new PartParser(code, name + descriptor, numbered);
     method.addNumber(access & (Opcodes.ACC_STATIC | Opcodes.ACC_SYNCHRONIZED));
     method.addDescriptor(descriptor);

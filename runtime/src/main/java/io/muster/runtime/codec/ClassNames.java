@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A value may reach another build, so the first use of a class in it writes a <i>label</i>:
  * {@code name/code/form/layout}, without the slashes of any empty parts at its end. The code is a
- * {@link CodeId}, the form a {@link BodyForm}, and the layout describes the fields or constants that
- * the bytes follow. In version 1 a label is {@code name/layout}.
+ * {@link CodeId}, the form a {@link BodyForm}, and the layout describes the fields or constants
+ * that the bytes follow. In version 1 a label is {@code name/layout}.
  */
 @SuppressWarnings("rawtypes") // Kryo's own signatures are raw.
 final class ClassNames extends DefaultClassResolver {
@@ -78,7 +78,9 @@ final class ClassNames extends DefaultClassResolver {
     return input == null ? ObjectCodec.FORMAT : input.format;
   }
 
-  /** Returns what {@link #getTypeByName} finds a class by: its name, and its code if it needs one. */
+  /**
+   * Returns what {@link #getTypeByName} finds a class by: its name, and its code if it needs one.
+   */
   String referenceTo(Class<?> type) {
     codec.remember(type);
     if (!identifiesCode || !NumberedClasses.contains(NumberedClasses.elementOf(type))) {
@@ -104,7 +106,8 @@ final class ClassNames extends DefaultClassResolver {
   @Override
   public Registration register(Registration known) {
     Serializer<?> serializer = known.getSerializer();
-    if (serializer.getClass() == DefaultSerializers.EnumSerializer.class && known.getType().isEnum()) {
+    if (serializer.getClass() == DefaultSerializers.EnumSerializer.class
+        && known.getType().isEnum()) {
       known.setSerializer(new EnumConstantSerializer(known.getType()));
     } else if (known.getType() == Class.class
         && serializer.getClass().getDeclaringClass() == SerializerChoice.class) {
@@ -141,7 +144,8 @@ final class ClassNames extends DefaultClassResolver {
     if (id == nextNameId) {
       classToNameId.put(type, nextNameId++);
       codec.remember(type);
-      out.writeString((identifiesCode ? labelsWithCode : labels).computeIfAbsent(type, this::labelOf));
+      out.writeString(
+          (identifiesCode ? labelsWithCode : labels).computeIfAbsent(type, this::labelOf));
     }
   }
 
@@ -215,7 +219,8 @@ final class ClassNames extends DefaultClassResolver {
   private void checkLayout(Class<?> type, boolean withCode, @Nullable String layout) {
     if (hasLayout(type) != (layout != null)) {
       throw new IllegalArgumentException(
-          type.getName() + " had another serializer where the value was written. Register the same.");
+          type.getName()
+              + " had another serializer where the value was written. Register the same.");
     } else if (layout != null && type.isEnum()) {
       EnumConstantSerializer.check(type, layout, format());
     } else if (layout != null) {
@@ -234,7 +239,9 @@ final class ClassNames extends DefaultClassResolver {
    */
   private static Class<?> layoutOwner(Class<?> type) {
     Class<?> owner = type;
-    for (Class<?> level = type; level != null && NumberedClasses.contains(level); level = level.getSuperclass()) {
+    for (Class<?> level = type;
+        level != null && NumberedClasses.contains(level);
+        level = level.getSuperclass()) {
       for (Field field : level.getDeclaredFields()) {
         if (NumberedClasses.contains(NumberedClasses.elementOf(field.getType()))) {
           owner = level.getSuperclass();

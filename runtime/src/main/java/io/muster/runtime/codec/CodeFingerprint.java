@@ -21,9 +21,9 @@ import org.jspecify.annotations.Nullable;
  * one counts by its own code. These can use each other in cycles, so the hash walks them breadth
  * first, and writes each use as the position of its target in that walk.
  *
- * <p>A class that is {@linkplain NumberedClasses#isDistinct distinct} also counts by its simple name
- * and its place. If others share all that and its code too, it counts as the kth of n such twins, so
- * adding a twin gives a refusal instead of a guess.
+ * <p>A class that is {@linkplain NumberedClasses#isDistinct distinct} also counts by its simple
+ * name and its place. If others share all that and its code too, it counts as the kth of n such
+ * twins, so adding a twin gives a refusal instead of a guess.
  */
 final class CodeFingerprint {
   /** The method that stands for a whole class. */
@@ -147,7 +147,9 @@ final class CodeFingerprint {
   private void addSwitch(Class<?> user, SwitchUse use) {
     Class<?> owner = outsideTheJdk(use.owner(), user);
     Map<Integer, String> constants =
-        owner == null ? Map.of() : ClassCode.of(owner).switchTables.getOrDefault(use.table(), Map.of());
+        owner == null
+            ? Map.of()
+            : ClassCode.of(owner).switchTables.getOrDefault(use.table(), Map.of());
     Map<String, Integer> targets = new TreeMap<>();
     for (Map.Entry<Integer, Integer> target : use.targets().entrySet()) {
       Integer key = target.getKey();

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * The text that stands for a lambda in a value, and the search for that lambda in the reader's
  * build.
  *
- * <p>The first line is the {@link LambdaForm}. It is all that the same build needs, and all that any
- * build needs for the JDK's lambdas, or for a method reference that involves no numbered class.
+ * <p>The first line is the {@link LambdaForm}. It is all that the same build needs, and all that
+ * any build needs for the JDK's lambdas, or for a method reference that involves no numbered class.
  * Otherwise a second line holds the lambda's {@link CodeId}, and each further line a {@linkplain
  * ClassNames#referenceTo reference} to a numbered class among the form's types.
  */
@@ -57,7 +57,8 @@ final class LambdaDescription {
     if (lines.length == 1) {
       form = written;
       code = null;
-      candidates.add(new LambdaFactory(kryo.names.getTypeByName(form.home().replace('/', '.')), form));
+      candidates.add(
+          new LambdaFactory(kryo.names.getTypeByName(form.home().replace('/', '.')), form));
       return;
     }
     code = CodeId.parse(lines[1]);
@@ -70,7 +71,8 @@ final class LambdaDescription {
     form =
         renamed.isEmpty()
             ? written
-            : written.renamed(name -> renamed.getOrDefault(name, name), code.fingerprint().isEmpty());
+            : written.renamed(
+                name -> renamed.getOrDefault(name, name), code.fingerprint().isEmpty());
     search(kryo.names.getTypeByName(code.scope()), code);
   }
 

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * only a lambda that the class declares comes out.
  *
  * <p>That method tells references to one method apart by their functional interface alone. For
- * {@code Star::mass} and {@code Planet::mass}, both inherited from {@code Body}, it always makes the
- * first. When it gives such a twin, {@link TwinReference} links the right one.
+ * {@code Star::mass} and {@code Planet::mass}, both inherited from {@code Body}, it always makes
+ * the first. When it gives such a twin, {@link TwinReference} links the right one.
  */
 final class LambdaFactory {
   private final Class<?> home;
@@ -75,7 +75,8 @@ final class LambdaFactory {
     return deserialize != null
         ? deserialize.invoke(null, wanted)
         : SerialMethods.call(
-            Objects.requireNonNull(SerialMethods.find("readResolve", SerializedLambda.class)), wanted);
+            Objects.requireNonNull(SerialMethods.find("readResolve", SerializedLambda.class)),
+            wanted);
   }
 
   private boolean hasTheForm(Object lambda) {
@@ -84,7 +85,8 @@ final class LambdaFactory {
       return true;
     }
     LambdaForm made =
-        LambdaForm.of((SerializedLambda) SerialMethods.call(writeReplace, lambda), lambda.getClass());
+        LambdaForm.of(
+            (SerializedLambda) SerialMethods.call(writeReplace, lambda), lambda.getClass());
     return made.instantiatedType().equals(form.instantiatedType())
         && (form.markers() == null || form.markers().equals(made.markers()));
   }

@@ -92,7 +92,16 @@ record LambdaForm(
 
   SerializedLambda with(Class<?> homeClass, Object[] captures) {
     return new SerializedLambda(
-        homeClass, role, roleMethod, roleDescriptor, kind, target, method, descriptor, instantiatedType, captures);
+        homeClass,
+        role,
+        roleMethod,
+        roleDescriptor,
+        kind,
+        target,
+        method,
+        descriptor,
+        instantiatedType,
+        captures);
   }
 
   /** Returns this form as another class would hold it. */

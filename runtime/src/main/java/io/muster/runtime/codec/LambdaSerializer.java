@@ -65,7 +65,8 @@ final class LambdaSerializer extends Serializer<Object> {
     if (writeReplace == null) {
       throw kryo.refusal(Refusals.plainLambda(type));
     }
-    LambdaForm form = LambdaForm.of((SerializedLambda) SerialMethods.call(writeReplace, lambda), type);
+    LambdaForm form =
+        LambdaForm.of((SerializedLambda) SerialMethods.call(writeReplace, lambda), type);
     try {
       Class<?> home = Class.forName(form.home().replace('/', '.'), false, type.getClassLoader());
       kryo.codec.remember(home);

@@ -31,7 +31,13 @@ final class ModuleLookup {
   private static byte[] helperNamed(String name) {
     String descriptor = MethodType.methodType(Lookup.class).descriptorString();
     ClassWriter file = new ClassWriter(ClassWriter.COMPUTE_MAXS);
-    file.visit(Opcodes.V11, Opcodes.ACC_FINAL | Opcodes.ACC_SYNTHETIC, name, null, "java/lang/Object", null);
+    file.visit(
+        Opcodes.V11,
+        Opcodes.ACC_FINAL | Opcodes.ACC_SYNTHETIC,
+        name,
+        null,
+        "java/lang/Object",
+        null);
     MethodVisitor code =
         file.visitMethod(Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC, METHOD, descriptor, null, null);
     code.visitMethodInsn(

@@ -65,7 +65,9 @@ final class NumberedClasses {
     return found;
   }
 
-  /** Returns the field that is initialized with an anonymous class, or else the method around it. */
+  /**
+   * Returns the field that is initialized with an anonymous class, or else the method around it.
+   */
   static String placeOf(Class<?> type) {
     String method = ClassCode.of(type).enclosingMethod;
     return type.isAnonymousClass()

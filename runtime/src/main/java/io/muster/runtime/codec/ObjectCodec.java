@@ -194,7 +194,8 @@ public final class ObjectCodec {
     }
   }
 
-  private void write(@Nullable Object value, Handles handles, boolean identifyCode, OutputStream stream)
+  private void write(
+      @Nullable Object value, Handles handles, boolean identifyCode, OutputStream stream)
       throws IOException {
     ValueOutput out = new ValueOutput(stream);
     try {
@@ -205,7 +206,12 @@ public final class ObjectCodec {
     }
   }
 
-  private void write(@Nullable Object value, Handles handles, boolean lenient, boolean identifyCode, ValueOutput out) {
+  private void write(
+      @Nullable Object value,
+      Handles handles,
+      boolean lenient,
+      boolean identifyCode,
+      ValueOutput out) {
     try {
       ValueKryo kryo = borrow();
       kryo.names.identifiesCode = identifyCode;

@@ -120,7 +120,8 @@ final class PartParser extends MethodVisitor {
       for (int i = 0; i < arguments.length; i++) {
         arguments[i] = dynamic.getBootstrapMethodArgument(i);
       }
-      addDynamic(dynamic.getName(), dynamic.getDescriptor(), dynamic.getBootstrapMethod(), arguments);
+      addDynamic(
+          dynamic.getName(), dynamic.getDescriptor(), dynamic.getBootstrapMethod(), arguments);
     } else {
       // How a floating-point number prints depends on the JDK.
       hash.add(value.getClass().getName());

@@ -14,11 +14,11 @@ import java.util.Set;
 /**
  * Tells one build of a program from another, so that a resumed job can say that it has changed.
  *
- * <p>It hashes the code of a class and of the classes that this names, and so on, the nearest first.
- * Classes that share the first two parts of the root's package, such as {@code com.example}, come
- * before those of libraries. The walk ends after {@link #MAX_CLASSES} classes or {@link #MAX_BYTES}
- * bytes of class files, so a change beyond those goes unnoticed. Comments and line numbers do not
- * count. Classes are loaded but not initialized.
+ * <p>It hashes the code of a class and of the classes that this names, and so on, the nearest
+ * first. Classes that share the first two parts of the root's package, such as {@code com.example},
+ * come before those of libraries. The walk ends after {@link #MAX_CLASSES} classes or {@link
+ * #MAX_BYTES} bytes of class files, so a change beyond those goes unnoticed. Comments and line
+ * numbers do not count. Classes are loaded but not initialized.
  */
 public final class ProgramFingerprint {
   static final int MAX_CLASSES = 128;

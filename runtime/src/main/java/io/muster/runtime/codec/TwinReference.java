@@ -72,12 +72,15 @@ final class TwinReference {
     arguments.add(target);
     arguments.add(MethodType.fromMethodDescriptorString(form.instantiatedType(), loader));
     arguments.add(
-        LambdaMetafactory.FLAG_SERIALIZABLE | LambdaMetafactory.FLAG_MARKERS | LambdaMetafactory.FLAG_BRIDGES);
+        LambdaMetafactory.FLAG_SERIALIZABLE
+            | LambdaMetafactory.FLAG_MARKERS
+            | LambdaMetafactory.FLAG_BRIDGES);
     arguments.add(markers.size());
     arguments.addAll(markers);
     arguments.add(bridges.size());
     arguments.addAll(bridges);
-    MethodType factory = MethodType.methodType(role, target.type().parameterList().subList(0, captures));
+    MethodType factory =
+        MethodType.methodType(role, target.type().parameterList().subList(0, captures));
     return LambdaMetafactory.altMetafactory(home, form.roleMethod(), factory, arguments.toArray())
         .getTarget();
   }
