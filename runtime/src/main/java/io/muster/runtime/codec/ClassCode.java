@@ -56,7 +56,7 @@ final class ClassCode {
   /** Every class that the code names. */
   final Set<String> mentioned = new TreeSet<>();
 
-  /** The classes inside this one whose names hold a number. */
+  /** The nested classes that this one declares or uses, if their names hold a number. */
   final List<String> nested = new ArrayList<>();
 
   /** For a class that is instantiated here and stored straight in a field, the field's name. */

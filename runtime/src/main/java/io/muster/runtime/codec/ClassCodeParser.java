@@ -67,7 +67,7 @@ final class ClassCodeParser extends ClassVisitor {
       String name, @Nullable String outer, @Nullable String simpleName, int access) {
     if (name.equals(className) && outer != null) {
       declaration.addClass(outer);
-    } else if (name.startsWith(className + "$") && NumberedClasses.hasNumber(name)) {
+    } else if (NumberedClasses.hasNumber(name)) {
       code.nested.add(name);
     }
   }
