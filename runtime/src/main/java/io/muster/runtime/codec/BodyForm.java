@@ -3,7 +3,6 @@ package io.muster.runtime.codec;
 import com.esotericsoftware.kryo.Serializer;
 import com.esotericsoftware.kryo.serializers.FieldSerializer;
 import java.io.Externalizable;
-import java.io.Serializable;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.Set;
@@ -104,7 +103,6 @@ final class BodyForm {
     if (type.isRecord()) {
       return traits.append('r').toString();
     }
-    traits.append(Serializable.class.isAssignableFrom(type) ? "s" : "");
     traits.append(Externalizable.class.isAssignableFrom(type) ? "e" : "");
     traits.append(SerialMethods.find("readResolve", type) != null ? "v" : "");
     Class<?> level = type;

@@ -42,9 +42,6 @@ final class ClassNames extends DefaultClassResolver {
   /** Whether the value being written may reach another build, and so needs each {@link CodeId}. */
   boolean identifiesCode;
 
-  /** Differs for each value that this instance writes, and is never 0. */
-  long valueNumber = 1;
-
   /** Whether a class with an id has a serializer of the user's; null until the set-ups have run. */
   private @Nullable Boolean hasReplacedSerializers;
 
@@ -73,7 +70,7 @@ final class ClassNames extends DefaultClassResolver {
   }
 
   /** Returns the version of the format that is being read. */
-  int format() {
+  private int format() {
     ValueInput input = ((ValueKryo) kryo).input;
     return input == null ? ObjectCodec.FORMAT : input.format;
   }
@@ -119,7 +116,6 @@ final class ClassNames extends DefaultClassResolver {
   @Override
   public void reset() {
     super.reset();
-    valueNumber++;
     identifiesCode = false;
   }
 
@@ -179,6 +175,9 @@ final class ClassNames extends DefaultClassResolver {
         checked.put(label, type);
       }
       nameIdToClass.put(id, type);
+      if (type.isEnum() && kryo.getSerializer(type) instanceof EnumConstantSerializer constants) {
+        constants.label = label;
+      }
     }
     return kryo.getRegistration(type);
   }
@@ -195,7 +194,7 @@ final class ClassNames extends DefaultClassResolver {
     return head
         + "/"
         + (type.isEnum()
-            ? EnumConstantSerializer.labelOf(type)
+            ? EnumConstantSerializer.layoutOf(type, identifiesCode)
             : FieldLayout.labelOf(own, withCode ? layoutOwner(type) : type));
   }
 
@@ -222,7 +221,7 @@ final class ClassNames extends DefaultClassResolver {
           type.getName()
               + " had another serializer where the value was written. Register the same.");
     } else if (layout != null && type.isEnum()) {
-      EnumConstantSerializer.check(type, layout, format());
+      EnumConstantSerializer.check(type, layout);
     } else if (layout != null) {
       FieldLayout.check((ValueKryo) kryo, withCode ? layoutOwner(type) : type, layout);
     }

@@ -5,6 +5,7 @@ import com.esotericsoftware.kryo.Serializer;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.stream.Stream;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
@@ -13,43 +14,40 @@ import org.jspecify.annotations.Nullable;
  * A constant of an enum to which either build may have appended others. No constant may move, since
  * sorted collections and tables depend on the ordinals.
  *
- * <p>The enum's label holds the number of its constants and a hash of their names, which a reader
- * with at least as many can check. For a reader with fewer, each constant's first use in a value
- * also gives its name.
+ * <p>In a value that may reach another build, the enum's layout lists the constants, each after a
+ * comma. Otherwise, and in version 1, it is a hash of their names. A reader can check that hash
+ * only if it has all of those constants.
  */
 final class EnumConstantSerializer extends Serializer<Object> {
   private final Object[] constants;
 
-  /** For each constant, the {@link ClassNames#valueNumber} of the last value that named it. */
-  private final long[] namedIn;
+  /** The enum's label in the value being read, from which a refusal takes a constant's name. */
+  String label = "";
 
   EnumConstantSerializer(Class<?> type) {
     constants = type.getEnumConstants();
-    namedIn = new long[constants.length];
     setAcceptsNull(true);
     setImmutable(true);
   }
 
-  static String labelOf(Class<?> type) {
-    int count = type.getEnumConstants().length;
-    return count + ";" + hashOf(type, count);
+  static String layoutOf(Class<?> type, boolean listed) {
+    return listed ? "," + String.join(",", namesOf(type)) : hashOf(namesOf(type));
   }
 
-  /** Throws if the label shows that the writer's constants differ, other than at their end. */
-  static void check(Class<?> type, String label, int format) {
-    int own = type.getEnumConstants().length;
-    if (format == 1) {
-      // This version gives the hash alone.
-      for (int count = own; count >= 0; count--) {
-        if (label.equals(hashOf(type, count))) {
+  /** Throws if the writer's constants differ from this build's, other than at the end. */
+  static void check(Class<?> type, String layout) {
+    List<String> own = namesOf(type);
+    if (layout.startsWith(",")) {
+      List<String> written = listedIn(layout);
+      int common = Math.min(own.size(), written.size());
+      if (own.subList(0, common).equals(written.subList(0, common))) {
+        return;
+      }
+    } else {
+      for (int count = own.size(); count >= 0; count--) {
+        if (layout.equals(hashOf(own.subList(0, count)))) {
           return;
         }
-      }
-    } else if (label.contains(";")) {
-      String[] parts = label.split(";", 2);
-      int count = Integer.parseInt(parts[0]);
-      if (count > own || parts[1].equals(hashOf(type, count))) {
-        return;
       }
     }
     throw new IllegalArgumentException(
@@ -60,45 +58,38 @@ final class EnumConstantSerializer extends Serializer<Object> {
 
   @Override
   public void write(Kryo kryo, Output out, @Nullable Object value) {
-    if (!(value instanceof Enum<?> constant)) {
-      out.writeVarInt(0, true);
-      return;
-    }
-    int ordinal = constant.ordinal();
-    long valueNumber = ((ValueKryo) kryo).names.valueNumber;
-    if (namedIn[ordinal] == valueNumber) {
-      out.writeVarInt(2 * ordinal + 1, true);
-    } else {
-      namedIn[ordinal] = valueNumber;
-      out.writeVarInt(2 * ordinal + 2, true);
-      out.writeString(constant.name());
-    }
+    out.writeVarInt(value == null ? 0 : ((Enum<?>) value).ordinal() + 1, true);
   }
 
   @Override
   public @Nullable Object read(Kryo kryo, Input in, Class<?> type) {
-    int code = in.readVarInt(true);
-    if (code == 0) {
-      return null;
-    }
-    boolean ordinalOnly = ((ValueKryo) kryo).names.format() == 1;
-    int ordinal = ordinalOnly ? code - 1 : (code - 1) >>> 1;
-    String name = ordinalOnly || code % 2 != 0 ? null : in.readString();
-    if (ordinal < 0
-        || ordinal >= constants.length
-        || (name != null && !name.equals(((Enum<?>) constants[ordinal]).name()))) {
+    int ordinal = in.readVarInt(true) - 1;
+    if (ordinal < -1 || ordinal >= constants.length) {
+      List<String> written = listedIn(label);
       throw new IllegalArgumentException(
-          "%s has no constant %.200sat position %d in this build."
-              .formatted(type.getName(), name == null ? "" : name + " ", ordinal));
+          "%s has no constant %.200s in this build."
+              .formatted(
+                  type.getName(),
+                  ordinal >= 0 && ordinal < written.size() ? written.get(ordinal) : ordinal));
     }
-    return constants[ordinal];
+    return ordinal < 0 ? null : constants[ordinal];
   }
 
-  private static String hashOf(Class<?> type, int count) {
-    Stream<String> names =
-        Stream.of(type.getEnumConstants()).limit(count).map(each -> ((Enum<?>) each).name());
+  private static List<String> listedIn(String text) {
+    int start = text.lastIndexOf('/') + 1;
+    return Stream.of(text.substring(start).split(",", -1))
+        .skip(1)
+        .filter(name -> !name.isEmpty())
+        .toList();
+  }
+
+  private static List<String> namesOf(Class<?> type) {
+    return Stream.of(type.getEnumConstants()).map(each -> ((Enum<?>) each).name()).toList();
+  }
+
+  private static String hashOf(List<String> names) {
     CRC32 hash = new CRC32();
-    hash.update(names.toList().toString().getBytes(StandardCharsets.UTF_8));
+    hash.update(names.toString().getBytes(StandardCharsets.UTF_8));
     return Long.toString(hash.getValue(), Character.MAX_RADIX);
   }
 }

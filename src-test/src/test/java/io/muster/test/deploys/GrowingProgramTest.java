@@ -91,7 +91,7 @@ class GrowingProgramTest {
         .withMessageContaining("only at the end");
     assertThatIllegalArgumentException()
         .isThrownBy(() -> old.open(moved, "green"))
-        .withMessageContaining("no constant GREEN at position 2");
+        .withMessageContaining("only at the end");
 
     for (Build reader : List.of(old, longer)) {
       assertThat(List.of((Object[]) Build.read(reader.codec(), VERSION_1, 1)))
