@@ -7,8 +7,8 @@ import java.util.function.DoubleBinaryOperator;
 import java.util.function.LongBinaryOperator;
 
 /**
- * How a reduction combines two elements. Integers wrap on overflow. A call throws {@link
- * IllegalArgumentException} if its op does not fit its element type.
+ * How a reduction combines two elements. With a built-in op, integers wrap on overflow. A call
+ * throws {@link IllegalArgumentException} if its op does not fit its element type.
  */
 public final class Op extends Opaque<Reduction> {
   /** Adds numbers. */
@@ -52,7 +52,9 @@ public final class Op extends Opaque<Reduction> {
 
   /**
    * Local: makes an op for longs, ints, shorts, chars and bytes, under the rules of {@link
-   * #ofDouble}.
+   * #ofDouble}. A result that does not fit the element type counts as an {@link
+   * ArithmeticException} that the function threw; a function that is to wrap around casts its
+   * result.
    *
    * @throws NullPointerException if {@code f} is null
    */

@@ -61,6 +61,17 @@ public enum ElementType {
     return !isFloating() && this != BOOLEAN && this != OBJECT;
   }
 
+  /** Tells whether an element of this integer type can have that value. */
+  public boolean holds(long value) {
+    return switch (this) {
+      case BYTE -> value == (byte) value;
+      case CHAR -> value == (char) value;
+      case SHORT -> value == (short) value;
+      case INT -> value == (int) value;
+      default -> true;
+    };
+  }
+
   Object newArray(int length) {
     return Array.newInstance(component, length);
   }

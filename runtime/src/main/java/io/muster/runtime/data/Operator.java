@@ -27,6 +27,11 @@ public enum Operator {
     };
   }
 
+  /** Tells whether the low bits of the result depend on the low bits of the operands alone. */
+  public boolean wraps() {
+    return this == SUM || this == PRODUCT || this == AND || this == OR || this == XOR;
+  }
+
   public long apply(long left, long right) {
     return switch (this) {
       case SUM -> left + right;

@@ -71,7 +71,8 @@ public final class Reduction {
       default -> {
         for (int n = 0; n < count; n++) {
           out.setLong(
-              outIndex + n, apply(left.getLong(leftIndex + n), right.getLong(rightIndex + n)));
+              outIndex + n,
+              apply(out.type(), left.getLong(leftIndex + n), right.getLong(rightIndex + n)));
         }
       }
     }
@@ -120,7 +121,7 @@ public final class Reduction {
       }
     } else {
       for (int n = 0; n < count; n++) {
-        c[k + n] = (int) apply(a[i + n], b[j + n]);
+        c[k + n] = (int) apply(ElementType.INT, a[i + n], b[j + n]);
       }
     }
   }
@@ -129,6 +130,17 @@ public final class Reduction {
     for (int n = 0; n < count; n++) {
       c[k + n] = apply(a[i + n] ? 1 : 0, b[j + n] ? 1 : 0) != 0;
     }
+  }
+
+  /** A built-in op wraps around, but a user's function has said what the result is to be. */
+  private long apply(ElementType type, long a, long b) {
+    long result = apply(a, b);
+    if (onLongs != null && !type.holds(result)) {
+      throw new ArithmeticException(
+          "%s gave %d for %d and %d, which does not fit an element of type %s; to wrap around, cast the result to %s"
+              .formatted(this, result, a, b, type, type));
+    }
+    return result;
   }
 
   private long apply(long a, long b) {

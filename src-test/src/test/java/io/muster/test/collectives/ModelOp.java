@@ -46,7 +46,7 @@ enum ModelOp {
       case COMPOSE ->
           type.isFloating()
               ? Op.ofDouble((a, b) -> (double) compose((long) a, (long) b))
-              : Op.ofLong(ModelOp::compose);
+              : Op.ofLong((a, b) -> type.of(compose(a, b)));
     };
   }
 
