@@ -18,6 +18,9 @@ import java.util.Arrays;
  * Immutable, so one slice can serve any number of calls. The two ends of a transfer must agree on
  * the element type, not on the layout.
  *
+ * <p>Slices overlap if they share a byte, whichever arrays, buffers or views of buffers they were
+ * made from.
+ *
  * <p>Making a slice leaves its memory free; each call that takes one says when it is free again. A
  * null array or buffer throws {@link NullPointerException}.
  */

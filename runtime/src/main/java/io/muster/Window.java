@@ -3,7 +3,7 @@ package io.muster;
 /**
  * One-sided access to memory that ranks attach at any time. No epoch is needed, and the target need
  * not call anything. Offsets are in elements. Operations from one origin on one region apply in
- * order. Thread-safe.
+ * order. A slice may overlap the memory that its own operation reads or writes. Thread-safe.
  *
  * <p>An operation's event fails with {@link IllegalStateException} for a detached region, {@link
  * IllegalArgumentException} for a range outside it, {@link MismatchException} for another element
@@ -67,15 +67,20 @@ public interface Window extends AutoCloseable {
 
   /**
    * One-sided: atomically applies a built-in op to one element of an integer type; gives the old
-   * value. {@code value} is narrowed to that type, as by a cast.
+   * value. A sum or a product wraps around in that type.
    *
-   * @throws IllegalArgumentException if {@code op} is not built in
+   * @throws IllegalArgumentException if {@code op} is not built in, or if {@code value} does not
+   *     fit that type. For a sum, a product or a bitwise op it need only fit the type's width, as
+   *     the mask 0x80 does a byte's.
    */
   Event<Long> fetchAndOp(long value, Region to, long offset, Op op);
 
   /**
    * One-sided: atomically replaces one integer element if it is {@code expected}; gives the old
    * value.
+   *
+   * @throws IllegalArgumentException if {@code expected} or {@code value} does not fit the
+   *     element's type
    */
   Event<Long> compareAndExchange(long expected, long value, Region to, long offset);
 

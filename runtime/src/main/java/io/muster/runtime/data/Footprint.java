@@ -1,41 +1,58 @@
 package io.muster.runtime.data;
 
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Set;
-import java.util.function.Predicate;
 
 /**
- * Exactly which elements some spans cover, so that two faces of one array are seen to be apart
- * though they interleave. It takes eight bytes for each run.
+ * Exactly which bytes some spans cover, so that two faces of one array are seen to be apart though
+ * they interleave, and two views of one buffer are seen to overlap. It takes 16 bytes for each run.
+ * Memory whose {@link Backing} is unknown may overlap any other, but is never refused for that.
  */
 public final class Footprint {
-  private final IdentityHashMap<Object, Extents> byOrigin = new IdentityHashMap<>();
+  private final IdentityHashMap<Object, Extents> byBacking = new IdentityHashMap<>();
+  private boolean hasUnknown;
 
   private interface RunTest {
-    boolean holds(Object origin, int position, int count);
+    boolean holds(Object backing, long start, long end);
   }
 
-  /** The runs in one array or buffer, each a position above a count. */
+  /** The runs in one backing. Starts and ends are sorted separately, which keeps any overlap. */
   private static final class Extents {
-    long[] runs = new long[1];
+    long[] starts = new long[1];
+    long[] ends = new long[1];
     int size;
 
-    void add(int position, int count) {
-      if (size == runs.length) {
-        runs = Arrays.copyOf(runs, 2 * size);
+    void add(long start, long end) {
+      if (size == starts.length) {
+        starts = Arrays.copyOf(starts, 2 * size);
+        ends = Arrays.copyOf(ends, 2 * size);
       }
-      runs[size++] = (long) position << 32 | count;
+      starts[size] = start;
+      ends[size++] = end;
     }
 
-    long start(int run) {
-      return runs[run] >> 32;
+    void sort() {
+      Arrays.sort(starts, 0, size);
+      Arrays.sort(ends, 0, size);
     }
 
-    long end(int run) {
-      return start(run) + (int) runs[run];
+    /** A run that has begun before {@code end}, and is not over by {@code start}, overlaps. */
+    boolean overlaps(long start, long end) {
+      return countBelow(starts, end) > countBelow(ends, start + 1);
+    }
+
+    private int countBelow(long[] sorted, long limit) {
+      int low = 0;
+      for (int high = size; low < high; ) {
+        int middle = (low + high) >>> 1;
+        if (sorted[middle] < limit) {
+          low = middle + 1;
+        } else {
+          high = middle;
+        }
+      }
+      return low;
     }
   }
 
@@ -45,18 +62,22 @@ public final class Footprint {
           span,
           0,
           span.length(),
-          (origin, position, count) -> {
-            byOrigin.computeIfAbsent(origin, unused -> new Extents()).add(position, count);
+          (backing, start, end) -> {
+            if (backing == Backing.UNKNOWN) {
+              hasUnknown = true;
+            } else {
+              byBacking.computeIfAbsent(backing, unused -> new Extents()).add(start, end);
+            }
             return false;
           });
     }
-    byOrigin.values().forEach(extents -> Arrays.sort(extents.runs, 0, extents.size));
+    byBacking.values().forEach(Extents::sort);
   }
 
   public boolean overlapsItself() {
-    for (Extents extents : byOrigin.values()) {
+    for (Extents extents : byBacking.values()) {
       for (int run = 1; run < extents.size; run++) {
-        if (extents.start(run) < extents.end(run - 1)) {
+        if (extents.starts[run] < extents.ends[run - 1]) {
           return true;
         }
       }
@@ -64,48 +85,57 @@ public final class Footprint {
     return false;
   }
 
-  /** Tells whether a span shares an element with this footprint, which must not overlap itself. */
+  /** Tells whether a span shares a byte with this footprint. */
   public boolean overlaps(Span span) {
     return anyRun(
         span,
         0,
         span.length(),
-        (origin, position, count) -> {
-          Extents extents = byOrigin.get(origin);
-          if (extents == null) {
-            return false;
-          }
-          // No run is empty, so this key is never found.
-          long end = (long) (position + count) << 32;
-          int lastBefore = -Arrays.binarySearch(extents.runs, 0, extents.size, end) - 2;
-          return lastBefore >= 0 && extents.end(lastBefore) > position;
+        (backing, start, end) -> {
+          Extents extents = byBacking.get(backing);
+          return hasUnknown
+              || backing == Backing.UNKNOWN
+              || (extents != null && extents.overlaps(start, end));
         });
   }
 
-  /** Tells whether two spans view any one array or buffer, which is quicker to find out. */
-  static boolean shareOrigin(Span one, Span other) {
-    if (!(one.memory instanceof Parts)) {
-      return anyOrigin(other, origin -> origin == one.origin);
-    } else if (!(other.memory instanceof Parts)) {
-      return shareOrigin(other, one);
+  /**
+   * A quicker test that never misses an overlap: it takes each array or buffer of a span as covered
+   * from the span's first byte in it to its last.
+   */
+  static boolean mayOverlap(Span one, Span other) {
+    if (one.length() == 0 || other.length() == 0) {
+      return false;
+    } else if (one.memory instanceof Parts && other.memory instanceof Parts) {
+      Footprint covered = new Footprint(hulls(one));
+      return hulls(other).stream().anyMatch(covered::overlaps);
+    } else if (one.memory instanceof Parts parts) {
+      return parts.spans().stream().anyMatch(part -> mayOverlap(part, other));
+    } else if (other.memory instanceof Parts) {
+      return mayOverlap(other, one);
     }
-    Set<Object> origins = Collections.newSetFromMap(new IdentityHashMap<>());
-    anyOrigin(
-        one,
-        origin -> {
-          origins.add(origin);
-          return false;
-        });
-    return anyOrigin(other, origins::contains);
+    Object backing = Backing.of(one.memory);
+    Object others = Backing.of(other.memory);
+    if (backing == Backing.UNKNOWN || others == Backing.UNKNOWN) {
+      return true;
+    } else if (backing != others) {
+      return false;
+    }
+    long start = Backing.offsetOf(one.memory, backing) + one.type().bytes(one.base());
+    long otherStart = Backing.offsetOf(other.memory, backing) + other.type().bytes(other.base());
+    return start + one.type().bytes(one.reach()) > otherStart
+        && otherStart + other.type().bytes(other.reach()) > start;
   }
 
-  private static boolean anyOrigin(Span span, Predicate<Object> test) {
+  private static List<Span> hulls(Span span) {
     return span.memory instanceof Parts parts
-        ? parts.spans().stream().anyMatch(part -> anyOrigin(part, test))
-        : test.test(span.origin);
+        ? parts.spans().stream().flatMap(part -> hulls(part).stream()).toList()
+        : List.of(span.hull());
   }
 
   private static boolean anyRun(Span span, int index, int count, RunTest test) {
+    Object backing = Backing.of(span.memory);
+    long offset = backing == Backing.UNKNOWN ? 0 : Backing.offsetOf(span.memory, backing);
     for (int done = 0, run; done < count; done += run) {
       int position = span.position(index + done);
       run = span.run(index + done, count - done);
@@ -115,8 +145,11 @@ public final class Footprint {
         if (anyRun(parts.span(part), position - parts.start(part), run, test)) {
           return true;
         }
-      } else if (test.holds(span.origin, position, run)) {
-        return true;
+      } else {
+        long start = offset + span.type().bytes(position);
+        if (test.holds(backing, start, start + span.type().bytes(run))) {
+          return true;
+        }
       }
     }
     return false;

@@ -19,24 +19,14 @@ public final class Span {
   /** A primitive array, {@link Parts}, {@link Pieces}, or a buffer whose limit nobody moves. */
   final Object memory;
 
-  /** What the user handed over, to tell whether two spans may share elements. */
-  final Object origin;
-
   private final int base;
   private final int length;
   final @Nullable Layout layout;
   private final boolean plain;
 
-  private Span(
-      ElementType type,
-      Object memory,
-      Object origin,
-      int base,
-      int length,
-      @Nullable Layout layout) {
+  private Span(ElementType type, Object memory, int base, int length, @Nullable Layout layout) {
     this.type = type;
     this.memory = memory;
-    this.origin = origin;
     this.base = base;
     this.length = length;
     this.layout = layout;
@@ -50,7 +40,7 @@ public final class Span {
       throw new IllegalArgumentException(
           "offset %d and length %d do not fit an array of %d".formatted(offset, length, capacity));
     }
-    return new Span(type, array, array, offset, length, null);
+    return new Span(type, array, offset, length, null);
   }
 
   /** Views a buffer of that type from its position to its limit. Booleans take a byte each. */
@@ -58,9 +48,9 @@ public final class Span {
     if (buffer.hasArray() && type != ElementType.BOOLEAN) {
       Object array = buffer.array();
       return new Span(
-          type, array, array, buffer.arrayOffset() + buffer.position(), buffer.remaining(), null);
+          type, array, buffer.arrayOffset() + buffer.position(), buffer.remaining(), null);
     }
-    return new Span(type, buffer.duplicate(), buffer, buffer.position(), buffer.remaining(), null);
+    return new Span(type, buffer.duplicate(), buffer.position(), buffer.remaining(), null);
   }
 
   /** Views bytes as elements of a type, in the buffer's byte order. */
@@ -85,7 +75,7 @@ public final class Span {
       if (row == null) {
         throw new NullPointerException("row " + spans.size() + " is null");
       }
-      spans.add(new Span(type, row, row, 0, Array.getLength(row), null));
+      spans.add(new Span(type, row, 0, Array.getLength(row), null));
     }
     return of(type, new Parts(spans, false));
   }
@@ -111,28 +101,28 @@ public final class Span {
   private static Span of(ElementType type, Parts parts) {
     return parts.spans().size() == 1
         ? parts.span(0)
-        : new Span(type, parts, parts, 0, parts.length(), null);
+        : new Span(type, parts, 0, parts.length(), null);
   }
 
   public static Span ofObject(byte[] encoded) {
-    return new Span(ElementType.OBJECT, encoded, encoded, 0, encoded.length, null);
+    return new Span(ElementType.OBJECT, encoded, 0, encoded.length, null);
   }
 
   public static Span ofObject(Pieces encoded) {
-    return new Span(ElementType.OBJECT, encoded.memory(), encoded, 0, encoded.length(), null);
+    return new Span(ElementType.OBJECT, encoded.memory(), 0, encoded.length(), null);
   }
 
   public static Span of(int[] array) {
-    return new Span(ElementType.INT, array, array, 0, array.length, null);
+    return new Span(ElementType.INT, array, 0, array.length, null);
   }
 
   public static Span of(long[] array) {
-    return new Span(ElementType.LONG, array, array, 0, array.length, null);
+    return new Span(ElementType.LONG, array, 0, array.length, null);
   }
 
   public static Span allocate(ElementType type, int length) {
     Object array = type.newArray(length);
-    return new Span(type, array, array, 0, length, null);
+    return new Span(type, array, 0, length, null);
   }
 
   public Span strided(int blocks, int blockLength, int stride) {
@@ -143,6 +133,11 @@ public final class Span {
     return cut(0, Layout.Indexed.of(offsets, lengths));
   }
 
+  /** Returns {@code count} elements from {@code offset} on. */
+  public Span range(int offset, int count) {
+    return cut(offset, new Layout.Strided(1, count, 0));
+  }
+
   Span cut(int offset, Layout inner) {
     if (inner.reach() > length - offset) {
       throw new IllegalArgumentException(
@@ -150,12 +145,12 @@ public final class Span {
     }
     int count = inner.length();
     if (layout != null) {
-      return new Span(type, memory, origin, base, count, new Layout.Nested(layout, offset, inner));
+      return new Span(type, memory, base, count, new Layout.Nested(layout, offset, inner));
     }
     boolean oneRun = count > 0 && inner.run(0) == count;
     return oneRun
-        ? new Span(type, memory, origin, base + offset + inner.position(0), count, null)
-        : new Span(type, memory, origin, base + offset, count, inner);
+        ? new Span(type, memory, base + offset + inner.position(0), count, null)
+        : new Span(type, memory, base + offset, count, inner);
   }
 
   public ElementType type() {
@@ -207,7 +202,7 @@ public final class Span {
 
   /** Returns this span, or a copy if writing to {@code other} might change it. */
   public Span apartFrom(Span other) {
-    if (!mayOverlap(other)) {
+    if (!Footprint.mayOverlap(this, other)) {
       return this;
     }
     Span copy = allocate(type, length);
@@ -215,14 +210,14 @@ public final class Span {
     return copy;
   }
 
-  private boolean mayOverlap(Span other) {
-    return (memory instanceof Parts || other.memory instanceof Parts)
-        ? Footprint.shareOrigin(this, other)
-        : origin == other.origin && end() > other.base && other.end() > base;
+  /** Returns how many elements of its memory lie from its base to its last one. */
+  int reach() {
+    return layout == null ? length : (int) layout.reach();
   }
 
-  private long end() {
-    return base + (layout == null ? length : layout.reach());
+  /** Returns those elements, gaps included. */
+  Span hull() {
+    return new Span(type, memory, base, reach(), null);
   }
 
   /** Copies {@code count} elements from {@code index} on into a frame. */
@@ -269,7 +264,7 @@ public final class Span {
     };
   }
 
-  /** Writes one element of an integer type, narrowing as a cast does. */
+  /** Writes one element of an integer type, keeping its low bits. */
   public void setLong(int index, long value) {
     if (!plain) {
       Span one = allocate(type, 1);

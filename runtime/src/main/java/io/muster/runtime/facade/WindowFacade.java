@@ -37,7 +37,7 @@ final class WindowFacade extends Facade implements Window {
   private final int id;
   private final long communicator;
   private final CommunicatorFacade fences;
-  private final Set<Integer> attached = new HashSet<>();
+  private final Map<Integer, Span> attached = new HashMap<>();
   private final Map<Integer, Origin> origins = new HashMap<>();
   private final Set<Held> locks = new HashSet<>();
 
@@ -55,7 +55,7 @@ final class WindowFacade extends Facade implements Window {
         () -> {
           check();
           int serial = endpoint.protocols.windows.attach(span);
-          attached.add(serial);
+          attached.put(serial, span);
           return new RegionId(
               communicator, id, endpoint.rank(), serial, span.length(), span.type());
         });
@@ -70,7 +70,7 @@ final class WindowFacade extends Facade implements Window {
     }
     locked(
         () -> {
-          if (!attached.remove(own.serial())) {
+          if (attached.remove(own.serial()) == null) {
             throw new IllegalStateException("this " + own + " is detached already");
           }
           endpoint.protocols.windows.detach(own.serial());
@@ -80,7 +80,8 @@ final class WindowFacade extends Facade implements Window {
   @Override
   public Event<Void> get(Region from, long offset, Slice into) {
     Span span = span(into).writable();
-    return access(from, (origin, region) -> origin.get(region, offset, span));
+    Span landing = apartFromTarget(span, from, offset);
+    return access(from, (origin, region) -> origin.get(region, offset, span, landing));
   }
 
   @Override
@@ -90,7 +91,7 @@ final class WindowFacade extends Facade implements Window {
 
   @Override
   public Event<Void> accumulate(Slice data, Region to, long offset, Op op) {
-    Span span = span(data);
+    Span span = apartFromTarget(span(data), to, offset);
     Operator operator = builtIn(op, span.type());
     return access(to, (origin, region) -> origin.accumulate(span, region, offset, operator));
   }
@@ -98,27 +99,59 @@ final class WindowFacade extends Facade implements Window {
   @Override
   public Event<Void> getAndAccumulate(Slice data, Slice previous, Region to, long offset, Op op) {
     Span into = span(previous).writable();
-    Span operands = apart(span(data), into);
+    Span operands = apartFromTarget(apart(span(data), into), to, offset);
     if (operands.type() != into.type() || operands.length() != into.length()) {
       throw new IllegalArgumentException(
           "the data is %s, but the slice for what was there before is %s"
               .formatted(operands, into));
     }
     Operator operator = builtIn(op, into.type());
+    Span landing = apartFromTarget(into, to, offset);
     return access(
-        to, (origin, region) -> origin.getAndAccumulate(operands, into, region, offset, operator));
+        to,
+        (origin, region) ->
+            origin.getAndAccumulate(operands, into, landing, region, offset, operator));
+  }
+
+  /** Returns the span, or a copy if it overlaps the part of this rank's own region that is used. */
+  private Span apartFromTarget(Span span, Region target, long offset) {
+    RegionId region = regionOf(target);
+    Span own =
+        region.rank() == endpoint.rank() ? locked(() -> attached.get(region.serial())) : null;
+    return own == null || offset < 0 || offset > own.length() - span.length()
+        ? span
+        : apart(span, own.range((int) offset, span.length()));
   }
 
   @Override
   public Event<Long> fetchAndOp(long value, Region to, long offset, Op op) {
     Operator operator = builtIn(op, ElementType.LONG);
+    if (!operator.wraps() || !hasAllBits(regionOf(to).type(), value)) {
+      checkFits("value", value, to);
+    }
     return access(to, (origin, region) -> origin.fetchAndOp(value, region, offset, operator));
   }
 
   @Override
   public Event<Long> compareAndExchange(long expected, long value, Region to, long offset) {
+    checkFits("expected value", expected, to);
+    checkFits("value", value, to);
     return access(
         to, (origin, region) -> origin.compareAndExchange(expected, value, region, offset));
+  }
+
+  /** A mask such as 0x80 for a byte, or a step of -1 for a char, loses nothing but its sign. */
+  private static boolean hasAllBits(ElementType type, long value) {
+    long beyond = value >> Math.min(Long.SIZE - 1, Byte.SIZE * type.bytes(1));
+    return beyond == 0 || beyond == -1;
+  }
+
+  private void checkFits(String role, long value, Region target) {
+    RegionId region = regionOf(target);
+    if (!region.type().holds(value)) {
+      throw new IllegalArgumentException(
+          "the %s %d does not fit the elements of a %s".formatted(role, value, region));
+    }
   }
 
   private <T> Event<T> access(Region target, BiFunction<Origin, RegionId, Promise<T>> operation) {
@@ -281,7 +314,7 @@ final class WindowFacade extends Facade implements Window {
               List<Integer> targets = List.copyOf(origins.keySet());
               flushesOf(targets).forEach(driver::awaitUninterruptibly);
               new ArrayList<>(locks).forEach(Held::release);
-              attached.forEach(endpoint.protocols.windows::detach);
+              attached.keySet().forEach(endpoint.protocols.windows::detach);
               attached.clear();
               return endpoint.refusal() != null || endpoint.hasFailures()
                   ? null

@@ -22,6 +22,9 @@ final class Access<T> extends Promise<T> {
   /** Where a get's data goes. */
   Span into = Span.EMPTY;
 
+  /** Where it arrives: {@link #into} itself, unless that overlaps what is still being read. */
+  Span landing = Span.EMPTY;
+
   /** What a get-and-accumulate sends, one piece for each reply. */
   Span operands = Span.EMPTY;
 
@@ -69,7 +72,7 @@ final class Access<T> extends Promise<T> {
 
   void accept(FrameBuffer frame, int at, int index, int count) {
     if (!isSettled()) {
-      into.readFrom(frame, at, pieceStart + index, count);
+      landing.readFrom(frame, at, pieceStart + index, count);
     }
   }
 }

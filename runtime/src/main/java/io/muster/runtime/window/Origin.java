@@ -51,8 +51,14 @@ public final class Origin {
   }
 
   public Promise<Void> get(RegionId from, long offset, Span into) {
+    return get(from, offset, into, into);
+  }
+
+  /** The data arrives in {@code landing}, and goes on to {@code into} once it is all there. */
+  public Promise<Void> get(RegionId from, long offset, Span into, Span landing) {
     Access<Void> access = new Access<>(port, this, from, Kind.GET);
     access.into = into;
+    access.landing = landing;
     access.request.type = into.type();
     access.request.stamp = into.length();
     return issue(access, offset, into.type(), into.length());
@@ -65,28 +71,19 @@ public final class Origin {
     return issue(access, offset, data.type(), data.length());
   }
 
+  /** The old values pass through {@code landing}, as those of a get do. */
   public Promise<Void> getAndAccumulate(
-      Span data, Span previous, RegionId to, long offset, Operator op) {
+      Span data, Span previous, Span landing, RegionId to, long offset, Operator op) {
     Access<Void> access = new Access<>(port, this, to, Kind.GET_AND_ACCUMULATE);
     access.operands = data;
     access.into = previous;
+    access.landing = landing;
     access.request.code = (byte) op.ordinal();
     return issue(access, offset, data.type(), data.length());
   }
 
   public Promise<Long> fetchAndOp(long value, RegionId to, long offset, Operator op) {
-    return atomic(Kind.FETCH_AND_OP, new long[] {narrowed(value, to.type())}, to, offset, op);
-  }
-
-  /** Or else a maximum with an operand beyond the element's range could lower the element. */
-  private static long narrowed(long value, ElementType type) {
-    return switch (type) {
-      case BYTE -> (byte) value;
-      case CHAR -> (char) value;
-      case SHORT -> (short) value;
-      case INT -> (int) value;
-      default -> value;
-    };
+    return atomic(Kind.FETCH_AND_OP, new long[] {value}, to, offset, op);
   }
 
   public Promise<Long> compareAndExchange(long expected, long value, RegionId to, long offset) {
@@ -171,7 +168,11 @@ public final class Origin {
   private void settle(Access<?> access, Outcome outcome) {
     // A target may refuse a write before all of it has left.
     access.request.withdraw();
+    if (access.landing != access.into && !outcome.hasFailed() && !access.isSettled()) {
+      Span.copy(access.landing, 0, access.into, 0, access.into.length());
+    }
     access.into = Span.EMPTY;
+    access.landing = Span.EMPTY;
     access.operands = Span.EMPTY;
     if (outcome.hasFailed()) {
       failed.removeIf(Promise::isObserved);

@@ -161,12 +161,10 @@ interface AccessContract extends OnJob {
                       .mapToLong(i -> window.fetchAndOp(operands[i], region, 1, ops[i]).await()))
               .containsExactly(127L, -128L, 3L, 12L, 10L, 15L, 6L, 5L, -2L);
 
-          // As a byte, 257 is 1.
           assertThat(window.fetchAndOp(5, region, 0, Op.REPLACE).await()).isZero();
-          assertThat(window.fetchAndOp(257, region, 0, Op.MAX).await()).isEqualTo(5);
-          assertThat(window.fetchAndOp(200, region, 0, Op.REPLACE).await()).isEqualTo(5);
-          assertThat(window.compareAndExchange(200, 1, region, 0).await()).isEqualTo(-56);
-          assertThat(window.fetchAndOp(0, region, 0, Op.SUM).await()).isEqualTo(-56);
+          assertThat(window.fetchAndOp(0x80, region, 0, Op.OR).await()).isEqualTo(5);
+          assertThat(window.fetchAndOp(~0x80, region, 0, Op.AND).await()).isEqualTo(5 - 128);
+          assertThat(window.fetchAndOp(0, region, 0, Op.SUM).await()).isEqualTo(5);
         });
   }
 
