@@ -13,16 +13,22 @@ import org.jspecify.annotations.Nullable;
  * not record how the array was divided, so any number of ranks can read it. Every rank must see the
  * same folder.
  *
- * <p><b>Formats.</b> A file whose name ends in {@code .npy} is in NumPy's format. Any other holds
- * the bare elements in row-major order, little-endian, with a byte for a boolean.
+ * <p><b>Formats.</b> A file whose name ends in {@code .npy}, in either case, is in NumPy's format.
+ * Any other holds the bare elements in row-major order, little-endian, with a byte for a boolean.
+ * An {@code .npz}, and a NumPy file under another name, are refused.
+ *
+ * <p><b>Types.</b> A {@code .npy} file is read into any slice that holds each of the values in its
+ * part exactly. A complex number takes two elements of a slice, the real half first, and counts as
+ * one in a shape or a part.
  *
  * <p><b>Buffers.</b> A call's slice is free when it returns or throws. A read that throws may have
  * filled a part of it.
  *
  * <p><b>Errors.</b> What goes wrong on one rank is thrown on all, with the same message, and the
  * communicator stays usable: {@link IllegalArgumentException} for a slice that does not fit its
- * part, {@link MismatchException} if ranks disagree with each other or with the file on its name,
- * shape or element type, and {@link MusterException} for a file that cannot be read or written.
+ * part or a value that the type to write cannot hold, {@link MismatchException} if ranks disagree
+ * with each other, the file has another shape, or a slice cannot hold one of its values, and {@link
+ * MusterException} for a file that cannot be read or written.
  *
  * <p><b>Failures.</b> A death, a revocation or an interrupt ends a call as it ends any collective.
  * A written file appears whole or not at all: a write that throws leaves the old file, or, if it
@@ -30,6 +36,38 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SharedFiles {
   private SharedFiles() {}
+
+  /** The type of a file's elements, by NumPy's names. */
+  public enum Dtype {
+    /** A byte that is 0 or 1; Java's {@code boolean}. */
+    BOOL,
+    /** Java's {@code byte}. */
+    INT8,
+    /** An integer from 0 to 255. */
+    UINT8,
+    /** Java's {@code short}. */
+    INT16,
+    /** Java's {@code char}. */
+    UINT16,
+    /** Java's {@code int}. */
+    INT32,
+    /** An integer from 0 to 2^32 - 1. */
+    UINT32,
+    /** Java's {@code long}. */
+    INT64,
+    /** An integer from 0 to 2^64 - 1. */
+    UINT64,
+    /** A float of IEEE 754's half precision. */
+    FLOAT16,
+    /** Java's {@code float}. */
+    FLOAT32,
+    /** Java's {@code double}. */
+    FLOAT64,
+    /** A pair of floats. */
+    COMPLEX64,
+    /** A pair of doubles. */
+    COMPLEX128
+  }
 
   /** One rank's box of the whole array, from {@link #part}. Immutable. */
   public static final class Part extends Opaque<ArrayBox> {
@@ -61,7 +99,7 @@ public final class SharedFiles {
    * one dimension. Their lengths may differ.
    */
   public static void write(Communicator c, Path file, Slice data) {
-    ArrayWriter.write(new FileCall(c, "write", file, Slice::new), data, null);
+    ArrayWriter.write(new FileCall(c, "write", file, Slice::new), data, null, null);
   }
 
   /**
@@ -71,7 +109,21 @@ public final class SharedFiles {
    * @throws MismatchException unless the parts cover every element exactly once
    */
   public static void write(Communicator c, Path file, Slice data, Part part) {
-    ArrayWriter.write(new FileCall(c, "write", file, Slice::new), data, boxOf(part));
+    ArrayWriter.write(new FileCall(c, "write", file, Slice::new), data, boxOf(part), null);
+  }
+
+  /**
+   * Collective: does what {@link #write(Communicator, Path, Slice, Part)} does, and stores the
+   * values as another type. A float is rounded to the nearest value of a narrower float type.
+   *
+   * @throws IllegalArgumentException for any other value that the type cannot hold exactly, or a
+   *     finite one that would round to infinity; the message gives its index
+   */
+  public static void write(Communicator c, Path file, Slice data, Part part, Dtype as) {
+    if (as == null) {
+      throw new IllegalArgumentException("the Dtype is null");
+    }
+    ArrayWriter.write(new FileCall(c, "write", file, Slice::new), data, boxOf(part), as);
   }
 
   /**
@@ -97,6 +149,16 @@ public final class SharedFiles {
    */
   public static long[] shape(Communicator c, Path file) {
     return ArrayReader.shape(new FileCall(c, "read", file, Slice::new));
+  }
+
+  /**
+   * Collective: returns the type of the elements in a {@code .npy} file.
+   *
+   * @throws IllegalArgumentException for any other file, which does not record one
+   * @throws MismatchException if it holds strings, records or another type that is no {@link Dtype}
+   */
+  public static Dtype dtype(Communicator c, Path file) {
+    return ArrayReader.dtype(new FileCall(c, "read", file, Slice::new));
   }
 
   private static ArrayBox boxOf(@Nullable Part part) {

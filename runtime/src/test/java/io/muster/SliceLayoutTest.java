@@ -211,7 +211,7 @@ class SliceLayoutTest {
   @Test
   void aTransposedArrayRunsThroughItsFirstIndexFastest() {
     Span array = Span.of(IntStream.range(0, 12).toArray());
-    assertThat(read(Boxes.transposed(array, new int[] {2, 3, 2})))
+    assertThat(read(Boxes.transposed(array, new int[] {2, 3, 2}, 1)))
         .containsExactly(0, 6, 2, 8, 4, 10, 1, 7, 3, 9, 5, 11);
   }
 

@@ -30,12 +30,18 @@ public final class Boxes {
     return empty ? array.strided(0, 0, 0) : array.cut(offset, Layout.Loops.of(lengths, strides));
   }
 
-  /** Returns the elements in column-major order, in which the first index runs fastest. */
-  public static Span transposed(Span array, int[] sizes) {
-    checkSizes(array, sizes);
+  /**
+   * Returns the cells in column-major order, in which the first index runs fastest. A cell has
+   * {@code width} elements, which stay together.
+   */
+  public static Span transposed(Span array, int[] sizes, int width) {
+    int[] withCells = Arrays.copyOf(sizes, sizes.length + 1);
+    withCells[sizes.length] = width;
+    checkSizes(array, withCells);
     return array.length() == 0
         ? array
-        : array.cut(0, Layout.Loops.of(reversed(sizes), reversed(strides(sizes))));
+        : array.cut(
+            0, Layout.Loops.of(reversedButLast(withCells), reversedButLast(strides(withCells))));
   }
 
   /** Throws unless the span has just as many elements as an array of these sizes. */
@@ -67,9 +73,10 @@ public final class Boxes {
     return strides;
   }
 
-  private static int[] reversed(int[] values) {
+  private static int[] reversedButLast(int[] values) {
+    int last = values.length - 1;
     int[] reversed = new int[values.length];
-    Arrays.setAll(reversed, i -> values[values.length - 1 - i]);
+    Arrays.setAll(reversed, i -> values[i == last ? last : last - 1 - i]);
     return reversed;
   }
 }

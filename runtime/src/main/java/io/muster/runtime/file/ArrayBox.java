@@ -68,6 +68,37 @@ public record ArrayBox(long[] shape, long[] start, int[] lengths) {
     return box;
   }
 
+  /** Returns the same box of the array with a further, last dimension of two. */
+  ArrayBox ofPairs() {
+    int n = shape.length;
+    ArrayBox box =
+        new ArrayBox(
+            Arrays.copyOf(shape, n + 1),
+            Arrays.copyOf(start, n + 1),
+            Arrays.copyOf(lengths, n + 1));
+    box.shape[n] = 2;
+    box.lengths[n] = 2;
+    return box;
+  }
+
+  /** Returns the index in the whole array of this box's nth element. */
+  long[] indexOf(int nth) {
+    long[] index = start.clone();
+    for (int d = shape.length - 1, rest = nth; d >= 0; rest /= lengths[d--]) {
+      index[d] += rest % lengths[d];
+    }
+    return index;
+  }
+
+  boolean contains(long[] index) {
+    for (int d = 0; d < shape.length; d++) {
+      if (index[d] < start[d] || index[d] >= end(d)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   boolean overlaps(ArrayBox other) {
     for (int d = 0; d < shape.length; d++) {
       if (Math.max(start[d], other.start[d]) >= Math.min(end(d), other.end(d))) {

@@ -1,8 +1,8 @@
 package io.muster.runtime.file;
 
 import io.muster.MismatchException;
+import io.muster.SharedFiles.Dtype;
 import io.muster.Slice;
-import io.muster.runtime.data.Boxes;
 import io.muster.runtime.data.ElementType;
 import io.muster.runtime.data.Span;
 import java.io.IOException;
@@ -19,24 +19,26 @@ public final class ArrayReader implements AutoCloseable {
   private final FileCall call;
   private @Nullable FileChannel channel;
 
-  private record Format(long firstByte, ByteOrder order, boolean columnMajor) {}
-
   private ArrayReader(FileCall call) {
     this.call = call;
   }
 
   public static void read(FileCall call, @Nullable Slice into, @Nullable ArrayBox box) {
-    Span own = call.obtain(() -> RankBoxes.elements(into, box).writable());
-    List<ArrayBox> boxes = RankBoxes.gather(call, own, box);
+    Span own = call.obtain(() -> RankBoxes.elements(into).writable());
+    RankBoxes ranks = RankBoxes.agree(call, own, box, null);
     try (ArrayReader reader = new ArrayReader(call)) {
       FileChannel file = call.obtain(reader::open);
-      Format format = call.obtain(() -> reader.format(file, own.type(), boxes.get(0)));
-      long[][] orders = call.allGather(format.columnMajor() ? 1 : 0);
+      NpyHeader header = call.isNpy() ? reader.commonHeader(file) : null;
+      ArrayLayout layout =
+          header == null
+              ? new ArrayLayout(0, Dtypes.of(own.type()), ByteOrder.LITTLE_ENDIAN, false)
+              : call.obtain(header::layout);
+      List<ArrayBox> boxes = ranks.gather(layout.dtype());
       ChunkRounds rounds =
           call.obtain(
               () -> {
-                checkSameFile(orders, call.rank());
-                return reader.rounds(format, boxes, own);
+                checkArray(file, header, layout, own.type(), boxes.get(0));
+                return new ChunkRounds(call, boxes, own, layout);
               });
       rounds.read(file);
       call.together(file::close);
@@ -44,64 +46,75 @@ public final class ArrayReader implements AutoCloseable {
   }
 
   public static long[] shape(FileCall call) {
+    return header(call, "shape").shape();
+  }
+
+  public static Dtype dtype(FileCall call) {
+    return call.obtain(header(call, "type")::dtype);
+  }
+
+  private static NpyHeader header(FileCall call, String wanted) {
     try (ArrayReader reader = new ArrayReader(call)) {
-      long[] shape =
+      return reader.commonHeader(
           call.obtain(
               () -> {
                 if (!call.isNpy()) {
-                  throw new IllegalArgumentException("only a .npy file records its shape");
+                  throw new IllegalArgumentException("only a .npy file records its " + wanted);
                 }
-                return NpyHeader.read(reader.open()).shape();
-              });
-      long[][] hashes = call.allGather(Arrays.hashCode(shape));
-      call.together(() -> checkSameFile(hashes, call.rank()));
-      return shape;
+                return reader.open();
+              }));
     }
   }
 
-  private static void checkSameFile(long[][] marks, int rank) {
-    if (!Arrays.equals(marks[rank], marks[0])) {
-      throw new MismatchException("it is not the file that rank 0 sees");
-    }
+  /** Collective: returns the header once it is known to be the same on all ranks. */
+  private NpyHeader commonHeader(FileChannel file) {
+    NpyHeader header = call.obtain(() -> NpyHeader.read(file));
+    long[][] fingerprints = call.allGather(header.fingerprint());
+    call.together(
+        () -> {
+          if (fingerprints[call.rank()][0] != fingerprints[0][0]) {
+            throw new MismatchException("it is not the file that rank 0 sees");
+          }
+        });
+    return header;
   }
 
   private FileChannel open() throws IOException {
+    BareFiles.checkName(call);
+    // Another host may have just made or replaced the file.
+    FolderEntries.follow(call.file);
     // Opening a pipe would wait for a writer.
     if (!Files.readAttributes(call.file, BasicFileAttributes.class).isRegularFile()) {
       throw new IOException("it is a folder or a device; name a file");
     }
-    channel = FileChannel.open(call.file);
-    return channel;
+    FileChannel file = FileChannel.open(call.file);
+    channel = file;
+    if (!call.isNpy()) {
+      BareFiles.checkContent(file);
+    }
+    return file;
   }
 
-  private Format format(FileChannel file, ElementType type, ArrayBox box) throws IOException {
-    long bytes = box.arrayElements() * type.bytes(1);
+  private static void checkArray(
+      FileChannel file,
+      @Nullable NpyHeader header,
+      ArrayLayout layout,
+      ElementType type,
+      ArrayBox box)
+      throws IOException {
+    long bytes = layout.fileBytes(box);
     String array = type + Arrays.toString(box.shape());
-    if (!call.isNpy()) {
+    if (header == null) {
       if (file.size() != bytes) {
         throw new MismatchException(
             "it has %d bytes, but an array of %s takes %d".formatted(file.size(), array, bytes));
       }
-      return new Format(0, ByteOrder.LITTLE_ENDIAN, false);
+    } else if (!Arrays.equals(header.shape(), box.shape())) {
+      String pairs = Dtypes.components(layout.dtype()) == 1 ? "" : "pairs of ";
+      throw new MismatchException("it holds %s, not %s%s".formatted(header, pairs, array));
+    } else if (file.size() < bytes) {
+      throw new IOException("it ends too soon, after %d of %d bytes".formatted(file.size(), bytes));
     }
-    NpyHeader header = NpyHeader.read(file);
-    if (!header.holds(type) || !Arrays.equals(header.shape(), box.shape())) {
-      throw new MismatchException("it holds %s, not %s".formatted(header, array));
-    } else if (file.size() < header.bytes() + bytes) {
-      throw new IOException(
-          "it ends too soon, after %d of %d bytes".formatted(file.size(), header.bytes() + bytes));
-    }
-    return new Format(header.bytes(), header.order(), header.fortranOrder());
-  }
-
-  /** A column-major file holds the transposed array in row-major order. */
-  private ChunkRounds rounds(Format format, List<ArrayBox> boxes, Span own) {
-    return new ChunkRounds(
-        call,
-        format.columnMajor() ? boxes.stream().map(ArrayBox::transposed).toList() : boxes,
-        format.columnMajor() ? Boxes.transposed(own, boxes.get(call.rank()).lengths()) : own,
-        format.firstByte(),
-        format.order());
   }
 
   @Override

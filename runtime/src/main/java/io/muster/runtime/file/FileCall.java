@@ -12,6 +12,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
@@ -57,7 +58,11 @@ public final class FileCall {
   }
 
   boolean isNpy() {
-    return fileName().endsWith(".npy");
+    return hasSuffix(".npy");
+  }
+
+  boolean hasSuffix(String lowerCase) {
+    return fileName().toLowerCase(Locale.ROOT).endsWith(lowerCase);
   }
 
   /** Local: takes a step unless one has failed, and keeps what it throws for {@link #together}. */

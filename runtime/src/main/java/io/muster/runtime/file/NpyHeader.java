@@ -3,12 +3,14 @@ package io.muster.runtime.file;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.muster.MismatchException;
+import io.muster.SharedFiles.Dtype;
 import io.muster.runtime.data.ElementType;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -21,19 +23,22 @@ import java.util.stream.Collectors;
  * @param bytes where the elements begin
  */
 record NpyHeader(String descr, boolean fortranOrder, long[] shape, int bytes) {
-  private static final String MARK = "\u0093NUMPY";
+  static final String MARK = "\u0093NUMPY";
   private static final int VERSION_AT = 6;
   private static final int LENGTH_AT = 8;
   private static final int ALIGNMENT = 64;
   private static final int MAX_TEXT_BYTES = 1 << 20;
 
   /** Returns a header of version 1, which every shape of up to 32 dimensions fits. */
-  static byte[] encode(ElementType type, long[] shape) {
+  static byte[] encode(Dtype type, long[] shape) {
     String sizes = Arrays.stream(shape).mapToObj(Long::toString).collect(Collectors.joining(", "));
     String text =
         "{'descr': '%s%s', 'fortran_order': False, 'shape': (%s%s), }"
             .formatted(
-                type.bytes(1) == 1 ? "|" : "<", code(type), sizes, shape.length == 1 ? "," : "");
+                Dtypes.bytes(type) == 1 ? "|" : "<",
+                Dtypes.code(type),
+                sizes,
+                shape.length == 1 ? "," : "");
     int textAt = LENGTH_AT + Short.BYTES;
     text += " ".repeat(Math.floorMod(-(textAt + text.length() + 1), ALIGNMENT)) + "\n";
     return ByteBuffer.allocate(textAt + text.length())
@@ -91,30 +96,45 @@ record NpyHeader(String descr, boolean fortranOrder, long[] shape, int bytes) {
     return Arrays.stream(words).mapToLong(word -> Long.parseLong(word.replace("L", ""))).toArray();
   }
 
-  /** An unsigned type fits only where Java's is unsigned too, so that no value changes. */
-  boolean holds(ElementType type) {
-    return descr.matches((type.bytes(1) == 1 ? "[<>|]" : "[<>]") + code(type));
+  /** Throws for strings, dates, objects and the like. */
+  Dtype dtype() {
+    return findDtype()
+        .orElseThrow(
+            () -> new MismatchException("it holds %s, which no slice does".formatted(this)));
   }
 
-  ByteOrder order() {
-    return descr.startsWith(">") ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN;
+  private Optional<Dtype> findDtype() {
+    String code = "<>=|".indexOf(descr.charAt(0)) < 0 ? descr : descr.substring(1);
+    return Arrays.stream(Dtype.values()).filter(type -> Dtypes.code(type).equals(code)).findFirst();
   }
 
-  private static String code(ElementType type) {
-    String kind =
-        type.isFloating()
-            ? "f"
-            : type == ElementType.BOOLEAN ? "b" : type == ElementType.CHAR ? "u" : "i";
-    return kind + type.bytes(1);
+  ArrayLayout layout() {
+    ByteOrder order =
+        switch (descr.charAt(0)) {
+          case '<' -> ByteOrder.LITTLE_ENDIAN;
+          case '>' -> ByteOrder.BIG_ENDIAN;
+          default -> ByteOrder.nativeOrder();
+        };
+    return new ArrayLayout(bytes, dtype(), order, fortranOrder);
+  }
+
+  /** Equal for two headers of the same array, in any JVM. */
+  int fingerprint() {
+    return (descr + fortranOrder + Arrays.toString(shape)).hashCode();
   }
 
   @Override
   public String toString() {
-    return Arrays.stream(ElementType.values())
-            .filter(this::holds)
-            .map(ElementType::toString)
-            .findFirst()
-            .orElse("NumPy's '" + descr + "' ")
+    return findDtype().map(NpyHeader::nameOf).orElse("NumPy's '" + descr + "' ")
         + Arrays.toString(shape);
+  }
+
+  /** Java's name, where Java has the type. */
+  private static String nameOf(Dtype dtype) {
+    return Arrays.stream(ElementType.values())
+        .filter(type -> Dtypes.of(type) == dtype)
+        .map(ElementType::toString)
+        .findFirst()
+        .orElse(Dtypes.name(dtype));
   }
 }

@@ -1,6 +1,7 @@
 package io.muster.runtime.file;
 
 import io.muster.MismatchException;
+import io.muster.SharedFiles.Dtype;
 import io.muster.Slice;
 import io.muster.runtime.data.ElementType;
 import io.muster.runtime.data.Opaque;
@@ -15,44 +16,61 @@ import org.jspecify.annotations.Nullable;
 final class RankBoxes {
   private static final int IN_RANK_ORDER = -1;
 
-  private RankBoxes() {}
+  private final FileCall call;
+  private final Span span;
+  private final @Nullable ArrayBox own;
+  private final List<Request> requests;
 
   /** What a rank tells the others first, since it has a fixed length. */
-  private record Request(long verb, long name, long type, long dimensions, long elements) {
+  private record Request(long verb, long name, long type, long as, long dimensions, long elements) {
     static Request of(long[] values) {
-      return new Request(values[0], values[1], values[2], values[3], values[4]);
+      return new Request(values[0], values[1], values[2], values[3], values[4], values[5]);
     }
   }
 
-  /** Local: returns the elements of a slice, or throws if they are not those of its box. */
-  static Span elements(@Nullable Slice slice, @Nullable ArrayBox box) {
+  private RankBoxes(FileCall call, Span span, @Nullable ArrayBox own, List<Request> requests) {
+    this.call = call;
+    this.span = span;
+    this.own = own;
+    this.requests = requests;
+  }
+
+  static Span elements(@Nullable Slice slice) {
     if (slice == null) {
       throw new IllegalArgumentException("its slice is null");
     }
-    Span span = Opaque.contentOf(slice);
-    if (box != null && box.elements() != span.length()) {
-      throw new IllegalArgumentException(
-          "its slice is %s, but its part has %s".formatted(span, box));
-    }
-    return span;
+    return Opaque.contentOf(slice);
   }
 
-  /** Collective. Without a box, the ranks' elements follow each other in one dimension. */
-  static List<ArrayBox> gather(FileCall call, Span span, @Nullable ArrayBox own) {
+  /** Collective: throws unless all ranks are in the same call. A read has no {@code as}. */
+  static RankBoxes agree(FileCall call, Span span, @Nullable ArrayBox own, @Nullable Dtype as) {
     List<Request> requests =
         Arrays.stream(
                 call.allGather(
                     call.verb.hashCode(),
                     call.fileName().hashCode(),
                     span.type().ordinal(),
+                    as == null ? -1 : as.ordinal(),
                     own == null ? IN_RANK_ORDER : own.shape().length,
                     span.length()))
             .map(Request::of)
             .toList();
     call.together(() -> checkAlike(requests.get(call.rank()), requests.get(0)));
+    return new RankBoxes(call, span, own, requests);
+  }
+
+  /**
+   * Collective: returns every rank's box of an array of that type. Without boxes, the ranks'
+   * elements follow each other in one dimension.
+   */
+  List<ArrayBox> gather(Dtype dtype) {
+    int components = Dtypes.components(dtype);
     if (own == null) {
-      return inRankOrder(requests);
+      call.together(() -> checkLength(span.length() / components, dtype));
+      return inRankOrder(components);
     }
+    ArrayBox box = own;
+    call.attempt(() -> checkLength(box.elements(), dtype));
     int n = own.shape().length;
     long[] flat =
         Stream.of(
@@ -66,8 +84,20 @@ final class RankBoxes {
       int[] lengths = Arrays.stream(row, 2 * n, 3 * n).mapToInt(Math::toIntExact).toArray();
       boxes.add(new ArrayBox(Arrays.copyOf(row, n), Arrays.copyOfRange(row, n, 2 * n), lengths));
     }
-    call.together(() -> checkShape(own.shape(), boxes.get(0).shape()));
+    call.together(() -> checkShape(box.shape(), boxes.get(0).shape()));
     return boxes;
+  }
+
+  private void checkLength(long elements, Dtype dtype) {
+    if (elements * Dtypes.components(dtype) != span.length()) {
+      throw new IllegalArgumentException(
+          "its slice is "
+              + span
+              + (own == null ? "" : ", but its part has " + own)
+              + (Dtypes.components(dtype) == 1
+                  ? ""
+                  : "; each " + Dtypes.name(dtype) + " takes a pair of elements"));
+    }
   }
 
   private static void checkAlike(Request own, Request first) {
@@ -80,6 +110,10 @@ final class RankBoxes {
           "its slice is of %s, but rank 0's of %s"
               .formatted(
                   ElementType.ofCode((int) own.type()), ElementType.ofCode((int) first.type())));
+    } else if (own.as() != first.as()) {
+      throw new MismatchException(
+          "it gives the type %s, but rank 0 %s"
+              .formatted(Dtype.values()[(int) own.as()], Dtype.values()[(int) first.as()]));
     } else if (own.dimensions() != first.dimensions()) {
       throw new MismatchException(
           "it gives %s, but rank 0 %s".formatted(partOf(own), partOf(first)));
@@ -100,13 +134,14 @@ final class RankBoxes {
     }
   }
 
-  private static List<ArrayBox> inRankOrder(List<Request> requests) {
-    long[] shape = {requests.stream().mapToLong(Request::elements).sum()};
+  private List<ArrayBox> inRankOrder(int components) {
+    long[] shape = {requests.stream().mapToLong(Request::elements).sum() / components};
     List<ArrayBox> boxes = new ArrayList<>();
     long start = 0;
     for (Request request : requests) {
-      boxes.add(new ArrayBox(shape, new long[] {start}, new int[] {(int) request.elements()}));
-      start += request.elements();
+      int length = (int) request.elements() / components;
+      boxes.add(new ArrayBox(shape, new long[] {start}, new int[] {length}));
+      start += length;
     }
     return boxes;
   }

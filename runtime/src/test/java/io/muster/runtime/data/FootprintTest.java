@@ -16,6 +16,7 @@ class FootprintTest {
 
   /** A span over the bytes from {@code start} to {@code end} of one buffer. */
   private record View(Span span, ByteBuffer buffer, int start, int end) {
+    @SuppressWarnings("ReferenceEquality") // Equal content is not shared memory.
     boolean shares(View other) {
       return buffer == other.buffer && Math.max(start, other.start) < Math.min(end, other.end);
     }

@@ -22,7 +22,7 @@ class TemporaryFileTest {
   void theTargetIsReplacedBeforeTheBackgroundRuns(long oldBytes) throws IOException {
     Path target = Files.write(folder.resolve("a"), new byte[(int) oldBytes]);
     try (TemporaryFile temporary = TemporaryFile.beside(target, 1)) {
-      temporary.create();
+      temporary.create(1);
       temporary.open().write(ByteBuffer.wrap(new byte[] {7}));
       temporary.replaceTarget(background::add);
     }

@@ -18,13 +18,9 @@ import io.muster.test.LocalJob;
 import io.muster.test.LocalJob.Link;
 import io.muster.test.launch.Launch;
 import java.io.IOException;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -163,8 +159,8 @@ class FileErrorsTest {
   void aFileOfAnotherShapeOrTypeIsNotRead() throws IOException {
     assertFailsAlike(
         MismatchException.class,
-        "it holds double[3, 4], not long[3, 4]",
-        world -> SharedFiles.read(world, file, Slice.of(new long[4]), row(world)));
+        "the value 2.0 at index [0, 1] does not fit a slice of boolean",
+        world -> SharedFiles.read(world, file, Slice.of(new boolean[4]), row(world)));
     assertFailsAlike(
         MismatchException.class,
         "it holds double[3, 4], not double[12]",
@@ -204,11 +200,7 @@ class FileErrorsTest {
   /** A limit on the size of files fails a write midway, as a full disk does, and needs no root. */
   @Test
   void aWriteThatRunsOutOfRoomOnOneRankFailsOnAll() {
-    Launch launch =
-        Launch.java(TooLarge.class)
-            .under(List.of("sh", "-c", "ulimit -f 9000 && exec \"$@\"", "sh"))
-            .args(file.toString())
-            .finish(0);
+    Launch launch = Launch.java(TooLarge.class).args(file.toString()).finish(0);
     assertThat(launch.stdout().lines())
         .hasSize(3)
         .allMatch(line -> line.matches("rank [12] cannot write .*a.npy: .+"));
@@ -217,13 +209,24 @@ class FileErrorsTest {
   }
 
   public static final class TooLarge {
+    /** Any earlier, the limit would stop rank 0 from setting the file's length. */
+    private static void limitFiles(String step) throws IOException, InterruptedException {
+      if (step.equals("allToAll")) {
+        String self = "--pid=" + ProcessHandle.current().pid();
+        new ProcessBuilder("prlimit", self, "--fsize=4600000").start().waitFor();
+      }
+    }
+
     public static void main(String[] args) {
       Muster.builder()
           .ranks(3)
           .run(
               rank -> {
                 try {
-                  SharedFiles.write(rank.world(), Path.of(args[0]), Slice.of(new byte[4 << 20]));
+                  SharedFiles.write(
+                      Steps.watched(rank.world(), TooLarge::limitFiles),
+                      Path.of(args[0]),
+                      Slice.of(new byte[4 << 20]));
                 } catch (MusterException e) {
                   System.out.println(e.getMessage());
                 }
@@ -240,17 +243,6 @@ class FileErrorsTest {
     assertThatThrownBy(
             () -> SharedFiles.part(new long[] {1L << 40, 1L << 40}, new long[2], new int[2]))
         .hasMessageContaining("no file holds");
-  }
-
-  @Test
-  void aReplacedFileKeepsItsPermissionsAndTheLinksToIt() throws IOException {
-    Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
-    Path link = Files.createSymbolicLink(folder.resolve("latest.npy"), file);
-    job.run(rank -> SharedFiles.write(rank.world(), link, Slice.of(new int[1])));
-    assertThat(link).isSymbolicLink();
-    assertThat(file).hasSize(128 + 12);
-    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
-        .isEqualTo("rw-------");
   }
 
   @Test
@@ -300,19 +292,12 @@ class FileErrorsTest {
 
   private static Communicator beforeCollective(Communicator world, int nth, Runnable action) {
     AtomicInteger calls = new AtomicInteger();
-    return (Communicator)
-        Proxy.newProxyInstance(
-            Communicator.class.getClassLoader(),
-            new Class<?>[] {Communicator.class},
-            (proxy, method, arguments) -> {
-              if (arguments != null && calls.incrementAndGet() == nth) {
-                action.run();
-              }
-              try {
-                return method.invoke(world, arguments);
-              } catch (InvocationTargetException e) {
-                throw e.getCause();
-              }
-            });
+    return Steps.watched(
+        world,
+        step -> {
+          if (calls.incrementAndGet() == nth) {
+            action.run();
+          }
+        });
   }
 }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.muster.Communicator;
 import io.muster.MismatchException;
 import io.muster.SharedFiles;
+import io.muster.SharedFiles.Dtype;
 import io.muster.Slice;
 import io.muster.test.LocalJob;
 import io.muster.test.LocalJob.Link;
@@ -16,6 +17,7 @@ import io.muster.test.messages.Shape;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Consumer;
@@ -144,22 +146,102 @@ class NumPyTest {
     into.assertHolds(expected, name);
   }
 
+  /** Each is read in either byte order and element order, then written again as its own type. */
   @Test
-  void typesThatJavaLacksAreRefusedByName() throws Exception {
+  void typesThatJavaLacksAreReadAndWrittenBitForBit() throws Exception {
+    String arrays =
+        """
+        random = np.random.default_rng(1)
+        shape = (4, 128, 128)
+        def upTo(code, limit):
+            values = random.integers(0, limit, shape, code, endpoint=True)
+            values[0, 0, 0] = limit
+            return values
+        def normal(): return random.normal(size=shape)
+        arrays = {
+            'UINT8': upTo('u1', 255), 'UINT32': upTo('u4', 2**32 - 1),
+            'UINT64': upTo('u8', 2**53 - 1) << np.uint64(11),
+            'FLOAT16': np.arange(2**16).astype('u2').view('f2').reshape(shape),
+            'COMPLEX64': (normal() + 1j * normal()).astype('c8'),
+            'COMPLEX128': normal() + 1j * normal()}
+        """;
+    python(
+        arrays
+            + """
+            for name, array in arrays.items():
+                for n in range(4):
+                    dtype = array.dtype.newbyteorder('<>'[n % 2])
+                    np.save(f'{name}-{n}.npy', array.astype(dtype, order='CF'[n // 2]))
+            """);
+    long[] shape = {4, 128, 128};
+    onThreeRanks(
+        world -> {
+          for (String name : "UINT8 UINT32 UINT64 FLOAT16 COMPLEX64 COMPLEX128".split(" ", 0)) {
+            for (int n = 0; n < 4; n++) {
+              Path file = folder.resolve(name + "-" + n + ".npy");
+              Dtype type = SharedFiles.dtype(world, file);
+              assertThat(type).hasToString(name);
+              Division box = Division.among(3, shape, new Random(n)).get(world.rank());
+              Slice values =
+                  Slice.of(new double[box.places().length * (name.startsWith("C") ? 2 : 1)]);
+              SharedFiles.read(world, file, values, box.part());
+              SharedFiles.write(
+                  world, folder.resolve("again-" + file.getFileName()), values, box.part(), type);
+            }
+          }
+        });
+    python(
+        arrays
+            + """
+            for name, array in arrays.items():
+                for n in range(4):
+                    got = np.load(f'again-{name}-{n}.npy')
+                    numbers = ~np.isnan(array)
+                    assert got.dtype == array.dtype and (np.isnan(got) != numbers).all(), name
+                    assert got[numbers].tobytes() == array[numbers].tobytes(), (name, n)
+            """);
+  }
+
+  @Test
+  void doublesRoundAsNumPyRoundsThem() throws Exception {
+    onThreeRanks(
+        world -> {
+          Random random = new Random(world.rank());
+          double[] values =
+              random
+                  .doubles(50_000, -1, 1)
+                  .map(x -> Math.scalb(x, 15 - random.nextInt(42)))
+                  .toArray();
+          SharedFiles.Part row =
+              SharedFiles.part(
+                  new long[] {3, 50_000}, new long[] {world.rank(), 0}, new int[] {1, 50_000});
+          for (Dtype type : List.of(Dtype.FLOAT16, Dtype.FLOAT32, Dtype.FLOAT64)) {
+            SharedFiles.write(world, folder.resolve(type + ".npy"), Slice.of(values), row, type);
+          }
+        });
+    python(
+        """
+        for name in ['FLOAT16', 'FLOAT32']:
+            rounded = np.load('FLOAT64.npy').astype(name.lower())
+            assert np.load(name + '.npy').tobytes() == rounded.tobytes(), name
+        """);
+  }
+
+  @Test
+  void whatNoSliceHoldsIsRefusedByName() throws Exception {
     python(
         """
         np.save('unsigned.npy', np.array([1, 200, 3], 'u1'))
         np.save('records.npy', np.zeros(3, [('x', 'i1')]))
         np.save('objects.npy', np.array([1, 'a', None], object))
+        np.savez_compressed(open('archive', 'wb'), np.zeros(3))
         """);
     Map<String, String> reasons =
         Map.of(
-            "unsigned.npy",
-            "NumPy's '|u1' [3], not byte[3]",
-            "records.npy",
-            "records",
-            "objects.npy",
-            "'|O'");
+            "unsigned.npy", "the value 200 at index 1 does not fit a slice of byte",
+            "records.npy", "records",
+            "objects.npy", "'|O'",
+            "archive", "it is an .npz");
     onThreeRanks(
         world ->
             reasons.forEach(
