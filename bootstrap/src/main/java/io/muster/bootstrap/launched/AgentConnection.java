@@ -9,6 +9,7 @@ import io.muster.bootstrap.control.DaemonThreads;
 import io.muster.bootstrap.control.FromJvm;
 import io.muster.bootstrap.control.ToJvm;
 import io.muster.bootstrap.process.ExitStatus;
+import io.muster.runtime.file.UnfinishedFiles;
 import io.muster.runtime.recovery.Spawner;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 final class AgentConnection {
   /** How long a live agent may take to read or to answer. */
   static final Duration TIMEOUT = Duration.ofSeconds(30);
+
+  /** A little less than the two seconds after which an agent kills a JVM that it has stopped. */
+  private static final Duration FOR_WRITES = Duration.ofMillis(1500);
 
   private static final int TERMINATED = 143;
 
@@ -55,6 +60,7 @@ final class AgentConnection {
     DaemonThreads.start("agent", agentConnection::listen);
     Runnable exit =
         () -> {
+          UnfinishedFiles.onExit();
           atExit.run();
           agentConnection.exiting();
         };
@@ -120,7 +126,7 @@ final class AgentConnection {
       }
     } catch (IOException e) {
       if (!letGo) {
-        orphaned();
+        orphaned(lease);
       }
     } catch (RuntimeException | Error e) {
       // Nobody would hear the agent any more, so this JVM cannot go on.
@@ -138,6 +144,7 @@ final class AgentConnection {
       line.send(new FromJvm.Pong());
     } else if (message instanceof ToJvm.Stop) {
       DaemonThreads.start("stop", () -> System.exit(TERMINATED));
+      DaemonThreads.start("abandon", AgentConnection::abandonWrites);
     } else if (message instanceof ToJvm.Assign assign) {
       assignment.complete(assign.assignment());
     } else if (message instanceof ToJvm.Placed placed) {
@@ -147,6 +154,12 @@ final class AgentConnection {
     } else if (registered != null) {
       inform(registered, message);
     }
+  }
+
+  /** An exit deletes unfinished files after the shutdown hooks, which may outlast the grace. */
+  private static void abandonWrites() throws InterruptedException {
+    Thread.sleep(FOR_WRITES.toMillis());
+    UnfinishedFiles.abandon();
   }
 
   private void inform(Node registered, ToJvm message) {
@@ -172,13 +185,18 @@ final class AgentConnection {
     }
   }
 
-  private void orphaned() {
+  private void orphaned(ToJvm.@Nullable Lease lease) {
     try {
       sweep();
+      // A shared file system may hang, and this JVM must not outlive its lease.
+      long leftNanos = lease == null ? Long.MAX_VALUE : lease.expiryNanos() - System.nanoTime();
+      TimeUnit.NANOSECONDS.timedJoin(
+          DaemonThreads.start("abandon", UnfinishedFiles::abandon),
+          Math.min(leftNanos, FOR_WRITES.toNanos()));
       if (!startup.listing().isEmpty()) {
         Files.deleteIfExists(Path.of(startup.listing()));
       }
-    } catch (IOException expected) {
+    } catch (IOException | InterruptedException expected) {
       // `muster status` drops the listing of a launcher that is gone.
     } finally {
       Runtime.getRuntime().halt(ExitStatus.KILLED);
