@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** {@code src-test/compare}: runs Muster and its rivals by turns, and judges the speed targets. */
 public final class Compare {
@@ -20,6 +21,7 @@ public final class Compare {
   private final Options options;
   private final MusterCommand muster;
   private final TimelineTrial timeline;
+  private final WideTrial wide;
   private final Scoreboard board = new Scoreboard();
   private final Map<String, Group> groups = new HashMap<>();
 
@@ -29,6 +31,7 @@ public final class Compare {
     OpenMpi mpi =
         new OpenMpi(root.resolve("src-test/src/c"), root.resolve("src-test/target/twins"));
     timeline = new TimelineTrial(muster, mpi, board);
+    wide = new WideTrial(muster, mpi, options.rows().orElse(Pattern.compile("")));
     ProgramTrials programs = new ProgramTrials(muster, mpi, board);
     WarmTrials warm = new WarmTrials(muster, mpi, board);
     RecoveryTrials recovery = new RecoveryTrials(muster, mpi, board);
@@ -37,6 +40,7 @@ public final class Compare {
     }
     groups.put("one-jvm", programs::helloInOneJvm);
     groups.put("timeline", () -> timeline.runPair(options.timelineSeconds()));
+    groups.put("wide", () -> wide.runPair(options.ranks()));
     groups.put("shm", warm::sharedMemory);
     groups.put("tcp", warm::tcp);
     groups.put("early", warm::early);
@@ -101,6 +105,7 @@ public final class Compare {
 
   private void report() throws IOException {
     System.out.print("JDK " + Runtime.version() + "\n\n" + board.markdown());
+    System.out.print(wide.markdown(options.rows().isPresent()));
     if (options.ratiosSvg().isPresent()) {
       Files.writeString(options.ratiosSvg().get(), board.svg());
     }

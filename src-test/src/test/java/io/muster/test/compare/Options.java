@@ -7,12 +7,15 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
 
 /** What the command line asks the comparison to do. */
 record Options(
     int pairs,
     List<String> groups,
     List<Integer> ranks,
+    Optional<Pattern> rows,
     int timelineSeconds,
     Optional<Path> svg,
     Optional<Path> ratiosSvg,
@@ -22,7 +25,7 @@ record Options(
   static final String USAGE =
       """
       Usage: src-test/compare [--pairs N] [--groups LIST] [--ranks LIST] [--seconds N] [--svg FILE]
-                              [--ratios-svg FILE] [--muster FILE] [--launcher=OPTION]...
+                              [--ratios-svg FILE] [--rows REGEX] [--muster FILE] [--launcher=OPTION]...
         --pairs N          runs of each side; trust no ratio from fewer than five (5)
         --groups LIST      some of these, with commas (all):
             hello, cg-a, stencil, cg-b, is-a
@@ -33,6 +36,7 @@ record Options(
             shm, tcp         warm round trips, barrier and allreduce on two ranks, beside Open MPI
             early            the same, in a job's first five seconds
             in-jvm           the same, warm, with both ranks in one JVM
+            wide             every call with an MPI twin, each after 0.25 s of use, beside Open MPI
             objects          a round trip of 64 MiB in a record, and as a Slice
             windows          get, put and atomics over TCP, beside Open MPI
             idle-peers       a round trip beside 63 idle JVMs, and beside one
@@ -44,7 +48,8 @@ record Options(
             recovery         those two
             idle             the CPU use of a job that does nothing
             testkit          a kit's start and stop, beside a launched job's
-        --ranks LIST       the numbers of ranks for the whole programs (2,4)
+        --ranks LIST       the numbers of ranks for the whole programs and the wide table (2,4)
+        --rows REGEX       run only the matching rows of the wide table, and print them all
         --seconds N        the length of the timeline (5)
         --svg FILE         plot the timeline
         --ratios-svg FILE  plot the ratios
@@ -56,7 +61,7 @@ record Options(
       """;
 
   private static final String ALL =
-      "programs,one-jvm,timeline,shm,tcp,early,in-jvm,objects,windows,idle-peers,oversubscribed,halo,files,pekko,matching,recovery,idle,testkit";
+      "programs,one-jvm,timeline,shm,tcp,early,in-jvm,wide,objects,windows,idle-peers,oversubscribed,halo,files,pekko,matching,recovery,idle,testkit";
 
   private static final Map<String, List<String>> SETS =
       Map.of(
@@ -80,6 +85,7 @@ record Options(
         arguments.integer("--pairs", 5, 1, 1000),
         groups,
         list(arguments, "--ranks", "2,4").stream().map(Options::rankCount).distinct().toList(),
+        arguments.text("--rows").map(Options::pattern),
         arguments.integer("--seconds", 5, 3, 120),
         svg,
         ratiosSvg,
@@ -89,6 +95,14 @@ record Options(
 
   private static List<String> list(Arguments arguments, String option, String fallback) {
     return List.of(arguments.text(option).orElse(fallback).split(",", -1));
+  }
+
+  private static Pattern pattern(String text) {
+    try {
+      return Pattern.compile(text);
+    } catch (PatternSyntaxException e) {
+      throw new UsageException("--rows cannot be '" + text + "': " + e.getDescription());
+    }
   }
 
   private static int rankCount(String text) {
