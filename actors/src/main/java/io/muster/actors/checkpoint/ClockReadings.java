@@ -1,5 +1,6 @@
 package io.muster.actors.checkpoint;
 
+import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.stream.DoubleStream;
 
@@ -11,6 +12,9 @@ final class ClockReadings {
 
   /** A smaller whole number is more likely to be a parameter, whatever the clock says. */
   private static final double LEAST_WHOLE = 1e9;
+
+  /** So is a number with fewer digits, such as 273.15 on a host that has just started. */
+  private static final int LEAST_DIGITS = 7;
 
   private ClockReadings() {}
 
@@ -29,12 +33,15 @@ final class ClockReadings {
     double epochSeconds = System.currentTimeMillis() / 1e3;
     double ageSeconds = epochSeconds - START.getEpochSecond();
     double monotonicSeconds = System.nanoTime() / 1e9;
-    return DoubleStream.of(number, number / 1e3, number / 1e6, number / 1e9)
-        .anyMatch(
-            seconds ->
-                isWithin(epochSeconds - seconds, ageSeconds)
-                    || isWithin(
-                        monotonicSeconds - seconds, Math.min(ageSeconds, monotonicSeconds - 1)));
+    boolean shown =
+        DoubleStream.of(number, number / 1e3, number / 1e6, number / 1e9)
+            .anyMatch(
+                seconds ->
+                    isWithin(epochSeconds - seconds, ageSeconds)
+                        || isWithin(
+                            monotonicSeconds - seconds,
+                            Math.min(ageSeconds, monotonicSeconds - 1)));
+    return shown && BigDecimal.valueOf(number).stripTrailingZeros().precision() >= LEAST_DIGITS;
   }
 
   private static boolean isWithin(double agoSeconds, double ageSeconds) {

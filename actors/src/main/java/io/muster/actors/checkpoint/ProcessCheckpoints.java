@@ -22,6 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +46,8 @@ public final class ProcessCheckpoints implements CheckpointHost {
 
   /** One for each folder that the program has named, and two for the setting's. */
   private final Set<Generations.Flag> flags = ConcurrentHashMap.newKeySet();
+
+  private final AtomicLong runsBegun = new AtomicLong();
 
   private volatile boolean stopRequested;
   private @Nullable IntConsumer listener;
@@ -87,6 +90,7 @@ public final class ProcessCheckpoints implements CheckpointHost {
 
   /** A run is about to begin, so the job has not finished. */
   public void onRunStart() {
+    runsBegun.incrementAndGet();
     for (Generations.Flag flag : flags) {
       try {
         flag.lower();
@@ -98,6 +102,7 @@ public final class ProcessCheckpoints implements CheckpointHost {
 
   /** A run has ended well, so the job has finished unless it begins another. */
   public void onRunEnd() {
+    adoptUnusedFolder();
     for (Generations.Flag flag : flags) {
       try {
         flag.raise();
@@ -110,6 +115,25 @@ public final class ProcessCheckpoints implements CheckpointHost {
                 .formatted(CheckpointFolder.describe(e)),
             e);
       }
+    }
+  }
+
+  /** A restarted sweep may skip all its loops, and so finish a job whose folder it never opens. */
+  private void adoptUnusedFolder() {
+    String setting = spec.settings().text(Setting.CHECKPOINT_DIR);
+    long serial = runsBegun.get() - 1;
+    Path root = Path.of(setting);
+    if (setting.isEmpty() || flags.contains(new Generations.Flag(storage(root), serial > 0))) {
+      return;
+    }
+    Path folder = serial > 0 ? root.resolve(Generations.folderOfRun(serial)) : root;
+    try {
+      if (new Generations(storage(folder)).holdsUnfinishedJobOf(command())) {
+        lock(folder, "end", true).close();
+        flags.add(new Generations.Flag(storage(folder), false));
+      }
+    } catch (IOException expected) {
+      // There is no such folder, or it belongs to a job that is still running.
     }
   }
 

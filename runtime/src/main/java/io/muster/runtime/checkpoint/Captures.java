@@ -2,6 +2,7 @@ package io.muster.runtime.checkpoint;
 
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.List;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +57,11 @@ public record Captures(long[] entries) {
       }
     }
     return true;
+  }
+
+  /** Tells whether the two have different values at some path. */
+  public boolean contradicts(Captures other) {
+    return varyingPaths(List.of(this, other)).length > 0;
   }
 
   private boolean has(long entry) {

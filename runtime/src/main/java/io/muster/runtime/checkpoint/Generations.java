@@ -88,6 +88,22 @@ public final class Generations {
     return files.contains(FINISHED) ? Long.MAX_VALUE : lines(files).last();
   }
 
+  /** Tells whether that main class with those arguments has left an unfinished job here. */
+  public boolean holdsUnfinishedJobOf(List<String> command) throws IOException {
+    long floor = finishedUpTo();
+    for (CheckpointName name : folder.committed()) {
+      try {
+        LoopIdentity loop = folder.manifest(name).loop();
+        return name.serial() > floor
+            && loop.program().equals(command.get(0))
+            && loop.arguments().equals(command.subList(1, command.size()));
+      } catch (IOException damaged) {
+        // An older manifest names the command too.
+      }
+    }
+    return false;
+  }
+
   /**
    * Chooses the checkpoints that a starting job goes on from. The caller must hold the folder.
    *

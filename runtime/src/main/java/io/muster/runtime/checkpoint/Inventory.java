@@ -124,7 +124,8 @@ public final class Inventory {
     long sound = previous == null ? 0 : previous.serial();
     for (CheckpointName name : List.copyOf(superseded)) {
       // A raised limit goes on from before the result, so a second result is of no use.
-      if (name.loop() == newest.loop() && (name.serial() > sound || name.position().finished())) {
+      boolean replaced = name.position().finished() || name.position().equals(newest.position());
+      if (name.loop() == newest.loop() && (name.serial() > sound || replaced)) {
         needless.addAll(remove(name));
       }
     }

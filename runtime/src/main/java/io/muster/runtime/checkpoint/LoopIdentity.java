@@ -15,6 +15,8 @@ import java.util.List;
  * @param maxSteps the loop's limit
  * @param captures those that all ranks have in common
  * @param contents a hash of the rest that rank 0's functions could reach, such as arrays
+ * @param position the number after that of the furthest loop which the job had called in the folder
+ *     before this one; the job had left out the stored loops from there on
  */
 public record LoopIdentity(
     String program,
@@ -26,10 +28,16 @@ public record LoopIdentity(
     long site,
     long maxSteps,
     Captures captures,
-    long contents) {
+    long contents,
+    int position) {
 
   /** For a loop of which no more is known than version 1 stored. */
   public LoopIdentity(String program, List<String> arguments, String caller, long maxSteps) {
-    this(program, arguments, "", 0, "", caller, 0, maxSteps, Captures.NONE, 0);
+    this(program, arguments, "", 0, "", caller, 0, maxSteps, Captures.NONE, 0, 0);
+  }
+
+  public LoopIdentity at(int position) {
+    return new LoopIdentity(
+        program, arguments, code, run, name, caller, site, maxSteps, captures, contents, position);
   }
 }

@@ -59,6 +59,7 @@ public record Manifest(int version, CheckpointName name, LoopIdentity loop, List
       line(text, "capture", HexFormat.of().toHexDigits(entry));
     }
     line(text, "contents", HexFormat.of().toHexDigits(loop.contents()));
+    line(text, "position", loop.position());
     parts.forEach(
         part ->
             line(text, "part", part.bytes() + " " + HexFormat.of().toHexDigits(part.checksum())));
@@ -153,7 +154,8 @@ public record Manifest(int version, CheckpointName name, LoopIdentity loop, List
         Captures.of(
             values.getOrDefault("capture", List.of()).stream()
                 .mapToLong(HexFormat::fromHexDigitsToLong)),
-        HexFormat.fromHexDigitsToLong(only(values, "contents")));
+        HexFormat.fromHexDigitsToLong(only(values, "contents")),
+        Integer.parseInt(only(values, "position")));
   }
 
   private static String only(Map<String, List<String>> values, String key) {

@@ -130,9 +130,16 @@ public final class StoredLoops {
           ? notFound(query, fresh, "")
           : fromAnotherClass(query, fresh, last(ofRun));
     }
-    List<StoredLoop> found = byCaptures(query, ofSite, ahead, last(ofRun));
-    if (found.size() == 1) {
-      return new Match(found.get(0).number(), "", "");
+    long[] varying =
+        Captures.varyingPaths(ofSite.stream().map(stored -> stored.identity().captures()).toList());
+    List<StoredLoop> found = byCaptures(query, varying, ofSite.size() > 1, ahead, last(ofRun));
+    if (found.size() != 1 && isOnlyCall(query, last(ofSite))) {
+      found = byCaptures(query, new long[0], false, List.of(last(ofSite)), last(ofRun));
+    }
+    if (!found.isEmpty() && areTriesOf(call, found, varying.length > 0)) {
+      return varying.length == 0 && mayBeADamagedLoop(query)
+          ? new Match(fresh, "it cannot be told from a loop whose manifest is damaged", "")
+          : new Match(last(found).number(), "", "");
     } else if (found.isEmpty()) {
       return notFound(
           query, fresh, "it captures other values than any loop that was saved from this call");
@@ -144,6 +151,35 @@ public final class StoredLoops {
         "");
   }
 
+  /** Tells whether the call's site has one loop, so that all stored from there are tries of it. */
+  private static boolean isOnlyCall(Query query, StoredLoop newest) {
+    return newest.identity().code().equals(query.rules().identity().code())
+        && !query.mayRepeat().getAsBoolean();
+  }
+
+  /**
+   * Tells whether these are one loop that has run again, and the call is that loop. Each new try
+   * was begun by a job that had not passed the one before. So was a case that followed a skipped
+   * one, and where the plain values of the cases do not differ, only the contents show that.
+   */
+  private static boolean areTriesOf(
+      LoopIdentity call, List<StoredLoop> alike, boolean casesDiffer) {
+    for (int i = 1; i < alike.size(); i++) {
+      StoredLoop before = alike.get(i - 1);
+      LoopIdentity next = alike.get(i).identity();
+      if (next.position() > before.number() || next.site() != before.identity().site()) {
+        return false;
+      }
+    }
+    return alike.size() == 1 || casesDiffer || last(alike).identity().contents() == call.contents();
+  }
+
+  /** A loop that has no manifest left may be another case of the call's sweep. */
+  private boolean mayBeADamagedLoop(Query query) {
+    return loops.tailMap(query.position()).values().stream().anyMatch(s -> s.manifest() == null)
+        && query.mayRepeat().getAsBoolean();
+  }
+
   /** An edit moves the calls, so in other code any call from the same class may be this one. */
   private static boolean isSameSite(LoopIdentity stored, LoopIdentity call) {
     return stored.caller().equals(call.caller())
@@ -151,46 +187,44 @@ public final class StoredLoops {
   }
 
   private static List<StoredLoop> byCaptures(
-      Query query, List<StoredLoop> ofSite, List<StoredLoop> ahead, StoredLoop last) {
+      Query query, long[] varying, boolean ofSeveral, List<StoredLoop> ahead, StoredLoop last) {
     LoopIdentity call = query.rules().identity();
     Predicate<StoredLoop> sameLimit = stored -> stored.identity().maxSteps() == call.maxSteps();
     // The user may have changed a limit, but in a sweep another limit means another loop.
     boolean byLimit = ahead.stream().anyMatch(sameLimit);
-    long[] varying =
-        Captures.varyingPaths(ofSite.stream().map(stored -> stored.identity().captures()).toList());
     List<StoredLoop> found =
         filter(
             ahead,
             stored ->
                 (!byLimit || sameLimit.test(stored))
                     && stored.identity().captures().agreesWith(call.captures(), varying)
-                    && isCloseEnough(query, stored, last, ofSite.size() == 1));
-    return found.size() == 1 && !byLimit && ofSite.size() > 1 && !found.get(0).equals(last)
+                    && isCloseEnough(query, stored, last, varying.length > 0));
+    return found.size() == 1 && !byLimit && ofSeveral && !found.get(0).equals(last)
         ? List.of()
         : found;
   }
 
   /** Judges by the captures that no two stored loops of the site differ in. */
   private static boolean isCloseEnough(
-      Query query, StoredLoop stored, StoredLoop last, boolean alone) {
+      Query query, StoredLoop stored, StoredLoop last, boolean casesDiffer) {
     LoopIdentity saved = stored.identity();
     LoopIdentity call = query.rules().identity();
+    boolean sameCaptures = saved.captures().equals(call.captures());
     boolean sameDirect = saved.captures().direct().equals(call.captures().direct());
     // The user has asked to go on although something has changed, which the loop may capture.
     boolean asked = query.rules().chosen() || !saved.arguments().equals(call.arguments());
     if (!last.isFinished()) {
-      // The job was inside a loop, so a call is that loop or an earlier one. But if that was the
-      // first case of a sweep, the user may since have taken the case out.
+      // The job was inside a loop, so a call is that loop or an earlier one. But the user may since
+      // have taken a sweep's first case out, and then any value may be what tells the next from it.
       boolean otherRanks =
           Objects.requireNonNull(stored.manifest()).parts().size() != query.ranks();
-      boolean firstCase = alone && stored.number() == last.number();
-      return sameDirect || asked || otherRanks || !firstCase || !query.mayRepeat().getAsBoolean();
+      return sameCaptures || casesDiffer || otherRanks || !query.mayRepeat().getAsBoolean();
     } else if (asked) {
       return sameDirect || !query.mayRepeat().getAsBoolean();
     }
     // The job was between loops, so a call may be a sweep's next case, which looks like the last.
-    boolean same = saved.captures().equals(call.captures()) && saved.contents() == call.contents();
-    return same || (sameDirect && !query.mayRepeat().getAsBoolean());
+    return (sameCaptures && saved.contents() == call.contents())
+        || (sameDirect && !query.mayRepeat().getAsBoolean());
   }
 
   /** The next stored loop may be this one, with no manifest left to say so. */

@@ -44,6 +44,7 @@ record Attendance(List<Entry> ranks) {
    * @param loop how many loops it has passed
    * @param call its own, or the merged call once it has been in this loop with all the others
    * @param merged which of those it is
+   * @param mayRepeat for a replacement, whether its program can make that call more than once
    */
   record Entry(
       Keepers.Site site,
@@ -51,6 +52,7 @@ record Attendance(List<Entry> ranks) {
       int loop,
       LoopCall call,
       boolean merged,
+      boolean mayRepeat,
       Terms terms,
       Checkpoints.Holdings holdings) {}
 
@@ -114,6 +116,7 @@ record Attendance(List<Entry> ranks) {
   private List<CatchUp> find(FinishedLoops finished) {
     List<LoopCall> loops = new ArrayList<>(finished.calls());
     loops.add(call(ranks.get(lead()).loop(), false));
+    boolean begun = ranks.stream().anyMatch(Entry::merged);
     List<CatchUp> found = new ArrayList<>();
     for (Entry entry : ranks) {
       found.add(
@@ -123,8 +126,7 @@ record Attendance(List<Entry> ranks) {
                   ? new CatchUp(
                       CatchUp.NONE,
                       "cannot catch up after more than " + FinishedLoops.MAX_LOOPS + " loops")
-                  : CatchUp.find(
-                      loops, entry.call(), entry.loop(), entry.arrival() == Arrival.SKIPPING));
+                  : CatchUp.find(loops, begun, entry));
     }
     return found;
   }

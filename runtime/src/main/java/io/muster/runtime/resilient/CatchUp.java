@@ -21,10 +21,11 @@ record CatchUp(int loop, String problem) {
    * Finds the loop.
    *
    * @param loops all that the job has called, ending with the one in which the others wait
-   * @param position how many of them the replacement has passed
-   * @param skipped whether it has left any out
+   * @param begun whether all ranks have been in that last loop together
    */
-  static CatchUp find(List<LoopCall> loops, LoopCall call, int position, boolean skipped) {
+  static CatchUp find(List<LoopCall> loops, boolean begun, Attendance.Entry replacement) {
+    LoopCall call = replacement.call();
+    int position = replacement.loop();
     int current = loops.size() - 1;
     List<Integer> ofSite = ofSite(loops, call);
     long[] varying =
@@ -33,7 +34,10 @@ record CatchUp(int loop, String problem) {
         ofSite.stream()
             .filter(loop -> loop >= position)
             .filter(loop -> loops.get(loop).captures().agreesWith(call.captures(), varying))
+            .filter(
+                loop -> !(begun && ofSite.size() == 1 && mayBeNext(loops.get(loop), replacement)))
             .toList();
+    boolean skipped = replacement.arrival() == Attendance.Arrival.SKIPPING;
     if (found.size() == 1) {
       return new CatchUp(found.get(0), "");
     } else if (found.size() > 1) {
@@ -42,7 +46,7 @@ record CatchUp(int loop, String problem) {
           ("cannot tell which loop it has called at %s, since %d loops from there capture the same"
                   + " plain values. Give each its own name with Loop.name")
               .formatted(call.place(), found.size()));
-    } else if (ofSite.isEmpty() && position == current && !skipped) {
+    } else if (ofSite.isEmpty() && position == current && !skipped && !begun) {
       // The dead rank may have had a line of its own for this loop, and not have reached it.
       return new CatchUp(current, "");
     }
@@ -51,6 +55,16 @@ record CatchUp(int loop, String problem) {
         ("has called the loop %s, and the others are in the loop %s. They have not called that"
                 + " one, or not with the values that it captures; Loop.name can say which is which")
             .formatted(call, loops.get(current)));
+  }
+
+  /**
+   * Tells whether the replacement may have left out the only loop of a site so far, and called the
+   * next. No second loop shows yet which values tell them apart, so each one counts.
+   */
+  private static boolean mayBeNext(LoopCall only, Attendance.Entry replacement) {
+    LoopCall call = replacement.call();
+    return (replacement.mayRepeat() || !only.sharesStackWith(call))
+        && only.captures().contradicts(call.captures());
   }
 
   private static List<Integer> ofSite(List<LoopCall> loops, LoopCall call) {

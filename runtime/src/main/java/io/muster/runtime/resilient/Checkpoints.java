@@ -109,12 +109,13 @@ final class Checkpoints<S> {
     copies = new Copies();
     held = null;
     if (disk != null) {
-      Restored<S> restored = disk.restore(world, comm);
-      if (restored != null && progress.furthest().step() < 0) {
-        // The job that wrote it has run its hook.
-        announced = restored.position();
+      Resumption.Resumed<S> resumed = disk.restore(world, comm);
+      if (resumed == null) {
+        return null;
+      } else if (resumed.announced() && progress.furthest().step() < 0) {
+        announced = resumed.name().position();
       }
-      return restored;
+      return new Restored<>(resumed.name().position(), resumed.state());
     } else if (progress.furthest().step() >= 0) {
       List<Integer> lost = Copies.lost(holders(all, progress.furthest()));
       throw Unanimous.failure(

@@ -35,6 +35,10 @@ final class DiskCheckpoints<S> {
   private int ordinal;
   private BooleanSupplier mayRepeat = () -> true;
   private int loop = UNKNOWN;
+
+  /** The position of the folder's cursor when this loop was found. */
+  private int foundAt;
+
   private boolean afterDeath;
 
   // A commit under way sets these three, so they are read only after waiting for it.
@@ -49,6 +53,7 @@ final class DiskCheckpoints<S> {
   record Knowledge(
       FolderClaim.@Nullable Cursor cursor,
       int loop,
+      int foundAt,
       boolean afterDeath,
       @Nullable CheckpointName lastSound,
       boolean upToDate) {}
@@ -80,10 +85,11 @@ final class DiskCheckpoints<S> {
 
   void onFailedAttempt() {
     afterDeath = true;
+    claim.forgetContents();
   }
 
   Knowledge knowledge() {
-    return new Knowledge(claim.cursor(), loop, afterDeath, lastSound, upToDate);
+    return new Knowledge(claim.cursor(), loop, foundAt, afterDeath, lastSound, upToDate);
   }
 
   /** Collective: pools what the ranks know, takes the folder, and finds this loop in it. */
@@ -92,6 +98,7 @@ final class DiskCheckpoints<S> {
     upToDate = false;
     for (Knowledge each : all) {
       loop = Math.max(loop, each.loop());
+      foundAt = Math.max(foundAt, each.foundAt());
       CheckpointName known = each.lastSound();
       if (known != null && (lastSound == null || known.serial() > lastSound.serial())) {
         lastSound = known;
@@ -105,6 +112,7 @@ final class DiskCheckpoints<S> {
       failure = "another call is using it";
       return;
     } else if (loop == UNKNOWN) {
+      foundAt = Objects.requireNonNull(claim.cursor()).position();
       StoredLoops.Match match =
           comm.broadcastObject(comm.rank() == 0 ? find(comm.size()) : null, 0);
       claim.refuseIf(comm, match.refusal());
@@ -114,10 +122,9 @@ final class DiskCheckpoints<S> {
   }
 
   private StoredLoops.Match find(int ranks) {
-    int position = Objects.requireNonNull(claim.cursor()).position();
     try {
       StoredLoops.Match match =
-          claim.stored().find(new StoredLoops.Query(rules(), ranks, ordinal, position, mayRepeat));
+          claim.stored().find(new StoredLoops.Query(rules(), ranks, ordinal, foundAt, mayRepeat));
       if (!match.note().isEmpty()) {
         host.say(
             "starting a loop of %s from its beginning, since %s in %s. Loop.name lets a loop resume whatever it captures"
@@ -130,7 +137,7 @@ final class DiskCheckpoints<S> {
   }
 
   /** Collective: returns this rank's state at the newest sound checkpoint, if the loop has any. */
-  @Nullable Restored<S> restore(Communicator world, Communicator comm) throws Exception {
+  Resumption.@Nullable Resumed<S> restore(Communicator world, Communicator comm) throws Exception {
     lastSound = null;
     upToDate = false;
     if (!claim.isUsable()) {
@@ -144,12 +151,11 @@ final class DiskCheckpoints<S> {
     }
     // No rank may begin a checkpoint while rank 0 is deleting.
     comm.barrier();
-    if (resumed == null) {
-      return null;
+    if (resumed != null) {
+      lastSound = resumed.name();
+      upToDate = resumed.upToDate();
     }
-    lastSound = resumed.name();
-    upToDate = resumed.upToDate();
-    return new Restored<>(resumed.name().position(), resumed.state());
+    return resumed;
   }
 
   private void deleteIncomplete() {
@@ -200,7 +206,7 @@ final class DiskCheckpoints<S> {
     Commit commit =
         new Commit(
             claim.inventory(),
-            new Commit.Proposal(name, rules().identity(), comm.size(), lastSound),
+            new Commit.Proposal(name, rules().identity().at(foundAt), comm.size(), lastSound),
             new Messages(comm, name));
     background.start(
         comm,

@@ -86,10 +86,6 @@ final class FolderClaim {
    * @param afterDeath whether a rank may have begun a checkpoint that no survivor knows of
    */
   void open(Communicator comm, List<Cursor> known, ResumeRules rules, boolean afterDeath) {
-    if (afterDeath) {
-      inventory = null;
-      stored = null;
-    }
     if (known.isEmpty()) {
       Opening opening = comm.broadcastObject(comm.rank() == 0 ? claim(rules) : null, 0);
       refuseIf(comm, opening.refusal());
@@ -156,6 +152,11 @@ final class FolderClaim {
     locks.clear();
     joined = false;
     cursor = null;
+    forgetContents();
+  }
+
+  /** Makes rank 0 list the folder again, since a loop that failed may come back for its files. */
+  void forgetContents() {
     inventory = null;
     stored = null;
   }
@@ -218,7 +219,7 @@ final class FolderClaim {
     return inventory;
   }
 
-  /** Returns the loops that were here at the claim, or at the last death. Only for rank 0. */
+  /** Returns the loops that were here at the claim, or at the last failure. Only for rank 0. */
   StoredLoops stored() throws IOException {
     if (stored == null) {
       stored = new StoredLoops(inventory());

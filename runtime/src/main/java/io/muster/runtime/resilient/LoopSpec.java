@@ -42,6 +42,11 @@ public final class LoopSpec<S> implements Resilient.Loop<S> {
     return new LoopSpec<>(init, true).run(rank, 0, (world, step, state) -> state);
   }
 
+  /** Returns the call that the user has made. */
+  String title() {
+    return isSetUp ? "Resilient.setUp" : "Resilient.run";
+  }
+
   private LoopSpec<S> with(Consumer<LoopSpec<S>> change) {
     LoopSpec<S> copy = new LoopSpec<>(init, isSetUp);
     copy.name = name;

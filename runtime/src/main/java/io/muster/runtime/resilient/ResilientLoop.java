@@ -9,13 +9,10 @@ import io.muster.Resilient;
 import io.muster.RevokedException;
 import io.muster.TaskFailedException;
 import io.muster.runtime.checkpoint.CheckpointHost;
-import io.muster.runtime.checkpoint.LoopIdentity;
 import io.muster.runtime.checkpoint.Position;
-import io.muster.runtime.checkpoint.ResumeRules;
 import io.muster.runtime.checkpoint.Snapshot;
 import io.muster.runtime.codec.Handles;
 import io.muster.runtime.codec.ObjectCodec;
-import io.muster.runtime.codec.ProgramFingerprint;
 import io.muster.runtime.collective.Call;
 import io.muster.runtime.facade.RankFacade;
 import io.muster.runtime.run.Crash;
@@ -54,14 +51,7 @@ final class ResilientLoop<S> {
   private final @Nullable FolderClaim folder;
   private final @Nullable DiskCheckpoints<S> disk;
   private final Checkpoints<S> checkpoints;
-  private final List<StackWalker.StackFrame> frames;
-  private final LoopCall ownCall;
-  private final long contents;
-
-  /** The ranks' calls merged, once all have been in this loop together. */
-  private @Nullable LoopCall call;
-
-  private boolean hasCommunicated;
+  private final Entrance entrance;
 
   private sealed interface Ending<S> {}
 
@@ -95,16 +85,7 @@ final class ResilientLoop<S> {
             spec.done != null,
             spec.checkpointHook != null,
             folder == null ? "" : folder.path.toAbsolutePath().toString());
-    frames = LoopCall.frames();
-    List<Object> functions = spec.name.isEmpty() ? List.of(spec.init, step) : List.of();
-    ownCall =
-        LoopCall.of(
-            spec.name,
-            frames,
-            maxSteps,
-            new CaptureScan(functions, host::isClockReading, false).captures());
-    contents =
-        folder == null ? 0 : new CaptureScan(functions, host::isClockReading, true).contents();
+    entrance = new Entrance(rank, finished, spec, step, terms);
     ObjectCodec objects = rankRun.engine().userCode().codec();
     // An event or a barrier means nothing to the job that reads the disk.
     codec = new StateCodec<>(objects, folder == null ? rank.handles() : Handles.NONE);
@@ -118,7 +99,6 @@ final class ResilientLoop<S> {
   }
 
   S run() {
-    hasCommunicated = rank.takeCommunicated();
     try {
       return repeat();
     } finally {
@@ -160,11 +140,7 @@ final class ResilientLoop<S> {
           // Or a replacement could take the next loop for this one.
           finished.add(
               new FinishedLoops.Summary(
-                  Objects.requireNonNullElse(call, ownCall),
-                  FinishedLoops.Kind.FAILED_LOOP,
-                  0,
-                  terms.folder(),
-                  null),
+                  entrance.call(), FinishedLoops.Kind.FAILED_LOOP, 0, terms.folder(), null),
               new Copies());
         }
         throw giveUp(recoverable ? null : failure, hopeful);
@@ -180,11 +156,11 @@ final class ResilientLoop<S> {
     if (copies == null && spec.isSetUp && world.rank() == 0 && world.size() > 1) {
       host.sayOnce(
           "the job cannot replace a rank that dies, since the result of Resilient.setUp %s cannot travel or is over %s"
-              .formatted(ownCall, Setting.LOOP_RESULT_BYTES.key()));
+              .formatted(entrance.call(), Setting.LOOP_RESULT_BYTES.key()));
     }
     finished.add(
         new FinishedLoops.Summary(
-            Objects.requireNonNull(call),
+            entrance.call(),
             spec.isSetUp ? FinishedLoops.Kind.SET_UP : FinishedLoops.Kind.LOOP,
             copies == null ? 0 : checkpoints.resultBytes(),
             terms.folder(),
@@ -199,10 +175,13 @@ final class ResilientLoop<S> {
       while (true) {
         // A communicator of its own keeps checkpoints apart from the program's messages.
         own = rank.duplicateFor(Call.RESILIENT, world);
-        Attendance attendance = Attendance.take(own, entry());
+        Attendance attendance = Attendance.take(own, entrance.entry(checkpoints.holdings()));
         List<Integer> called = attendance.calledLoops(own, finished);
         if (attendance.isInOneLoop()) {
-          enter(world, attendance);
+          entrance.enter(world, attendance);
+          if (folder != null && disk != null) {
+            disk.identify(entrance.rules(world, folder), finished.ordinal(), entrance::mayRepeat);
+          }
           return advance(world, own, attendance);
         }
         Snapshot result =
@@ -225,74 +204,6 @@ final class ResilientLoop<S> {
       if (own != null) {
         own.close();
       }
-    }
-  }
-
-  private Attendance.Entry entry() {
-    int jvm = rankRun.incarnation().jvm();
-    return new Attendance.Entry(
-        new Keepers.Site(rankRun.hostOf(jvm), jvm),
-        hasCommunicated && !finished.arrival().isBehind()
-            ? Attendance.Arrival.AFTER_COMMUNICATING
-            : finished.arrival(),
-        finished.count(),
-        Objects.requireNonNullElse(call, ownCall),
-        call != null,
-        terms,
-        checkpoints.holdings());
-  }
-
-  /** All ranks are in this loop. */
-  private void enter(Communicator world, Attendance attendance) {
-    finished.onCaughtUp();
-    LoopCall merged = attendance.call();
-    call = merged;
-    if (world.rank() == 0 && world.size() > 1 && !rank.isOfTask()) {
-      warnOfWhatADeathWouldBreak(attendance, merged);
-    }
-    if (folder != null && disk != null) {
-      Class<?> caller = frames.get(0).getDeclaringClass();
-      List<String> command = host.command();
-      LoopIdentity identity =
-          new LoopIdentity(
-              command.get(0),
-              List.copyOf(command.subList(1, command.size())),
-              world.rank() == 0 ? ProgramFingerprint.of(caller) : "",
-              folder.runNumber(),
-              spec.name,
-              caller.getName(),
-              ownCall.stacks().get(0),
-              terms.maxSteps(),
-              merged.captures(),
-              contents);
-      disk.identify(
-          new ResumeRules(
-              identity,
-              rankRun.settings().text(Setting.CHECKPOINT_ARGUMENTS).equals("any"),
-              !folder.resume().equals("auto"),
-              spec.redistribution != null),
-          finished.ordinal(),
-          () -> Repetition.isPossible(frames));
-    }
-  }
-
-  private void warnOfWhatADeathWouldBreak(Attendance attendance, LoopCall merged) {
-    if (attendance.anyHasCommunicated()) {
-      host.sayOnce(
-          ("the program communicates before it calls %s %s. The replacement of a rank that dies"
-                  + " would repeat that alone, and fail; move it into Resilient.setUp")
-              .formatted(title(), ownCall));
-    }
-    if (finished.hasTwinOf(merged)) {
-      host.sayOnce(
-          ("the calls of %s at %s capture the same plain values, so the replacement of a rank that"
-                  + " dies could not tell them apart; %s")
-              .formatted(
-                  title(),
-                  ownCall.place(),
-                  spec.isSetUp
-                      ? "let init capture a number or a string that differs"
-                      : "give each its own name with Loop.name"));
     }
   }
 
@@ -410,10 +321,6 @@ final class ResilientLoop<S> {
     return cause instanceof RankFailedException || cause instanceof RevokedException;
   }
 
-  private String title() {
-    return spec.isSetUp ? "Resilient.setUp" : "Resilient.run";
-  }
-
   private RuntimeException giveUp(@Nullable Throwable own, boolean hopeful) {
     if (own instanceof Error error) {
       throw error;
@@ -422,12 +329,12 @@ final class ResilientLoop<S> {
       return own instanceof RuntimeException unchecked
           ? unchecked
           : new TaskFailedException(
-              (spec.isSetUp ? "" : "a step of ") + title() + " threw " + own, own);
+              (spec.isSetUp ? "" : "a step of ") + spec.title() + " threw " + own, own);
     }
     return hopeful
-        ? new RevokedException(title() + " failed on another rank")
+        ? new RevokedException(spec.title() + " failed on another rank")
         : new MusterException(
-            title()
+            spec.title()
                 + " gives up: "
                 + MAX_REPAIRS_WITHOUT_PROGRESS
                 + " repairs brought no new checkpoint");

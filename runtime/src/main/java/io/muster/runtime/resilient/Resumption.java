@@ -36,14 +36,16 @@ record Resumption<S>(
   record Candidate(
       CheckpointName name, @Nullable Manifest manifest, String problem, String refusal) {}
 
-  record Listing(List<Candidate> candidates, String refusal) {}
+  /** {@code last} tells that no later loop has a checkpoint. */
+  record Listing(List<Candidate> candidates, boolean last, String refusal) {}
 
   /**
    * A state that was read.
    *
    * @param upToDate whether its checkpoint is the loop's newest, and has a part for each rank
+   * @param announced whether the job that wrote it counts as having run its hook
    */
-  record Resumed<S>(CheckpointName name, boolean upToDate, S state) {}
+  record Resumed<S>(CheckpointName name, boolean upToDate, boolean announced, S state) {}
 
   /** Collective: returns this rank's state at the newest sound checkpoint, if the loop has any. */
   @Nullable Resumed<S> read(Communicator world, Communicator comm, int loop) throws Exception {
@@ -60,7 +62,11 @@ record Resumption<S>(
         problems.forEach(
             each -> say.accept("passing over a checkpoint in " + claim.path + ": " + each));
         say.accept(describe(manifest, comm.size()));
-        return new Resumed<>(manifest.name(), problems.isEmpty() && !own.isEmpty(), state);
+        // A job may end in the hook of a result, which has no next checkpoint to make up for that.
+        boolean inDoubt =
+            manifest.name().position().finished() && listing.last() && !rules.chosen();
+        return new Resumed<>(
+            manifest.name(), problems.isEmpty() && !own.isEmpty(), !inDoubt, state);
       }
       problems.add(problem);
     }
@@ -80,14 +86,15 @@ record Resumption<S>(
   private Listing list(int loop, int ranks) {
     try {
       StoredLoops stored = claim.stored();
+      List<CheckpointName> names = stored.checkpointsOf(loop);
+      boolean answered = claim.isOfCall() && !names.isEmpty() && names.get(0).position().finished();
+      boolean last = stored.isLast(loop);
       return new Listing(
-          stored.checkpointsOf(loop).stream()
-              .filter(name -> !(claim.isOfCall() && name.position().finished()))
-              .map(name -> candidate(name, ranks, stored.isLast(loop)))
-              .toList(),
+          answered ? List.of() : names.stream().map(name -> candidate(name, ranks, last)).toList(),
+          last,
           "");
     } catch (IOException e) {
-      return new Listing(List.of(), CheckpointFolder.describe(e));
+      return new Listing(List.of(), false, CheckpointFolder.describe(e));
     }
   }
 

@@ -51,6 +51,20 @@ class CallLoopTest extends Jobs {
     }
   }
 
+  private static Task<Long> multiple(long k, String directory) {
+    return rank ->
+        Resilient.from(world -> 0L)
+            .checkpointEvery(2)
+            .directory(Path.of(directory))
+            .run(
+                rank,
+                6,
+                (world, step, sum) -> {
+                  mishap.before(rank, step);
+                  return sum + k;
+                });
+  }
+
   @BeforeEach
   void reset() {
     DATA.set(1);
@@ -144,5 +158,40 @@ class CallLoopTest extends Jobs {
       assertThat(job.job(0).call(total("named"))).containsOnly(12L);
     }
     assertNothingIsLeft();
+  }
+
+  @Test
+  void aFailedCallLeavesItsStateToNoOtherQuestion() {
+    String directory = folder.path().toString();
+    mishap =
+        (rank, step) -> {
+          if (step == 5) {
+            cutShortAfter("step4");
+          }
+        };
+    try (LocalJob job = start(2)) {
+      assertThatThrownBy(() -> job.job(0).call(multiple(1, directory)))
+          .hasMessageContaining("cut short");
+      reset();
+
+      assertThat(job.job(0).call(multiple(100, directory))).containsOnly(600L);
+    }
+  }
+
+  /** Version 1 kept a call's result, and the checkpoint before it. */
+  @Test
+  void aCallDoesNotGoOnFromTheLastStepsOfAFinishedLoop() {
+    Total total = new Total("sum", folder.path().toString());
+    runUntilCutShort(
+        2,
+        rank -> {
+          total.call(rank);
+          cutShortAfter("result");
+        });
+    DATA.set(101);
+
+    try (LocalJob job = start(2)) {
+      assertThat(job.job(0).call(total)).containsOnly(1212L);
+    }
   }
 }

@@ -14,6 +14,8 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the next job does with a folder, and the settings that choose otherwise. */
 class FinishedJobTest extends Jobs {
@@ -211,6 +213,35 @@ class FinishedJobTest extends Jobs {
     }
 
     assertThat(total).hasValue(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aRestartThatHasNoLoopLeftToCallFinishesTheJobToo(boolean inLaterRun) {
+    Program nothing = rank -> {};
+    List<Program> runs = inLaterRun ? List.of(nothing, fifty) : List.of(fifty);
+    folder = inLaterRun ? new Folder(folder.path().resolve("run-1")) : folder;
+    failAt.set(35);
+    assertThatThrownBy(() -> runAll(runs)).hasMessageContaining("cut short");
+    failAt.set(-1);
+    runAll(inLaterRun ? List.of(nothing, nothing) : List.of(nothing));
+    rate.set(5);
+
+    runAll(runs);
+
+    assertThat(total).hasValue(250);
+  }
+
+  @Test
+  void anotherCommandWithoutLoopsDoesNotFinishTheJob() {
+    failAtStep(35);
+    String command = System.setProperty(COMMAND, "Plot");
+    run(2, rank -> {});
+    System.setProperty(COMMAND, command);
+
+    totalAtRate(1);
+
+    assertThat(steps).startsWith(30L);
   }
 
   private void runAll(List<Program> runs) {

@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.muster.Communicator;
 import io.muster.JobFailedException;
+import io.muster.MismatchException;
 import io.muster.Op;
 import io.muster.Program;
 import io.muster.Rank;
 import io.muster.Resilient;
+import io.muster.RevokedException;
+import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -17,10 +20,12 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A loop never gets the state or the result of another, in sweeps that leave cases out. */
 class LoopIdentityTest extends Jobs {
@@ -169,7 +174,7 @@ class LoopIdentityTest extends Jobs {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"NUMBER", "RECORD", "NAME"})
+  @EnumSource(names = {"NUMBER", "RECORD", "FINAL_FIELD", "NAME"})
   void aCaseThatIsTakenOutAfterItFailedLeavesItsStateToNobody(Style style) {
     failAt(sweep(style, 1, 2), 1, 12, "step10");
 
@@ -264,6 +269,29 @@ class LoopIdentityTest extends Jobs {
   }
 
   @Test
+  void aResumedLoopThatThrowsCanBeCalledAgainUnderItsName() {
+    failAt(sweep(Style.NAME, 1), 1, 2, "step0");
+    mishap =
+        (rank, k, step) -> {
+          if (step == 17) {
+            cutShortAfter("step15");
+          }
+        };
+
+    run(
+        2,
+        rank -> {
+          assertThatThrownBy(() -> solve(Style.NAME, rank, 1))
+              .isInstanceOfAny(IllegalStateException.class, RevokedException.class);
+          mishap = (each, k, step) -> {};
+          totals.put(1L, solve(Style.NAME, rank, 1));
+        });
+
+    assertThat(totals).containsEntry(1L, 2L * STEPS);
+    assertThat(said()).contains("resuming loop 'case 1' at step 15");
+  }
+
+  @Test
   void twoLoopsCannotHaveOneName() {
     Program twice =
         rank -> {
@@ -274,5 +302,116 @@ class LoopIdentityTest extends Jobs {
     assertThatThrownBy(() -> run(2, twice))
         .hasCauseInstanceOf(IllegalArgumentException.class)
         .hasMessageContaining("named 'case 1' too");
+  }
+
+  /** The case counts as done a moment before its loop is, as when onFinish writes its output. */
+  @ParameterizedTest
+  @ValueSource(strings = {"in a sweep", "through one method", "on two lines"})
+  void aReplacementThatSkipsTheRunningCaseIsRefused(String how) {
+    settings.clear();
+    crashAt(1, 1, STEPS - 1);
+    Program skipping =
+        rank -> {
+          if (how.equals("in a sweep")) {
+            for (long k = rank.isSpawned() ? 2 : 1; k <= 2; k++) {
+              totals.put(k, solve(Style.NUMBER, rank, k));
+            }
+          } else if (!rank.isSpawned()) {
+            totals.put(1L, solve(Style.NUMBER, rank, 1));
+          } else if (how.equals("through one method")) {
+            totals.put(2L, solve(Style.NUMBER, rank, 2));
+          } else {
+            totals.put(
+                2L, Resilient.run(rank, 5, STEPS, w -> 0L, (w, i, sum) -> add(rank, w, 2, i, sum)));
+          }
+        };
+
+    assertThatThrownBy(() -> run(2, skipping))
+        .hasCauseInstanceOf(MismatchException.class)
+        .hasMessageContaining("Loop.name");
+    assertThat(totals).isEmpty();
+  }
+
+  @Test
+  void aCaseThatIsTakenOutInItsSecondLoopLeavesItsFirstToNobody() {
+    LongFunction<Program> from =
+        first ->
+            rank -> {
+              for (long k = first; k <= 2; k++) {
+                totals.put(k, solve(Style.NUMBER, rank, k));
+                solve(Style.NUMBER, rank, 10 * k);
+              }
+            };
+    failAt(from.apply(1), 10, 12, "loop1-step10");
+
+    run(2, from.apply(2));
+
+    assertThat(totals).containsEntry(2L, 2L * STEPS * 2);
+  }
+
+  @Test
+  void aCaseThatIsTakenOutOfTheArgumentsLeavesItsStateToNobody() {
+    failAt(sweep(Style.NUMBER, 1, 2), 1, 12, "step10");
+    System.setProperty(COMMAND, "Solver 2");
+    settings.put("muster.checkpoint-arguments", "any");
+
+    run(2, sweep(Style.NUMBER, 2));
+
+    assertThat(steps).startsWith("2:0");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aCaseWhoseManifestIsDamagedDoesNotGetTheNextOnesState(Style style) throws IOException {
+    failAt(sweep(style, 1, 2), 2, 12, "loop1-step10");
+    folder.flipABit("loop0-step20-result.manifest");
+    done.clear();
+
+    run(2, sweep(style, 1, 2));
+
+    assertThat(steps).startsWith("1:0");
+  }
+
+  @Test
+  void aCaseThatHasRunTwiceDoesNotSpoilLaterRestarts() {
+    // The steps change this array, so it differs when a restart has passed a case without them.
+    Program reusing =
+        rank -> {
+          long[] work = new long[1];
+          for (long k : new long[] {1, 2, 3}) {
+            mishap.at(rank, k, -1);
+            totals.put(
+                k,
+                Resilient.run(
+                    rank, 5, STEPS, w -> 0L, (w, i, sum) -> work[0] = add(rank, w, k, i, sum)));
+          }
+        };
+    failAt(reusing, 3, -1, "loop1-step20-result");
+    failAt(reusing, 3, 12, "step10");
+
+    run(2, reusing);
+
+    assertThat(steps).startsWith("3:10");
+    assertThat(totals).isEqualTo(Map.of(1L, 2L * STEPS, 2L, 4L * STEPS, 3L, 6L * STEPS));
+  }
+
+  @Test
+  void aLoneLoopThatHasRunTwiceResumesWhateverItCaptures() {
+    AtomicBoolean failsAfter = new AtomicBoolean(true);
+    LongFunction<Program> stamped =
+        stamp ->
+            rank -> {
+              Resilient.run(rank, 5, STEPS, w -> 0 * stamp, (w, i, sum) -> add(rank, w, 1, i, sum));
+              if (failsAfter.get()) {
+                cutShortAfter("result");
+              }
+            };
+    runUntilCutShort(2, stamped.apply(1));
+    failsAfter.set(false);
+    failAt(stamped.apply(2), 1, 12, "loop1-step10");
+
+    run(2, stamped.apply(3));
+
+    assertThat(steps).startsWith("1:10");
   }
 }

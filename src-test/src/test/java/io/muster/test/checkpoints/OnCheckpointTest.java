@@ -88,4 +88,26 @@ class OnCheckpointTest extends Jobs {
 
     assertThat(written).containsExactlyElementsOf(SERIES);
   }
+
+  @Test
+  void theLastRowsSurviveAFailureOfTheirHook() {
+    mishaps.add("the job fails before writing [20, 21, 22]");
+    runUntilCutShort(2, series(0));
+    mishaps.clear();
+
+    run(2, series(0));
+
+    assertThat(written).containsExactlyElementsOf(SERIES);
+  }
+
+  @Test
+  void aCheckpointThatIsSavedTwiceIsKeptOnce() {
+    settings.put("muster.checkpoints-kept", "3");
+    mishaps.add("the job fails in step 21");
+
+    runUntilCutShort(2, series(0));
+
+    assertThat(folder.checkpoints())
+        .containsExactly("loop0-step10", "loop0-step15", "loop0-step20");
+  }
 }
