@@ -13,7 +13,7 @@ final class ClockReadings {
   /** A smaller whole number is more likely to be a parameter, whatever the clock says. */
   private static final double LEAST_WHOLE = 1e9;
 
-  /** So is a number with fewer digits, such as 273.15 on a host that has just started. */
+  /** A host that has just started shows numbers such as 273.15, but a reading has more digits. */
   private static final int LEAST_DIGITS = 7;
 
   private ClockReadings() {}
@@ -33,15 +33,14 @@ final class ClockReadings {
     double epochSeconds = System.currentTimeMillis() / 1e3;
     double ageSeconds = epochSeconds - START.getEpochSecond();
     double monotonicSeconds = System.nanoTime() / 1e9;
-    boolean shown =
-        DoubleStream.of(number, number / 1e3, number / 1e6, number / 1e9)
-            .anyMatch(
-                seconds ->
-                    isWithin(epochSeconds - seconds, ageSeconds)
-                        || isWithin(
-                            monotonicSeconds - seconds,
-                            Math.min(ageSeconds, monotonicSeconds - 1)));
-    return shown && BigDecimal.valueOf(number).stripTrailingZeros().precision() >= LEAST_DIGITS;
+    return DoubleStream.of(number, number / 1e3, number / 1e6, number / 1e9)
+        .anyMatch(
+            seconds ->
+                isWithin(epochSeconds - seconds, ageSeconds)
+                    || (isWithin(
+                            monotonicSeconds - seconds, Math.min(ageSeconds, monotonicSeconds - 1))
+                        && BigDecimal.valueOf(number).stripTrailingZeros().precision()
+                            >= LEAST_DIGITS));
   }
 
   private static boolean isWithin(double agoSeconds, double ageSeconds) {

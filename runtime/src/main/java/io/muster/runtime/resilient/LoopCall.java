@@ -19,6 +19,7 @@ import java.util.stream.Stream;
  */
 record LoopCall(
     String name, List<String> places, List<Long> stacks, long maxSteps, Captures captures) {
+  private static final String AT_BYTECODE = " at bytecode ";
 
   /** Returns this thread's frames from the program's innermost to its outermost. */
   static List<StackFrame> frames() {
@@ -45,12 +46,13 @@ record LoopCall(
   static LoopCall of(String name, List<StackFrame> frames, long maxSteps, Captures captures) {
     StackFrame caller = frames.get(0);
     String place =
-        "%s.%s:%s at bytecode %s"
-            .formatted(
-                caller.getClassName(),
-                caller.getMethodName(),
-                caller.getLineNumber(),
-                caller.getByteCodeIndex());
+        caller.getClassName()
+            + "."
+            + caller.getMethodName()
+            + ":"
+            + caller.getLineNumber()
+            + AT_BYTECODE
+            + caller.getByteCodeIndex();
     // Lines move with comments, and the numbers of lambdas with other methods.
     String stack =
         frames.stream()
@@ -97,7 +99,7 @@ record LoopCall(
 
   /** Returns the line that calls it, for the user. */
   String place() {
-    return places.get(0).substring(0, places.get(0).lastIndexOf(" at bytecode"));
+    return places.get(0).substring(0, places.get(0).lastIndexOf(AT_BYTECODE));
   }
 
   @Override

@@ -21,7 +21,7 @@ class SetUpTest extends Jobs {
   private final Map<Integer, Long> results = new ConcurrentHashMap<>();
 
   private long read() {
-    return 6 + reads.incrementAndGet();
+    return 6L + reads.incrementAndGet();
   }
 
   private void solve(Rank rank, long input, int victim) {
