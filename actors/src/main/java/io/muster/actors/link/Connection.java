@@ -3,10 +3,12 @@ package io.muster.actors.link;
 import io.muster.actors.progress.ProgressEngine;
 import io.muster.actors.security.SecurePort;
 import io.muster.actors.spec.Contact;
+import io.muster.actors.system.ActorSystems;
 import io.muster.runtime.settings.Setting;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
+import javax.net.ssl.SSLException;
 import org.agrona.BufferUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -30,8 +32,10 @@ final class Connection {
   private @Nullable DirectLink link;
   private @Nullable Thread connector;
   private int epoch;
-  private boolean refused;
   private boolean closed;
+
+  /** Why the latest dial failed, unless a socket has been plugged in since. */
+  private @Nullable String failure;
 
   /** Mapped by the higher JVM, and kept over its attempts, since the lower may have taken it. */
   private @Nullable ByteBuffer offered;
@@ -61,6 +65,7 @@ final class Connection {
   private void keepTrying(Contact contact) {
     long start = System.nanoTime();
     long silenceNanos = network.settings.duration(Setting.SILENCE_TIMEOUT).toNanos();
+    boolean warned = false;
     try {
       for (long retryMillis = 5;
           isWanted();
@@ -68,8 +73,15 @@ final class Connection {
         try {
           attempt(contact);
         } catch (IOException e) {
-          driver.locked(() -> refused = true);
-          network.listener.onUnreachable(peer, System.nanoTime() - start > silenceNanos);
+          String why = describe(contact, e);
+          driver.locked(() -> failure = why);
+          boolean overdue = System.nanoTime() - start > silenceNanos;
+          // Other failures are usual for a while, as when the peer has just died.
+          if (!warned && (overdue || e instanceof SSLException)) {
+            warned = true;
+            network.warn(why);
+          }
+          network.listener.onUnreachable(peer, overdue);
           Thread.sleep(retryMillis);
         }
       }
@@ -82,6 +94,18 @@ final class Connection {
         SharedMemoryFile.delete(network.fileOf(network.self().jvm(), peer));
       }
     }
+  }
+
+  private String describe(Contact contact, IOException cause) {
+    return "JVM %d on %s cannot connect to JVM %d on %s at %s:%d (%s)"
+        .formatted(
+            network.self().jvm(),
+            network.self().host(),
+            peer,
+            contact.host(),
+            ActorSystems.bracketed(contact.address()),
+            contact.linkPort(),
+            cause);
   }
 
   private boolean isWanted() {
@@ -218,7 +242,7 @@ final class Connection {
     DirectLink plugged = ensureLink(memory, creator);
     plugged.resume(peerReceived);
     linkSocket.connect(channel, plugged);
-    refused = false;
+    failure = null;
     return true;
   }
 
@@ -228,7 +252,11 @@ final class Connection {
 
   /** A peer that has read a goodbye, or has gone itself, closes its end and refuses another. */
   boolean isDelivering() {
-    return linkSocket.isConnected() || !refused;
+    return linkSocket.isConnected() || failure == null;
+  }
+
+  @Nullable String failure() {
+    return failure;
   }
 
   void close(boolean freeMemory) {

@@ -3,6 +3,7 @@ package io.muster.actors.link;
 import io.muster.actors.progress.ProgressEngine;
 import io.muster.actors.security.Encryption;
 import io.muster.actors.security.Handshake;
+import io.muster.actors.security.JobTls;
 import io.muster.actors.security.Secret;
 import io.muster.actors.security.SecurePort;
 import io.muster.actors.spec.Contact;
@@ -16,6 +17,9 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +36,10 @@ public final class DirectNetwork implements Network {
   private final Map<Integer, Connection> connections = new HashMap<>();
   private @Nullable Contact self;
   private boolean closed;
-  private boolean warned;
+  private @Nullable String failedDialAtClose;
+
+  /** The two warnings that are given only once. */
+  private final Set<String> warnings = ConcurrentHashMap.newKeySet();
 
   public DirectNetwork(
       ProgressEngine driver,
@@ -52,18 +59,28 @@ public final class DirectNetwork implements Network {
     self = contact;
     Secret secret = peering.secret();
     securePort.open(secret, PURPOSE, socket -> welcome(new LinkChannel(socket)));
-    securePort.open(
-        secret,
-        Handshake.underTls(PURPOSE),
-        socket -> welcome(new TlsLinkChannel(socket, secret.tls().engine(false))));
+    securePort.open(secret, Handshake.underTls(PURPOSE), this::welcomeUnderTls);
+  }
+
+  private void welcomeUnderTls(SocketChannel socket) throws IOException {
+    SSLEngine engine;
+    try {
+      engine = peering.secret().tls().engine(false);
+    } catch (JobTls.UnavailableException e) {
+      // The dialler only sees the connection close.
+      warnOnce(
+          "JVM %d on %s takes no link: %s".formatted(self().jvm(), self().host(), e.getMessage()));
+      throw e;
+    }
+    welcome(new TlsLinkChannel(socket, engine));
   }
 
   /** Opens an authenticated connection. The socket beside shared memory carries no data to hide. */
   LinkChannel connect(Contact peer, InetSocketAddress address) throws IOException {
     Secret secret = peering.secret();
-    if (sharesMemoryWith(peer)
-        || !Encryption.covers(
-            settings, peering.isFromCluster(), peer.machine().equals(self().machine()))) {
+    // Cloned machines can have one name, so the address must agree that the peer is here.
+    boolean withinHost = isOnThisMachine(peer) && Encryption.staysOnHost(address.getAddress());
+    if ((withinHost && sharesMemoryWith(peer)) || !Encryption.covers(settings, withinHost)) {
       return new LinkChannel(Handshake.dial(address, secret, PURPOSE));
     }
     SSLEngine engine = secret.tls().engine(true);
@@ -137,6 +154,7 @@ public final class DirectNetwork implements Network {
   public void close(boolean freeMemory) {
     closed = true;
     securePort.close();
+    failedDialAtClose = failedDial().orElse(null);
     connections.values().forEach(connection -> connection.close(freeMemory));
     connections.clear();
   }
@@ -150,7 +168,11 @@ public final class DirectNetwork implements Network {
   }
 
   boolean sharesMemoryWith(Contact peer) {
-    return settings.text(Setting.LINK).equals("auto") && peer.machine().equals(self().machine());
+    return settings.text(Setting.LINK).equals("auto") && isOnThisMachine(peer);
+  }
+
+  private boolean isOnThisMachine(Contact peer) {
+    return peer.machine().equals(self().machine());
   }
 
   int jvmsOnThisMachine() {
@@ -162,16 +184,28 @@ public final class DirectNetwork implements Network {
         Path.of(settings.text(Setting.SHARED_MEMORY_DIR)), peering.jobId(), creator, other);
   }
 
-  synchronized void warnOfFallback() {
-    if (!warned) {
-      warned = true;
-      driver
-          .engine()
-          .host()
-          .warn(
-              "shared memory in %s is missing or too small, so JVMs on one host use TCP; enlarge it, or set %s"
-                  .formatted(
-                      settings.text(Setting.SHARED_MEMORY_DIR), Setting.SHARED_MEMORY_DIR.key()));
+  void warnOfFallback() {
+    warnOnce(
+        "shared memory in %s is missing or too small, so JVMs on one host use TCP; enlarge it, or set %s"
+            .formatted(settings.text(Setting.SHARED_MEMORY_DIR), Setting.SHARED_MEMORY_DIR.key()));
+  }
+
+  private void warnOnce(String message) {
+    if (warnings.add(message)) {
+      warn(message);
     }
+  }
+
+  void warn(String message) {
+    driver.engine().host().warn(message);
+  }
+
+  /** Returns why some peer that is not known to be gone could not be dialled, if one could not. */
+  Optional<String> failedDial() {
+    return connections.values().stream()
+        .map(Connection::failure)
+        .filter(Objects::nonNull)
+        .findFirst()
+        .or(() -> Optional.ofNullable(failedDialAtClose));
   }
 }

@@ -9,12 +9,14 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.function.IntUnaryOperator;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses a node's {@link Network} from its spec, and tells at which port that listens. */
 public final class Networks implements Network.Factory {
   private final NodeSpec spec;
   private final ProgressEngine driver;
   private volatile int port;
+  private volatile @Nullable DirectNetwork direct;
 
   public Networks(NodeSpec spec, ProgressEngine driver) {
     this.spec = spec;
@@ -28,6 +30,8 @@ public final class Networks implements Network.Factory {
       return new None();
     }
     if (spec.linksByPekko()) {
+      // Pekko would keep to itself that this JVM has no TLS, and try for ever.
+      peering.secret().tls().engine(true);
       port = transport.getSystem().address().getPort().orElseThrow();
       return new ArteryNetwork(driver, transport, listener);
     }
@@ -38,7 +42,17 @@ public final class Networks implements Network.Factory {
             : SecurePort.bind(new InetSocketAddress(peering.address(), 0));
     IntUnaryOperator advertised = peering.advertisedPort();
     port = advertised == null ? bound.port() : advertised.applyAsInt(bound.port());
-    return new DirectNetwork(driver, peering, spec.settings(), bound, listener);
+    DirectNetwork opened = new DirectNetwork(driver, peering, spec.settings(), bound, listener);
+    direct = opened;
+    return opened;
+  }
+
+  /** Returns the report of a failure, followed by the cause of a dial that is failing, if any. */
+  public String withFailedDial(String report) {
+    DirectNetwork network = direct;
+    return network == null
+        ? report
+        : driver.lockedGet(network::failedDial).map(why -> report + "; " + why).orElse(report);
   }
 
   /** Returns the port at which peers open their links, or 0. */

@@ -7,18 +7,26 @@ import java.nio.channels.SocketChannel;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLEngineResult;
 import javax.net.ssl.SSLEngineResult.HandshakeStatus;
+import javax.net.ssl.SSLException;
 
 /**
- * A direct connection under the JDK's TLS.
+ * A direct connection under TLS.
+ *
+ * <p>A record holds at most 16 KiB, and a system call costs more than encrypting one. So records
+ * cross the socket in batches. Both buffers are on the heap, where the JDK's cipher is fastest.
  *
  * <p>Bytes count as written only once the socket has taken their whole record. Until then the link
  * keeps offering them, so whatever pushes a plain link on pushes this one too; and the peer cannot
  * acknowledge bytes that the link takes for unwritten.
  */
 final class TlsLinkChannel extends LinkChannel {
-  private static final int RECORDS_READ_AT_ONCE = 4;
+  private static final int BATCH_RECORDS = 8;
+
+  /** Room for the answers to changes of keys, which may queue behind a batch. */
+  private static final int SPARE_RECORDS = 2;
 
   private final SSLEngine engine;
+  private final int plainRecordBytes;
   private final ByteBuffer nothing = ByteBuffer.allocate(0);
 
   /** Both hold their unused bytes between position and limit. */
@@ -26,19 +34,40 @@ final class TlsLinkChannel extends LinkChannel {
 
   private final ByteBuffer leaving;
 
-  /** The link's bytes in the record that is leaving, and how much must leave before they count. */
-  private int heldBytes;
+  /** For each record of the batch: how many of the link's bytes it carries, and where it ends. */
+  private final int[] carriedBytes = new int[BATCH_RECORDS];
 
-  private int heldUntilBytes;
+  private final int[] ends = new int[BATCH_RECORDS];
+
+  /** How many records the batch has, and how many of them the socket has taken whole. */
+  private int records;
+
+  private int sent;
 
   /** Runs the TLS handshake. */
   TlsLinkChannel(SocketChannel socket, SSLEngine engine) throws IOException {
     super(socket);
     this.engine = engine;
     int recordBytes = engine.getSession().getPacketBufferSize();
-    arrived = ByteBuffer.allocate(RECORDS_READ_AT_ONCE * recordBytes).flip();
-    leaving = ByteBuffer.allocate(3 * recordBytes).flip();
-    shakeHands(ByteBuffer.allocate(recordBytes));
+    plainRecordBytes = engine.getSession().getApplicationBufferSize();
+    arrived = ByteBuffer.allocate(BATCH_RECORDS * recordBytes).flip();
+    leaving = ByteBuffer.allocate((BATCH_RECORDS + SPARE_RECORDS) * recordBytes).flip();
+    try {
+      shakeHands(ByteBuffer.allocate(plainRecordBytes));
+    } catch (SSLException e) {
+      sendAlert();
+      throw e;
+    }
+  }
+
+  /** After a failure, the engine's next record tells the peer the reason. */
+  private void sendAlert() {
+    try {
+      engine.wrap(nothing, leaving.clear());
+      socket.write(leaving.flip());
+    } catch (IOException expected) {
+      // The peer then only sees the connection close.
+    }
   }
 
   private void shakeHands(ByteBuffer unused) throws IOException {
@@ -65,7 +94,7 @@ final class TlsLinkChannel extends LinkChannel {
   /** The engine wants room for a whole record, and the link's first may follow at once. */
   @Override
   ByteBuffer readExactly(int bytes) throws IOException {
-    ByteBuffer into = ByteBuffer.allocate(engine.getSession().getPacketBufferSize());
+    ByteBuffer into = ByteBuffer.allocate(bytes + plainRecordBytes);
     while (into.position() < bytes) {
       if (!decryptRecord(into) && receive() < 0) {
         throw new EOFException("the peer closed the connection");
@@ -95,14 +124,15 @@ final class TlsLinkChannel extends LinkChannel {
 
   /** Tells whether the engine made progress. */
   private boolean decryptRecord(ByteBuffer into) throws IOException {
-    if (!arrived.hasRemaining()) {
+    // Given less room, some engines keep the rest of a record where no poll would find it.
+    if (!arrived.hasRemaining() || into.remaining() < plainRecordBytes) {
       return false;
     }
     SSLEngineResult result = unwrap(into);
     if (result.getHandshakeStatus() == HandshakeStatus.NEED_WRAP) {
       // A change of keys: the engine reads no more until it has answered.
       wrap(nothing);
-      if (heldBytes == 0) {
+      if (sent == records) {
         flush();
       }
       return true;
@@ -117,23 +147,33 @@ final class TlsLinkChannel extends LinkChannel {
   int write(ByteBuffer from) throws IOException {
     int before = from.position();
     while (from.hasRemaining()) {
-      if (heldBytes == 0) {
+      if (sent == records) {
         flush();
         if (leaving.hasRemaining()) {
           break;
         }
-        heldBytes = wrap(from);
-        from.position(from.position() - heldBytes);
-        heldUntilBytes = leaving.remaining();
+        encryptBatch(from);
       }
-      heldUntilBytes -= flush();
-      if (heldUntilBytes > 0) {
+      flush();
+      for (; sent < records && ends[sent] <= leaving.position(); sent++) {
+        from.position(from.position() + carriedBytes[sent]);
+      }
+      if (sent < records) {
         break;
       }
-      from.position(from.position() + heldBytes);
-      heldBytes = 0;
     }
     return from.position() - before;
+  }
+
+  /** Leaves the position of {@code from} as it was. */
+  private void encryptBatch(ByteBuffer from) throws IOException {
+    int start = from.position();
+    sent = 0;
+    for (records = 0; records < BATCH_RECORDS && from.hasRemaining(); records++) {
+      carriedBytes[records] = wrap(from);
+      ends[records] = leaving.limit();
+    }
+    from.position(start);
   }
 
   private int receive() throws IOException {
@@ -148,8 +188,10 @@ final class TlsLinkChannel extends LinkChannel {
     }
   }
 
-  private int flush() throws IOException {
-    return leaving.hasRemaining() ? socket.write(leaving) : 0;
+  private void flush() throws IOException {
+    if (leaving.hasRemaining()) {
+      socket.write(leaving);
+    }
   }
 
   private SSLEngineResult unwrap(ByteBuffer into) throws IOException {
@@ -160,15 +202,21 @@ final class TlsLinkChannel extends LinkChannel {
     return result;
   }
 
+  /** Appends a record to those that are leaving, and returns how many bytes it carries. */
   private int wrap(ByteBuffer from) throws IOException {
+    if (!leaving.hasRemaining()) {
+      leaving.limit(0);
+    }
+    int unsent = leaving.position();
+    leaving.position(leaving.limit()).limit(leaving.capacity());
     try {
-      SSLEngineResult result = engine.wrap(from, leaving.compact());
+      SSLEngineResult result = engine.wrap(from, leaving);
       if (result.getStatus() != SSLEngineResult.Status.OK) {
-        throw new IOException("TLS cannot send: " + result.getStatus());
+        throw new SSLException("TLS cannot send: " + result.getStatus());
       }
       return result.bytesConsumed();
     } finally {
-      leaving.flip();
+      leaving.limit(leaving.position()).position(unsent);
     }
   }
 }

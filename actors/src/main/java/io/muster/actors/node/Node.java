@@ -319,6 +319,11 @@ public final class Node implements AutoCloseable {
     }
   }
 
+  /** Returns the report of a failure, followed by the cause of a dial that is failing, if any. */
+  public String withFailedDial(String report) {
+    return wiring.networks.withFailedDial(report);
+  }
+
   private void fail(String why, @Nullable Throwable cause) {
     job.onFailure(cause);
     started.completeExceptionally(cause != null ? cause : new IllegalStateException(why));

@@ -46,7 +46,6 @@ import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /** Wires one JVM's layers to its {@link Engine}, and passes what the engine asks on to them. */
 final class NodeWiring implements EngineHost {
@@ -128,7 +127,12 @@ final class NodeWiring implements EngineHost {
             threads.forPrograms(spec.ranks()),
             startedRanks);
     membership =
-        MembershipActor.layer(spec, driver, transport::tell, member, why -> fail.accept(why, null));
+        MembershipActor.layer(
+            spec,
+            driver,
+            transport::tell,
+            member,
+            why -> fail.accept(networks.withFailedDial(why), null));
     layers =
         List.of(
             transport,
@@ -277,7 +281,7 @@ final class NodeWiring implements EngineHost {
       launcherPort.warn(message);
     } else {
       // A logging back end is the host's code, so it stays away from the lock.
-      threads.execute(() -> LoggerFactory.getLogger("io.muster").warn(message));
+      threads.execute(() -> Warnings.log(message));
     }
   }
 

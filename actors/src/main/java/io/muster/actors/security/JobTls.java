@@ -3,22 +3,23 @@ package io.muster.actors.security;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
-import java.security.KeyPairGenerator;
+import java.security.MessageDigest;
 import java.security.Principal;
 import java.security.PrivateKey;
-import java.security.SecureRandom;
-import java.security.Signature;
+import java.security.PublicKey;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
-import java.security.spec.NamedParameterSpec;
+import java.util.HexFormat;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSession;
 import javax.net.ssl.SSLSocket;
@@ -31,16 +32,33 @@ import scala.Option;
 
 /**
  * Mutual TLS for Artery, which has no authentication and decodes before its own handshake, and for
- * the connections that {@code muster.encrypt} covers. Every JVM derives the same Ed25519 key and
- * certificate from the job's secret, and trusts only that certificate. The work is done on the
- * first connection, off the ranks' way.
+ * the connections that {@code muster.encrypt} covers.
+ *
+ * <p>Each JVM makes a random key and a certificate for it. Where an authority's signature would be,
+ * the certificate holds an HMAC under the job's secret, and a JVM trusts only certificates that do.
+ * So no two JVMs have to compute the same key, and each may use whichever security providers it
+ * has. The work is done on the first connection, off the ranks' way.
  */
 public final class JobTls implements SSLEngineProvider {
-  private static final String ALGORITHM = "Ed25519";
+  private static final String PROTOCOL = "TLSv1.3";
+  private static final String PURPOSE = "tls certificate";
+  private static final String NAME = "muster";
   private static final int SEQUENCE = 0x30;
 
   private final Secret secret;
   private @Nullable SSLContext context;
+
+  /** This JVM has no TLS that a job can use, so another attempt would fail in the same way. */
+  public static final class UnavailableException extends SSLException {
+    private static final long serialVersionUID = 1L;
+
+    UnavailableException(Throwable cause) {
+      super(
+          "this JVM cannot use TLS 1.3 with a P-256 key (%s); check its security providers and java.security, or set muster.encrypt=off on a network that you trust"
+              .formatted(cause),
+          cause);
+    }
+  }
 
   public JobTls(Secret secret) {
     this.secret = secret;
@@ -48,14 +66,14 @@ public final class JobTls implements SSLEngineProvider {
 
   @Override
   public SSLEngine createServerSSLEngine(String host, int port) {
-    SSLEngine engine = engine(false);
+    SSLEngine engine = forArtery(false);
     TlsDeadline.watch(engine);
     return engine;
   }
 
   @Override
   public SSLEngine createClientSSLEngine(String host, int port) {
-    return engine(true);
+    return forArtery(true);
   }
 
   @Override
@@ -68,8 +86,20 @@ public final class JobTls implements SSLEngineProvider {
     return Option.empty();
   }
 
-  public SSLEngine engine(boolean client) {
-    SSLEngine engine = context().createSSLEngine();
+  private SSLEngine forArtery(boolean client) {
+    try {
+      return engine(client);
+    } catch (UnavailableException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public SSLEngine engine(boolean client) throws UnavailableException {
+    return engine(context(), client);
+  }
+
+  private static SSLEngine engine(SSLContext context, boolean client) {
+    SSLEngine engine = context.createSSLEngine();
     engine.setUseClientMode(client);
     engine.setSSLParameters(parameters());
     return engine;
@@ -77,63 +107,62 @@ public final class JobTls implements SSLEngineProvider {
 
   /** Runs the TLS handshake over a connected socket, within that socket's timeout. */
   public SSLSocket encrypt(Socket plain, boolean client) throws IOException {
+    // Given no name for the peer, Conscrypt looks for one by reflection that the JDK forbids.
     SSLSocket socket =
-        (SSLSocket) context().getSocketFactory().createSocket(plain, null, plain.getPort(), true);
+        (SSLSocket) context().getSocketFactory().createSocket(plain, NAME, plain.getPort(), true);
     socket.setUseClientMode(client);
     socket.setSSLParameters(parameters());
-    socket.startHandshake();
+    try {
+      socket.startHandshake();
+    } catch (RuntimeException e) {
+      // A security provider's own failure comes through unwrapped.
+      throw new SSLException("the TLS handshake failed: " + e, e);
+    }
     return socket;
   }
 
   private static SSLParameters parameters() {
     SSLParameters parameters = new SSLParameters();
-    parameters.setProtocols(new String[] {"TLSv1.3"});
+    parameters.setProtocols(new String[] {PROTOCOL});
     parameters.setNeedClientAuth(true);
     return parameters;
   }
 
-  private synchronized SSLContext context() {
+  private synchronized SSLContext context() throws UnavailableException {
     if (context == null) {
       try {
         context = createContext();
-      } catch (GeneralSecurityException e) {
-        throw new IllegalStateException("this JDK cannot do TLS 1.3 with Ed25519", e);
+      } catch (GeneralSecurityException | SSLException | RuntimeException | LinkageError e) {
+        throw new UnavailableException(e);
       }
     }
     return context;
   }
 
-  private SSLContext createContext() throws GeneralSecurityException {
-    KeyPairGenerator generator = KeyPairGenerator.getInstance(ALGORITHM);
-    generator.initialize(NamedParameterSpec.ED25519, new Seed(secret.sign("tls key")));
-    KeyPair keys = generator.generateKeyPair();
-    Identity identity = new Identity(keys.getPrivate(), certify(keys));
-    SSLContext created = SSLContext.getInstance("TLSv1.3");
+  private SSLContext createContext() throws GeneralSecurityException, SSLException {
+    KeyPair keys = KeyExchange.newKeys();
+    Identity identity = new Identity(keys.getPrivate(), certify(keys.getPublic()));
+    // Asking for the JDK's own would be no safer: it fails when Conscrypt comes before it.
+    SSLContext created = SSLContext.getInstance(PROTOCOL);
     created.init(new KeyManager[] {identity}, new TrustManager[] {identity}, null);
+    // This throws if the JVM's policy forbids the protocol or all of its ciphers.
+    engine(created, true).beginHandshake();
     return created;
   }
 
   /** The JDK has no public way to make a certificate, so this writes the least one in DER. */
-  private static X509Certificate certify(KeyPair keys) throws GeneralSecurityException {
-    byte[] algorithm = der(SEQUENCE, der(0x06, new byte[] {0x2b, 0x65, 0x70}));
+  private X509Certificate certify(PublicKey key) throws CertificateException {
+    byte[] ecdsaWithSha256 = HexFormat.of().parseHex("2a8648ce3d040302");
+    byte[] algorithm = der(SEQUENCE, der(0x06, ecdsaWithSha256));
     byte[] commonName =
-        der(SEQUENCE, der(0x06, new byte[] {0x55, 0x04, 0x03}), der(0x0c, ascii("muster")));
+        der(SEQUENCE, der(0x06, new byte[] {0x55, 0x04, 0x03}), der(0x0c, ascii(NAME)));
     byte[] name = der(SEQUENCE, der(0x31, commonName));
     byte[] validity =
         der(SEQUENCE, der(0x17, ascii("700101000000Z")), der(0x18, ascii("99991231235959Z")));
     byte[] body =
-        der(
-            SEQUENCE,
-            der(0x02, new byte[] {1}),
-            algorithm,
-            name,
-            validity,
-            name,
-            keys.getPublic().getEncoded());
-    Signature signer = Signature.getInstance(ALGORITHM);
-    signer.initSign(keys.getPrivate());
-    signer.update(body);
-    byte[] certificate = der(SEQUENCE, body, algorithm, der(0x03, new byte[] {0}, signer.sign()));
+        der(SEQUENCE, der(0x02, new byte[] {1}), algorithm, name, validity, name, key.getEncoded());
+    byte[] proof = der(0x03, new byte[] {0}, secret.sign(PURPOSE, body));
+    byte[] certificate = der(SEQUENCE, body, algorithm, proof);
     return (X509Certificate)
         CertificateFactory.getInstance("X.509")
             .generateCertificate(new ByteArrayInputStream(certificate));
@@ -159,25 +188,7 @@ public final class JobTls implements SSLEngineProvider {
     return text.getBytes(StandardCharsets.US_ASCII);
   }
 
-  /** An Ed25519 private key is 32 random bytes, so this "randomness" is the key. */
-  private static final class Seed extends SecureRandom {
-    private static final long serialVersionUID = 1L;
-
-    private final byte[] key;
-
-    Seed(byte[] key) {
-      this.key = key;
-    }
-
-    @Override
-    public void nextBytes(byte[] bytes) {
-      System.arraycopy(key, 0, bytes, 0, bytes.length);
-    }
-  }
-
-  private static final class Identity extends X509ExtendedKeyManager implements X509TrustManager {
-    private static final String ALIAS = "muster";
-
+  private final class Identity extends X509ExtendedKeyManager implements X509TrustManager {
     private final PrivateKey key;
     private final X509Certificate certificate;
 
@@ -189,7 +200,9 @@ public final class JobTls implements SSLEngineProvider {
     @Override
     public void checkClientTrusted(X509Certificate[] chain, String type)
         throws CertificateException {
-      if (chain.length != 1 || !chain[0].equals(certificate)) {
+      if (chain.length != 1
+          || !MessageDigest.isEqual(
+              chain[0].getSignature(), secret.sign(PURPOSE, chain[0].getTBSCertificate()))) {
         throw new CertificateException("the peer does not share this job's secret");
       }
     }
@@ -208,32 +221,32 @@ public final class JobTls implements SSLEngineProvider {
 
     @Override
     public String chooseEngineClientAlias(String[] types, Principal[] issuers, SSLEngine engine) {
-      return ALIAS;
+      return NAME;
     }
 
     @Override
     public String chooseEngineServerAlias(String type, Principal[] issuers, SSLEngine engine) {
-      return ALIAS;
+      return NAME;
     }
 
     @Override
     public String chooseClientAlias(String[] types, Principal[] issuers, Socket socket) {
-      return ALIAS;
+      return NAME;
     }
 
     @Override
     public String chooseServerAlias(String type, Principal[] issuers, Socket socket) {
-      return ALIAS;
+      return NAME;
     }
 
     @Override
     public String[] getClientAliases(String type, Principal[] issuers) {
-      return new String[] {ALIAS};
+      return new String[] {NAME};
     }
 
     @Override
     public String[] getServerAliases(String type, Principal[] issuers) {
-      return new String[] {ALIAS};
+      return new String[] {NAME};
     }
 
     @Override

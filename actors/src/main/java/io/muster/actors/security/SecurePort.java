@@ -10,10 +10,12 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +31,7 @@ public final class SecurePort implements AutoCloseable {
   private final Set<SocketChannel> handshakes = new LinkedHashSet<>();
   private final List<Service> services = new CopyOnWriteArrayList<>();
   private volatile @Nullable Thread acceptor;
+  private volatile @Nullable SSLException tlsFailure;
 
   private record Service(Handshake.Key key, Host host) {}
 
@@ -97,9 +100,21 @@ public final class SecurePort implements AutoCloseable {
         leave(channel);
       }
       services.get(chosen).host().welcome(channel);
+    } catch (SSLException e) {
+      tlsFailure = e;
+      closeQuietly(channel);
     } catch (IOException e) {
       closeQuietly(channel);
+    } catch (RuntimeException e) {
+      // Or else the caller would wait for its deadline.
+      closeQuietly(channel);
+      throw e;
     }
+  }
+
+  /** Returns the latest failure of TLS with a caller who had proved that it knows the secret. */
+  public Optional<SSLException> tlsFailure() {
+    return Optional.ofNullable(tlsFailure);
   }
 
   private List<Handshake.Key> keys() {

@@ -77,9 +77,5 @@ public record NodeSpec(
         @Nullable IntUnaryOperator advertisedPort) {
       this(jobId, secret, address, jvms, advertisedPort, null);
     }
-
-    public boolean isFromCluster() {
-      return ports != null && ports.fixed();
-    }
   }
 }

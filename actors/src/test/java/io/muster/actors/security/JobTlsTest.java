@@ -12,13 +12,13 @@ class JobTlsTest {
   private final Secret secret = Secret.random();
 
   @Test
-  void twoJvmsWithOneSecretDeriveOneIdentityAndProveItToEachOther() throws SSLException {
+  void twoJvmsWithOneSecretTrustEachOthersKeys() throws SSLException {
     SSLEngine client = new JobTls(secret).createClientSSLEngine("localhost", 1);
     SSLEngine server = new JobTls(Secret.of(secret.reveal())).createServerSSLEngine("localhost", 1);
     shakeHands(client, server);
     assertThat(server.getSession().getProtocol()).isEqualTo("TLSv1.3");
     assertThat(server.getSession().getPeerCertificates())
-        .isEqualTo(client.getSession().getPeerCertificates());
+        .isEqualTo(client.getSession().getLocalCertificates());
   }
 
   @Test

@@ -1,8 +1,10 @@
 package io.muster.bootstrap.control;
 
+import io.muster.actors.security.Encryption;
 import io.muster.actors.security.Handshake;
 import io.muster.actors.security.Secret;
 import io.muster.actors.security.SecurePort;
+import io.muster.runtime.settings.Settings;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -65,6 +67,14 @@ public final class ControlConnection implements AutoCloseable {
       SecurePort.closeQuietly(channel);
       throw e;
     }
+  }
+
+  /** The same, under TLS if {@code muster.encrypt} covers a connection to that address. */
+  public static ControlConnection dial(
+      InetSocketAddress address, Secret secret, String purpose, Settings settings)
+      throws IOException {
+    boolean withinHost = Encryption.staysOnHost(address.getAddress());
+    return dial(address, secret, purpose, Encryption.covers(settings, withinHost));
   }
 
   /** Has a port take connections for a purpose, plain or encrypted as each dialler chooses. */

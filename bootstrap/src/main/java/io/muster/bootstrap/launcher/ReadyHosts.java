@@ -163,6 +163,6 @@ final class ReadyHosts {
 
   /** Tells whether the lines to other hosts run under TLS. */
   boolean encryptsLines() {
-    return Encryption.covers(plan.settings(), false, false);
+    return Encryption.covers(plan.settings(), false);
   }
 }

@@ -1,5 +1,6 @@
 package io.muster.bootstrap.launcher;
 
+import io.muster.actors.security.Encryption;
 import io.muster.bootstrap.control.ToAgent;
 import io.muster.bootstrap.control.ToJvm;
 import io.muster.bootstrap.process.Console;
@@ -18,13 +19,25 @@ import java.util.stream.Stream;
  * @param listing the job's file for {@code muster status}
  */
 record StartupMessages(JobSpec plan, int founders, int hosts, String jobId, Path listing) {
+  /**
+   * The JDK's cipher uses the processor's AES instructions only once the optimizing compiler has
+   * reached these classes. At the usual thresholds, that takes over 100 MB at a tenth of the speed.
+   */
+  private static final List<String> FOR_TLS =
+      List.of(
+          "-XX:CompileCommand=CompileThresholdScaling,com.sun.crypto.provider.GHASH::*,0.01",
+          "-XX:CompileCommand=CompileThresholdScaling,com.sun.crypto.provider.CounterMode::*,0.01");
+
   private boolean isAlone() {
     return founders + plan.spares() == 1;
   }
 
   ToAgent.Startup of(AgentProxy agent, int jvmsOnHost) {
     boolean remote = agent.readyHost.isRemote();
-
+    List<String> defaultFlags = new ArrayList<>(remote ? encodings() : List.of());
+    if (Encryption.covers(plan.settings(), hosts == 1)) {
+      defaultFlags.addAll(FOR_TLS);
+    }
     return new ToAgent.Startup(
         jobId,
         agent.index,
@@ -32,7 +45,7 @@ record StartupMessages(JobSpec plan, int founders, int hosts, String jobId, Path
         jvmsOnHost,
         agent.readyHost.classPath(),
         plan.program().mainClass(),
-        remote ? encodings() : List.of(),
+        defaultFlags,
         plan.jvmFlags(),
         plan.environment(),
         // Nobody waits for a job's only JVM, which may be in a debugger.

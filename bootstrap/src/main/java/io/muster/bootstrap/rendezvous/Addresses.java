@@ -1,6 +1,7 @@
 package io.muster.bootstrap.rendezvous;
 
 import io.muster.JobFailedException;
+import io.muster.actors.security.Encryption;
 import io.muster.runtime.settings.Setting;
 import io.muster.runtime.settings.Settings;
 import java.io.IOException;
@@ -87,11 +88,7 @@ public final class Addresses {
   }
 
   public static boolean isOwn(InetAddress address) {
-    try {
-      return address.isLoopbackAddress() || NetworkInterface.getByInetAddress(address) != null;
-    } catch (SocketException e) {
-      return false;
-    }
+    return Encryption.staysOnHost(address);
   }
 
   /** Asks the routing table from which address this host would reach another. Sends nothing. */

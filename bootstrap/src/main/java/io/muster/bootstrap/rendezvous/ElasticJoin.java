@@ -168,10 +168,11 @@ final class ElasticJoin {
       } else if (answer instanceof Admissions.Redirect redirect) {
         target = redirect.endpoint();
       } else {
+        String why = reply instanceof Discovery.Unknown unknown ? unknown.why() : "does not answer";
         obstacle =
             answer instanceof Admissions.Later later
                 ? later.reason()
-                : "the job's oldest JVM, at %s, does not answer".formatted(target);
+                : "the job's oldest JVM, at %s, %s".formatted(target, why);
         return null;
       }
     }
@@ -196,8 +197,9 @@ final class ElasticJoin {
       return node;
     } catch (CancellationException | ExecutionException | TimeoutException e) {
       throw new JobFailedException(
-          "the JVM at %s was admitted to its job, but could not reach every member"
-              .formatted(applicant.endpoint()),
+          node.withFailedDial(
+              "the JVM at %s was admitted to its job, but could not reach every member"
+                  .formatted(applicant.endpoint())),
           e);
     } finally {
       if (!known) {

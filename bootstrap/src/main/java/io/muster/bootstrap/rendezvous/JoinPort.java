@@ -1,7 +1,6 @@
 package io.muster.bootstrap.rendezvous;
 
 import io.muster.actors.node.Node;
-import io.muster.actors.security.Encryption;
 import io.muster.actors.security.Handshake;
 import io.muster.actors.security.Secret;
 import io.muster.actors.security.SecurePort;
@@ -114,11 +113,8 @@ final class JoinPort {
   Reply ask(String target, JoinMessage request) {
     try {
       InetSocketAddress address = HostPort.parse(target).resolve();
-      boolean encrypted =
-          Encryption.covers(
-              nodeOptions.settings(), fromCluster, Addresses.isOwn(address.getAddress()));
       try (ControlConnection line =
-          ControlConnection.dial(address, secret, JoinMessage.PURPOSE, encrypted)) {
+          ControlConnection.dial(address, secret, JoinMessage.PURPOSE, nodeOptions.settings())) {
         line.send(request);
         return new Discovery.Heard(line.receive(JoinMessage.class, TIMEOUT.multipliedBy(2)));
       }

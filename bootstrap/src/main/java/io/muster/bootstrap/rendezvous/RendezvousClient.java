@@ -3,8 +3,8 @@ package io.muster.bootstrap.rendezvous;
 import io.muster.JobFailedException;
 import io.muster.WaitInterruptedException;
 import io.muster.actors.node.Node;
-import io.muster.actors.security.Encryption;
 import io.muster.actors.security.Handshake;
+import io.muster.actors.security.JobTls;
 import io.muster.actors.security.Secret;
 import io.muster.actors.security.SecurePort;
 import io.muster.actors.spec.NodeSpec;
@@ -23,6 +23,7 @@ import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /** One JVM's way into a job that has no launcher. Used once, by one thread. */
@@ -82,23 +83,28 @@ public final class RendezvousClient {
   }
 
   private Node applyUntilFormed(int ranks) throws InterruptedException {
-
+    // It says more than what follows it, once JVM 0 has given up too.
+    SSLException tlsFailure = null;
     for (long pause = FIRST_PAUSE_MILLIS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
       try {
         line = dial(coordinator == null ? endpoint : coordinator.fromWithin());
         return form(line, ranks);
       } catch (Handshake.RefusedException e) {
         throw failure("the coordinator there has another secret; give every JVM the same", e);
+      } catch (JobTls.UnavailableException e) {
+        throw failure(String.valueOf(e.getMessage()), e);
       } catch (IOException e) {
+        tlsFailure = e instanceof SSLException failed ? failed : tlsFailure;
         if (Thread.interrupted()) {
           throw (InterruptedException) new InterruptedException().initCause(e);
         } else if (node != null) {
           throw failure("JVM 0 was lost while the job formed", e);
         } else if (System.nanoTime() - deadlineNanos >= 0) {
+          IOException cause = tlsFailure != null ? tlsFailure : e;
           throw failure(
               "JVM 0 did not answer there within muster.join-timeout (%s). A restarted JVM can rejoin only while JVM 0 runs"
-                  .formatted(e),
-              e);
+                  .formatted(cause),
+              cause);
         } else if (line != null) {
           line.close();
         }
@@ -109,10 +115,7 @@ public final class RendezvousClient {
 
   private ControlConnection dial(HostPort target) throws IOException {
     return ControlConnection.dial(
-        target.resolve(),
-        secret,
-        RendezvousMessage.PURPOSE,
-        Encryption.covers(nodeOptions.settings(), false, false));
+        target.resolve(), secret, RendezvousMessage.PURPOSE, nodeOptions.settings());
   }
 
   private Node form(ControlConnection to, int ranks) throws IOException, InterruptedException {

@@ -222,8 +222,13 @@ final class RendezvousServer implements AutoCloseable {
             .limit(MAX_NAMED)
             .boxed()
             .toList();
-    return "only %d of %d JVMs came within muster.join-timeout; the missing indexes include %s.%s"
-        .formatted(present.size(), jvms, absent, lastRefusal);
+    return "only %d of %d JVMs came within muster.join-timeout; the missing indexes include %s.%s%s"
+        .formatted(
+            present.size(),
+            jvms,
+            absent,
+            lastRefusal,
+            securePort.tlsFailure().map(e -> " TLS with one failed: " + e.getMessage()).orElse(""));
   }
 
   private synchronized void restarted(RendezvousMessage.StillRunning survivor) {
