@@ -136,7 +136,7 @@ final class JobOptions {
             tagOutput,
             limit,
             trace == null ? null : Path.of(trace),
-            logins(allocation, settings),
+            logins(allocation, settings, environment),
             remoteJava),
         cache);
   }
@@ -166,14 +166,15 @@ final class JobOptions {
     }
   }
 
-  private Function<Host, Login> logins(Allocation allocation, Settings settings) {
+  private Function<Host, Login> logins(
+      Allocation allocation, Settings settings, List<String> environment) {
     String chosen = ssh != null ? ssh : System.getenv("MUSTER_SSH");
     List<String> command = ShellWords.split(Objects.requireNonNullElse(chosen, "ssh"));
     return host -> {
       Integer cpus =
           chosen == null && host.user() == null ? allocation.slurmCpus().get(host.name()) : null;
       return cpus != null
-          ? new Srun(host, cpus)
+          ? new Srun(host, cpus, environment)
           : new Ssh(command, host, settings.duration(Setting.SILENCE_TIMEOUT));
     };
   }

@@ -88,9 +88,12 @@ final class ReadyHosts {
       String classPath = ClassPaths.join(ClassPaths.concat(muster, plan.program().classPath()));
       return new ReadyHost(host, false, classPath, InetAddress.getLoopbackAddress());
     }
-    RemoteHost remote = RemoteHost.prepare(plan.logins().apply(host), plan.remoteJava(), jars());
+    List<ClassPathJar> all = jars();
+    RemoteHost remote =
+        RemoteHost.prepare(
+            plan.logins().apply(host), plan.remoteJava(), musterJars(), all, plan.settings());
     remotes.put(host.name(), remote);
-    return new ReadyHost(host, true, remote.classPath(jars()), remote.launcherAddress());
+    return new ReadyHost(host, true, remote.classPath(all), remote.launcherAddress());
   }
 
   private synchronized List<ClassPathJar> jars() throws IOException, InterruptedException {

@@ -10,6 +10,9 @@ public sealed interface Login permits Ssh, Srun {
   /** Returns the means, for messages. */
   String name();
 
+  /** Tells whether the means hides the three streams from others on the network. */
+  boolean encrypts();
+
   /** Returns the local command. */
   List<String> command();
 }

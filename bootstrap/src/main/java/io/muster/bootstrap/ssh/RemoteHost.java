@@ -6,6 +6,7 @@ import io.muster.bootstrap.process.Jdk;
 import io.muster.bootstrap.process.JvmFlags;
 import io.muster.bootstrap.process.LaunchException;
 import io.muster.bootstrap.rendezvous.Addresses;
+import io.muster.runtime.settings.Settings;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.time.Duration;
@@ -47,12 +48,29 @@ public final class RemoteHost {
    *
    * @param java the user's choice of command there; by default the launcher's own path, then the
    *     host's {@code JAVA_HOME}, then its {@code PATH}
+   * @param musterJars those of {@code jars} that are Muster's own, and may cross in clear
    */
-  public static RemoteHost prepare(Login login, @Nullable String java, List<ClassPathJar> jars)
+  public static RemoteHost prepare(
+      Login login,
+      @Nullable String java,
+      List<ClassPathJar> musterJars,
+      List<ClassPathJar> jars,
+      Settings settings)
       throws InterruptedException {
-    RemoteShell shell = RemoteShell.open(login.host().name(), login.name(), login.command());
+    String name = login.host().name();
+    RemoteShell shell = RemoteShell.open(name, login.name(), login.command());
     try {
-      return prepare(login.host().name(), shell, java, jars);
+      if (!login.encrypts()) {
+        RemoteHost inClear = prepare(name, shell, java, musterJars);
+        shell =
+            Tunnel.open(
+                shell,
+                Addresses.choose(settings, inClear.launcherAddress),
+                arguments ->
+                    inClear.jvmCommand(
+                        musterJars, List.of(), TunnelMain.class.getName(), arguments));
+      }
+      return prepare(name, shell, java, jars);
     } catch (RuntimeException | InterruptedException e) {
       shell.close();
       throw e;
@@ -107,6 +125,11 @@ public final class RemoteHost {
   public Process startAgent(
       List<ClassPathJar> jars, List<String> flags, String mainClass, List<String> arguments)
       throws InterruptedException {
+    return shell.handOver(jvmCommand(jars, flags, mainClass, arguments));
+  }
+
+  private String jvmCommand(
+      List<ClassPathJar> jars, List<String> flags, String mainClass, List<String> arguments) {
     String classPath = classPath(jars);
     String archive =
         folder + "/../archives/agent-" + new CacheKey().text(java).text(classPath).name() + ".jsa";
@@ -116,13 +139,13 @@ public final class RemoteHost {
         List.of("-D" + ClassArchive.LINK_PROPERTY + "=" + archive, "-cp", classPath, mainClass));
     words.addAll(arguments);
     // With a missing archive the JVM would drop the JDK's own too.
-    return shell.handOver(
+    return
 """
 %1$s "$(a=%2$s; [ -f "$a" ] && printf %%s "-XX:SharedArchiveFile=$a" || echo -Xshare:auto)" \
 %3$s\
 """
-            .formatted(
-                RemoteShell.quote(java), RemoteShell.quote(archive), RemoteShell.quoteAll(words)));
+        .formatted(
+            RemoteShell.quote(java), RemoteShell.quote(archive), RemoteShell.quoteAll(words));
   }
 
   /** Drops the connection. */

@@ -86,6 +86,21 @@ final class RemoteShell {
     return process;
   }
 
+  /** Waits until the program prints a line that begins so, and returns the rest of that line. */
+  String awaitLine(String start) throws InterruptedException {
+    List<String> lines = within(TO_BEGIN, () -> readUpTo(start));
+    return lines.get(lines.size() - 1).substring(start.length());
+  }
+
+  /** Returns another shell on the same host, whose streams are those of this process. */
+  RemoteShell through(Process tunnel) {
+    return new RemoteShell(host, means, tunnel);
+  }
+
+  String host() {
+    return host;
+  }
+
   private void begin(String script) throws InterruptedException {
     within(
         TO_BEGIN,

@@ -1,17 +1,31 @@
 package io.muster.bootstrap.ssh;
 
 import io.muster.bootstrap.hosts.Host;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /**
  * The way to a node of a Slurm allocation, where ssh is often forbidden. It is a step of one task
  * that has all the job's CPUs there. Each node has a step of its own, so that its loss ends no
  * other.
+ *
+ * @param exported the job's {@code -x} variables, as {@code NAME=VALUE}
  */
-public record Srun(Host host, int cpus) implements Login {
+public record Srun(Host host, int cpus, List<String> exported) implements Login {
+  /** The variables that srun, the shell or an agent needs before the launcher can send any. */
+  private static final Pattern NEEDED_EARLY =
+      Pattern.compile("PATH|HOME|JAVA_HOME|LANG|MUSTER_CACHE|XDG_CACHE_HOME|(LC|LD|SLURM)_.*");
+
   @Override
   public String name() {
     return "srun";
+  }
+
+  @Override
+  public boolean encrypts() {
+    return false;
   }
 
   /**
@@ -20,10 +34,15 @@ public record Srun(Host host, int cpus) implements Login {
    */
   @Override
   public List<String> command() {
-    return List.of(
-        // The binding of a step around this process would not fit another node.
-        "env",
-        "--unset=SLURM_CPU_BIND",
+    // The binding of a step around this process would not fit another node.
+    List<String> command = new ArrayList<>(List.of("env", "--unset=SLURM_CPU_BIND"));
+    // Slurm sends srun's environment in clear. These reach the JVMs by the launcher's own line.
+    exported.stream()
+        .map(variable -> variable.split("=", 2)[0])
+        .filter(name -> !NEEDED_EARLY.matcher(name).matches())
+        .forEach(name -> command.add("--unset=" + name));
+    Collections.addAll(
+        command,
         "srun",
         "--nodelist=" + host.name(),
         "--nodes=1",
@@ -39,5 +58,6 @@ public record Srun(Host host, int cpus) implements Login {
         "env",
         "SSH_CONNECTION=",
         "sh");
+    return command;
   }
 }

@@ -20,6 +20,11 @@ public record Ssh(List<String> program, Host host, Duration silence) implements 
   }
 
   @Override
+  public boolean encrypts() {
+    return true;
+  }
+
+  @Override
   public List<String> command() {
     List<String> command = new ArrayList<>(program);
     command.addAll(List.of("-T", "-x"));
