@@ -33,7 +33,8 @@ record Options(
             programs         those five
             one-jvm          hello on four ranks in one JVM
             timeline         the round trip by tenths of a second from a program's start
-            shm, tcp         warm round trips, barrier and allreduce on two ranks, beside Open MPI
+            shm, tcp         warm round trips, barrier and allreduce on two ranks, beside Open MPI;
+                             tcp times them with TLS and without
             early            the same, in a job's first five seconds
             in-jvm           the same, warm, with both ranks in one JVM
             wide             every call with an MPI twin, each after 0.25 s of use, beside Open MPI

@@ -40,8 +40,16 @@ final class WarmTrials {
     besideTwin(basics("shared memory: "), 2, "auto", OpenMpi.SHARED_MEMORY);
   }
 
+  /** On one host, links are plain unless told otherwise. Between hosts, TLS is the default. */
   void tcp() throws IOException, InterruptedException {
-    besideTwin(basics("TCP: "), 2, "tcp", "self,tcp");
+    Map<String, Target> plain = basics("TCP: ", 1.0);
+    Map<String, Target> encrypted = basics("TCP under TLS: ", Target.NONE);
+    List<String> cases = List.copyOf(plain.keySet());
+    Figures without = bench(cases, "-n", "2", "--link", "tcp");
+    Figures with = bench(cases, "-n", "2", "--link", "tcp", "--set", "muster.encrypt=on");
+    Figures theirs = twin(cases, WARM, 2, "self,tcp");
+    record(plain, without, theirs);
+    record(encrypted, with, theirs);
   }
 
   /** The same cases, one after another from a job's start. */
@@ -51,13 +59,17 @@ final class WarmTrials {
   }
 
   private static Map<String, Target> basics(String where) {
+    return basics(where, 1.0);
+  }
+
+  private static Map<String, Target> basics(String where, double limit) {
     Map<String, Target> targets = new LinkedHashMap<>();
-    targets.put("roundtrip:8", micros(where + "round trip, 8 B", 1.0));
-    targets.put("roundtrip:65536", micros(where + "round trip, 64 KiB", 1.0));
-    targets.put("roundtrip:4194304", micros(where + "round trip, 4 MiB", 1.0));
-    targets.put("barrier", micros(where + "barrier", 1.0));
-    targets.put("allreduce:8", micros(where + "allreduce, 8 B", 1.0));
-    targets.put("allreduce:8388608", micros(where + "allreduce, 8 MiB", 1.0));
+    targets.put("roundtrip:8", micros(where + "round trip, 8 B", limit));
+    targets.put("roundtrip:65536", micros(where + "round trip, 64 KiB", limit));
+    targets.put("roundtrip:4194304", micros(where + "round trip, 4 MiB", limit));
+    targets.put("barrier", micros(where + "barrier", limit));
+    targets.put("allreduce:8", micros(where + "allreduce, 8 B", limit));
+    targets.put("allreduce:8388608", micros(where + "allreduce, 8 MiB", limit));
     return targets;
   }
 
@@ -185,7 +197,10 @@ final class WarmTrials {
     Figures ours =
         bench(
             cases, timing, Stream.concat(Stream.of("-n", "" + ranks), Stream.of(options)).toList());
-    Figures theirs = twin(cases, timing, ranks, transports);
+    record(targets, ours, twin(cases, timing, ranks, transports));
+  }
+
+  private void record(Map<String, Target> targets, Figures ours, Figures theirs) {
     targets.forEach(
         (name, target) -> board.add(target, ours.medianMicros(name), theirs.medianMicros(name)));
   }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.muster.test.launch.Commands;
 import io.muster.test.launch.Launch;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -197,6 +198,25 @@ final class Network implements AutoCloseable {
         nft add rule inet cut arrivals 'ip saddr { %s } meta l4proto tcp %s'
         """
             .formatted(sources, verdict));
+  }
+
+  /** Returns all the packets that cross the switch during an action, a character for each byte. */
+  String capture(Runnable action) throws IOException {
+    shell(
+        HEAD,
+        """
+        rm -f capture capture.log
+        tcpdump -Z root -i eth0 -B 131072 -U --immediate-mode -w capture >capture.log 2>&1 &
+        echo $! >capture.pid
+        until grep -qs listening capture.log; do sleep 0.1; done
+        """);
+    try {
+      action.run();
+    } finally {
+      shell(HEAD, "kill $(cat capture.pid); until grep -q dropped capture.log; do sleep 0.1; done");
+    }
+    assertThat(folder.resolve("capture.log")).content().contains("\n0 packets dropped by kernel");
+    return Files.readString(folder.resolve("capture"), StandardCharsets.ISO_8859_1);
   }
 
   /** Counts the open TCP connections between two hosts. */

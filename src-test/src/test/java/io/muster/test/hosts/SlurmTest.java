@@ -10,6 +10,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -100,6 +102,30 @@ class SlurmTest {
       assertThat(launch.stderr())
           .matches("(muster: waiting .*\n)?muster: rank 3 on h2 was killed by signal 9\n");
     }
+  }
+
+  @Test
+  void aLaunchBySrunShowsNothingOnTheNetworkWhereSrunItselfDoes() throws IOException {
+    Function<Launch.Builder, Launch> inAllocation =
+        job ->
+            start(
+                // The nodes have none of the jars in this cache.
+                job.env("MUSTER_CACHE", folder + "/cache"), "salloc", "--quiet", "-N2", "-n2");
+
+    String launched = network.capture(() -> Marked.launch(inAllocation, "-n", "2"));
+    String bare =
+        network.capture(
+            () -> {
+              try (Launch job = start(Launch.java(Marked.class), "srun", "-N2", "-n2")) {
+                job.assertExit(0);
+              }
+            });
+
+    assertThat(Marked.foundIn(launched)).isEmpty();
+    assertThat(Pattern.compile("(?<![0-9a-f])[0-9a-f]{64}\n").matcher(launched).find())
+        .as("the capture holds a line like the secret's")
+        .isFalse();
+    assertThat(Marked.foundIn(bare)).containsExactly(Marked.OUTPUT, Marked.ERROR);
   }
 
   @Test
