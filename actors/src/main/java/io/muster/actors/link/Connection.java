@@ -3,11 +3,13 @@ package io.muster.actors.link;
 import io.muster.actors.progress.ProgressEngine;
 import io.muster.actors.security.SecurePort;
 import io.muster.actors.spec.Contact;
+import io.muster.actors.spec.LauncherPort;
 import io.muster.actors.system.ActorSystems;
 import io.muster.runtime.settings.Setting;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import javax.net.ssl.SSLException;
 import org.agrona.BufferUtil;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Connection {
   private static final long MAX_RETRY_MILLIS = 500;
+
+  /** The news of a peer's death comes sooner, so most deaths cause no report of a failed dial. */
+  private static final Duration BRIEF_FAILURE = Duration.ofMillis(500);
 
   private final DirectNetwork network;
   private final ProgressEngine driver;
@@ -75,11 +80,15 @@ final class Connection {
         } catch (IOException e) {
           String why = describe(contact, e);
           driver.locked(() -> failure = why);
-          boolean overdue = System.nanoTime() - start > silenceNanos;
-          // Other failures are usual for a while, as when the peer has just died.
-          if (!warned && (overdue || e instanceof SSLException)) {
+          long failingNanos = System.nanoTime() - start;
+          boolean overdue = failingNanos > silenceNanos;
+          // A dial may fail for a while because the peer has died, but not because of TLS.
+          LauncherPort launcher = network.launcher;
+          if (!warned && (e instanceof SSLException || (overdue && launcher == null))) {
             warned = true;
             network.warn(why);
+          } else if (!warned && launcher != null && failingNanos > BRIEF_FAILURE.toNanos()) {
+            launcher.dialFailed(why);
           }
           network.listener.onUnreachable(peer, overdue);
           Thread.sleep(retryMillis);

@@ -7,6 +7,7 @@ import io.muster.actors.security.JobTls;
 import io.muster.actors.security.Secret;
 import io.muster.actors.security.SecurePort;
 import io.muster.actors.spec.Contact;
+import io.muster.actors.spec.LauncherPort;
 import io.muster.actors.spec.NodeSpec;
 import io.muster.runtime.settings.Setting;
 import io.muster.runtime.settings.Settings;
@@ -31,6 +32,7 @@ public final class DirectNetwork implements Network {
   final NodeSpec.Peering peering;
   final Settings settings;
   final Listener listener;
+  final @Nullable LauncherPort launcher;
   private final SecurePort securePort;
   private final Map<Integer, Contact> contacts = new HashMap<>();
   private final Map<Integer, Connection> connections = new HashMap<>();
@@ -46,12 +48,14 @@ public final class DirectNetwork implements Network {
       NodeSpec.Peering peering,
       Settings settings,
       SecurePort securePort,
-      Listener listener) {
+      Listener listener,
+      @Nullable LauncherPort launcher) {
     this.driver = driver;
     this.peering = peering;
     this.settings = settings;
     this.securePort = securePort;
     this.listener = listener;
+    this.launcher = launcher;
   }
 
   @Override

@@ -42,7 +42,8 @@ public final class Networks implements Network.Factory {
             : SecurePort.bind(new InetSocketAddress(peering.address(), 0));
     IntUnaryOperator advertised = peering.advertisedPort();
     port = advertised == null ? bound.port() : advertised.applyAsInt(bound.port());
-    DirectNetwork opened = new DirectNetwork(driver, peering, spec.settings(), bound, listener);
+    DirectNetwork opened =
+        new DirectNetwork(driver, peering, spec.settings(), bound, listener, spec.launcherPort());
     direct = opened;
     return opened;
   }

@@ -7,9 +7,11 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides who goes when JVMs cannot hear each other but all answer the launcher. It waits for a
@@ -20,6 +22,9 @@ import java.util.function.IntPredicate;
 final class PartitionResolver {
   /** One for each pair of live JVMs at most. */
   private final Map<Pair, Dispute> disputes = new HashMap<>();
+
+  private @Nullable String failedDial;
+  private long failedDialMillis;
 
   private record Pair(int low, int high) {}
 
@@ -34,6 +39,16 @@ final class PartitionResolver {
             (old, unused) -> new Dispute(old.firstMillis(), nowMillis));
       }
     }
+  }
+
+  /** Keeps the latest cause of a failed dial, which may explain a verdict to the user. */
+  void addFailedDial(String why, long nowMillis) {
+    failedDial = why;
+    failedDialMillis = nowMillis;
+  }
+
+  Optional<String> failedDialSince(long millis) {
+    return failedDialMillis >= millis ? Optional.ofNullable(failedDial) : Optional.empty();
   }
 
   /**

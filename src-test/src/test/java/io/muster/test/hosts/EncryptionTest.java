@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * What someone who listens on the network sees of a job. Each job also runs with encryption off,
- * which shows that the capture would find a marker.
+ * which shows that the capture would find a marker. The last tests are of connections that fail.
  */
 @Tag("hosts")
 class EncryptionTest {
@@ -119,6 +119,19 @@ class EncryptionTest {
           .containsPattern(
               "JobFailedException: .*JVM 1 on h2 cannot connect to JVM 0 on h1 at %s:\\d+ .*Connection refused"
                   .formatted(Network.address("h1")));
+    }
+  }
+
+  @Test
+  void theLauncherSaysWhatADialMetWhenItEndsAJvmForIt() {
+    network.cut("h1", List.of("h2"), "reject with tcp reset");
+    Launch.Builder job =
+        Launch.run(Marked.class, "--hosts=h1,h2", "--set=muster.silence-timeout=6s");
+    try (Launch launch = network.launch(job)) {
+      launch.assertExit(1);
+
+      assertThat(launch.stderr())
+          .containsPattern("(?s)JVM . on h. cannot connect to .*Connection refused.*was cut off");
     }
   }
 

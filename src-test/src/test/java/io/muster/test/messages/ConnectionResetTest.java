@@ -22,22 +22,23 @@ class ConnectionResetTest {
   private static final int BYTES_BEFORE_RESET = 700_001;
 
   @ParameterizedTest
-  @CsvSource({"TCP, 12", "PEKKO, 4"})
-  void connectionsResetInMidTransferLoseAndRepeatNothing(Link link, int resets) {
-    transferThroughResets(link, resets);
+  @CsvSource({"TCP, off, 12", "TCP, on, 12", "PEKKO, on, 4"})
+  void connectionsResetInMidTransferLoseAndRepeatNothing(Link link, String encrypt, int resets) {
+    transferThroughResets(link, encrypt, resets);
   }
 
   @Tag("soak")
   @ParameterizedTest
-  @CsvSource({"TCP, 500", "PEKKO, 40"})
-  void manyResetsLoseAndRepeatNothing(Link link, int resets) {
-    transferThroughResets(link, resets);
+  @CsvSource({"TCP, off, 500", "TCP, on, 500", "PEKKO, on, 40"})
+  void manyResetsLoseAndRepeatNothing(Link link, String encrypt, int resets) {
+    transferThroughResets(link, encrypt, resets);
   }
 
   /** Both ranks send small and large messages at once, until the proxy has done its worst. */
-  private static void transferThroughResets(Link link, int resets) {
+  private static void transferThroughResets(Link link, String encrypt, int resets) {
     try (ResettingProxy proxy = new ResettingProxy(BYTES_BEFORE_RESET, resets);
-        LocalJob job = LocalJob.start(link, Map.of(), proxy::before, 1, 1)) {
+        LocalJob job =
+            LocalJob.start(link, Map.of("muster.encrypt", encrypt), proxy::before, 1, 1)) {
       job.run(
           rank -> {
             Communicator world = rank.world();
