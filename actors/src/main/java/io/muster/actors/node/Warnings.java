@@ -8,6 +8,7 @@ import org.slf4j.helpers.NOPLoggerFactory;
 final class Warnings {
   private Warnings() {}
 
+  @SuppressWarnings("LockOnNonEnclosingClassLiteral") // It only waits for SLF4J to start.
   static void log(String message) {
     ILoggerFactory loggers;
     // SLF4J holds this lock while it looks for a binding, and gives other threads a stand-in.
