@@ -20,10 +20,15 @@ final class ArraySerializer extends Serializer<Object> {
       }
       return;
     }
-    int width = widthOf(array.getClass());
-    if (out instanceof ValueOutput whole && whole.defer(array, (long) length * width)) {
-      return;
+    long bytes = (long) length * widthOf(array.getClass());
+    if (!(out instanceof ValueOutput whole && whole.defer(array, bytes))) {
+      writeContents(out, array);
     }
+  }
+
+  static void writeContents(Output out, Object array) {
+    int length = Array.getLength(array);
+    int width = widthOf(array.getClass());
     byte[] chunk = newChunk(length, width);
     for (int done = 0, count; done < length; done += count) {
       count = Math.min(length - done, chunk.length / width);

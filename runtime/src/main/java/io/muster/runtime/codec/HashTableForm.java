@@ -1,5 +1,6 @@
 package io.muster.runtime.codec;
 
+import java.lang.reflect.Array;
 import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
@@ -29,6 +30,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * The entries of a hash map or set, with its number of buckets. The JDK's own {@code readObject}
  * picks another number, and so another order of iteration.
+ *
+ * <p>The same buckets give the same order only if each key's copy has its original's hash code, and
+ * no bucket is a tree. The reader of a plain {@code HashMap} or {@code HashSet} checks both, and
+ * otherwise makes a linked table. A table that its own entries refer to must exist before they can
+ * be checked, so the writer says which kind to begin with.
  */
 final class HashTableForm {
   /** A bucket becomes a tree when it gets this many keys, and then has an order of its own. */
@@ -37,12 +43,34 @@ final class HashTableForm {
   /** Empty buckets are paid for with padding, so that damaged bytes cannot ask for a huge table. */
   private static final int BUCKETS_PER_BYTE = 8;
 
+  /** A table with fewer buckets grows instead of making a tree. */
+  private static final int MIN_TREE_BUCKETS = 64;
+
+  private static final RawField SET_MAP = RawField.of(HashSet.class, "map");
+  private static final RawField PROPERTIES_MAP = RawField.of(Properties.class, "map");
+  private static final RawField TABLE = RawField.of(HashMap.class, "table");
+  private static final RawField THRESHOLD = RawField.of(HashMap.class, "threshold");
+  private static final RawField CONCURRENT_TABLE = RawField.of(ConcurrentHashMap.class, "table");
+  private static final RawField CONCURRENT_THRESHOLD = RawField.of(ConcurrentHashMap.class, "sizeCtl");
+
+  /**
+   * A table as it was written.
+   *
+   * @param threshold the size above which it grows, or -1 if that follows from its buckets
+   */
+  private record Entries(
+      int buckets,
+      float loadFactor,
+      int threshold,
+      List<@Nullable Object> keys,
+      List<@Nullable Object> values) {}
+
   /** The class whose serial form this replaces. */
   final Class<?> root;
 
   private final Class<?> type;
   private final boolean concurrent;
-  private final SerialFields fields;
+  private final @Nullable RawField loadFactor;
   private final MethodHandle writeObject;
   private final Constructor<?> constructor;
 
@@ -54,7 +82,7 @@ final class HashTableForm {
     this.type = type;
     this.root = root;
     concurrent = jdk == ConcurrentHashMap.class || jdk == Properties.class;
-    fields = new SerialFields(root);
+    loadFactor = concurrent || root == HashSet.class ? null : RawField.of(root, "loadFactor");
     writeObject = Objects.requireNonNull(SerialMethods.find("writeObject", root));
     constructor =
         SerialMethods.constructorOf(
@@ -98,19 +126,31 @@ final class HashTableForm {
     }
   }
 
-  /** A concurrent map's serial form has no size of table, but its spliterator halves the table. */
-  static int bucketsOf(Set<?> keys) {
-    int buckets = 1;
-    for (Spliterator<?> rest = keys.spliterator(); rest.trySplit() != null; ) {
-      buckets *= 2;
-    }
-    return buckets == 1 ? 16 : buckets;
+  static int bucketsOf(ConcurrentHashMap<?, ?> map) {
+    // Before its first entry, a map keeps the size of its table where its threshold will be.
+    int planned = (Integer) CONCURRENT_THRESHOLD.get(map);
+    return CONCURRENT_TABLE.get(map) instanceof Object[] table ? table.length : planned > 0 ? planned : 16;
   }
 
-  void write(ValueKryo kryo, Output out, Object table) throws IOException {
+  /** Returns the map that holds the entries. */
+  private static Object coreOf(Object table) {
+    return table instanceof HashSet
+        ? SET_MAP.get(table)
+        : table instanceof Properties ? PROPERTIES_MAP.get(table) : table;
+  }
+
+  void write(ValueKryo kryo, Output out, Object table) {
+    try {
+      writeEntries(kryo, out, table);
+    } catch (IOException e) {
+      throw kryo.refusalOfForm(type, e);
+    }
+  }
+
+  private void writeEntries(ValueKryo kryo, Output out, Object table) throws IOException {
     TableContents contents = new TableContents(root != HashSet.class);
     if (concurrent) {
-      contents.buckets = bucketsOf(((Map<?, ?>) table).keySet());
+      contents.buckets = bucketsOf((ConcurrentHashMap<?, ?>) coreOf(table));
       ((Map<?, ?>) table)
           .forEach(
               (key, value) -> {
@@ -120,24 +160,29 @@ final class HashTableForm {
     } else {
       // A Hashtable writes its entries backwards, which is the order that rebuilds its buckets.
       SerialMethods.call(writeObject, table, contents);
-      if (contents.map) {
-        contents.loadFactor =
-            (Float) Objects.requireNonNull(fields.get(table)[fields.indexOf("loadFactor")]);
+      if (loadFactor != null) {
+        contents.loadFactor = (Float) loadFactor.get(table);
       }
     }
     // No order of insertions gives a plain table's trees their order again, so the copy is linked.
-    boolean plain = type == HashMap.class || type == HashSet.class;
+    boolean plain = isPlain();
     boolean ordered = table instanceof LinkedHashMap || table instanceof LinkedHashSet;
     boolean hasTrees =
         (concurrent || (root != Hashtable.class && !ordered)) && orderTrees(contents);
     if (hasTrees && !plain && !concurrent) {
       throw kryo.refusal(Refusals.crowded(type));
     }
-    out.writeBoolean(plain && hasTrees);
+    boolean stable = !plain || HashKeys.areStable(contents.keys);
+    out.writeBoolean(plain && (hasTrees || !stable));
     out.writeVarInt(contents.buckets, true);
     out.writeBytes(new byte[contents.buckets / BUCKETS_PER_BYTE]);
     out.writeFloat(contents.loadFactor);
     out.writeVarInt(contents.keys.size(), true);
+    boolean hasThreshold = coreOf(table) instanceof HashMap<?, ?> map && TABLE.get(map) != null;
+    out.writeVarInt(hasThreshold ? (Integer) THRESHOLD.get(coreOf(table)) + 1 : 0, true);
+    if (plain && (hasTrees || !stable)) {
+      out.writeInt(HashKeys.checksum(contents.keys));
+    }
     for (int i = 0; i < contents.keys.size(); i++) {
       kryo.writeClassAndObject(out, contents.keys.get(i));
       if (contents.map) {
@@ -156,40 +201,91 @@ final class HashTableForm {
       // Every insertion would double the table.
       loadFactor = 0.75f;
     }
-    Object table;
-    if (linked) {
-      table =
-          root == HashSet.class
-              ? new LinkedHashSet<>(buckets, loadFactor)
-              : new LinkedHashMap<>(buckets, loadFactor);
-    } else {
-      // A concurrent map takes a number of entries, and half its buckets gives it the same table.
-      table =
-          concurrent
-              ? SerialMethods.construct(constructor, buckets / 2)
-              : SerialMethods.construct(constructor, buckets, loadFactor);
-    }
-    kryo.reference(type.cast(table));
-    List<@Nullable Object> flat = new ArrayList<>();
+    int threshold = kryo.readsVersion1() ? -1 : in.readVarInt(true) - 1;
+    boolean mayChange = isPlain() && !kryo.readsVersion1();
+    int checksum = mayChange && linked ? in.readInt() : 0;
+    int room = in.clampSize(size);
+    Entries entries =
+        new Entries(buckets, loadFactor, threshold, new ArrayList<>(room), new ArrayList<>(room));
+    int id = kryo.idBeingRead();
+    Object table = create(entries, linked);
+    kryo.reference(table);
     for (int i = 0; i < size; i++) {
-      flat.add(kryo.readClassAndObject(in));
-      flat.add(root == HashSet.class ? null : kryo.readClassAndObject(in));
+      entries.keys().add(kryo.readClassAndObject(in));
+      entries.values().add(root == HashSet.class ? null : kryo.readClassAndObject(in));
     }
-    if (!kryo.references.isCyclic()) {
-      fill(table, flat);
-      return table;
+    mayChange &= !kryo.references.isShared(id);
+    boolean cyclic = kryo.references.isCyclic();
+    if (mayChange && linked && hasChecksum(entries, checksum)) {
+      table = create(entries, false);
+      linked = false;
+    } else if (!linked && cyclic) {
+      // Its keys will have their hash codes once they are whole.
+      mayChange = false;
     }
-    // A key on a cycle may not be whole yet, and then it has the wrong hash code or none.
-    boolean filled = tryToFill(table, flat);
+    boolean filled = fill(table, entries, cyclic);
+    if (mayChange && !linked && !(filled && isInOrder(table, entries))) {
+      table = create(entries, true);
+      filled = fill(table, entries, cyclic);
+    }
+    kryo.references.setReadObject(id, table);
+    if (cyclic) {
+      fillAgainLater(kryo, table, entries, filled);
+    }
+    return table;
+  }
+
+  private boolean isPlain() {
+    return type == HashMap.class || type == HashSet.class;
+  }
+
+  private Object create(Entries entries, boolean linked) {
+    int buckets = entries.buckets();
+    if (linked) {
+      return type.cast(
+          root == HashSet.class
+              ? new LinkedHashSet<>(buckets, entries.loadFactor())
+              : new LinkedHashMap<>(buckets, entries.loadFactor()));
+    }
+    // A concurrent map takes a number of entries, and half its buckets gives it the same table.
+    return concurrent
+        ? SerialMethods.construct(constructor, buckets / 2)
+        : SerialMethods.construct(constructor, buckets, entries.loadFactor());
+  }
+
+  /** A key on a cycle may not be whole yet, and then it has the wrong hash code or none. */
+  private void fillAgainLater(ValueKryo kryo, Object table, Entries entries, boolean filled) {
     kryo.completions.add(
         () -> {
-          Set<?> keys = table instanceof Map<?, ?> map ? map.keySet() : (Set<?>) table;
+          Set<?> keys = keysOf(table);
           if (!filled || !keys.containsAll(new ArrayList<>(keys))) {
             keys.clear();
-            fill(table, flat);
+            fill(table, entries);
           }
         });
-    return table;
+  }
+
+  private static Set<?> keysOf(Object table) {
+    return table instanceof Map<?, ?> map ? map.keySet() : (Set<?>) table;
+  }
+
+  private static boolean hasChecksum(Entries entries, int checksum) {
+    try {
+      return HashKeys.checksum(entries.keys()) == checksum;
+    } catch (RuntimeException keyIsNotWhole) {
+      return false;
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality") // They are the very same keys.
+  private static boolean isInOrder(Object table, Entries entries) {
+    int index = 0;
+    for (Object key : keysOf(table)) {
+      if (key != entries.keys().get(index++)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Returns whether a bucket is a tree, and puts a concurrent map's in the order that makes it. */
@@ -203,7 +299,7 @@ final class HashTableForm {
         end++;
       }
       found |= end - start >= TREE_KEYS;
-      if (concurrent && end - start > TREE_KEYS) {
+      if (concurrent && end - start > TREE_KEYS && contents.buckets >= MIN_TREE_BUCKETS) {
         // Its tree keeps the keys that it began with last, and puts each later one first.
         for (List<?> column : List.of(contents.keys, contents.values)) {
           Collections.reverse(column.subList(start, end - TREE_KEYS));
@@ -214,28 +310,50 @@ final class HashTableForm {
     return found;
   }
 
-  private boolean tryToFill(Object table, List<@Nullable Object> flat) {
+  /** Returns false if a key threw, which only one on a cycle may. */
+  private boolean fill(Object table, Entries entries, boolean cyclic) {
     try {
-      fill(table, flat);
+      fill(table, entries);
       return true;
     } catch (RuntimeException keyIsNotWhole) {
+      if (!cyclic) {
+        throw keyIsNotWhole;
+      }
       return false;
     }
   }
 
-  private void fill(Object table, List<@Nullable Object> flat) {
+  /**
+   * A map that {@code merge} or {@code compute} has filled may be over its threshold, where {@code
+   * put} would have doubled it. So the threshold is out of reach until the entries are in.
+   */
+  private void fill(Object table, Entries entries) {
+    int size = entries.keys().size();
+    int buckets = entries.buckets();
+    int threshold = concurrent ? buckets - (buckets >>> 2) : entries.threshold();
+    Object core = coreOf(table);
+    RawField limit = concurrent ? CONCURRENT_THRESHOLD : THRESHOLD;
+    boolean exact = threshold >= size / 2 && Integer.bitCount(buckets) == 1;
+    if (exact) {
+      RawField array = concurrent ? CONCURRENT_TABLE : TABLE;
+      array.set(core, Array.newInstance(array.field.getType().getComponentType(), buckets));
+      limit.set(core, size + 1);
+    }
     boolean merged = false;
     try {
-      for (int i = 0; i < flat.size(); i += 2) {
-        Object answer = (Object) insert.invokeExact(table, flat.get(i), flat.get(i + 1));
+      for (int i = 0; i < size; i++) {
+        Object answer =
+            (Object) insert.invokeExact(table, entries.keys().get(i), entries.values().get(i));
         merged |= root == HashSet.class ? answer.equals(false) : answer != null;
       }
     } catch (Throwable e) {
       throw new KryoException(e);
     }
+    if (exact) {
+      limit.set(core, threshold);
+    }
     // A put does not tell a null value from none. A subclass's size may need its own fields.
-    merged |=
-        table instanceof Map<?, ?> map && JdkClasses.contains(type) && 2 * map.size() < flat.size();
+    merged |= table instanceof Map<?, ?> map && JdkClasses.contains(type) && map.size() < size;
     // A concurrent map that is being changed may show a key twice.
     if (merged && !concurrent) {
       throw new IllegalArgumentException(

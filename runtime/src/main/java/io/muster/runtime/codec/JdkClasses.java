@@ -32,7 +32,7 @@ final class JdkClasses {
 
   /** Returns whether it is one of the values and collections that travel in every mode. */
   static boolean isCommon(Class<?> type) {
-    return contains(type)
+    return GeneratorSerializer.covers(type) || contains(type)
         && (isContainer(type)
             || Map.Entry.class.isAssignableFrom(type)
             || Path.class.isAssignableFrom(type)

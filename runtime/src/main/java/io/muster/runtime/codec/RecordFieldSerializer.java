@@ -1,5 +1,9 @@
 package io.muster.runtime.codec;
 
+import java.util.stream.Stream;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.lang.reflect.AccessibleObject;
 import com.esotericsoftware.kryo.Kryo;
 import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.Serializer;
@@ -23,60 +27,101 @@ final class RecordFieldSerializer extends Serializer<Object> {
   private final Constructor<?> constructor;
   private final @Nullable MethodHandle readResolve;
 
+  private final AddedFields added;
+
+  /** The indexes of the components that every build has, and of the added ones. */
+  private final int[] fixedIndexes;
+
+  private final int[] addedIndexes;
+
   /** Whether a trial of the constructor has nothing of the sender's to change. */
   private final boolean plain;
 
+  /** Whether the constructor is known to keep its components as they are. */
+  private final boolean harmless;
+
   RecordFieldSerializer(Class<?> type) {
-    RecordComponent[] components = type.getRecordComponents();
-    Class<?>[] types = new Class<?>[components.length];
-    fields = new Field[components.length];
+    fields = FieldLayout.fieldsOf(type).toArray(new Field[0]);
+    Class<?>[] types = Stream.of(fields).map(Field::getType).toArray(Class<?>[]::new);
     try {
-      for (int i = 0; i < fields.length; i++) {
-        types[i] = components[i].getType();
-        fields[i] = type.getDeclaredField(components[i].getName());
-        fields[i].setAccessible(true);
-      }
       constructor = type.getDeclaredConstructor(types);
-      constructor.setAccessible(true);
-    } catch (ReflectiveOperationException e) {
+    } catch (NoSuchMethodException e) {
       throw new KryoException(e);
     }
+    constructor.setAccessible(true);
+    AccessibleObject.setAccessible(fields, true);
     readResolve = SerialMethods.find("readResolve", type);
-    plain = Arrays.stream(types).allMatch(RecordFieldSerializer::isPlain);
+    added = AddedFields.of(type);
+    addedIndexes = added.fields.stream().mapToInt(List.of(fields)::indexOf).toArray();
+    fixedIndexes =
+        IntStream.range(0, fields.length).filter(i -> !AddedFields.isAdded(fields[i])).toArray();
+    plain = Stream.of(types).allMatch(RecordFieldSerializer::isPlain);
+    harmless = RecordConstructors.isHarmless(type);
   }
 
   @Override
   public void write(Kryo kryo, Output out, Object record) {
+    ValueKryo own = (ValueKryo) kryo;
     Object[] components = new Object[fields.length];
     for (int i = 0; i < components.length; i++) {
       components[i] = SerialFields.get(fields[i], record);
+    }
+    if (!harmless && !plain) {
+      own.records.noteWritten(record);
+    }
+    added.writeNames(own, out);
+    for (int i : fixedIndexes) {
       kryo.writeClassAndObject(out, components[i]);
     }
-    if (plain) {
-      Object unused = rebuild(kryo, components);
+    if (addedIndexes.length > 0) {
+      added.writeValues(own, out, i -> components[addedIndexes[i]]);
+    }
+    if (plain && !harmless) {
+      Object unused = rebuild(own, components, null);
     }
   }
 
   @Override
   public Object read(Kryo kryo, Input in, Class<?> type) {
+    ValueKryo own = (ValueKryo) kryo;
+    int id = own.idBeingRead();
+    int[] written = added.readNames(own, in);
     Object[] components = new Object[fields.length];
-    for (int i = 0; i < components.length; i++) {
+    for (int i : fixedIndexes) {
       components[i] = kryo.readClassAndObject(in);
     }
-    Object record = rebuild(kryo, components);
+    if (written.length > 0) {
+      added.readValues(own, in, written, (i, part) -> components[addedIndexes[i]] = part);
+    }
+    for (int i : addedIndexes) {
+      components[i] = components[i] != null ? components[i] : AddedFields.zeroOf(fields[i].getType());
+    }
+    Object record = rebuild(own, components, written);
+    if (!harmless && !plain) {
+      own.records.noteRead(id, record);
+    }
     return readResolve == null ? record : SerialMethods.call(readResolve, record);
   }
 
-  /** No reflection can set a record's field, so a constructor that changes one again is refused. */
-  private Object rebuild(Kryo kryo, Object[] components) {
+  /**
+   * No reflection can set a record's field, so a constructor that changes one again is refused. It
+   * may give a default to an added component that the writer lacked.
+   */
+  private Object rebuild(ValueKryo kryo, Object[] components, int @Nullable [] written) {
     Object record = SerialMethods.construct(constructor, components);
-    for (int i = 0; i < components.length; i++) {
+    for (int i = 0; !harmless && i < components.length; i++) {
       if (isPlain(fields[i].getType())
-          && !Objects.equals(components[i], SerialFields.get(fields[i], record))) {
-        throw ((ValueKryo) kryo).refusal(Refusals.changedByConstructor(fields[i]));
+          && !Objects.equals(components[i], SerialFields.get(fields[i], record))
+          && (written == null || !isMissing(i, written))) {
+        throw kryo.refusal(Refusals.changedByConstructor(fields[i]));
       }
     }
     return record;
+  }
+
+  private boolean isMissing(int component, int[] written) {
+    int index = added.fields.indexOf(fields[component]);
+    return index >= 0 && IntStream.of(written).noneMatch(each -> each == index);
   }
 
   private static boolean isPlain(Class<?> type) {

@@ -7,14 +7,13 @@ import com.esotericsoftware.kryo.util.IntArray;
 import com.esotericsoftware.kryo.util.Util;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The objects of one value, numbered in the order in which they begin. Kryo asks here about every
- * object, so this is also where depth is limited and cycles are seen.
+ * The objects of one value, numbered in the order in which they begin. {@link ValueKryo} asks here
+ * about every object, so this is also where depth is limited and cycles are seen.
  */
 @SuppressWarnings({"rawtypes", "ReferenceEquality", "NullAway.Init"}) // Kryo calls setKryo first.
 final class ReferenceTable implements ReferenceResolver {
@@ -34,6 +33,9 @@ final class ReferenceTable implements ReferenceResolver {
   private boolean cyclic;
   int uncountedLevels;
 
+  /** The number of the next object. It goes back only while {@link Frames} reads skipped bytes. */
+  int nextId;
+
   ReferenceTable(int maxDepth) {
     this.maxDepth = maxDepth;
   }
@@ -43,16 +45,43 @@ final class ReferenceTable implements ReferenceResolver {
     return cyclic;
   }
 
+  /** Returns whether the reader has met a second reference to the object. */
+  boolean isShared(int id) {
+    return shared.get(id);
+  }
+
+  boolean isOpen(int id) {
+    int depth = depths.get(id);
+    return depth < kryo.getDepth() && open.get(depth) == id;
+  }
+
   List<@Nullable Object> objects() {
     return objects;
   }
 
-  /** Returns the objects from the root to the one being written. */
+  /** Returns the objects from the root to the present one, but none that does not exist yet. */
   List<Object> path() {
-    return IntStream.range(0, Math.min(open.size, kryo.getDepth() + 1))
-        .filter(depth -> open.get(depth) >= 0)
-        .mapToObj(depth -> Objects.requireNonNull(objects.get(open.get(depth))))
-        .toList();
+    List<Object> path = new ArrayList<>();
+    for (int depth = 0; depth < open.size && depth <= kryo.getDepth(); depth++) {
+      Object object = open.get(depth) < 0 ? null : objects.get(open.get(depth));
+      if (object != null) {
+        path.add(object);
+      }
+    }
+    return path;
+  }
+
+  /** Returns the objects from the root to one that has been written. */
+  List<Object> pathTo(int last) {
+    List<Object> path = new ArrayList<>();
+    for (int id = last, below = Integer.MAX_VALUE; id >= 0; id--) {
+      if (depths.get(id) < below) {
+        below = depths.get(id);
+        path.add(objects.get(id));
+      }
+    }
+    Collections.reverse(path);
+    return path;
   }
 
   /** Returns the object's number, or -1. */
@@ -60,10 +89,12 @@ final class ReferenceTable implements ReferenceResolver {
     return object == null ? -1 : ids.get(object, -1);
   }
 
-  /** Makes the next write of the object a new copy. */
-  void forget(@Nullable Object object) {
-    if (object != null) {
+  /** Sets the number that later references to the object use. With -1, the next is a new copy. */
+  void renumber(@Nullable Object object, int id) {
+    if (object != null && id < 0) {
       ids.remove(object, -1);
+    } else if (object != null) {
+      ids.put(object, id);
     }
   }
 
@@ -76,6 +107,28 @@ final class ReferenceTable implements ReferenceResolver {
     }
   }
 
+  /** Gives the next numbers to a frame's objects, other than those that have been read. */
+  void skip(int count, Frames.Skipped frame) {
+    for (int end = nextId + count; nextId < end; nextId++) {
+      if (nextId == objects.size()) {
+        objects.add(frame);
+        depths.add(Integer.MAX_VALUE);
+      } else if (objects.get(nextId) instanceof Frames.Skipped) {
+        objects.set(nextId, frame);
+      }
+    }
+  }
+
+  /** Returns whether the next object has been read before, out of its turn. */
+  boolean isNextRead() {
+    return nextId < objects.size() && !(objects.get(nextId) instanceof Frames.Skipped);
+  }
+
+  /** Notes that no object is under way at the present depth. */
+  void leaveLevel() {
+    setOpen(-1);
+  }
+
   @Override
   public void setKryo(Kryo kryo) {
     this.kryo = kryo;
@@ -86,7 +139,7 @@ final class ReferenceTable implements ReferenceResolver {
     if (kryo.getDepth() - uncountedLevels > maxDepth) {
       throw Refusals.tooDeep(maxDepth);
     }
-    return !Util.isWrapperClass(type) && !Enum.class.isAssignableFrom(type);
+    return !type.isPrimitive() && !Util.isWrapperClass(type) && !Enum.class.isAssignableFrom(type);
   }
 
   @Override
@@ -98,7 +151,7 @@ final class ReferenceTable implements ReferenceResolver {
 
   @Override
   public int addWrittenObject(Object object) {
-    ids.put(object, objects.size());
+    ids.put(object, nextId);
     return begin(object);
   }
 
@@ -108,14 +161,14 @@ final class ReferenceTable implements ReferenceResolver {
   }
 
   @Override
-  public void setReadObject(int id, Object object) {
+  public void setReadObject(int id, @Nullable Object object) {
     objects.set(id, object);
   }
 
   @Override
-  public Object getReadObject(Class type, int id) {
+  public @Nullable Object getReadObject(Class type, int id) {
     Object object = objects.get(id);
-    if (object == null) {
+    if (object == null && isOpen(id)) {
       throw new IllegalArgumentException(
           "a " + type.getName() + " is reached again from the parts that it is built from");
     }
@@ -139,20 +192,27 @@ final class ReferenceTable implements ReferenceResolver {
     shared.clear();
     open.clear();
     cyclic = false;
+    uncountedLevels = 0;
+    nextId = 0;
   }
 
   private int begin(@Nullable Object object) {
+    setOpen(nextId);
+    if (nextId == objects.size()) {
+      depths.add(kryo.getDepth());
+      objects.add(object);
+    } else {
+      depths.set(nextId, kryo.getDepth());
+      objects.set(nextId, object);
+    }
+    return nextId++;
+  }
+
+  private void setOpen(int id) {
     int depth = kryo.getDepth();
     while (open.size <= depth) {
       open.add(-1);
     }
-    open.set(depth, objects.size());
-    depths.add(depth);
-    objects.add(object);
-    return objects.size() - 1;
-  }
-
-  private boolean isOpen(int id) {
-    return depths.get(id) < kryo.getDepth() && open.get(depths.get(id)) == id;
+    open.set(depth, id);
   }
 }

@@ -1,5 +1,6 @@
 package io.muster.runtime.codec;
 
+import org.jspecify.annotations.Nullable;
 import com.esotericsoftware.kryo.KryoException;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
@@ -56,6 +57,40 @@ final class Refusals {
         .formatted(component.getDeclaringClass().getName(), component.getName());
   }
 
+  static String detached(Class<?> view, Class<?> backing) {
+    return ("%s cannot travel: it is a view of a %s in the same value, and their copies would not stay"
+            + " attached. Make the view when you need it, or copy it into a collection of its own.")
+        .formatted(view.getName(), backing.getName());
+  }
+
+  static String actorRef(Class<?> type) {
+    return type.getName()
+        + " cannot travel: an ActorRef belongs to its ActorSystem. Send the string that"
+        + " ActorRefResolver makes of it, or register a Kryo serializer for it.";
+  }
+
+  static String threw(Class<?> type, Throwable thrown) {
+    return type.getName() + " cannot travel: its serial form threw " + thrown;
+  }
+
+  static String addedButNotWritten(Class<?> owner) {
+    return owner.getName()
+        + " cannot travel: it has an @Added field, but its writeObject or readObject does not use"
+        + " the default fields. Call defaultWriteObject and defaultReadObject first.";
+  }
+
+  static IllegalArgumentException otherFields(Class<?> type, String difference) {
+    return new IllegalArgumentException(
+        "%s had other fields or constants where the value was written%.500s. Use the same build."
+            .formatted(type.getName(), difference.isEmpty() ? "" : ": " + difference));
+  }
+
+  static IllegalArgumentException skipped(Class<?> type, @Nullable String reason) {
+    return new IllegalArgumentException(
+        "a %s is shared with an @Added field that this build lacks, and %s"
+            .formatted(type.getName(), reason));
+  }
+
   static IllegalArgumentException missing(String name, ClassNotFoundException cause) {
     return new IllegalArgumentException(
         ("the class %.300s is missing here. Give every JVM the same class path, or pass the loader"
@@ -70,6 +105,13 @@ final class Refusals {
                 + " first, or make the field that points back transient.")
             .formatted(cause instanceof IllegalArgumentException ? cause.getMessage() : cause),
         cause);
+  }
+
+  static IllegalArgumentException notRebuilt(Throwable cause, boolean cyclic) {
+    return cyclic
+        ? cyclic(cause)
+        : new IllegalArgumentException(
+            "The value cannot travel: a trial copy of its records failed with " + cause, cause);
   }
 
   static IllegalArgumentException tooDeep(int maxDepth) {

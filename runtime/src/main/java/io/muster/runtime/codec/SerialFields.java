@@ -3,32 +3,41 @@ package io.muster.runtime.codec;
 import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
-import com.esotericsoftware.kryo.unsafe.UnsafeUtil;
 import java.io.ObjectStreamClass;
 import java.io.ObjectStreamField;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The fields that one class of a hierarchy writes by default. Before JDK 24 only {@code Unsafe}
- * gives a serialization library those of a closed class; nothing outside its serial form is read.
+ * The fields that one class of a hierarchy writes by default: first the fixed ones, which every
+ * build of the program has, and then the {@link AddedFields}.
  */
 final class SerialFields {
+  /** Stands for the value of a field that the writer lacked. */
+  static final Object ABSENT = new Object();
+
   final Class<?> owner;
+  final List<String> fixedNames;
+
+  /** Each of this class's added fields, whether or not it is written here. */
+  final List<Field> addedFields = new ArrayList<>();
+
   private final ObjectStreamField[] declared;
 
-  /** -1 where a serial form declares a field that the class does not have. */
-  private final long[] offsets;
+  /** Null where a serial form declares a field that the class does not have. */
+  private final @Nullable RawField[] fields;
 
+  private final AddedFields added;
   private final boolean closed;
-  private final byte checksum;
 
-  SerialFields(Class<?> owner) {
+  /** Without {@code withAdded}, the caller writes the added fields. */
+  SerialFields(Class<?> owner, boolean withAdded) {
     this.owner = owner;
     closed = JdkClasses.isClosed(owner);
     Map<String, Field> byName = new TreeMap<>();
@@ -44,15 +53,26 @@ final class SerialFields {
       }
     }
     ObjectStreamClass form = ObjectStreamClass.lookup(owner);
-    declared = form != null ? form.getFields() : plain.toArray(new ObjectStreamField[0]);
-    offsets = new long[declared.length];
-    int hash = 0;
-    for (int i = 0; i < declared.length; i++) {
-      hash = 31 * hash + declared[i].getName().hashCode();
-      Field field = byName.get(declared[i].getName());
-      offsets[i] = field != null && field.getType() == declared[i].getType() ? offsetOf(field) : -1;
+    List<ObjectStreamField> first = new ArrayList<>();
+    List<ObjectStreamField> last = new ArrayList<>();
+    for (ObjectStreamField serial : form != null ? List.of(form.getFields()) : plain) {
+      Field field = byName.get(serial.getName());
+      if (field != null && !JdkClasses.contains(owner) && AddedFields.isAdded(field)) {
+        addedFields.add(field);
+        last.add(serial);
+      } else {
+        first.add(serial);
+      }
     }
-    checksum = (byte) hash;
+    fixedNames = first.stream().map(ObjectStreamField::getName).toList();
+    added = new AddedFields(withAdded ? addedFields : List.of());
+    first.addAll(withAdded ? last : List.of());
+    declared = first.toArray(new ObjectStreamField[0]);
+    fields = new RawField[declared.length];
+    for (int i = 0; i < declared.length; i++) {
+      Field field = byName.get(declared[i].getName());
+      fields[i] = field != null && field.getType() == declared[i].getType() ? new RawField(field) : null;
+    }
   }
 
   static boolean hasState(Class<?> type) {
@@ -64,9 +84,17 @@ final class SerialFields {
     return false;
   }
 
-  static @Nullable Object get(Field accessible, Object target) {
+  static @Nullable Object get(Field accessible, @Nullable Object target) {
     try {
       return accessible.get(target);
+    } catch (IllegalAccessException e) {
+      throw new KryoException(e);
+    }
+  }
+
+  static void set(Field accessible, Object target, @Nullable Object value) {
+    try {
+      accessible.set(target, value);
     } catch (IllegalAccessException e) {
       throw new KryoException(e);
     }
@@ -88,55 +116,86 @@ final class SerialFields {
   @Nullable Object[] get(Object target) {
     @Nullable Object[] values = new Object[declared.length];
     for (int i = 0; i < values.length; i++) {
-      if (offsets[i] >= 0) {
-        values[i] = getAt(target, offsets[i], declared[i].getTypeCode());
-      }
+      RawField field = fields[i];
+      values[i] = field == null ? null : field.get(target);
     }
     return values;
   }
 
   void set(Object target, @Nullable Object[] values) {
     for (int i = 0; i < values.length; i++) {
-      Object value = values[i];
-      if (offsets[i] >= 0 && value != null) {
-        setAt(target, offsets[i], declared[i], value);
-      } else if (offsets[i] >= 0 && !declared[i].isPrimitive()) {
-        UnsafeUtil.unsafe.putObject(target, offsets[i], null);
+      RawField field = fields[i];
+      if (field != null && !ABSENT.equals(values[i])) {
+        field.set(target, values[i]);
       }
     }
+  }
+
+  @Nullable Object[] absentValues() {
+    @Nullable Object[] values = new Object[declared.length];
+    Arrays.fill(values, ABSENT);
+    return values;
   }
 
   /** A field that holds its own object, as a lock or an unset cause does, makes no cycle. */
   @SuppressWarnings("ReferenceEquality")
   void write(ValueKryo kryo, Output out, Object target, @Nullable Object[] values) {
-    out.writeByte(checksum);
-    for (int i = 0; i < values.length; i++) {
+    int fixed = fixedNames.size();
+    for (int i = 0; i < fixed; i++) {
       Object value = substitute(kryo, target, declared[i].getName(), values[i]);
       out.writeBoolean(value == target);
-      if (value != target && isPart(i)) {
+      if (value == target) {
+        continue;
+      }
+      int id = declared[i].isUnshared() ? kryo.references.idOf(value) : -1;
+      if (id >= 0) {
+        kryo.references.renumber(value, -1);
+      }
+      if (isPart(i)) {
         kryo.writePart(out, value);
-      } else if (value != target) {
+      } else {
         kryo.writeClassAndObject(out, value);
       }
+      if (declared[i].isUnshared()) {
+        kryo.references.renumber(value, id);
+      }
+    }
+    added.writeNames(kryo, out);
+    if (values.length > fixed) {
+      added.writeValues(kryo, out, i -> substitute(kryo, target, "", values[fixed + i]));
     }
   }
 
-  @Nullable Object[] read(ValueKryo kryo, Input in, Object target) {
-    if (in.readByte() != checksum) {
+  /**
+   * Returns the values by their indexes here.
+   *
+   * @param slots the index here of each of the writer's fixed fields, or -1 for one to drop
+   */
+  @Nullable Object[] read(ValueKryo kryo, Input in, Object target, int[] slots) {
+    if (kryo.readsVersion1() && in.readByte() != version1Checksum()) {
       throw new IllegalArgumentException(
           owner.getName() + " has other fields here. Give every JVM the same build.");
     }
-    @Nullable Object[] values = new Object[declared.length];
-    for (int i = 0; i < values.length; i++) {
-      values[i] =
-          in.readBoolean() ? target : isPart(i) ? kryo.readPart(in) : kryo.readClassAndObject(in);
+    @Nullable Object[] values = absentValues();
+    for (int slot : slots) {
+      Object value =
+          in.readBoolean()
+              ? target
+              : slot < 0 || isPart(slot) ? kryo.readPart(in) : kryo.readClassAndObject(in);
+      if (slot >= 0) {
+        values[slot] = value;
+      }
+    }
+    int[] written = added.readNames(kryo, in);
+    if (written.length > 0) {
+      added.readValues(kryo, in, written, (i, value) -> values[fixedNames.size() + i] = value);
     }
     return values;
   }
 
-  private boolean isPart(int index) {
-    Class<?> type = declared[index].getType();
-    return closed && type != Object.class && type != Throwable.class;
+  static @Nullable Object substitute(ValueKryo kryo, Object target, @Nullable Object value) {
+    boolean optional = kryo.lenient && target instanceof Throwable && !(value instanceof Throwable);
+    return value != null && optional && !kryo.codec.accepts(value, Handles.NONE) ? null : value;
   }
 
   private @Nullable Object substitute(
@@ -146,47 +205,22 @@ final class SerialFields {
       return target.getClass() == NullPointerException.class && name.equals("detailMessage")
           ? ((Throwable) target).getMessage()
           : value;
-    } else if (value == null) {
-      return null;
-    } else if (kryo.lenient && target instanceof Throwable && !(value instanceof Throwable)) {
-      return kryo.codec.accepts(value, Handles.NONE) ? value : null;
-    } else if (closed && owner.getName().startsWith("java.util.Collections$")) {
-      // A synchronized view locks the collection that it is a view of, which stays behind.
-      return name.equals("mutex") ? target : Views.backing(kryo, owner, value);
+    } else if (value != null && closed && owner.getName().startsWith("java.util.Collections$")) {
+      return name.equals("mutex") ? kryo.views.lock(target, value) : kryo.views.wrapped(owner, value);
     }
-    return value;
+    return substitute(kryo, target, value);
   }
 
-  @SuppressWarnings({"deprecation", "removal"}) // There is no other way before JDK 24.
-  private static long offsetOf(Field field) {
-    return UnsafeUtil.unsafe.objectFieldOffset(field);
-  }
-
-  private static Object getAt(Object target, long offset, char typeCode) {
-    return switch (typeCode) {
-      case 'Z' -> UnsafeUtil.unsafe.getBoolean(target, offset);
-      case 'B' -> UnsafeUtil.unsafe.getByte(target, offset);
-      case 'C' -> UnsafeUtil.unsafe.getChar(target, offset);
-      case 'S' -> UnsafeUtil.unsafe.getShort(target, offset);
-      case 'I' -> UnsafeUtil.unsafe.getInt(target, offset);
-      case 'J' -> UnsafeUtil.unsafe.getLong(target, offset);
-      case 'F' -> UnsafeUtil.unsafe.getFloat(target, offset);
-      case 'D' -> UnsafeUtil.unsafe.getDouble(target, offset);
-      default -> UnsafeUtil.unsafe.getObject(target, offset);
-    };
-  }
-
-  private static void setAt(Object target, long offset, ObjectStreamField field, Object value) {
-    switch (field.getTypeCode()) {
-      case 'Z' -> UnsafeUtil.unsafe.putBoolean(target, offset, (Boolean) value);
-      case 'B' -> UnsafeUtil.unsafe.putByte(target, offset, (Byte) value);
-      case 'C' -> UnsafeUtil.unsafe.putChar(target, offset, (Character) value);
-      case 'S' -> UnsafeUtil.unsafe.putShort(target, offset, (Short) value);
-      case 'I' -> UnsafeUtil.unsafe.putInt(target, offset, (Integer) value);
-      case 'J' -> UnsafeUtil.unsafe.putLong(target, offset, (Long) value);
-      case 'F' -> UnsafeUtil.unsafe.putFloat(target, offset, (Float) value);
-      case 'D' -> UnsafeUtil.unsafe.putDouble(target, offset, (Double) value);
-      default -> UnsafeUtil.unsafe.putObject(target, offset, field.getType().cast(value));
+  private byte version1Checksum() {
+    int hash = 0;
+    for (String name : fixedNames) {
+      hash = 31 * hash + name.hashCode();
     }
+    return (byte) hash;
+  }
+
+  private boolean isPart(int index) {
+    Class<?> type = declared[index].getType();
+    return closed && type != Object.class && type != Throwable.class;
   }
 }

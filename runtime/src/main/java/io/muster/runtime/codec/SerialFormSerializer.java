@@ -5,15 +5,16 @@ import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.Serializer;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
+import io.muster.runtime.codec.SerialForm.Level;
 import java.io.Externalizable;
 import java.io.IOException;
 import java.io.Serializable;
 import java.lang.invoke.MethodHandle;
-import java.lang.reflect.Constructor;
-import java.util.ArrayList;
+import java.lang.reflect.Field;
 import java.util.List;
-import java.util.Properties;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.objenesis.instantiator.ObjectInstantiator;
 
 /**
  * An object by its serial form: for each of its classes, from the top, that class's {@code
@@ -24,86 +25,95 @@ import org.jspecify.annotations.Nullable;
  * streams that hand each nested object back to Kryo.
  */
 final class SerialFormSerializer extends Serializer<Object> {
-  private record ClassForm(
-      SerialFields fields, @Nullable MethodHandle writer, @Nullable MethodHandle reader) {}
+  /** Finding these initializes the class, so it waits until the filter has admitted the class. */
+  private record Prepared(
+      SerialForm form,
+      SerialForm version1Form,
+      @Nullable HashTableForm table,
+      ObjectInstantiator<?> instantiator,
+      boolean ownConstructorInVersion1) {}
+
+  private static final int[] NO_SLOTS = {};
 
   private final Class<?> type;
   private final boolean filtered;
   private final boolean external;
+  private final boolean ofTheJdk;
+  private final boolean ordinaryInVersion1;
   private final @Nullable MethodHandle readResolve;
+  private @Nullable Prepared prepared;
+  private @Nullable Serializer<?> ordinary;
 
-  // Finding these initializes the class, so it waits until the filter has admitted it.
-  private final List<ClassForm> levels = new ArrayList<>();
-  private @Nullable Constructor<?> constructor;
-  private @Nullable HashTableForm table;
-  private boolean prepared;
-
-  SerialFormSerializer(Class<?> type) {
+  /** Version 1 took a class with nothing but {@code serialPersistentFields} for an ordinary one. */
+  SerialFormSerializer(Class<?> type, boolean ordinaryInVersion1) {
     this.type = type;
+    this.ordinaryInVersion1 = ordinaryInVersion1;
     filtered = Serializable.class.isAssignableFrom(type) && !JdkClasses.isCommon(type);
     external = Externalizable.class.isAssignableFrom(type);
+    ofTheJdk = JdkClasses.contains(type);
     readResolve = SerialMethods.find("readResolve", type);
   }
 
   @Override
   public void write(Kryo base, Output out, Object value) {
-    ValueKryo kryo = prepare(base);
-    try {
-      if (external) {
-        SerialOutput stream = new SerialOutput(kryo, out, value, null);
-        ((Externalizable) value).writeExternal(stream);
-        stream.end();
-      } else if (table != null) {
-        table.write(kryo, out, value);
+    ValueKryo kryo = (ValueKryo) base;
+    Prepared own = prepare(kryo);
+    if (external) {
+      writeByMethod(kryo, out, value, null);
+      return;
+    }
+    kryo.views.checkRange(value);
+    SerialForm form = own.form();
+    if (own.table() != null) {
+      own.table().write(kryo, out, value);
+    }
+    kryo.writePart(out, form.description);
+    if (!ofTheJdk) {
+      form.added.writeNames(kryo, out);
+      form.loose.writeNames(kryo, out);
+      form.loose.writeValues(
+          kryo, out, i -> SerialFields.substitute(kryo, value, form.looseFields.get(i).get(value)));
+    }
+    for (Level level : form.levels) {
+      if (level.writer() != null) {
+        writeByMethod(kryo, out, value, level);
+        continue;
+      } else if (level.fields().count() > 0) {
+        out.writeByte(SerialOutput.FIELDS);
+        level.fields().write(kryo, out, value, level.fields().get(value));
       }
-      for (ClassForm level : levels) {
-        if (level.writer() == null && level.reader() == null) {
-          level.fields().write(kryo, out, value, level.fields().get(value));
-          continue;
-        }
-        SerialOutput stream = new SerialOutput(kryo, out, value, level.fields());
-        if (level.writer() == null) {
-          stream.defaultWriteObject();
-        } else {
-          SerialMethods.call(level.writer(), value, stream);
-        }
-        stream.end();
-      }
-    } catch (IOException e) {
-      throw (IllegalArgumentException)
-          kryo.refusal(type.getName() + " cannot travel: its serial form threw " + e).initCause(e);
+      out.writeByte(SerialOutput.END);
     }
   }
 
   @Override
+  @SuppressWarnings({"unchecked", "rawtypes"}) // Each serializer takes any object of the type.
   public Object read(Kryo base, Input in, Class<?> unused) {
-    ValueKryo kryo = prepare(base);
-    int id = kryo.references.objects().size() - 1;
-    Object value;
-    if (table != null) {
-      value = table.read(kryo, in);
-    } else {
-      value = constructor != null ? SerialMethods.construct(constructor) : kryo.newInstance(type);
-      kryo.reference(value);
+    ValueKryo kryo = (ValueKryo) base;
+    boolean version1 = kryo.readsVersion1();
+    if (version1 && ordinaryInVersion1) {
+      ordinary = ordinary != null ? ordinary : kryo.ordinarySerializer(type);
+      return ordinary.read(kryo, in, (Class) type);
     }
+    Prepared own = prepare(kryo);
+    int id = kryo.idBeingRead();
+    Object value;
     try {
       if (external) {
-        SerialInput stream = new SerialInput(kryo, in, value, null, filtered);
+        value = own.instantiator().newInstance();
+        kryo.reference(value);
+        SerialInput stream = new SerialInput(kryo, in, value, null, NO_SLOTS, filtered);
         ((Externalizable) value).readExternal(stream);
         stream.skipToEnd();
-      }
-      for (ClassForm level : levels) {
-        if (level.writer() == null && level.reader() == null) {
-          level.fields().set(value, level.fields().read(kryo, in, value));
-          continue;
+      } else {
+        SerialForm form = version1 ? own.version1Form() : own.form();
+        Object table = own.table() == null ? null : own.table().read(kryo, in);
+        List<Level> levels =
+            version1 ? form.levels : form.levelsFor((String) Objects.requireNonNull(kryo.readPart(in)));
+        value = begin(kryo, in, own, form, table);
+        for (Level level : levels) {
+          readLevel(kryo, in, value, level);
         }
-        SerialInput stream = new SerialInput(kryo, in, value, level.fields(), filtered);
-        if (level.reader() == null) {
-          stream.defaultReadObject();
-        } else {
-          SerialMethods.call(level.reader(), value, stream);
-        }
-        stream.skipToEnd();
       }
     } catch (IOException | ClassNotFoundException e) {
       throw new KryoException(e);
@@ -115,34 +125,99 @@ final class SerialFormSerializer extends Serializer<Object> {
     return value;
   }
 
-  private ValueKryo prepare(Kryo base) {
-    ValueKryo kryo = (ValueKryo) base;
+  /** Calls a level's {@code writeObject}, or without a level {@code writeExternal}. */
+  private void writeByMethod(ValueKryo kryo, Output out, Object value, @Nullable Level level) {
+    SerialOutput stream = null;
+    try {
+      stream = new SerialOutput(kryo, out, value, level == null ? null : level.fields());
+      if (level == null) {
+        ((Externalizable) value).writeExternal(stream);
+      } else {
+        SerialMethods.call(Objects.requireNonNull(level.writer()), value, stream);
+      }
+      stream.end();
+    } catch (IOException | RuntimeException e) {
+      if (e instanceof RuntimeException ofPart && stream != null && stream.inPart) {
+        throw ofPart;
+      }
+      throw kryo.refusalOfForm(type, e);
+    }
+    if (level != null && !stream.wroteFields && !level.fields().addedFields.isEmpty()) {
+      throw kryo.refusal(Refusals.addedButNotWritten(level.fields().owner));
+    }
+  }
+
+  /** Makes the object unless it is a table, and sets the added fields that no level holds. */
+  private Object begin(ValueKryo kryo, Input in, Prepared own, SerialForm form, @Nullable Object table) {
+    boolean missing = !ofTheJdk && form.added.isAnyMissing(form.added.readNames(kryo, in));
+    Object value;
+    if (table == null && kryo.readsVersion1() && own.ownConstructorInVersion1()) {
+      value = kryo.newInstance(type);
+    } else {
+      Object defaults = missing ? AddedFields.withDefaults(type) : null;
+      value = table != null ? table : defaults != null ? defaults : own.instantiator().newInstance();
+      if (table != null && defaults != null) {
+        for (Field field : form.added.fields) {
+          RawField raw = new RawField(field);
+          raw.set(table, raw.get(defaults));
+        }
+      }
+    }
+    kryo.reference(value);
+    if (!ofTheJdk) {
+      form.loose.readValues(
+          kryo, in, form.loose.readNames(kryo, in), (i, part) -> form.looseFields.get(i).set(value, part));
+    }
+    return value;
+  }
+
+  private void readLevel(ValueKryo kryo, Input in, Object value, Level level) throws IOException {
+    SerialFields fields = level.fields();
+    if (kryo.readsVersion1() && !level.hasMethods()) {
+      fields.set(value, fields.read(kryo, in, value, level.slots()));
+      return;
+    } else if (level.reader() == null && SerialInput.takeTag(in, SerialOutput.FIELDS)) {
+      fields.set(value, fields.read(kryo, in, value, level.slots()));
+      if (!SerialInput.takeTag(in, SerialOutput.END)) {
+        new SerialInput(kryo, in, value, fields, level.slots(), filtered).skipToEnd();
+      }
+      return;
+    }
+    SerialInput stream = new SerialInput(kryo, in, value, fields, level.slots(), filtered);
+    if (level.reader() == null) {
+      stream.defaultReadObject();
+    } else {
+      SerialMethods.call(level.reader(), value, stream);
+    }
+    if (!stream.readFields && !fields.addedFields.isEmpty()) {
+      throw new IllegalArgumentException(Refusals.addedButNotWritten(fields.owner));
+    }
+    stream.skipToEnd();
+  }
+
+  private Prepared prepare(ValueKryo kryo) {
     if (filtered) {
       SerialFilter.check(kryo, type, -1);
     }
-    if (!prepared) {
-      table = external ? null : HashTableForm.of(type);
-      boolean hasMethods = external;
-      for (Class<?> level = type;
-          !external && level != null && (table == null || level != table.root);
-          level = level.getSuperclass()) {
-        // Properties reads its entries in a method of its own, which the table replaces.
-        boolean plain = table != null && level == Properties.class;
-        ClassForm found =
-            new ClassForm(
-                new SerialFields(level),
-                plain ? null : SerialMethods.find("writeObject", level),
-                plain ? null : SerialMethods.find("readObject", level));
-        boolean methods = found.writer() != null || found.reader() != null;
-        hasMethods |= methods;
-        if (methods || found.fields().count() > 0) {
-          levels.add(0, found);
-        }
-      }
-      constructor =
-          hasMethods || JdkClasses.isClosed(type) ? SerialMethods.constructorOf(type) : null;
-      prepared = true;
+    if (prepared == null) {
+      HashTableForm table = external ? null : HashTableForm.of(type);
+      Class<?> top = external ? type : table == null ? null : table.root;
+      boolean constructible = SerialMethods.constructorOf(type) != null;
+      boolean serializable = Serializable.class.isAssignableFrom(type);
+      SerialForm whole = new SerialForm(type, top, false);
+      boolean methods = whole.levels.stream().anyMatch(Level::hasMethods);
+      // A class that has a form of its own answers for what its other superclasses hold.
+      boolean byJava = !ofTheJdk && constructible && SerialMethods.hasOwnForm(type);
+      prepared =
+          new Prepared(
+              byJava ? new SerialForm(type, top, true) : whole,
+              whole,
+              table,
+              serializable && (constructible || !external)
+                  ? SerialMethods.instantiatorOf(type)
+                  : () -> kryo.newInstance(type),
+              !constructible || !(methods || JdkClasses.isClosed(type)));
     }
-    return kryo;
+    return prepared;
   }
 }

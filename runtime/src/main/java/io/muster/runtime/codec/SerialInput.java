@@ -25,18 +25,21 @@ final class SerialInput extends ObjectInputStream {
   private final Input in;
   private final Object target;
   private final @Nullable SerialFields fields;
+  private final int[] slots;
+  boolean readFields;
   private final DataInputStream data = new DataInputStream(this);
 
   /** The next item's tag. That of a block counts down as the block is read. */
   private int next = UNREAD;
 
   SerialInput(
-      ValueKryo kryo, Input in, Object target, @Nullable SerialFields fields, boolean filtered)
+      ValueKryo kryo, Input in, Object target, @Nullable SerialFields fields, int[] slots, boolean filtered)
       throws IOException {
     this.kryo = kryo;
     this.in = in;
     this.target = target;
     this.fields = fields;
+    this.slots = slots;
     // The JDK's collections ask the stream's filter before they allocate.
     setObjectInputFilter(
         array -> {
@@ -50,6 +53,13 @@ final class SerialInput extends ObjectInputStream {
           }
           return ObjectInputFilter.Status.ALLOWED;
         });
+  }
+
+  /** Reads the next item's tag if it is this one, which spares a class without methods a stream. */
+  static boolean takeTag(Input in, int tag) {
+    boolean found = in.readByte() == tag;
+    in.setPosition(in.position() - (found ? 0 : 1));
+    return found;
   }
 
   /** Reads what the method left unread, since later objects may refer to it. */
@@ -191,13 +201,14 @@ final class SerialInput extends ObjectInputStream {
   public void close() {}
 
   private @Nullable Object[] readValues() throws IOException {
-    if (fields().count() == 0 && peek() != SerialOutput.FIELDS) {
-      return new Object[0];
+    readFields = true;
+    if (slots.length == 0 && peek() != SerialOutput.FIELDS) {
+      return fields().absentValues();
     } else if (peek() != SerialOutput.FIELDS) {
       throw new StreamCorruptedException(fields().owner.getName() + " did not write its fields");
     }
     next = UNREAD;
-    return fields().read(kryo, in, target);
+    return fields().read(kryo, in, target, slots);
   }
 
   private SerialFields fields() throws IOException {
@@ -239,52 +250,52 @@ final class SerialInput extends ObjectInputStream {
 
     @Override
     public boolean defaulted(String name) {
-      return fields.indexOf(name) < 0;
+      return SerialFields.ABSENT.equals(values[fields.indexOf(name)]);
     }
 
     @Override
     public boolean get(String name, boolean absent) {
-      return (Boolean) Objects.requireNonNullElse(get(name, null), false);
+      return (Boolean) Objects.requireNonNullElse(get(name, (Object) absent), false);
     }
 
     @Override
     public byte get(String name, byte absent) {
-      return (Byte) Objects.requireNonNullElse(get(name, null), (byte) 0);
+      return (Byte) Objects.requireNonNullElse(get(name, (Object) absent), (byte) 0);
     }
 
     @Override
     public char get(String name, char absent) {
-      return (Character) Objects.requireNonNullElse(get(name, null), (char) 0);
+      return (Character) Objects.requireNonNullElse(get(name, (Object) absent), (char) 0);
     }
 
     @Override
     public short get(String name, short absent) {
-      return (Short) Objects.requireNonNullElse(get(name, null), (short) 0);
+      return (Short) Objects.requireNonNullElse(get(name, (Object) absent), (short) 0);
     }
 
     @Override
     public int get(String name, int absent) {
-      return (Integer) Objects.requireNonNullElse(get(name, null), 0);
+      return (Integer) Objects.requireNonNullElse(get(name, (Object) absent), 0);
     }
 
     @Override
     public long get(String name, long absent) {
-      return (Long) Objects.requireNonNullElse(get(name, null), 0L);
+      return (Long) Objects.requireNonNullElse(get(name, (Object) absent), 0L);
     }
 
     @Override
     public float get(String name, float absent) {
-      return (Float) Objects.requireNonNullElse(get(name, null), 0f);
+      return (Float) Objects.requireNonNullElse(get(name, (Object) absent), 0f);
     }
 
     @Override
     public double get(String name, double absent) {
-      return (Double) Objects.requireNonNullElse(get(name, null), 0d);
+      return (Double) Objects.requireNonNullElse(get(name, (Object) absent), 0d);
     }
 
     @Override
     public @Nullable Object get(String name, @Nullable Object absent) {
-      return values[fields.indexOf(name)];
+      return defaulted(name) ? absent : values[fields.indexOf(name)];
     }
   }
 }

@@ -1,5 +1,9 @@
 package io.muster.runtime.codec;
 
+import org.objenesis.strategy.StdInstantiatorStrategy;
+import org.objenesis.instantiator.ObjectInstantiator;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Field;
 import com.esotericsoftware.kryo.KryoException;
 import java.io.Externalizable;
 import java.io.IOException;
@@ -26,6 +30,38 @@ final class SerialMethods {
     return legacy || !Serializable.class.isAssignableFrom(type)
         ? null
         : (MethodHandle) ask(name + "ForSerialization", new Class<?>[] {Class.class}, type);
+  }
+
+  /** Returns whether a class or a superclass says, by a method or a list, what its fields are. */
+  static boolean hasOwnForm(Class<?> type) {
+    boolean found = false;
+    for (Class<?> level = type;
+        level != null && Serializable.class.isAssignableFrom(level);
+        level = level.getSuperclass()) {
+      found |= hasMethods(level) || listsFields(level);
+    }
+    return found && !type.isRecord();
+  }
+
+  static boolean hasMethods(Class<?> level) {
+    return find("writeObject", level) != null || find("readObject", level) != null;
+  }
+
+  static @Nullable Constructor<?> ownConstructorOf(Class<?> type) {
+    for (Constructor<?> constructor : type.getDeclaredConstructors()) {
+      if (constructor.getParameterCount() == 0 && constructor.trySetAccessible()) {
+        return constructor;
+      }
+    }
+    return null;
+  }
+
+  /** Makes serializable objects as Java does, or with no constructor where Java would fail. */
+  static ObjectInstantiator<?> instantiatorOf(Class<?> type) {
+    Constructor<?> constructor = constructorOf(type);
+    return constructor != null
+        ? () -> construct(constructor)
+        : new StdInstantiatorStrategy().newInstantiatorOf(type);
   }
 
   /** Returns what Java serialization would make an instance with, if anything. */
@@ -69,6 +105,16 @@ final class SerialMethods {
     } catch (Throwable e) {
       throw new KryoException(e);
     }
+  }
+
+  private static boolean listsFields(Class<?> level) {
+    int required = Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL;
+    for (Field field : level.getDeclaredFields()) {
+      if (field.getName().equals("serialPersistentFields")) {
+        return (field.getModifiers() & required) == required;
+      }
+    }
+    return false;
   }
 
   private static Object ask(String question, Class<?>[] types, Object... arguments) {

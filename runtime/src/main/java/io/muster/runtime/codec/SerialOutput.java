@@ -29,6 +29,10 @@ final class SerialOutput extends ObjectOutputStream {
   private final DataOutputStream data =
       new DataOutputStream(new BufferedOutputStream(new BlockSink(), 256));
   private @Nullable WrittenValues pending;
+  boolean wroteFields;
+
+  /** Whether a part is being written, so that an exception is about the part and not the method. */
+  boolean inPart;
 
   SerialOutput(ValueKryo kryo, Output out, Object target, @Nullable SerialFields fields)
       throws IOException {
@@ -50,14 +54,17 @@ final class SerialOutput extends ObjectOutputStream {
   @Override
   protected void writeObjectOverride(Object value) throws IOException {
     begin(OBJECT);
+    inPart = true;
     kryo.writeClassAndObject(out, value);
+    inPart = false;
   }
 
   @Override
   public void writeUnshared(Object value) throws IOException {
-    kryo.references.forget(value);
+    int id = kryo.references.idOf(value);
+    kryo.references.renumber(value, -1);
     writeObjectOverride(value);
-    kryo.references.forget(value);
+    kryo.references.renumber(value, id);
   }
 
   @Override
@@ -158,7 +165,10 @@ final class SerialOutput extends ObjectOutputStream {
     // Java writes nothing for no fields, so a readObject need not ask for them.
     if (values.length > 0) {
       begin(FIELDS);
+      wroteFields = true;
+      inPart = true;
       fields().write(kryo, out, target, values);
+      inPart = false;
     }
   }
 

@@ -1,5 +1,7 @@
 package io.muster.runtime.codec;
 
+import java.util.stream.Stream;
+import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.Kryo;
 import com.esotericsoftware.kryo.KryoSerializable;
 import com.esotericsoftware.kryo.Serializer;
@@ -68,7 +70,8 @@ final class SerializerChoice implements SerializerFactory<Serializer<?>> {
                       CollectionSerializer.class,
                       SerializerChoice.class,
                       OrdinarySerializer.class,
-                      StatelessSerializer.class,
+                      GeneratorSerializer.class,
+                      ViewSerializer.class,
                       RecordFieldSerializer.class,
                       ArraySerializer.class,
                       LambdaSerializer.class,
@@ -145,8 +148,13 @@ final class SerializerChoice implements SerializerFactory<Serializer<?>> {
     } else if (type == Class.class
         || (JdkClasses.contains(type) && Path.class.isAssignableFrom(type))) {
       return new NameSerializer();
+    } else if (GeneratorSerializer.covers(type)) {
+      return new GeneratorSerializer();
     } else if (Views.isView(type)) {
-      return new ReplacingSerializer(Views::snapshot, fieldsOf(type));
+      Serializer<Object> own = fieldsOf(type);
+      return new ViewSerializer(own, new ReplacingSerializer(Views::snapshot, own));
+    } else if (isActorRef(type)) {
+      return new RefusingSerializer(Refusals.actorRef(type));
     } else if (JdkClasses.contains(type)
         && Map.Entry.class.isAssignableFrom(type)
         && !Modifier.isPublic(type.getModifiers())) {
@@ -162,9 +170,20 @@ final class SerializerChoice implements SerializerFactory<Serializer<?>> {
           if (!JdkClasses.contains(type)) {
             SerialFilter.check(kryo, type, -1);
           }
-          return SerialMethods.call(writeReplace, value);
+          try {
+            return SerialMethods.call(writeReplace, value);
+          } catch (KryoException e) {
+            throw kryo.refusalOfForm(type, e);
+          }
         },
         fieldsOf(type));
+  }
+
+  /** Its serial form can be read only by Pekko's own remoting. */
+  private static boolean isActorRef(Class<?> type) {
+    return type.getName().startsWith("org.apache.pekko.")
+        && Stream.<Class<?>>iterate(type, Objects::nonNull, Class::getSuperclass)
+            .anyMatch(level -> level.getName().equals("org.apache.pekko.actor.ActorRef"));
   }
 
   private boolean isListed(Class<?> type) {
@@ -190,7 +209,6 @@ final class SerializerChoice implements SerializerFactory<Serializer<?>> {
     boolean ordinary =
         SerialMethods.find("readResolve", type) == null
             && !Externalizable.class.isAssignableFrom(type);
-    boolean stateless = true;
     Class<?> below = null;
     for (Class<?> level = type;
         level != null && level != Object.class;
@@ -207,16 +225,15 @@ final class SerializerChoice implements SerializerFactory<Serializer<?>> {
           return new RefusingSerializer(Refusals.closed(type, level));
         }
       }
-      ordinary &=
-          SerialMethods.find("writeObject", level) == null
-              && SerialMethods.find("readObject", level) == null;
-      stateless &= !SerialFields.hasState(level);
+      ordinary &= !SerialMethods.hasMethods(level);
       below = level;
     }
-    if (!ordinary) {
-      return new SerialFormSerializer(type);
+    if (!ordinary || SerialMethods.hasOwnForm(type)) {
+      return new SerialFormSerializer(type, ordinary);
     }
-    return stateless ? new StatelessSerializer(this::admits) : kryo.ordinarySerializer(type);
+    return Constants.isStateless(type)
+        ? new OrdinarySerializer(kryo, type)
+        : kryo.ordinarySerializer(type);
   }
 
   /** Refuses only when an instance is met, so that the refusal can say where. */

@@ -1,5 +1,6 @@
 package io.muster.runtime.codec;
 
+import java.util.Objects;
 import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.io.Input;
 import java.io.IOException;
@@ -8,11 +9,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads what a {@link ValueOutput} wrote, and limits what its declared lengths may allocate. */
 final class ValueInput extends Input {
+  static final int FRAME_LENGTH_BYTES = 5;
+
   /** The version of the format that the bytes are in. */
   int format = ObjectCodec.FORMAT;
 
   private final long length;
   private long fetched;
+
+  /** The input of the whole value, if this one reads a part of it again. */
+  private ValueInput whole = this;
 
   /** One budget for the whole value, since nested lengths could each claim all the bytes left. */
   private long slotsClaimed;
@@ -30,6 +36,38 @@ final class ValueInput extends Input {
     this.length = length;
   }
 
+  private ValueInput(ValueInput whole, byte[] bytes, int from, int count, long offset) {
+    super(bytes, from, count);
+    this.whole = whole;
+    total = offset - from;
+    length = offset + count;
+  }
+
+  static long readFrameLength(Input in) {
+    return Integer.toUnsignedLong(in.readInt()) | (long) in.readByteUnsigned() << 32;
+  }
+
+  /** Skips bytes of a part of this value, and returns them unless no array can hold them. */
+  @Nullable ValueInput keep(Input in, long count) {
+    if (count > Refusals.MAX_BYTES) {
+      in.skip(count);
+      return null;
+    }
+    int bytes = in.validateArrayLength((int) count);
+    long offset = in.total();
+    if (in instanceof ValueInput own && own.inputStream == null) {
+      own.position += bytes;
+      return new ValueInput(whole, own.buffer, own.position - bytes, bytes, offset);
+    }
+    return new ValueInput(whole, in.readBytes(bytes), 0, bytes, offset);
+  }
+
+  /** Returns a new input for what {@link #keep} returned, from an offset in the whole value. */
+  ValueInput from(long offset) {
+    int skipped = (int) Objects.checkIndex(offset - total(), (long) limit - position);
+    return new ValueInput(whole, buffer, position + skipped, limit - position - skipped, offset);
+  }
+
   /** Reads a count of things that take at least so many bytes each. */
   static int readLength(Input in, int bytesEach) {
     return in.validateArrayLength(in.readVarInt(true), bytesEach);
@@ -37,8 +75,8 @@ final class ValueInput extends Input {
 
   /** Pays for an array of references before it is made. */
   void claim(long slots) {
-    slotsClaimed += slots;
-    if (slots < 0 || slotsClaimed / 2 - 32 > length) {
+    whole.slotsClaimed += slots;
+    if (slots < 0 || whole.slotsClaimed / 2 - 32 > whole.length) {
       throw tooLong();
     }
   }

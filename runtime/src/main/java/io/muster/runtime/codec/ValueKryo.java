@@ -1,5 +1,7 @@
 package io.muster.runtime.codec;
 
+import java.util.random.RandomGenerator;
+import java.util.Objects;
 import com.esotericsoftware.kryo.Kryo;
 import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.Serializer;
@@ -22,15 +24,29 @@ import org.objenesis.strategy.StdInstantiatorStrategy;
 /**
  * Kryo as Muster sets it up, with the state of the one value that it is writing or reading. One
  * thread uses it at a time.
+ *
+ * <p>It writes and reads the reference before each object itself, because a reference may also name
+ * a {@linkplain Constants constant}, or an object in {@linkplain Frames bytes that were skipped}.
  */
 @SuppressWarnings({"rawtypes", "unchecked"}) // Kryo's own signatures are raw.
 final class ValueKryo extends Kryo {
   /** Above the ids that users choose, and still two bytes long. */
   private static final int FIRST_OWN_ID = 16_000;
 
+  // The kinds of reference. Any higher one is this much more than the number of an earlier object.
+  private static final int NEW = 1;
+  private static final int CONSTANT = 2;
+  private static final int FRAMED = 3;
+  private static final int EARLIER = 4;
+  private static final int EARLIER_IN_VERSION_1 = 2;
+
   final ObjectCodec codec;
   final ReferenceTable references;
   final ClassNames names;
+  final Frames frames = new Frames(this);
+  final Constants constants = new Constants(this);
+  final Views views = new Views(this);
+  final RecordTrial records = new RecordTrial(this);
 
   /** What is left to do once the whole value has been read. */
   final List<Runnable> completions = new ArrayList<>();
@@ -49,7 +65,16 @@ final class ValueKryo extends Kryo {
   /** Whether this only tries out a part of another value. */
   boolean probing;
 
-  private final SerializerChoice choice = new SerializerChoice(this);
+  /** Whether the value is a state that takes its original's place, and not a message. */
+  boolean stored;
+
+  final SerializerChoice choice = new SerializerChoice(this);
+  private int depth;
+
+  /** The number of the object being read, until its serializer has handed it over, or else -1. */
+  private int unbound = -1;
+
+  private @Nullable ValueKryo spare;
   private final com.esotericsoftware.kryo.Registration handle;
   private final com.esotericsoftware.kryo.Registration lambda;
 
@@ -87,8 +112,32 @@ final class ValueKryo extends Kryo {
   void write(@Nullable Object value, Handles handles, ValueOutput out) {
     this.handles = handles;
     output = out;
+    views.root = value;
     writeClassAndObject(out, value);
     out.flush();
+    if (!probing) {
+      views.verify();
+      records.verify(value);
+    }
+  }
+
+  /** Returns another instance, with no value, for a trial while this one is in the middle of one. */
+  ValueKryo spare() {
+    if (spare == null || !spare.clear()) {
+      spare = new ValueKryo(codec);
+    }
+    spare.probing = true;
+    spare.lenient = lenient;
+    return spare;
+  }
+
+  /** Returns the last {@link #spare}, which still has its value. */
+  @Nullable ValueKryo spareInUse() {
+    return spare;
+  }
+
+  boolean readsVersion1() {
+    return input != null && input.format == 1;
   }
 
   @Nullable Object read(ValueInput in, Handles handles) {
@@ -119,14 +168,44 @@ final class ValueKryo extends Kryo {
     handles = Handles.NONE;
     lenient = false;
     probing = false;
+    stored = false;
+    records.passed = false;
+    if (spare != null && (spare.input != null || spare.output != null) && !spare.clear()) {
+      spare = null;
+    }
     output = null;
     input = null;
     return !names.isFull();
   }
 
+  @Override
+  public void reset() {
+    super.reset();
+    depth = 0;
+    unbound = -1;
+    frames.reset();
+    constants.reset();
+    views.reset();
+    records.reset();
+  }
+
+  @Override
+  public int getDepth() {
+    return depth;
+  }
+
   /** Returns an exception that says which fields lead to the object being written, if any. */
   IllegalArgumentException refusal(String reason) {
-    List<Object> path = output == null ? List.of() : references.path();
+    return refusal(reason, output == null ? List.of() : references.path());
+  }
+
+  /** Returns a refusal for what a class's own {@code writeObject} or the like has thrown. */
+  IllegalArgumentException refusalOfForm(Class<?> type, Exception thrown) {
+    Throwable cause = Refusals.causeOf(thrown, codec.maxDepth);
+    return (IllegalArgumentException) refusal(Refusals.threw(type, cause)).initCause(cause);
+  }
+
+  static IllegalArgumentException refusal(String reason, List<Object> path) {
     return new IllegalArgumentException(
         path.size() < 2 ? reason : reason + " [at " + FieldPath.describe(path) + "]");
   }
@@ -162,15 +241,169 @@ final class ValueKryo extends Kryo {
   }
 
   @Override
-  public com.esotericsoftware.kryo.Registration writeClass(Output out, Class type) {
-    com.esotericsoftware.kryo.Registration registration = super.writeClass(out, type);
+  public com.esotericsoftware.kryo.@Nullable Registration writeClass(Output out, @Nullable Class type) {
+    if (type == null) {
+      out.writeByte(NULL);
+      return null;
+    }
+    com.esotericsoftware.kryo.Registration registration = getRegistration(type);
+    Serializer serializer = registration.getSerializer();
+    // A generator's class moves from one JDK to the next, so its body names its algorithm.
+    Class named = serializer instanceof GeneratorSerializer ? RandomGenerator.class : type;
+    if (frames.begun) {
+      frames.writeClass(out, named);
+    } else {
+      names.writeClass(out, named);
+    }
     // A user's serializer may change an array after it has handed it over.
-    if (output != null
-        && registration != null
-        && !SerializerChoice.isBuiltIn(registration.getSerializer())) {
+    if (output != null && !SerializerChoice.isBuiltIn(serializer)) {
       output.stopDeferring();
     }
     return registration;
+  }
+
+  @Override
+  public com.esotericsoftware.kryo.@Nullable Registration readClass(Input in) {
+    return frames.begun ? frames.readClass(in) : names.readClass(in);
+  }
+
+  @Override
+  public void writeClassAndObject(Output out, @Nullable Object value) {
+    com.esotericsoftware.kryo.Registration registration =
+        writeClass(out, value == null ? null : value.getClass());
+    if (registration != null) {
+      writeBody(out, value, registration.getSerializer(), false);
+    }
+  }
+
+  @Override
+  public void writeObject(Output out, Object value, Serializer serializer) {
+    writeBody(out, Objects.requireNonNull(value), serializer, false);
+  }
+
+  @Override
+  public void writeObjectOrNull(Output out, @Nullable Object value, Serializer serializer) {
+    writeBody(out, value, serializer, true);
+  }
+
+  @Override
+  @SuppressWarnings("NullAway") // Kryo's own returns null too.
+  public Object readClassAndObject(Input in) {
+    com.esotericsoftware.kryo.Registration registration = readClass(in);
+    return registration == null
+        ? null
+        : readBody(in, registration.getType(), registration.getSerializer(), false);
+  }
+
+  @Override
+  public <T> @Nullable T readObject(Input in, Class<T> type, Serializer serializer) {
+    return (T) readBody(in, type, serializer, false);
+  }
+
+  @Override
+  public <T> @Nullable T readObjectOrNull(Input in, Class<T> type, Serializer serializer) {
+    return (T) readBody(in, type, serializer, true);
+  }
+
+  @Override
+  public void reference(Object value) {
+    if (input == null) {
+      // This is Kryo's own deep copy.
+      super.reference(value);
+    } else if (unbound >= 0 && value != null) {
+      references.setReadObject(unbound, value);
+      unbound = -1;
+    }
+  }
+
+  /** Returns the number of the object whose serializer has just been asked to read it. */
+  int idBeingRead() {
+    return references.nextId - 1;
+  }
+
+  private void writeBody(
+      Output out, @Nullable Object value, Serializer serializer, boolean mayBeNull) {
+    depth++;
+    try {
+      if (value == null) {
+        out.writeByte(NULL);
+      } else if (!references.useReferences(value.getClass())) {
+        if (mayBeNull) {
+          out.writeByte(NEW);
+        }
+        serializer.write(this, out, value);
+      } else if (writeReference(out, value, serializer)) {
+        serializer.write(this, out, value);
+      }
+    } finally {
+      depth--;
+    }
+  }
+
+  /** Returns whether the object is new, so that its body must follow. */
+  private boolean writeReference(Output out, Object value, Serializer serializer) {
+    int id = references.getWrittenId(value);
+    if (id < 0) {
+      frames.noteStart(references.addWrittenObject(value), out, value, serializer);
+      String constant = constants.nameOf(value);
+      out.writeByte(constant == null ? NEW : CONSTANT);
+      if (constant != null) {
+        out.writeString(constant);
+      }
+      return true;
+    }
+    long offset = 0;
+    if (frames.begun && references.isOpen(id)) {
+      frames.noteCycle(id);
+    } else if (frames.begun) {
+      offset = frames.offsetOf(id, value, serializer);
+    }
+    out.writeVarInt(offset == 0 ? id + EARLIER : FRAMED, true);
+    if (offset != 0) {
+      out.writeVarInt(id, true);
+      out.writeVarLong(offset, true);
+    }
+    return false;
+  }
+
+  @Nullable Object readBody(Input in, Class type, Serializer serializer, boolean mayBeNull) {
+    int outer = unbound;
+    unbound = -1;
+    depth++;
+    try {
+      boolean numbered = references.useReferences(type);
+      int kind = numbered || mayBeNull ? in.readVarInt(true) : NEW;
+      if (kind == NULL && mayBeNull) {
+        return null;
+      } else if (!numbered) {
+        return serializer.read(this, in, type);
+      } else if (kind != NEW && (kind != CONSTANT || readsVersion1())) {
+        return readEarlier(in, kind, type, serializer);
+      } else if (frames.begun && references.isNextRead()) {
+        return frames.pass(in, type);
+      }
+      String constant = kind == CONSTANT ? in.readString() : null;
+      int id = references.nextReadId(type);
+      unbound = id;
+      Object value = serializer.read(this, in, type);
+      references.setReadObject(id, value);
+      return constant == null || value == null ? value : constants.resolve(constant, id, value);
+    } finally {
+      depth--;
+      unbound = outer;
+    }
+  }
+
+  private @Nullable Object readEarlier(Input in, int kind, Class type, Serializer serializer) {
+    if (readsVersion1()) {
+      return references.getReadObject(type, kind - EARLIER_IN_VERSION_1);
+    }
+    int id = kind == FRAMED ? in.readVarInt(true) : kind - EARLIER;
+    long offset = kind == FRAMED ? in.readVarLong(true) : 0;
+    if (frames.begun) {
+      frames.recover(id, offset, type, serializer);
+    }
+    return references.getReadObject(type, id);
   }
 
   @Override
@@ -218,11 +451,9 @@ final class ValueKryo extends Kryo {
 
   /** Unlike Kryo's own strategy, this generates no class. */
   private static <T> ObjectInstantiator<T> instantiatorOf(Class<T> type) {
-    for (Constructor<?> constructor : type.getDeclaredConstructors()) {
-      if (constructor.getParameterCount() == 0 && constructor.trySetAccessible()) {
-        return () -> type.cast(SerialMethods.construct(constructor));
-      }
-    }
-    return new StdInstantiatorStrategy().newInstantiatorOf(type);
+    Constructor<?> constructor = SerialMethods.ownConstructorOf(type);
+    return constructor != null
+        ? () -> type.cast(SerialMethods.construct(constructor))
+        : new StdInstantiatorStrategy().newInstantiatorOf(type);
   }
 }

@@ -14,23 +14,29 @@ import org.jspecify.annotations.Nullable;
 /**
  * The bytes of one value, on their way to a stream or into an array. For an array, the contents of
  * large primitive arrays are left out until the size of the whole is known, so that each is copied
- * once.
+ * once. A stream gets nothing of a {@linkplain Frames frame} until the frame's length is known, and
+ * large arrays are left out until then too.
  */
 final class ValueOutput extends Output {
   static final int CHUNK_BYTES = 1 << 16;
   private static final int MIN_DEFERRED_BYTES = 1024;
 
-  private record DeferredArray(Object array, int position, int bytes) {}
+  private record DeferredArray(Object array, int position, long bytes) {}
+
+  /** The place of a frame's length in the buffer, and the offset at which its bytes begin. */
+  record Mark(int position, long offset) {}
 
   private final List<DeferredArray> deferred = new ArrayList<>();
-  private boolean deferring;
+  private long deferredBytes;
+  private boolean deferring = true;
+  private boolean discarding;
+  private int openFrames;
 
   /** What the stream threw, which is no fault of the value's. */
   @Nullable Exception failure;
 
   ValueOutput() {
     super(256, -1);
-    deferring = true;
   }
 
   ValueOutput(OutputStream stream) {
@@ -38,11 +44,47 @@ final class ValueOutput extends Output {
     outputStream = stream;
   }
 
+  /** Returns an output that copies each array at once. */
+  static ValueOutput copying() {
+    ValueOutput out = new ValueOutput();
+    out.stopDeferring();
+    return out;
+  }
+
+  static ValueOutput discarding() {
+    ValueOutput out = new ValueOutput(OutputStream.nullOutputStream());
+    out.discarding = true;
+    return out;
+  }
+
   /** Returns whether the array's contents are taken care of. */
   boolean defer(Object array, long bytes) {
-    return deferring
-        && bytes >= MIN_DEFERRED_BYTES
-        && deferred.add(new DeferredArray(array, position, Refusals.checkSize(bytes)));
+    if (deferring && bytes >= MIN_DEFERRED_BYTES && !isFlushable()) {
+      deferredBytes += bytes;
+      return deferred.add(new DeferredArray(array, position, bytes));
+    }
+    return discarding;
+  }
+
+  /** Returns how many bytes the value has so far. */
+  long offset() {
+    return total() + deferredBytes;
+  }
+
+  /** Leaves room for the length of what is written before {@link #endLength}. */
+  Mark beginLength() {
+    openFrames++;
+    writeInt(0);
+    writeByte(0);
+    return new Mark(position - ValueInput.FRAME_LENGTH_BYTES, offset());
+  }
+
+  void endLength(Mark mark) {
+    long length = offset() - mark.offset();
+    for (int i = 0; i < ValueInput.FRAME_LENGTH_BYTES; i++) {
+      buffer[mark.position() + i] = (byte) (length >>> (8 * i));
+    }
+    openFrames--;
   }
 
   void stopDeferring() {
@@ -54,13 +96,12 @@ final class ValueOutput extends Output {
     if (deferred.isEmpty()) {
       return super.toBytes();
     }
-    long size = position + deferred.stream().mapToLong(DeferredArray::bytes).sum();
-    ByteBuffer whole = ByteBuffer.allocate(Refusals.checkSize(size));
+    ByteBuffer whole = ByteBuffer.allocate(Refusals.checkSize(offset()));
     int done = 0;
     for (DeferredArray gap : deferred) {
       whole.put(buffer, done, gap.position() - done);
       ArraySerializer.put(gap.array(), 0, Array.getLength(gap.array()), whole.slice());
-      whole.position(whole.position() + gap.bytes());
+      whole.position(whole.position() + (int) gap.bytes());
       done = gap.position();
     }
     return whole.put(buffer, done, position - done).array();
@@ -73,11 +114,11 @@ final class ValueOutput extends Output {
   @Override
   protected boolean require(int required) {
     if (capacity - position >= required
-        || (outputStream != null && (long) position + required > CHUNK_BYTES)) {
+        || (isFlushable() && (long) position + required > CHUNK_BYTES)) {
       return super.require(required);
     }
     int needed = Refusals.checkSize((long) position + required);
-    int limit = outputStream != null ? CHUNK_BYTES : Refusals.MAX_BYTES;
+    int limit = isFlushable() ? CHUNK_BYTES : Refusals.MAX_BYTES;
     capacity = (int) Math.max(needed, Math.min(2L * capacity, limit));
     buffer = Arrays.copyOf(buffer, capacity);
     return true;
@@ -87,15 +128,40 @@ final class ValueOutput extends Output {
   @Override
   public void flush() {
     try {
-      if (outputStream != null) {
-        outputStream.write(buffer, 0, position);
-        total += position;
+      if (isFlushable()) {
+        int done = 0;
+        for (DeferredArray gap : deferred) {
+          send(done, gap.position());
+          ValueOutput contents = new ValueOutput(outputStream);
+          try {
+            ArraySerializer.writeContents(contents, gap.array());
+            contents.flush();
+          } finally {
+            failure = contents.failure;
+          }
+          done = gap.position();
+        }
+        send(done, position);
+        total = offset();
+        deferred.clear();
+        deferredBytes = 0;
         position = 0;
       }
     } catch (IOException | RuntimeException e) {
-      failure = e;
+      failure = failure != null ? failure : e;
       throw new KryoException(e);
     }
+  }
+
+  private void send(int from, int to) throws IOException {
+    for (int done = from, count; done < to; done += count) {
+      count = Math.min(to - done, CHUNK_BYTES);
+      outputStream.write(buffer, done, count);
+    }
+  }
+
+  private boolean isFlushable() {
+    return outputStream != null && openFrames == 0;
   }
 
   // Kryo would make every NaN the same one.

@@ -1,5 +1,10 @@
 package io.muster.runtime.codec;
 
+import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
+import java.util.Properties;
+import java.util.Objects;
+import java.lang.reflect.Field;
 import java.io.Serializable;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -25,16 +30,206 @@ import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.regex.Pattern;
 
 /**
- * The collections that travel as an ordinary collection with the same elements in the same order.
+ * The views in the value being written. A view whose backing collection is in the value too stays
+ * attached to it, or is refused. Any other travels as a <i>snapshot</i>: an ordinary collection with
+ * the same elements in the same order.
+ *
+ * <p>The backing collection may come later in the value than its view. So when the writer meets a
+ * view of something that it has not written, it <i>surveys</i> the value, once, by writing all of
+ * it to nowhere.
  */
-@SuppressWarnings({"JdkObsolete", "IdentityHashMapUsage"}) // The copy must be of the view's kind.
+@SuppressWarnings({"JdkObsolete", "IdentityHashMapUsage", "ReferenceEquality"}) // As the views do.
 final class Views {
+  /** A view that has travelled as a snapshot, and the number of an object near it. */
+  private record Detached(Object view, int id) {}
+
   /** The JDK's hidden collections that are no views, and whose serial form loses nothing. */
   private static final Pattern WHOLE =
       Pattern.compile(
           "java\\.util\\.(Collections\\$.*|Arrays\\$.*|\\w+EnumSet|ImmutableCollections\\$List.*)");
 
-  private Views() {}
+  private static final RawField LOCKED = RawField.of(Collections.synchronizedCollection(List.of()).getClass(), "c");
+
+  /** The fields by which a view's class may reach what it shows, a sublist's parent first. */
+  private static final ClassValue<List<RawField>> LINKS =
+      new ClassValue<>() {
+        @Override
+        protected List<RawField> computeValue(Class<?> type) {
+          List<RawField> links = new ArrayList<>();
+          for (Class<?> level = type; level != null && !level.isRecord(); level = level.getSuperclass()) {
+            for (Field field : level.getDeclaredFields()) {
+              if ((field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0
+                  && (field.getName().startsWith("this$")
+                      || Collection.class.isAssignableFrom(field.getType())
+                      || Map.class.isAssignableFrom(field.getType()))) {
+                links.add(field.getName().equals("parent") ? 0 : links.size(), new RawField(field));
+              }
+            }
+          }
+          return links;
+        }
+      };
+
+  /** These keep their contents in a map of their own, and their views show that map. */
+  private static final List<RawField> CORES =
+      List.of(
+          RawField.of(TreeSet.class, "m"),
+          RawField.of(ConcurrentSkipListSet.class, "m"),
+          RawField.of(Properties.class, "map"));
+
+  private final ValueKryo kryo;
+  @Nullable Object root;
+
+  private final List<Detached> detached = new ArrayList<>();
+
+  /** For each object of the value, itself, and for each core, its owner. Null before a survey. */
+  private @Nullable Map<Object, Object> surveyed;
+
+  private boolean surveying;
+  private boolean tryingList;
+
+  /** What travels for each collection behind an unmodifiable wrapper. */
+  private @Nullable Map<Object, Object> standIns;
+
+  /** Has written what was found to travel, so that no part is tried twice. */
+  private @Nullable ValueKryo prober;
+
+  Views(ValueKryo kryo) {
+    this.kryo = kryo;
+  }
+
+  void reset() {
+    root = null;
+    detached.clear();
+    surveyed = null;
+    surveying = false;
+    tryingList = false;
+    standIns = null;
+    if (prober != null && prober.output != null && !prober.clear()) {
+      prober = null;
+    }
+  }
+
+  /** Returns what the view is to be made from again, or null if it travels as a snapshot. */
+  @Nullable Object attach(Object view) {
+    if (view.getClass().getName().startsWith("java.util.ImmutableCollections$")
+        || isOwnKeySet(view)
+        || surveying) {
+      return null;
+    }
+    Object backing = backingOf(view, this::findWritten);
+    // A view that is the whole value is common, and its backing is all but never inside it.
+    if (backing == null && view != root) {
+      backing = backingOf(view, survey()::get);
+    }
+    if (backing == null) {
+      detached.add(new Detached(view, kryo.references.nextId - 1));
+    }
+    return backing;
+  }
+
+  /** Refuses a range of a sorted set in the value, which is of that set's class and not a view's. */
+  void checkRange(Object value) {
+    if ((value instanceof TreeSet || value instanceof ConcurrentSkipListSet)
+        && isView(Objects.requireNonNull(coreOf(value)).getClass())) {
+      detached.add(new Detached(value, kryo.references.nextId - 1));
+    }
+  }
+
+  /** Throws if the value has turned out to hold the backing of a view that was cut off. */
+  void verify() {
+    if (detached.isEmpty()) {
+      return;
+    }
+    Map<Object, Object> owners = new IdentityHashMap<>();
+    kryo.references.objects().forEach(object -> addCore(object, owners));
+    for (Detached each : detached) {
+      Object core = coreOf(each.view());
+      Object backing =
+          backingOf(core != null ? core : each.view(), part -> owners.getOrDefault(part, findWritten(part)));
+      if (backing != null) {
+        throw ValueKryo.refusal(
+            Refusals.detached(each.view().getClass(), backing.getClass()),
+            kryo.references.pathTo(each.id()));
+      }
+    }
+  }
+
+  /** A synchronized view locks what it is a view of. If that stays behind, it locks itself. */
+  Object lock(Object wrapper, Object mutex) {
+    boolean travels =
+        mutex != wrapper
+            && !surveying
+            && (findWritten(mutex) != null || (wrapper != root && survey().containsKey(mutex)));
+    return travels ? mutex : wrapper;
+  }
+
+  /** Some maps and lists hand out each of their views inside a synchronized wrapper. */
+  static Object withoutLock(Object view) {
+    return LOCKED.field.getDeclaringClass().isInstance(view) ? LOCKED.get(view) : view;
+  }
+
+  /** Returns the nearest thing behind the view that is in the value or leads to such a thing. */
+  private static @Nullable Object backingOf(Object view, Function<Object, @Nullable Object> inValue) {
+    for (RawField link : LINKS.get(view.getClass())) {
+      Object behind = link.get(view);
+      Object found = behind == null ? null : inValue.apply(behind);
+      if (found != null) {
+        return found;
+      } else if (behind != null && isView(behind.getClass()) && backingOf(behind, inValue) != null) {
+        return behind;
+      }
+    }
+    return null;
+  }
+
+  private @Nullable Object findWritten(Object object) {
+    return kryo.references.idOf(object) < 0 ? null : object;
+  }
+
+  private Map<Object, Object> survey() {
+    if (surveyed == null) {
+      ValueKryo surveyor = kryo.spare();
+      surveyor.views.surveying = true;
+      try {
+        surveyor.write(root, new CycleCheck.LocalHandles(), ValueOutput.discarding());
+      } catch (RuntimeException e) {
+        // The real write will come to the same refusal. This throws again if memory ran out.
+        Throwable unused = Refusals.causeOf(e, kryo.codec.maxDepth);
+      }
+      surveyed = new IdentityHashMap<>();
+      for (Object object : surveyor.references.objects()) {
+        // Nothing else has views, and most objects of a large value are something else.
+        if (object instanceof Collection || object instanceof Map) {
+          surveyed.put(object, object);
+          addCore(object, surveyed);
+        }
+      }
+    }
+    return surveyed;
+  }
+
+  private static void addCore(@Nullable Object object, Map<Object, Object> owners) {
+    Object core = coreOf(object);
+    if (core != null) {
+      owners.put(core, object);
+    }
+  }
+
+  private static @Nullable Object coreOf(@Nullable Object object) {
+    for (int i = 0; i < CORES.size(); i++) {
+      if (CORES.get(i).field.getDeclaringClass().isInstance(object)) {
+        return CORES.get(i).get(Objects.requireNonNull(object));
+      }
+    }
+    return null;
+  }
+
+  /** This is what {@code newKeySet} makes, and its map is part of it. */
+  private static boolean isOwnKeySet(Object view) {
+    return view instanceof ConcurrentHashMap.KeySetView<?, ?> set
+        && Boolean.TRUE.equals(set.getMappedValue());
+  }
 
   /** {@code Set.of} and {@code Map.of} count too, since each JVM would give them another order. */
   static boolean isView(Class<?> type) {
@@ -65,26 +260,48 @@ final class Views {
    * Returns what travels for the collection behind one of {@link Collections}' wrappers. Where that
    * cannot travel, and an unmodifiable wrapper shows nothing of it but its elements, those do.
    */
-  static Object backing(ValueKryo kryo, Class<?> wrapper, Object backing) {
-    Class<?> type = backing.getClass();
-    if (!wrapper.getName().contains("$Unmodifiable")) {
+  Object wrapped(Class<?> wrapper, Object backing) {
+    if (!wrapper.getName().contains("$Unmodifiable") || findWritten(backing) != null) {
       return backing;
     }
-    boolean stays =
-        (backing instanceof List && !JdkClasses.contains(type))
-            // A probe does not probe again, which on a cycle would never end.
-            ? kryo.probing || !kryo.codec.accepts(backing, new CycleCheck.LocalHandles())
-            : SerializerChoice.refuses(kryo, type)
-                && (JdkClasses.contains(type) || isViewOfTransientState(type));
-    return stays ? snapshot(backing) : backing;
+    Object known = standIns == null ? null : standIns.get(backing);
+    if (known != null || !staysBehind(backing)) {
+      return known != null ? known : backing;
+    }
+    Object snapshot = snapshot(backing);
+    standIns = standIns != null ? standIns : new IdentityHashMap<>();
+    standIns.put(backing, snapshot);
+    detached.add(new Detached(backing, kryo.references.nextId - 1));
+    return snapshot;
+  }
+
+  private boolean staysBehind(Object backing) {
+    Class<?> type = backing.getClass();
+    if (!(backing instanceof List) || JdkClasses.contains(type)) {
+      return SerializerChoice.refuses(kryo, type)
+          && (JdkClasses.contains(type) || isViewOfTransientState(type));
+    } else if (tryingList) {
+      // One try does not begin another, which on a cycle would never end.
+      return true;
+    }
+    prober = prober != null ? prober : new ValueKryo(kryo.codec);
+    prober.probing = true;
+    prober.views.tryingList = true;
+    prober.views.surveying = true;
+    try {
+      prober.write(backing, new CycleCheck.LocalHandles(), ValueOutput.discarding());
+      return false;
+    } catch (RuntimeException e) {
+      Throwable unused = Refusals.causeOf(e, kryo.codec.maxDepth);
+      boolean unusedToo = prober.clear();
+      return true;
+    }
   }
 
   static Object snapshot(Object view) {
     String name = view.getClass().getName();
     boolean immutable = name.startsWith("java.util.ImmutableCollections$");
-    if (view instanceof ConcurrentHashMap.KeySetView<?, ?> set
-        && Boolean.TRUE.equals(set.getMappedValue())) {
-      // This is what newKeySet makes, and its map is part of it.
+    if (isOwnKeySet(view)) {
       return view;
     } else if (view instanceof SortedMap<?, ?> map) {
       return map instanceof ConcurrentMap ? new ConcurrentSkipListMap<>(map) : new TreeMap<>(map);
@@ -97,8 +314,8 @@ final class Views {
           : new TreeSet<>(set);
     } else if (view instanceof Set<?> set) {
       Set<Object> copy =
-          set instanceof ConcurrentHashMap.KeySetView
-              ? ConcurrentHashMap.newKeySet(HashTableForm.bucketsOf(set) / 2)
+          set instanceof ConcurrentHashMap.KeySetView<?, ?> keys
+              ? ConcurrentHashMap.newKeySet(HashTableForm.bucketsOf(keys.getMap()) / 2)
               : name.startsWith("java.util.IdentityHashMap$Key")
                   ? Collections.newSetFromMap(new IdentityHashMap<>())
                   : new LinkedHashSet<>();
