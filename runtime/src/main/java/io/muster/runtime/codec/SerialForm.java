@@ -39,6 +39,8 @@ final class SerialForm {
     }
   }
 
+  private static final int CHECK_CHARS = 4;
+
   final List<Level> levels = new ArrayList<>();
   final String description;
 
@@ -89,10 +91,11 @@ final class SerialForm {
     added = new AddedFields(all);
     loose = new AddedFields(unmanaged);
     looseFields = unmanaged.stream().map(RawField::new).toList();
-    description =
+    String text =
         levels.stream()
             .map(level -> level.name() + ":" + String.join(",", level.fields().fixedNames))
             .collect(Collectors.joining(";"));
+    description = text + checkOf(text);
     otherDescription = description;
   }
 
@@ -108,9 +111,13 @@ final class SerialForm {
   }
 
   private List<Level> match(String written) {
+    String text = written.substring(0, Math.max(0, written.length() - CHECK_CHARS));
+    if (!written.equals(text + checkOf(text))) {
+      throw new IllegalArgumentException("the description of a serial form is damaged");
+    }
     List<Level> left = new ArrayList<>(levels);
     List<Level> matched = new ArrayList<>();
-    for (String part : split(written, ";")) {
+    for (String part : split(text, ";")) {
       String[] halves = part.split(":", 2);
       List<String> names = split(halves[1], ",");
       Level level = left.stream().filter(own -> own.name().equals(halves[0])).findFirst().orElse(null);
@@ -126,6 +133,11 @@ final class SerialForm {
       throw mismatch(written);
     }
     return matched;
+  }
+
+  /** Ends a description, since a damaged name would pass for a field of another JDK. */
+  static String checkOf(String text) {
+    return text.isEmpty() ? "" : "#" + Integer.toHexString(text.hashCode() & 0xfff | 0x1000).substring(1);
   }
 
   private IllegalArgumentException mismatch(String written) {

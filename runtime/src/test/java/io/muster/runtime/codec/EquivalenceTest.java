@@ -1,5 +1,8 @@
 package io.muster.runtime.codec;
 
+import java.util.TreeSet;
+import java.io.ObjectOutputStream;
+import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
@@ -106,6 +109,15 @@ class EquivalenceTest {
     }
   }
 
+  private static final class Tried extends ArrayList<Integer> {
+    transient int writes;
+
+    private void writeObject(ObjectOutputStream out) throws IOException {
+      writes++;
+      out.defaultWriteObject();
+    }
+  }
+
   private static final class Squares extends AbstractList<Integer> {
     private final int size;
 
@@ -167,6 +179,46 @@ class EquivalenceTest {
             new TreeMap<>(threads))) {
       assertThat(Copies.of(map.keySet())).containsExactly("main");
     }
+  }
+
+  @Test
+  void aViewStaysAttachedToItsBackingInEitherOrder() {
+    Properties map = new Properties();
+    for (int at = 0; at < 2; at++) {
+      List<Object> value = new ArrayList<>(List.of(map));
+      value.add(at, map.keySet());
+      List<Object> copy = Copies.of(value);
+      ((Properties) copy.get(1 - at)).setProperty("later", "");
+      assertThat(copy.get(at)).isEqualTo(Set.of("later"));
+    }
+  }
+
+  @Test
+  void aViewThatCannotStayAttachedIsRefusedOnlyBesideItsBacking() {
+    TreeSet<Integer> set = new TreeSet<>(Set.of(1, 2, 3));
+    assertThat(Copies.of(List.of(set.headSet(3))).get(0)).containsExactly(1, 2);
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Copies.of(new Link(List.of(set.headSet(3), set))))
+        .withMessageContaining("would not stay attached")
+        .withMessageEndingWith("[at Link.next[0]]");
+  }
+
+  @Test
+  void aListBehindManyWrappersIsTriedOnceAndStaysShared() {
+    Tried list = new Tried();
+    List<List<Integer>> wrappers =
+        IntStream.range(0, 100).mapToObj(i -> Collections.unmodifiableList(list)).toList();
+    List<Object> copy = Copies.of(List.of(wrappers, list));
+    assertThat(list.writes).isEqualTo(2);
+    ((Tried) copy.get(1)).add(5);
+    assertThat((List<?>) copy.get(0)).allMatch(List.of(5)::equals);
+  }
+
+  @Test
+  void aMapFilledByMergeKeepsItsOrderAndItsClass() {
+    Map<Integer, Integer> counts = new HashMap<>();
+    IntStream.range(0, 13).forEach(i -> counts.merge(i * 5, 1, Integer::sum));
+    assertThat(Copies.of(counts)).hasSameClassAs(counts).hasToString(counts.toString());
   }
 
   @Test

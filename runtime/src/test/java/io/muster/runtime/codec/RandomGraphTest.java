@@ -66,7 +66,7 @@ class RandomGraphTest {
     Object content;
   }
 
-  /** The nodes can be changed; views, which arrive cut off from what they show, are only read. */
+  /** The nodes can be changed; the views are only read, and must follow them. */
   private record Graph(List<Object> nodes, List<Object> views) {}
 
   @ParameterizedTest
@@ -246,6 +246,10 @@ class RandomGraphTest {
       }
       if (step % 40 == 0 || step == 119) {
         graph.nodes().forEach(each -> answers.add(show(each, names)));
+        // A sublist does not outlive a change to the size of its list.
+        graph.views().stream()
+            .filter(view -> !(view instanceof List))
+            .forEach(view -> answers.add(show(view, names)));
       }
     }
     return answers;

@@ -85,6 +85,8 @@ import java.util.stream.Stream;
   "IdentityHashMapUsage"
 })
 final class Samples {
+  static final List<Integer> TABLE = List.of(1, 2, 3);
+
   private Samples() {}
 
   enum Sign {
