@@ -20,7 +20,9 @@ final class ClassFile {
   private static final int FIELD = 9;
 
   /** By the tag of an entry of the constant pool, its length after the tag. */
-  private static final int[] ENTRY_BYTES = {0, 2, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2};
+  private static final int[] ENTRY_BYTES = {
+    0, 2, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2
+  };
 
   private final ByteBuffer bytes;
   private final int[] entries;
@@ -41,7 +43,8 @@ final class ClassFile {
 
   /** Returns null if the class's loader has no such file, or its format is a later one. */
   static @Nullable ClassFile of(Class<?> type) {
-    try (InputStream in = type.getResourceAsStream("/" + type.getName().replace('.', '/') + ".class")) {
+    try (InputStream in =
+        type.getResourceAsStream("/" + type.getName().replace('.', '/') + ".class")) {
       return in == null ? null : new ClassFile(in.readAllBytes());
     } catch (IOException | IndexOutOfBoundsException unreadable) {
       return null;
@@ -92,7 +95,8 @@ final class ClassFile {
     int start = entries[bytes.getChar(at)];
     try {
       return DataInputStream.readUTF(
-          new DataInputStream(new ByteArrayInputStream(bytes.array(), start, bytes.limit() - start)));
+          new DataInputStream(
+              new ByteArrayInputStream(bytes.array(), start, bytes.limit() - start)));
     } catch (IOException damaged) {
       return "";
     }

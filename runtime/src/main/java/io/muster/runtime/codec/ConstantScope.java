@@ -122,7 +122,9 @@ final class ConstantScope {
       if (used.descriptor().length() > 1) {
         try {
           Field field =
-              find(Class.forName(used.owner().replace('/', '.'), false, type.getClassLoader()), used.name());
+              find(
+                  Class.forName(used.owner().replace('/', '.'), false, type.getClassLoader()),
+                  used.name());
           if (field != null) {
             fields.add(field);
           }
@@ -140,7 +142,8 @@ final class ConstantScope {
         && !field.getType().isPrimitive()
         && !field.getType().isEnum()
         && !field.isSynthetic()
-        && (Modifier.isPublic(field.getModifiers()) || !JdkClasses.isClosed(field.getDeclaringClass()))
+        && (Modifier.isPublic(field.getModifiers())
+            || !JdkClasses.isClosed(field.getDeclaringClass()))
         && field.trySetAccessible();
   }
 }

@@ -4,7 +4,6 @@ import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.util.IdentityMap;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>No JVM can list its constants, so the writer looks in the {@link ConstantScope} of the object
  * and of each object that leads to it. It keeps every constant that it has seen in one table, so
- * that any other object costs a single look-up. All its tables are bounded by {@link
- * ClassNames#isFull}.
+ * that any other object costs a single look-up. All its tables grow with the classes alone, which
+ * {@link ValueKryo#clear} bounds.
  */
 @SuppressWarnings("ReferenceEquality") // A constant is known by identity.
 final class Constants {
@@ -35,7 +34,8 @@ final class Constants {
               + "|Optional.*|regex\\.Pattern|ImmutableCollections.*"
               + "|Collections\\$(Empty|Singleton|Unmodifiable).*))");
 
-  private static final class Kind {
+  /** What is known of one class. */
+  static final class Kind {
     boolean scopeSeen;
     boolean hasConstants;
   }
@@ -69,8 +69,7 @@ final class Constants {
   }
 
   /** Returns the name of the constant that the object being written is, if any. */
-  @Nullable String nameOf(Object value) {
-    Kind kind = kindOf(value.getClass());
+  @Nullable String nameOf(Object value, Kind kind) {
     if (!kind.scopeSeen) {
       kind.scopeSeen = true;
       for (Field field : ConstantScope.of(value.getClass())) {
@@ -81,7 +80,11 @@ final class Constants {
     }
     if (!polled) {
       polled = true;
-      unset.removeIf(this::index);
+      for (int i = unset.size() - 1; i >= 0; i--) {
+        if (index(unset.get(i))) {
+          unset.remove(i);
+        }
+      }
     }
     List<Field> fields = kind.hasConstants && !unnamed ? fieldsByValue.get(value) : null;
     if (fields == null || (!kryo.stored && isBuffer(value))) {
@@ -142,7 +145,8 @@ final class Constants {
   }
 
   private static IllegalArgumentException noConstant(String name, Class<?> type) {
-    return new IllegalArgumentException("%.300s is no constant %s here".formatted(name, type.getName()));
+    return new IllegalArgumentException(
+        "%.300s is no constant %s here".formatted(name, type.getName()));
   }
 
   private static boolean isAlike(Likeness likeness, Object copy, Object own) {
@@ -153,12 +157,16 @@ final class Constants {
     }
   }
 
-  /** A message must not turn into a static array or collection that its receiver goes on to fill. */
+  /**
+   * A message must not turn into a static array or collection that its receiver goes on to fill.
+   */
   private static boolean isBuffer(Object value) {
     Class<?> type = value.getClass();
     return type.isArray()
         ? Array.getLength(value) > 0
-        : JdkClasses.contains(type) && !type.isHidden() && !IMMUTABLE.matcher(type.getName()).matches();
+        : JdkClasses.contains(type)
+            && !type.isHidden()
+            && !IMMUTABLE.matcher(type.getName()).matches();
   }
 
   private @Nullable Object valueOf(String name) {
@@ -166,7 +174,8 @@ final class Constants {
     if (field == null) {
       int dot = name.lastIndexOf('.');
       try {
-        field = ConstantScope.find(kryo.codec.load(name.substring(0, dot)), name.substring(dot + 1));
+        field =
+            ConstantScope.find(kryo.codec.load(name.substring(0, dot)), name.substring(dot + 1));
       } catch (IllegalArgumentException | LinkageError notInThisBuild) {
         return null;
       }
@@ -203,7 +212,7 @@ final class Constants {
     return true;
   }
 
-  private Kind kindOf(Class<?> type) {
+  Kind kindOf(Class<?> type) {
     Kind kind = kinds.get(type);
     if (kind == null) {
       kind = new Kind();

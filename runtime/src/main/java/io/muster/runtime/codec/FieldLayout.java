@@ -85,7 +85,8 @@ final class FieldLayout {
     List<Field> fields = fieldsOf(type);
     fields.removeIf(
         field ->
-            Modifier.isTransient(field.getModifiers()) || (!external && AddedFields.isAdded(field)));
+            Modifier.isTransient(field.getModifiers())
+                || (!external && AddedFields.isAdded(field)));
     return fields;
   }
 

@@ -151,9 +151,7 @@ final class Frames {
   /** Reads the object with this number now, if it was skipped. */
   void recover(int id, long offset, Class<?> type, Serializer<?> serializer) {
     ReferenceTable references = kryo.references;
-    for (Skipped done = null;
-        references.objects().get(id) instanceof Skipped frame;
-        done = frame) {
+    for (Skipped done = null; references.objects().get(id) instanceof Skipped frame; done = frame) {
       if (frame.bytes() == null || (done != null && frame.firstId() <= done.firstId())) {
         throw Refusals.skipped(type, "it cannot be read apart from the rest");
       }

@@ -53,7 +53,8 @@ final class GeneratorSerializer extends Serializer<Object> {
     ((ValueKryo) kryo).writePart(out, layout.description());
     for (RawField field : layout.fields()) {
       Object state = field.get(generator);
-      for (long word : state instanceof long[] words ? words : new long[] {((Number) state).longValue()}) {
+      for (long word :
+          state instanceof long[] words ? words : new long[] {((Number) state).longValue()}) {
         out.writeLong(word);
       }
     }

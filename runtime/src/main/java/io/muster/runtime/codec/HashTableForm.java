@@ -1,6 +1,5 @@
 package io.muster.runtime.codec;
 
-import java.lang.reflect.Array;
 import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
@@ -9,6 +8,7 @@ import java.io.ObjectOutputStream;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -23,7 +23,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
-import java.util.Spliterator;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -51,7 +50,8 @@ final class HashTableForm {
   private static final RawField TABLE = RawField.of(HashMap.class, "table");
   private static final RawField THRESHOLD = RawField.of(HashMap.class, "threshold");
   private static final RawField CONCURRENT_TABLE = RawField.of(ConcurrentHashMap.class, "table");
-  private static final RawField CONCURRENT_THRESHOLD = RawField.of(ConcurrentHashMap.class, "sizeCtl");
+  private static final RawField CONCURRENT_THRESHOLD =
+      RawField.of(ConcurrentHashMap.class, "sizeCtl");
 
   /**
    * A table as it was written.
@@ -129,7 +129,9 @@ final class HashTableForm {
   static int bucketsOf(ConcurrentHashMap<?, ?> map) {
     // Before its first entry, a map keeps the size of its table where its threshold will be.
     int planned = (Integer) CONCURRENT_THRESHOLD.get(map);
-    return CONCURRENT_TABLE.get(map) instanceof Object[] table ? table.length : planned > 0 ? planned : 16;
+    return CONCURRENT_TABLE.get(map) instanceof Object[] table
+        ? table.length
+        : planned > 0 ? planned : 16;
   }
 
   /** Returns the map that holds the entries. */

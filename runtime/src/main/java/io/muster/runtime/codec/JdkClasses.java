@@ -32,12 +32,13 @@ final class JdkClasses {
 
   /** Returns whether it is one of the values and collections that travel in every mode. */
   static boolean isCommon(Class<?> type) {
-    return GeneratorSerializer.covers(type) || contains(type)
-        && (isContainer(type)
-            || Map.Entry.class.isAssignableFrom(type)
-            || Path.class.isAssignableFrom(type)
-            || Charset.class.isAssignableFrom(type)
-            || COMMON.matcher(type.getName()).matches());
+    return GeneratorSerializer.covers(type)
+        || contains(type)
+            && (isContainer(type)
+                || Map.Entry.class.isAssignableFrom(type)
+                || Path.class.isAssignableFrom(type)
+                || Charset.class.isAssignableFrom(type)
+                || COMMON.matcher(type.getName()).matches());
   }
 
   static boolean isContainer(Class<?> type) {

@@ -44,7 +44,7 @@ final class Likeness {
       };
 
   /** For each part of the copy, the first part of the other object that it was compared with. */
-  final IdentityHashMap<Object, Object> matches = new IdentityHashMap<>();
+  final IdentityHashMap<Object, Object> matches = new IdentityHashMap<>(4);
 
   private final IdentityHashMap<Object, Set<Object>> furtherMatches = new IdentityHashMap<>(2);
   private final Deque<Object> pending = new ArrayDeque<>();
@@ -105,8 +105,10 @@ final class Likeness {
     return true;
   }
 
-  private static boolean isPlain(Object value) {
-    return value instanceof String || value instanceof Enum || Util.isWrapperClass(value.getClass());
+  static boolean isPlain(Object value) {
+    return value instanceof String
+        || value instanceof Enum
+        || Util.isWrapperClass(value.getClass());
   }
 
   private boolean isMatched(Object copy, Object other) {
@@ -135,7 +137,8 @@ final class Likeness {
       return expect(optional.orElse(null), ((Optional<?>) other).orElse(null));
     }
     Serializer<?> serializer = kryo.getSerializer(type);
-    if (!(serializer instanceof OrdinarySerializer || serializer instanceof RecordFieldSerializer)) {
+    if (!(serializer instanceof OrdinarySerializer
+        || serializer instanceof RecordFieldSerializer)) {
       return compareBytes(copy, other);
     }
     for (Field field : copiedFields(type)) {
@@ -240,11 +243,13 @@ final class Likeness {
     // No constructor is to blame if such an object's copy differs from it in any case.
     boolean hasIdentities =
         Objects.requireNonNull(kryo.spareInUse()).references.objects().stream()
-            .anyMatch(part -> part != other && part != null && HashKeys.hasIdentityHash(part.getClass()));
+            .anyMatch(
+                part -> part != other && part != null && HashKeys.hasIdentityHash(part.getClass()));
     return (hasIdentities && bytes.length == theirs.length && !other.getClass().isHidden())
         || Arrays.equals(
             bytes,
-            bytesOf(kryo.spare().read(new ValueInput(theirs), handles), new CycleCheck.LocalHandles()));
+            bytesOf(
+                kryo.spare().read(new ValueInput(theirs), handles), new CycleCheck.LocalHandles()));
   }
 
   private byte[] bytesOf(@Nullable Object value, Handles handles) {

@@ -1,16 +1,16 @@
 package io.muster.runtime.codec;
 
-import org.objenesis.instantiator.ObjectInstantiator;
-import org.jspecify.annotations.Nullable;
-import java.io.Serializable;
-import com.esotericsoftware.kryo.io.Output;
 import com.esotericsoftware.kryo.Kryo;
 import com.esotericsoftware.kryo.SerializerFactory;
 import com.esotericsoftware.kryo.io.Input;
+import com.esotericsoftware.kryo.io.Output;
 import com.esotericsoftware.kryo.serializers.FieldSerializer;
+import java.io.Serializable;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+import org.objenesis.instantiator.ObjectInstantiator;
 
 /**
  * Kryo's field-by-field copy, for a class that says nothing about how it is written. The names of
@@ -84,7 +84,8 @@ final class OrdinarySerializer extends FieldSerializer<Object> {
       }
     }
     if (written.length > 0) {
-      added.readValues(own, in, written, (i, part) -> SerialFields.set(added.fields.get(i), value, part));
+      added.readValues(
+          own, in, written, (i, part) -> SerialFields.set(added.fields.get(i), value, part));
     }
     return value;
   }

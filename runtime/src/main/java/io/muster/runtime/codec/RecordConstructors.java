@@ -12,7 +12,8 @@ import java.util.stream.Stream;
 /**
  * Reads a record's constructor to spare most records a {@link RecordTrial}. A constructor is
  * <i>harmless</i> if it gives each field its own parameter or a plain copy of it, and otherwise
- * only reads, computes and throws. Any instruction or call that is not known here counts against it.
+ * only reads, computes and throws. Any instruction or call that is not known here counts against
+ * it.
  */
 final class RecordConstructors {
   /** Calls whose result stands for their argument. */
@@ -52,9 +53,20 @@ final class RecordConstructors {
 
   /** The length of the instruction with each opcode, or 0 for a switch or another rare one. */
   private static final String LENGTHS =
-      "1".repeat(16) + "23233" + "2".repeat(5) + "1".repeat(28) + "2".repeat(5) + "1".repeat(73)
-          + "3" + "1".repeat(20) + "3".repeat(15) + "0000" + "1".repeat(6) + "3".repeat(7)
-          + "55323113311043300" + "0".repeat(54);
+      "1".repeat(16)
+          + "23233"
+          + "2".repeat(5)
+          + "1".repeat(28)
+          + "2".repeat(5)
+          + "1".repeat(73)
+          + "3"
+          + "1".repeat(20)
+          + "3".repeat(15)
+          + "0000"
+          + "1".repeat(6)
+          + "3".repeat(7)
+          + "55323113311043300"
+          + "0".repeat(54);
 
   private static final ClassValue<Boolean> HARMLESS =
       new ClassValue<>() {
@@ -75,10 +87,13 @@ final class RecordConstructors {
     int firstLocal = 1;
     for (RecordComponent component : record.getRecordComponents()) {
       slots.put(component.getName(), firstLocal);
-      firstLocal += component.getType() == long.class || component.getType() == double.class ? 2 : 1;
+      firstLocal +=
+          component.getType() == long.class || component.getType() == double.class ? 2 : 1;
     }
     Class<?>[] types =
-        Stream.of(record.getRecordComponents()).map(RecordComponent::getType).toArray(Class<?>[]::new);
+        Stream.of(record.getRecordComponents())
+            .map(RecordComponent::getType)
+            .toArray(Class<?>[]::new);
     String descriptor = MethodType.methodType(void.class, types).toMethodDescriptorString();
     ClassFile file = ClassFile.of(record);
     ByteBuffer code = file == null ? null : file.codeWithoutHandlers("<init>", descriptor);

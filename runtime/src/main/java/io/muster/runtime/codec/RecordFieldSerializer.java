@@ -1,9 +1,5 @@
 package io.muster.runtime.codec;
 
-import java.util.stream.Stream;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.lang.reflect.AccessibleObject;
 import com.esotericsoftware.kryo.Kryo;
 import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.Serializer;
@@ -11,11 +7,13 @@ import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
 import com.esotericsoftware.kryo.util.Util;
 import java.lang.invoke.MethodHandle;
+import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
-import java.lang.reflect.RecordComponent;
-import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -94,7 +92,8 @@ final class RecordFieldSerializer extends Serializer<Object> {
       added.readValues(own, in, written, (i, part) -> components[addedIndexes[i]] = part);
     }
     for (int i : addedIndexes) {
-      components[i] = components[i] != null ? components[i] : AddedFields.zeroOf(fields[i].getType());
+      components[i] =
+          components[i] != null ? components[i] : AddedFields.zeroOf(fields[i].getType());
     }
     Object record = rebuild(own, components, written);
     if (!harmless && !plain) {

@@ -20,6 +20,8 @@ final class ReferenceTable implements ReferenceResolver {
   /** Larger tables are dropped rather than cleared. */
   private static final int MAX_KEPT = 64;
 
+  private static final int MAX_PLANNED = 1 << 18;
+
   private final int maxDepth;
   private Kryo kryo;
   private List<@Nullable Object> objects = new ArrayList<>();
@@ -29,6 +31,9 @@ final class ReferenceTable implements ReferenceResolver {
 
   /** At each depth below Kryo's present one, the number of the object that is under way. */
   private final IntArray open = new IntArray();
+
+  /** A large value is mostly as large as the last one, and growing the table costs the most. */
+  private int lastLargeSize;
 
   private boolean cyclic;
   int uncountedLevels;
@@ -151,6 +156,9 @@ final class ReferenceTable implements ReferenceResolver {
 
   @Override
   public int addWrittenObject(Object object) {
+    if (nextId == MAX_KEPT && lastLargeSize > 0) {
+      ids.ensureCapacity(Math.min(lastLargeSize, MAX_PLANNED));
+    }
     ids.put(object, nextId);
     return begin(object);
   }
@@ -180,6 +188,7 @@ final class ReferenceTable implements ReferenceResolver {
   @Override
   public void reset() {
     if (objects.size() > MAX_KEPT) {
+      lastLargeSize = ids.isEmpty() ? lastLargeSize : objects.size();
       objects = new ArrayList<>();
       ids = new IdentityObjectIntMap<>(8);
       depths = new IntArray();

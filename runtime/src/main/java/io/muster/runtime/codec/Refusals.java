@@ -1,9 +1,9 @@
 package io.muster.runtime.codec;
 
-import org.jspecify.annotations.Nullable;
 import com.esotericsoftware.kryo.KryoException;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
+import org.jspecify.annotations.Nullable;
 
 /** What a user reads when a value cannot travel. */
 final class Refusals {

@@ -35,11 +35,15 @@ final class SerialFields {
 
   private final AddedFields added;
   private final boolean closed;
+  private final boolean ofTheJdk;
+  private final boolean wrapper;
 
   /** Without {@code withAdded}, the caller writes the added fields. */
   SerialFields(Class<?> owner, boolean withAdded) {
     this.owner = owner;
     closed = JdkClasses.isClosed(owner);
+    ofTheJdk = JdkClasses.contains(owner);
+    wrapper = ofTheJdk && owner.getName().startsWith("java.util.Collections$");
     Map<String, Field> byName = new TreeMap<>();
     List<ObjectStreamField> plain = new ArrayList<>();
     for (Field field : owner.getDeclaredFields()) {
@@ -57,7 +61,7 @@ final class SerialFields {
     List<ObjectStreamField> last = new ArrayList<>();
     for (ObjectStreamField serial : form != null ? List.of(form.getFields()) : plain) {
       Field field = byName.get(serial.getName());
-      if (field != null && !JdkClasses.contains(owner) && AddedFields.isAdded(field)) {
+      if (field != null && !ofTheJdk && AddedFields.isAdded(field)) {
         addedFields.add(field);
         last.add(serial);
       } else {
@@ -71,7 +75,8 @@ final class SerialFields {
     fields = new RawField[declared.length];
     for (int i = 0; i < declared.length; i++) {
       Field field = byName.get(declared[i].getName());
-      fields[i] = field != null && field.getType() == declared[i].getType() ? new RawField(field) : null;
+      fields[i] =
+          field != null && field.getType() == declared[i].getType() ? new RawField(field) : null;
     }
   }
 
@@ -160,7 +165,9 @@ final class SerialFields {
         kryo.references.renumber(value, id);
       }
     }
-    added.writeNames(kryo, out);
+    if (!ofTheJdk) {
+      added.writeNames(kryo, out);
+    }
     if (values.length > fixed) {
       added.writeValues(kryo, out, i -> substitute(kryo, target, "", values[fixed + i]));
     }
@@ -186,8 +193,8 @@ final class SerialFields {
         values[slot] = value;
       }
     }
-    int[] written = added.readNames(kryo, in);
-    if (written.length > 0) {
+    if (!ofTheJdk) {
+      int[] written = added.readNames(kryo, in);
       added.readValues(kryo, in, written, (i, value) -> values[fixedNames.size() + i] = value);
     }
     return values;
@@ -205,8 +212,10 @@ final class SerialFields {
       return target.getClass() == NullPointerException.class && name.equals("detailMessage")
           ? ((Throwable) target).getMessage()
           : value;
-    } else if (value != null && closed && owner.getName().startsWith("java.util.Collections$")) {
-      return name.equals("mutex") ? kryo.views.lock(target, value) : kryo.views.wrapped(owner, value);
+    } else if (value != null && wrapper) {
+      return name.equals("mutex")
+          ? kryo.views.lock(target, value)
+          : kryo.views.wrapped(owner, value);
     }
     return substitute(kryo, target, value);
   }

@@ -74,7 +74,8 @@ final class SerialForm {
             && (!serializableOnly || Serializable.class.isAssignableFrom(owner));
         owner = owner.getSuperclass()) {
       // Properties reads its entries in a method of its own, which the table replaces.
-      boolean methods = (top == null || owner != Properties.class) && SerialMethods.hasMethods(owner);
+      boolean methods =
+          (top == null || owner != Properties.class) && SerialMethods.hasMethods(owner);
       SerialFields fields = new SerialFields(owner, methods);
       all.addAll(fields.addedFields);
       unmanaged.addAll(methods ? List.of() : fields.addedFields);
@@ -120,7 +121,8 @@ final class SerialForm {
     for (String part : split(text, ";")) {
       String[] halves = part.split(":", 2);
       List<String> names = split(halves[1], ",");
-      Level level = left.stream().filter(own -> own.name().equals(halves[0])).findFirst().orElse(null);
+      Level level =
+          left.stream().filter(own -> own.name().equals(halves[0])).findFirst().orElse(null);
       if (halves[0].length() < 2 && (level == null || !level.fields().fixedNames.equals(names))) {
         throw mismatch(written);
       }
@@ -137,7 +139,9 @@ final class SerialForm {
 
   /** Ends a description, since a damaged name would pass for a field of another JDK. */
   static String checkOf(String text) {
-    return text.isEmpty() ? "" : "#" + Integer.toHexString(text.hashCode() & 0xfff | 0x1000).substring(1);
+    return text.isEmpty()
+        ? ""
+        : "#" + Integer.toHexString(text.hashCode() & 0xfff | 0x1000).substring(1);
   }
 
   private IllegalArgumentException mismatch(String written) {

@@ -109,7 +109,9 @@ final class SerialFormSerializer extends Serializer<Object> {
         SerialForm form = version1 ? own.version1Form() : own.form();
         Object table = own.table() == null ? null : own.table().read(kryo, in);
         List<Level> levels =
-            version1 ? form.levels : form.levelsFor((String) Objects.requireNonNull(kryo.readPart(in)));
+            version1
+                ? form.levels
+                : form.levelsFor((String) Objects.requireNonNull(kryo.readPart(in)));
         value = begin(kryo, in, own, form, table);
         for (Level level : levels) {
           readLevel(kryo, in, value, level);
@@ -148,14 +150,16 @@ final class SerialFormSerializer extends Serializer<Object> {
   }
 
   /** Makes the object unless it is a table, and sets the added fields that no level holds. */
-  private Object begin(ValueKryo kryo, Input in, Prepared own, SerialForm form, @Nullable Object table) {
+  private Object begin(
+      ValueKryo kryo, Input in, Prepared own, SerialForm form, @Nullable Object table) {
     boolean missing = !ofTheJdk && form.added.isAnyMissing(form.added.readNames(kryo, in));
     Object value;
     if (table == null && kryo.readsVersion1() && own.ownConstructorInVersion1()) {
       value = kryo.newInstance(type);
     } else {
       Object defaults = missing ? AddedFields.withDefaults(type) : null;
-      value = table != null ? table : defaults != null ? defaults : own.instantiator().newInstance();
+      value =
+          table != null ? table : defaults != null ? defaults : own.instantiator().newInstance();
       if (table != null && defaults != null) {
         for (Field field : form.added.fields) {
           RawField raw = new RawField(field);
@@ -166,7 +170,10 @@ final class SerialFormSerializer extends Serializer<Object> {
     kryo.reference(value);
     if (!ofTheJdk) {
       form.loose.readValues(
-          kryo, in, form.loose.readNames(kryo, in), (i, part) -> form.looseFields.get(i).set(value, part));
+          kryo,
+          in,
+          form.loose.readNames(kryo, in),
+          (i, part) -> form.looseFields.get(i).set(value, part));
     }
     return value;
   }

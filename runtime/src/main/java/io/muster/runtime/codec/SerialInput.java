@@ -33,7 +33,12 @@ final class SerialInput extends ObjectInputStream {
   private int next = UNREAD;
 
   SerialInput(
-      ValueKryo kryo, Input in, Object target, @Nullable SerialFields fields, int[] slots, boolean filtered)
+      ValueKryo kryo,
+      Input in,
+      Object target,
+      @Nullable SerialFields fields,
+      int[] slots,
+      boolean filtered)
       throws IOException {
     this.kryo = kryo;
     this.in = in;

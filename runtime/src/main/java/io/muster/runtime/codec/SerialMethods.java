@@ -1,16 +1,16 @@
 package io.muster.runtime.codec;
 
-import org.objenesis.strategy.StdInstantiatorStrategy;
-import org.objenesis.instantiator.ObjectInstantiator;
-import java.lang.reflect.Modifier;
-import java.lang.reflect.Field;
 import com.esotericsoftware.kryo.KryoException;
 import java.io.Externalizable;
 import java.io.IOException;
 import java.io.Serializable;
 import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import org.jspecify.annotations.Nullable;
+import org.objenesis.instantiator.ObjectInstantiator;
+import org.objenesis.strategy.StdInstantiatorStrategy;
 
 /**
  * The private methods and constructors of serial forms, from the factory that the JDK exports for

@@ -1,15 +1,18 @@
 package io.muster.runtime.codec;
 
-import java.util.Objects;
 import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.io.Input;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what a {@link ValueOutput} wrote, and limits what its declared lengths may allocate. */
 final class ValueInput extends Input {
   static final int FRAME_LENGTH_BYTES = 5;
+
+  private static final int MAX_VARINT_BYTES = 5;
 
   /** The version of the format that the bytes are in. */
   int format = ObjectCodec.FORMAT;
@@ -87,6 +90,25 @@ final class ValueInput extends Input {
       throw tooLong();
     }
     return count;
+  }
+
+  /** Kryo would read long text, such as the names of classes and lambdas, a character at a time. */
+  @Override
+  public String readString() {
+    int start = position;
+    if (limit - start > MAX_VARINT_BYTES && readVarIntFlag()) {
+      int count = readVarIntFlag(true) - 1;
+      if (count > 0 && count <= limit - position) {
+        String text = new String(buffer, position, count, StandardCharsets.US_ASCII);
+        // That is what any other byte becomes.
+        if (text.indexOf('\uFFFD') < 0) {
+          position += count;
+          return text;
+        }
+      }
+      position = start;
+    }
+    return super.readString();
   }
 
   /** A collection that begins small grows only with the elements that are really there. */

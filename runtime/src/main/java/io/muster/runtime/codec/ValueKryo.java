@@ -1,12 +1,11 @@
 package io.muster.runtime.codec;
 
-import java.util.random.RandomGenerator;
-import java.util.Objects;
 import com.esotericsoftware.kryo.Kryo;
 import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.Serializer;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
+import com.esotericsoftware.kryo.util.IdentityMap;
 import java.io.InvalidObjectException;
 import java.io.ObjectInputValidation;
 import java.lang.invoke.SerializedLambda;
@@ -15,8 +14,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import org.objenesis.instantiator.ObjectInstantiator;
 import org.objenesis.strategy.StdInstantiatorStrategy;
@@ -33,12 +34,37 @@ final class ValueKryo extends Kryo {
   /** Above the ids that users choose, and still two bytes long. */
   private static final int FIRST_OWN_ID = 16_000;
 
+  private static final int MAX_USAGES = 8192;
+
   // The kinds of reference. Any higher one is this much more than the number of an earlier object.
   private static final int NEW = 1;
   private static final int CONSTANT = 2;
   private static final int FRAMED = 3;
   private static final int EARLIER = 4;
   private static final int EARLIER_IN_VERSION_1 = 2;
+
+  /** What every object of a class needs to have looked up. */
+  private static final class Usage {
+    final Class type;
+    final com.esotericsoftware.kryo.Registration registration;
+    final Constants.Kind kind;
+    private @Nullable Serializer builtIn;
+
+    Usage(Class type, com.esotericsoftware.kryo.Registration registration, Constants.Kind kind) {
+      this.type = type;
+      this.registration = registration;
+      this.kind = kind;
+    }
+
+    /** A set-up may give a registration another serializer. */
+    @SuppressWarnings("ReferenceEquality")
+    boolean isBuiltIn(Serializer serializer) {
+      if (serializer != builtIn && SerializerChoice.isBuiltIn(serializer)) {
+        builtIn = serializer;
+      }
+      return serializer == builtIn;
+    }
+  }
 
   final ObjectCodec codec;
   final ReferenceTable references;
@@ -69,6 +95,8 @@ final class ValueKryo extends Kryo {
   boolean stored;
 
   final SerializerChoice choice = new SerializerChoice(this);
+  private final IdentityMap<Class, Usage> usages = new IdentityMap<>();
+  private @Nullable Usage lastUsage;
   private int depth;
 
   /** The number of the object being read, until its serializer has handed it over, or else -1. */
@@ -121,7 +149,9 @@ final class ValueKryo extends Kryo {
     }
   }
 
-  /** Returns another instance, with no value, for a trial while this one is in the middle of one. */
+  /**
+   * Returns another instance, with no value, for a trial while this one is in the middle of one.
+   */
   ValueKryo spare() {
     if (spare == null || !spare.clear()) {
       spare = new ValueKryo(codec);
@@ -175,7 +205,7 @@ final class ValueKryo extends Kryo {
     }
     output = null;
     input = null;
-    return !names.isFull();
+    return !names.isFull() && usages.size <= MAX_USAGES;
   }
 
   @Override
@@ -226,6 +256,44 @@ final class ValueKryo extends Kryo {
 
   @Override
   public com.esotericsoftware.kryo.Registration getRegistration(Class type) {
+    return usageOf(type).registration;
+  }
+
+  @Override
+  public com.esotericsoftware.kryo.Registration register(
+      com.esotericsoftware.kryo.Registration added) {
+    forgetUsages();
+    return super.register(added);
+  }
+
+  @Override
+  public com.esotericsoftware.kryo.Registration register(Class type, Serializer serializer) {
+    forgetUsages();
+    return super.register(type, serializer);
+  }
+
+  private void forgetUsages() {
+    // Kryo's constructor registers too, before this class's fields are set.
+    if (usages != null) {
+      usages.clear();
+      lastUsage = null;
+    }
+  }
+
+  private Usage usageOf(Class type) {
+    Usage usage = lastUsage;
+    if (usage == null || usage.type != type) {
+      usage = usages.get(type);
+      if (usage == null) {
+        usage = new Usage(type, findRegistration(type), constants.kindOf(type));
+        usages.put(type, usage);
+      }
+      lastUsage = usage;
+    }
+    return usage;
+  }
+
+  private com.esotericsoftware.kryo.Registration findRegistration(Class type) {
     com.esotericsoftware.kryo.Registration known = names.getRegistration(type);
     if (Handle.class.isAssignableFrom(type)) {
       return handle;
@@ -241,12 +309,14 @@ final class ValueKryo extends Kryo {
   }
 
   @Override
-  public com.esotericsoftware.kryo.@Nullable Registration writeClass(Output out, @Nullable Class type) {
+  public com.esotericsoftware.kryo.@Nullable Registration writeClass(
+      Output out, @Nullable Class type) {
     if (type == null) {
       out.writeByte(NULL);
       return null;
     }
-    com.esotericsoftware.kryo.Registration registration = getRegistration(type);
+    Usage usage = usageOf(type);
+    com.esotericsoftware.kryo.Registration registration = usage.registration;
     Serializer serializer = registration.getSerializer();
     // A generator's class moves from one JDK to the next, so its body names its algorithm.
     Class named = serializer instanceof GeneratorSerializer ? RandomGenerator.class : type;
@@ -256,7 +326,7 @@ final class ValueKryo extends Kryo {
       names.writeClass(out, named);
     }
     // A user's serializer may change an array after it has handed it over.
-    if (output != null && !SerializerChoice.isBuiltIn(serializer)) {
+    if (output != null && !usage.isBuiltIn(serializer)) {
       output.stopDeferring();
     }
     return registration;
@@ -345,7 +415,7 @@ final class ValueKryo extends Kryo {
     int id = references.getWrittenId(value);
     if (id < 0) {
       frames.noteStart(references.addWrittenObject(value), out, value, serializer);
-      String constant = constants.nameOf(value);
+      String constant = constants.nameOf(value, usageOf(value.getClass()).kind);
       out.writeByte(constant == null ? NEW : CONSTANT);
       if (constant != null) {
         out.writeString(constant);

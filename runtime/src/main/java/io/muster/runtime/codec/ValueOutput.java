@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -20,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 final class ValueOutput extends Output {
   static final int CHUNK_BYTES = 1 << 16;
   private static final int MIN_DEFERRED_BYTES = 1024;
+
+  /** Kryo writes text of up to this length in another way. */
+  private static final int MAX_SHORT_TEXT = 32;
 
   private record DeferredArray(Object array, int position, long bytes) {}
 
@@ -162,6 +166,20 @@ final class ValueOutput extends Output {
 
   private boolean isFlushable() {
     return outputStream != null && openFrames == 0;
+  }
+
+  /** Kryo would copy long text, such as the names of classes and lambdas, a character at a time. */
+  @Override
+  public void writeString(@Nullable String text) {
+    if (text != null && text.length() > MAX_SHORT_TEXT && text.length() <= CHUNK_BYTES) {
+      byte[] ascii = text.getBytes(StandardCharsets.UTF_8);
+      if (text.equals(new String(ascii, StandardCharsets.ISO_8859_1))) {
+        writeVarIntFlag(true, ascii.length + 1, true);
+        writeBytes(ascii);
+        return;
+      }
+    }
+    super.writeString(text);
   }
 
   // Kryo would make every NaN the same one.

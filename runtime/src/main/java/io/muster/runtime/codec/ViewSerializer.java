@@ -51,7 +51,9 @@ final class ViewSerializer extends Serializer<Object> {
     }
     String name = view.getClass().getName();
     if (SUBLISTS.matcher(name).matches()) {
-      int offset = offsetOf(view) - (SUBLISTS.matcher(backing.getClass().getName()).matches() ? offsetOf(backing) : 0);
+      int offset =
+          offsetOf(view)
+              - (SUBLISTS.matcher(backing.getClass().getName()).matches() ? offsetOf(backing) : 0);
       out.writeByte(SUBLIST);
       kryo.writePart(out, backing);
       out.writeVarInt(offset, true);

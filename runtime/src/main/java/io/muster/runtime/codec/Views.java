@@ -1,11 +1,7 @@
 package io.muster.runtime.codec;
 
-import org.jspecify.annotations.Nullable;
-import java.util.function.Function;
-import java.util.Properties;
-import java.util.Objects;
-import java.lang.reflect.Field;
 import java.io.Serializable;
+import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -17,6 +13,8 @@ import java.util.LinkedHashSet;
 import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
 import java.util.Queue;
 import java.util.Set;
 import java.util.SortedMap;
@@ -27,12 +25,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.function.Function;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The views in the value being written. A view whose backing collection is in the value too stays
- * attached to it, or is refused. Any other travels as a <i>snapshot</i>: an ordinary collection with
- * the same elements in the same order.
+ * attached to it, or is refused. Any other travels as a <i>snapshot</i>: an ordinary collection
+ * with the same elements in the same order.
  *
  * <p>The backing collection may come later in the value than its view. So when the writer meets a
  * view of something that it has not written, it <i>surveys</i> the value, once, by writing all of
@@ -48,7 +48,8 @@ final class Views {
       Pattern.compile(
           "java\\.util\\.(Collections\\$.*|Arrays\\$.*|\\w+EnumSet|ImmutableCollections\\$List.*)");
 
-  private static final RawField LOCKED = RawField.of(Collections.synchronizedCollection(List.of()).getClass(), "c");
+  private static final RawField LOCKED =
+      RawField.of(Collections.synchronizedCollection(List.of()).getClass(), "c");
 
   /** The fields by which a view's class may reach what it shows, a sublist's parent first. */
   private static final ClassValue<List<RawField>> LINKS =
@@ -56,7 +57,9 @@ final class Views {
         @Override
         protected List<RawField> computeValue(Class<?> type) {
           List<RawField> links = new ArrayList<>();
-          for (Class<?> level = type; level != null && !level.isRecord(); level = level.getSuperclass()) {
+          for (Class<?> level = type;
+              level != null && !level.isRecord();
+              level = level.getSuperclass()) {
             for (Field field : level.getDeclaredFields()) {
               if ((field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0
                   && (field.getName().startsWith("this$")
@@ -118,8 +121,7 @@ final class Views {
       return null;
     }
     Object backing = backingOf(view, this::findWritten);
-    // A view that is the whole value is common, and its backing is all but never inside it.
-    if (backing == null && view != root) {
+    if (backing == null && !(view == root && holdsOnlyPlainValues(view))) {
       backing = backingOf(view, survey()::get);
     }
     if (backing == null) {
@@ -128,7 +130,9 @@ final class Views {
     return backing;
   }
 
-  /** Refuses a range of a sorted set in the value, which is of that set's class and not a view's. */
+  /**
+   * Refuses a range of a sorted set in the value, which is of that set's class and not a view's.
+   */
   void checkRange(Object value) {
     if ((value instanceof TreeSet || value instanceof ConcurrentSkipListSet)
         && isView(Objects.requireNonNull(coreOf(value)).getClass())) {
@@ -146,7 +150,9 @@ final class Views {
     for (Detached each : detached) {
       Object core = coreOf(each.view());
       Object backing =
-          backingOf(core != null ? core : each.view(), part -> owners.getOrDefault(part, findWritten(part)));
+          backingOf(
+              core != null ? core : each.view(),
+              part -> owners.getOrDefault(part, findWritten(part)));
       if (backing != null) {
         throw ValueKryo.refusal(
             Refusals.detached(each.view().getClass(), backing.getClass()),
@@ -170,17 +176,25 @@ final class Views {
   }
 
   /** Returns the nearest thing behind the view that is in the value or leads to such a thing. */
-  private static @Nullable Object backingOf(Object view, Function<Object, @Nullable Object> inValue) {
+  private static @Nullable Object backingOf(
+      Object view, Function<Object, @Nullable Object> inValue) {
     for (RawField link : LINKS.get(view.getClass())) {
       Object behind = link.get(view);
       Object found = behind == null ? null : inValue.apply(behind);
       if (found != null) {
         return found;
-      } else if (behind != null && isView(behind.getClass()) && backingOf(behind, inValue) != null) {
+      } else if (behind != null
+          && isView(behind.getClass())
+          && backingOf(behind, inValue) != null) {
         return behind;
       }
     }
     return null;
+  }
+
+  private static boolean holdsOnlyPlainValues(Object view) {
+    return view instanceof Collection<?> all
+        && all.stream().allMatch(each -> each == null || Likeness.isPlain(each));
   }
 
   private @Nullable Object findWritten(Object object) {

@@ -147,7 +147,16 @@ class AddedTest {
   @Test
   void anOrdinaryClassGrowsAtAnyLevel() {
     assertCrosses(
-        "plain", "1z", "1zdefault7", "1zdefault789", "1z", "1zA2", "1zA289", "1z", "1zA2", "1zA234");
+        "plain",
+        "1z",
+        "1zdefault7",
+        "1zdefault789",
+        "1z",
+        "1zA2",
+        "1zA289",
+        "1z",
+        "1zA2",
+        "1zA234");
     assertCrosses("empty", "e", "e5", "e5", "e", "e6", "e6", "e", "e6", "e6");
   }
 
@@ -175,7 +184,8 @@ class AddedTest {
     assertCrosses("marked", old, grown, grown, old, grown, grown, old, grown, grown);
     assertCrosses("form", "1", "13", "13default", "1", "12", "12default", "1", "12", "12[3]");
     assertCrosses(
-        "table", "{a=1}", "{a=1}10", "{a=1}10", "{a=1}", "{a=1}2", "{a=1}2", "{a=1}", "{a=1}2", "{a=1}2");
+        "table", "{a=1}", "{a=1}10", "{a=1}10", "{a=1}", "{a=1}2", "{a=1}2", "{a=1}", "{a=1}2",
+        "{a=1}2");
   }
 
   @Test
@@ -221,7 +231,9 @@ class AddedTest {
   @Test
   void aValueOfVersion1OpensInALaterBuild() throws Exception {
     byte[] bytes = Base64.getMimeDecoder().decode(VERSION_1);
-    assertThat(BUILDS[2].codec.readStored(new ByteArrayInputStream(bytes), bytes.length, Handles.NONE, 1))
+    assertThat(
+            BUILDS[2].codec.readStored(
+                new ByteArrayInputStream(bytes), bytes.length, Handles.NONE, 1))
         .hasToString(
             "[1zdefault789, e5, Rec[first=0, s=s, mid=none, d=2.0, last=null], 4 stale part of 4,"
                 + " 13default, {a=1}10]");

@@ -77,7 +77,15 @@ class ConstantsTest {
   @Test
   void aConstantArrivesAsItselfWhereverItIsDeclared() {
     for (Object constant :
-        List.of(Phase.WARM, Phase.COLD, Limit.USUAL, Limits.HIGHEST, Samples.TABLE, NONE, TWICE, Period.ZERO)) {
+        List.of(
+            Phase.WARM,
+            Phase.COLD,
+            Limit.USUAL,
+            Limits.HIGHEST,
+            Samples.TABLE,
+            NONE,
+            TWICE,
+            Period.ZERO)) {
       Holder copy = Copies.of(new Holder(constant, List.of(constant)));
       assertThat(copy.first()).isSameAs(constant);
       assertThat(((List<?>) copy.second()).get(0)).isSameAs(constant);
@@ -88,7 +96,8 @@ class ConstantsTest {
 
   @Test
   void thePartsOfAConstantStaySharedWithIt() {
-    assertThat(Copies.of(new Holder(Phase.WARM, Phase.WARM.rates)).second()).isSameAs(Phase.WARM.rates);
+    assertThat(Copies.of(new Holder(Phase.WARM, Phase.WARM.rates)).second())
+        .isSameAs(Phase.WARM.rates);
   }
 
   @Test

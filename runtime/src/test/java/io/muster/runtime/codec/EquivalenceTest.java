@@ -1,11 +1,10 @@
 package io.muster.runtime.codec;
 
-import java.util.TreeSet;
-import java.io.ObjectOutputStream;
-import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import java.io.IOException;
+import java.io.ObjectOutputStream;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -24,6 +23,7 @@ import java.util.Properties;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -191,6 +191,18 @@ class EquivalenceTest {
       ((Properties) copy.get(1 - at)).setProperty("later", "");
       assertThat(copy.get(at)).isEqualTo(Set.of("later"));
     }
+  }
+
+  @Test
+  void aViewStaysAttachedToABackingThatItsElementsLeadTo() {
+    List<Link> all = new ArrayList<>();
+    Link owner = new Link(new ArrayList<>());
+    owner.next().add(all);
+    Collections.addAll(all, owner, owner);
+    List<Link> copy = Copies.of(all.subList(0, 1));
+    List<?> backing = (List<?>) copy.get(0).next().get(0);
+    copy.clear();
+    assertThat(backing.size()).isEqualTo(1);
   }
 
   @Test

@@ -25,7 +25,9 @@ class LaterJdkTest {
     SimpleDateFormat dates = new SimpleDateFormat("yyyy-MM-dd HH", Locale.ROOT);
     dates.setTimeZone(new SimpleTimeZone(3_600_000, "one"));
     assertThat(Copies.of(dates).format(new Date(0))).isEqualTo("1970-01-01 01");
-    assertThat(Copies.of(new DecimalFormat("0.00", new DecimalFormatSymbols(Locale.ROOT))).format(1)).isEqualTo("1.00");
+    assertThat(
+            Copies.of(new DecimalFormat("0.00", new DecimalFormatSymbols(Locale.ROOT))).format(1))
+        .isEqualTo("1.00");
   }
 
   @Test
@@ -47,7 +49,9 @@ class LaterJdkTest {
   @Test
   void everyGeneratorGoesOnWhereItWas() {
     Stream<RandomGenerator> seeded =
-        RandomGeneratorFactory.all().filter(factory -> !factory.isStochastic()).map(factory -> factory.create(5));
+        RandomGeneratorFactory.all()
+            .filter(factory -> !factory.isStochastic())
+            .map(factory -> factory.create(5));
     Stream.concat(seeded, Stream.of(new SplittableRandom(1).split()))
         .forEach(
             original -> {

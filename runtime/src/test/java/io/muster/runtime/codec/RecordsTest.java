@@ -93,7 +93,8 @@ class RecordsTest {
     }
   }
 
-  private record Tidied(int[] sorted, Set<Cell> shallow, Set<Cell> deep, Multimap<Cell, Cell> kept, Cell cell) {
+  private record Tidied(
+      int[] sorted, Set<Cell> shallow, Set<Cell> deep, Multimap<Cell, Cell> kept, Cell cell) {
     Tidied {
       Arrays.sort(sorted);
       shallow = Set.copyOf(shallow);
@@ -126,7 +127,8 @@ class RecordsTest {
   @Test
   void aConstructorThatChecksOrPlainlyCopiesNeedsNoTrial() {
     assertThat(Stream.of(Holder.class, Guarded.class)).allMatch(RecordConstructors::isHarmless);
-    Guarded copy = Copies.of(new Guarded(1, new double[] {2}, List.of("a"), Map.of("b", new Cell(3))));
+    Guarded copy =
+        Copies.of(new Guarded(1, new double[] {2}, List.of("a"), Map.of("b", new Cell(3))));
     assertThat(List.of(copy.values()[0], copy.names(), copy.cells().get("b").content))
         .containsExactly(2.0, List.of("a"), 3);
   }

@@ -30,7 +30,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Steps a random state to its end, and again with rollbacks to a stored copy. At each step both
- * runs must show the same: the order of each table, each view, each constant and each random number.
+ * runs must show the same: the order of each table, each view, each constant and each random
+ * number.
  */
 @SuppressWarnings({"JdkObsolete", "ReferenceEquality"})
 class RollbackTest {
@@ -92,7 +93,14 @@ class RollbackTest {
 
     State(Random seed) {
       random = RandomGeneratorFactory.of(pick(seed, ALGORITHMS)).create(seed.nextLong());
-      list = pick(seed, List.of(new ArrayList<>(), new LinkedList<>(), new Vector<>(), new CopyOnWriteArrayList<>()));
+      list =
+          pick(
+              seed,
+              List.of(
+                  new ArrayList<>(),
+                  new LinkedList<>(),
+                  new Vector<>(),
+                  new CopyOnWriteArrayList<>()));
       list.addAll(List.of(1, 2, 3, 4, 5, 6));
       pick(seed, List.of(earlyViews, views)).add(list.subList(1, 5).subList(1, 3));
       for (int i = 0; i < 12; i++) {
@@ -125,7 +133,8 @@ class RollbackTest {
     String step() {
       for (Map<Object, Integer> map : maps) {
         int n = random.nextInt(300);
-        Object key = map instanceof NavigableMap ? n : pick(random, List.of(n, "k" + n, new Spot(n, "s")));
+        Object key =
+            map instanceof NavigableMap ? n : pick(random, List.of(n, "k" + n, new Spot(n, "s")));
         switch (random.nextInt(6)) {
           case 0 -> map.put(key, n);
           case 1 -> map.keySet().removeIf(each -> each.hashCode() % 17 == n % 17);
@@ -142,7 +151,8 @@ class RollbackTest {
         phase = phase == Phase.WARM ? Phase.COLD : Phase.WARM;
       }
       sorted = new Sorted(list);
-      return List.of(maps, earlyViews, views, set, phase.name, sorted, random.nextGaussian()).toString();
+      return List.of(maps, earlyViews, views, set, phase.name, sorted, random.nextGaussian())
+          .toString();
     }
   }
 
@@ -163,7 +173,10 @@ class RollbackTest {
           state =
               (State)
                   CODEC.readStored(
-                      new ByteArrayInputStream(saved.toByteArray()), saved.size(), Handles.NONE, ObjectCodec.FORMAT);
+                      new ByteArrayInputStream(saved.toByteArray()),
+                      saved.size(),
+                      Handles.NONE,
+                      ObjectCodec.FORMAT);
         }
         assertThat(state.step()).as("seed %d, step %d", own, step).isEqualTo(undisturbed.step());
         assertAgentsAre(state.agents, agents);

@@ -28,7 +28,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Compares the copies of serializable graphs with those that Java's own streams make. */
-@SuppressWarnings({"UnusedVariable", "JdkObsolete", "IdentityHashMapUsage"}) // Fields are read by reflection.
+@SuppressWarnings({
+  "UnusedVariable",
+  "JdkObsolete",
+  "IdentityHashMapUsage"
+}) // Fields are read by reflection.
 class SerialRulesTest {
   private static final int GRAPHS = 150;
 
@@ -173,7 +177,8 @@ class SerialRulesTest {
       try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
         out.writeObject(graph);
       }
-      Object java = new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray())).readObject();
+      Object java =
+          new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray())).readObject();
       assertThat(show(Copies.of(graph), new IdentityHashMap<>()))
           .as("seed %d", seed * 1000 + round)
           .isEqualTo(show(java, new IdentityHashMap<>()));

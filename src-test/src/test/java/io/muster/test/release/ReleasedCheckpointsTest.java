@@ -14,6 +14,7 @@ import java.lang.reflect.Modifier;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -69,7 +70,11 @@ class ReleasedCheckpointsTest {
                       0,
                       world -> {
                         assertThat(fresh).as("whether init may run").isTrue();
-                        return List.of(StoredValues.own(), StoredValues.ofTheJdk(), Active.create())
+                        return List.of(
+                                append(StoredValues.own(), StoredSinceVersion2.Own.create()),
+                                append(
+                                    StoredValues.ofTheJdk(), StoredSinceVersion2.OfTheJdk.create()),
+                                Active.create())
                             .get(world.rank());
                       },
                       (world, step, state) -> state);
@@ -88,6 +93,10 @@ class ReleasedCheckpointsTest {
                       });
               assertThat(sum).isEqualTo(100L * rank.id() + (fresh ? 3 : 10));
             });
+  }
+
+  private static Object[] append(Object[] values, Object last) {
+    return Stream.concat(Stream.of(values), Stream.of(last)).toArray();
   }
 
   static IntStream versions() {
@@ -110,9 +119,16 @@ class ReleasedCheckpointsTest {
         false);
 
     assertThat(steps).containsExactly(2L, 3L, 4L);
-    assertOwnValues((Object[]) results.get(0));
-    assertThat(describe((Object[]) results.get(1)))
-        .containsExactlyElementsOf(describe(StoredValues.ofTheJdk()));
+    Object[] own = (Object[]) results.get(0);
+    Object[] ofTheJdk = (Object[]) results.get(1);
+    if (version >= 2) {
+      ((StoredSinceVersion2.Own) own[own.length - 1]).verify();
+      ((StoredSinceVersion2.OfTheJdk) ofTheJdk[ofTheJdk.length - 1]).verify();
+      own = Arrays.copyOf(own, own.length - 1);
+      ofTheJdk = Arrays.copyOf(ofTheJdk, ofTheJdk.length - 1);
+    }
+    assertOwnValues(own);
+    assertThat(describe(ofTheJdk)).containsExactlyElementsOf(describe(StoredValues.ofTheJdk()));
     Active active = (Active) results.get(2);
     Active original = Active.create();
     assertThat(active.random().nextGaussian()).isEqualTo(original.random().nextGaussian());
