@@ -32,13 +32,15 @@ final class JdkClasses {
 
   /** Returns whether it is one of the values and collections that travel in every mode. */
   static boolean isCommon(Class<?> type) {
-    return GeneratorSerializer.covers(type)
-        || contains(type)
-            && (isContainer(type)
-                || Map.Entry.class.isAssignableFrom(type)
-                || Path.class.isAssignableFrom(type)
-                || Charset.class.isAssignableFrom(type)
-                || COMMON.matcher(type.getName()).matches());
+    if (GeneratorSerializer.covers(type)) {
+      return true;
+    }
+    return contains(type)
+        && (isContainer(type)
+            || Map.Entry.class.isAssignableFrom(type)
+            || Path.class.isAssignableFrom(type)
+            || Charset.class.isAssignableFrom(type)
+            || COMMON.matcher(type.getName()).matches());
   }
 
   static boolean isContainer(Class<?> type) {

@@ -5,7 +5,6 @@ import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -85,14 +84,14 @@ final class RecordTrial {
     Likeness likeness = Likeness.ofTrial(reader, () -> originalsOf(copies, originals));
     RecordTrial read = reader.records;
     // An outer record comes first, since its constructor may have changed an inner one's parts.
-    Map<Class<?>, List<Field>> components = new IdentityHashMap<>();
+
     for (int i = read.records.size() - 1; i >= 0; i--) {
       Object copy = read.records.get(i);
       Object original = originals.get(read.readIds.get(i));
       if (original == null || original.getClass() != copy.getClass()) {
         continue;
       }
-      for (Field field : components.computeIfAbsent(copy.getClass(), Likeness::copiedFields)) {
+      for (Field field : Likeness.copiedFields(copy.getClass())) {
         if (!likeness.test(SerialFields.get(field, copy), SerialFields.get(field, original))) {
           throw ValueKryo.refusal(
               Refusals.changedByConstructor(field),

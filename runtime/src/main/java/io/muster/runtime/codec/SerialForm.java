@@ -141,7 +141,7 @@ final class SerialForm {
   static String checkOf(String text) {
     return text.isEmpty()
         ? ""
-        : "#" + Integer.toHexString(text.hashCode() & 0xfff | 0x1000).substring(1);
+        : "#" + Integer.toHexString((text.hashCode() & 0xfff) | 0x1000).substring(1);
   }
 
   private IllegalArgumentException mismatch(String written) {

@@ -183,7 +183,8 @@ final class SerializerChoice implements SerializerFactory<Serializer<?>> {
   private static boolean isActorRef(Class<?> type) {
     return type.getName().startsWith("org.apache.pekko.")
         && Stream.<Class<?>>iterate(type, Objects::nonNull, Class::getSuperclass)
-            .anyMatch(level -> level.getName().equals("org.apache.pekko.actor.ActorRef"));
+            .flatMap(level -> Stream.concat(Stream.of(level), Stream.of(level.getInterfaces())))
+            .anyMatch(above -> above.getSimpleName().equals("ActorRef"));
   }
 
   private boolean isListed(Class<?> type) {

@@ -91,7 +91,10 @@ final class ViewSerializer extends Serializer<Object> {
     int offset = in.readVarInt(true);
     List<?> view = ((List<?>) backing).subList(offset, offset + in.readVarInt(true));
     // This throws if the list was on a cycle, and was not whole yet.
-    kryo.completions.add(view::size);
+    kryo.completions.add(
+        () -> {
+          int unused = view.size();
+        });
     return Views.withoutLock(view);
   }
 

@@ -14,6 +14,7 @@ import java.util.function.IntUnaryOperator;
 import org.junit.jupiter.api.Test;
 
 /** The values of {@code static final} fields. */
+@SuppressWarnings({"UnusedVariable", "UnnecessaryLambda"}) // The codec reads them.
 class ConstantsTest {
   private static final String NONE = "none";
   private static final double[] WEIGHTS = {1, 2};

@@ -145,6 +145,7 @@ class RecordsTest {
     cell.note = "stays behind";
     Tidied tidied = new Tidied(new int[] {2, 1}, cells, cells, kept, cell);
     assertThat(Copies.of(tidied).deep()).hasSize(20);
+    assertThat(Copies.of(tidied).cell().note).isNull();
     cell.owner = tidied;
     assertThat(((Tidied) Copies.of(cell).owner).sorted()).containsExactly(1, 2);
   }

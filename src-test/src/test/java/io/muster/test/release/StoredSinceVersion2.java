@@ -46,6 +46,7 @@ final class StoredSinceVersion2 {
     }
   }
 
+  @SuppressWarnings("UnusedVariable") // Serialization reads the list.
   static final class Listed implements Serializable {
     private static final ObjectStreamField[] serialPersistentFields = {
       new ObjectStreamField("kept", int.class)
