@@ -65,6 +65,15 @@ final class HashTableForm {
       List<@Nullable Object> keys,
       List<@Nullable Object> values) {}
 
+  /** An empty table, while its entries are being read. */
+  private record Begun(
+      Object table, int id, boolean linked, int checksum, int size, Entries entries) {
+    void add(@Nullable Object key, @Nullable Object value) {
+      entries.keys().add(key);
+      entries.values().add(value);
+    }
+  }
+
   /** The class whose serial form this replaces. */
   final Class<?> root;
 
@@ -193,7 +202,19 @@ final class HashTableForm {
     }
   }
 
+  /**
+   * This is on the stack at each level of a nested value, so it leaves all else to other methods.
+   */
   Object read(ValueKryo kryo, Input in) {
+    Begun begun = begin(kryo, in);
+    for (int i = begun.size(); i > 0; i--) {
+      begun.add(
+          kryo.readClassAndObject(in), root == HashSet.class ? null : kryo.readClassAndObject(in));
+    }
+    return finish(kryo, begun);
+  }
+
+  private Begun begin(ValueKryo kryo, Input in) {
     boolean linked = in.readBoolean();
     int buckets = in.readVarInt(true);
     in.skip(in.validateArrayLength(buckets / BUCKETS_PER_BYTE));
@@ -204,21 +225,23 @@ final class HashTableForm {
       loadFactor = 0.75f;
     }
     int threshold = kryo.readsVersion1() ? -1 : in.readVarInt(true) - 1;
-    boolean mayChange = isPlain() && !kryo.readsVersion1();
-    int checksum = mayChange && linked ? in.readInt() : 0;
+    int checksum = isPlain() && !kryo.readsVersion1() && linked ? in.readInt() : 0;
     int room = in.clampSize(size);
     Entries entries =
         new Entries(buckets, loadFactor, threshold, new ArrayList<>(room), new ArrayList<>(room));
     int id = kryo.idBeingRead();
     Object table = create(entries, linked);
     kryo.reference(table);
-    for (int i = 0; i < size; i++) {
-      entries.keys().add(kryo.readClassAndObject(in));
-      entries.values().add(root == HashSet.class ? null : kryo.readClassAndObject(in));
-    }
-    mayChange &= !kryo.references.isShared(id);
+    return new Begun(table, id, linked, checksum, size, entries);
+  }
+
+  private Object finish(ValueKryo kryo, Begun begun) {
+    Object table = begun.table();
+    Entries entries = begun.entries();
+    boolean linked = begun.linked();
+    boolean mayChange = isPlain() && !kryo.readsVersion1() && !kryo.references.isShared(begun.id());
     boolean cyclic = kryo.references.isCyclic();
-    if (mayChange && linked && hasChecksum(entries, checksum)) {
+    if (mayChange && linked && hasChecksum(entries, begun.checksum())) {
       table = create(entries, false);
       linked = false;
     } else if (!linked && cyclic) {
@@ -230,7 +253,7 @@ final class HashTableForm {
       table = create(entries, true);
       filled = fill(table, entries, cyclic);
     }
-    kryo.references.setReadObject(id, table);
+    kryo.references.setReadObject(begun.id(), table);
     if (cyclic) {
       fillAgainLater(kryo, table, entries, filled);
     }

@@ -86,45 +86,73 @@ final class SerialFormSerializer extends Serializer<Object> {
     }
   }
 
+  /**
+   * This is on the stack at each level of a nested value, so it leaves all else to other methods.
+   */
   @Override
-  @SuppressWarnings({"unchecked", "rawtypes"}) // Each serializer takes any object of the type.
   public Object read(Kryo base, Input in, Class<?> unused) {
     ValueKryo kryo = (ValueKryo) base;
-    boolean version1 = kryo.readsVersion1();
-    if (version1 && ordinaryInVersion1) {
-      ordinary = ordinary != null ? ordinary : kryo.ordinarySerializer(type);
-      return ordinary.read(kryo, in, (Class) type);
+    if (ordinaryInVersion1 && kryo.readsVersion1()) {
+      return readOrdinary(kryo, in);
     }
-    Prepared own = prepare(kryo);
+    HashTableForm table = prepare(kryo).table();
     int id = kryo.idBeingRead();
     Object value;
     try {
       if (external) {
-        value = own.instantiator().newInstance();
-        kryo.reference(value);
-        SerialInput stream = new SerialInput(kryo, in, value, null, NO_SLOTS, filtered);
-        ((Externalizable) value).readExternal(stream);
-        stream.skipToEnd();
+        value = readExternal(kryo, in);
       } else {
-        SerialForm form = version1 ? own.version1Form() : own.form();
-        Object table = own.table() == null ? null : own.table().read(kryo, in);
-        List<Level> levels =
-            version1
-                ? form.levels
-                : form.levelsFor((String) Objects.requireNonNull(kryo.readPart(in)));
-        value = begin(kryo, in, own, form, table);
-        for (Level level : levels) {
-          readLevel(kryo, in, value, level);
+        value = table == null ? null : table.read(kryo, in);
+        List<Level> levels = readLevels(kryo, in);
+        value = begin(kryo, in, value);
+        for (int i = 0; i < levels.size(); i++) {
+          Level level = levels.get(i);
+          SerialInput stream = open(kryo, in, value, level);
+          if (stream == null) {
+            level.fields().set(value, level.fields().read(kryo, in, value, level.slots()));
+          } else if (level.reader() == null) {
+            stream.defaultReadObject();
+          } else {
+            SerialMethods.call(level.reader(), value, stream);
+          }
+          close(kryo, in, value, level, stream);
         }
       }
     } catch (IOException | ClassNotFoundException e) {
       throw new KryoException(e);
     }
-    if (readResolve != null) {
-      value = SerialMethods.call(readResolve, value);
-      kryo.references.replace(id, value);
-    }
+    return resolve(kryo, id, value);
+  }
+
+  @SuppressWarnings({"unchecked", "rawtypes"}) // Each serializer takes any object of the type.
+  private Object readOrdinary(ValueKryo kryo, Input in) {
+    ordinary = ordinary != null ? ordinary : kryo.ordinarySerializer(type);
+    return ordinary.read(kryo, in, (Class) type);
+  }
+
+  private Object readExternal(ValueKryo kryo, Input in) throws IOException, ClassNotFoundException {
+    Object value = Objects.requireNonNull(prepared).instantiator().newInstance();
+    kryo.reference(value);
+    SerialInput stream = new SerialInput(kryo, in, value, null, NO_SLOTS, filtered);
+    ((Externalizable) value).readExternal(stream);
+    stream.skipToEnd();
     return value;
+  }
+
+  private List<Level> readLevels(ValueKryo kryo, Input in) {
+    Prepared own = Objects.requireNonNull(prepared);
+    return kryo.readsVersion1()
+        ? own.version1Form().levels
+        : own.form().levelsFor((String) Objects.requireNonNull(kryo.readPart(in)));
+  }
+
+  private Object resolve(ValueKryo kryo, int id, Object value) {
+    if (readResolve == null) {
+      return value;
+    }
+    Object resolved = SerialMethods.call(readResolve, value);
+    kryo.references.replace(id, resolved);
+    return resolved;
   }
 
   /** Calls a level's {@code writeObject}, or without a level {@code writeExternal}. */
@@ -150,8 +178,9 @@ final class SerialFormSerializer extends Serializer<Object> {
   }
 
   /** Makes the object unless it is a table, and sets the added fields that no level holds. */
-  private Object begin(
-      ValueKryo kryo, Input in, Prepared own, SerialForm form, @Nullable Object table) {
+  private Object begin(ValueKryo kryo, Input in, @Nullable Object table) {
+    Prepared own = Objects.requireNonNull(prepared);
+    SerialForm form = kryo.readsVersion1() ? own.version1Form() : own.form();
     boolean missing = !ofTheJdk && form.added.isAnyMissing(form.added.readNames(kryo, in));
     Object value;
     if (table == null && kryo.readsVersion1() && own.ownConstructorInVersion1()) {
@@ -178,28 +207,26 @@ final class SerialFormSerializer extends Serializer<Object> {
     return value;
   }
 
-  private void readLevel(ValueKryo kryo, Input in, Object value, Level level) throws IOException {
-    SerialFields fields = level.fields();
-    if (kryo.readsVersion1() && !level.hasMethods()) {
-      fields.set(value, fields.read(kryo, in, value, level.slots()));
-      return;
-    } else if (level.reader() == null && SerialInput.takeTag(in, SerialOutput.FIELDS)) {
-      fields.set(value, fields.read(kryo, in, value, level.slots()));
-      if (!SerialInput.takeTag(in, SerialOutput.END)) {
-        new SerialInput(kryo, in, value, fields, level.slots(), filtered).skipToEnd();
-      }
-      return;
+  /** Returns the stream for a level, or null if its fields come next and no method needs one. */
+  private @Nullable SerialInput open(ValueKryo kryo, Input in, Object value, Level level)
+      throws IOException {
+    boolean plain =
+        (kryo.readsVersion1() && !level.hasMethods())
+            || (level.reader() == null && SerialInput.takeTag(in, SerialOutput.FIELDS));
+    return plain ? null : new SerialInput(kryo, in, value, level.fields(), level.slots(), filtered);
+  }
+
+  private void close(
+      ValueKryo kryo, Input in, Object value, Level level, @Nullable SerialInput stream)
+      throws IOException {
+    if (stream != null && !stream.readFields && !level.fields().addedFields.isEmpty()) {
+      throw new IllegalArgumentException(Refusals.addedButNotWritten(level.fields().owner));
+    } else if (stream != null) {
+      stream.skipToEnd();
+    } else if ((level.hasMethods() || !kryo.readsVersion1())
+        && !SerialInput.takeTag(in, SerialOutput.END)) {
+      new SerialInput(kryo, in, value, level.fields(), level.slots(), filtered).skipToEnd();
     }
-    SerialInput stream = new SerialInput(kryo, in, value, fields, level.slots(), filtered);
-    if (level.reader() == null) {
-      stream.defaultReadObject();
-    } else {
-      SerialMethods.call(level.reader(), value, stream);
-    }
-    if (!stream.readFields && !fields.addedFields.isEmpty()) {
-      throw new IllegalArgumentException(Refusals.addedButNotWritten(fields.owner));
-    }
-    stream.skipToEnd();
   }
 
   private Prepared prepare(ValueKryo kryo) {

@@ -184,7 +184,7 @@ final class SerializerChoice implements SerializerFactory<Serializer<?>> {
     return type.getName().startsWith("org.apache.pekko.")
         && Stream.<Class<?>>iterate(type, Objects::nonNull, Class::getSuperclass)
             .flatMap(level -> Stream.concat(Stream.of(level), Stream.of(level.getInterfaces())))
-            .anyMatch(above -> above.getSimpleName().equals("ActorRef"));
+            .anyMatch(above -> above.getSimpleName().matches("ActorRef(Impl)?"));
   }
 
   private boolean isListed(Class<?> type) {
