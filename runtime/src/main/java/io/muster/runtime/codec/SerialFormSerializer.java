@@ -34,6 +34,8 @@ final class SerialFormSerializer extends Serializer<Object> {
       boolean ownConstructorInVersion1) {}
 
   private static final int[] NO_SLOTS = {};
+  private static final List<String> GAINED_METHODS =
+      List.of("java.util.Collections$SynchronizedList", "java.util.concurrent.CopyOnWriteArraySet");
 
   private final Class<?> type;
   private final boolean filtered;
@@ -107,6 +109,9 @@ final class SerialFormSerializer extends Serializer<Object> {
         value = begin(kryo, in, value);
         for (int i = 0; i < levels.size(); i++) {
           Level level = levels.get(i);
+          if (kryo.readsVersion1() && readWithoutMethods(kryo, in, value, level)) {
+            continue;
+          }
           SerialInput stream = open(kryo, in, value, level);
           if (stream == null) {
             level.fields().set(value, level.fields().read(kryo, in, value, level.slots()));
@@ -205,6 +210,23 @@ final class SerialFormSerializer extends Serializer<Object> {
           (i, part) -> form.looseFields.get(i).set(value, part));
     }
     return value;
+  }
+
+  /**
+   * Version 1 has no tags for a class without serial methods. These classes have none on JDK 17 and
+   * have gained one since, so their first byte tells which JDK wrote them.
+   */
+  private static boolean readWithoutMethods(ValueKryo kryo, Input in, Object value, Level level) {
+    SerialFields fields = level.fields();
+    if (!level.hasMethods() || !GAINED_METHODS.contains(fields.owner.getName())) {
+      return false;
+    }
+    boolean tagged = in.readByte() == SerialOutput.FIELDS;
+    in.setPosition(in.position() - 1);
+    if (!tagged) {
+      fields.set(value, fields.read(kryo, in, value, level.slots()));
+    }
+    return !tagged;
   }
 
   /** Returns the stream for a level, or null if its fields come next and no method needs one. */

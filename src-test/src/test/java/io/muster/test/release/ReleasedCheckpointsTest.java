@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -167,7 +168,8 @@ class ReleasedCheckpointsTest {
                 (Modifier.isPublic(value.getClass().getModifiers())
                         ? value.getClass().getName() + " "
                         : "")
-                    + value)
+                    // Each JDK gives a new concurrent map its own size of table, and so its order.
+                    + (value instanceof ConcurrentHashMap<?, ?> map ? new TreeMap<>(map) : value))
         .map(
             text ->
                 text.replace("java.util.ArrayList ", "")
