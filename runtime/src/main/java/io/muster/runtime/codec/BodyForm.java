@@ -46,15 +46,8 @@ final class BodyForm {
             + " written. Use the same build.");
   }
 
-  /** Returns whether the serializer is Muster's, or one of Kryo's that Muster may choose. */
-  static boolean isBuiltIn(Serializer<?> serializer) {
-    return SerializerChoice.isBuiltIn(serializer)
-        || serializer instanceof EnumConstantSerializer
-        || serializer instanceof ClassSerializer;
-  }
-
   private static boolean isChosen(ValueKryo kryo, Class<?> type, Serializer<?> serializer) {
-    if (!isBuiltIn(serializer)) {
+    if (!SerializerChoice.isBuiltIn(serializer)) {
       return true;
     }
     // A user may pick one of Kryo's for a class that Muster would write in another way.

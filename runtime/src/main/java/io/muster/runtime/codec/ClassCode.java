@@ -1,7 +1,5 @@
 package io.muster.runtime.codec;
 
-import java.io.IOException;
-import java.io.InputStream;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -120,13 +118,8 @@ final class ClassCode {
   }
 
   private static ClassCode read(Class<?> type) {
-    byte[] file;
-    try (InputStream in = type.getResourceAsStream("/" + nameOf(type) + ".class")) {
-      if (in == null) {
-        return unreadable();
-      }
-      file = in.readAllBytes();
-    } catch (IOException e) {
+    byte[] file = ClassFiles.read(type);
+    if (file == null) {
       return unreadable();
     }
     ClassCode code;

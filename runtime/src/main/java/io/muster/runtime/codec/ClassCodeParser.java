@@ -1,7 +1,6 @@
 package io.muster.runtime.codec;
 
 import org.jspecify.annotations.Nullable;
-import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.FieldVisitor;
 import org.objectweb.asm.MethodVisitor;
@@ -9,8 +8,6 @@ import org.objectweb.asm.Opcodes;
 
 /** Reads a class file into a {@link ClassCode}, with a {@link PartParser} for each of its parts. */
 final class ClassCodeParser extends ClassVisitor {
-  private static final int MAJOR_VERSION_OFFSET = 6;
-
   private final ClassCode code = new ClassCode();
   private final PartParser declaration = new PartParser(code, null, false);
   private String className = "";
@@ -21,12 +18,8 @@ final class ClassCodeParser extends ClassVisitor {
 
   /** Throws a {@link RuntimeException} if the file holds something that ASM does not know. */
   static ClassCode parse(byte[] file) {
-    // ASM refuses a version newer than itself, although it reads every version in the same way.
-    byte[] older = file.clone();
-    older[MAJOR_VERSION_OFFSET] = 0;
-    older[MAJOR_VERSION_OFFSET + 1] = Opcodes.V11;
     ClassCodeParser parser = new ClassCodeParser();
-    new ClassReader(older).accept(parser, ClassReader.SKIP_FRAMES);
+    ClassFiles.visit(file, parser);
     parser.code.declaration = parser.declaration.finish();
     return parser.code;
   }

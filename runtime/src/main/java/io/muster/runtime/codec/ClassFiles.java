@@ -7,7 +7,7 @@ import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.Opcodes;
 
-/** Reads the files of loaded classes with ASM, on any JDK. */
+/** Finds the files of loaded classes, and parses them on any JDK. Only a visit loads ASM. */
 public final class ClassFiles {
   private static final int MAJOR_VERSION_OFFSET = 6;
 

@@ -2,15 +2,12 @@ package io.muster.runtime.codec;
 
 import com.esotericsoftware.kryo.Kryo;
 import com.esotericsoftware.kryo.Registration;
-import com.esotericsoftware.kryo.Serializer;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
-import com.esotericsoftware.kryo.serializers.DefaultSerializers;
 import com.esotericsoftware.kryo.util.DefaultClassResolver;
 import com.esotericsoftware.kryo.util.IdentityObjectIntMap;
 import com.esotericsoftware.kryo.util.IntMap;
 import java.lang.invoke.SerializedLambda;
-import java.lang.reflect.Field;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -99,20 +96,6 @@ final class ClassNames extends DefaultClassResolver {
     return type;
   }
 
-  /** Enums and {@code Class} objects take serializers that know what labels hold. */
-  @Override
-  public Registration register(Registration known) {
-    Serializer<?> serializer = known.getSerializer();
-    if (serializer.getClass() == DefaultSerializers.EnumSerializer.class
-        && known.getType().isEnum()) {
-      known.setSerializer(new EnumConstantSerializer(known.getType()));
-    } else if (known.getType() == Class.class
-        && serializer.getClass().getDeclaringClass() == SerializerChoice.class) {
-      known.setSerializer(new ClassSerializer());
-    }
-    return super.register(known);
-  }
-
   @Override
   public void reset() {
     super.reset();
@@ -176,7 +159,7 @@ final class ClassNames extends DefaultClassResolver {
       }
       nameIdToClass.put(id, type);
       if (type.isEnum() && kryo.getSerializer(type) instanceof EnumConstantSerializer constants) {
-        constants.label = label;
+        constants.follow(label);
       }
     }
     return kryo.getRegistration(type);
@@ -195,7 +178,7 @@ final class ClassNames extends DefaultClassResolver {
         + "/"
         + (type.isEnum()
             ? EnumConstantSerializer.layoutOf(type, identifiesCode)
-            : FieldLayout.labelOf(own, withCode ? layoutOwner(type) : type));
+            : FieldLayout.labelOf(type));
   }
 
   /** Returns the class that a label stands for, if this build can read what follows it. */
@@ -204,18 +187,18 @@ final class ClassNames extends DefaultClassResolver {
     boolean withCode = parts.length > 1 && !parts[1].isEmpty();
     Class<?> type = getTypeByName(withCode ? parts[0] + "/" + parts[1] : parts[0]);
     BodyForm.check((ValueKryo) kryo, type, parts.length > 2 ? parts[2] : "");
-    checkLayout(type, withCode, parts.length > 3 ? parts[3] : null);
+    checkLayout(type, parts.length > 3 ? parts[3] : null);
     return type;
   }
 
   private Class<?> openVersion1(String label) {
     String[] parts = label.split("/", 2);
     Class<?> type = getTypeByName(parts[0]);
-    checkLayout(type, false, parts.length > 1 ? parts[1] : null);
+    checkLayout(type, parts.length > 1 ? parts[1] : null);
     return type;
   }
 
-  private void checkLayout(Class<?> type, boolean withCode, @Nullable String layout) {
+  private void checkLayout(Class<?> type, @Nullable String layout) {
     if (hasLayout(type) != (layout != null)) {
       throw new IllegalArgumentException(
           type.getName()
@@ -223,31 +206,13 @@ final class ClassNames extends DefaultClassResolver {
     } else if (layout != null && type.isEnum()) {
       EnumConstantSerializer.check(type, layout);
     } else if (layout != null) {
-      FieldLayout.check((ValueKryo) kryo, withCode ? layoutOwner(type) : type, layout);
+      FieldLayout.check(type, layout);
     }
   }
 
   private boolean hasLayout(Class<?> type) {
-    return BodyForm.isBuiltIn(kryo.getSerializer(type))
+    return SerializerChoice.isBuiltIn(kryo.getSerializer(type))
         && (type.isEnum() || !(type.isArray() || JdkClasses.contains(type)));
-  }
-
-  /**
-   * A layout names the types of the fields, and would change with their numbers. So it starts above
-   * the classes that have a field of a numbered type, whose fields the fingerprint covers.
-   */
-  private static Class<?> layoutOwner(Class<?> type) {
-    Class<?> owner = type;
-    for (Class<?> level = type;
-        level != null && NumberedClasses.contains(level);
-        level = level.getSuperclass()) {
-      for (Field field : level.getDeclaredFields()) {
-        if (NumberedClasses.contains(NumberedClasses.elementOf(field.getType()))) {
-          owner = level.getSuperclass();
-        }
-      }
-    }
-    return owner == null || owner == Record.class ? Object.class : owner;
   }
 
   private Class<?> find(String name, CodeId code) {
@@ -272,9 +237,9 @@ final class ClassNames extends DefaultClassResolver {
     if (hasReplacedSerializers == null) {
       hasReplacedSerializers = false;
       for (Registration each : idToRegistration.values()) {
-        hasReplacedSerializers |= hasId(each) && !BodyForm.isBuiltIn(each.getSerializer());
+        hasReplacedSerializers |= hasId(each) && !SerializerChoice.isBuiltIn(each.getSerializer());
       }
     }
-    return hasReplacedSerializers && !BodyForm.isBuiltIn(known.getSerializer());
+    return hasReplacedSerializers && !SerializerChoice.isBuiltIn(known.getSerializer());
   }
 }

@@ -117,8 +117,8 @@ final class ConstantScope {
       return List.of();
     }
     fields.sort(Comparator.comparing(Field::getName));
-    ClassFile file = JdkClasses.contains(type) ? null : ClassFile.of(type);
-    for (ClassFile.Member used : file == null ? List.<ClassFile.Member>of() : file.fieldsUsed()) {
+    RawClassFile file = JdkClasses.contains(type) ? null : RawClassFile.of(type);
+    for (RawClassFile.Member used : file == null ? List.<RawClassFile.Member>of() : file.fieldsUsed()) {
       if (used.descriptor().length() > 1) {
         try {
           Field field =

@@ -70,13 +70,10 @@ final class Constants {
 
   /** Returns the name of the constant that the object being written is, if any. */
   @Nullable String nameOf(Object value, Kind kind) {
-    if (!kind.scopeSeen) {
-      kind.scopeSeen = true;
-      for (Field field : ConstantScope.of(value.getClass())) {
-        if (seen.add(field) && isAdmitted(field) && !index(field)) {
-          unset.add(field);
-        }
-      }
+    see(value.getClass(), kind);
+    Class<?> scope = scopeOf(value);
+    if (scope != value.getClass()) {
+      see(scope, kindOf(scope));
     }
     if (!polled) {
       polled = true;
@@ -93,12 +90,35 @@ final class Constants {
     // The answer must not depend on the values that came before this one.
     List<Object> path = kryo.references.path();
     for (int i = path.size() - 1; i >= 0; i--) {
-      Field field = ConstantScope.first(path.get(i).getClass(), fields);
+      Field field = ConstantScope.first(scopeOf(path.get(i)), fields);
       if (field != null) {
-        return field.getDeclaringClass().getName() + "." + field.getName();
+        return kryo.names.referenceTo(field.getDeclaringClass()) + "." + field.getName();
       }
     }
     return null;
+  }
+
+  /** Adds the constants in a class's scope to the table, unless they are there. */
+  private void see(Class<?> type, Kind kind) {
+    if (!kind.scopeSeen) {
+      kind.scopeSeen = true;
+      for (Field field : ConstantScope.of(type)) {
+        if (seen.add(field) && isAdmitted(field) && !index(field)) {
+          unset.add(field);
+        }
+      }
+    }
+  }
+
+  /**
+   * Returns the class in whose scope to look. A lambda without captures has an empty scope, which
+   * keeps tasks cheap, so in a state the class around the lambda takes its place.
+   */
+  private Class<?> scopeOf(Object value) {
+    Class<?> type = value.getClass();
+    return kryo.stored && type.isHidden() && ConstantScope.of(type).isEmpty()
+        ? type.getNestHost()
+        : type;
   }
 
   /** Returns this JVM's constant of that name if it is like the copy, and otherwise the copy. */
@@ -146,7 +166,7 @@ final class Constants {
 
   private static IllegalArgumentException noConstant(String name, Class<?> type) {
     return new IllegalArgumentException(
-        "%.300s is no constant %s here".formatted(name, type.getName()));
+        "%.300s is no constant %s here".formatted(name.replaceFirst("/.*\\.", "."), type.getName()));
   }
 
   private static boolean isAlike(Likeness likeness, Object copy, Object own) {
@@ -175,7 +195,7 @@ final class Constants {
       int dot = name.lastIndexOf('.');
       try {
         field =
-            ConstantScope.find(kryo.codec.load(name.substring(0, dot)), name.substring(dot + 1));
+            ConstantScope.find(kryo.names.getTypeByName(name.substring(0, dot)), name.substring(dot + 1));
       } catch (IllegalArgumentException | LinkageError notInThisBuild) {
         return null;
       }
@@ -204,7 +224,6 @@ final class Constants {
     if (value == null) {
       return false;
     }
-    kryo.codec.remember(field.getDeclaringClass());
     kindOf(value.getClass()).hasConstants = true;
     List<Field> fields = new ArrayList<>(fieldsByValue.get(value, List.of()));
     fields.add(field);

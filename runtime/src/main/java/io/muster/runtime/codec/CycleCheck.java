@@ -1,13 +1,6 @@
 package io.muster.runtime.codec;
 
-import java.io.ByteArrayInputStream;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.io.SequenceInputStream;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Enumeration;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -60,40 +53,6 @@ final class CycleCheck {
       }
     }
     return true;
-  }
-
-  /** Holds any number of bytes, and lets go of each chunk once the copy has been made from it. */
-  @SuppressWarnings("JdkObsolete") // SequenceInputStream takes nothing else.
-  private static final class TrialBytes extends OutputStream implements Enumeration<InputStream> {
-    private final Queue<byte[]> chunks = new ArrayDeque<>();
-    private long length;
-
-    @Override
-    public void write(int oneByte) {
-      write(new byte[] {(byte) oneByte}, 0, 1);
-    }
-
-    @Override
-    public void write(byte[] bytes, int offset, int count) {
-      chunks.add(Arrays.copyOfRange(bytes, offset, offset + count));
-      length += count;
-    }
-
-    ValueInput toInput() {
-      return chunks.size() == 1
-          ? new ValueInput(chunks.remove())
-          : new ValueInput(new SequenceInputStream(this), length);
-    }
-
-    @Override
-    public boolean hasMoreElements() {
-      return !chunks.isEmpty();
-    }
-
-    @Override
-    public InputStream nextElement() {
-      return new ByteArrayInputStream(chunks.remove());
-    }
   }
 
   /** Gives each handle back as itself, so that a trial exports nothing. */

@@ -72,9 +72,8 @@ public record ExceptionData(
     if (copy != null) {
       return copy;
     }
-    ClassLoader loader = codec.classLoader();
     Throwable rebuiltCause = cause == null ? null : cause.toThrowable(codec);
-    Throwable thrown = original(loader, rebuiltCause);
+    Throwable thrown = original(codec, rebuiltCause);
     if (thrown == null) {
       thrown = new StandIn(className, message, rebuiltCause);
     }
@@ -185,10 +184,14 @@ public record ExceptionData(
     }
   }
 
-  private @Nullable Throwable original(ClassLoader loader, @Nullable Throwable rebuiltCause) {
+  private @Nullable Throwable original(ObjectCodec codec, @Nullable Throwable rebuiltCause) {
     try {
       Class<? extends Throwable> type =
-          Class.forName(className, false, loader).asSubclass(Throwable.class);
+          Class.forName(className, false, codec.classLoader()).asSubclass(Throwable.class);
+      if (codec.acrossBuilds && NumberedClasses.contains(type)) {
+        // The thrower's build may have given this name to another class.
+        return null;
+      }
       Constructor<?>[] constructors = type.getDeclaredConstructors();
       Arrays.sort(constructors, Comparator.comparingInt(Constructor::getParameterCount));
       for (Constructor<?> constructor : constructors) {

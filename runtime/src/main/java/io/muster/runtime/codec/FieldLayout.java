@@ -12,21 +12,18 @@ import java.util.stream.Stream;
 import java.util.zip.CRC32;
 
 /**
- * Describes the fields or constants that a class's bytes follow, so that a reader can check them.
+ * Describes the fields that a class's bytes follow, so that a reader can check them.
  * Fields that are {@link io.muster.Added} are left out, since each object names its own.
  *
  * <p>A label such as {@code 1x3k9f:countI,nameq} has a hash, which decides, and then each field's
- * name and a letter for its type, which let a refusal name the field. The label of an enum, and
- * every label of version 1, is a hash alone.
+ * name and a letter for its type, which let a refusal name the field. A label of version 1
+ * is a hash alone.
  */
 final class FieldLayout {
   private FieldLayout() {}
 
   /** Returns the text that travels beside the class's name. */
-  static String labelOf(ValueKryo kryo, Class<?> type) {
-    if (type.isEnum()) {
-      return version1Hash(type);
-    }
+  static String labelOf(Class<?> type) {
     List<Field> fields = fixedFields(type);
     Stream<String> form = Stream.of(SerialMethods.hasOwnForm(type) ? "serial form" : "fields");
     Stream<String> parts = fields.stream().map(field -> typeOf(field) + " " + field.getName());
@@ -35,18 +32,15 @@ final class FieldLayout {
   }
 
   /** Throws unless this build's class can take the bytes that come with such a label. */
-  static void check(ValueKryo kryo, Class<?> type, String label) {
+  static void check(Class<?> type, String label) {
     int colon = label.indexOf(':');
-    if (!label.equals(colon < 0 ? version1Hash(type) : labelOf(kryo, type))) {
+    if (!label.equals(colon < 0 ? version1Hash(type) : labelOf(type))) {
       throw Refusals.otherFields(
           type, colon < 0 ? "" : difference(fixedFields(type), label.substring(colon + 1)));
     }
   }
 
-  static String version1Hash(Class<?> type) {
-    if (type.isEnum()) {
-      return hash(Stream.of(type.getEnumConstants()).map(constant -> ((Enum<?>) constant).name()));
-    }
+  private static String version1Hash(Class<?> type) {
     Stream<String> parts =
         fixedFields(type).stream().map(field -> field.getType().getName() + " " + field.getName());
     return hash(type.isRecord() ? parts : parts.sorted());
@@ -118,7 +112,7 @@ final class FieldLayout {
         : String.join("; ", changes);
   }
 
-  private static String hash(Stream<String> parts) {
+  static String hash(Stream<String> parts) {
     CRC32 hash = new CRC32();
     hash.update(parts.toList().toString().getBytes(StandardCharsets.UTF_8));
     return Long.toString(hash.getValue(), Character.MAX_RADIX);

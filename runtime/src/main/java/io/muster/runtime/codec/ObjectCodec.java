@@ -32,7 +32,7 @@ public final class ObjectCodec {
   private final ClassLoader classLoader;
 
   /** Whether every value may reach another build, as a stored one always may. */
-  private final boolean acrossBuilds;
+  final boolean acrossBuilds;
 
   private final BlockingQueue<ValueKryo> idle = new ArrayBlockingQueue<>(MAX_IDLE_KRYOS);
 
@@ -90,7 +90,7 @@ public final class ObjectCodec {
   /** With {@code lenient}, an exception's field that cannot travel is written as null. */
   byte[] encode(@Nullable Object value, Handles handles, boolean lenient) {
     ValueOutput out = new ValueOutput();
-    write(value, handles, lenient, acrossBuilds, out);
+    write(value, handles, lenient, false, out);
     return out.toBytes();
   }
 
@@ -104,7 +104,7 @@ public final class ObjectCodec {
    */
   public void write(@Nullable Object value, Handles handles, OutputStream stream)
       throws IOException {
-    write(value, handles, acrossBuilds, stream);
+    write(value, handles, false, stream);
   }
 
   /**
@@ -133,7 +133,10 @@ public final class ObjectCodec {
     return readStored(stream, maxBytes, handles, FORMAT);
   }
 
-  /** Does what {@link #write} does, for a value that a later build of the program may read. */
+  /**
+   * Does what {@link #write} does, for a state: a value that will take its original's place, perhaps
+   * in a later build of the program.
+   */
   public void writeStored(@Nullable Object value, Handles handles, OutputStream stream)
       throws IOException {
     write(value, handles, true, stream);
@@ -195,11 +198,11 @@ public final class ObjectCodec {
   }
 
   private void write(
-      @Nullable Object value, Handles handles, boolean identifyCode, OutputStream stream)
+      @Nullable Object value, Handles handles, boolean stored, OutputStream stream)
       throws IOException {
     ValueOutput out = new ValueOutput(stream);
     try {
-      write(value, handles, false, identifyCode, out);
+      write(value, handles, false, stored, out);
     } finally {
       // This comes first even if a serializer has wrapped or swallowed it.
       rethrow(out.failure);
@@ -210,11 +213,12 @@ public final class ObjectCodec {
       @Nullable Object value,
       Handles handles,
       boolean lenient,
-      boolean identifyCode,
+      boolean stored,
       ValueOutput out) {
     try {
       ValueKryo kryo = borrow();
-      kryo.names.identifiesCode = identifyCode;
+      kryo.names.identifiesCode = stored || acrossBuilds;
+      kryo.stored = stored;
       kryo.lenient = lenient;
       kryo.write(value, handles, out);
       if (kryo.references.isCyclic()) {

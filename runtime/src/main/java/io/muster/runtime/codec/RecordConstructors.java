@@ -95,7 +95,7 @@ final class RecordConstructors {
             .map(RecordComponent::getType)
             .toArray(Class<?>[]::new);
     String descriptor = MethodType.methodType(void.class, types).toMethodDescriptorString();
-    ClassFile file = ClassFile.of(record);
+    RawClassFile file = RawClassFile.of(record);
     ByteBuffer code = file == null ? null : file.codeWithoutHandlers("<init>", descriptor);
     return file != null
         && code != null
@@ -103,7 +103,7 @@ final class RecordConstructors {
   }
 
   private static boolean follow(
-      ClassFile file, ByteBuffer code, Map<String, Integer> slots, int firstLocal, String owner) {
+      RawClassFile file, ByteBuffer code, Map<String, Integer> slots, int firstLocal, String owner) {
     BitSet targets = new BitSet();
     // The variable whose value, or a copy of it, is on top of the stack.
     int source = -1;
@@ -130,10 +130,10 @@ final class RecordConstructors {
         int slot = op < ISTORE_0 ? code.get(at + 1) & 0xff : (op - ISTORE_0) % 4;
         suspect |= slot < firstLocal && slot != top;
       } else if (op == PUTFIELD) {
-        ClassFile.Member field = file.member(code.getChar(at + 1));
+        RawClassFile.Member field = file.member(code.getChar(at + 1));
         suspect |= !field.owner().equals(owner) || slots.getOrDefault(field.name(), 0) != top;
       } else if (op >= INVOKEVIRTUAL && op <= INVOKEINTERFACE) {
-        ClassFile.Member method = file.member(code.getChar(at + 1));
+        RawClassFile.Member method = file.member(code.getChar(at + 1));
         String call = method.owner() + "." + method.name() + method.descriptor();
         if (COPIES.matcher(call).matches()) {
           source = call.contains(";L") ? below : top;

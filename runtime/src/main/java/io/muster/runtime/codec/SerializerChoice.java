@@ -74,6 +74,8 @@ final class SerializerChoice implements SerializerFactory<Serializer<?>> {
                       ViewSerializer.class,
                       RecordFieldSerializer.class,
                       ArraySerializer.class,
+EnumConstantSerializer.class,
+ClassSerializer.class,
                       LambdaSerializer.class,
                       SerialFormSerializer.class,
                       HandleSerializer.class)
@@ -120,7 +122,10 @@ final class SerializerChoice implements SerializerFactory<Serializer<?>> {
     return new RefusingSerializer(Refusals.unregistered(type));
   }
 
-  /** Returns whether it is known to leave alone what it has written. */
+  /**
+   * Returns whether the serializer is Muster's, or one of Kryo's that Muster may choose. These leave
+   * alone what they have written.
+   */
   static boolean isBuiltIn(Serializer<?> serializer) {
     return BUILT_IN.get(serializer.getClass());
   }
@@ -142,12 +147,13 @@ final class SerializerChoice implements SerializerFactory<Serializer<?>> {
     if (type.isArray()) {
       return new ArraySerializer();
     } else if (type.isEnum()) {
-      return new DefaultSerializers.EnumSerializer(raw);
+      return new EnumConstantSerializer(type);
     } else if (KryoSerializable.class.isAssignableFrom(type) && !type.isRecord()) {
       return new DefaultSerializers.KryoSerializableSerializer();
-    } else if (type == Class.class
-        || (JdkClasses.contains(type) && Path.class.isAssignableFrom(type))) {
-      return new NameSerializer();
+    } else if (type == Class.class) {
+      return new ClassSerializer();
+    } else if (JdkClasses.contains(type) && Path.class.isAssignableFrom(type)) {
+      return new PathSerializer();
     } else if (GeneratorSerializer.covers(type)) {
       return new GeneratorSerializer();
     } else if (Views.isView(type)) {
@@ -284,29 +290,21 @@ final class SerializerChoice implements SerializerFactory<Serializer<?>> {
     }
   }
 
-  /** A class or a path. */
-  private static final class NameSerializer extends Serializer<Object> {
+  private static final class PathSerializer extends Serializer<Object> {
     @Override
-    public void write(Kryo kryo, Output out, Object value) {
-      ValueKryo own = (ValueKryo) kryo;
-      if (value instanceof Path path && !path.getFileSystem().equals(Path.of("").getFileSystem())) {
-        throw own.refusal(
+    public void write(Kryo kryo, Output out, Object path) {
+      if (!((Path) path).getFileSystem().equals(Path.of("").getFileSystem())) {
+        throw ((ValueKryo) kryo).refusal(
             "The path "
                 + path
                 + " cannot travel: it is not on the default file system. Send its URI.");
-      } else if (value instanceof Class<?> type && type.isHidden()) {
-        throw own.refusal("The " + type + " cannot travel: no other JVM knows it by that name.");
       }
-      if (value instanceof Class<?> type) {
-        own.codec.remember(type);
-      }
-      out.writeString(value instanceof Class<?> type ? type.getName() : value.toString());
+      out.writeString(path.toString());
     }
 
     @Override
     public Object read(Kryo kryo, Input in, Class<?> type) {
-      String name = in.readString();
-      return type == Class.class ? ((ValueKryo) kryo).names.getTypeByName(name) : Path.of(name);
+      return Path.of(in.readString());
     }
   }
 }

@@ -2,6 +2,8 @@ package io.muster.runtime.codec;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.time.Period;
@@ -116,15 +118,15 @@ class ConstantsTest {
   }
 
   @Test
-  void aStaticArrayIsCopiedInAMessageAndKeptInAState() {
+  void aStaticArrayIsCopiedInAMessageAndKeptInAState() throws IOException {
     Holder holder = new Holder(WEIGHTS, new ArrayList<>());
     assertThat(Copies.of(holder).first()).isEqualTo(WEIGHTS).isNotSameAs(WEIGHTS);
 
     ObjectCodec codec = new ObjectCodec(List.of(), Copies.LOADER, 9);
-    ValueKryo writer = new ValueKryo(codec);
-    writer.stored = true;
-    ValueOutput out = new ValueOutput();
-    writer.write(holder, Handles.NONE, out);
-    assertThat(((Holder) codec.decode(out.toBytes(), Handles.NONE)).first()).isSameAs(WEIGHTS);
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    codec.writeStored(holder, Handles.NONE, out);
+    assertThat(((Holder) codec.decode(out.toByteArray(), Handles.NONE)).first()).isSameAs(WEIGHTS);
+    assertThat(Copies.of(codec, holder).first()).isNotSameAs(WEIGHTS);
+    assertThat(Copies.of(codec.acrossBuilds(), holder).first()).isNotSameAs(WEIGHTS);
   }
 }

@@ -2,6 +2,7 @@ package io.muster.runtime.codec;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import java.text.DecimalFormat;
 import java.text.DecimalFormatSymbols;
@@ -38,6 +39,25 @@ class LaterJdkTest {
     String bytes = new String(codec.encode(new UUID(1, 2), Handles.NONE), ISO_8859_1);
     String edited = bytes.replace(asWritten(here), asWritten(there));
     assertThat(codec.decode(edited.getBytes(ISO_8859_1), Handles.NONE)).isEqualTo(new UUID(2, 0));
+  }
+
+  @Test
+  void anEnumOfTheJdkMayGainConstantsAnywhereButNotReorderThem() {
+    assertThat(readAs(Thread.State.RUNNABLE, "NEW,RUNNABLE,BLOCKED", "NEW,BLOCKED,PARKINGS"))
+        .isSameAs(Thread.State.BLOCKED);
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> readAs(Thread.State.RUNNABLE, "RUNNABLE", "PARKINGS"))
+        .withMessageContaining("has no constant PARKINGS");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> readAs(Thread.State.NEW, "NEW,RUNNABLE", "RUNNABLE,NEW"))
+        .withMessageContaining("had other fields or constants");
+  }
+
+  /** Reads a value as if a JDK with other names, of the same length, had written it. */
+  private static Object readAs(Object value, String here, String there) {
+    ObjectCodec codec = new ObjectCodec(List.of(), Copies.LOADER, 9).acrossBuilds();
+    String bytes = new String(codec.encode(value, Handles.NONE), ISO_8859_1);
+    return codec.decode(bytes.replace(here, there).getBytes(ISO_8859_1), Handles.NONE);
   }
 
   private static String asWritten(String description) {

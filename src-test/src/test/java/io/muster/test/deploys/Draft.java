@@ -43,6 +43,20 @@ final class Draft {
 
   private static final String BEAN = "return new Bean(a);";
 
+  /** These gain {@code @Added} fields: a class, a class with a serial form, and a record. */
+  private static final List<String> GROWING =
+      List.of("return new Plain(a);", "return new Form(a);", "return Row.of(a);");
+
+  /** The type and the value of an added field. {@code #} stands for a number that is new. */
+  private static final List<List<String>> ADDED =
+      List.of(
+          List.of("long", "#"),
+          List.of("String", "\"#\""),
+          List.of("long[]", "new long[] {#}"),
+          List.of("Rule", "(Rule) () -> # + 1"),
+          List.of("Object", "new Object() { long own = #; }"),
+          List.of("Color", "Color.values()[Color.values().length - 1]"));
+
   /** To add a kind of edit, add it here, and say in {@link #canRead} what it does. */
   private static final List<Consumer<Draft>> EDITS =
       List.of(
@@ -52,7 +66,8 @@ final class Draft {
           Draft::changeCode,
           Draft::reorder,
           Draft::appendConstant,
-          Draft::addPlainField);
+          Draft::addPlainField,
+Draft::addMarkedField);
 
   /** {@code filling} takes the place of {@code #}. */
   record Piece(int id, String template, String filling) {
@@ -68,6 +83,7 @@ final class Draft {
   private final Random random;
   private final List<Piece> pieces = new ArrayList<>();
   private final List<String> plainFields = new ArrayList<>();
+  private final List<List<String>> addedFields = new ArrayList<>();
   private int constants = 2;
   private int nextId;
 
@@ -77,10 +93,12 @@ final class Draft {
     CODE.forEach(template -> add(template, newNumber()));
     CONSTANTS.forEach(template -> add(template, "C1"));
     add(BEAN, "");
+    GROWING.forEach(template -> add(template, ""));
   }
 
-  /** Makes each kind of edit up to three times. */
+  /** Makes each kind of edit up to three times, after it has added one field in any case. */
   void edit() {
+    addMarkedField();
     for (Consumer<Draft> edit : EDITS) {
       for (int times = random.nextInt(4); times > 0; times--) {
         edit.accept(this);
@@ -98,6 +116,8 @@ final class Draft {
       return pieces.stream().anyMatch(own -> own.code().equals(piece.code()));
     } else if (piece.template().equals(BEAN)) {
       return plainFields.equals(writer.plainFields);
+    } else if (GROWING.contains(piece.template())) {
+      return true;
     }
     return Integer.parseInt(piece.filling().substring(1)) < constants;
   }
@@ -132,13 +152,48 @@ final class Draft {
           Bean(long first) { this.first = first; }
           public Object get() { return first; }
         }
+        %s
         """
         .formatted(
             pieces.stream()
                 .map(piece -> "if (id == " + piece.id() + ") { " + piece.code() + " }")
                 .collect(Collectors.joining("\n")),
             String.join(", ", colors),
-            String.join(" ", plainFields));
+            String.join(" ", plainFields),
+            growingClasses());
+  }
+
+  /** Each gives the fields that both builds have, which lie before and after the added ones. */
+  private String growingClasses() {
+    StringBuilder fields = new StringBuilder();
+    StringBuilder components = new StringBuilder();
+    StringBuilder values = new StringBuilder();
+    for (int i = 0; i < addedFields.size(); i++) {
+      String declaration = "@io.muster.Added " + addedFields.get(i).get(0) + " more" + i;
+      String value = addedFields.get(i).get(1);
+      fields.append(declaration + " = " + value + "; ");
+      components.append(declaration + ", ");
+      values.append(value + ", ");
+    }
+    return """
+        static class Plain implements Supplier<Object> {
+          long first; %1$s Color rest = Color.C1;
+          Plain(long first) { this.first = first; }
+          public Object get() { return first + " " + rest; }
+        }
+        static class Form implements Rule {
+          long first; %1$s transient Object rest;
+          Form(long first) { this.first = first; rest = Color.C0; }
+          private void writeObject(ObjectOutputStream out) throws IOException { out.defaultWriteObject(); out.writeObject(rest); }
+          private void readObject(ObjectInputStream in) throws Exception { in.defaultReadObject(); rest = in.readObject(); }
+          public Object get() { return first + " " + rest; }
+        }
+        record Row(long first, %2$s Color rest) implements Supplier<Object> {
+          static Row of(long first) { return new Row(first, %3$s Color.C0); }
+          public Object get() { return first + " " + rest; }
+        }
+        """
+        .formatted(fields, components, values);
   }
 
   private void addCode() {
@@ -171,6 +226,11 @@ final class Draft {
     if (random.nextBoolean()) {
       plainFields.add("long extra" + plainFields.size() + ";");
     }
+  }
+
+  private void addMarkedField() {
+    List<String> field = ADDED.get(random.nextInt(ADDED.size()));
+    addedFields.add(List.of(field.get(0), field.get(1).replace("#", newNumber())));
   }
 
   private void add(String template, String filling) {

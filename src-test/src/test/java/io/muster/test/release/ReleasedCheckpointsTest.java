@@ -72,7 +72,7 @@ class ReleasedCheckpointsTest {
                       world -> {
                         assertThat(fresh).as("whether init may run").isTrue();
                         return List.of(
-                                append(StoredValues.own(), StoredSinceVersion2.Own.create()),
+                                append(StoredValues.own(), StoredSinceVersion2.Own.create(), StoredCode.create(7)),
                                 append(
                                     StoredValues.ofTheJdk(), StoredSinceVersion2.OfTheJdk.create()),
                                 Active.create())
@@ -96,8 +96,8 @@ class ReleasedCheckpointsTest {
             });
   }
 
-  private static Object[] append(Object[] values, Object last) {
-    return Stream.concat(Stream.of(values), Stream.of(last)).toArray();
+  private static Object[] append(Object[] values, Object... more) {
+    return Stream.concat(Stream.of(values), Stream.of(more)).toArray();
   }
 
   static IntStream versions() {
@@ -112,20 +112,24 @@ class ReleasedCheckpointsTest {
       Files.copy(file, copy.resolve(file.getFileName()));
     }
 
-    run(
+    Muster.Builder builder =
         Muster.builder()
             .register(StoredValues.Point.class, Bean.class)
-            .kryo(kryo -> kryo.register(StoredValues.Phase.class, 90)),
-        copy,
-        false);
+            .kryo(kryo -> kryo.register(StoredValues.Phase.class, 90));
+    if (version >= 2) {
+      // From this version on, the folder records that its job has finished.
+      builder.set("muster.checkpoint-resume", "latest");
+    }
+    run(builder, copy, false);
 
     assertThat(steps).containsExactly(2L, 3L, 4L);
     Object[] own = (Object[]) results.get(0);
     Object[] ofTheJdk = (Object[]) results.get(1);
     if (version >= 2) {
-      ((StoredSinceVersion2.Own) own[own.length - 1]).verify();
+      ((StoredSinceVersion2.Own) own[own.length - 2]).verify();
+      ((StoredCode) own[own.length - 1]).verify(7);
       ((StoredSinceVersion2.OfTheJdk) ofTheJdk[ofTheJdk.length - 1]).verify();
-      own = Arrays.copyOf(own, own.length - 1);
+      own = Arrays.copyOf(own, own.length - 2);
       ofTheJdk = Arrays.copyOf(ofTheJdk, ofTheJdk.length - 1);
     }
     assertOwnValues(own);
@@ -183,16 +187,34 @@ class ReleasedCheckpointsTest {
     run(Muster.builder(), folder, true);
 
     List<Path> recorded = files(RELEASED.resolve("v" + Manifest.VERSION));
-    assertThat(recorded).hasSize(12);
+    assertThat(recorded).hasSize(13).contains(RELEASED.resolve("v" + Manifest.VERSION + "/muster.finished"));
     for (Path file : recorded) {
       Path written = folder.resolve(file.getFileName());
       String name = file.getFileName().toString();
-      if (name.contains("loop1") || name.endsWith(".rank0")) {
+      if (name.endsWith(".manifest")) {
+        assertThat(fixedLines(written)).as(name).isEqualTo(fixedLines(file));
+      } else if (!name.contains("loop0") || name.endsWith(".rank0")) {
         assertThat(written).hasSameBinaryContentAs(file);
       } else {
         assertThat(written).isNotEmptyFile();
       }
     }
+  }
+
+  /**
+   * Returns a manifest's lines. Those that follow this test's code, or the JDK's serial forms in
+   * the first loop, keep only their keys and the lengths of their hashes.
+   */
+  private static List<String> fixedLines(Path manifest) throws IOException {
+    boolean firstLoop = manifest.getFileName().toString().contains("loop0");
+    return Files.readAllLines(manifest).stream()
+        .map(line -> firstLoop && line.startsWith("part ") ? "part" : line)
+        .map(
+            line ->
+                line.matches("(code|site|crc32c) .+")
+                    ? line.split(" ", 2)[0] + " " + line.length()
+                    : line)
+        .toList();
   }
 
   private static List<Path> files(Path folder) throws IOException {

@@ -3,14 +3,17 @@ package io.muster.runtime.codec;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The little that the codec reads from a class file: the members that it uses, and their code. */
-final class ClassFile {
+/**
+ * The little that every value needs from a class file: the members that the class uses, and a
+ * constructor's code. It is read without ASM, because each JVM needs it for its first task or
+ * record, and would start later if it had to load that library. {@link ClassFiles} serves the rest.
+ */
+final class RawClassFile {
   /** A field or a method that the code refers to. Slashes separate the owner's packages. */
   record Member(String owner, String name, String descriptor) {}
 
@@ -28,7 +31,7 @@ final class ClassFile {
   private final int[] entries;
   private final int afterPool;
 
-  private ClassFile(byte[] file) {
+  private RawClassFile(byte[] file) {
     bytes = ByteBuffer.wrap(file);
     entries = new int[bytes.getChar(8)];
     int at = 10;
@@ -42,11 +45,11 @@ final class ClassFile {
   }
 
   /** Returns null if the class's loader has no such file, or its format is a later one. */
-  static @Nullable ClassFile of(Class<?> type) {
-    try (InputStream in =
-        type.getResourceAsStream("/" + type.getName().replace('.', '/') + ".class")) {
-      return in == null ? null : new ClassFile(in.readAllBytes());
-    } catch (IOException | IndexOutOfBoundsException unreadable) {
+  static @Nullable RawClassFile of(Class<?> type) {
+    byte[] file = ClassFiles.read(type);
+    try {
+      return file == null ? null : new RawClassFile(file);
+    } catch (IndexOutOfBoundsException unreadable) {
       return null;
     }
   }
