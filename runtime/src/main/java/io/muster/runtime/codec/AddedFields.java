@@ -82,7 +82,7 @@ final class AddedFields {
   /** Returns the index here of each of the writer's fields, or -1 for one that is unknown here. */
   int[] readNames(ValueKryo kryo, Input in) {
     int count = kryo.readsVersion1() ? 0 : Objects.checkIndex(in.readVarInt(true), MAX_FIELDS);
-    if (count == 0) {
+    if (count == 0 && fields.isEmpty()) {
       return NONE;
     }
     int[] written = new int[in.validateArrayLength(count)];
@@ -94,6 +94,13 @@ final class AddedFields {
     for (int i = 0; i < count; i++) {
       if (written[i] < 0) {
         refuseIfChanged(theirs[i], theirs);
+      }
+    }
+    if (isAnyMissing(written)) {
+      for (int i = 0; i < fields.size(); i++) {
+        if (!Arrays.asList(theirs).contains(names.get(i))) {
+          kryo.absentFields.add(fields.get(i));
+        }
       }
     }
     return written;
@@ -110,7 +117,9 @@ final class AddedFields {
 
   void writeValues(ValueKryo kryo, Output out, IntFunction<@Nullable Object> getter) {
     for (int i = 0; i < names.size(); i++) {
-      kryo.frames.write(out, getter.apply(i));
+      // Only a writer whose bytes a Likeness will compare has absent fields.
+      boolean absent = !kryo.absentFields.isEmpty() && kryo.absentFields.contains(fields.get(i));
+      kryo.frames.write(out, absent ? null : getter.apply(i));
     }
   }
 

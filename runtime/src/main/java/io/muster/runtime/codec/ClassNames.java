@@ -204,7 +204,7 @@ final class ClassNames extends DefaultClassResolver {
           type.getName()
               + " had another serializer where the value was written. Register the same.");
     } else if (layout != null && type.isEnum()) {
-      EnumConstantSerializer.check(type, layout);
+      EnumConstantSerializer.check(type, layout, kryo.getSerializer(type));
     } else if (layout != null) {
       FieldLayout.check(type, layout);
     }

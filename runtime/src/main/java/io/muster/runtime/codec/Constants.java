@@ -166,7 +166,8 @@ final class Constants {
 
   private static IllegalArgumentException noConstant(String name, Class<?> type) {
     return new IllegalArgumentException(
-        "%.300s is no constant %s here".formatted(name.replaceFirst("/.*\\.", "."), type.getName()));
+        "%.300s is no constant %s here"
+            .formatted(name.replaceFirst("/.*\\.", "."), type.getName()));
   }
 
   private static boolean isAlike(Likeness likeness, Object copy, Object own) {
@@ -195,7 +196,8 @@ final class Constants {
       int dot = name.lastIndexOf('.');
       try {
         field =
-            ConstantScope.find(kryo.names.getTypeByName(name.substring(0, dot)), name.substring(dot + 1));
+            ConstantScope.find(
+                kryo.names.getTypeByName(name.substring(0, dot)), name.substring(dot + 1));
       } catch (IllegalArgumentException | LinkageError notInThisBuild) {
         return null;
       }

@@ -44,13 +44,13 @@ final class EnumConstantSerializer extends Serializer<Object> {
     return listed ? "," + String.join(",", namesOf(type)) : hashOf(namesOf(type));
   }
 
-  /** Throws if the writer's constants differ from this build's, other than at the end. */
-  static void check(Class<?> type, String layout) {
+  /** Throws if the writer's constants differ from this build's more than the reader can bear. */
+  static void check(Class<?> type, String layout, Serializer<?> reader) {
     List<String> own = namesOf(type);
     if (layout.startsWith(",")) {
       List<String> written = listedIn(layout);
       int common = Math.min(own.size(), written.size());
-      if (JdkClasses.contains(type)
+      if (JdkClasses.contains(type) && reader instanceof EnumConstantSerializer
           ? shared(own, written).equals(shared(written, own))
           : own.subList(0, common).equals(written.subList(0, common))) {
         return;
@@ -89,7 +89,9 @@ final class EnumConstantSerializer extends Serializer<Object> {
   @Override
   public @Nullable Object read(Kryo kryo, Input in, Class<?> type) {
     int ordinal = in.readVarInt(true) - 1;
-    if (ordinal < -1 || ordinal >= byOrdinal.length || (ordinal >= 0 && byOrdinal[ordinal] == null)) {
+    if (ordinal < -1
+        || ordinal >= byOrdinal.length
+        || (ordinal >= 0 && byOrdinal[ordinal] == null)) {
       throw new IllegalArgumentException(
           "%s has no constant %.200s in this build."
               .formatted(

@@ -12,12 +12,12 @@ import java.util.stream.Stream;
 import java.util.zip.CRC32;
 
 /**
- * Describes the fields that a class's bytes follow, so that a reader can check them.
- * Fields that are {@link io.muster.Added} are left out, since each object names its own.
+ * Describes the fields that a class's bytes follow, so that a reader can check them. Fields that
+ * are {@link io.muster.Added} are left out, since each object names its own.
  *
  * <p>A label such as {@code 1x3k9f:countI,nameq} has a hash, which decides, and then each field's
- * name and a letter for its type, which let a refusal name the field. A label of version 1
- * is a hash alone.
+ * name and a letter for its type, which let a refusal name the field. A label of version 1 is a
+ * hash alone.
  */
 final class FieldLayout {
   private FieldLayout() {}

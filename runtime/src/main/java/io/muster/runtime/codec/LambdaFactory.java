@@ -80,13 +80,11 @@ final class LambdaFactory {
   }
 
   private boolean hasTheForm(Object lambda) {
-    MethodHandle writeReplace = SerialMethods.find("writeReplace", lambda.getClass());
-    if (writeReplace == null || JdkClasses.contains(home)) {
+    SerializedLambda serialized = JdkClasses.contains(home) ? null : LambdaForm.serialize(lambda);
+    if (serialized == null) {
       return true;
     }
-    LambdaForm made =
-        LambdaForm.of(
-            (SerializedLambda) SerialMethods.call(writeReplace, lambda), lambda.getClass());
+    LambdaForm made = LambdaForm.of(serialized, lambda.getClass());
     return made.instantiatedType().equals(form.instantiatedType())
         && (form.markers() == null || form.markers().equals(made.markers()));
   }

@@ -1,6 +1,7 @@
 package io.muster.runtime.codec;
 
 import java.io.Serializable;
+import java.lang.invoke.MethodHandle;
 import java.lang.invoke.SerializedLambda;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -31,6 +32,14 @@ record LambdaForm(
     String instantiatedType,
     @Nullable String markers) {
   private static final Pattern CLASS_IN_DESCRIPTOR = Pattern.compile("L([^;]+);");
+
+  /** Returns null if the lambda is not serializable. */
+  static @Nullable SerializedLambda serialize(Object lambda) {
+    MethodHandle writeReplace = SerialMethods.find("writeReplace", lambda.getClass());
+    return writeReplace == null
+        ? null
+        : (SerializedLambda) SerialMethods.call(writeReplace, lambda);
+  }
 
   static LambdaForm of(SerializedLambda form, Class<?> lambdaClass) {
     String role = form.getFunctionalInterfaceClass();
@@ -102,6 +111,22 @@ record LambdaForm(
         descriptor,
         instantiatedType,
         captures);
+  }
+
+  /** Returns whether the forms differ at most in which of two equal bodies they name. */
+  boolean runsTheCodeOf(LambdaForm other, Class<?> lambdaClass) {
+    if (text().equals(other.text())) {
+      return true;
+    }
+    String body = method + descriptor;
+    String otherBody = other.method + other.descriptor;
+    Class<?> owner = ClassCode.resolve(target, lambdaClass);
+    return withBody(home, otherBody).text().equals(other.text())
+        && target.equals(home)
+        && owner != null
+        && !JdkClasses.contains(owner)
+        && ClassCode.of(owner).isNumbered(body)
+        && CodeFingerprint.of(owner, body).equals(CodeFingerprint.of(owner, otherBody));
   }
 
   /** Returns this form as another class would hold it. */

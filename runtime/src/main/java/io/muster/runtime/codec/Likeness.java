@@ -2,6 +2,7 @@ package io.muster.runtime.codec;
 
 import com.esotericsoftware.kryo.Serializer;
 import com.esotericsoftware.kryo.util.Util;
+import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
@@ -29,6 +30,9 @@ import org.jspecify.annotations.Nullable;
  * Tells whether a copy holds the same as another object, in all that travels. It does not trust
  * {@code equals}, which a class may lack or base on a key alone. Arrays, records, ordinary objects
  * and the JDK's collections are compared part by part, and any other object by its bytes.
+ *
+ * <p>The copy may come from another build. So an added field that its writer lacked does not count,
+ * and lambdas or anonymous classes with the same code count as the same.
  */
 @SuppressWarnings("ReferenceEquality") // Objects are told apart by identity here.
 final class Likeness {
@@ -127,7 +131,9 @@ final class Likeness {
         && other instanceof Map.Entry<?, ?> theirs
         && JdkClasses.contains(type)) {
       return expect(entry.getKey(), theirs.getKey()) && expect(entry.getValue(), theirs.getValue());
-    } else if (type != other.getClass()) {
+    } else if (type.isHidden() && other.getClass().isHidden()) {
+      return compareLambdas(copy, other);
+    } else if (type != other.getClass() && !haveSameCode(type, other.getClass())) {
       return compareBytes(copy, other);
     } else if (copy instanceof Object[] elements) {
       return inOrder(Arrays.asList(elements), Arrays.asList((Object[]) other));
@@ -141,15 +147,47 @@ final class Likeness {
         || serializer instanceof RecordFieldSerializer)) {
       return compareBytes(copy, other);
     }
-    for (Field field : copiedFields(type)) {
-      if (!expect(SerialFields.get(field, copy), SerialFields.get(field, other))) {
+    List<Field> fields = copiedFields(type);
+    List<Field> theirs = copiedFields(other.getClass());
+    for (int i = 0; i < fields.size(); i++) {
+      if (!kryo.absentFields.contains(fields.get(i))
+          && !expect(
+              SerialFields.get(fields.get(i), copy), SerialFields.get(theirs.get(i), other))) {
         return false;
       }
     }
     return true;
   }
 
+  private boolean compareLambdas(Object copy, Object other) {
+    SerializedLambda mine = LambdaForm.serialize(copy);
+    SerializedLambda theirs = LambdaForm.serialize(other);
+    if (mine == null || theirs == null) {
+      return false;
+    }
+    boolean alike =
+        mine.getCapturedArgCount() == theirs.getCapturedArgCount()
+            && LambdaForm.of(mine, copy.getClass())
+                .runsTheCodeOf(LambdaForm.of(theirs, other.getClass()), copy.getClass());
+    for (int i = 0; alike && i < mine.getCapturedArgCount(); i++) {
+      alike = expect(mine.getCapturedArg(i), theirs.getCapturedArg(i));
+    }
+    return alike;
+  }
+
+  private static boolean haveSameCode(Class<?> type, Class<?> other) {
+    return NumberedClasses.contains(type)
+        && NumberedClasses.contains(other)
+        && CodeFingerprint.of(type).equals(CodeFingerprint.of(other));
+  }
+
   private boolean compareContainers(Object copy, Object other) {
+    // A constant that is a view must not take the place of a view of something else.
+    if (trial == null
+        && copy.getClass() == other.getClass()
+        && !expect(Views.behind(copy), Views.behind(other))) {
+      return false;
+    }
     boolean ordered = isOrdered(copy) && isOrdered(other);
     if (copy instanceof Map<?, ?> map && other instanceof Map<?, ?> theirs) {
       return ordered
@@ -245,7 +283,7 @@ final class Likeness {
         Objects.requireNonNull(kryo.spareInUse()).references.objects().stream()
             .anyMatch(
                 part -> part != other && part != null && HashKeys.hasIdentityHash(part.getClass()));
-    return (hasIdentities && bytes.length == theirs.length && !other.getClass().isHidden())
+    return (hasIdentities && bytes.length == theirs.length)
         || Arrays.equals(
             bytes,
             bytesOf(
@@ -255,6 +293,7 @@ final class Likeness {
   private byte[] bytesOf(@Nullable Object value, Handles handles) {
     ValueKryo writer = kryo.spare();
     writer.constants.unnamed = true;
+    writer.absentFields.addAll(kryo.absentFields);
     ValueOutput out = new ValueOutput();
     writer.write(value, handles, out);
     return out.toBytes();

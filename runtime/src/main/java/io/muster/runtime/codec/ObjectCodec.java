@@ -134,8 +134,8 @@ public final class ObjectCodec {
   }
 
   /**
-   * Does what {@link #write} does, for a state: a value that will take its original's place, perhaps
-   * in a later build of the program.
+   * Does what {@link #write} does, for a state: a value that will take its original's place,
+   * perhaps in a later build of the program.
    */
   public void writeStored(@Nullable Object value, Handles handles, OutputStream stream)
       throws IOException {
@@ -197,8 +197,7 @@ public final class ObjectCodec {
     }
   }
 
-  private void write(
-      @Nullable Object value, Handles handles, boolean stored, OutputStream stream)
+  private void write(@Nullable Object value, Handles handles, boolean stored, OutputStream stream)
       throws IOException {
     ValueOutput out = new ValueOutput(stream);
     try {
@@ -210,11 +209,7 @@ public final class ObjectCodec {
   }
 
   private void write(
-      @Nullable Object value,
-      Handles handles,
-      boolean lenient,
-      boolean stored,
-      ValueOutput out) {
+      @Nullable Object value, Handles handles, boolean lenient, boolean stored, ValueOutput out) {
     try {
       ValueKryo kryo = borrow();
       kryo.names.identifiesCode = stored || acrossBuilds;

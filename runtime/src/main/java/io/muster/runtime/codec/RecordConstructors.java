@@ -103,7 +103,11 @@ final class RecordConstructors {
   }
 
   private static boolean follow(
-      RawClassFile file, ByteBuffer code, Map<String, Integer> slots, int firstLocal, String owner) {
+      RawClassFile file,
+      ByteBuffer code,
+      Map<String, Integer> slots,
+      int firstLocal,
+      String owner) {
     BitSet targets = new BitSet();
     // The variable whose value, or a copy of it, is on top of the stack.
     int source = -1;

@@ -74,8 +74,8 @@ final class SerializerChoice implements SerializerFactory<Serializer<?>> {
                       ViewSerializer.class,
                       RecordFieldSerializer.class,
                       ArraySerializer.class,
-EnumConstantSerializer.class,
-ClassSerializer.class,
+                      EnumConstantSerializer.class,
+                      ClassSerializer.class,
                       LambdaSerializer.class,
                       SerialFormSerializer.class,
                       HandleSerializer.class)
@@ -123,8 +123,8 @@ ClassSerializer.class,
   }
 
   /**
-   * Returns whether the serializer is Muster's, or one of Kryo's that Muster may choose. These leave
-   * alone what they have written.
+   * Returns whether the serializer is Muster's, or one of Kryo's that Muster may choose. These
+   * leave alone what they have written.
    */
   static boolean isBuiltIn(Serializer<?> serializer) {
     return BUILT_IN.get(serializer.getClass());
@@ -294,10 +294,11 @@ ClassSerializer.class,
     @Override
     public void write(Kryo kryo, Output out, Object path) {
       if (!((Path) path).getFileSystem().equals(Path.of("").getFileSystem())) {
-        throw ((ValueKryo) kryo).refusal(
-            "The path "
-                + path
-                + " cannot travel: it is not on the default file system. Send its URI.");
+        throw ((ValueKryo) kryo)
+            .refusal(
+                "The path "
+                    + path
+                    + " cannot travel: it is not on the default file system. Send its URI.");
       }
       out.writeString(path.toString());
     }

@@ -10,11 +10,14 @@ import java.io.InvalidObjectException;
 import java.io.ObjectInputValidation;
 import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
@@ -73,6 +76,9 @@ final class ValueKryo extends Kryo {
   final Constants constants = new Constants(this);
   final Views views = new Views(this);
   final RecordTrial records = new RecordTrial(this);
+
+  /** The added fields that the writer of the value being read lacked. */
+  final Set<Field> absentFields = new HashSet<>();
 
   /** What is left to do once the whole value has been read. */
   final List<Runnable> completions = new ArrayList<>();
@@ -193,6 +199,7 @@ final class ValueKryo extends Kryo {
   /** Forgets the value, and returns whether this instance is small enough to keep. */
   boolean clear() {
     reset();
+    absentFields.clear();
     completions.clear();
     validations.clear();
     handles = Handles.NONE;
@@ -321,7 +328,8 @@ final class ValueKryo extends Kryo {
     // A generator's class moves from one JDK to the next, so its body names its algorithm.
     Class named = serializer instanceof GeneratorSerializer ? RandomGenerator.class : type;
     if (frames.begun) {
-      frames.writeClass(out, named);
+      // The body of an enum's constant shares the enum's name, which is defined only once.
+      frames.writeClass(out, named == type ? registration.getType() : named);
     } else {
       names.writeClass(out, named);
     }

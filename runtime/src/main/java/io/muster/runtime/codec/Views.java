@@ -175,6 +175,16 @@ final class Views {
     return LOCKED.field.getDeclaringClass().isInstance(view) ? LOCKED.get(view) : view;
   }
 
+  /** Returns what a view shows, or null for anything else. */
+  static @Nullable Object behind(Object view) {
+    List<RawField> links = isView(view.getClass()) ? LINKS.get(view.getClass()) : List.of();
+    return links.stream()
+        .map(link -> link.get(view))
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(null);
+  }
+
   /** Returns the nearest thing behind the view that is in the value or leads to such a thing. */
   private static @Nullable Object backingOf(
       Object view, Function<Object, @Nullable Object> inValue) {

@@ -67,7 +67,7 @@ final class Draft {
           Draft::reorder,
           Draft::appendConstant,
           Draft::addPlainField,
-Draft::addMarkedField);
+          Draft::addMarkedField);
 
   /** {@code filling} takes the place of {@code #}. */
   record Piece(int id, String template, String filling) {

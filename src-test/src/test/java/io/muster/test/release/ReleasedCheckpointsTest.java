@@ -58,6 +58,9 @@ class ReleasedCheckpointsTest {
 
   /** Leaves the result of one loop, and that of a second with its checkpoint at step 2. */
   private void run(Muster.Builder builder, Path folder, boolean fresh) {
+    // A manifest hashes what the loop captures, and this test's other fields differ from run to
+    // run.
+    List<Long> made = steps;
     builder
         .ranks(3)
         .register(Celsius.class, new CelsiusSerializer())
@@ -72,7 +75,10 @@ class ReleasedCheckpointsTest {
                       world -> {
                         assertThat(fresh).as("whether init may run").isTrue();
                         return List.of(
-                                append(StoredValues.own(), StoredSinceVersion2.Own.create(), StoredCode.create(7)),
+                                append(
+                                    StoredValues.own(),
+                                    StoredSinceVersion2.Own.create(),
+                                    StoredCode.create(7)),
                                 append(
                                     StoredValues.ofTheJdk(), StoredSinceVersion2.OfTheJdk.create()),
                                 Active.create())
@@ -88,7 +94,7 @@ class ReleasedCheckpointsTest {
                       world -> 100L * world.rank(),
                       (world, step, total) -> {
                         if (world.rank() == 0) {
-                          steps.add(step);
+                          made.add(step);
                         }
                         return total + step;
                       });
@@ -187,7 +193,9 @@ class ReleasedCheckpointsTest {
     run(Muster.builder(), folder, true);
 
     List<Path> recorded = files(RELEASED.resolve("v" + Manifest.VERSION));
-    assertThat(recorded).hasSize(13).contains(RELEASED.resolve("v" + Manifest.VERSION + "/muster.finished"));
+    assertThat(recorded)
+        .hasSize(13)
+        .contains(RELEASED.resolve("v" + Manifest.VERSION + "/muster.finished"));
     for (Path file : recorded) {
       Path written = folder.resolve(file.getFileName());
       String name = file.getFileName().toString();
