@@ -4,7 +4,9 @@ import io.muster.MusterException;
 import io.muster.Op;
 import io.muster.SharedFiles;
 import io.muster.Slice;
+import io.muster.actors.checkpoint.FileStorage;
 import io.muster.bootstrap.Muster;
+import io.muster.runtime.checkpoint.Storage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -41,14 +43,22 @@ public final class OnNfs {
         job.run(rank -> new OnNfs(rank.world(), version).checkAll());
       }
     }
+    for (String version : versions) {
+      boolean right = LoopOnNfs.resumesAndThenStartsAfresh(version);
+      System.out.printf(
+          "NFS %s: a loop that is restarted: %s%n", version, right ? "right" : "wrong");
+      FAILED_CHECKS.addAndGet(right ? 0 : 1);
+    }
     int failed = FAILED_CHECKS.get();
     System.out.println(failed == 0 ? "every check has passed" : failed + " checks have failed");
   }
 
   private void checkAll() throws Exception {
     check("writes from three clients", 20, this::writeTogether);
+    check("reads by three clients together", 3, this::readTogether);
     check("reads of a file that another client has just made", 3, this::readNewFile);
     check("reads of a file that another client has just replaced", 3, this::readReplacedFile);
+    check("checkpoint files that another client has just changed", 3, this::seeCheckpointFile);
     check("owners, groups and ACLs kept", 2, this::replaceFileWithAcl);
   }
 
@@ -82,6 +92,15 @@ public final class OnNfs {
     return Arrays.equals(onServer, own);
   }
 
+  private boolean readTogether(String name, int number) {
+    double[] own = new double[DOUBLES];
+    Arrays.setAll(own, i -> number + world.rank() * own.length + i);
+    SharedFiles.write(world, mount.resolve(name), Slice.of(own));
+    double[] got = new double[DOUBLES];
+    SharedFiles.read(world, mount.resolve(name), Slice.of(got));
+    return Arrays.equals(got, own);
+  }
+
   /** Every client has first learnt that there is no such file. */
   private boolean readNewFile(String name, int number) {
     boolean absent = Files.notExists(mount.resolve(name));
@@ -99,6 +118,36 @@ public final class OnNfs {
     boolean before = reads(name, new double[] {-1});
     writeOnRankZero(name, number);
     return reads(name, new double[] {number}) && before;
+  }
+
+  /** Before each change that rank 1 makes, every client has looked at the name. */
+  private boolean seeCheckpointFile(String name, int number) throws IOException {
+    Storage storage = new FileStorage(mount);
+    boolean right = !storage.exists(name) && !storage.list().contains(name);
+    world.barrier();
+    try (Storage.Output out = world.rank() == 1 ? storage.create(name) : null) {
+      for (int bytes = 6; bytes <= 12; bytes += 6) {
+        if (out != null) {
+          out.write(new byte[6]);
+          out.sync();
+        }
+        world.barrier();
+        right &= sees(storage, name, bytes);
+        world.barrier();
+      }
+    }
+    return right;
+  }
+
+  private boolean sees(Storage storage, String name, long bytes) throws IOException {
+    long size = storage.exists(name) ? storage.size(name) : -1;
+    boolean listed = storage.list().contains(name);
+    if (size != bytes || !listed) {
+      System.out.printf(
+          "client %d sees %d bytes of %d in %s; listed: %b%n",
+          world.rank(), size, bytes, name, listed);
+    }
+    return size == bytes && listed;
   }
 
   /** In the second trial, the old file has no ACL but the folder hands one down. */

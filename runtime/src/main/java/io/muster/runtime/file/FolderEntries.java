@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.util.Set;
 
 /** Keeps a host's view of the names in a folder, and the disk's, up to date. */
-final class FolderEntries {
+public final class FolderEntries {
   /** As many as Linux follows. */
   private static final int MAX_LINKS = 40;
 
@@ -38,8 +38,8 @@ final class FolderEntries {
    * An NFS client remembers for up to a minute which file has a name, or that none has. Opening the
    * folder makes it ask the server whether the folder has changed.
    */
-  static void refreshFolderOf(Path file) {
-    Path folder = file.getParent();
+  public static void refreshFolderOf(Path file) {
+    Path folder = file.toAbsolutePath().getParent();
     if (folder == null) {
       return;
     } else if (!Files.isDirectory(folder)) {
@@ -54,15 +54,15 @@ final class FolderEntries {
     }
   }
 
-  /** Makes a rename in the folder survive a loss of power, where the system offers a way. */
-  static void sync(Path folder) throws IOException {
+  /** Makes the names in the folder survive a loss of power, where the system offers a way. */
+  public static void sync(Path folder) throws IOException {
     try (FileChannel entries = FileChannel.open(folder)) {
       entries.force(true);
     } catch (AccessDeniedException unreadable) {
       // Only those who may list a folder can sync it.
     } catch (IOException e) {
       if (!UNSUPPORTED.contains(String.valueOf(e.getMessage()))) {
-        throw new IOException("the new file is in place, but its folder cannot be synced: " + e, e);
+        throw e;
       }
     }
   }

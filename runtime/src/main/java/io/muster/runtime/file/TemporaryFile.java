@@ -110,6 +110,14 @@ final class TemporaryFile implements AutoCloseable {
     }
   }
 
+  private void syncFolder() throws IOException {
+    try {
+      FolderEntries.sync(folder);
+    } catch (IOException e) {
+      throw new IOException("the new file is in place, but its folder cannot be synced: " + e, e);
+    }
+  }
+
   /**
    * Freeing the old file takes a quarter of the time that writing the new one does. So a large one
    * is held open over the rename and the sync, and freed when the background closes it.
@@ -118,7 +126,7 @@ final class TemporaryFile implements AutoCloseable {
     FileChannel old = openLargeLocalTarget();
     try {
       Files.move(path, target, StandardCopyOption.ATOMIC_MOVE);
-      FolderEntries.sync(folder);
+      syncFolder();
       if (old != null) {
         background.accept(() -> closeQuietly(old));
       }
