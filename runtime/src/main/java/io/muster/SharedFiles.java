@@ -1,5 +1,6 @@
 package io.muster;
 
+import io.muster.runtime.collective.Call;
 import io.muster.runtime.data.Opaque;
 import io.muster.runtime.file.ArrayBox;
 import io.muster.runtime.file.ArrayReader;
@@ -30,9 +31,9 @@ import org.jspecify.annotations.Nullable;
  * with each other, the file has another shape, or a slice cannot hold one of its values, and {@link
  * MusterException} for a file that cannot be read or written.
  *
- * <p><b>Failures.</b> A death, a revocation or an interrupt ends a call as it ends any collective.
- * A written file appears whole or not at all: a write that throws leaves the old file, or, if it
- * was cut off in its last step, the whole new one.
+ * <p><b>Failures.</b> A death, a revocation, an interrupt or a rank that is in another call ends a
+ * call as it ends any collective. A written file appears whole or not at all: a write that throws
+ * leaves the old file, or, if it was cut off in its last step, the whole new one.
  */
 public final class SharedFiles {
   private SharedFiles() {}
@@ -99,7 +100,7 @@ public final class SharedFiles {
    * one dimension. Their lengths may differ.
    */
   public static void write(Communicator c, Path file, Slice data) {
-    ArrayWriter.write(new FileCall(c, "write", file, Slice::new), data, null, null);
+    writeArray(c, file, data, null, null);
   }
 
   /**
@@ -109,7 +110,7 @@ public final class SharedFiles {
    * @throws MismatchException unless the parts cover every element exactly once
    */
   public static void write(Communicator c, Path file, Slice data, Part part) {
-    ArrayWriter.write(new FileCall(c, "write", file, Slice::new), data, boxOf(part), null);
+    writeArray(c, file, data, boxOf(part), null);
   }
 
   /**
@@ -123,7 +124,7 @@ public final class SharedFiles {
     if (as == null) {
       throw new IllegalArgumentException("the Dtype is null");
     }
-    ArrayWriter.write(new FileCall(c, "write", file, Slice::new), data, boxOf(part), as);
+    writeArray(c, file, data, boxOf(part), as);
   }
 
   /**
@@ -131,7 +132,7 @@ public final class SharedFiles {
    * one dimension that is as long as they are together.
    */
   public static void read(Communicator c, Path file, Slice into) {
-    ArrayReader.read(new FileCall(c, "read", file, Slice::new), into, null);
+    readArray(c, file, into, null);
   }
 
   /**
@@ -139,7 +140,7 @@ public final class SharedFiles {
    * whatever the file's. Parts may overlap, and need not cover the array.
    */
   public static void read(Communicator c, Path file, Slice into, Part part) {
-    ArrayReader.read(new FileCall(c, "read", file, Slice::new), into, boxOf(part));
+    readArray(c, file, into, boxOf(part));
   }
 
   /**
@@ -148,7 +149,7 @@ public final class SharedFiles {
    * @throws IllegalArgumentException for any other file, which does not record one
    */
   public static long[] shape(Communicator c, Path file) {
-    return ArrayReader.shape(new FileCall(c, "read", file, Slice::new));
+    return new FileCall(c, Call.FILE_SHAPE, file, Slice::new).get(ArrayReader::shape);
   }
 
   /**
@@ -158,7 +159,18 @@ public final class SharedFiles {
    * @throws MismatchException if it holds strings, records or another type that is no {@link Dtype}
    */
   public static Dtype dtype(Communicator c, Path file) {
-    return ArrayReader.dtype(new FileCall(c, "read", file, Slice::new));
+    return new FileCall(c, Call.FILE_DTYPE, file, Slice::new).get(ArrayReader::dtype);
+  }
+
+  private static void writeArray(
+      Communicator c, Path file, Slice data, @Nullable ArrayBox box, @Nullable Dtype as) {
+    new FileCall(c, Call.FILE_WRITE, file, Slice::new)
+        .run(call -> ArrayWriter.write(call, data, box, as));
+  }
+
+  private static void readArray(Communicator c, Path file, Slice into, @Nullable ArrayBox box) {
+    new FileCall(c, Call.FILE_READ, file, Slice::new)
+        .run(call -> ArrayReader.read(call, into, box));
   }
 
   private static ArrayBox boxOf(@Nullable Part part) {

@@ -35,6 +35,10 @@ public enum Call {
   SUB_GRID("Grid.sub"),
   PLAN_HALO("Grid.halo"),
   HALO("halo"),
+  FILE_WRITE("SharedFiles.write"),
+  FILE_READ("SharedFiles.read"),
+  FILE_SHAPE("SharedFiles.shape"),
+  FILE_DTYPE("SharedFiles.dtype"),
   /** A replacement may call either while the others wait in the other. */
   RESILIENT("Resilient.run or setUp");
 
@@ -42,6 +46,14 @@ public enum Call {
 
   Call(String title) {
     this.title = title;
+  }
+
+  /** Tells whether the arguments in its signatures are Muster's own, and mean nothing to users. */
+  boolean hidesArguments() {
+    return switch (this) {
+      case FILE_WRITE, FILE_READ, FILE_SHAPE, FILE_DTYPE, RESILIENT -> true;
+      default -> false;
+    };
   }
 
   @Override

@@ -65,8 +65,9 @@ public final class Collectives implements Protocol, Messaging.Observer {
   }
 
   /** Runs a schedule that an algorithm has written. */
-  public void start(Schedule schedule, long signature) {
+  public void start(Schedule schedule, long plainSignature) {
     port.checkRoom(running.size(), "collectives");
+    long signature = OuterCall.sign(plainSignature);
     schedule.open();
     schedule.signature = signature;
     if (broken != null) {

@@ -35,6 +35,11 @@ public final class Signature {
         | (length & Integer.MAX_VALUE);
   }
 
+  /** Returns a signature with the same arguments and another call. */
+  static long renamed(long signature, Call call) {
+    return of(call) | signature << 6 >>> 6;
+  }
+
   static String describe(long signature) {
     Call call = Call.values()[(int) (signature >>> 58)];
     int op = (int) (signature >>> 51 & 0x7f) / TYPE_CODES;
@@ -42,7 +47,7 @@ public final class Signature {
     int root = (int) (signature >>> 31 & 0xfffff) - 1;
     int length = (int) signature & Integer.MAX_VALUE;
     List<String> arguments = new ArrayList<>();
-    if (call == Call.RESILIENT) {
+    if (call.hidesArguments()) {
       return call.toString();
     } else if (call == Call.NEW_BARRIER) {
       arguments.add(length + " arrivals");

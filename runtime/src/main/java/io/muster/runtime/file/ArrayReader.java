@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class ArrayReader implements AutoCloseable {
   private final FileCall call;
   private @Nullable FileChannel channel;
+  private long[] stampBeforeOpening = {};
 
   private ArrayReader(FileCall call) {
     this.call = call;
@@ -40,6 +41,7 @@ public final class ArrayReader implements AutoCloseable {
                 checkArray(file, header, layout, own.type(), boxes.get(0));
                 return new ChunkRounds(call, boxes, own, layout);
               });
+      SameFile.check(call, file, reader.stampBeforeOpening);
       rounds.read(file);
       call.together(file::close);
     }
@@ -87,6 +89,7 @@ public final class ArrayReader implements AutoCloseable {
     if (!Files.readAttributes(call.file, BasicFileAttributes.class).isRegularFile()) {
       throw new IOException("it is a folder or a device; name a file");
     }
+    stampBeforeOpening = SameFile.stamp(call.file);
     FileChannel file = FileChannel.open(call.file);
     channel = file;
     if (!call.isNpy()) {

@@ -6,6 +6,8 @@ import io.muster.MusterException;
 import io.muster.Op;
 import io.muster.Slice;
 import io.muster.UserEvent;
+import io.muster.runtime.collective.Call;
+import io.muster.runtime.collective.OuterCall;
 import io.muster.runtime.data.Span;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -15,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +32,7 @@ public final class FileCall {
   private static final int OTHER = 2;
 
   final Communicator communicator;
-  final String verb;
+  private final Call name;
   final Path file;
   private final Function<Span, Slice> slices;
   private @Nullable Throwable failure;
@@ -42,11 +45,26 @@ public final class FileCall {
     T get() throws IOException;
   }
 
-  public FileCall(Communicator communicator, String verb, Path file, Function<Span, Slice> slices) {
+  public FileCall(Communicator communicator, Call name, Path file, Function<Span, Slice> slices) {
     this.communicator = communicator;
-    this.verb = verb;
+    this.name = name;
     this.file = file;
     this.slices = slices;
+  }
+
+  /** Collective: takes all the steps of the call, whose collectives then bear its name. */
+  public <T> T get(Function<FileCall, T> steps) {
+    return OuterCall.during(name, () -> steps.apply(this));
+  }
+
+  /** Collective: does what {@link #get} does, for a call without a result. */
+  public void run(Consumer<FileCall> steps) {
+    var unused =
+        get(
+            call -> {
+              steps.accept(call);
+              return call;
+            });
   }
 
   int rank() {
@@ -130,6 +148,7 @@ public final class FileCall {
             : thrown instanceof AccessDeniedException
                 ? "permission denied"
                 : Objects.requireNonNullElse(thrown.getMessage(), thrown.toString());
+    String verb = name == Call.FILE_WRITE ? "write" : "read";
     return "rank %d cannot %s %s: %s".formatted(rank(), verb, file, reason);
   }
 

@@ -22,9 +22,9 @@ final class RankBoxes {
   private final List<Request> requests;
 
   /** What a rank tells the others first, since it has a fixed length. */
-  private record Request(long verb, long name, long type, long as, long dimensions, long elements) {
+  private record Request(long name, long type, long as, long dimensions, long elements) {
     static Request of(long[] values) {
-      return new Request(values[0], values[1], values[2], values[3], values[4], values[5]);
+      return new Request(values[0], values[1], values[2], values[3], values[4]);
     }
   }
 
@@ -42,12 +42,11 @@ final class RankBoxes {
     return Opaque.contentOf(slice);
   }
 
-  /** Collective: throws unless all ranks are in the same call. A read has no {@code as}. */
+  /** Collective: throws unless all ranks give like arguments. A read has no {@code as}. */
   static RankBoxes agree(FileCall call, Span span, @Nullable ArrayBox own, @Nullable Dtype as) {
     List<Request> requests =
         Arrays.stream(
                 call.allGather(
-                    call.verb.hashCode(),
                     call.fileName().hashCode(),
                     span.type().ordinal(),
                     as == null ? -1 : as.ordinal(),
@@ -101,9 +100,7 @@ final class RankBoxes {
   }
 
   private static void checkAlike(Request own, Request first) {
-    if (own.verb() != first.verb()) {
-      throw new MismatchException("rank 0 is in another call; all must read, or all write");
-    } else if (own.name() != first.name()) {
+    if (own.name() != first.name()) {
       throw new MismatchException("rank 0 names another file");
     } else if (own.type() != first.type()) {
       throw new MismatchException(

@@ -124,16 +124,6 @@ class FileErrorsTest {
         MismatchException.class,
         "rank 0 names another file",
         world -> SharedFiles.write(world, folder.resolve("part" + world.rank()), four()));
-    assertFailsAlike(
-        MismatchException.class,
-        "all must read, or all write",
-        world -> {
-          if (world.rank() == 1) {
-            SharedFiles.read(world, file, four(), row(world));
-          } else {
-            SharedFiles.write(world, file, four(), row(world));
-          }
-        });
   }
 
   @Test
@@ -153,6 +143,28 @@ class FileErrorsTest {
         MusterException.class, "it is a folder", world -> SharedFiles.write(world, folder, four()));
     assertFailsAlike(
         MusterException.class, "it is a folder", world -> SharedFiles.read(world, folder, four()));
+  }
+
+  @Test
+  void copiesOfAFileAreReadOnlyIfTheyAreEqual() throws IOException {
+    Path copy = Files.createDirectory(folder.resolve("elsewhere")).resolve("a.npy");
+    Consumer<Communicator> read =
+        world -> {
+          double[] got = new double[4];
+          SharedFiles.read(world, world.rank() == 0 ? file : copy, Slice.of(got), row(world));
+          assertThat(got).containsExactly(1, 2, 3, 4);
+        };
+    Files.write(copy, old);
+    job.run(rank -> read.accept(rank.world()));
+
+    byte[] other = old.clone();
+    other[other.length - 1]++;
+    Files.write(copy, other);
+    Files.setLastModifiedTime(copy, Files.getLastModifiedTime(file));
+    assertFailsAlike(
+        MismatchException.class,
+        "rank 1 cannot read " + copy + ": it is not the file that rank 0 sees",
+        read);
   }
 
   @Test
