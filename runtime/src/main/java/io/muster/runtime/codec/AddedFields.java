@@ -94,9 +94,11 @@ final class AddedFields {
     for (int i = 0; i < count; i++) {
       if (written[i] < 0) {
         refuseIfChanged(theirs[i], theirs);
+        kryo.hasOtherFields = true;
       }
     }
     if (isAnyMissing(written)) {
+      kryo.hasOtherFields = true;
       for (int i = 0; i < fields.size(); i++) {
         if (!Arrays.asList(theirs).contains(names.get(i))) {
           kryo.absentFields.add(fields.get(i));

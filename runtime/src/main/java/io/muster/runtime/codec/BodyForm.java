@@ -71,7 +71,7 @@ final class BodyForm {
       CodeHash fields = new CodeHash();
       for (FieldSerializer.CachedField cached : ((FieldSerializer<?>) serializer).getFields()) {
         fields.add(cached.getName());
-        fields.add(NumberedClasses.withoutNumbers(cached.getField().getType().getName()));
+        fields.add(FieldLayout.typeOf(cached.getField()));
       }
       parts.add(fields.finish());
     }

@@ -69,8 +69,7 @@ final class FieldLayout {
 
   /** Returns the name of a field's type without the numbers that javac gives to local classes. */
   static String typeOf(Field field) {
-    String name = field.getType().getName();
-    return name.indexOf('$') < 0 ? name : name.replaceAll("\\$\\d+", "\\$");
+    return NumberedClasses.withoutNumbers(field.getType().getName());
   }
 
   private static List<Field> fixedFields(Class<?> type) {

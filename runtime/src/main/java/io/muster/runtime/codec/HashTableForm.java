@@ -257,6 +257,9 @@ final class HashTableForm {
     if (cyclic) {
       fillAgainLater(kryo, table, entries, filled);
     }
+    if (concurrent) {
+      KeyCheck.ofSize(kryo, coreOf(table), entries.keys().size());
+    }
     return table;
   }
 

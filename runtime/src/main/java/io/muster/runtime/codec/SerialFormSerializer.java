@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Field;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -68,6 +69,8 @@ final class SerialFormSerializer extends Serializer<Object> {
     SerialForm form = own.form();
     if (own.table() != null) {
       own.table().write(kryo, out, value);
+    } else if (value instanceof LinkedHashMap<?, ?> map) {
+      out.writeVarInt(map.keySet().size(), true);
     }
     kryo.writePart(out, form.description);
     if (!ofTheJdk) {
@@ -99,6 +102,7 @@ final class SerialFormSerializer extends Serializer<Object> {
     }
     HashTableForm table = prepare(kryo).table();
     int id = kryo.idBeingRead();
+    int size = table == null ? readSize(kryo, in) : 0;
     Object value;
     try {
       if (external) {
@@ -126,7 +130,16 @@ final class SerialFormSerializer extends Serializer<Object> {
     } catch (IOException | ClassNotFoundException e) {
       throw new KryoException(e);
     }
+    KeyCheck.ofSize(kryo, value, size);
+    KeyCheck.ofOrder(kryo, value);
     return resolve(kryo, id, value);
+  }
+
+  /** A linked map's subclass reads its own entries, and would merge equal keys unnoticed. */
+  private int readSize(ValueKryo kryo, Input in) {
+    return !external && LinkedHashMap.class.isAssignableFrom(type) && !kryo.readsVersion1()
+        ? in.readVarInt(true)
+        : 0;
   }
 
   @SuppressWarnings({"unchecked", "rawtypes"}) // Each serializer takes any object of the type.

@@ -80,6 +80,9 @@ final class ValueKryo extends Kryo {
   /** The added fields that the writer of the value being read lacked. */
   final Set<Field> absentFields = new HashSet<>();
 
+  /** Whether the value being read has shown an added field that only one of the builds has. */
+  boolean hasOtherFields;
+
   /** What is left to do once the whole value has been read. */
   final List<Runnable> completions = new ArrayList<>();
 
@@ -200,6 +203,7 @@ final class ValueKryo extends Kryo {
   boolean clear() {
     reset();
     absentFields.clear();
+    hasOtherFields = false;
     completions.clear();
     validations.clear();
     handles = Handles.NONE;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import io.muster.runtime.codec.ExceptionData;
 import io.muster.runtime.codec.ObjectCodec;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -77,6 +78,21 @@ class GrowingStateTest {
         return (Rule) () -> List.of(head.set(0, 7) == 1, table.set(0, 1) == 7, rules == RULES, names == RULES.keySet(), weights == WEIGHTS);
       }
 
+      record Key(int x «, @io.muster.Added int y») implements Comparable<Key> {
+        public int compareTo(Key other) { return x - other.x «+ 100 * (y - other.y)»; } }
+      static Key key(int x, int y) { return new Key(x «, y»); }
+      static List<Object> tables(int[] xs, int[] ys) {
+        List<Object> all = new ArrayList<>();
+        for (Map<Key, Integer> map : List.<Map<Key, Integer>>of(new TreeMap<>(), new java.util.concurrent.ConcurrentSkipListMap<>(),
+            new HashMap<>(), new Linked(), new java.util.concurrent.ConcurrentHashMap<>())) {
+          for (int i = 0; i < xs.length; i++) map.put(key(xs[i], ys[i]), i);
+          all.add(map);
+        }
+        all.add(0, new TreeSet<>(((Map<Key, Integer>) all.get(0)).keySet()));
+        return all;
+      }
+      static class Linked extends LinkedHashMap<Key, Integer> {}
+
       record Holder(@io.muster.Added Object part) {}
       static Object newConstant() { return new Holder(Color.values()[Color.values().length - 1]); }
       static Object grownLocal() { return new Object() { int x; «@io.muster.Added int y;» }; }
@@ -121,6 +137,23 @@ class GrowingStateTest {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> old.open(later, "newConstant"))
         .withMessageContaining("has no constant BLUE");
+  }
+
+  @Test
+  void keysThatNeedAnAddedFieldToDifferOrToBeInOrderAreRefused() {
+    int[] ys = {1, 2};
+    List<Object> refused = new ArrayList<>((List<?>) later.call("tables", new int[] {1, 1}, ys));
+    refused.addAll(((List<?>) later.call("tables", new int[] {2, 1}, ys)).subList(0, 3));
+    for (Object table : refused) {
+      byte[] bytes = Build.store(later.codec(), table);
+      assertThatIllegalArgumentException()
+          .as(table.getClass().getName())
+          .isThrownBy(() -> Build.read(old.codec(), bytes, ObjectCodec.FORMAT))
+          .withMessageMatching(".*(equal|out of order).*");
+    }
+    byte[] bytes = Build.store(later.codec(), later.call("tables", new int[] {1, 2}, ys));
+    assertThat(Build.read(old.codec(), bytes, ObjectCodec.FORMAT))
+        .isEqualTo(old.call("tables", new int[] {1, 2}, ys));
   }
 
   @Test
