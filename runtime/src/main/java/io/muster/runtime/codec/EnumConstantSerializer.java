@@ -50,7 +50,8 @@ final class EnumConstantSerializer extends Serializer<Object> {
     if (layout.startsWith(",")) {
       List<String> written = listedIn(layout);
       int common = Math.min(own.size(), written.size());
-      if (JdkClasses.contains(type) && reader instanceof EnumConstantSerializer
+      boolean byName = JdkClasses.contains(type) && reader instanceof EnumConstantSerializer;
+      if (byName
           ? shared(own, written).equals(shared(written, own))
           : own.subList(0, common).equals(written.subList(0, common))) {
         return;

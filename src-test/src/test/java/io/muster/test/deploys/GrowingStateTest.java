@@ -121,7 +121,7 @@ class GrowingStateTest {
   void whatHeldInTheWritersBuildHoldsInTheReaders(String state) {
     for (List<Build> way : List.of(List.of(old, old), List.of(old, later), List.of(later, old))) {
       assertThat((List<?>) Build.run(way.get(1).open(way.get(0), state)))
-          .as("written by%n%s", way.get(0) == old ? "the old build" : "the later build")
+          .as("written by%n%s", way.get(0).equals(old) ? "the old build" : "the later build")
           .isNotEmpty()
           .allMatch(Boolean.TRUE::equals);
     }
