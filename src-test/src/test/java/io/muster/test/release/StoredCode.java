@@ -22,6 +22,7 @@ record StoredCode(Rule lambda, Rule anonymous, Object local, Rule constant, Side
 
   static StoredCode create(long offset) {
     class Counter {
+      @SuppressWarnings("UnusedVariable") // The check reads it by reflection.
       int count = 4;
     }
     Rule anonymous =
