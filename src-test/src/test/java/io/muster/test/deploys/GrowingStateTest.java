@@ -20,7 +20,7 @@ class GrowingStateTest {
   private static final String MEMBERS =
       """
       «static Object above() { class Failure extends Error { Failure(String text) { super(text); } }
-        class Unit { static final Unit ONE = new Unit(); int size = 2; }
+        class Unit { static final Phase ONE = new Phase("unit 2"); }
         return List.of((Rule) () -> 0, new Object() {}); }»
       enum Color { RED, GREEN { int shade; } «, BLUE» }
       record Box(«@io.muster.Added Object extra,» Object kept) {}
@@ -38,7 +38,7 @@ class GrowingStateTest {
       }
 
       static Object constantOfALocalClass() {
-        class Unit { static final Unit ONE = new Unit(); int size = 1; }
+        class Unit { static final Phase ONE = new Phase("unit 1"); }
         Object unit = Unit.ONE;
         return (Rule) () -> List.of(unit == Unit.ONE);
       }
