@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The {@link Added} fields of a class. Each object lists the names of those that its writer has.
- * The reader matches them with its own, and {@link Frames} lets it skip the values of the others.
+ * The reader matches them with its own, and {@link ValueFrames} lets it skip the values of the
+ * others.
  */
 final class AddedFields {
   /** Receives the value of the field at an index. */

@@ -38,7 +38,9 @@ final class ReferenceTable implements ReferenceResolver {
   private boolean cyclic;
   int uncountedLevels;
 
-  /** The number of the next object. It goes back only while {@link Frames} reads skipped bytes. */
+  /**
+   * The number of the next object. It goes back only while {@link ValueFrames} reads skipped bytes.
+   */
   int nextId;
 
   ReferenceTable(int maxDepth) {
@@ -113,12 +115,12 @@ final class ReferenceTable implements ReferenceResolver {
   }
 
   /** Gives the next numbers to a frame's objects, other than those that have been read. */
-  void skip(int count, Frames.Skipped frame) {
+  void skip(int count, ValueFrames.Skipped frame) {
     for (int end = nextId + count; nextId < end; nextId++) {
       if (nextId == objects.size()) {
         objects.add(frame);
         depths.add(Integer.MAX_VALUE);
-      } else if (objects.get(nextId) instanceof Frames.Skipped) {
+      } else if (objects.get(nextId) instanceof ValueFrames.Skipped) {
         objects.set(nextId, frame);
       }
     }
@@ -126,7 +128,7 @@ final class ReferenceTable implements ReferenceResolver {
 
   /** Returns whether the next object has been read before, out of its turn. */
   boolean isNextRead() {
-    return nextId < objects.size() && !(objects.get(nextId) instanceof Frames.Skipped);
+    return nextId < objects.size() && !(objects.get(nextId) instanceof ValueFrames.Skipped);
   }
 
   /** Notes that no object is under way at the present depth. */

@@ -30,7 +30,8 @@ import org.objenesis.strategy.StdInstantiatorStrategy;
  * thread uses it at a time.
  *
  * <p>It writes and reads the reference before each object itself, because a reference may also name
- * a {@linkplain Constants constant}, or an object in {@linkplain Frames bytes that were skipped}.
+ * a {@linkplain Constants constant}, or an object in {@linkplain ValueFrames bytes that were
+ * skipped}.
  */
 @SuppressWarnings({"rawtypes", "unchecked"}) // Kryo's own signatures are raw.
 final class ValueKryo extends Kryo {
@@ -72,7 +73,7 @@ final class ValueKryo extends Kryo {
   final ObjectCodec codec;
   final ReferenceTable references;
   final ClassNames names;
-  final Frames frames = new Frames(this);
+  final ValueFrames frames = new ValueFrames(this);
   final Constants constants = new Constants(this);
   final Views views = new Views(this);
   final RecordTrial records = new RecordTrial(this);

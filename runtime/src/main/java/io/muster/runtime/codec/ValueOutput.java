@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The bytes of one value, on their way to a stream or into an array. For an array, the contents of
  * large primitive arrays are left out until the size of the whole is known, so that each is copied
- * once. A stream gets nothing of a {@linkplain Frames frame} until the frame's length is known, and
- * large arrays are left out until then too.
+ * once. A stream gets nothing of a {@linkplain ValueFrames frame} until the frame's length is
+ * known, and large arrays are left out until then too.
  */
 final class ValueOutput extends Output {
   static final int CHUNK_BYTES = 1 << 16;

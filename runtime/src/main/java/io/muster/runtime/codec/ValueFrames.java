@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * <p>From a value's first frame on, this class numbers the value's classes, since {@link
  * ClassNames} expects to read a class's first use before any other.
  */
-final class Frames {
+final class ValueFrames {
   /** Stands in the {@link ReferenceTable} for each object of a frame until that object is read. */
   record Skipped(int firstId, @Nullable ValueInput bytes) {}
 
@@ -55,7 +55,7 @@ final class Frames {
 
   private final IntMap<Extent> extents = new IntMap<>(2);
 
-  Frames(ValueKryo kryo) {
+  ValueFrames(ValueKryo kryo) {
     this.kryo = kryo;
   }
 
