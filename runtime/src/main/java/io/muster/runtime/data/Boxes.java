@@ -27,7 +27,7 @@ public final class Boxes {
       offset += starts[d] * strides[d];
       empty |= lengths[d] == 0;
     }
-    return empty ? array.strided(0, 0, 0) : array.cut(offset, Layout.Loops.of(lengths, strides));
+    return empty ? array.strided(0, 0, 0) : array.cut(offset, Loops.of(lengths, strides));
   }
 
   /**
@@ -41,7 +41,7 @@ public final class Boxes {
     return array.length() == 0
         ? array
         : array.cut(
-            0, Layout.Loops.of(reversedButLast(withCells), reversedButLast(strides(withCells))));
+            0, Loops.of(reversedButLast(withCells), reversedButLast(strides(withCells))));
   }
 
   /** Throws unless the span has just as many elements as an array of these sizes. */

@@ -106,11 +106,8 @@ public final class Footprint {
   static boolean mayOverlap(Span one, Span other) {
     if (one.length() == 0 || other.length() == 0) {
       return false;
-    } else if (one.memory instanceof Parts && other.memory instanceof Parts) {
-      Footprint covered = new Footprint(hulls(one));
-      return hulls(other).stream().anyMatch(covered::overlaps);
     } else if (one.memory instanceof Parts parts) {
-      return parts.spans().stream().anyMatch(part -> mayOverlap(part, other));
+      return other.memory instanceof Parts others ? others.mayOverlap(parts) : parts.mayOverlap(other);
     } else if (other.memory instanceof Parts) {
       return mayOverlap(other, one);
     }
@@ -125,12 +122,6 @@ public final class Footprint {
     long otherStart = Backing.offsetOf(other.memory, backing) + other.type().bytes(other.base());
     return start + one.type().bytes(one.reach()) > otherStart
         && otherStart + other.type().bytes(other.reach()) > start;
-  }
-
-  private static List<Span> hulls(Span span) {
-    return span.memory instanceof Parts parts
-        ? parts.spans().stream().flatMap(part -> hulls(part).stream()).toList()
-        : List.of(span.hull());
   }
 
   private static boolean anyRun(Span span, int index, int count, RunTest test) {

@@ -2,8 +2,17 @@ package io.muster.runtime.data;
 
 import java.util.Arrays;
 
-/** Maps a view's elements to positions in the span it was cut from. Immutable. */
-sealed interface Layout {
+/**
+ * Maps a view's elements to positions in the span it was cut from. Immutable.
+ *
+ * <p>A <em>run</em> is a stretch of elements that lie side by side. A copy moves long runs in bulk.
+ * Short runs are quicker element by element, so a layout that has them lists its elements' positions
+ * in a {@link #table}.
+ */
+sealed interface Layout permits Loops, Layout.Indexed, Layout.Nested {
+  /** Up to this length of run, the checks of a bulk move cost more than the elements do. */
+  int SHORT_RUN = 8;
+
   int length();
 
   /** Returns one more than the highest position. */
@@ -28,6 +37,18 @@ sealed interface Layout {
     return 0;
   }
 
+  /**
+   * Returns a table of positions, which is empty if the runs are long. For each n below {@code
+   * tabled(index)}, the element {@code index + n} lies as far from the element {@code index} as
+   * {@code table[slot(index) + n]} does from {@code table[slot(index)]}.
+   */
+  int[] table();
+
+  int slot(int index);
+
+  /** Returns how many elements from {@code index} on the table covers, if it is not empty. */
+  int tabled(int index);
+
   static int checkedLength(long length) {
     if (length > Integer.MAX_VALUE) {
       throw new IllegalArgumentException("a slice holds under 2^31 elements, not " + length);
@@ -35,48 +56,8 @@ sealed interface Layout {
     return (int) length;
   }
 
-  record Strided(int blocks, int blockLength, int stride) implements Layout {
-    public Strided {
-      if (blocks < 0 || blockLength < 0 || stride < 0) {
-        throw new IllegalArgumentException(
-            "strided(%d, %d, %d) has a negative argument".formatted(blocks, blockLength, stride));
-      }
-      checkedLength((long) blocks * blockLength);
-    }
-
-    @Override
-    public int length() {
-      return blocks * blockLength;
-    }
-
-    @Override
-    public long reach() {
-      return length() == 0 ? 0 : (long) (blocks - 1) * stride + blockLength;
-    }
-
-    @Override
-    public int position(int index) {
-      return index / blockLength * stride + index % blockLength;
-    }
-
-    @Override
-    public int run(int index) {
-      return blockLength - index % blockLength;
-    }
-
-    @Override
-    public int repeats(int index) {
-      return index % blockLength == 0 ? blocks - index / blockLength : 1;
-    }
-
-    @Override
-    public boolean overlapsItself() {
-      return blocks > 1 && stride < blockLength;
-    }
-  }
-
-  /** Block i starts at position {@code offsets[i]} and at index {@code starts[i]}. */
-  record Indexed(int[] offsets, int[] starts, long reach, boolean overlapsItself)
+  /** Block i starts at position {@code offsets[i]}. A table lists every element. */
+  record Indexed(int[] offsets, Starts starts, int[] table, long reach, boolean overlapsItself)
       implements Layout {
 
     static Indexed of(int[] offsets, int[] lengths) {
@@ -110,95 +91,50 @@ sealed interface Layout {
         overlaps |= offset < reach;
         reach = Math.max(reach, offset + (int) sorted[i]);
       }
-      return new Indexed(
-          Arrays.copyOf(kept, blocks), Arrays.copyOf(starts, blocks + 1), reach, overlaps);
+      kept = Arrays.copyOf(kept, blocks);
+      Starts blockStarts = new Starts(Arrays.copyOf(starts, blocks + 1));
+      return new Indexed(kept, blockStarts, tableOf(kept, blockStarts), reach, overlaps);
+    }
+
+    private static int[] tableOf(int[] offsets, Starts starts) {
+      if (starts.length() == offsets.length) {
+        return offsets;
+      }
+      int[] table = new int[starts.length() > (long) SHORT_RUN * offsets.length ? 0 : starts.length()];
+      for (int index = 0, block = 0; index < table.length; index++) {
+        block += index == starts.of(block + 1) ? 1 : 0;
+        table[index] = offsets[block] + index - starts.of(block);
+      }
+      return table;
     }
 
     @Override
     public int length() {
-      return starts[offsets.length];
+      return starts.length();
     }
 
     @Override
     public int position(int index) {
-      int block = block(index);
-      return offsets[block] + index - starts[block];
+      if (table.length > 0) {
+        return table[index];
+      }
+      int block = starts.blockAt(index);
+      return offsets[block] + index - starts.of(block);
     }
 
     @Override
     public int run(int index) {
-      return starts[block(index) + 1] - index;
-    }
-
-    private int block(int index) {
-      int found = Arrays.binarySearch(starts, index);
-      return found >= 0 ? found : -found - 2;
-    }
-  }
-
-  /**
-   * Nested loops, the outermost first, around one run. No two elements share a position, and there
-   * is at least one element and one loop.
-   */
-  record Loops(int[] counts, int[] strides, int runLength, int length) implements Layout {
-    @Override
-    public long reach() {
-      return position(length - 1) + 1L;
+      return starts.of(starts.blockAt(index) + 1) - index;
     }
 
     @Override
-    public int position(int index) {
-      int position = index % runLength;
-      int rest = index / runLength;
-      for (int loop = counts.length - 1; loop > 0; loop--) {
-        position += rest % counts[loop] * strides[loop];
-        rest /= counts[loop];
-      }
-      return position + rest * strides[0];
+    public int slot(int index) {
+      return index;
     }
 
     @Override
-    public int run(int index) {
-      return runLength - index % runLength;
-    }
-
-    @Override
-    public int repeats(int index) {
-      int innermost = counts[counts.length - 1];
-      return index % runLength == 0 ? innermost - index / runLength % innermost : 1;
-    }
-
-    @Override
-    public int stride() {
-      return strides[strides.length - 1];
-    }
-
-    @Override
-    public boolean overlapsItself() {
-      return false;
-    }
-
-    /** Joins the loops that continue each other, so that runs are as long as can be. */
-    static Loops of(int[] counts, int[] strides) {
-      int[] keptCounts = new int[counts.length + 1];
-      int[] keptStrides = new int[counts.length + 1];
-      int kept = 0;
-      int length = 1;
-      for (int loop = 0; loop < counts.length; loop++) {
-        length *= counts[loop];
-        if (counts[loop] > 1) {
-          boolean joins = kept > 0 && keptStrides[kept - 1] == (long) counts[loop] * strides[loop];
-          kept += joins ? 0 : 1;
-          keptCounts[kept - 1] = counts[loop] * (joins ? keptCounts[kept - 1] : 1);
-          keptStrides[kept - 1] = strides[loop];
-        }
-      }
-      int runLength = kept > 0 && keptStrides[kept - 1] == 1 ? keptCounts[--kept] : 1;
-      if (kept == 0) {
-        keptCounts[kept++] = 1;
-      }
-      return new Loops(
-          Arrays.copyOf(keptCounts, kept), Arrays.copyOf(keptStrides, kept), runLength, length);
+    public int tabled(int index) {
+      return table.length - index;
     }
   }
 
@@ -216,17 +152,17 @@ sealed interface Layout {
 
     @Override
     public int position(int index) {
-      return outer.position(offset + inner.position(index));
+      return outer.position(outerIndex(index));
     }
 
     @Override
     public int run(int index) {
-      return Math.min(inner.run(index), outer.run(offset + inner.position(index)));
+      return Math.min(inner.run(index), outer.run(outerIndex(index)));
     }
 
     @Override
     public int repeats(int index) {
-      int at = offset + inner.position(index);
+      int at = outerIndex(index);
       return Math.max(1, Math.min(outer.repeats(at), inner.run(index) / outer.run(at)));
     }
 
@@ -236,8 +172,27 @@ sealed interface Layout {
     }
 
     @Override
+    public int[] table() {
+      return outer.table();
+    }
+
+    @Override
+    public int slot(int index) {
+      return outer.slot(outerIndex(index));
+    }
+
+    @Override
+    public int tabled(int index) {
+      return Math.min(inner.run(index), outer.tabled(outerIndex(index)));
+    }
+
+    @Override
     public boolean overlapsItself() {
       return outer.overlapsItself() || inner.overlapsItself();
+    }
+
+    private int outerIndex(int index) {
+      return offset + inner.position(index);
     }
   }
 }

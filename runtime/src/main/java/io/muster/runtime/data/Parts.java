@@ -2,17 +2,37 @@ package io.muster.runtime.data;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Spans laid end to end, as the memory of another. None of them is empty. Immutable. */
+/**
+ * Spans laid end to end, as the memory of another. None of them is empty. Immutable.
+ *
+ * <p>A test for overlap costs more for each part than a copy does, and a program asks the same
+ * question in each call. So the answers are worked out when first needed, and kept. Threads that
+ * race to do so find the same answers.
+ */
 final class Parts {
+  private static final int VERDICTS = 8;
+  private static final AtomicLong SERIALS = new AtomicLong();
+
   private final Span[] spans;
-
-  /** The position of each span's first element, then the length of all. */
-  private final int[] starts;
-
+  private final Starts starts;
   private final boolean readOnly;
+
+  /** Names these parts in another's verdicts, where a reference would keep their memory alive. */
+  private final long serial = SERIALS.incrementAndGet();
+
+  /** The serials of parts lately compared with these: positive if apart, and negative if not. */
+  private final AtomicLongArray verdicts = new AtomicLongArray(VERDICTS);
+
+  private volatile @Nullable Set<Object> backings;
 
   /** Takes a pass over every run, which a slice that is only sent is spared. */
   private volatile @Nullable Boolean overlapping;
@@ -31,18 +51,19 @@ final class Parts {
       }
     }
     spans = kept.toArray(new Span[0]);
-    starts = new int[spans.length + 1];
+    int[] firsts = new int[spans.length + 1];
     boolean anyReadOnly = false;
     for (int i = 0; i < spans.length; i++) {
-      starts[i + 1] = Layout.checkedLength((long) starts[i] + spans[i].length());
+      firsts[i + 1] = Layout.checkedLength((long) firsts[i] + spans[i].length());
       anyReadOnly |= spans[i].isReadOnly();
     }
+    starts = new Starts(firsts);
     readOnly = anyReadOnly;
     overlapping = disjoint ? false : null;
   }
 
   int length() {
-    return starts[spans.length];
+    return starts.length();
   }
 
   List<Span> spans() {
@@ -51,8 +72,7 @@ final class Parts {
 
   /** Returns the number of the span that holds a position. */
   int find(int position) {
-    int found = Arrays.binarySearch(starts, position);
-    return found >= 0 ? found : -found - 2;
+    return starts.blockAt(position);
   }
 
   Span span(int number) {
@@ -60,7 +80,7 @@ final class Parts {
   }
 
   int start(int number) {
-    return starts[number];
+    return starts.of(number);
   }
 
   boolean isReadOnly() {
@@ -70,9 +90,80 @@ final class Parts {
   boolean overlapsItself() {
     Boolean known = overlapping;
     if (known == null) {
-      known = new Footprint(spans()).overlapsItself();
+      known = !areSeparateRuns() && new Footprint(spans()).overlapsItself();
       overlapping = known;
     }
     return known;
+  }
+
+  /** Tells whether each part is one run with a backing to itself, as the rows of an array are. */
+  private boolean areSeparateRuns() {
+    return backings().size() == spans.length && spans().stream().allMatch(Span::isFlat);
+  }
+
+  /** Does {@link Footprint#mayOverlap} for a span that has no parts. */
+  boolean mayOverlap(Span other) {
+    if (mayShare(Backing.of(other.memory))) {
+      for (Span part : spans) {
+        if (Footprint.mayOverlap(part, other)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  /** Does {@link Footprint#mayOverlap} for other parts. */
+  boolean mayOverlap(Parts other) {
+    int slot = (int) (other.serial % VERDICTS);
+    long verdict = verdicts.get(slot);
+    if (Math.abs(verdict) != other.serial) {
+      verdict = other == this || hullsOverlap(other) ? -other.serial : other.serial;
+      verdicts.set(slot, verdict);
+    }
+    return verdict < 0;
+  }
+
+  private boolean hullsOverlap(Parts other) {
+    List<Span> suspects = new ArrayList<>();
+    other.forEachLeaf(
+        leaf -> {
+          if (mayShare(Backing.of(leaf.memory))) {
+            suspects.add(leaf.hull());
+          }
+        });
+    if (suspects.isEmpty()) {
+      return false;
+    }
+    List<Span> hulls = new ArrayList<>();
+    forEachLeaf(leaf -> hulls.add(leaf.hull()));
+    return hulls.stream().anyMatch(new Footprint(suspects)::overlaps);
+  }
+
+  private boolean mayShare(Object backing) {
+    Set<Object> own = backings();
+    return backing == Backing.UNKNOWN || own.contains(backing) || own.contains(Backing.UNKNOWN);
+  }
+
+  private Set<Object> backings() {
+    Set<Object> known = backings;
+    if (known != null) {
+      return known;
+    }
+    Set<Object> found = Collections.newSetFromMap(new IdentityHashMap<>(spans.length));
+    forEachLeaf(leaf -> found.add(Backing.of(leaf.memory)));
+    backings = found;
+    return found;
+  }
+
+  /** Visits the spans, at any depth, that have no parts themselves. */
+  private void forEachLeaf(Consumer<Span> visitor) {
+    for (Span part : spans) {
+      if (part.memory instanceof Parts inner) {
+        inner.forEachLeaf(visitor);
+      } else {
+        visitor.accept(part);
+      }
+    }
   }
 }

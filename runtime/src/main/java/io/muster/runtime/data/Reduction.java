@@ -7,6 +7,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Combines arrays element by element: what stands behind an {@code Op}. Immutable. */
 public final class Reduction {
+  /**
+   * Fewer elements are combined one by one. That also keeps them out of the vector loops' profiles:
+   * the compiler does not vectorize a loop that it has mostly seen to be short.
+   */
+  private static final int VECTOR_MIN_LENGTH = 64;
+
   private final Operator operator;
   private final @Nullable LongBinaryOperator onLongs;
   private final @Nullable DoubleBinaryOperator onDoubles;
@@ -56,6 +62,17 @@ public final class Reduction {
   /** Sets {@code out = left ∘ right} on plain spans. {@code out} may be either operand. */
   public void combine(
       Span left, int leftIndex, Span right, int rightIndex, Span out, int outIndex, int count) {
+    if (operator == Operator.REPLACE) {
+      Span.copy(right, rightIndex, out, outIndex, count);
+    } else if (count < VECTOR_MIN_LENGTH || isCustom()) {
+      combineEach(left, leftIndex, right, rightIndex, out, outIndex, count);
+    } else {
+      Staging.combine(operator, left, leftIndex, right, rightIndex, out, outIndex, count);
+    }
+  }
+
+  private void combineEach(
+      Span left, int leftIndex, Span right, int rightIndex, Span out, int outIndex, int count) {
     Object a = left.array();
     Object b = right.array();
     Object c = out.array();
@@ -79,51 +96,27 @@ public final class Reduction {
   }
 
   private void combine(double[] a, int i, double[] b, int j, double[] c, int k, int count) {
-    if (operator == Operator.SUM) {
-      for (int n = 0; n < count; n++) {
-        c[k + n] = a[i + n] + b[j + n];
-      }
-    } else {
       for (int n = 0; n < count; n++) {
         c[k + n] = applyFloating(a[i + n], b[j + n]);
       }
-    }
   }
 
   private void combine(float[] a, int i, float[] b, int j, float[] c, int k, int count) {
-    if (operator == Operator.SUM) {
-      for (int n = 0; n < count; n++) {
-        c[k + n] = a[i + n] + b[j + n];
-      }
-    } else {
       for (int n = 0; n < count; n++) {
         c[k + n] = (float) applyFloating(a[i + n], b[j + n]);
       }
-    }
   }
 
   private void combine(long[] a, int i, long[] b, int j, long[] c, int k, int count) {
-    if (operator == Operator.SUM) {
-      for (int n = 0; n < count; n++) {
-        c[k + n] = a[i + n] + b[j + n];
-      }
-    } else {
       for (int n = 0; n < count; n++) {
         c[k + n] = apply(a[i + n], b[j + n]);
       }
-    }
   }
 
   private void combine(int[] a, int i, int[] b, int j, int[] c, int k, int count) {
-    if (operator == Operator.SUM) {
-      for (int n = 0; n < count; n++) {
-        c[k + n] = a[i + n] + b[j + n];
-      }
-    } else {
       for (int n = 0; n < count; n++) {
         c[k + n] = (int) apply(ElementType.INT, a[i + n], b[j + n]);
       }
-    }
   }
 
   private void combine(boolean[] a, int i, boolean[] b, int j, boolean[] c, int k, int count) {

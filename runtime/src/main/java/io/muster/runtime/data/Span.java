@@ -126,7 +126,7 @@ public final class Span {
   }
 
   public Span strided(int blocks, int blockLength, int stride) {
-    return cut(0, new Layout.Strided(blocks, blockLength, stride));
+    return cut(0, Loops.strided(blocks, blockLength, stride));
   }
 
   public Span indexed(int[] offsets, int[] lengths) {
@@ -135,7 +135,7 @@ public final class Span {
 
   /** Returns {@code count} elements from {@code offset} on. */
   public Span range(int offset, int count) {
-    return cut(offset, new Layout.Strided(1, count, 0));
+    return cut(offset, Loops.strided(1, count, 0));
   }
 
   Span cut(int offset, Layout inner) {
@@ -296,6 +296,11 @@ public final class Span {
 
   int stride() {
     return layout == null ? 0 : layout.stride();
+  }
+
+  /** Tells whether the elements lie side by side in an array, a buffer or {@link Pieces}. */
+  boolean isFlat() {
+    return layout == null && !(memory instanceof Parts);
   }
 
   @Override

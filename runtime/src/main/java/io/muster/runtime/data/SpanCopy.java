@@ -9,38 +9,149 @@ import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
 
-/** Copies between spans of any layout over any memory, by the longest runs that both have. */
+/**
+ * Copies between spans of any layout over any memory, in one pass and with no buffer in between.
+ *
+ * <p>Each step looks up where both spans stand, and then copies as much as one loop can: a series
+ * of parts, a stretch of a {@linkplain Layout#table table}, a series of indexed blocks, or runs that
+ * lie a stride apart. So the look-ups are paid once for many runs.
+ */
 final class SpanCopy {
-  /** Runs up to this long are quicker element by element. */
-  private static final int SHORT_RUN = 3;
+  /** The table of a run. */
+  private static final int[] CONSECUTIVE = new int[Loops.TABLE_LENGTH];
+
+  static {
+    for (int n = 0; n < CONSECUTIVE.length; n++) {
+      CONSECUTIVE[n] = n;
+    }
+  }
 
   private SpanCopy() {}
 
   static void copy(Span from, int fromIndex, Span to, int toIndex, int count) {
+    if (count > 0 && from.isFlat() && to.isFlat()) {
+      move(from.type(), from.memory, from.base() + fromIndex, to.memory, to.base() + toIndex, count);
+      return;
+    }
     for (int done = 0; done < count; ) {
       done += copySome(from, fromIndex + done, to, toIndex + done, count - done);
     }
   }
 
-  /** Copies one run, or several that are alike, and returns how many elements that was. */
+  /** Takes one step, and returns how many elements it copied, as the methods below do. */
   private static int copySome(Span from, int fromIndex, Span to, int toIndex, int left) {
+    if (from.memory instanceof Parts || to.memory instanceof Parts) {
+      return copyParts(from, fromIndex, to, toIndex, left);
+    } else if (hasTable(from) || hasTable(to)) {
+      return copyTabled(from, fromIndex, to, toIndex, left);
+    } else if (from.layout instanceof Layout.Indexed blocks && to.layout == null) {
+      return copyBlocks(from, blocks, fromIndex, to, toIndex, left, true);
+    } else if (to.layout instanceof Layout.Indexed blocks && from.layout == null) {
+      return copyBlocks(to, blocks, toIndex, from, fromIndex, left, false);
+    }
+    return copyRuns(from, fromIndex, to, toIndex, left);
+  }
+
+  /** Goes from part to part on each side that has parts, for one run of that side's layout. */
+  private static int copyParts(Span from, int fromIndex, Span to, int toIndex, int left) {
+    int count = left;
+    Span source = from;
+    int i = fromIndex;
+    int sourceNumber = 0;
+    Parts sources = from.memory instanceof Parts parts ? parts : null;
+    if (sources != null) {
+      count = from.run(fromIndex, count);
+      int position = from.position(fromIndex);
+      sourceNumber = sources.find(position);
+      source = sources.span(sourceNumber);
+      i = position - sources.start(sourceNumber);
+    }
+    Span target = to;
+    int j = toIndex;
+    int targetNumber = 0;
+    Parts targets = to.memory instanceof Parts parts ? parts : null;
+    if (targets != null) {
+      count = to.run(toIndex, count);
+      int position = to.position(toIndex);
+      targetNumber = targets.find(position);
+      target = targets.span(targetNumber);
+      j = position - targets.start(targetNumber);
+    }
+    ElementType type = from.type();
+    for (int rest = count, run; rest > 0; rest -= run, i += run, j += run) {
+      if (sources != null && i == source.length()) {
+        source = sources.span(++sourceNumber);
+        i = 0;
+      }
+      if (targets != null && j == target.length()) {
+        target = targets.span(++targetNumber);
+        j = 0;
+      }
+      run = Math.min(rest, Math.min(source.length() - i, target.length() - j));
+      if (run <= 0) {
+        throw new IndexOutOfBoundsException("a copy from " + from + " to " + to + " overruns");
+      } else if (run <= Layout.SHORT_RUN && source.isFlat() && target.isFlat()) {
+        ElementMove.run(type, source.memory, source.base() + i, target.memory, target.base() + j, run);
+      } else {
+        copy(source, i, target, j, run);
+      }
+    }
+    return count;
+  }
+
+  private static boolean hasTable(Span span) {
+    return span.layout != null && span.layout.table().length > 0;
+  }
+
+  /** A side without a table takes part with one run. */
+  private static int copyTabled(Span from, int fromIndex, Span to, int toIndex, int left) {
+    Layout source = hasTable(from) ? from.layout : null;
+    Layout target = hasTable(to) ? to.layout : null;
+    int count =
+        Math.min(
+            source == null ? from.run(fromIndex, CONSECUTIVE.length) : source.tabled(fromIndex),
+            target == null ? to.run(toIndex, CONSECUTIVE.length) : target.tabled(toIndex));
+    count = Math.min(count, left);
+    int[] fromTable = source == null ? CONSECUTIVE : source.table();
+    int fromSlot = source == null ? 0 : source.slot(fromIndex);
+    int[] toTable = target == null ? CONSECUTIVE : target.table();
+    int toSlot = target == null ? 0 : target.slot(toIndex);
+    ElementMove.tabled(
+        from.type(),
+        from.memory,
+        from.position(fromIndex) - fromTable[fromSlot],
+        fromTable,
+        fromSlot,
+        to.memory,
+        to.position(toIndex) - toTable[toSlot],
+        toTable,
+        toSlot,
+        count);
+    return count;
+  }
+
+  /** Copies from an indexed span to a flat one if {@code packs}, and the other way if not. */
+  private static int copyBlocks(
+      Span span, Layout.Indexed blocks, int index, Span flat, int at, int count, boolean packs) {
+    Starts starts = blocks.starts();
+    for (int block = starts.blockAt(index), done = 0, run; done < count; block++, done += run) {
+      int position = span.base() + blocks.offsets()[block] + index + done - starts.of(block);
+      run = Math.min(count - done, starts.of(block + 1) - index - done);
+      if (packs) {
+        move(span.type(), span.memory, position, flat.memory, flat.base() + at + done, run);
+      } else {
+        move(span.type(), flat.memory, flat.base() + at + done, span.memory, position, run);
+      }
+    }
+    return count;
+  }
+
+  /** The side with the longer run is read as runs of the other's length, back to back. */
+  private static int copyRuns(Span from, int fromIndex, Span to, int toIndex, int left) {
     int fromAt = from.position(fromIndex);
     int fromRun = from.run(fromIndex, left);
-    if (from.memory instanceof Parts parts) {
-      int part = parts.find(fromAt);
-      int count = Math.min(fromRun, parts.start(part + 1) - fromAt);
-      copy(parts.span(part), fromAt - parts.start(part), to, toIndex, count);
-      return count;
-    }
     int toAt = to.position(toIndex);
     int toRun = to.run(toIndex, left);
-    if (to.memory instanceof Parts parts) {
-      int part = parts.find(toAt);
-      int count = Math.min(toRun, parts.start(part + 1) - toAt);
-      copy(from, fromIndex, parts.span(part), toAt - parts.start(part), count);
-      return count;
-    }
-    // The side with the longer run is read as runs of the other's length, back to back.
     int run = Math.min(fromRun, toRun);
     int times =
         Math.min(
@@ -50,16 +161,8 @@ final class SpanCopy {
                 toRun > run ? toRun / run : to.repeats(toIndex)));
     int fromStride = fromRun > run ? run : from.stride();
     int toStride = toRun > run ? run : to.stride();
-    ElementType type = from.type();
-    if (run <= SHORT_RUN && StridedMove.handles(type)) {
-      for (int n = 0; n < run; n++) {
-        StridedMove.move(
-            type, from.memory, fromAt + n, fromStride, to.memory, toAt + n, toStride, times);
-      }
-    } else {
-      for (int n = 0; n < times; n++) {
-        move(type, from.memory, fromAt + n * fromStride, to.memory, toAt + n * toStride, run);
-      }
+    for (int n = 0; n < times; n++) {
+      move(from.type(), from.memory, fromAt + n * fromStride, to.memory, toAt + n * toStride, run);
     }
     return times * run;
   }

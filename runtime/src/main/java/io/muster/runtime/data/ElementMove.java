@@ -1,0 +1,152 @@
+package io.muster.runtime.data;
+
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
+
+/**
+ * Moves elements one by one between arrays and buffers, for runs that are too short for a bulk
+ * move. Java has no code that is generic over primitive types, so each type has its own line.
+ */
+final class ElementMove {
+  private ElementMove() {}
+
+  /** Moves element {@code i + fromTable[p + n]} to {@code j + toTable[q + n]}, for each n. */
+  static void tabled(ElementType type, Object from, int i, int[] fromTable, int p, Object to, int j, int[] toTable, int q, int count) {
+    // With the switch outside the loops, no type is slower because a program also uses others.
+    switch (type) {
+      case DOUBLE -> {
+        for (int n = 0; n < count; n++) {
+          moveDouble(from, i + fromTable[p + n], to, j + toTable[q + n]);
+        }
+      }
+      case FLOAT -> {
+        for (int n = 0; n < count; n++) {
+          moveFloat(from, i + fromTable[p + n], to, j + toTable[q + n]);
+        }
+      }
+      case LONG -> {
+        for (int n = 0; n < count; n++) {
+          moveLong(from, i + fromTable[p + n], to, j + toTable[q + n]);
+        }
+      }
+      case INT -> {
+        for (int n = 0; n < count; n++) {
+          moveInt(from, i + fromTable[p + n], to, j + toTable[q + n]);
+        }
+      }
+      case SHORT -> {
+        for (int n = 0; n < count; n++) {
+          moveShort(from, i + fromTable[p + n], to, j + toTable[q + n]);
+        }
+      }
+      case CHAR -> {
+        for (int n = 0; n < count; n++) {
+          moveChar(from, i + fromTable[p + n], to, j + toTable[q + n]);
+        }
+      }
+      case BYTE, OBJECT -> {
+        for (int n = 0; n < count; n++) {
+          moveByte(from, i + fromTable[p + n], to, j + toTable[q + n]);
+        }
+      }
+      case BOOLEAN -> {
+        for (int n = 0; n < count; n++) {
+          moveBoolean(from, i + fromTable[p + n], to, j + toTable[q + n]);
+        }
+      }
+    }
+  }
+
+  /** Moves elements that lie side by side. */
+  static void run(ElementType type, Object from, int i, Object to, int j, int count) {
+    for (int n = 0; n < count; n++) {
+      switch (type) {
+        case DOUBLE -> moveDouble(from, i + n, to, j + n);
+        case FLOAT -> moveFloat(from, i + n, to, j + n);
+        case LONG -> moveLong(from, i + n, to, j + n);
+        case INT -> moveInt(from, i + n, to, j + n);
+        case SHORT -> moveShort(from, i + n, to, j + n);
+        case CHAR -> moveChar(from, i + n, to, j + n);
+        case BYTE, OBJECT -> moveByte(from, i + n, to, j + n);
+        case BOOLEAN -> moveBoolean(from, i + n, to, j + n);
+      }
+    }
+  }
+
+  private static void moveDouble(Object from, int i, Object to, int j) {
+    double value = from instanceof double[] array ? array[i] : ((DoubleBuffer) from).get(i);
+    if (to instanceof double[] array) {
+      array[j] = value;
+    } else {
+      ((DoubleBuffer) to).put(j, value);
+    }
+  }
+
+  private static void moveFloat(Object from, int i, Object to, int j) {
+    float value = from instanceof float[] array ? array[i] : ((FloatBuffer) from).get(i);
+    if (to instanceof float[] array) {
+      array[j] = value;
+    } else {
+      ((FloatBuffer) to).put(j, value);
+    }
+  }
+
+  private static void moveLong(Object from, int i, Object to, int j) {
+    long value = from instanceof long[] array ? array[i] : ((LongBuffer) from).get(i);
+    if (to instanceof long[] array) {
+      array[j] = value;
+    } else {
+      ((LongBuffer) to).put(j, value);
+    }
+  }
+
+  private static void moveInt(Object from, int i, Object to, int j) {
+    int value = from instanceof int[] array ? array[i] : ((IntBuffer) from).get(i);
+    if (to instanceof int[] array) {
+      array[j] = value;
+    } else {
+      ((IntBuffer) to).put(j, value);
+    }
+  }
+
+  private static void moveShort(Object from, int i, Object to, int j) {
+    short value = from instanceof short[] array ? array[i] : ((ShortBuffer) from).get(i);
+    if (to instanceof short[] array) {
+      array[j] = value;
+    } else {
+      ((ShortBuffer) to).put(j, value);
+    }
+  }
+
+  private static void moveChar(Object from, int i, Object to, int j) {
+    char value = from instanceof char[] array ? array[i] : ((CharBuffer) from).get(i);
+    if (to instanceof char[] array) {
+      array[j] = value;
+    } else {
+      ((CharBuffer) to).put(j, value);
+    }
+  }
+
+  private static void moveByte(Object from, int i, Object to, int j) {
+    byte value = from instanceof byte[] array ? array[i] : ((ByteBuffer) from).get(i);
+    if (to instanceof byte[] array) {
+      array[j] = value;
+    } else {
+      ((ByteBuffer) to).put(j, value);
+    }
+  }
+
+  private static void moveBoolean(Object from, int i, Object to, int j) {
+    boolean value = from instanceof boolean[] array ? array[i] : ((ByteBuffer) from).get(i) != 0;
+    if (to instanceof boolean[] array) {
+      array[j] = value;
+    } else {
+      ((ByteBuffer) to).put(j, (byte) (value ? 1 : 0));
+    }
+  }
+}
