@@ -62,19 +62,66 @@ final class ElementMove {
     }
   }
 
-  /** Moves elements that lie side by side. */
-  static void run(ElementType type, Object from, int i, Object to, int j, int count) {
+  /** Does {@link #tabled} where either memory may be {@link Parts} that are all flat. */
+  static void tabledInParts(ElementType type, Object from, int i, int[] fromTable, int p, Object to, int j, int[] toTable, int q, int count) {
     for (int n = 0; n < count; n++) {
-      switch (type) {
-        case DOUBLE -> moveDouble(from, i + n, to, j + n);
-        case FLOAT -> moveFloat(from, i + n, to, j + n);
-        case LONG -> moveLong(from, i + n, to, j + n);
-        case INT -> moveInt(from, i + n, to, j + n);
-        case SHORT -> moveShort(from, i + n, to, j + n);
-        case CHAR -> moveChar(from, i + n, to, j + n);
-        case BYTE, OBJECT -> moveByte(from, i + n, to, j + n);
-        case BOOLEAN -> moveBoolean(from, i + n, to, j + n);
+      Object source = from;
+      int sourceAt = i + fromTable[p + n];
+      if (from instanceof Parts parts) {
+        int number = parts.find(sourceAt);
+        source = parts.span(number).memory;
+        sourceAt += parts.span(number).base() - parts.start(number);
       }
+      Object target = to;
+      int targetAt = j + toTable[q + n];
+      if (to instanceof Parts parts) {
+        int number = parts.find(targetAt);
+        target = parts.span(number).memory;
+        targetAt += parts.span(number).base() - parts.start(number);
+      }
+      move(type, source, sourceAt, target, targetAt);
+    }
+  }
+
+  /**
+   * Moves elements that follow each other in {@code from} and in {@code to}, starting at index i of
+   * the flat span {@code from[p]} and index j of {@code to[q]}. It is one loop, because to start an
+   * inner loop for each short span would cost more than the span's elements.
+   */
+  static void across(ElementType type, Span[] from, int p, int i, Span[] to, int q, int j, int count) {
+    Object source = from[p].memory;
+    int sourceAt = from[p].base() + i;
+    int sourceEnd = from[p].base() + from[p].length();
+    Object target = to[q].memory;
+    int targetAt = to[q].base() + j;
+    int targetEnd = to[q].base() + to[q].length();
+    for (int n = 0; n < count; n++) {
+      if (sourceAt == sourceEnd) {
+        Span next = from[++p];
+        source = next.memory;
+        sourceAt = next.base();
+        sourceEnd = sourceAt + next.length();
+      }
+      if (targetAt == targetEnd) {
+        Span next = to[++q];
+        target = next.memory;
+        targetAt = next.base();
+        targetEnd = targetAt + next.length();
+      }
+      move(type, source, sourceAt++, target, targetAt++);
+    }
+  }
+
+  private static void move(ElementType type, Object from, int i, Object to, int j) {
+    switch (type) {
+      case DOUBLE -> moveDouble(from, i, to, j);
+      case FLOAT -> moveFloat(from, i, to, j);
+      case LONG -> moveLong(from, i, to, j);
+      case INT -> moveInt(from, i, to, j);
+      case SHORT -> moveShort(from, i, to, j);
+      case CHAR -> moveChar(from, i, to, j);
+      case BYTE, OBJECT -> moveByte(from, i, to, j);
+      case BOOLEAN -> moveBoolean(from, i, to, j);
     }
   }
 

@@ -25,6 +25,7 @@ final class Parts {
   private final Span[] spans;
   private final Starts starts;
   private final boolean readOnly;
+  private final boolean flat;
 
   /** Names these parts in another's verdicts, where a reference would keep their memory alive. */
   private final long serial = SERIALS.incrementAndGet();
@@ -53,10 +54,13 @@ final class Parts {
     spans = kept.toArray(new Span[0]);
     int[] firsts = new int[spans.length + 1];
     boolean anyReadOnly = false;
+    boolean allFlat = true;
     for (int i = 0; i < spans.length; i++) {
       firsts[i + 1] = Layout.checkedLength((long) firsts[i] + spans[i].length());
       anyReadOnly |= spans[i].isReadOnly();
+      allFlat &= spans[i].isFlat();
     }
+    flat = allFlat;
     starts = new Starts(firsts);
     readOnly = anyReadOnly;
     overlapping = disjoint ? false : null;
@@ -68,6 +72,16 @@ final class Parts {
 
   List<Span> spans() {
     return Arrays.asList(spans);
+  }
+
+  /** Returns the spans themselves, which the caller must not change. */
+  Span[] array() {
+    return spans;
+  }
+
+  /** Tells whether every span {@linkplain Span#isFlat is flat}. */
+  boolean areFlat() {
+    return flat;
   }
 
   /** Returns the number of the span that holds a position. */
@@ -98,7 +112,7 @@ final class Parts {
 
   /** Tells whether each part is one run with a backing to itself, as the rows of an array are. */
   private boolean areSeparateRuns() {
-    return backings().size() == spans.length && spans().stream().allMatch(Span::isFlat);
+    return flat && backings().size() == spans.length;
   }
 
   /** Does {@link Footprint#mayOverlap} for a span that has no parts. */

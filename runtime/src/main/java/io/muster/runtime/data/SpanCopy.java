@@ -40,10 +40,10 @@ final class SpanCopy {
 
   /** Takes one step, and returns how many elements it copied, as the methods below do. */
   private static int copySome(Span from, int fromIndex, Span to, int toIndex, int left) {
-    if (from.memory instanceof Parts || to.memory instanceof Parts) {
-      return copyParts(from, fromIndex, to, toIndex, left);
-    } else if (hasTable(from) || hasTable(to)) {
+    if ((hasTable(from) || hasTable(to)) && isShallow(from) && isShallow(to)) {
       return copyTabled(from, fromIndex, to, toIndex, left);
+    } else if (from.memory instanceof Parts || to.memory instanceof Parts) {
+      return copyParts(from, fromIndex, to, toIndex, left);
     } else if (from.layout instanceof Layout.Indexed blocks && to.layout == null) {
       return copyBlocks(from, blocks, fromIndex, to, toIndex, left, true);
     } else if (to.layout instanceof Layout.Indexed blocks && from.layout == null) {
@@ -52,51 +52,57 @@ final class SpanCopy {
     return copyRuns(from, fromIndex, to, toIndex, left);
   }
 
-  /** Goes from part to part on each side that has parts, for one run of that side's layout. */
+  /** Where a copy stands in a series of spans, and how far it may go along them. */
+  private record Place(Span[] spans, int number, int index, int room) {
+    /** A span without parts is a series of one. Parts go on for one run of their span's layout. */
+    static Place of(Span span, int index, int atMost) {
+      if (!(span.memory instanceof Parts parts)) {
+        return new Place(new Span[] {span}, 0, index, atMost);
+      }
+      int position = span.position(index);
+      int number = parts.find(position);
+      return new Place(parts.array(), number, position - parts.start(number), span.run(index, atMost));
+    }
+  }
+
   private static int copyParts(Span from, int fromIndex, Span to, int toIndex, int left) {
-    int count = left;
-    Span source = from;
-    int i = fromIndex;
-    int sourceNumber = 0;
-    Parts sources = from.memory instanceof Parts parts ? parts : null;
-    if (sources != null) {
-      count = from.run(fromIndex, count);
-      int position = from.position(fromIndex);
-      sourceNumber = sources.find(position);
-      source = sources.span(sourceNumber);
-      i = position - sources.start(sourceNumber);
+    Place source = Place.of(from, fromIndex, left);
+    Place target = Place.of(to, toIndex, left);
+    int count = Math.min(source.room, target.room);
+    int p = source.number;
+    int i = source.index;
+    int q = target.number;
+    int j = target.index;
+    if ((hasShortParts(from) || hasShortParts(to)) && isFlatOrFlatParts(from) && isFlatOrFlatParts(to)) {
+      ElementMove.across(from.type(), source.spans, p, i, target.spans, q, j, count);
+      return count;
     }
-    Span target = to;
-    int j = toIndex;
-    int targetNumber = 0;
-    Parts targets = to.memory instanceof Parts parts ? parts : null;
-    if (targets != null) {
-      count = to.run(toIndex, count);
-      int position = to.position(toIndex);
-      targetNumber = targets.find(position);
-      target = targets.span(targetNumber);
-      j = position - targets.start(targetNumber);
-    }
-    ElementType type = from.type();
     for (int rest = count, run; rest > 0; rest -= run, i += run, j += run) {
-      if (sources != null && i == source.length()) {
-        source = sources.span(++sourceNumber);
+      if (i == source.spans[p].length()) {
+        p++;
         i = 0;
       }
-      if (targets != null && j == target.length()) {
-        target = targets.span(++targetNumber);
+      if (j == target.spans[q].length()) {
+        q++;
         j = 0;
       }
-      run = Math.min(rest, Math.min(source.length() - i, target.length() - j));
-      if (run <= 0) {
-        throw new IndexOutOfBoundsException("a copy from " + from + " to " + to + " overruns");
-      } else if (run <= Layout.SHORT_RUN && source.isFlat() && target.isFlat()) {
-        ElementMove.run(type, source.memory, source.base() + i, target.memory, target.base() + j, run);
-      } else {
-        copy(source, i, target, j, run);
-      }
+      run = Math.min(rest, Math.min(source.spans[p].length() - i, target.spans[q].length() - j));
+      copy(source.spans[p], i, target.spans[q], j, run);
     }
     return count;
+  }
+
+  private static boolean hasShortParts(Span span) {
+    return span.memory instanceof Parts parts && parts.length() <= (long) Layout.SHORT_RUN * parts.array().length;
+  }
+
+  private static boolean isFlatOrFlatParts(Span span) {
+    return span.memory instanceof Parts parts ? parts.areFlat() : span.layout == null;
+  }
+
+  /** Tells whether a position in the span's memory leads to an element with no further layout. */
+  private static boolean isShallow(Span span) {
+    return !(span.memory instanceof Parts parts) || parts.areFlat();
   }
 
   private static boolean hasTable(Span span) {
@@ -116,17 +122,14 @@ final class SpanCopy {
     int fromSlot = source == null ? 0 : source.slot(fromIndex);
     int[] toTable = target == null ? CONSECUTIVE : target.table();
     int toSlot = target == null ? 0 : target.slot(toIndex);
-    ElementMove.tabled(
-        from.type(),
-        from.memory,
-        from.position(fromIndex) - fromTable[fromSlot],
-        fromTable,
-        fromSlot,
-        to.memory,
-        to.position(toIndex) - toTable[toSlot],
-        toTable,
-        toSlot,
-        count);
+    int i = from.position(fromIndex) - fromTable[fromSlot];
+    int j = to.position(toIndex) - toTable[toSlot];
+    ElementType type = from.type();
+    if (from.memory instanceof Parts || to.memory instanceof Parts) {
+      ElementMove.tabledInParts(type, from.memory, i, fromTable, fromSlot, to.memory, j, toTable, toSlot, count);
+    } else {
+      ElementMove.tabled(type, from.memory, i, fromTable, fromSlot, to.memory, j, toTable, toSlot, count);
+    }
     return count;
   }
 

@@ -17,12 +17,12 @@ final class VectorLoops {
   private VectorLoops() {}
 
   /**
-   * Tells whether the result needs an array that is neither operand. Of the integers, only {@code
-   * int} has a vector minimum. For the others, one loop stores {@link #less} in that array, and a
-   * second loop chooses by its sign.
+   * Tells whether the result needs an array that is neither operand. The compiler does not vectorize
+   * {@link Math#min} on integers, so these loops choose by the top bit of {@link #less}. It shifts
+   * a narrow element only as it loads it, so a first loop stores that number in the result's array.
    */
   static boolean needsThirdArray(Operator op, ElementType type) {
-    return (op == Operator.MIN || op == Operator.MAX) && type.isInteger() && type != ElementType.INT;
+    return (op == Operator.MIN || op == Operator.MAX) && type.bytes(1) < Integer.BYTES;
   }
 
   /** Returns the loop for arrays of a type. The op must fit the type, and not be REPLACE. */
@@ -105,18 +105,12 @@ c[n] = a[n] * b[n];
       };
       case MIN -> (a, b, c, from, to) -> {
 for (int n = from; n < to; n++) {
-c[n] = less(a[n], b[n]);
-}
-for (int n = from; n < to; n++) {
-c[n] = choose(c[n] >> 63, a[n], b[n]);
+c[n] = choose(less(a[n], b[n]) >> 63, a[n], b[n]);
 }
       };
       case MAX -> (a, b, c, from, to) -> {
 for (int n = from; n < to; n++) {
-c[n] = less(a[n], b[n]);
-}
-for (int n = from; n < to; n++) {
-c[n] = choose(c[n] >> 63, b[n], a[n]);
+c[n] = choose(less(a[n], b[n]) >> 63, b[n], a[n]);
 }
       };
       case AND -> (a, b, c, from, to) -> {
@@ -151,12 +145,12 @@ c[n] = a[n] * b[n];
       };
       case MIN -> (a, b, c, from, to) -> {
 for (int n = from; n < to; n++) {
-c[n] = Math.min(a[n], b[n]);
+c[n] = choose(less(a[n], b[n]) >> 31, a[n], b[n]);
 }
       };
       case MAX -> (a, b, c, from, to) -> {
 for (int n = from; n < to; n++) {
-c[n] = Math.max(a[n], b[n]);
+c[n] = choose(less(a[n], b[n]) >> 31, b[n], a[n]);
 }
       };
       case AND -> (a, b, c, from, to) -> {
