@@ -40,8 +40,7 @@ public final class Boxes {
     checkSizes(array, withCells);
     return array.length() == 0
         ? array
-        : array.cut(
-            0, Loops.of(reversedButLast(withCells), reversedButLast(strides(withCells))));
+        : array.cut(0, Loops.of(reversedButLast(withCells), reversedButLast(strides(withCells))));
   }
 
   /** Throws unless the span has just as many elements as an array of these sizes. */

@@ -16,7 +16,17 @@ final class ElementMove {
   private ElementMove() {}
 
   /** Moves element {@code i + fromTable[p + n]} to {@code j + toTable[q + n]}, for each n. */
-  static void tabled(ElementType type, Object from, int i, int[] fromTable, int p, Object to, int j, int[] toTable, int q, int count) {
+  static void tabled(
+      ElementType type,
+      Object from,
+      int i,
+      int[] fromTable,
+      int p,
+      Object to,
+      int j,
+      int[] toTable,
+      int q,
+      int count) {
     // With the switch outside the loops, no type is slower because a program also uses others.
     switch (type) {
       case DOUBLE -> {
@@ -63,7 +73,17 @@ final class ElementMove {
   }
 
   /** Does {@link #tabled} where either memory may be {@link Parts} that are all flat. */
-  static void tabledInParts(ElementType type, Object from, int i, int[] fromTable, int p, Object to, int j, int[] toTable, int q, int count) {
+  static void tabledInParts(
+      ElementType type,
+      Object from,
+      int i,
+      int[] fromTable,
+      int p,
+      Object to,
+      int j,
+      int[] toTable,
+      int q,
+      int count) {
     for (int n = 0; n < count; n++) {
       Object source = from;
       int sourceAt = i + fromTable[p + n];
@@ -88,7 +108,8 @@ final class ElementMove {
    * the flat span {@code from[p]} and index j of {@code to[q]}. It is one loop, because to start an
    * inner loop for each short span would cost more than the span's elements.
    */
-  static void across(ElementType type, Span[] from, int p, int i, Span[] to, int q, int j, int count) {
+  static void across(
+      ElementType type, Span[] from, int p, int i, Span[] to, int q, int j, int count) {
     Object source = from[p].memory;
     int sourceAt = from[p].base() + i;
     int sourceEnd = from[p].base() + from[p].length();
@@ -109,6 +130,13 @@ final class ElementMove {
         targetEnd = targetAt + next.length();
       }
       move(type, source, sourceAt++, target, targetAt++);
+    }
+  }
+
+  /** Moves a run of booleans, for which no buffer has a bulk move. */
+  static void booleans(Object from, int i, Object to, int j, int count) {
+    for (int n = 0; n < count; n++) {
+      moveBoolean(from, i + n, to, j + n);
     }
   }
 

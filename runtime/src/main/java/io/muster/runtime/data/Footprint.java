@@ -99,6 +99,11 @@ public final class Footprint {
         });
   }
 
+  /** Tells whether two spans share a byte. */
+  public static boolean overlap(Span one, Span other) {
+    return mayOverlap(one, other) && new Footprint(List.of(one)).overlaps(other);
+  }
+
   /**
    * A quicker test that never misses an overlap: it takes each array or buffer of a span as covered
    * from the span's first byte in it to its last.
@@ -107,7 +112,9 @@ public final class Footprint {
     if (one.length() == 0 || other.length() == 0) {
       return false;
     } else if (one.memory instanceof Parts parts) {
-      return other.memory instanceof Parts others ? others.mayOverlap(parts) : parts.mayOverlap(other);
+      return other.memory instanceof Parts others
+          ? others.mayOverlap(parts)
+          : parts.mayOverlap(other);
     } else if (other.memory instanceof Parts) {
       return mayOverlap(other, one);
     }

@@ -80,12 +80,7 @@ public final class FrameBuffer {
       case LONG -> longs.put(first, (long[]) memory, index, count);
       case FLOAT -> floats.put(first, (float[]) memory, index, count);
       case DOUBLE -> doubles.put(first, (double[]) memory, index, count);
-      case BOOLEAN -> {
-        boolean[] flags = (boolean[]) memory;
-        for (int i = 0; i < count; i++) {
-          bytes.put(at + i, (byte) (flags[index + i] ? 1 : 0));
-        }
-      }
+      case BOOLEAN -> ElementMove.booleans(memory, index, bytes, at, count);
       case BYTE, OBJECT -> bytes.put(at, (byte[]) memory, index, count);
     }
   }
@@ -99,12 +94,7 @@ public final class FrameBuffer {
       case LONG -> longs.get(first, (long[]) memory, index, count);
       case FLOAT -> floats.get(first, (float[]) memory, index, count);
       case DOUBLE -> doubles.get(first, (double[]) memory, index, count);
-      case BOOLEAN -> {
-        boolean[] flags = (boolean[]) memory;
-        for (int i = 0; i < count; i++) {
-          flags[index + i] = bytes.get(at + i) != 0;
-        }
-      }
+      case BOOLEAN -> ElementMove.booleans(bytes, at, memory, index, count);
       case BYTE, OBJECT -> bytes.get(at, (byte[]) memory, index, count);
     }
   }

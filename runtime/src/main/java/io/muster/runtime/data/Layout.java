@@ -6,8 +6,8 @@ import java.util.Arrays;
  * Maps a view's elements to positions in the span it was cut from. Immutable.
  *
  * <p>A <em>run</em> is a stretch of elements that lie side by side. A copy moves long runs in bulk.
- * Short runs are quicker element by element, so a layout that has them lists its elements' positions
- * in a {@link #table}.
+ * Short runs are quicker element by element, so a layout that has them lists its elements'
+ * positions in a {@link #table}.
  */
 sealed interface Layout permits Loops, Layout.Indexed, Layout.Nested {
   /** Up to this length of run, the checks of a bulk move cost more than the elements do. */
@@ -100,7 +100,8 @@ sealed interface Layout permits Loops, Layout.Indexed, Layout.Nested {
       if (starts.length() == offsets.length) {
         return offsets;
       }
-      int[] table = new int[starts.length() > (long) SHORT_RUN * offsets.length ? 0 : starts.length()];
+      int[] table =
+          new int[starts.length() > (long) SHORT_RUN * offsets.length ? 0 : starts.length()];
       for (int index = 0, block = 0; index < table.length; index++) {
         block += index == starts.of(block + 1) ? 1 : 0;
         table[index] = offsets[block] + index - starts.of(block);

@@ -3,8 +3,8 @@ package io.muster.runtime.data;
 import java.util.Arrays;
 
 /**
- * The layout of a box or of strided blocks: nested loops, the outermost first, around one run. There
- * is at least one loop. Immutable.
+ * The layout of a box or of strided blocks: nested loops, the outermost first, around one run.
+ * There is at least one loop. Immutable.
  *
  * <p>The positions repeat, so a short table serves for all. It lists the innermost loops in full,
  * which make one <em>tile</em>, and then as many turns of the next loop as fit.

@@ -96,27 +96,27 @@ public final class Reduction {
   }
 
   private void combine(double[] a, int i, double[] b, int j, double[] c, int k, int count) {
-      for (int n = 0; n < count; n++) {
-        c[k + n] = applyFloating(a[i + n], b[j + n]);
-      }
+    for (int n = 0; n < count; n++) {
+      c[k + n] = applyFloating(a[i + n], b[j + n]);
+    }
   }
 
   private void combine(float[] a, int i, float[] b, int j, float[] c, int k, int count) {
-      for (int n = 0; n < count; n++) {
-        c[k + n] = (float) applyFloating(a[i + n], b[j + n]);
-      }
+    for (int n = 0; n < count; n++) {
+      c[k + n] = (float) applyFloating(a[i + n], b[j + n]);
+    }
   }
 
   private void combine(long[] a, int i, long[] b, int j, long[] c, int k, int count) {
-      for (int n = 0; n < count; n++) {
-        c[k + n] = apply(a[i + n], b[j + n]);
-      }
+    for (int n = 0; n < count; n++) {
+      c[k + n] = apply(a[i + n], b[j + n]);
+    }
   }
 
   private void combine(int[] a, int i, int[] b, int j, int[] c, int k, int count) {
-      for (int n = 0; n < count; n++) {
-        c[k + n] = (int) apply(ElementType.INT, a[i + n], b[j + n]);
-      }
+    for (int n = 0; n < count; n++) {
+      c[k + n] = (int) apply(ElementType.INT, a[i + n], b[j + n]);
+    }
   }
 
   private void combine(boolean[] a, int i, boolean[] b, int j, boolean[] c, int k, int count) {

@@ -202,9 +202,15 @@ public final class Span {
 
   /** Returns this span, or a copy if writing to {@code other} might change it. */
   public Span apartFrom(Span other) {
-    if (!Footprint.mayOverlap(this, other)) {
-      return this;
-    }
+    return Footprint.mayOverlap(this, other) ? plainCopy() : this;
+  }
+
+  /** Returns this span if it is plain, and otherwise a copy that is. */
+  public Span toPlain() {
+    return plain ? this : plainCopy();
+  }
+
+  private Span plainCopy() {
     Span copy = allocate(type, length);
     copy(this, 0, copy, 0, length);
     return copy;
@@ -261,6 +267,20 @@ public final class Span {
       case SHORT -> ((short[]) memory)[at];
       case CHAR -> ((char[]) memory)[at];
       default -> ((byte[]) memory)[at];
+    };
+  }
+
+  /**
+   * Tells whether two plain spans of numbers have the same one at an index. As for {@link
+   * Math#min}, one NaN is like another and the two zeros differ.
+   */
+  public boolean isSameAt(int index, Span other) {
+    int i = base + index;
+    int j = other.base + index;
+    return switch (type) {
+      case DOUBLE -> Double.compare(((double[]) memory)[i], ((double[]) other.memory)[j]) == 0;
+      case FLOAT -> Float.compare(((float[]) memory)[i], ((float[]) other.memory)[j]) == 0;
+      default -> getLong(index) == other.getLong(index);
     };
   }
 

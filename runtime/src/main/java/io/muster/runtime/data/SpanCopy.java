@@ -13,8 +13,8 @@ import java.nio.ShortBuffer;
  * Copies between spans of any layout over any memory, in one pass and with no buffer in between.
  *
  * <p>Each step looks up where both spans stand, and then copies as much as one loop can: a series
- * of parts, a stretch of a {@linkplain Layout#table table}, a series of indexed blocks, or runs that
- * lie a stride apart. So the look-ups are paid once for many runs.
+ * of parts, a stretch of a {@linkplain Layout#table table}, a series of indexed blocks, or runs
+ * that lie a stride apart. So the look-ups are paid once for many runs.
  */
 final class SpanCopy {
   /** The table of a run. */
@@ -30,7 +30,8 @@ final class SpanCopy {
 
   static void copy(Span from, int fromIndex, Span to, int toIndex, int count) {
     if (count > 0 && from.isFlat() && to.isFlat()) {
-      move(from.type(), from.memory, from.base() + fromIndex, to.memory, to.base() + toIndex, count);
+      move(
+          from.type(), from.memory, from.base() + fromIndex, to.memory, to.base() + toIndex, count);
       return;
     }
     for (int done = 0; done < count; ) {
@@ -61,7 +62,8 @@ final class SpanCopy {
       }
       int position = span.position(index);
       int number = parts.find(position);
-      return new Place(parts.array(), number, position - parts.start(number), span.run(index, atMost));
+      return new Place(
+          parts.array(), number, position - parts.start(number), span.run(index, atMost));
     }
   }
 
@@ -73,7 +75,9 @@ final class SpanCopy {
     int i = source.index;
     int q = target.number;
     int j = target.index;
-    if ((hasShortParts(from) || hasShortParts(to)) && isFlatOrFlatParts(from) && isFlatOrFlatParts(to)) {
+    if ((hasShortParts(from) || hasShortParts(to))
+        && isFlatOrFlatParts(from)
+        && isFlatOrFlatParts(to)) {
       ElementMove.across(from.type(), source.spans, p, i, target.spans, q, j, count);
       return count;
     }
@@ -93,7 +97,8 @@ final class SpanCopy {
   }
 
   private static boolean hasShortParts(Span span) {
-    return span.memory instanceof Parts parts && parts.length() <= (long) Layout.SHORT_RUN * parts.array().length;
+    return span.memory instanceof Parts parts
+        && parts.length() <= (long) Layout.SHORT_RUN * parts.array().length;
   }
 
   private static boolean isFlatOrFlatParts(Span span) {
@@ -126,9 +131,11 @@ final class SpanCopy {
     int j = to.position(toIndex) - toTable[toSlot];
     ElementType type = from.type();
     if (from.memory instanceof Parts || to.memory instanceof Parts) {
-      ElementMove.tabledInParts(type, from.memory, i, fromTable, fromSlot, to.memory, j, toTable, toSlot, count);
+      ElementMove.tabledInParts(
+          type, from.memory, i, fromTable, fromSlot, to.memory, j, toTable, toSlot, count);
     } else {
-      ElementMove.tabled(type, from.memory, i, fromTable, fromSlot, to.memory, j, toTable, toSlot, count);
+      ElementMove.tabled(
+          type, from.memory, i, fromTable, fromSlot, to.memory, j, toTable, toSlot, count);
     }
     return count;
   }
@@ -218,11 +225,7 @@ final class SpanCopy {
       case SHORT -> ((ShortBuffer) from).get(fromAt, (short[]) to, toAt, count);
       case CHAR -> ((CharBuffer) from).get(fromAt, (char[]) to, toAt, count);
       case BYTE, OBJECT -> ((ByteBuffer) from).get(fromAt, (byte[]) to, toAt, count);
-      case BOOLEAN -> {
-        for (int n = 0; n < count; n++) {
-          ((boolean[]) to)[toAt + n] = ((ByteBuffer) from).get(fromAt + n) != 0;
-        }
-      }
+      case BOOLEAN -> ElementMove.booleans(from, fromAt, to, toAt, count);
     }
   }
 
@@ -236,11 +239,7 @@ final class SpanCopy {
       case SHORT -> ((ShortBuffer) to).put(toAt, (short[]) from, fromAt, count);
       case CHAR -> ((CharBuffer) to).put(toAt, (char[]) from, fromAt, count);
       case BYTE, OBJECT -> ((ByteBuffer) to).put(toAt, (byte[]) from, fromAt, count);
-      case BOOLEAN -> {
-        for (int n = 0; n < count; n++) {
-          ((ByteBuffer) to).put(toAt + n, (byte) (((boolean[]) from)[fromAt + n] ? 1 : 0));
-        }
-      }
+      case BOOLEAN -> ElementMove.booleans(from, fromAt, to, toAt, count);
     }
   }
 }

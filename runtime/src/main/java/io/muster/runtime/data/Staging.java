@@ -4,8 +4,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Brings operands to one index, which {@link VectorLoops} needs. Operands that lie at different
- * indexes are copied piece by piece to arrays that stay in the processor's first cache, and combined
- * there. A thread keeps three such arrays of {@value #PIECE_BYTES} bytes for each type it has used.
+ * indexes are copied piece by piece to arrays that stay in the processor's first cache, and
+ * combined there. A thread keeps three such arrays of {@value #PIECE_BYTES} bytes for each type it
+ * has used.
  */
 final class Staging {
   private static final int PIECE_BYTES = 8 << 10;
@@ -18,7 +19,14 @@ final class Staging {
 
   /** Does {@link Reduction#combine} for a built-in op. */
   static void combine(
-      Operator op, Span left, int leftIndex, Span right, int rightIndex, Span out, int outIndex, int count) {
+      Operator op,
+      Span left,
+      int leftIndex,
+      Span right,
+      int rightIndex,
+      Span out,
+      int outIndex,
+      int count) {
     ElementType type = out.type();
     int i = left.base() + leftIndex;
     int j = right.base() + rightIndex;

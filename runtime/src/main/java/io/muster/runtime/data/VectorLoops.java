@@ -5,8 +5,9 @@ package io.muster.runtime.data;
  * Operator} defines the ops, and each loop here gives the same bits.
  *
  * <p>The compiler of JDK 17 vectorizes a loop only if it has one type, a short body with no branch,
- * and one index for all its arrays. So each op and type has a loop of its own. Each is also a method
- * of its own, so that a program's first use of one op leaves the compiled code of the others alone.
+ * and one index for all its arrays. So each op and type has a loop of its own. Each is also a
+ * method of its own, so that a program's first use of one op leaves the compiled code of the others
+ * alone.
  */
 final class VectorLoops {
   /** Sets {@code c[n] = a[n] ∘ b[n]} for each n in a range of three arrays of type A. */
@@ -17,9 +18,10 @@ final class VectorLoops {
   private VectorLoops() {}
 
   /**
-   * Tells whether the result needs an array that is neither operand. The compiler does not vectorize
-   * {@link Math#min} on integers, so these loops choose by the top bit of {@link #less}. It shifts
-   * a narrow element only as it loads it, so a first loop stores that number in the result's array.
+   * Tells whether the result needs an array that is neither operand. The compiler does not
+   * vectorize {@link Math#min} on integers, so these loops choose by the top bit of {@link #less}.
+   * It shifts a narrow element only as it loads it, so a first loop stores that number in the
+   * result's array.
    */
   static boolean needsThirdArray(Operator op, ElementType type) {
     return (op == Operator.MIN || op == Operator.MAX) && type.bytes(1) < Integer.BYTES;
@@ -28,304 +30,351 @@ final class VectorLoops {
   /** Returns the loop for arrays of a type. The op must fit the type, and not be REPLACE. */
   @SuppressWarnings("unchecked") // The loop casts each array to its own type.
   static Loop<Object> of(Operator op, ElementType type) {
-    Loop<?> loop = switch (type) {
-      case DOUBLE -> doubles(op);
-      case FLOAT -> floats(op);
-      case LONG -> longs(op);
-      case INT -> ints(op);
-      case SHORT -> shorts(op);
-      case CHAR -> chars(op);
-      case BYTE, OBJECT -> bytes(op);
-      case BOOLEAN -> booleans(op);
-    };
- return (Loop<Object>) loop;
+    Loop<?> loop =
+        switch (type) {
+          case DOUBLE -> doubles(op);
+          case FLOAT -> floats(op);
+          case LONG -> longs(op);
+          case INT -> ints(op);
+          case SHORT -> shorts(op);
+          case CHAR -> chars(op);
+          case BYTE, OBJECT -> bytes(op);
+          case BOOLEAN -> booleans(op);
+        };
+    return (Loop<Object>) loop;
   }
 
   private static Loop<double[]> doubles(Operator op) {
     return switch (op) {
-      case SUM -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = a[n] + b[n];
-}
-      };
-      case PRODUCT -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = a[n] * b[n];
-}
-      };
-      case MIN -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = Math.min(a[n], b[n]);
-}
-      };
-      default -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = Math.max(a[n], b[n]);
-}
-      };
+      case SUM ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = a[n] + b[n];
+            }
+          };
+      case PRODUCT ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = a[n] * b[n];
+            }
+          };
+      case MIN ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = Math.min(a[n], b[n]);
+            }
+          };
+      default ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = Math.max(a[n], b[n]);
+            }
+          };
     };
   }
 
   private static Loop<float[]> floats(Operator op) {
     return switch (op) {
-      case SUM -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = a[n] + b[n];
-}
-      };
-      case PRODUCT -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = a[n] * b[n];
-}
-      };
-      case MIN -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = Math.min(a[n], b[n]);
-}
-      };
-      default -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = Math.max(a[n], b[n]);
-}
-      };
+      case SUM ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = a[n] + b[n];
+            }
+          };
+      case PRODUCT ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = a[n] * b[n];
+            }
+          };
+      case MIN ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = Math.min(a[n], b[n]);
+            }
+          };
+      default ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = Math.max(a[n], b[n]);
+            }
+          };
     };
   }
 
   private static Loop<long[]> longs(Operator op) {
     return switch (op) {
-      case SUM -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = a[n] + b[n];
-}
-      };
-      case PRODUCT -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = a[n] * b[n];
-}
-      };
-      case MIN -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = choose(less(a[n], b[n]) >> 63, a[n], b[n]);
-}
-      };
-      case MAX -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = choose(less(a[n], b[n]) >> 63, b[n], a[n]);
-}
-      };
-      case AND -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = a[n] & b[n];
-}
-      };
-      case OR -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = a[n] | b[n];
-}
-      };
-      default -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = a[n] ^ b[n];
-}
-      };
+      case SUM ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = a[n] + b[n];
+            }
+          };
+      case PRODUCT ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = a[n] * b[n];
+            }
+          };
+      case MIN ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = choose(less(a[n], b[n]) >> 63, a[n], b[n]);
+            }
+          };
+      case MAX ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = choose(less(a[n], b[n]) >> 63, b[n], a[n]);
+            }
+          };
+      case AND ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = a[n] & b[n];
+            }
+          };
+      case OR ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = a[n] | b[n];
+            }
+          };
+      default ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = a[n] ^ b[n];
+            }
+          };
     };
   }
 
   private static Loop<int[]> ints(Operator op) {
     return switch (op) {
-      case SUM -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = a[n] + b[n];
-}
-      };
-      case PRODUCT -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = a[n] * b[n];
-}
-      };
-      case MIN -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = choose(less(a[n], b[n]) >> 31, a[n], b[n]);
-}
-      };
-      case MAX -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = choose(less(a[n], b[n]) >> 31, b[n], a[n]);
-}
-      };
-      case AND -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = a[n] & b[n];
-}
-      };
-      case OR -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = a[n] | b[n];
-}
-      };
-      default -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = a[n] ^ b[n];
-}
-      };
+      case SUM ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = a[n] + b[n];
+            }
+          };
+      case PRODUCT ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = a[n] * b[n];
+            }
+          };
+      case MIN ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = choose(less(a[n], b[n]) >> 31, a[n], b[n]);
+            }
+          };
+      case MAX ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = choose(less(a[n], b[n]) >> 31, b[n], a[n]);
+            }
+          };
+      case AND ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = a[n] & b[n];
+            }
+          };
+      case OR ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = a[n] | b[n];
+            }
+          };
+      default ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = a[n] ^ b[n];
+            }
+          };
     };
   }
 
   private static Loop<short[]> shorts(Operator op) {
     return switch (op) {
-      case SUM -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = (short) (a[n] + b[n]);
-}
-      };
-      case PRODUCT -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = (short) (a[n] * b[n]);
-}
-      };
-      case MIN -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = (short) less(a[n], b[n]);
-}
-for (int n = from; n < to; n++) {
-c[n] = (short) choose(c[n] >> 15, a[n], b[n]);
-}
-      };
-      case MAX -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = (short) less(a[n], b[n]);
-}
-for (int n = from; n < to; n++) {
-c[n] = (short) choose(c[n] >> 15, b[n], a[n]);
-}
-      };
-      case AND -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = (short) (a[n] & b[n]);
-}
-      };
-      case OR -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = (short) (a[n] | b[n]);
-}
-      };
-      default -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = (short) (a[n] ^ b[n]);
-}
-      };
+      case SUM ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = (short) (a[n] + b[n]);
+            }
+          };
+      case PRODUCT ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = (short) (a[n] * b[n]);
+            }
+          };
+      case MIN ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = (short) less(a[n], b[n]);
+            }
+            for (int n = from; n < to; n++) {
+              c[n] = (short) choose(c[n] >> 15, a[n], b[n]);
+            }
+          };
+      case MAX ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = (short) less(a[n], b[n]);
+            }
+            for (int n = from; n < to; n++) {
+              c[n] = (short) choose(c[n] >> 15, b[n], a[n]);
+            }
+          };
+      case AND ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = (short) (a[n] & b[n]);
+            }
+          };
+      case OR ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = (short) (a[n] | b[n]);
+            }
+          };
+      default ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = (short) (a[n] ^ b[n]);
+            }
+          };
     };
   }
 
   private static Loop<char[]> chars(Operator op) {
     return switch (op) {
-      case SUM -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = (char) (a[n] + b[n]);
-}
-      };
-      case PRODUCT -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = (char) (a[n] * b[n]);
-}
-      };
-      case MIN -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = (char) below(a[n], b[n]);
-}
-for (int n = from; n < to; n++) {
-c[n] = (char) choose(-(c[n] >>> 15), a[n], b[n]);
-}
-      };
-      case MAX -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = (char) below(a[n], b[n]);
-}
-for (int n = from; n < to; n++) {
-c[n] = (char) choose(-(c[n] >>> 15), b[n], a[n]);
-}
-      };
-      case AND -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = (char) (a[n] & b[n]);
-}
-      };
-      case OR -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = (char) (a[n] | b[n]);
-}
-      };
-      default -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = (char) (a[n] ^ b[n]);
-}
-      };
+      case SUM ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = (char) (a[n] + b[n]);
+            }
+          };
+      case PRODUCT ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = (char) (a[n] * b[n]);
+            }
+          };
+      case MIN ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = (char) below(a[n], b[n]);
+            }
+            for (int n = from; n < to; n++) {
+              c[n] = (char) choose(-(c[n] >>> 15), a[n], b[n]);
+            }
+          };
+      case MAX ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = (char) below(a[n], b[n]);
+            }
+            for (int n = from; n < to; n++) {
+              c[n] = (char) choose(-(c[n] >>> 15), b[n], a[n]);
+            }
+          };
+      case AND ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = (char) (a[n] & b[n]);
+            }
+          };
+      case OR ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = (char) (a[n] | b[n]);
+            }
+          };
+      default ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = (char) (a[n] ^ b[n]);
+            }
+          };
     };
   }
 
   private static Loop<byte[]> bytes(Operator op) {
     return switch (op) {
-      case SUM -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = (byte) (a[n] + b[n]);
-}
-      };
-      case PRODUCT -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = (byte) (a[n] * b[n]);
-}
-      };
-      case MIN -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = (byte) less(a[n], b[n]);
-}
-for (int n = from; n < to; n++) {
-c[n] = (byte) choose(c[n] >> 7, a[n], b[n]);
-}
-      };
-      case MAX -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = (byte) less(a[n], b[n]);
-}
-for (int n = from; n < to; n++) {
-c[n] = (byte) choose(c[n] >> 7, b[n], a[n]);
-}
-      };
-      case AND -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = (byte) (a[n] & b[n]);
-}
-      };
-      case OR -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = (byte) (a[n] | b[n]);
-}
-      };
-      default -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = (byte) (a[n] ^ b[n]);
-}
-      };
+      case SUM ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = (byte) (a[n] + b[n]);
+            }
+          };
+      case PRODUCT ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = (byte) (a[n] * b[n]);
+            }
+          };
+      case MIN ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = (byte) less(a[n], b[n]);
+            }
+            for (int n = from; n < to; n++) {
+              c[n] = (byte) choose(c[n] >> 7, a[n], b[n]);
+            }
+          };
+      case MAX ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = (byte) less(a[n], b[n]);
+            }
+            for (int n = from; n < to; n++) {
+              c[n] = (byte) choose(c[n] >> 7, b[n], a[n]);
+            }
+          };
+      case AND ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = (byte) (a[n] & b[n]);
+            }
+          };
+      case OR ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = (byte) (a[n] | b[n]);
+            }
+          };
+      default ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = (byte) (a[n] ^ b[n]);
+            }
+          };
     };
   }
 
   private static Loop<boolean[]> booleans(Operator op) {
     return switch (op) {
-      case AND -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = a[n] & b[n];
-}
-      };
-      case OR -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = a[n] | b[n];
-}
-      };
-      default -> (a, b, c, from, to) -> {
-for (int n = from; n < to; n++) {
-c[n] = a[n] ^ b[n];
-}
-      };
+      case AND ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = a[n] & b[n];
+            }
+          };
+      case OR ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = a[n] | b[n];
+            }
+          };
+      default ->
+          (a, b, c, from, to) -> {
+            for (int n = from; n < to; n++) {
+              c[n] = a[n] ^ b[n];
+            }
+          };
     };
   }
 

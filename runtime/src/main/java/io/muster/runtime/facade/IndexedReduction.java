@@ -9,7 +9,6 @@ import io.muster.runtime.data.Footprint;
 import io.muster.runtime.data.Operator;
 import io.muster.runtime.data.Reduction;
 import io.muster.runtime.data.Span;
-import java.util.List;
 
 /**
  * A minimum or maximum with its index, as two plain reductions: of the values, and then of the
@@ -29,20 +28,19 @@ final class IndexedReduction {
     } else if (indexes.length != span.length()) {
       throw new IllegalArgumentException(
           "there are %d indexes for a slice of %s".formatted(indexes.length, span));
-    } else if (new Footprint(List.of(places)).overlaps(span)) {
+    } else if (Footprint.overlap(places, span)) {
       throw new IllegalArgumentException("the values and their indexes overlap");
     }
     Call call = Call.ALL_REDUCE_INDEXED;
     long signature =
         Signature.of(call, Signature.NO_ROOT, with.operator(), span.type(), span.length());
-    Span own = Span.allocate(span.type(), span.length());
+    Span own = span.toPlain();
     Span best = Span.allocate(span.type(), span.length());
-    Span.copy(span, 0, own, 0, span.length());
     comm.run(new CollectivePlan(call, signature, s -> Reductions.allReduce(s, own, best, with)));
 
     long[] winners = new long[indexes.length];
     for (int i = 0; i < winners.length; i++) {
-      winners[i] = isSame(own, best, i) ? indexes[i] : Long.MAX_VALUE;
+      winners[i] = own.isSameAt(i, best) ? indexes[i] : Long.MAX_VALUE;
     }
     Span candidates = Span.of(winners);
     comm.run(
@@ -50,15 +48,5 @@ final class IndexedReduction {
             call, signature, s -> Reductions.allReduce(s, candidates, candidates, LOWEST)));
     Span.copy(best, 0, span, 0, span.length());
     System.arraycopy(winners, 0, indexes, 0, winners.length);
-  }
-
-  /** As for {@link Math#min}, one NaN is like another and the two zeros differ. */
-  private static boolean isSame(Span one, Span other, int i) {
-    return switch (one.type()) {
-      case DOUBLE ->
-          Double.compare(((double[]) one.array())[i], ((double[]) other.array())[i]) == 0;
-      case FLOAT -> Float.compare(((float[]) one.array())[i], ((float[]) other.array())[i]) == 0;
-      default -> one.getLong(i) == other.getLong(i);
-    };
   }
 }
