@@ -15,65 +15,11 @@ import java.nio.ShortBuffer;
 final class ElementMove {
   private ElementMove() {}
 
-  /** Moves element {@code i + fromTable[p + n]} to {@code j + toTable[q + n]}, for each n. */
+  /**
+   * Moves element {@code i + fromTable[p + n]} to {@code j + toTable[q + n]}, for each n. Either
+   * memory may also be {@link Parts} that are all flat.
+   */
   static void tabled(
-      ElementType type,
-      Object from,
-      int i,
-      int[] fromTable,
-      int p,
-      Object to,
-      int j,
-      int[] toTable,
-      int q,
-      int count) {
-    // With the switch outside the loops, no type is slower because a program also uses others.
-    switch (type) {
-      case DOUBLE -> {
-        for (int n = 0; n < count; n++) {
-          moveDouble(from, i + fromTable[p + n], to, j + toTable[q + n]);
-        }
-      }
-      case FLOAT -> {
-        for (int n = 0; n < count; n++) {
-          moveFloat(from, i + fromTable[p + n], to, j + toTable[q + n]);
-        }
-      }
-      case LONG -> {
-        for (int n = 0; n < count; n++) {
-          moveLong(from, i + fromTable[p + n], to, j + toTable[q + n]);
-        }
-      }
-      case INT -> {
-        for (int n = 0; n < count; n++) {
-          moveInt(from, i + fromTable[p + n], to, j + toTable[q + n]);
-        }
-      }
-      case SHORT -> {
-        for (int n = 0; n < count; n++) {
-          moveShort(from, i + fromTable[p + n], to, j + toTable[q + n]);
-        }
-      }
-      case CHAR -> {
-        for (int n = 0; n < count; n++) {
-          moveChar(from, i + fromTable[p + n], to, j + toTable[q + n]);
-        }
-      }
-      case BYTE, OBJECT -> {
-        for (int n = 0; n < count; n++) {
-          moveByte(from, i + fromTable[p + n], to, j + toTable[q + n]);
-        }
-      }
-      case BOOLEAN -> {
-        for (int n = 0; n < count; n++) {
-          moveBoolean(from, i + fromTable[p + n], to, j + toTable[q + n]);
-        }
-      }
-    }
-  }
-
-  /** Does {@link #tabled} where either memory may be {@link Parts} that are all flat. */
-  static void tabledInParts(
       ElementType type,
       Object from,
       int i,
@@ -133,10 +79,16 @@ final class ElementMove {
     }
   }
 
-  /** Moves a run of booleans, for which no buffer has a bulk move. */
-  static void booleans(Object from, int i, Object to, int j, int count) {
+  /** No buffer has a bulk move for booleans. */
+  static void putBooleans(boolean[] from, int i, ByteBuffer to, int j, int count) {
     for (int n = 0; n < count; n++) {
-      moveBoolean(from, i + n, to, j + n);
+      to.put(j + n, (byte) (from[i + n] ? 1 : 0));
+    }
+  }
+
+  static void getBooleans(ByteBuffer from, int i, boolean[] to, int j, int count) {
+    for (int n = 0; n < count; n++) {
+      to[j + n] = from.get(i + n) != 0;
     }
   }
 

@@ -80,7 +80,7 @@ public final class FrameBuffer {
       case LONG -> longs.put(first, (long[]) memory, index, count);
       case FLOAT -> floats.put(first, (float[]) memory, index, count);
       case DOUBLE -> doubles.put(first, (double[]) memory, index, count);
-      case BOOLEAN -> ElementMove.booleans(memory, index, bytes, at, count);
+      case BOOLEAN -> ElementMove.putBooleans((boolean[]) memory, index, bytes, at, count);
       case BYTE, OBJECT -> bytes.put(at, (byte[]) memory, index, count);
     }
   }
@@ -94,7 +94,7 @@ public final class FrameBuffer {
       case LONG -> longs.get(first, (long[]) memory, index, count);
       case FLOAT -> floats.get(first, (float[]) memory, index, count);
       case DOUBLE -> doubles.get(first, (double[]) memory, index, count);
-      case BOOLEAN -> ElementMove.booleans(bytes, at, memory, index, count);
+      case BOOLEAN -> ElementMove.getBooleans(bytes, at, (boolean[]) memory, index, count);
       case BYTE, OBJECT -> bytes.get(at, (byte[]) memory, index, count);
     }
   }

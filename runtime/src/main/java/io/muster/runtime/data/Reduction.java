@@ -67,7 +67,35 @@ public final class Reduction {
     } else if (count < VECTOR_MIN_LENGTH || isCustom()) {
       combineEach(left, leftIndex, right, rightIndex, out, outIndex, count);
     } else {
-      Staging.combine(operator, left, leftIndex, right, rightIndex, out, outIndex, count);
+      combineInVectors(left, leftIndex, right, rightIndex, out, outIndex, count);
+    }
+  }
+
+  /**
+   * {@link VectorLoops} needs its arrays at one index. Operands that lie at different indexes are
+   * copied piece by piece to the start of the staging arrays, and combined there.
+   */
+  private void combineInVectors(
+      Span left, int leftIndex, Span right, int rightIndex, Span out, int outIndex, int count) {
+    ElementType type = out.type();
+    int i = left.base() + leftIndex;
+    int j = right.base() + rightIndex;
+    int k = out.base() + outIndex;
+    VectorLoops.Loop<Object> loop = VectorLoops.of(operator, type);
+    boolean needsThird = VectorLoops.needsThirdArray(operator, type);
+    if (i == k && j == k && !needsThird) {
+      loop.run(left.memory, right.memory, out.memory, k, k + count);
+      return;
+    }
+    Object a = Staging.array(type, 0);
+    Object b = Staging.array(type, 1);
+    Object result = needsThird ? Staging.array(type, 2) : a;
+    for (int done = 0, piece; done < count; done += piece) {
+      piece = Math.min(count - done, Staging.length(type));
+      System.arraycopy(left.memory, i + done, a, 0, piece);
+      System.arraycopy(right.memory, j + done, b, 0, piece);
+      loop.run(a, b, result, 0, piece);
+      System.arraycopy(result, 0, out.memory, k + done, piece);
     }
   }
 

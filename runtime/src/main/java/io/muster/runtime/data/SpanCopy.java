@@ -10,7 +10,7 @@ import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
 
 /**
- * Copies between spans of any layout over any memory, in one pass and with no buffer in between.
+ * Copies between spans of any layout over any memory, in one pass over each.
  *
  * <p>Each step looks up where both spans stand, and then copies as much as one loop can: a series
  * of parts, a stretch of a {@linkplain Layout#table table}, a series of indexed blocks, or runs
@@ -110,6 +110,14 @@ final class SpanCopy {
     return !(span.memory instanceof Parts parts) || parts.areFlat();
   }
 
+  private static boolean suitsTableLoops(Span span) {
+    return hasTable(span) ? isArray(span.memory) : !(span.memory instanceof Parts);
+  }
+
+  private static boolean isArray(Object memory) {
+    return memory.getClass().isArray();
+  }
+
   private static boolean hasTable(Span span) {
     return span.layout != null && span.layout.table().length > 0;
   }
@@ -130,12 +138,27 @@ final class SpanCopy {
     int i = from.position(fromIndex) - fromTable[fromSlot];
     int j = to.position(toIndex) - toTable[toSlot];
     ElementType type = from.type();
-    if (from.memory instanceof Parts || to.memory instanceof Parts) {
-      ElementMove.tabledInParts(
-          type, from.memory, i, fromTable, fromSlot, to.memory, j, toTable, toSlot, count);
-    } else {
+    if (!suitsTableLoops(from) || !suitsTableLoops(to)) {
       ElementMove.tabled(
           type, from.memory, i, fromTable, fromSlot, to.memory, j, toTable, toSlot, count);
+    } else if (target == null && isArray(to.memory)) {
+      TableLoops.gather(type, from.memory, i, fromTable, fromSlot, to.memory, j, count);
+    } else if (source == null && isArray(from.memory)) {
+      TableLoops.scatter(type, to.memory, j, toTable, toSlot, from.memory, i, count);
+    } else {
+      // Two loops between arrays, or one and a bulk move, are quicker than one loop that does both.
+      Object stage = Staging.array(type, 0);
+      count = Math.min(count, Staging.length(type));
+      if (source == null) {
+        move(type, from.memory, i, stage, 0, count);
+      } else {
+        TableLoops.gather(type, from.memory, i, fromTable, fromSlot, stage, 0, count);
+      }
+      if (target == null) {
+        move(type, stage, 0, to.memory, j, count);
+      } else {
+        TableLoops.scatter(type, to.memory, j, toTable, toSlot, stage, 0, count);
+      }
     }
     return count;
   }
@@ -225,7 +248,8 @@ final class SpanCopy {
       case SHORT -> ((ShortBuffer) from).get(fromAt, (short[]) to, toAt, count);
       case CHAR -> ((CharBuffer) from).get(fromAt, (char[]) to, toAt, count);
       case BYTE, OBJECT -> ((ByteBuffer) from).get(fromAt, (byte[]) to, toAt, count);
-      case BOOLEAN -> ElementMove.booleans(from, fromAt, to, toAt, count);
+      case BOOLEAN ->
+          ElementMove.getBooleans((ByteBuffer) from, fromAt, (boolean[]) to, toAt, count);
     }
   }
 
@@ -239,7 +263,8 @@ final class SpanCopy {
       case SHORT -> ((ShortBuffer) to).put(toAt, (short[]) from, fromAt, count);
       case CHAR -> ((CharBuffer) to).put(toAt, (char[]) from, fromAt, count);
       case BYTE, OBJECT -> ((ByteBuffer) to).put(toAt, (byte[]) from, fromAt, count);
-      case BOOLEAN -> ElementMove.booleans(from, fromAt, to, toAt, count);
+      case BOOLEAN ->
+          ElementMove.putBooleans((boolean[]) from, fromAt, (ByteBuffer) to, toAt, count);
     }
   }
 }
