@@ -355,6 +355,7 @@ final class VectorLoops {
     };
   }
 
+  @SuppressWarnings("ShortCircuitBoolean") // A branch would keep the loop from being vectorized.
   private static Loop<boolean[]> booleans(Operator op) {
     return switch (op) {
       case AND ->
