@@ -314,7 +314,7 @@ public final class Node implements AutoCloseable {
     stop("JVM " + spec.jvm() + " has left the job", true);
     // A program or a task that closes its own job is among what the stop waits for.
     Scope own = UserThread.currentScope();
-    if (own == null || own.driver() != wiring.driver) {
+    if (own == null || own.driver().root != wiring.driver) {
       closed.join();
     }
   }

@@ -44,7 +44,9 @@ final class ThreadScan {
   static OtherThreads threadsOf(Driver node) {
     for (Map.Entry<Thread, StackTraceElement[]> entry : Thread.getAllStackTraces().entrySet()) {
       Scope scope = entry.getKey() instanceof UserThread user ? user.scope() : null;
-      if (scope != null && scope.driver() == node && mightAct(entry.getKey(), entry.getValue())) {
+      if (scope != null
+          && scope.driver().root == node
+          && mightAct(entry.getKey(), entry.getValue())) {
         return OtherThreads.OLDER_THREAD;
       }
     }

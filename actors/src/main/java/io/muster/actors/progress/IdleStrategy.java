@@ -1,5 +1,7 @@
 package io.muster.actors.progress;
 
+import java.util.concurrent.atomic.AtomicInteger;
+
 /** How long a waiting thread keeps its core: it spins briefly, then yields, then sleeps. */
 public final class IdleStrategy {
   private static final int CORES = Runtime.getRuntime().availableProcessors();
@@ -18,6 +20,9 @@ public final class IdleStrategy {
   private static final long TOLERATED_NANOS = 20_000_000;
 
   private static final long CROWDED_NANOS = 100_000_000;
+
+  /** The threads that yield while they watch their ranks' queues. */
+  private final AtomicInteger yielders = new AtomicInteger();
 
   private volatile int spins = SPINS;
 
@@ -55,6 +60,14 @@ public final class IdleStrategy {
       countedTo = crowded ? after + CROWDED_NANOS : after;
       crowdedAt = crowded ? after : crowdedAt;
     }
+  }
+
+  void countYielders(int change) {
+    yielders.addAndGet(change);
+  }
+
+  int yielders() {
+    return yielders.get();
   }
 
   int maxPollers() {

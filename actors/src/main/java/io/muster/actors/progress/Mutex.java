@@ -112,6 +112,10 @@ final class Mutex {
     notify();
   }
 
+  boolean isFree() {
+    return state.get() == FREE;
+  }
+
   boolean isHeldByCaller() {
     return holder == Thread.currentThread();
   }

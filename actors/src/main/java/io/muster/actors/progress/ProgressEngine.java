@@ -4,10 +4,12 @@ import io.muster.actors.threads.UserThread;
 import io.muster.actors.threads.WorkerPool;
 import io.muster.runtime.event.Awaitable;
 import io.muster.runtime.event.Driver;
+import io.muster.runtime.event.Scope;
 import io.muster.runtime.event.Work;
 import io.muster.runtime.run.Engine;
 import io.muster.runtime.transport.LocalCopies;
 import io.muster.runtime.transport.LocalCopy;
+import io.muster.runtime.transport.Station;
 import io.muster.runtime.transport.Transport;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -51,6 +53,12 @@ public final class ProgressEngine extends Driver {
   private volatile boolean anyPosted;
   private boolean anyAfterUnlock;
 
+  /** Whether the holder of the lock has {@link Chores} to do. */
+  private boolean anyChores;
+
+  /** Whether the last holder of the lock has left something to push on. */
+  private volatile boolean anyLeftOver;
+
   /** The failure, once the runs have been ended for it. */
   volatile @Nullable Throwable endedBy;
 
@@ -82,8 +90,65 @@ public final class ProgressEngine extends Driver {
     return idleStrategy;
   }
 
+  WaitLoop waitLoop() {
+    return waitLoop;
+  }
+
+  @Override
+  public Driver forRank() {
+    return new RankDriver(this);
+  }
+
+  boolean isHeldByCaller() {
+    return lock.isHeldByCaller();
+  }
+
+  void onChores() {
+    anyChores = true;
+  }
+
+  /** Needs no lock. In a JVM whose ranks only send to each other, this stays false. */
+  boolean hasAnythingToPoll() {
+    return engine.transport().hasLinks() || anyPosted || anyLeftOver;
+  }
+
+  /**
+   * Polls for a rank's thread that holds no lock, unless another thread is at it or wants the lock.
+   * Tells whether anything moved.
+   */
+  boolean pollForRank(@Nullable Object affinity, long idleNanos) {
+    if (!hasAnythingToPoll() || lock.isWanted() || !lock.isFree() || !lock.tryLock()) {
+      return false;
+    }
+    pollers++;
+    try {
+      progress.countPoll();
+      return advance(affinity, idleNanos > WaitLoop.EVERY_LINK_NANOS);
+    } finally {
+      pollers--;
+      unlock();
+    }
+  }
+
+  /**
+   * Call it under the lock. Runs the user code that the caller's own wait is for, if any is due.
+   */
+  void runOwnWork(@Nullable Object affinity) {
+    if (affinity != null && !lock.isReentered()) {
+      pollers++;
+      try {
+        boolean unused = runInlineWork(affinity);
+      } finally {
+        pollers--;
+      }
+    }
+  }
+
   /** Frees the lock with nothing left to deliver, as {@link #poll} leaves it when nothing moved. */
   void release() {
+    if (anyChores && lock.isHeldByCaller() && !lock.isReentered()) {
+      doChores();
+    }
     if (anyAfterUnlock && lock.isHeldByCaller() && !lock.isReentered()) {
       anyAfterUnlock = false;
       lock.unlock();
@@ -139,7 +204,11 @@ public final class ProgressEngine extends Driver {
 
   /** Makes sure that someone pushes on what this thread has left unsent or undelivered. */
   private void leaveOutput() {
-    if (pollers == 0 && (engine.transport().hasLocalMail() || engine.transport().backlog() > 0)) {
+    boolean left = engine.transport().hasLocalMail() || engine.transport().backlog() > 0;
+    if (anyLeftOver != left) {
+      anyLeftOver = left;
+    }
+    if (left && pollers == 0) {
       progress.notice();
     }
   }
@@ -207,17 +276,36 @@ public final class ProgressEngine extends Driver {
       lock();
     }
     try {
-      copies.giveBack(copy);
+      Station receiver = copies.giveBack(copy);
+      if (receiver != null) {
+        Chores.add(receiver);
+        anyChores = true;
+      }
     } catch (Throwable fatal) {
       fail(fatal);
     }
     return true;
   }
 
+  private void doChores() {
+    anyChores = false;
+    Chores.doAll(null);
+  }
+
   private boolean runPosted() {
-    if (!anyPosted) {
-      return false;
+    boolean any = false;
+    while (anyChores || anyPosted) {
+      any = true;
+      if (anyChores) {
+        doChores();
+      } else {
+        runPostedActions();
+      }
     }
+    return any;
+  }
+
+  private void runPostedActions() {
     anyPosted = false;
     for (Runnable action; (action = posted.poll()) != null; ) {
       // Should it throw, the next poll goes on with the rest.
@@ -225,7 +313,6 @@ public final class ProgressEngine extends Driver {
       action.run();
       anyPosted = false;
     }
-    return true;
   }
 
   /** The caller may have no stack to spare, so the progress thread makes the report. */
@@ -253,7 +340,9 @@ public final class ProgressEngine extends Driver {
 
   /** Call it at the top of a thread's stack, once user code has ended. */
   public void afterUserCode() {
-    if (lock.isHeldByCaller()) {
+    Scope scope = UserThread.currentScope();
+    boolean heldOwn = scope != null && scope.driver() instanceof RankDriver own && own.freeIfHeld();
+    if (heldOwn || lock.isHeldByCaller()) {
       failNow(new StackOverflowError("a call had no stack left to free the runtime's lock"));
       while (lock.isHeldByCaller()) {
         lock.unlock();

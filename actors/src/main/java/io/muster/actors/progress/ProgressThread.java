@@ -211,9 +211,14 @@ public final class ProgressThread {
     driver.lock();
     try {
       long movedAt = System.nanoTime() - LINGER_NANOS;
+      long pollsAtStart = polls;
       for (boolean first = true; running; first = false) {
+        if (needed) {
+          pollsAtStart = polls;
+        }
         needed = false;
-        if (driver.pollers > 0) {
+        // A rank's thread takes the lock for one poll at a time, and so shows only in the count.
+        if (driver.pollers > 0 || (polls != pollsAtStart)) {
           selecting = relieved && disarm(keys);
           backlog = false;
           return selecting;

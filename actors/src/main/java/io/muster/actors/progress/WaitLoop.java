@@ -7,6 +7,8 @@ import io.muster.actors.threads.UserThread;
 import io.muster.actors.threads.WorkerPool;
 import io.muster.runtime.event.Awaitable;
 import io.muster.runtime.event.Driver;
+import io.muster.runtime.event.Operation;
+import io.muster.runtime.event.Scope;
 import io.muster.runtime.run.Wait;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -27,7 +29,7 @@ final class WaitLoop {
    * After this long, idle links no longer take turns: a yield between two turns can be slow. It is
    * well over the 100 µs in which 64 sockets are polled, or two ranks would keep each other at it.
    */
-  private static final long EVERY_LINK_NANOS = 500_000;
+  static final long EVERY_LINK_NANOS = 500_000;
 
   /** A pause up to this long is not worth sleeping through. */
   private static final long LINGER_LIMIT_NANOS = 1_000_000;
@@ -48,17 +50,22 @@ final class WaitLoop {
   }
 
   void await(Awaitable awaitable, long timeoutNanos, boolean interruptible) {
-    if (awaitable.isSettled()) {
-      return;
+    if (!awaitable.isSettled()) {
+      long start = timeoutNanos == Driver.FOREVER ? 0 : System.nanoTime();
+      await(awaitable, start, timeoutNanos, interruptible, true);
     }
-    long start = timeoutNanos == Driver.FOREVER ? 0 : System.nanoTime();
+  }
+
+  /** Without {@code spins} it sleeps at once, as a thread does that has polled for its rank. */
+  void await(
+      Awaitable awaitable, long start, long timeoutNanos, boolean interruptible, boolean spins) {
     UserThread worker =
         Thread.currentThread() instanceof UserThread own && own.isWorking() ? own : null;
     if (worker != null) {
       workers.onBlock(worker, interruptible);
     }
     try {
-      if (!spin(awaitable, start, timeoutNanos, interruptible)) {
+      if (!spins || !spin(awaitable, start, timeoutNanos, interruptible)) {
         sleep(awaitable, start, timeoutNanos, interruptible);
       }
     } finally {
@@ -117,14 +124,40 @@ final class WaitLoop {
       return false;
     }
     driver.release();
+    yieldCore(awaitable, idleSince, now);
+    driver.lock();
+    return true;
+  }
+
+  /** The same, for one of so many threads that wait without a lock. */
+  boolean yieldFor(Awaitable awaitable, long idleSince, long now, int yielders) {
+    if (yielders > idleStrategy.maxPollers() || idleStrategy.isSpent(idleSince, now, 1)) {
+      return false;
+    }
+    yieldCore(awaitable, idleSince, now);
+    return true;
+  }
+
+  private void yieldCore(Awaitable awaitable, long idleSince, long now) {
     if (now - idleSince > STALL_NANOS) {
       onStall.run();
     }
     if (!awaitable.isSettled()) {
       idleStrategy.yieldCore(now);
     }
-    driver.lock();
-    return true;
+  }
+
+  /** The rank's lock orders this before the settling, or after it. */
+  private Runnable wakeOnSettling(Awaitable awaitable, Thread thread) {
+    Scope scope = awaitable.scope();
+    // A promise needs no lock for this, and may belong to another job.
+    Driver owner = awaitable instanceof Operation && scope != null ? scope.driver() : driver;
+    owner.lock();
+    try {
+      return awaitable.wakeOnSettling(thread);
+    } finally {
+      owner.unlock();
+    }
   }
 
   private void sleep(Awaitable awaitable, long start, long timeoutNanos, boolean interruptible) {
@@ -135,7 +168,7 @@ final class WaitLoop {
             .engine()
             .waits()
             .begin(awaitable, UserThread.currentScope(), timed || !interruptible);
-    Runnable undo = awaitable.wakeOnSettling(thread);
+    Runnable undo = wakeOnSettling(awaitable, thread);
     driver.handOver();
     boolean interrupted = false;
     String deadlock;
@@ -169,7 +202,7 @@ final class WaitLoop {
       throw new IllegalStateException("the runtime of this JVM has failed", driver.endedBy);
     }
     if (!awaitable.isSettled()) {
-      String call = awaitable.waitReason().call();
+      String call = awaitable.describeWait().call();
       throw interrupted
           ? new WaitInterruptedException("interrupted while waiting for " + call)
           : new WaitTimeoutException(

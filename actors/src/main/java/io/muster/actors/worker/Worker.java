@@ -81,7 +81,7 @@ final class Worker {
 
   private void perform(UserThread thread, Work work) {
     thread.workOn(work);
-    work.onStart();
+    work.scope().driver().locked(work::onStart);
     driver.unlock();
     try {
       work.run();

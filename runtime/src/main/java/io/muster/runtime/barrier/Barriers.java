@@ -132,7 +132,7 @@ public final class Barriers implements Protocol {
     barrierMember.end(cause);
     BarrierOwner owner = owners.remove(barrierMember.id());
     if (owner != null) {
-      owner.stop();
+      port.scope().driver().withJvm(owner::stop);
     }
   }
 

@@ -87,6 +87,7 @@ public final class Endpoint implements Port {
         rank,
         members.stream().mapToInt(Member::jvm).toArray(),
         members.stream().mapToLong(Member::endpoint).toArray());
+    mailbox.meet(member -> scope.stationOf(members.get(member).incarnation()));
     communicators.onFormed(this);
     List<Runnable> early = List.copyOf(stash);
     stash.clear();

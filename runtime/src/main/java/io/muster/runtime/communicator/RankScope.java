@@ -8,6 +8,7 @@ import io.muster.runtime.group.Incarnation;
 import io.muster.runtime.group.Member;
 import io.muster.runtime.recovery.Spawner;
 import io.muster.runtime.transport.Mailbox;
+import io.muster.runtime.transport.Station;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,9 @@ public interface RankScope extends Scope {
   void checkAlive();
 
   Mailbox newMailbox();
+
+  /** Returns null unless that rank is in this JVM and has a lock of its own. */
+  @Nullable Station stationOf(Incarnation rank);
 
   String hostOf(int jvm);
 

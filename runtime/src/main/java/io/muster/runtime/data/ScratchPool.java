@@ -1,16 +1,27 @@
 package io.muster.runtime.data;
 
 /**
- * Lends temporary arrays to collectives. It keeps at most {@value #MAX_SPANS} of them and {@value
- * #MAX_BYTES} bytes, whatever shapes are asked for. Guarded by the runtime's lock.
+ * Lends temporary arrays to one rank's collectives. It keeps at most {@value #MAX_SPANS} of them,
+ * and a bounded number of bytes, whatever shapes are asked for. Guarded by the rank's lock.
  */
 public final class ScratchPool {
   private static final int MAX_SPANS = 32;
-  private static final long MAX_BYTES = 16 << 20;
+  private static final long RANK_BYTES = 16 << 20;
+  private static final long JVM_BYTES = 32 << 20;
 
   private final Span[] spans = new Span[MAX_SPANS];
+  private final long maxBytes;
   private int count;
   private long bytes;
+
+  public ScratchPool() {
+    this(1);
+  }
+
+  /** The pools of so many ranks share the JVM's allowance. */
+  public ScratchPool(int ranks) {
+    maxBytes = Math.min(RANK_BYTES, JVM_BYTES / ranks);
+  }
 
   /** Returns a plain span of at least {@code length} elements, with any content. */
   public Span take(ElementType type, int length) {
@@ -25,10 +36,10 @@ public final class ScratchPool {
   }
 
   public void give(Span span) {
-    if (span.bytes() > MAX_BYTES / 2) {
+    if (span.bytes() > maxBytes / 2) {
       return;
     }
-    while (count == MAX_SPANS || bytes + span.bytes() > MAX_BYTES) {
+    while (count == MAX_SPANS || bytes + span.bytes() > maxBytes) {
       remove(0);
     }
     spans[count++] = span;

@@ -17,6 +17,12 @@ public interface Awaitable {
   /** Says what is waited for. Called under the lock. */
   WaitReason waitReason();
 
+  /** The same, for a thread that holds only the JVM's lock. */
+  default WaitReason describeWait() {
+    Scope scope = scope();
+    return scope == null ? waitReason() : scope.driver().lockedGet(this::waitReason);
+  }
+
   /** Returns the rank whose run alone can settle this, or null if something else might. */
   @Nullable Scope scope();
 

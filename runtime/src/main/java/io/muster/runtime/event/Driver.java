@@ -1,14 +1,20 @@
 package io.muster.runtime.event;
 
+import io.muster.runtime.transport.Guard;
+import io.muster.runtime.transport.Station;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The runtime's one lock, and the only way to wait. The state machines of this module have no
- * threads: whoever holds the lock runs them, and a thread that waits polls the links meanwhile.
+ * A lock, and the only way to wait. The state machines of this module have no threads: whoever
+ * holds their lock runs them, and a thread that waits polls for messages meanwhile.
+ *
+ * <p>The JVM has a driver, which guards its links, its roster and its runs. If the JVM starts with
+ * several ranks, each rank has a driver too, which guards that rank's communicators. An only rank
+ * uses the JVM's. Where a comment says just "the lock", it means {@link #lock}, which takes both.
  */
-public abstract class Driver {
+public abstract class Driver implements Guard {
   /** A timeout for {@link #await}. */
   public static final long FOREVER = Long.MAX_VALUE;
 
@@ -20,13 +26,56 @@ public abstract class Driver {
    */
   public volatile @Nullable Throwable failure;
 
+  /** The JVM's driver, whose {@link #failure} is the one that counts. */
+  public final Driver root;
+
+  protected Driver() {
+    root = this;
+  }
+
+  protected Driver(Driver root) {
+    this.root = root;
+  }
+
+  /** Returns the driver for a new rank of this JVM. */
+  public Driver forRank() {
+    return this;
+  }
+
+  /** Returns null unless this is a rank's own driver. */
+  public @Nullable Station station() {
+    return null;
+  }
+
   /** Sets {@link #failure}, unless it is set. Any thread may call it. */
   public abstract void fail(Throwable cause);
 
-  /** Takes the lock. A thread that holds it twice must not wait. */
+  /** Takes the JVM's lock, and then the rank's. A thread that holds them twice must not wait. */
+  @Override
   public abstract void lock();
 
+  /** Takes only the rank's lock, which is enough for its tagged messages and its collectives. */
+  public void lockOwn() {
+    lock();
+  }
+
+  /** Call it under the JVM's lock. It does nothing if a thread is using the rank just now. */
+  public void lockedIfFree(Runnable body) {
+    locked(body);
+  }
+
+  /** Call it under the rank's lock. Runs an action with the JVM's too: now, or before any other. */
+  public void withJvm(Runnable action) {
+    action.run();
+  }
+
+  /**
+   * Call it under the rank's lock: an operation that no thread waits for begins (1) or ends (-1).
+   */
+  public void countPending(int change) {}
+
   /** The outermost call delivers what the holder sent within this JVM, then frees the lock. */
+  @Override
   public abstract void unlock();
 
   public final void locked(Runnable body) {
@@ -34,7 +83,7 @@ public abstract class Driver {
     try {
       body.run();
     } catch (VirtualMachineError e) {
-      failure = e;
+      root.failure = e;
       throw e;
     } finally {
       unlock();
@@ -43,10 +92,19 @@ public abstract class Driver {
 
   public final <T> T lockedGet(Supplier<T> body) {
     lock();
+    return getAndUnlock(body);
+  }
+
+  public final <T> T ownLockedGet(Supplier<T> body) {
+    lockOwn();
+    return getAndUnlock(body);
+  }
+
+  private <T> T getAndUnlock(Supplier<T> body) {
     try {
       return body.get();
     } catch (VirtualMachineError e) {
-      failure = e;
+      root.failure = e;
       throw e;
     } finally {
       unlock();

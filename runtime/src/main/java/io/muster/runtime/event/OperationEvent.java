@@ -16,17 +16,19 @@ public class OperationEvent<T> extends Promise<T> implements Operation.Observer 
     this.operation = operation;
     this.success = success;
     operation.observe(this);
+    scope.driver().countPending(1);
   }
 
   @Override
   public final void onSettled(Operation settled) {
+    driver().countPending(-1);
     RuntimeException failure = settled.failure();
     settle(failure == null ? success.get() : Outcome.failed(failure));
   }
 
   @Override
   public final boolean cancel() {
-    Driver driver = Objects.requireNonNull(home()).driver();
+    Driver driver = driver();
     driver.lock();
     try {
       if (isSettled() || cancelling || !operation.cancel()) {
@@ -36,11 +38,21 @@ public class OperationEvent<T> extends Promise<T> implements Operation.Observer 
       driver.awaitUninterruptibly(this);
       return operation.isCancelled();
     } catch (VirtualMachineError e) {
-      driver.failure = e;
+      driver.root.failure = e;
       throw e;
     } finally {
       driver.unlock();
     }
+  }
+
+  private Driver driver() {
+    return Objects.requireNonNull(home()).driver();
+  }
+
+  /** Another rank's thread may be the one that waits. */
+  @Override
+  public final WaitReason waitReason() {
+    return driver().lockedGet(operation::waitReason);
   }
 
   @Override

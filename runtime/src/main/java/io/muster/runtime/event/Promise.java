@@ -72,7 +72,7 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
     } catch (VirtualMachineError e) {
       // Those who listen may never hear.
       if (home != null) {
-        home.driver().failure = e;
+        home.driver().root.failure = e;
       }
       throw e;
     }
@@ -201,11 +201,11 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
     demand();
     if (outcome == null) {
       Driver driver = Objects.requireNonNull(home).driver();
-      driver.lock();
+      driver.lockOwn();
       try {
         driver.await(this, timeoutNanos);
       } catch (VirtualMachineError e) {
-        driver.failure = e;
+        driver.root.failure = e;
         throw e;
       } finally {
         driver.unlock();

@@ -25,8 +25,12 @@ public abstract class Work {
     return scope;
   }
 
-  /** Call it under the lock. */
+  /** Call it under the rank's lock. */
   public final void submit() {
+    scope.driver().withJvm(this::offload);
+  }
+
+  private void offload() {
     scope.beginWork();
     scope.driver().offload(this);
   }
@@ -47,14 +51,17 @@ public abstract class Work {
   /** Runs without the lock, and catches whatever user code throws. */
   public abstract void run();
 
-  /** Follows {@link #run} under the lock, even if that threw. */
+  /** Follows {@link #run} under the JVM's lock, even if that threw. */
   public final void finish() {
+    scope.driver().lock();
     try {
       onFinish();
       scope.endWork();
     } catch (Throwable thrown) {
       // Whoever waits for this work would never hear of it.
       scope.driver().fail(thrown);
+    } finally {
+      scope.driver().unlock();
     }
   }
 

@@ -111,7 +111,7 @@ final class BarrierFacade<T> extends Facade implements Barrier<T> {
       barrierMember.releaseQuietly(generation);
       rankRun.checkAlive();
     } catch (VirtualMachineError e) {
-      driver.failure = e;
+      driver.root.failure = e;
       throw e;
     } finally {
       driver.unlock();

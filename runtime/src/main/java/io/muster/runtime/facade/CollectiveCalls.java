@@ -30,13 +30,13 @@ abstract class CollectiveCalls extends PointToPointCalls {
 
   final void run(CollectivePlan plan) {
     long start = tracer.now();
-    driver.lock();
+    driver.lockOwn();
     try {
       Spare own = takeSpare();
       plan.algorithm().accept(own.schedule());
       finish(own, plan.signature());
     } catch (VirtualMachineError e) {
-      driver.failure = e;
+      driver.root.failure = e;
       throw e;
     } finally {
       driver.unlock();
@@ -45,7 +45,7 @@ abstract class CollectiveCalls extends PointToPointCalls {
   }
 
   private Event<Void> start(CollectivePlan plan) {
-    return locked(
+    return driver.ownLockedGet(
         () -> {
           check();
           Schedule schedule = endpoint.protocols.collectives.newSchedule();
@@ -71,7 +71,7 @@ abstract class CollectiveCalls extends PointToPointCalls {
   private long allReduce(ElementType type, long bits, Op op) {
     Reduction with = reduction(op).fitting(type);
     long start = tracer.now();
-    driver.lock();
+    driver.lockOwn();
     try {
       Spare own = takeSpare();
       long[] asLong = (long[]) own.oneLong().array();
@@ -83,7 +83,7 @@ abstract class CollectiveCalls extends PointToPointCalls {
       finish(own, Signature.of(Call.ALL_REDUCE, Signature.NO_ROOT, with.operator(), type, 1));
       return type == ElementType.LONG ? asLong[0] : Double.doubleToRawLongBits(asDouble[0]);
     } catch (VirtualMachineError e) {
-      driver.failure = e;
+      driver.root.failure = e;
       throw e;
     } finally {
       driver.unlock();

@@ -41,7 +41,7 @@ abstract class ExchangeFacade<O extends Operation> extends Facade implements Exc
   @Override
   public final void run() {
     long start = tracer.now();
-    driver.lock();
+    driver.lockOwn();
     try {
       O operation = next();
       operation.observe(null);
@@ -55,7 +55,7 @@ abstract class ExchangeFacade<O extends Operation> extends Facade implements Exc
       }
       onSuccess(operation);
     } catch (VirtualMachineError e) {
-      driver.failure = e;
+      driver.root.failure = e;
       throw e;
     } finally {
       driver.unlock();
@@ -65,7 +65,7 @@ abstract class ExchangeFacade<O extends Operation> extends Facade implements Exc
 
   @Override
   public final Event<Void> start() {
-    return locked(
+    return driver.ownLockedGet(
         () -> {
           long start = tracer.now();
           O operation = next();

@@ -71,7 +71,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
   private void send(Span data, int to, int tag) {
     checkDestination(to, tag);
     long start = tracer.now();
-    driver.lock();
+    driver.lockOwn();
     try {
       check();
       Send send = spareSend != null ? spareSend : messaging.newSend();
@@ -80,7 +80,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
       complete(send);
       spareSend = send;
     } catch (VirtualMachineError e) {
-      driver.failure = e;
+      driver.root.failure = e;
       throw e;
     } finally {
       driver.unlock();
@@ -93,7 +93,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
     Span span = span(into).writable();
     checkPattern(from, tag);
     long start = tracer.now();
-    driver.lock();
+    driver.lockOwn();
     try {
       check();
       Receive receive = spareReceive != null ? spareReceive : messaging.newReceive();
@@ -103,7 +103,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
       spareReceive = receive;
       return received(receive);
     } catch (VirtualMachineError e) {
-      driver.failure = e;
+      driver.root.failure = e;
       throw e;
     } finally {
       driver.unlock();
@@ -118,7 +118,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
     checkDestination(to, tag);
     checkPattern(from, tag);
     long start = tracer.now();
-    driver.lock();
+    driver.lockOwn();
     try {
       check();
       SendReceive exchange = spareExchange != null ? spareExchange : new SendReceive(messaging);
@@ -128,7 +128,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
       spareExchange = exchange;
       return received(exchange.receive());
     } catch (VirtualMachineError e) {
-      driver.failure = e;
+      driver.root.failure = e;
       throw e;
     } finally {
       driver.unlock();
@@ -222,14 +222,14 @@ abstract class PointToPointCalls extends Facade implements Communicator {
 
   private <O extends Operation> O blocking(String call, O operation, Consumer<O> begin) {
     long start = tracer.now();
-    driver.lock();
+    driver.lockOwn();
     try {
       check();
       begin.accept(operation);
       complete(operation);
       return operation;
     } catch (VirtualMachineError e) {
-      driver.failure = e;
+      driver.root.failure = e;
       throw e;
     } finally {
       driver.unlock();
@@ -241,7 +241,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
   public final Optional<Status> tryProbe(int from, int tag) {
     checkPattern(from, tag);
     driver.pollOnce();
-    return locked(
+    return driver.ownLockedGet(
         () -> {
           check();
           return Optional.ofNullable(
@@ -262,7 +262,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
   private Event<Void> sendAsync(Span data, int to, int tag) {
     checkDestination(to, tag);
     long start = tracer.now();
-    driver.lock();
+    driver.lockOwn();
     try {
       checkRoom();
       Send send = messaging.newSend();
@@ -270,7 +270,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
       send.start(data, 0, data.length(), to, tag, tracer.sent(rankRun.id()));
       return pending;
     } catch (VirtualMachineError e) {
-      driver.failure = e;
+      driver.root.failure = e;
       throw e;
     } finally {
       driver.unlock();
@@ -283,7 +283,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
     Span span = span(into).writable();
     checkPattern(from, tag);
     long start = tracer.now();
-    driver.lock();
+    driver.lockOwn();
     try {
       checkRoom();
       Receive receive = messaging.newReceive();
@@ -292,7 +292,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
       receive.start(span, 0, span.length(), from, tag);
       return pending;
     } catch (VirtualMachineError e) {
-      driver.failure = e;
+      driver.root.failure = e;
       throw e;
     } finally {
       driver.unlock();
@@ -343,7 +343,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
   private <O extends Operation, T> Event<T> async(
       String call, O operation, Consumer<O> begin, Function<O, Outcome> success) {
     long start = tracer.now();
-    driver.lock();
+    driver.lockOwn();
     try {
       checkRoom();
       OperationEvent<T> pending =
@@ -351,7 +351,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
       begin.accept(operation);
       return pending;
     } catch (VirtualMachineError e) {
-      driver.failure = e;
+      driver.root.failure = e;
       throw e;
     } finally {
       driver.unlock();

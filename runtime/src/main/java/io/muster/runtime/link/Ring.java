@@ -19,7 +19,7 @@ public final class Ring {
   private static final VarHandle LONGS =
       MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
-  private static final int LINE = 64;
+  public static final int LINE = 64;
   private static final int WORD = 8;
 
   /** The reader's position comes first, on a pair of cache lines of its own. */
@@ -99,9 +99,23 @@ public final class Ring {
       throw new IllegalStateException("a frame in a ring declares " + bytes + " bytes");
     }
     reader.onFrame(frames, at + WORD, (int) bytes);
-    head = after(head, (int) bytes);
-    LONGS.setRelease(memory, 0, head);
+    skip((int) bytes);
     return true;
+  }
+
+  /** Returns where the next frame starts in {@link #frames}. There must be one. */
+  public int peek() {
+    return offset(head) + WORD;
+  }
+
+  /** Frees the room of the next frame. */
+  public void skip() {
+    skip((int) memory.getLong(offset(head)));
+  }
+
+  private void skip(int bytes) {
+    head = after(head, bytes);
+    LONGS.setRelease(memory, 0, head);
   }
 
   private long after(long position, int bytes) {

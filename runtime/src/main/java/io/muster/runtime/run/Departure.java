@@ -31,8 +31,7 @@ final class Departure {
   private static boolean isDone(RankRun rank) {
     return rank.hasReturned()
         && rank.busy() == 0
-        && rank.communicators().all().isEmpty()
-        && rank.communicators().looseMismatch() == null;
+        && rank.read(own -> own.all().isEmpty() && own.looseMismatch() == null);
   }
 
   /**

@@ -3,7 +3,6 @@ package io.muster.runtime.run;
 import io.muster.runtime.communicator.Protocols;
 import io.muster.runtime.control.ControlCodec;
 import io.muster.runtime.control.ControlMessage;
-import io.muster.runtime.data.ScratchPool;
 import io.muster.runtime.event.Driver;
 import io.muster.runtime.group.Death;
 import io.muster.runtime.group.Roster;
@@ -46,7 +45,6 @@ public final class Engine {
   private final StatusQueries statusQueries;
   private final Admissions admissions;
   private final Roster roster = new Roster();
-  private final ScratchPool scratch = new ScratchPool();
   private final Waits waits;
 
   private final JvmCounters counters;
@@ -79,7 +77,7 @@ public final class Engine {
     this.controlCodec = new ControlCodec(roots);
     this.transport =
         new Transport(jvm, settings.count(Setting.FRAME_BYTES), new JvmInbox(this), host::dial);
-    this.localRanks = new LocalRanks(jvm);
+    this.localRanks = new LocalRanks(jvm, driver);
     this.waits = new Waits(host);
     this.runs = new Runs(this);
     this.counters = new JvmCounters(transport, runs);
@@ -244,9 +242,5 @@ public final class Engine {
 
   public StatusQueries statusQueries() {
     return statusQueries;
-  }
-
-  public ScratchPool scratch() {
-    return scratch;
   }
 }

@@ -7,6 +7,7 @@ import io.muster.runtime.status.StatusMessage;
 import io.muster.runtime.transport.Header;
 import io.muster.runtime.transport.Inbox;
 import io.muster.runtime.transport.Sink;
+import java.util.List;
 
 /** Takes what no mailbox does: control messages for the JVM itself, and what comes too late. */
 final class JvmInbox implements Inbox {
@@ -24,7 +25,22 @@ final class JvmInbox implements Inbox {
           .sinkOf(header, () -> "JVM " + engine.jvm(), message -> route(from, message));
     }
     Run run = engine.runs().withEndpoint(header.endpoint);
-    return run == null ? Sink.DISCARD : run.open(from, header, whole);
+    if (run != null) {
+      run.counts.countReceived(from, header);
+    }
+    return Sink.DISCARD;
+  }
+
+  /** A rank opens its end of a call's world when the first message for it comes. */
+  @Override
+  public Inbox resolve(long endpoint) {
+    Run run = endpoint == 0 ? null : engine.runs().withEndpoint(endpoint);
+    for (RankRun rankRun : run == null ? List.<RankRun>of() : run.rankRuns()) {
+      if (rankRun.opensWorldFor(endpoint)) {
+        return rankRun.driver().lockedGet(rankRun::world).mailbox();
+      }
+    }
+    return this;
   }
 
   private void route(int from, ControlMessage message) {

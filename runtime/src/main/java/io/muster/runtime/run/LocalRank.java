@@ -1,5 +1,7 @@
 package io.muster.runtime.run;
 
+import io.muster.runtime.data.ScratchPool;
+import io.muster.runtime.event.Driver;
 import io.muster.runtime.group.Incarnation;
 import java.util.HashMap;
 import java.util.Map;
@@ -8,6 +10,9 @@ import java.util.function.Supplier;
 
 /** A rank that lives in this JVM, across runs. In each run it is a {@link RankRun}. */
 public final class LocalRank {
+  final ScratchPool scratch;
+
+  private final Driver driver;
   private final Incarnation incarnation;
   private final Map<Class<?>, Object> locals = new HashMap<>();
 
@@ -16,7 +21,14 @@ public final class LocalRank {
 
   volatile boolean crashed;
 
-  LocalRank(Incarnation incarnation, int id, Map<Class<?>, Object> provided) {
+  LocalRank(
+      Incarnation incarnation,
+      int id,
+      Map<Class<?>, Object> provided,
+      Driver driver,
+      ScratchPool scratch) {
+    this.driver = driver;
+    this.scratch = scratch;
     provided.forEach((key, value) -> locals.put(key, new Object[] {value}));
     this.incarnation = incarnation;
     this.id = id;
@@ -24,6 +36,10 @@ public final class LocalRank {
 
   public Incarnation incarnation() {
     return incarnation;
+  }
+
+  public Driver driver() {
+    return driver;
   }
 
   public boolean hasCrashed() {

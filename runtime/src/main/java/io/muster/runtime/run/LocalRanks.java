@@ -1,5 +1,7 @@
 package io.muster.runtime.run;
 
+import io.muster.runtime.data.ScratchPool;
+import io.muster.runtime.event.Driver;
 import io.muster.runtime.group.Incarnation;
 import io.muster.runtime.group.Roster;
 import io.muster.runtime.recovery.Spawner;
@@ -15,13 +17,16 @@ public final class LocalRanks {
   private static final int ELASTIC_SERIES = 1 << 12;
 
   private final int jvm;
+  private final Driver driver;
+  private int ranksAtStart = 1;
   private final List<LocalRank> live = new ArrayList<>();
   private Map<Class<?>, Object> provided = Map.of();
   private int nextSlot;
   private int nextFreshId;
   private int freshIdStep = 1;
 
-  LocalRanks(int jvm) {
+  LocalRanks(int jvm, Driver driver) {
+    this.driver = driver;
     this.jvm = jvm;
   }
 
@@ -35,7 +40,8 @@ public final class LocalRanks {
   }
 
   private void begin(List<Integer> ids, int firstFreshId, int step) {
-    ids.forEach(id -> live.add(new LocalRank(new Incarnation(jvm, nextSlot++), id, provided)));
+    ranksAtStart = Math.max(1, ids.size());
+    ids.forEach(id -> live.add(newRank(id)));
     nextFreshId = firstFreshId;
     freshIdStep = step;
   }
@@ -52,7 +58,16 @@ public final class LocalRanks {
   LocalRank create(boolean freshId) {
     int id = freshId ? nextFreshId : Spawner.FRESH_ID;
     nextFreshId += freshId ? freshIdStep : 0;
-    return new LocalRank(new Incarnation(jvm, nextSlot++), id, provided);
+    return newRank(id);
+  }
+
+  private LocalRank newRank(int id) {
+    return new LocalRank(
+        new Incarnation(jvm, nextSlot++),
+        id,
+        provided,
+        ranksAtStart > 1 ? driver.forRank() : driver,
+        new ScratchPool(ranksAtStart));
   }
 
   void add(LocalRank localRank) {

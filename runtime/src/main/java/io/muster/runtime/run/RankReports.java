@@ -1,5 +1,6 @@
 package io.muster.runtime.run;
 
+import io.muster.runtime.communicator.Communicators;
 import io.muster.runtime.event.WaitReason;
 import io.muster.runtime.status.RankReport;
 import java.util.ArrayList;
@@ -63,7 +64,7 @@ public final class RankReports {
     EngineHost host = rankRun.engine().host();
     long waitedMillis = (host.nanoTime() - wait.sinceNanos) / 1_000_000;
     Whereabouts where = host.whereIs(Objects.requireNonNull(wait.thread));
-    WaitReason reason = wait.awaitable.waitReason();
+    WaitReason reason = wait.awaitable.describeWait();
     if (!where.call().isEmpty()) {
       reason = WaitReason.of(where.call(), reason.waitsFor());
     }
@@ -82,8 +83,8 @@ public final class RankReports {
         waitReason.waitsFor(),
         line,
         waitReason.nearMiss(),
-        rank.communicators().pendingReceives(),
-        rank.communicators().unreceivedMessages(),
+        rank.read(Communicators::pendingReceives),
+        rank.read(Communicators::unreceivedMessages),
         rank.work());
   }
 }

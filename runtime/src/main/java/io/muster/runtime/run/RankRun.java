@@ -16,10 +16,16 @@ import io.muster.runtime.group.Member;
 import io.muster.runtime.recovery.Spawner;
 import io.muster.runtime.settings.Settings;
 import io.muster.runtime.transport.Mailbox;
+import io.muster.runtime.transport.MessageCounts;
+import io.muster.runtime.transport.Station;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One rank in one run: how far its program has got, and what it still has to do. */
+/**
+ * One rank in one run: how far its program has got, and what it still has to do. Its methods take
+ * the JVM's lock for granted, and take the rank's where they need it.
+ */
 public final class RankRun implements RankScope {
   enum State {
     /** Its world is not known yet. */
@@ -34,6 +40,8 @@ public final class RankRun implements RankScope {
   private final LocalRank localRank;
   private final boolean spawned;
   private final Communicators communicators;
+  private final Driver driver;
+  private final MessageCounts counts;
   private final Mailbox worldMailbox;
 
   /** Opened on first use, which many calls never come to. */
@@ -61,10 +69,13 @@ public final class RankRun implements RankScope {
     this.localRank = localRank;
     this.spawned = spawned;
     this.communicators =
-        new Communicators(this, engine.controlCodec(), engine.scratch(), run.deaths());
-    this.worldMailbox = run.newMailbox();
+        new Communicators(this, engine.controlCodec(), localRank.scratch, run.deaths());
+    this.driver = localRank.driver();
+    // A rank with a lock of its own cannot count in the run's numbers.
+    this.counts = driver.station() == null ? run.counts : new MessageCounts(run.counts.firstJvm());
+    this.worldMailbox = newMailbox();
     if (spawned || !run.isCall()) {
-      world = communicators.open(worldMailbox);
+      world = driver.lockedGet(() -> communicators.open(worldMailbox));
     }
   }
 
@@ -75,14 +86,19 @@ public final class RankRun implements RankScope {
 
   void start(List<Member> group) {
     if (state == State.FORMING) {
-      state = State.RUNNING;
-      run.onBusy(1);
-      if (spawned) {
-        run.onGroup(group);
-      }
-      this.group = group;
-      if (world != null) {
-        world.formWorld(group);
+      driver.lock();
+      try {
+        state = State.RUNNING;
+        run.onBusy(1);
+        if (spawned) {
+          run.onGroup(group);
+        }
+        this.group = group;
+        if (world != null) {
+          world.formWorld(group);
+        }
+      } finally {
+        driver.unlock();
       }
       engine.host().start(this);
     }
@@ -142,7 +158,7 @@ public final class RankRun implements RankScope {
     noticesDue--;
 
     engine.tracer().mark(id(), "a rank in JVM " + death.jvm() + " " + death.how());
-    communicators.onDeath(death);
+    driver.locked(() -> communicators.onDeath(death));
     run.checkQuiet();
   }
 
@@ -158,9 +174,14 @@ public final class RankRun implements RankScope {
   public void onReturned(Result result) {
     thread = null;
     if (state == State.RUNNING) {
-      state = State.RETURNED;
-      if (hasWorld()) {
-        communicators.all().forEach(Endpoint::onReturn);
+      driver.lock();
+      try {
+        state = State.RETURNED;
+        if (hasWorld()) {
+          communicators.all().forEach(Endpoint::onReturn);
+        }
+      } finally {
+        driver.unlock();
       }
       run.onReturned(this, result);
     }
@@ -187,21 +208,50 @@ public final class RankRun implements RankScope {
   /** Ends the communicators as well as revoking them, so that no recovery can undo the stop. */
   void stop() {
     RevokedException stopped = new RevokedException("the call was stopped by its caller");
-    world().revokeForGood(stopped);
-    communicators.all().forEach(endpoint -> endpoint.revokeForGood(stopped));
+    driver.locked(
+        () -> {
+          world().revokeForGood(stopped);
+          communicators.all().forEach(endpoint -> endpoint.revokeForGood(stopped));
+        });
     engine.host().interrupt(this);
   }
 
   void end(String why) {
-    state = State.DEAD;
-    endedWhy = endedWhy == null ? why : endedWhy;
-    if (hasWorld()) {
-      IllegalStateException cause = new IllegalStateException(why);
-      communicators.all().forEach(endpoint -> endpoint.end(cause));
+    driver.lock();
+    try {
+      state = State.DEAD;
+      endedWhy = endedWhy == null ? why : endedWhy;
+      if (hasWorld()) {
+        IllegalStateException cause = new IllegalStateException(why);
+        communicators.all().forEach(endpoint -> endpoint.end(cause));
+      }
+    } finally {
+      driver.unlock();
     }
     if (standIn) {
       engine.host().retire(localRank);
     }
+  }
+
+  /** A rank that is in a call just now is moving, and can do without this tick. */
+  void tick() {
+    driver.lockedIfFree(() -> communicators.all().forEach(Endpoint::tick));
+  }
+
+  void addCountsTo(MessageCounts total) {
+    if (driver.station() != null) {
+      driver.locked(() -> total.add(counts));
+    }
+  }
+
+  /** Tells whether it has sent and received nothing, and has no mismatch to report. */
+  boolean isSilent() {
+    return read(all -> counts.isZero() && all.looseMismatch() == null);
+  }
+
+  /** Returns something of this rank's communicators, for a thread with the JVM's lock. */
+  <T> T read(Function<Communicators, T> query) {
+    return driver.lockedGet(() -> query.apply(communicators));
   }
 
   @Override
@@ -313,7 +363,7 @@ public final class RankRun implements RankScope {
 
   @Override
   public Driver driver() {
-    return engine.driver();
+    return driver;
   }
 
   @Override
@@ -343,7 +393,12 @@ public final class RankRun implements RankScope {
 
   @Override
   public Mailbox newMailbox() {
-    return run.newMailbox();
+    return new Mailbox(engine.transport(), driver.station(), run.newMailboxId(), counts);
+  }
+
+  @Override
+  public @Nullable Station stationOf(Incarnation rank) {
+    return run.stationOf(rank);
   }
 
   @Override

@@ -1,7 +1,6 @@
 package io.muster.runtime.run;
 
 import io.muster.Program;
-import io.muster.runtime.communicator.Endpoint;
 import io.muster.runtime.event.Driver;
 import io.muster.runtime.event.Result;
 import io.muster.runtime.group.Death;
@@ -12,13 +11,13 @@ import io.muster.runtime.termination.RankOutcomes;
 import io.muster.runtime.termination.RunVerdict;
 import io.muster.runtime.termination.TerminationDetector;
 import io.muster.runtime.termination.TerminationMessage;
-import io.muster.runtime.transport.Header;
-import io.muster.runtime.transport.Mailbox;
 import io.muster.runtime.transport.MessageCounts;
-import io.muster.runtime.transport.Sink;
+import io.muster.runtime.transport.Station;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -38,6 +37,7 @@ public final class Run implements TerminationDetector.Group {
   private final int number;
 
   private final List<RankRun> rankRuns = new ArrayList<>();
+  private final Map<Integer, Station> stations = new HashMap<>();
   private final SortedSet<Integer> jvms = new TreeSet<>();
   private final Set<Integer> withdrawn = new HashSet<>();
   private final RankOutcomes outcomes = new RankOutcomes();
@@ -97,23 +97,29 @@ public final class Run implements TerminationDetector.Group {
   RankRun addRank(LocalRank localRank, boolean spawned) {
     RankRun rankRun = new RankRun(this, localRank, spawned);
     rankRuns.add(rankRun);
+    Station station = localRank.driver().station();
+    if (station != null) {
+      stations.put(localRank.incarnation().slot(), station);
+    }
     return rankRun;
   }
 
-  Mailbox newMailbox() {
-    return new Mailbox(
-        engine.transport(), (long) number << 32 | (nextSerial++ & 0xffffffffL), counts);
+  @Nullable Station stationOf(Incarnation rank) {
+    return rank.jvm() == self() ? stations.get(rank.slot()) : null;
   }
 
-  /** Takes a message for an endpoint of this run that is not open: not yet, or no longer. */
-  Sink open(int from, Header header, boolean whole) {
+  long newMailboxId() {
+    return (long) number << 32 | (nextSerial++ & 0xffffffffL);
+  }
+
+  /** Returns what the ranks here have sent and received, and what came too late for them. */
+  MessageCounts totalCounts() {
+    MessageCounts total = new MessageCounts(counts.firstJvm());
     for (RankRun rankRun : rankRuns) {
-      if (rankRun.opensWorldFor(header.endpoint)) {
-        return rankRun.world().mailbox().open(from, header, whole);
-      }
+      rankRun.addCountsTo(total);
     }
-    counts.countReceived(from, header);
-    return Sink.DISCARD;
+    total.add(counts);
+    return total;
   }
 
   /** Starts the ranks of the world that live here. */
@@ -398,7 +404,7 @@ public final class Run implements TerminationDetector.Group {
   }
 
   void tick() {
-    rankRuns.forEach(rankRun -> rankRun.communicators().all().forEach(Endpoint::tick));
+    List.copyOf(rankRuns).forEach(RankRun::tick);
     if (started) {
       if (!stopped && hasLostCaller() && engine.host().nanoTime() - openedNanos >= limitNanos) {
         stop();

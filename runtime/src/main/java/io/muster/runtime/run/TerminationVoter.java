@@ -1,5 +1,7 @@
 package io.muster.runtime.run;
 
+import io.muster.runtime.communicator.Communicators;
+import io.muster.runtime.communicator.Endpoint;
 import io.muster.runtime.termination.JvmState;
 import io.muster.runtime.termination.OtherThreads;
 import io.muster.runtime.termination.RunVerdict;
@@ -60,7 +62,7 @@ final class TerminationVoter {
       return false;
     }
     for (RankRun rankRun : run.rankRuns()) {
-      if (rankRun.hasWorld() && rankRun.communicators().looseMismatch() != null) {
+      if (rankRun.hasWorld() && !rankRun.isSilent()) {
         return false;
       }
     }
@@ -174,8 +176,21 @@ final class TerminationVoter {
         .toList();
   }
 
+  private static List<JvmState.LockWait> lockWaits(Communicators communicators) {
+    List<JvmState.LockWait> waits = new ArrayList<>();
+    for (Endpoint endpoint : communicators.all()) {
+      endpoint
+          .protocols
+          .windows
+          .lockWaits()
+          .forEach((id, by) -> waits.add(new JvmState.LockWait(id, by)));
+    }
+    return waits;
+  }
+
   private JvmState state(List<Wait> blocked) {
-    long[] received = run.counts.received();
+    MessageCounts counts = run.totalCounts();
+    long[] received = counts.received();
     for (int jvm = 0; jvm < received.length; jvm++) {
       int peer = jvm;
       if (received[peer] > 0) {
@@ -194,19 +209,11 @@ final class TerminationVoter {
     List<Integer> active = new ArrayList<>();
     String mismatch = null;
     for (RankRun rankRun : run.rankRuns()) {
-      mismatch = mismatch != null ? mismatch : rankRun.communicators().looseMismatch();
+      mismatch = mismatch != null ? mismatch : rankRun.read(Communicators::looseMismatch);
       if (rankRun.state() == RankRun.State.RUNNING) {
         active.add(rankRun.id());
       }
-      rankRun
-          .communicators()
-          .all()
-          .forEach(
-              e ->
-                  e.protocols
-                      .windows
-                      .lockWaits()
-                      .forEach((id, by) -> lockWaits.add(new JvmState.LockWait(id, by))));
+      lockWaits.addAll(rankRun.read(TerminationVoter::lockWaits));
     }
     List<JvmState.Blocked> waits = new ArrayList<>();
     for (Wait wait : blocked) {
@@ -215,11 +222,11 @@ final class TerminationVoter {
           new JvmState.Blocked(
               new JvmState.WaitId(engine.jvm(), wait.id),
               RankReports.of(owner, wait),
-              wait.awaitable.waitReason()));
+              wait.awaitable.describeWait()));
     }
     return new JvmState(
         run.counts.firstJvm(),
-        run.counts.sent(),
+        counts.sent(),
         received,
         run.counts.activity(),
         run.liveJvms(),

@@ -88,7 +88,9 @@ final class Fragmenter {
         && Header.BYTES + payloadBytes <= frameBytes
         && writeFrame(open, message, lane) > 0) {
       open.flush();
-      message.onSent();
+      if (!message.withdrawn) {
+        message.onSent();
+      }
     } else {
       enqueue(message, lane);
     }
@@ -123,14 +125,11 @@ final class Fragmenter {
     while (queued > 0 && written < BURST_BYTES) {
       OutboundMessage message = heads[turn];
       if (message != null) {
-        int frame = writeFrame(link, message, turn);
+        int frame = writeQueued(link, message, turn);
         if (frame == 0) {
           break;
         }
         written += frame;
-        if (message.sent == message.count) {
-          finish(message, turn);
-        }
       }
       turn = (turn + 1) % LANES;
     }
@@ -139,6 +138,24 @@ final class Fragmenter {
       link.flush();
     }
     return written > 0;
+  }
+
+  private int writeQueued(Link link, OutboundMessage message, int lane) {
+    Guard owner = message.owner;
+    if (owner != null) {
+      owner.lock();
+    }
+    try {
+      int frame = writeFrame(link, message, lane);
+      if (frame > 0 && message.sent == message.count) {
+        finish(message, lane);
+      }
+      return frame;
+    } finally {
+      if (owner != null) {
+        owner.unlock();
+      }
+    }
   }
 
   private void finish(OutboundMessage message, int lane) {

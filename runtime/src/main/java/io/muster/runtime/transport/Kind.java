@@ -42,6 +42,11 @@ public enum Kind {
     return this == EAGER || this == ENVELOPE || this == DATA;
   }
 
+  /** Tells whether it concerns only matching, and so can go straight from one rank to another. */
+  boolean isBetweenRanks() {
+    return this == EAGER || this == ENVELOPE || this == PULL || this == CREDIT;
+  }
+
   public boolean isControl() {
     return this == CONTROL || this == BULKY_CONTROL;
   }

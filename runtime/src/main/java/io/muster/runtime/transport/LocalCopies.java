@@ -6,54 +6,74 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The {@link LocalCopy copies} under way in one JVM. Guarded by the runtime's lock. */
+/**
+ * The {@link LocalCopy copies} under way in one JVM, for any waiting thread to take a piece of. Its
+ * lists are guarded by its monitor, which is never held during a copy or a callback.
+ */
 public final class LocalCopies {
+  private final int jvm;
   private final List<LocalCopy> unfinished = new ArrayList<>();
 
   /** Those that no thread has taken. */
   private final ArrayDeque<LocalCopy> waiting = new ArrayDeque<>();
 
-  void start(OutboundMessage message, Sink sink) {
+  private volatile boolean anyWaiting;
+
+  LocalCopies(int jvm) {
+    this.jvm = jvm;
+  }
+
+  /** Call it under the sender's lock. */
+  LocalCopy prepare(OutboundMessage message) {
     if (message.copy == null) {
-      message.copy = new LocalCopy(message);
+      message.copy = new LocalCopy(message, this);
     }
     message.sent = 0;
     message.started = true;
-    message.copy.sink = sink;
-    sink.expect(message.copy);
-    unfinished.add(message.copy);
-    waiting.add(message.copy);
+    message.copy.reset();
+    return message.copy;
+  }
+
+  /** Call it under the receiver's lock. */
+  void start(LocalCopy copy, Inbox receiver) {
+    copy.sink = receiver.open(jvm, copy.message, false);
+    copy.sink.expect(copy);
+    synchronized (this) {
+      unfinished.add(copy);
+      offer(copy);
+    }
+  }
+
+  private synchronized void offer(LocalCopy copy) {
+    waiting.add(copy);
+    anyWaiting = true;
+  }
+
+  synchronized void forget(LocalCopy copy) {
+    unfinished.remove(copy);
   }
 
   public boolean anyWaiting() {
-    return !waiting.isEmpty();
+    return anyWaiting;
   }
 
   /** Returns a copy for the calling thread alone, to copy one piece of. */
-  public @Nullable LocalCopy take() {
-    return waiting.poll();
+  public synchronized @Nullable LocalCopy take() {
+    LocalCopy copy = waiting.poll();
+    anyWaiting = !waiting.isEmpty();
+    return copy;
   }
 
-  /** Ends the message at both ends, or lets the copy wait for its next turn. */
-  public void giveBack(LocalCopy copy) {
-    OutboundMessage message = copy.message;
-    message.sent = copy.done();
-    if (message.sent < message.count) {
-      waiting.add(copy);
-      return;
+  /**
+   * Ends the message, or lets the copy wait for its next turn. Between ranks without stations it
+   * needs the JVM's lock. Otherwise it needs none, and returns the station that has mail now.
+   */
+  public @Nullable Station giveBack(LocalCopy copy) {
+    if (copy.isOver()) {
+      return copy.end();
     }
-    Sink sink = copy.sink;
-    copy.sink = Sink.DISCARD;
-    unfinished.remove(copy);
-    if (message.withdrawn) {
-      sink.abort();
-    } else {
-      sink.complete();
-    }
-    // A rank that sends to itself may have withdrawn the message just now.
-    if (!message.withdrawn) {
-      message.onSent();
-    }
+    offer(copy);
+    return null;
   }
 
   /** For a driver with one thread: copies one piece, and tells whether there was any. */
@@ -61,12 +81,12 @@ public final class LocalCopies {
     LocalCopy copy = take();
     if (copy != null) {
       copy.copyPiece();
-      giveBack(copy);
+      Station unused = giveBack(copy);
     }
     return copy != null;
   }
 
-  void forEachUnfinished(Consumer<Header> visitor) {
+  synchronized void forEachUnfinished(Consumer<Header> visitor) {
     unfinished.forEach(copy -> visitor.accept(copy.message));
   }
 }

@@ -1,13 +1,18 @@
 package io.muster.runtime.transport;
 
+import java.util.Arrays;
 import java.util.BitSet;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One communicator member's address in the transport. What it sends goes from here straight to the
- * peer's channel, and a message for it straight to its matching. Guarded by the runtime's lock.
+ * peer's channel, and a message for it straight to its matching. Guarded by its rank's lock;
+ * opening and closing it take the JVM's too.
  */
 public final class Mailbox implements Inbox {
   private final Transport transport;
+  private final @Nullable Station station;
   private final long id;
   private final MessageCounts counts;
   private final BitSet failed = new BitSet();
@@ -16,6 +21,7 @@ public final class Mailbox implements Inbox {
   private int rank;
   private int[] jvms = {};
   private long[] ids = {};
+  private @Nullable Station[] neighbours = {};
   private boolean refusing;
   private boolean closed;
 
@@ -23,7 +29,13 @@ public final class Mailbox implements Inbox {
   private boolean troubled;
 
   public Mailbox(Transport transport, long id, MessageCounts counts) {
+    this(transport, null, id, counts);
+  }
+
+  /** {@code station} is null if the rank shares the JVM's lock. */
+  public Mailbox(Transport transport, @Nullable Station station, long id, MessageCounts counts) {
     this.transport = transport;
+    this.station = station;
     this.id = id;
     this.counts = counts;
   }
@@ -38,6 +50,9 @@ public final class Mailbox implements Inbox {
     this.others = others;
     this.spaces = spaces;
     transport.register(id, this);
+    if (station != null) {
+      station.register(this);
+    }
   }
 
   /** Learns its own rank, and each member's JVM and mailbox. */
@@ -47,17 +62,43 @@ public final class Mailbox implements Inbox {
     ids = idByRank;
   }
 
+  /** Learns the station of each member in this JVM, if its own rank has one. */
+  public void meet(IntFunction<@Nullable Station> stationOfMember) {
+    if (station != null) {
+      neighbours = new Station[jvms.length];
+      Arrays.setAll(neighbours, stationOfMember);
+    }
+  }
+
   public void send(int to, OutboundMessage outbound) {
     if (!troubled || reaches(to)) {
-      transport.fragmenter(address(to, outbound)).send(outbound);
+      int jvm = address(to, outbound);
+      if (station == null) {
+        transport.fragmenter(jvm).send(outbound);
+      } else {
+        station.send(jvm, neighbours[to], outbound);
+      }
     }
   }
 
   /** Sends the data that a receive has pulled, and so has room for. */
   public void sendPulled(int to, OutboundMessage data) {
     if (!troubled || reaches(to)) {
-      transport.sendPulled(address(to, data), data);
+      int jvm = address(to, data);
+      Station neighbour = station == null ? null : neighbours[to];
+      if (station == null) {
+        transport.sendPulled(jvm, data);
+      } else if (neighbour == null) {
+        station.send(jvm, null, data);
+      } else {
+        station.sendPulled(neighbour, data);
+      }
     }
+  }
+
+  @Override
+  public @Nullable Guard guard() {
+    return station == null ? null : station.guard();
   }
 
   /** Returns the member's JVM. */
@@ -108,6 +149,9 @@ public final class Mailbox implements Inbox {
     closed = true;
     troubled = true;
     transport.unregister(id);
+    if (station != null) {
+      station.unregister(id);
+    }
   }
 
   public long id() {

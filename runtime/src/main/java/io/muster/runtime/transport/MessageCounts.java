@@ -41,6 +41,20 @@ public final class MessageCounts {
     }
   }
 
+  /** Adds the counts of a rank of this run. */
+  public void add(MessageCounts other) {
+    sent = sum(sent, other.sent);
+    received = sum(received, other.received);
+  }
+
+  private static long[] sum(long[] one, long[] other) {
+    long[] sum = Arrays.copyOf(one, Math.max(one.length, other.length));
+    for (int i = 0; i < other.length; i++) {
+      sum[i] += other[i];
+    }
+    return sum;
+  }
+
   /** Notes that something started, ended or woke, so that two quiet moments can be told apart. */
   public void countActivity() {
     activity++;

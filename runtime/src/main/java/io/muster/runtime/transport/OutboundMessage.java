@@ -10,6 +10,13 @@ public class OutboundMessage extends Header {
 
   @Nullable OutboundMessage next;
   @Nullable LocalCopy copy;
+
+  /** The sender's lock, unless that is the JVM's. It guards this object and its payload. */
+  @Nullable Guard owner;
+
+  /** Where it is going, while it waits in a station's outbox. */
+  int jvm;
+
   int sent;
   boolean started;
   boolean withdrawn;
@@ -38,7 +45,7 @@ public class OutboundMessage extends Header {
     withdrawn = true;
     payload = Span.EMPTY;
     if (copy != null) {
-      copy.stop();
+      copy.withdraw();
     }
   }
 

@@ -16,6 +16,7 @@ final class Reassembler implements Link.Reader {
 
   private static final class Incoming extends Header {
     @Nullable Sink sink;
+    @Nullable Guard guard;
     int received;
   }
 
@@ -42,15 +43,27 @@ final class Reassembler implements Link.Reader {
         int count = fragmentCount(message, bytes - Header.BYTES);
         messagesReceived++;
         bytesReceived += message.type.bytes(message.count);
-        sink = transport.inboxOf(message.endpoint).open(jvm, message, count == message.count);
-        deliver(message, sink, frame, at + Header.BYTES, count);
+        Inbox inbox = transport.inboxOf(message.endpoint);
+        Guard guard = lock(inbox.guard());
+        try {
+          message.guard = guard;
+          sink = inbox.open(jvm, message, count == message.count);
+          deliver(message, sink, frame, at + Header.BYTES, count);
+        } finally {
+          unlock(guard);
+        }
       }
       case Fragmenter.MORE -> {
         if (sink == null) {
           throw malformed("continues no message");
         }
         int count = fragmentCount(message, bytes - Fragmenter.LEAD_BYTES);
-        deliver(message, sink, frame, at + Fragmenter.LEAD_BYTES, count);
+        Guard guard = lock(message.guard);
+        try {
+          deliver(message, sink, frame, at + Fragmenter.LEAD_BYTES, count);
+        } finally {
+          unlock(guard);
+        }
       }
       case Fragmenter.ABORT -> abort(message);
       default -> throw malformed("is of no known kind");
@@ -86,7 +99,25 @@ final class Reassembler implements Link.Reader {
     Sink sink = message.sink;
     message.sink = null;
     if (sink != null) {
-      sink.abort();
+      Guard guard = lock(message.guard);
+      try {
+        sink.abort();
+      } finally {
+        unlock(guard);
+      }
+    }
+  }
+
+  private static @Nullable Guard lock(@Nullable Guard guard) {
+    if (guard != null) {
+      guard.lock();
+    }
+    return guard;
+  }
+
+  private static void unlock(@Nullable Guard guard) {
+    if (guard != null) {
+      guard.unlock();
     }
   }
 

@@ -31,7 +31,7 @@ public final class Transport {
   private @Nullable Channel[] byJvm = new Channel[0];
 
   private final PollSet linked = new PollSet();
-  private final LocalCopies copies = new LocalCopies();
+  private final LocalCopies copies;
 
   /** Where the last message went, and so most likely the next. */
   private @Nullable Mailbox recent;
@@ -40,6 +40,7 @@ public final class Transport {
   private boolean mayHaveBacklog;
 
   private boolean localMail;
+  private volatile boolean hasLinks;
 
   /** How many messages, and how many bytes in them. */
   public record Totals(long messages, long bytes) {}
@@ -56,6 +57,7 @@ public final class Transport {
     this.frameBytes = frameBytes;
     this.unaddressed = unaddressed;
     this.dialler = dialler;
+    this.copies = new LocalCopies(self);
     this.own = channel(self);
     this.closed = new Channel(-1, this, frameBytes);
     closed.out.close();
@@ -72,11 +74,24 @@ public final class Transport {
       return;
     }
     long bytes = data.type.bytes(data.count);
-    own.out.messagesSent++;
-    own.out.bytesSent += bytes;
-    own.in.messagesReceived++;
-    own.in.bytesReceived += bytes;
-    copies.start(data, inboxOf(data.endpoint).open(self, data, false));
+    addToOwnTotals(1, bytes, 1, bytes);
+    copies.start(copies.prepare(data), inboxOf(data.endpoint));
+  }
+
+  void addToOwnTotals(long sent, long bytesSent, long received, long bytesReceived) {
+    own.out.messagesSent += sent;
+    own.out.bytesSent += bytesSent;
+    own.in.messagesReceived += received;
+    own.in.bytesReceived += bytesReceived;
+  }
+
+  int self() {
+    return self;
+  }
+
+  /** Needs no lock. Tells whether a link to another JVM has ever been attached. */
+  public boolean hasLinks() {
+    return hasLinks;
   }
 
   /** Polling does not move these; the driver does, away from the lock. */
@@ -110,7 +125,7 @@ public final class Transport {
     if (recent == null || recent.id() != id) {
       recent = mailboxes.get(id);
     }
-    return recent != null ? recent : unaddressed;
+    return recent != null ? recent : unaddressed.resolve(id);
   }
 
   public void attach(int jvm, Link link) {
@@ -121,6 +136,7 @@ public final class Transport {
       localMail = true;
     } else {
       linked.add(channel);
+      hasLinks = true;
     }
   }
 

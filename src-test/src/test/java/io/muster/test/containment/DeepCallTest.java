@@ -68,7 +68,7 @@ class DeepCallTest {
                         Threads.start(
                             () -> {
                               driverOf(rank).lock();
-                              driverOf(rank).failure = new StackOverflowError("with the lock");
+                              driverOf(rank).root.failure = new StackOverflowError("with the lock");
                             });
                         new CountDownLatch(1).await();
                       }))

@@ -9,7 +9,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** A {@link Driver} for one thread: there is nothing to lock, and nobody may block. */
-final class SimulatedDriver extends Driver {
+class SimulatedDriver extends Driver {
   private final ArrayDeque<Runnable> posted = new ArrayDeque<>();
   private final Consumer<Runnable> workers;
 

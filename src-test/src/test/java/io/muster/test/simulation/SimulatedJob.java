@@ -21,6 +21,9 @@ final class SimulatedJob {
   /** What every rank runs. */
   Consumer<SimulatedThread> program = SimulatedThread::finish;
 
+  /** Off where a test counts or scripts messages, which must then all take the simulated links. */
+  boolean hasRankLocks;
+
   private final Settings settings;
   private final List<Integer> ranksByJvm;
   private final List<SimulatedJvm> jvms = new ArrayList<>();

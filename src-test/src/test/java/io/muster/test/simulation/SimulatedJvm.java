@@ -1,5 +1,6 @@
 package io.muster.test.simulation;
 
+import io.muster.runtime.event.Driver;
 import io.muster.runtime.barrier.BarrierMessage;
 import io.muster.runtime.barrier.BarrierOwner;
 import io.muster.runtime.checkpoint.CheckpointHost;
@@ -33,6 +34,7 @@ final class SimulatedJvm implements EngineHost {
   private final SimulatedDriver driver;
   private final Map<Incarnation, RankMailbox> mailboxes = new HashMap<>();
   private final List<SimulatedThread> strands = new ArrayList<>();
+  private final List<SimulatedRankDriver> rankDrivers = new ArrayList<>();
   private boolean booted;
   private boolean alive = true;
 
@@ -59,7 +61,13 @@ final class SimulatedJvm implements EngineHost {
   SimulatedJvm(SimulatedJob job, int index, Settings settings, @Nullable Spawner spawner) {
     this.job = job;
     this.index = index;
-    driver = new SimulatedDriver(work -> after(job.timing.pause(), work));
+    driver =
+        new SimulatedDriver(work -> after(job.timing.pause(), work)) {
+          @Override
+          public Driver forRank() {
+            return job.hasRankLocks ? newRankDriver() : this;
+          }
+        };
     engine =
         new Engine(
             index,
@@ -69,6 +77,12 @@ final class SimulatedJvm implements EngineHost {
             new EchoTasks(job.checker),
             spawner,
             new Tracer(false, index, job.eventQueue::now));
+  }
+
+  private Driver newRankDriver() {
+    SimulatedRankDriver own = new SimulatedRankDriver(driver, engine.transport());
+    rankDrivers.add(own);
+    return own;
   }
 
   void boot(List<Integer> ranksByJvm) {
@@ -91,6 +105,11 @@ final class SimulatedJvm implements EngineHost {
     if (alive) {
       driver.drain(engine.transport());
       strands.forEach(SimulatedThread::wakeIfDue);
+      for (SimulatedRankDriver rank : rankDrivers) {
+        if (rank.needsDelivery()) {
+          after(job.timing.flight(index, index), rank::deliverOne);
+        }
+      }
     }
   }
 

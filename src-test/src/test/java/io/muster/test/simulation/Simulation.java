@@ -66,6 +66,7 @@ final class Simulation {
                 "" + (SimulatedLink.MAX_FRAME_BYTES >> random.nextInt(3)))
             .with(Setting.BUFFER_BYTES.key(), List.of("0", "2k", "4m").get(random.nextInt(3)));
     job = new SimulatedJob(random, new Timing.Erratic(random), settings, ranksByJvm);
+    job.hasRankLocks = true;
     mode = job.pick(List.of(Mode.LAUNCHED, Mode.LAUNCHED, Mode.JOINED, Mode.SERVICE, Mode.SERVICE));
     injector = new FaultInjector(job, this::close);
     Workloads playbook = new Workloads(job);

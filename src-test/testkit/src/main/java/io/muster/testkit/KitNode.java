@@ -7,12 +7,15 @@ import io.muster.actors.node.Node;
 import io.muster.actors.progress.ProgressEngine;
 import io.muster.actors.spec.Contact;
 import io.muster.actors.spec.NodeSpec;
+import io.muster.runtime.event.Driver;
 import io.muster.runtime.group.Death;
 import io.muster.runtime.group.Incarnation;
 import io.muster.runtime.run.Engine;
 import io.muster.runtime.run.LocalRank;
 import io.muster.runtime.run.RankRun;
+import java.util.ArrayDeque;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -47,6 +50,9 @@ final class KitNode implements Harness {
 
   /** During a pause, the thread that holds the node's lock. */
   private volatile @Nullable ExecutorService lockHolder;
+
+  /** Guarded by the node's lock. */
+  private final ArrayDeque<Driver> held = new ArrayDeque<>();
 
   private volatile boolean stopping;
 
@@ -89,20 +95,39 @@ final class KitNode implements Harness {
     return lockHolder != null;
   }
 
-  /** Every call, poll and protocol step needs the node's lock, so holding it stops them all. */
+  /**
+   * Every call, poll and protocol step needs the node's lock or a rank's, so holding them stops
+   * all.
+   */
   void pause() {
     if (lockHolder == null) {
       ExecutorService holder = Executors.newSingleThreadExecutor(KitThreads.named("pause"));
-      CompletableFuture.runAsync(network().driver()::lock, holder).join();
+      CompletableFuture.runAsync(this::lockAll, holder).join();
       lockHolder = holder;
     }
+  }
+
+  private void lockAll() {
+    ProgressEngine driver = network().driver();
+    driver.lock();
+    held.push(driver);
+    for (LocalRank rank : driver.engine().localRanks().live()) {
+      rank.driver().lock();
+      held.push(rank.driver());
+    }
+  }
+
+  private void unlockAll() {
+    List<Driver> all = List.copyOf(held);
+    held.clear();
+    all.forEach(Driver::unlock);
   }
 
   void resume() {
     ExecutorService holder = lockHolder;
     if (holder != null) {
       lockHolder = null;
-      holder.execute(network().driver()::unlock);
+      holder.execute(this::unlockAll);
       holder.shutdown();
     }
   }

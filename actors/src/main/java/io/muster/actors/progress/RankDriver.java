@@ -1,0 +1,418 @@
+package io.muster.actors.progress;
+
+import io.muster.actors.threads.UserThread;
+import io.muster.runtime.event.Awaitable;
+import io.muster.runtime.event.Driver;
+import io.muster.runtime.event.Work;
+import io.muster.runtime.transport.LocalCopies;
+import io.muster.runtime.transport.LocalCopy;
+import io.muster.runtime.transport.Station;
+import java.util.ArrayDeque;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The lock of one rank in a JVM with several, and how that rank's threads wait. It guards all of
+ * the rank's communicators and its {@link Station}.
+ *
+ * <p><b>Two locks.</b> A message or a collective takes only this lock ({@link #lockOwn}). Anything
+ * else takes the JVM's first ({@link #lock}). No thread waits for another lock while it holds a
+ * rank's alone: what it has for the JVM stays here, and it comes back with both locks once it has
+ * freed this one. So only the holder of the JVM's lock ever waits for a second lock.
+ *
+ * <p><b>Waiting.</b> A waiter holds no lock. It watches its own queue and takes its lock when mail
+ * has come. If the JVM has links it also polls those, whenever no other thread does. When nothing
+ * comes for a while, it sleeps like any thread of the JVM.
+ *
+ * <p><b>Who delivers.</b> Mail for a rank that waits for nothing lies in its queue until its next
+ * call. A rank is <em>armed</em> while it has an operation pending but no thread that polls. A
+ * sender who finds it armed delivers the mail itself, after freeing its own lock ({@link Chores}).
+ * If the sender cannot get the receiver's lock at once it moves on, because whoever frees a rank's
+ * lock looks for such mail afterwards.
+ */
+final class RankDriver extends Driver {
+  private final ProgressEngine jvm;
+  private final Mutex lock;
+  private final Station station;
+  private final LocalCopies copies;
+  private final IdleStrategy idleStrategy;
+
+  // Guarded by the lock.
+  private final ArrayDeque<Runnable> forJvm = new ArrayDeque<>(0);
+  private int pending;
+  private int pollers;
+  private boolean hasCopied;
+
+  /** Whether a thread has left something here that needs both locks. */
+  private volatile boolean wantsJvm;
+
+  @SuppressWarnings("NullAway") // The station only keeps this driver until it is whole.
+  RankDriver(ProgressEngine jvm) {
+    super(jvm);
+    this.jvm = jvm;
+    lock = new Mutex(jvm::hasFailed);
+    station = new Station(jvm.engine().transport(), this);
+    copies = jvm.engine().transport().copies();
+    idleStrategy = jvm.idleStrategy();
+  }
+
+  @Override
+  public Station station() {
+    return station;
+  }
+
+  @Override
+  public void lock() {
+    if (lock.isHeldByCaller() && !station.isWithJvm()) {
+      throw new IllegalStateException("the JVM's lock must be taken before a rank's");
+    }
+    jvm.lock();
+    lock.lock();
+    if (!lock.isReentered()) {
+      enterWithJvm();
+    }
+  }
+
+  @Override
+  public void lockOwn() {
+    if (lock.isHeldByCaller() ? station.isWithJvm() : jvm.isHeldByCaller()) {
+      lock();
+    } else {
+      lock.lock();
+    }
+  }
+
+  @Override
+  public void lockedIfFree(Runnable body) {
+    if (lock.tryLock()) {
+      jvm.lock();
+      enterWithJvm();
+      try {
+        body.run();
+      } finally {
+        unlock();
+      }
+    }
+  }
+
+  /** Does all that has waited for the JVM's lock, and then delivers the queue. */
+  private void enterWithJvm() {
+    station.setWithJvm(true);
+    if (wantsJvm) {
+      wantsJvm = false;
+    }
+    try {
+      station.flush();
+      for (Runnable action; (action = forJvm.poll()) != null; ) {
+        action.run();
+      }
+    } catch (Throwable fatal) {
+      fail(fatal);
+    }
+    deliver(null);
+  }
+
+  /** Delivers until there is no more mail, or until a wait is over. */
+  private void deliver(@Nullable Awaitable until) {
+    try {
+      while (jvm.failure == null && station.deliver() && (until == null || !until.isSettled())) {
+        // The station does the work.
+      }
+    } catch (Throwable fatal) {
+      fail(fatal);
+    }
+  }
+
+  @Override
+  public void unlock() {
+    if (!lock.isHeldByCaller()) {
+      // The runtime has failed, and another thread has taken the lock.
+      jvm.unlock();
+      return;
+    }
+    boolean withJvm = station.isWithJvm();
+    if (lock.isReentered()) {
+      lock.unlock();
+    } else if (release() && !withJvm) {
+      Chores.doAll(null);
+    }
+    if (withJvm) {
+      jvm.unlock();
+    }
+  }
+
+  /** Frees the rank's lock, and tells whether that has left the calling thread with chores. */
+  private boolean release() {
+    boolean withJvm = station.isWithJvm();
+    boolean chores = false;
+    for (Station neighbour; (neighbour = station.takeNeglected()) != null; chores = true) {
+      Chores.add(neighbour);
+    }
+    hasCopied |= station.takeStartedCopy();
+    // The JVM finds a thread for a copy that this rank's pollers leave behind.
+    boolean leavesCopy = hasCopied && pollers == 0 && copies.anyWaiting();
+    hasCopied &= pollers > 0;
+    boolean needsJvm = !withJvm && (leavesCopy || station.needsJvm() || !forJvm.isEmpty());
+    if (needsJvm) {
+      wantsJvm = true;
+    }
+    station.setArmed(pending > 0 && pollers == 0);
+    station.setWithJvm(false);
+    lock.unlock();
+    if ((needsJvm || station.needsDelivery()) && jvm.failure == null) {
+      Chores.add(station);
+      chores = true;
+    }
+    if (chores && withJvm) {
+      jvm.onChores();
+    }
+    return chores;
+  }
+
+  /**
+   * Does what this rank has waiting, for a thread that holds no rank's lock.
+   *
+   * @param affinity that of the caller's wait, whose user code the caller may run itself
+   */
+  void attend(@Nullable Object affinity) {
+    if (wantsJvm) {
+      lock();
+      boolean unused = release();
+      jvm.runOwnWork(affinity);
+      jvm.unlock();
+    } else if (station.needsDelivery() && lock.tryLock()) {
+      deliver(null);
+      boolean unused = release();
+    }
+  }
+
+  @Override
+  public void await(Awaitable awaitable, long timeoutNanos) {
+    await(awaitable, timeoutNanos, true);
+  }
+
+  @Override
+  public void awaitUninterruptibly(Awaitable awaitable) {
+    await(awaitable, FOREVER, false);
+  }
+
+  private void await(Awaitable awaitable, long timeoutNanos, boolean interruptible) {
+    if (awaitable.isSettled()) {
+      return;
+    }
+    long start = timeoutNanos == FOREVER ? 0 : System.nanoTime();
+    // A worker's wait must be known to the pool, which is the JVM's.
+    boolean polls = !station.isWithJvm() && !onWorker();
+    if (!polls || !poll(awaitable, start, timeoutNanos, interruptible)) {
+      inTheJvm(awaitable, start, timeoutNanos, interruptible, !polls);
+    }
+  }
+
+  /** Waits as a thread of the JVM does, while senders deliver this rank's mail. */
+  private void inTheJvm(
+      Awaitable awaitable, long start, long timeoutNanos, boolean interruptible, boolean spins) {
+    boolean withJvm = station.isWithJvm();
+    pending++;
+    boolean chores = release();
+    if (!withJvm) {
+      jvm.lock();
+      if (chores) {
+        jvm.onChores();
+      }
+    }
+    try {
+      jvm.waitLoop().await(awaitable, start, timeoutNanos, interruptible, spins);
+    } finally {
+      if (!withJvm) {
+        jvm.unlock();
+      }
+      relock(withJvm);
+      pending--;
+    }
+  }
+
+  private void relock(boolean withJvm) {
+    lock.lock();
+    if (withJvm) {
+      enterWithJvm();
+    }
+  }
+
+  /** Polls until the wait is over, or until it is time to sleep; tells which. */
+  private boolean poll(Awaitable awaitable, long start, long timeoutNanos, boolean interruptible) {
+    Object affinity = timeoutNanos == FOREVER ? awaitable.affinity() : null;
+    pollers++;
+    try {
+      while (true) {
+        deliver(awaitable);
+        if (awaitable.isSettled()) {
+          return true;
+        }
+        boolean chores = release();
+        boolean news;
+        try {
+          if (chores) {
+            Chores.doAll(affinity);
+          }
+          news = watch(awaitable, affinity, start, timeoutNanos, interruptible);
+        } finally {
+          lock.lock();
+        }
+        if (!news) {
+          return false;
+        }
+      }
+    } finally {
+      pollers--;
+    }
+  }
+
+  /** Holds no lock. Returns when there is mail or the wait is over, or by false, to sleep. */
+  private boolean watch(
+      Awaitable awaitable,
+      @Nullable Object affinity,
+      long start,
+      long timeoutNanos,
+      boolean interruptible) {
+    long idleSince = 0;
+    try {
+      for (int idle = 0; jvm.failure == null; idle++) {
+        if (station.hasMail() || awaitable.isSettled()) {
+          return true;
+        } else if ((timeoutNanos != FOREVER && System.nanoTime() - start >= timeoutNanos)
+            || (interruptible && Thread.currentThread().isInterrupted())) {
+          return false;
+        } else if (copies.anyWaiting() && copyPiece(affinity)) {
+          return true;
+        }
+        long now = idleSince == 0 ? 0 : System.nanoTime();
+        // Beside other waiters, traffic is no sign that this thread's wait is about to end.
+        if (jvm.pollForRank(affinity, now - idleSince) && idleStrategy.yielders() <= 1) {
+          return true;
+        } else if (idle < idleStrategy.spins()) {
+          Thread.onSpinWait();
+        } else {
+          if (idleSince == 0) {
+            idleSince = now = System.nanoTime();
+            idleStrategy.countYielders(1);
+          }
+          if (!jvm.waitLoop().yieldFor(awaitable, idleSince, now, idleStrategy.yielders())) {
+            return false;
+          }
+        }
+      }
+      return false;
+    } finally {
+      if (idleSince != 0) {
+        idleStrategy.countYielders(-1);
+      }
+    }
+  }
+
+  private boolean copyPiece(@Nullable Object affinity) {
+    LocalCopy copy = copies.take();
+    if (copy == null) {
+      return false;
+    }
+    Station receiver = null;
+    try {
+      copy.copyPiece();
+      receiver = copies.giveBack(copy);
+    } catch (Throwable fatal) {
+      fail(fatal);
+    }
+    if (receiver != null) {
+      Chores.add(receiver);
+      Chores.doAll(affinity);
+    } else {
+      lock.lock();
+      hasCopied = true;
+      if (release()) {
+        Chores.doAll(affinity);
+      }
+    }
+    return true;
+  }
+
+  @Override
+  public void pause(BooleanSupplier until, long timeoutNanos) {
+    if (until.getAsBoolean()) {
+      return;
+    }
+    pending++;
+    boolean unused = release();
+    try {
+      jvm.pause(() -> lockedGet(until::getAsBoolean), timeoutNanos);
+    } finally {
+      relock(true);
+      pending--;
+    }
+  }
+
+  @Override
+  public void countPending(int change) {
+    pending += change;
+  }
+
+  @Override
+  public void pollOnce() {
+    if (station.hasMail() && !jvm.isHeldByCaller() && lock.tryLock()) {
+      deliver(null);
+      unlock();
+    }
+    if (jvm.hasAnythingToPoll()) {
+      jvm.pollOnce();
+    }
+  }
+
+  @Override
+  public void withJvm(Runnable action) {
+    if (station.isWithJvm()) {
+      action.run();
+    } else {
+      forJvm.add(action);
+    }
+  }
+
+  @Override
+  public void post(Runnable action) {
+    Runnable guarded = () -> locked(action);
+    if (lock.isHeldByCaller()) {
+      withJvm(() -> jvm.post(guarded));
+    } else {
+      jvm.post(guarded);
+    }
+  }
+
+  @Override
+  public void offload(Work work) {
+    jvm.offload(work);
+  }
+
+  @Override
+  public void onWithdrawn(Work work) {
+    withJvm(() -> jvm.onWithdrawn(work));
+  }
+
+  @Override
+  public void fail(Throwable cause) {
+    jvm.fail(cause);
+  }
+
+  @Override
+  public boolean onWorker() {
+    return Thread.currentThread() instanceof UserThread own && own.isWorking();
+  }
+
+  /** Frees the lock if the caller still has it, and tells whether it had. */
+  boolean freeIfHeld() {
+    boolean held = lock.isHeldByCaller();
+    if (held) {
+      station.setWithJvm(false);
+    }
+    while (lock.isHeldByCaller()) {
+      lock.unlock();
+    }
+    return held;
+  }
+}

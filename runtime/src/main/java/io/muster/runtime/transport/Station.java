@@ -1,0 +1,217 @@
+package io.muster.runtime.transport;
+
+import io.muster.runtime.data.FrameBuffer;
+import java.util.ArrayDeque;
+import org.agrona.collections.Long2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One rank's part of the transport, in a JVM with several ranks. It is guarded by that rank's lock,
+ * except as noted.
+ *
+ * <p>A tagged message for a rank of the same JVM goes straight into that rank's {@link RankQueue},
+ * so messages and collectives within a JVM need no lock but the sender's own. Everything else goes
+ * through the JVM's {@link Transport}, which needs the JVM's lock. A thread that holds only the
+ * rank's lock may not wait for that one, so it leaves such messages in the outbox, and {@link
+ * #flush} sends them when it comes back with both.
+ *
+ * <p>Whoever holds both locks first {@linkplain #deliver delivers} the queue. So a control message
+ * or a notice of death never overtakes a tagged message that was sent before it.
+ */
+public final class Station {
+  private final Transport transport;
+  private final Guard guard;
+  private final RankQueue queue = new RankQueue();
+  private final Long2ObjectHashMap<Mailbox> mailboxes = new Long2ObjectHashMap<>();
+  private final ArrayDeque<OutboundMessage> outbox = new ArrayDeque<>(0);
+  private final ArrayDeque<Station> neglected = new ArrayDeque<>(0);
+
+  /** For endpoints that have closed. Only the JVM can count those as received. */
+  private final ArrayDeque<LocalCopy> lateCopies = new ArrayDeque<>(0);
+
+  private final Header header = new Header();
+  private final RankQueue.Reader reader = this::onFrame;
+  private @Nullable Mailbox recent;
+  private boolean withJvm;
+  private boolean stuck;
+  private boolean startedCopy;
+  private long messagesSent;
+  private long bytesSent;
+  private long messagesReceived;
+  private long bytesReceived;
+
+  public Station(Transport transport, Guard guard) {
+    this.transport = transport;
+    this.guard = guard;
+  }
+
+  public Guard guard() {
+    return guard;
+  }
+
+  void register(Mailbox mailbox) {
+    mailboxes.put(mailbox.id(), mailbox);
+  }
+
+  void unregister(long id) {
+    mailboxes.remove(id);
+    recent = null;
+  }
+
+  /** Says whether the holder of the rank's lock holds the JVM's too. */
+  public void setWithJvm(boolean held) {
+    withJvm = held;
+  }
+
+  public boolean isWithJvm() {
+    return withJvm;
+  }
+
+  /** {@code neighbour} is the receiver's station, if that is in this JVM. */
+  void send(int jvm, @Nullable Station neighbour, OutboundMessage message) {
+    message.sent = 0;
+    message.started = false;
+    if (neighbour != null && message.kind.isBetweenRanks()) {
+      countSent(message);
+      // A sender that never waits would not look for its credit.
+      neighbour.queue.add(message, message.kind == Kind.CREDIT);
+      noteIfNeglected(neighbour);
+      message.sent = message.count;
+      message.started = true;
+      message.onSent();
+      return;
+    }
+    message.owner = guard;
+    if (withJvm && outbox.isEmpty()) {
+      transport.send(jvm, message);
+    } else {
+      message.jvm = jvm;
+      outbox.add(message);
+    }
+  }
+
+  /** Sends the data of a large message, which is then copied once, from array to array. */
+  void sendPulled(Station neighbour, OutboundMessage data) {
+    countSent(data);
+    neighbour.queue.addErrand(transport.copies().prepare(data).between(this, neighbour));
+    noteIfNeglected(neighbour);
+  }
+
+  private void countSent(OutboundMessage message) {
+    messagesSent++;
+    bytesSent += message.type.bytes(message.count);
+  }
+
+  private void noteIfNeglected(Station neighbour) {
+    if (neighbour != this && neighbour.needsDelivery() && neglected.peekLast() != neighbour) {
+      neglected.add(neighbour);
+    }
+  }
+
+  /** Returns a rank that this one has sent something to and that may have no thread to read it. */
+  public @Nullable Station takeNeglected() {
+    return neglected.poll();
+  }
+
+  /** Runs at the receiver of a large message. */
+  void onCopy(LocalCopy copy) {
+    Inbox inbox = mailboxOf(copy.message.endpoint);
+    if (inbox == null && !withJvm) {
+      lateCopies.add(copy);
+      return;
+    }
+    countReceived(copy.message);
+    transport
+        .copies()
+        .start(copy, inbox != null ? inbox : transport.inboxOf(copy.message.endpoint));
+    startedCopy = true;
+  }
+
+  /** Tells, once, whether a copy has been started that no thread may have taken yet. */
+  public boolean takeStartedCopy() {
+    boolean started = startedCopy;
+    startedCopy = false;
+    return started;
+  }
+
+  /** Needs no lock. The caller must then see to it that {@link #needsDelivery} is answered. */
+  void post(Runnable errand) {
+    queue.addErrand(errand);
+  }
+
+  /** The same, for the holder of this station's lock, which then need not. */
+  void postTo(Station neighbour, Runnable errand) {
+    neighbour.post(errand);
+    noteIfNeglected(neighbour);
+  }
+
+  /** Delivers one message, if there is one; tells whether there may be more. */
+  public boolean deliver() {
+    return queue.read(reader);
+  }
+
+  private boolean onFrame(FrameBuffer frames, int at) {
+    header.read(frames.bytes(), at);
+    Inbox inbox = mailboxOf(header.endpoint);
+    // Only the JVM knows whether that endpoint has yet to open, or has closed.
+    stuck = inbox == null && !withJvm;
+    if (stuck) {
+      return false;
+    }
+    countReceived(header);
+    Sink sink =
+        (inbox != null ? inbox : transport.inboxOf(header.endpoint))
+            .open(transport.self(), header, true);
+    if (header.count > 0) {
+      sink.accept(frames, at + Header.BYTES, 0, header.count);
+    }
+    sink.complete();
+    return true;
+  }
+
+  private void countReceived(Header message) {
+    messagesReceived++;
+    bytesReceived += message.type.bytes(message.count);
+  }
+
+  private @Nullable Mailbox mailboxOf(long id) {
+    if (recent == null || recent.id() != id) {
+      recent = mailboxes.get(id);
+    }
+    return recent;
+  }
+
+  /** Tells whether something here can go on only under the JVM's lock. */
+  public boolean needsJvm() {
+    return stuck || !outbox.isEmpty() || !lateCopies.isEmpty();
+  }
+
+  /** Call it with both locks. Sends what waited for the JVM's. */
+  public void flush() {
+    for (OutboundMessage message; (message = outbox.peek()) != null; outbox.remove()) {
+      transport.send(message.jvm, message);
+    }
+    for (LocalCopy copy; (copy = lateCopies.poll()) != null; ) {
+      onCopy(copy);
+    }
+    if (messagesSent + messagesReceived > 0) {
+      transport.addToOwnTotals(messagesSent, bytesSent, messagesReceived, bytesReceived);
+      messagesSent = bytesSent = messagesReceived = bytesReceived = 0;
+    }
+  }
+
+  /** Needs no lock. */
+  public boolean hasMail() {
+    return queue.hasAny();
+  }
+
+  /** Needs no lock. Tells whether there is mail that must not wait for the rank's next call. */
+  public boolean needsDelivery() {
+    return queue.needsReader();
+  }
+
+  /** Says whether all mail must be delivered at once, though no thread of the rank polls for it. */
+  public void setArmed(boolean armed) {
+    queue.setArmed(armed);
+  }
+}
