@@ -1,9 +1,9 @@
 package io.muster.test.simulation;
 
-import io.muster.runtime.event.Driver;
 import io.muster.runtime.barrier.BarrierMessage;
 import io.muster.runtime.barrier.BarrierOwner;
 import io.muster.runtime.checkpoint.CheckpointHost;
+import io.muster.runtime.event.Driver;
 import io.muster.runtime.group.Death;
 import io.muster.runtime.group.Incarnation;
 import io.muster.runtime.group.RosterEntry;
