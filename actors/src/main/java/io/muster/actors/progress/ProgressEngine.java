@@ -56,6 +56,8 @@ public final class ProgressEngine extends Driver {
   /** Whether the holder of the lock has {@link Chores} to do. */
   private boolean anyChores;
 
+  private boolean hasRankDrivers;
+
   /** Whether the last holder of the lock has left something to push on. */
   private volatile boolean anyLeftOver;
 
@@ -96,6 +98,8 @@ public final class ProgressEngine extends Driver {
 
   @Override
   public Driver forRank() {
+    Chores.load();
+    hasRankDrivers = true;
     return new RankDriver(this);
   }
 
@@ -294,7 +298,7 @@ public final class ProgressEngine extends Driver {
 
   private boolean runPosted() {
     boolean any = false;
-    while (anyChores || anyPosted) {
+    while ((anyChores || anyPosted) && mayRunPosted()) {
       any = true;
       if (anyChores) {
         doChores();
@@ -303,6 +307,13 @@ public final class ProgressEngine extends Driver {
       }
     }
     return any;
+  }
+
+  /**
+   * After a failure the runs are to be ended, which a thread at the end of its stack could botch.
+   */
+  private boolean mayRunPosted() {
+    return failure == null || progress.isCaller() || !progress.isRunning();
   }
 
   private void runPostedActions() {
@@ -492,13 +503,21 @@ public final class ProgressEngine extends Driver {
     }
     // The progress thread must feel free to take over, should the user's code take long.
     pollers--;
-    leaveOutput();
-    release();
+    RankDriver waiter = hasRankDrivers ? Chores.waiter() : null;
+    if (waiter != null) {
+      Chores.setWaiter(null);
+      waiter.countAbsent(1);
+    }
+    unlock();
     try {
       own.run();
     } finally {
       lock();
       pollers++;
+      if (waiter != null) {
+        waiter.countAbsent(-1);
+        Chores.setWaiter(waiter);
+      }
     }
     return true;
   }

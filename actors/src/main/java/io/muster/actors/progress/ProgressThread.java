@@ -105,6 +105,10 @@ public final class ProgressThread {
     return running;
   }
 
+  boolean isCaller() {
+    return thread == Thread.currentThread();
+  }
+
   void countPoll() {
     polls++;
   }

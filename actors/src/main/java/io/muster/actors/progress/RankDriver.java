@@ -131,13 +131,19 @@ final class RankDriver extends Driver {
       return;
     }
     boolean withJvm = station.isWithJvm();
-    if (lock.isReentered()) {
-      lock.unlock();
-    } else if (release() && !withJvm) {
-      Chores.doAll(null);
-    }
-    if (withJvm) {
-      jvm.unlock();
+    try {
+      if (lock.isReentered()) {
+        lock.unlock();
+      } else if (release() && !withJvm) {
+        Chores.doAll(null);
+      }
+    } catch (VirtualMachineError e) {
+      jvm.failure = e;
+      throw e;
+    } finally {
+      if (withJvm) {
+        jvm.unlock();
+      }
     }
   }
 
@@ -177,9 +183,12 @@ final class RankDriver extends Driver {
   void attend(@Nullable Object affinity) {
     if (wantsJvm) {
       lock();
-      boolean unused = release();
-      jvm.runOwnWork(affinity);
-      jvm.unlock();
+      try {
+        boolean unused = release();
+        jvm.runOwnWork(affinity);
+      } finally {
+        jvm.unlock();
+      }
     } else if (station.needsDelivery() && lock.tryLock()) {
       deliver(null);
       boolean unused = release();
@@ -197,6 +206,9 @@ final class RankDriver extends Driver {
   }
 
   private void await(Awaitable awaitable, long timeoutNanos, boolean interruptible) {
+    if (!awaitable.isSettled() && !station.isWithJvm()) {
+      deliver(awaitable);
+    }
     if (awaitable.isSettled()) {
       return;
     }
@@ -215,13 +227,15 @@ final class RankDriver extends Driver {
     pending++;
     boolean chores = release();
     if (!withJvm) {
-      jvm.lock();
       if (chores) {
-        jvm.onChores();
+        Chores.doAll(null);
       }
+      jvm.lock();
     }
     try {
-      jvm.waitLoop().await(awaitable, start, timeoutNanos, interruptible, spins);
+      if (!awaitable.isSettled()) {
+        jvm.waitLoop().await(awaitable, start, timeoutNanos, interruptible, spins);
+      }
     } finally {
       if (!withJvm) {
         jvm.unlock();
@@ -242,12 +256,11 @@ final class RankDriver extends Driver {
   private boolean poll(Awaitable awaitable, long start, long timeoutNanos, boolean interruptible) {
     Object affinity = timeoutNanos == FOREVER ? awaitable.affinity() : null;
     pollers++;
+    if (affinity != null) {
+      Chores.setWaiter(this);
+    }
     try {
       while (true) {
-        deliver(awaitable);
-        if (awaitable.isSettled()) {
-          return true;
-        }
         boolean chores = release();
         boolean news;
         try {
@@ -258,13 +271,28 @@ final class RankDriver extends Driver {
         } finally {
           lock.lock();
         }
-        if (!news) {
-          return false;
+        deliver(awaitable);
+        if (awaitable.isSettled() || !news) {
+          return awaitable.isSettled();
         }
       }
     } finally {
       pollers--;
+      if (affinity != null) {
+        Chores.setWaiter(null);
+      }
     }
+  }
+
+  /**
+   * Says that a thread which counts as polling for this rank runs user code (1), or is back (-1).
+   */
+  void countAbsent(int change) {
+    locked(
+        () -> {
+          pollers -= change;
+          pending += change;
+        });
   }
 
   /** Holds no lock. Returns when there is mail or the wait is over, or by false, to sleep. */
@@ -277,12 +305,12 @@ final class RankDriver extends Driver {
     long idleSince = 0;
     try {
       for (int idle = 0; jvm.failure == null; idle++) {
-        if (station.hasMail() || awaitable.isSettled()) {
-          return true;
-        } else if ((timeoutNanos != FOREVER && System.nanoTime() - start >= timeoutNanos)
+        if ((timeoutNanos != FOREVER && System.nanoTime() - start >= timeoutNanos)
             || (interruptible && Thread.currentThread().isInterrupted())) {
           return false;
-        } else if (copies.anyWaiting() && copyPiece(affinity)) {
+        } else if (station.hasMail()
+            || awaitable.isSettled()
+            || (copies.anyWaiting() && copyPiece(affinity))) {
           return true;
         }
         long now = idleSince == 0 ? 0 : System.nanoTime();
@@ -357,8 +385,14 @@ final class RankDriver extends Driver {
   @Override
   public void pollOnce() {
     if (station.hasMail() && !jvm.isHeldByCaller() && lock.tryLock()) {
-      deliver(null);
-      unlock();
+      try {
+        deliver(null);
+      } catch (VirtualMachineError e) {
+        jvm.failure = e;
+        throw e;
+      } finally {
+        unlock();
+      }
     }
     if (jvm.hasAnythingToPoll()) {
       jvm.pollOnce();

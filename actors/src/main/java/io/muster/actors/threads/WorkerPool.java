@@ -5,6 +5,7 @@ import io.muster.runtime.event.Work;
 import io.muster.runtime.settings.Setting;
 import io.muster.runtime.settings.Settings;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -75,8 +76,9 @@ public final class WorkerPool {
     WorkQueue kind = queueOf(work);
     if (++kind.withdrawn > kind.queue.size() / 2) {
       kind.withdrawn = 0;
-      List<Work> swept = kind.queue.stream().map(Entry::work).filter(Work::isWithdrawn).toList();
-      kind.queue.removeIf(entry -> entry.work().isWithdrawn());
+      // In one pass, since other ranks withdraw their work without this lock.
+      List<Work> swept = new ArrayList<>();
+      kind.queue.removeIf(entry -> entry.work().isWithdrawn() && swept.add(entry.work()));
       // Later, since finishing answers for work whose withdrawal is still under way.
       work.scope().driver().post(() -> swept.forEach(Work::finish));
     }

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /** A piece of user code to be run away from the lock. Its run cannot end before it has. */
 public abstract class Work {
   private final Scope scope;
-  private boolean withdrawn;
+  private volatile boolean withdrawn;
 
   protected Work(Scope scope) {
     this.scope = scope;

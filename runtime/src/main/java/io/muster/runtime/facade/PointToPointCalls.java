@@ -62,7 +62,9 @@ abstract class PointToPointCalls extends Facade implements Communicator {
       locked(
           () -> {
             checkRoom();
-            messaging.newSend().start(Span.ofObject(Pieces.EMPTY), 0, 0, to, tag, e.bytes());
+            Send standIn = messaging.newSend();
+            var unused = new OperationEvent<Void>(rankRun, standIn, () -> Outcome.DONE);
+            standIn.start(Span.ofObject(Pieces.EMPTY), 0, 0, to, tag, e.bytes());
           });
       throw e;
     }

@@ -199,10 +199,10 @@ public final class RankRun implements RankScope {
     if (state == State.DEAD) {
       return;
     }
-    int busy = busy();
+    boolean wasRunning = isRunning();
     end("rank %d %s, and can make no more calls".formatted(id(), how));
     run.onOwnDeath(new Death(incarnation().jvm(), incarnation().slot(), how, thrown));
-    run.onBusy(busy() - busy);
+    run.onBusy(wasRunning ? -1 : 0);
   }
 
   /** Ends the communicators as well as revoking them, so that no recovery can undo the stop. */
@@ -212,8 +212,9 @@ public final class RankRun implements RankScope {
         () -> {
           world().revokeForGood(stopped);
           communicators.all().forEach(endpoint -> endpoint.revokeForGood(stopped));
+          // Before a waiter can go on, or the interrupt could strike the program's clean-up.
+          engine.host().interrupt(this);
         });
-    engine.host().interrupt(this);
   }
 
   void end(String why) {
