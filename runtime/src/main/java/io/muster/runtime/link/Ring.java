@@ -33,10 +33,21 @@ public final class Ring {
   private final int capacity;
   private final int maxFrameBytes;
 
+  // The two ends may be threads of one JVM, so each end's positions have cache lines of their own.
+  @SuppressWarnings({"UnusedVariable", "MultiVariableDeclaration"})
+  private long a0, a1, a2, a3, a4, a5, a6, a7;
+
   private long tail;
   private long clearedTo;
   private long knownHead;
+
+  @SuppressWarnings({"UnusedVariable", "MultiVariableDeclaration"})
+  private long b0, b1, b2, b3, b4, b5, b6, b7;
+
   private long head;
+
+  @SuppressWarnings({"UnusedVariable", "MultiVariableDeclaration"})
+  private long c0, c1, c2, c3, c4, c5, c6, c7;
 
   /** Wraps zeroed memory of {@link #footprint} bytes; {@code capacity} is a power of two. */
   public Ring(ByteBuffer memory, int capacity, int maxFrameBytes) {

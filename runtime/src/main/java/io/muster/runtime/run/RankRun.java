@@ -240,8 +240,16 @@ public final class RankRun implements RankScope {
   }
 
   void addCountsTo(MessageCounts total) {
-    if (driver.station() != null) {
-      driver.locked(() -> total.add(counts));
+    Station station = driver.station();
+    if (station != null) {
+      driver.locked(
+          () -> {
+            total.add(counts);
+            if (station.isMidMessage()) {
+              // It is counted already, and may yet end a wait.
+              run.counts.countActivity();
+            }
+          });
     }
   }
 

@@ -13,23 +13,31 @@ import org.jspecify.annotations.Nullable;
  * turns on this object's monitor. Only the holder of the rank's lock reads it, and needs no monitor
  * for that.
  *
- * <p>A message is one frame in a {@link Ring}. If the ring is full, the frame waits on the heap,
- * and so do all later ones until the reader has caught up. So adding never fails or waits. The
- * senders' eager credit is what bounds the heap that this takes.
+ * <p>A message is its header and its data, in consecutive frames of a {@link Ring}. If the ring is
+ * full, a frame waits on the heap, and so do all later ones until the reader has caught up. So
+ * adding never fails or waits. The senders' eager credit is what bounds the heap that this takes.
  */
 final class RankQueue {
-  /** The largest eager message, with its header. */
-  private static final int FRAME_BYTES = (64 << 10) + Header.BYTES;
+  /** Small enough that the receiver copies one frame out while the sender copies the next in. */
+  private static final int DATA_BYTES = 8 << 10;
 
+  private static final int FRAME_BYTES = Header.BYTES + DATA_BYTES;
   private static final int CAPACITY = 128 << 10;
 
   // Guarded by this.
   private final ArrayDeque<FrameBuffer> overflow = new ArrayDeque<>(0);
   private final ArrayDeque<Runnable> errands = new ArrayDeque<>(0);
-  private @Nullable Ring writer;
 
-  /** The same memory, in another object, so that the two ends share no field. */
-  private volatile @Nullable Ring reader;
+  /** Made for the first message. */
+  private volatile @Nullable Ring ring;
+
+  // Senders write this object's header, which holds the monitor, and the rank spins on the flags.
+  @SuppressWarnings({"UnusedVariable", "MultiVariableDeclaration"})
+  private long a0, a1, a2, a3, a4, a5, a6, a7;
+
+  /** Keeps the other fields out of the gap after the header. */
+  @SuppressWarnings("UnusedVariable")
+  private int gap;
 
   /** Whether the rank has something to read that must not wait for its next call. */
   private volatile boolean urgent;
@@ -38,20 +46,15 @@ final class RankQueue {
   private volatile boolean armed;
 
   void add(OutboundMessage message, boolean isUrgent) {
-    int bytes = Header.BYTES + (int) message.type.bytes(message.count);
     synchronized (this) {
-      Ring ring = writer != null ? writer : open();
-      int at = overflow.isEmpty() ? ring.claim(bytes) : Link.NO_ROOM;
-      if (at == Link.NO_ROOM) {
-        overflow.add(write(message, new FrameBuffer(ByteBuffer.allocate(bytes)), 0));
+      Ring ring = this.ring != null ? this.ring : open();
+      int done = addFrame(ring, message, Header.BYTES, 0);
+      while (done < message.count) {
+        done += addFrame(ring, message, 0, done);
+      }
+      ring.clearAhead();
+      if (isUrgent) {
         urgent = true;
-      } else {
-        write(message, ring.frames(), at);
-        ring.commit(bytes);
-        ring.clearAhead();
-        if (isUrgent) {
-          urgent = true;
-        }
       }
     }
     // The rank arms and then looks for a frame, and the sender does the reverse. One sees the
@@ -59,20 +62,38 @@ final class RankQueue {
     VarHandle.fullFence();
   }
 
-  private static FrameBuffer write(OutboundMessage message, FrameBuffer frames, int at) {
-    message.write(frames.bytes(), at, 0);
-    message.payload().writeTo(frames, at + Header.BYTES, message.first(), message.count);
-    return frames;
+  /** Returns how many elements the frame holds that begins at this element of a message. */
+  static int countAt(Header message, int index) {
+    return Math.min(message.count - index, message.type.elements(DATA_BYTES));
+  }
+
+  private int addFrame(Ring ring, OutboundMessage message, int lead, int index) {
+    int count = countAt(message, index);
+    int bytes = lead + (int) message.type.bytes(count);
+    int claimed = overflow.isEmpty() ? ring.claim(bytes) : Link.NO_ROOM;
+    boolean fits = claimed != Link.NO_ROOM;
+    FrameBuffer frames = fits ? ring.frames() : new FrameBuffer(ByteBuffer.allocate(bytes));
+    int at = fits ? claimed : 0;
+    if (lead > 0) {
+      message.write(frames.bytes(), at, 0);
+    }
+    message.payload().writeTo(frames, at + lead, message.first() + index, count);
+    if (fits) {
+      ring.commit(bytes);
+    } else {
+      overflow.add(frames);
+      urgent = true;
+    }
+    return count;
   }
 
   /** Threads look at the memory without a lock, so only the garbage collector may free it. */
   private Ring open() {
     int bytes = Ring.footprint(CAPACITY, FRAME_BYTES);
     ByteBuffer memory = ByteBuffer.allocateDirect(bytes + 2 * Ring.LINE).alignedSlice(Ring.LINE);
-    Ring ring = new Ring(memory, CAPACITY, FRAME_BYTES);
-    writer = ring;
-    reader = new Ring(memory, CAPACITY, FRAME_BYTES);
-    return ring;
+    Ring opened = new Ring(memory, CAPACITY, FRAME_BYTES);
+    ring = opened;
+    return opened;
   }
 
   /** Has an action run under the rank's lock, in no order with the messages. */
@@ -94,7 +115,7 @@ final class RankQueue {
   }
 
   private boolean hasFrame() {
-    Ring ring = reader;
+    Ring ring = this.ring;
     return ring != null && ring.hasFrame();
   }
 
@@ -112,7 +133,7 @@ final class RankQueue {
 
   /** Offers the oldest frame, or runs an errand. Tells whether either was taken off the queue. */
   boolean read(Reader to) {
-    Ring ring = reader;
+    Ring ring = this.ring;
     if (ring != null && ring.hasFrame()) {
       boolean taken = to.onFrame(ring.frames(), ring.peek());
       if (taken) {

@@ -32,6 +32,11 @@ public final class Station {
   private final Header header = new Header();
   private final RankQueue.Reader reader = this::onFrame;
   private @Nullable Mailbox recent;
+
+  /** What takes the rest of the message in {@link #header}, and how much it has so far. */
+  private @Nullable Sink unfinished;
+
+  private int taken;
   private boolean withJvm;
   private boolean stuck;
   private boolean startedCopy;
@@ -151,6 +156,10 @@ public final class Station {
   }
 
   private boolean onFrame(FrameBuffer frames, int at) {
+    if (unfinished != null) {
+      take(unfinished, frames, at);
+      return true;
+    }
     header.read(frames.bytes(), at);
     Inbox inbox = mailboxOf(header.endpoint);
     // Only the JVM knows whether that endpoint has yet to open, or has closed.
@@ -159,14 +168,30 @@ public final class Station {
       return false;
     }
     countReceived(header);
-    Sink sink =
-        (inbox != null ? inbox : transport.inboxOf(header.endpoint))
-            .open(transport.self(), header, true);
-    if (header.count > 0) {
-      sink.accept(frames, at + Header.BYTES, 0, header.count);
-    }
-    sink.complete();
+    boolean whole = RankQueue.countAt(header, 0) == header.count;
+    inbox = inbox != null ? inbox : transport.inboxOf(header.endpoint);
+    taken = 0;
+    take(inbox.open(transport.self(), header, whole), frames, at + Header.BYTES);
     return true;
+  }
+
+  private void take(Sink sink, FrameBuffer frames, int at) {
+    int count = RankQueue.countAt(header, taken);
+    if (count > 0) {
+      sink.accept(frames, at, taken, count);
+    }
+    taken += count;
+    if (taken < header.count) {
+      unfinished = sink;
+    } else {
+      unfinished = null;
+      sink.complete();
+    }
+  }
+
+  /** Tells whether a message has begun to come, and its sender is still adding the rest. */
+  public boolean isMidMessage() {
+    return unfinished != null;
   }
 
   private void countReceived(Header message) {
