@@ -18,6 +18,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -91,6 +92,15 @@ public final class RecoveryCalls implements Consensus.Group {
   @Override
   public void onDecision(Decision decision) {
     decided = decision;
+  }
+
+  /** An {@code agree} needs only one yes and one no, so its messages stay small at any size. */
+  @Override
+  public List<Vote> condense(List<Vote> votes) {
+    Set<Boolean> seen = new HashSet<>();
+    return votes.stream()
+        .filter(vote -> vote.intent() != Intent.AGREE || seen.add(vote.flag()))
+        .toList();
   }
 
   /** Takes every step that is due. */

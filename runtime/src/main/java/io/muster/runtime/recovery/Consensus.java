@@ -56,6 +56,13 @@ public final class Consensus {
 
     void send(int to, ConsensusMessage message);
 
+    /**
+     * Returns as few of a subtree's votes as lead to the same outcome. They are sorted by member.
+     */
+    default List<Vote> condense(List<Vote> votes) {
+      return votes;
+    }
+
     /** May {@link #join} the next agreement. */
     void onDecision(Decision decision);
   }
@@ -217,11 +224,12 @@ public final class Consensus {
         latest = held;
       }
     }
+    votes.sort(Comparator.comparingInt(Vote::member));
+    votes = group.condense(votes);
     if (round.position > 0) {
       round.sendUp(new Ballot(current.number, round.failed, votes, latest));
       return;
     }
-    votes.sort(Comparator.comparingInt(Vote::member));
     int deaths = round.failed.size();
     Decision proposal =
         latest == null

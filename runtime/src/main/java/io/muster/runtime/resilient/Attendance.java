@@ -3,12 +3,19 @@ package io.muster.runtime.resilient;
 import io.muster.Communicator;
 import io.muster.MismatchException;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 
-/** Where every rank stands at the start of an attempt: in which loop, and with which checkpoint. */
-record Attendance(List<Entry> ranks) {
+/**
+ * Where every rank stands at the start of an attempt: in which loop, and with which checkpoint.
+ *
+ * @param keepers who keeps each rank's second copy
+ */
+record Attendance(List<Entry> ranks, int[] keepers) {
   /**
    * What the ranks of one loop must have in common, or their collective calls would not match.
    *
@@ -47,18 +54,66 @@ record Attendance(List<Entry> ranks) {
    * @param mayRepeat for a replacement, whether its program can make that call more than once
    */
   record Entry(
-      Keepers.Site site,
       Arrival arrival,
       int loop,
       LoopCall call,
       boolean merged,
       boolean mayRepeat,
       Terms terms,
-      Checkpoints.Holdings holdings) {}
+      Checkpoints.Holdings holdings) {
+
+    Entry with(LoopCall other) {
+      return new Entry(arrival, loop, other, merged, mayRepeat, terms, holdings);
+    }
+  }
+
+  record Report(Keepers.Site site, Entry entry) {}
+
+  /**
+   * What rank 0 tells all ranks. Most entries are alike, and each rank decodes those only once.
+   *
+   * @param indexes by rank, into {@code entries}
+   */
+  record Summary(List<Entry> entries, int[] indexes, int[] keepers) {
+    static Summary of(List<Report> reports) {
+      List<Entry> entries = reports.stream().map(Report::entry).toList();
+      // Only a replacement's call is judged by itself. The others count by what they have in
+      // common.
+      LoopCall common =
+          entries.stream()
+              .filter(Summary::isMergeable)
+              .map(Entry::call)
+              .reduce(LoopCall::merge)
+              .orElse(null);
+      boolean alike = entries.stream().map(Entry::terms).distinct().count() == 1;
+      Map<Entry, Integer> distinct = new LinkedHashMap<>();
+      int[] indexes = new int[entries.size()];
+      for (int rank = 0; rank < indexes.length; rank++) {
+        Entry entry = entries.get(rank);
+        if (alike && common != null && isMergeable(entry)) {
+          entry = entry.with(common);
+        }
+        indexes[rank] = distinct.computeIfAbsent(entry, first -> distinct.size());
+      }
+      return new Summary(
+          List.copyOf(distinct.keySet()),
+          indexes,
+          Keepers.choose(reports.stream().map(Report::site).toList()));
+    }
+
+    private static boolean isMergeable(Entry entry) {
+      return !entry.merged() && !entry.arrival().isBehind();
+    }
+  }
 
   /** Collective. Throws unless all are in one loop, or those behind are replacements. */
-  static Attendance take(Communicator comm, Entry own) {
-    Attendance attendance = new Attendance(comm.allGatherObject(own));
+  static Attendance take(Communicator comm, Report own) {
+    List<Report> reports = comm.gatherObject(own, 0);
+    Summary summary = comm.broadcastObject(comm.rank() == 0 ? Summary.of(reports) : null, 0);
+    Attendance attendance =
+        new Attendance(
+            Arrays.stream(summary.indexes()).mapToObj(summary.entries()::get).toList(),
+            summary.keepers());
     int lead = attendance.lead();
     Entry ahead = attendance.ranks.get(lead);
     for (int rank = 0; rank < comm.size(); rank++) {
@@ -164,10 +219,6 @@ record Attendance(List<Entry> ranks) {
 
   boolean anyHasCommunicated() {
     return ranks.stream().anyMatch(entry -> entry.arrival() == Arrival.AFTER_COMMUNICATING);
-  }
-
-  int[] keepers() {
-    return Keepers.choose(ranks.stream().map(Entry::site).toList());
   }
 
   List<Checkpoints.Holdings> holdings() {

@@ -66,18 +66,21 @@ final class Entrance {
     return Objects.requireNonNullElse(call, ownCall);
   }
 
-  Attendance.Entry entry(Checkpoints.Holdings holdings) {
+  Attendance.Report report(Checkpoints.Holdings holdings) {
     int jvm = rankRun.incarnation().jvm();
     boolean behind = finished.arrival().isBehind();
-    return new Attendance.Entry(
-        new Keepers.Site(rankRun.hostOf(jvm), jvm),
-        hasCommunicated && !behind ? Attendance.Arrival.AFTER_COMMUNICATING : finished.arrival(),
-        finished.count(),
-        call(),
-        call != null,
-        behind && isInCycle(),
-        terms,
-        holdings);
+    Attendance.Entry entry =
+        new Attendance.Entry(
+            hasCommunicated && !behind
+                ? Attendance.Arrival.AFTER_COMMUNICATING
+                : finished.arrival(),
+            finished.count(),
+            call(),
+            call != null,
+            behind && isInCycle(),
+            terms,
+            holdings);
+    return new Attendance.Report(new Keepers.Site(rankRun.hostOf(jvm), jvm), entry);
   }
 
   /** All ranks are in this loop. */

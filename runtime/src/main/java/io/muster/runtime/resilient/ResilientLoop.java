@@ -175,7 +175,7 @@ final class ResilientLoop<S> {
       while (true) {
         // A communicator of its own keeps checkpoints apart from the program's messages.
         own = rank.duplicateFor(Call.RESILIENT, world);
-        Attendance attendance = Attendance.take(own, entrance.entry(checkpoints.holdings()));
+        Attendance attendance = Attendance.take(own, entrance.report(checkpoints.holdings()));
         List<Integer> called = attendance.calledLoops(own, finished);
         if (attendance.isInOneLoop()) {
           entrance.enter(world, attendance);
