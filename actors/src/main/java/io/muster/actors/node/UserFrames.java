@@ -18,6 +18,9 @@ public final class UserFrames {
           "io.muster.actors.",
           "io.muster.testkit.");
 
+  /** Each waits in the locks or the flushes that it is made of. */
+  private static final List<String> COMPOUND_WINDOW_CALLS = List.of("lockAll", "fence", "close");
+
   private UserFrames() {}
 
   /** Returns a thread's innermost line of user code, or an empty string. */
@@ -41,6 +44,9 @@ public final class UserFrames {
       } else if (type.startsWith("io.muster.runtime.resilient.")) {
         // A loop that is described first, or a checkpoint's own thread.
         call = "Resilient.run";
+      } else if (type.startsWith("io.muster.runtime.facade.WindowFacade")
+          && COMPOUND_WINDOW_CALLS.contains(method)) {
+        call = method + "()";
       }
     }
     return new Whereabouts("", call);

@@ -202,7 +202,8 @@ final class WaitLoop {
       throw new IllegalStateException("the runtime of this JVM has failed", driver.endedBy);
     }
     if (!awaitable.isSettled()) {
-      String call = awaitable.describeWait().call();
+      String outer = driver.engine().host().whereIs(thread).call();
+      String call = outer.isEmpty() ? awaitable.describeWait().call() : outer;
       throw interrupted
           ? new WaitInterruptedException("interrupted while waiting for " + call)
           : new WaitTimeoutException(

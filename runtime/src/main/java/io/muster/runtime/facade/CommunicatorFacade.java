@@ -49,9 +49,6 @@ final class CommunicatorFacade extends CollectiveCalls {
   /** Whether it is a task's or a window's view, whose closing leaves the program's alone. */
   private final boolean borrowed;
 
-  /** The user's call on whose behalf {@link #duplicate} runs. */
-  Call duplicating = Call.DUPLICATE;
-
   private CommunicatorFacade(Endpoint endpoint) {
     this(endpoint, false, repaired -> {});
   }
@@ -74,7 +71,7 @@ final class CommunicatorFacade extends CollectiveCalls {
 
   @Override
   public Communicator duplicate() {
-    return divide(duplicating, 0, 0, 0);
+    return divide(Call.DUPLICATE, 0, 0, 0);
   }
 
   @Override

@@ -4,7 +4,6 @@ import io.muster.Communicator;
 import io.muster.Rank;
 import io.muster.runtime.codec.Handle;
 import io.muster.runtime.codec.Handles;
-import io.muster.runtime.collective.Call;
 import io.muster.runtime.communicator.Endpoint;
 import io.muster.runtime.run.Crash;
 import io.muster.runtime.run.RankRun;
@@ -86,22 +85,6 @@ public final class RankFacade implements Rank, Handle {
                   rankRun.hasCommunicated = false;
                   return communicated;
                 });
-  }
-
-  /**
-   * Collective: duplicates the world under the name of the call that the user made, which is what a
-   * rank in another call is then told.
-   *
-   * @param exposed what {@link #world} has returned, through which a test may count the call
-   */
-  public Communicator duplicateFor(Call call, Communicator exposed) {
-    CommunicatorFacade facade = (CommunicatorFacade) currentWorld();
-    facade.duplicating = call;
-    try {
-      return exposed.duplicate();
-    } finally {
-      facade.duplicating = Call.DUPLICATE;
-    }
   }
 
   public Handles handles() {

@@ -10,6 +10,7 @@ import io.muster.Exchange;
 import io.muster.Grid;
 import io.muster.MismatchException;
 import io.muster.Op;
+import io.muster.Resilient;
 import io.muster.RevokedException;
 import io.muster.SharedFiles;
 import io.muster.Slice;
@@ -20,6 +21,7 @@ import io.muster.test.LocalJob.Link;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.junit.jupiter.api.AfterAll;
@@ -109,6 +111,39 @@ class CallNamesTest {
             assertThat(Thread.interrupted()).isTrue();
           }
         });
+  }
+
+  @Test
+  void anInterruptNamesLockAllAndALoop() {
+    job.run(
+        rank -> {
+          Window window = rank.world().newWindow();
+          Window.Lock held = rank.id() == 1 ? window.lock(0) : null;
+          rank.world().barrier();
+          if (rank.id() == 0) {
+            assertInterruptedIn("lockAll()", window::lockAll);
+          }
+          rank.world().barrier();
+          if (rank.id() == 1) {
+            held.close();
+          }
+        });
+    CountDownLatch interrupted = new CountDownLatch(1);
+    job.run(
+        rank -> {
+          if (rank.id() == 0) {
+            assertInterruptedIn(
+                "Resilient.run", () -> Resilient.run(rank, 1, 1, world -> 0, (world, i, n) -> n));
+            interrupted.countDown();
+          }
+          interrupted.await();
+        });
+  }
+
+  private static void assertInterruptedIn(String name, Runnable call) {
+    Thread.currentThread().interrupt();
+    assertThatThrownBy(call::run).hasMessageEndingWith("waiting for " + name);
+    assertThat(Thread.interrupted()).isTrue();
   }
 
   @Test
