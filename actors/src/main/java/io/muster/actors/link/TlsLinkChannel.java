@@ -34,6 +34,9 @@ final class TlsLinkChannel extends LinkChannel {
 
   private final ByteBuffer leaving;
 
+  /** The rest of a record that was decrypted for a reader with less room than a record needs. */
+  private final ByteBuffer held;
+
   /** For each record of the batch: how many of the link's bytes it carries, and where it ends. */
   private final int[] carriedBytes = new int[BATCH_RECORDS];
 
@@ -52,8 +55,10 @@ final class TlsLinkChannel extends LinkChannel {
     plainRecordBytes = engine.getSession().getApplicationBufferSize();
     arrived = ByteBuffer.allocate(BATCH_RECORDS * recordBytes).flip();
     leaving = ByteBuffer.allocate((BATCH_RECORDS + SPARE_RECORDS) * recordBytes).flip();
+    held = ByteBuffer.allocate(plainRecordBytes);
     try {
-      shakeHands(ByteBuffer.allocate(plainRecordBytes));
+      shakeHands(held);
+      held.flip();
     } catch (SSLException e) {
       sendAlert();
       throw e;
@@ -117,9 +122,26 @@ final class TlsLinkChannel extends LinkChannel {
   }
 
   private void decrypt(ByteBuffer into) throws IOException {
+    // A shared-memory link reads its doorbell into a few bytes. A TCP link always has room.
+    boolean inPieces = held.hasRemaining() || into.remaining() < plainRecordBytes;
     for (boolean more = true; more; ) {
-      more = decryptRecord(into);
+      more = inPieces ? decryptPiece(into) : decryptRecord(into);
     }
+  }
+
+  /** Tells whether another call may add more. */
+  private boolean decryptPiece(ByteBuffer into) throws IOException {
+    if (!held.hasRemaining()) {
+      try {
+        return decryptRecord(held.clear());
+      } finally {
+        held.flip();
+      }
+    }
+    int count = Math.min(held.remaining(), into.remaining());
+    into.put(held.array(), held.position(), count);
+    held.position(held.position() + count);
+    return into.hasRemaining();
   }
 
   /** Tells whether the engine made progress. */
