@@ -37,18 +37,23 @@ final class RemoteShell {
   private final String means;
   private final Process process;
 
+  /** Where ssh or srun says why it has ended, even if this shell is behind a tunnel. */
+  private final InputStream errors;
+
   /** What a script printed, and its status. */
   record Reply(int status, List<String> lines) {}
 
-  private RemoteShell(String host, String means, Process process) {
+  private RemoteShell(String host, String means, Process process, InputStream errors) {
     this.means = means;
     this.host = host;
     this.process = process;
+    this.errors = errors;
   }
 
   static RemoteShell open(String host, String means, List<String> command) {
     try {
-      return new RemoteShell(host, means, new ProcessBuilder(command).start());
+      Process login = new ProcessBuilder(command).start();
+      return new RemoteShell(host, means, login, login.getErrorStream());
     } catch (IOException e) {
       throw LaunchException.failed(
           "cannot start " + means + " to reach " + host + ": " + e.getMessage());
@@ -94,7 +99,7 @@ final class RemoteShell {
 
   /** Returns another shell on the same host, whose streams are those of this process. */
   RemoteShell through(Process tunnel) {
-    return new RemoteShell(host, means, tunnel);
+    return new RemoteShell(host, means, tunnel, errors);
   }
 
   String host() {
@@ -152,7 +157,6 @@ final class RemoteShell {
   private String lastWords(@Nullable Throwable cause) throws InterruptedException {
     boolean unused = process.waitFor(2, TimeUnit.SECONDS);
     try {
-      InputStream errors = process.getErrorStream();
       String said = new String(errors.readNBytes(errors.available()), Charset.defaultCharset());
       return said.isBlank()
           ? String.valueOf(cause)

@@ -4,6 +4,7 @@ import io.muster.actors.security.KeyExchange;
 import io.muster.actors.security.Secret;
 import io.muster.actors.security.SecurePort;
 import io.muster.bootstrap.process.LaunchException;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -41,12 +42,42 @@ final class Tunnel extends Process {
 
   private record Stream(SocketChannel plain, Socket encrypted) {}
 
+  /**
+   * Ends where its connection breaks, as a pipe does when its writer is killed. The login's own
+   * output can then follow, and say what happened.
+   */
+  private static final class UntilBroken extends FilterInputStream {
+    UntilBroken(Stream stream) throws IOException {
+      super(stream.encrypted().getInputStream());
+    }
+
+    @Override
+    public int read() {
+      byte[] one = new byte[1];
+      return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
+    }
+
+    @Override
+    public int read(byte[] into, int offset, int length) {
+      try {
+        return in.read(into, offset, length);
+      } catch (IOException broken) {
+        return -1;
+      }
+    }
+
+    @Override
+    public void close() {
+      SecurePort.closeQuietly(in);
+    }
+  }
+
   private Tunnel(Process login, Stream in, Stream out, Stream err) throws IOException {
     this.login = login;
     input = in.encrypted().getOutputStream();
     // A sequence closes each socket at its end, which the other end waits for before it exits.
-    output = new SequenceInputStream(out.encrypted().getInputStream(), login.getInputStream());
-    error = new SequenceInputStream(err.encrypted().getInputStream(), login.getErrorStream());
+    output = new SequenceInputStream(new UntilBroken(out), login.getInputStream());
+    error = new SequenceInputStream(new UntilBroken(err), login.getErrorStream());
     // A host that is lost closes nothing.
     var unused =
         login

@@ -9,6 +9,7 @@ import java.io.OutputStream;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -20,6 +21,11 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A shell on this host stands in for the one that srun would start. */
 class TunnelTest {
+  private static final String COMPLAINING_LOGIN = "sh; echo out of memory >&2";
+
+  /** The shell's parent is the far end. The shell first reads a line, to wait for the test. */
+  private static final String KILL_FAR_END = "sh -c 'read line; kill -9 $0' $PPID";
+
   private RemoteShell login;
 
   @AfterEach
@@ -88,6 +94,26 @@ class TunnelTest {
       farEnd.forEach(each -> each.descendants().forEach(ProcessHandle::destroyForcibly));
       farEnd.forEach(ProcessHandle::destroyForcibly);
     }
+  }
+
+  @Test
+  void theLoginsLastWordsExplainAFarEndThatIsKilledDuringAScript(@TempDir Path folder)
+      throws Exception {
+    Path line = Files.writeString(folder.resolve("line"), "\n");
+    RemoteShell shell = open(COMPLAINING_LOGIN, UnaryOperator.identity());
+
+    assertThatThrownBy(() -> shell.run(KILL_FAR_END, List.of(line), Duration.ofSeconds(30)))
+        .hasMessageContaining("out of memory");
+  }
+
+  @Test
+  void theLoginsLastWordsFollowTheErrorsOfAFarEndThatIsKilled() throws Exception {
+    RemoteShell shell = open(COMPLAINING_LOGIN, UnaryOperator.identity());
+
+    Process process = shell.handOver(KILL_FAR_END);
+    process.getOutputStream().write('\n');
+
+    assertThat(process.getErrorStream()).hasContent("out of memory");
   }
 
   @Test
