@@ -7,9 +7,6 @@ import java.util.Set;
 
 /** The launcher, as a JVM that it started sees it. Any thread may call; no call may block. */
 public interface LauncherPort extends Spawner {
-  /** Begins a warning that the launcher holds back: see {@link #dialFailed}. */
-  String FAILED_DIAL = "a link is down: ";
-
   /**
    * These JVMs have been silent for {@code muster.silence-timeout}. The launcher decides who goes,
    * kills them, and tells the rest through {@link Node#provenDead}. Repeated while it lasts.
@@ -41,9 +38,7 @@ public interface LauncherPort extends Spawner {
    * Gives the cause of a dial that keeps failing. The launcher prints it only if it ends a JVM for
    * being cut off, since every dial to a lost host fails too.
    */
-  default void dialFailed(String why) {
-    warn(FAILED_DIAL + why);
-  }
+  void dialFailed(String why);
 
   /** Returns the program's main class, followed by its arguments. */
   List<String> command();

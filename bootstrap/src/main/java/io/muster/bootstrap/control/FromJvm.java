@@ -40,6 +40,9 @@ public sealed interface FromJvm {
   /** This JVM does not hear from those. */
   record Silent(List<Integer> jvms) implements FromJvm {}
 
+  /** This JVM's dials to a peer keep failing, for this reason. */
+  record DialFailed(String why) implements FromJvm {}
+
   /**
    * A rank's program, or {@code main}, threw.
    *

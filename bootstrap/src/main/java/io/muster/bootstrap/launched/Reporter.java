@@ -140,6 +140,11 @@ final class Reporter implements LauncherPort {
   }
 
   @Override
+  public void dialFailed(String why) {
+    line.send(new FromJvm.DialFailed(clip(why)));
+  }
+
+  @Override
   public List<String> command() {
     return command;
   }

@@ -1,6 +1,5 @@
 package io.muster.bootstrap.launcher;
 
-import io.muster.actors.spec.LauncherPort;
 import io.muster.bootstrap.agent.Agent;
 import io.muster.bootstrap.agent.Heartbeat;
 import io.muster.bootstrap.control.FromAgent;
@@ -178,9 +177,8 @@ final class Supervisor {
       jvm.send(allocator.listNewcomers(request));
     } else if (message instanceof FromJvm.Silent silent) {
       partitions.add(jvm.index, silent.jvms(), clockMillis);
-    } else if (message instanceof FromJvm.Warn warning
-        && warning.message().startsWith(LauncherPort.FAILED_DIAL)) {
-      partitions.addFailedDial(warning.message(), clockMillis);
+    } else if (message instanceof FromJvm.DialFailed dial) {
+      partitions.addFailedDial(dial.why(), clockMillis);
     } else if (message instanceof FromJvm.CatchesSignals catches) {
       stopRequest.setGrace(Duration.ofMillis(catches.graceMillis()));
     } else if (message instanceof FromJvm.Signalled signalled) {
@@ -363,7 +361,9 @@ final class Supervisor {
     }
     long staleMillis = Math.max(COMPLAINT_MILLIS, silenceMillis / 2);
     for (int index : partitions.losers(this::answers, clockMillis, 2 * millis, staleMillis)) {
-      partitions.failedDialSince(clockMillis - silenceMillis).ifPresent(outcome::warn);
+      partitions
+          .failedDialSince(clockMillis - silenceMillis)
+          .ifPresent(why -> outcome.warn("a link is down: " + why));
       Jvm loser = roster.all().get(index);
       loser.markForKill("was cut off from other JVMs of the job, and was ended");
       hosts.retireIfEmpty(loser.agent);

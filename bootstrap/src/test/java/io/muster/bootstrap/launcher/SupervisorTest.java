@@ -158,6 +158,20 @@ class SupervisorTest {
   }
 
   @Test
+  void theCauseOfAFailedDialIsPrintedOnlyWhenAJvmIsEndedForIt() {
+    hear(1, new FromAgent.Heard(2, new FromJvm.DialFailed("refused")));
+    tick(1);
+    assertThat(said).isEmpty();
+
+    for (int i = 0; i < 4; i++) {
+      hear(1, new FromAgent.Heard(2, new FromJvm.Silent(List.of(1))));
+      tick(1);
+    }
+
+    assertThat(said).containsExactly("a link is down: refused");
+  }
+
+  @Test
   void aSilentHostWithNoJvmLeftIsTakenOutOfTheCluster() {
     hear(0, new FromAgent.Exited(0, 137));
     hear(0, new FromAgent.HungUp(0));
