@@ -16,7 +16,15 @@ public final class Encryption {
     return mode.equals("on") || (mode.equals("auto") && !withinHost);
   }
 
-  /** Tells whether an address is this host's own, so that traffic to it reaches no network. */
+  /**
+   * The same, for a peer that is known only by its address. One of this host's own addresses may
+   * still lead elsewhere: in Kubernetes with IPVS, every node has each Service's address.
+   */
+  public static boolean coversUnknownPeer(Settings settings, InetAddress address) {
+    return covers(settings, address.isLoopbackAddress());
+  }
+
+  /** Tells whether an address is this host's own. */
   public static boolean staysOnHost(InetAddress address) {
     try {
       return address.isLoopbackAddress() || NetworkInterface.getByInetAddress(address) != null;

@@ -69,12 +69,12 @@ public final class ControlConnection implements AutoCloseable {
     }
   }
 
-  /** The same, under TLS if {@code muster.encrypt} covers a connection to that address. */
+  /** The same, under TLS if {@code muster.encrypt} covers an unknown peer at that address. */
   public static ControlConnection dial(
       InetSocketAddress address, Secret secret, String purpose, Settings settings)
       throws IOException {
-    boolean withinHost = Encryption.staysOnHost(address.getAddress());
-    return dial(address, secret, purpose, Encryption.covers(settings, withinHost));
+    return dial(
+        address, secret, purpose, Encryption.coversUnknownPeer(settings, address.getAddress()));
   }
 
   /** Has a port take connections for a purpose, plain or encrypted as each dialler chooses. */

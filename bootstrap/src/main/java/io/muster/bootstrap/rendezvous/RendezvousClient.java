@@ -3,6 +3,7 @@ package io.muster.bootstrap.rendezvous;
 import io.muster.JobFailedException;
 import io.muster.WaitInterruptedException;
 import io.muster.actors.node.Node;
+import io.muster.actors.security.Encryption;
 import io.muster.actors.security.Handshake;
 import io.muster.actors.security.JobTls;
 import io.muster.actors.security.Secret;
@@ -87,7 +88,7 @@ public final class RendezvousClient {
     SSLException tlsFailure = null;
     for (long pause = FIRST_PAUSE_MILLIS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
       try {
-        line = dial(coordinator == null ? endpoint : coordinator.fromWithin());
+        line = coordinator == null ? dial(endpoint) : dialOwn(coordinator);
         return form(line, ranks);
       } catch (Handshake.RefusedException e) {
         throw failure("the coordinator there has another secret; give every JVM the same", e);
@@ -116,6 +117,15 @@ public final class RendezvousClient {
   private ControlConnection dial(HostPort target) throws IOException {
     return ControlConnection.dial(
         target.resolve(), secret, RendezvousMessage.PURPOSE, nodeOptions.settings());
+  }
+
+  /** This peer is known to be within the host, whatever its address. */
+  private ControlConnection dialOwn(RendezvousServer server) throws IOException {
+    return ControlConnection.dial(
+        server.fromWithin().resolve(),
+        secret,
+        RendezvousMessage.PURPOSE,
+        Encryption.covers(nodeOptions.settings(), true));
   }
 
   private Node form(ControlConnection to, int ranks) throws IOException, InterruptedException {
