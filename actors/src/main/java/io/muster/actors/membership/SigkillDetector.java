@@ -10,13 +10,15 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntConsumer;
 
 /**
  * Spots the JVMs on this machine that have been sent SIGKILL. Such a process runs no more, but its
  * sockets close only once the kernel has freed its memory, which takes tens of milliseconds, and
  * longer for a large heap. It sees nothing on systems other than Linux. Thread-safe.
+ *
+ * <p>Ranks look while they wait, however deep their stacks are. So this uses a monitor: the JVM
+ * prints a warning when a stack overflows inside a {@code ReentrantLock}.
  */
 final class SigkillDetector {
   private static final byte[] PENDING_SIGNALS = "\nShdPnd:".getBytes(US_ASCII);
@@ -28,7 +30,6 @@ final class SigkillDetector {
   private static final long NANOS_PER_PROCESS = 500_000;
 
   private final IntConsumer onKilled;
-  private final ReentrantLock lock = new ReentrantLock();
   private final List<Watched> watched = new ArrayList<>();
   private final byte[] buffer = new byte[4096];
   private volatile long nextLookNanos = System.nanoTime();
@@ -41,9 +42,8 @@ final class SigkillDetector {
     this.onKilled = onKilled;
   }
 
-  void watch(int jvm, long pid) {
+  synchronized void watch(int jvm, long pid) {
     long own = ProcessHandle.current().pid();
-    lock.lock();
     try {
       // A /proc of another namespace would show other processes under these numbers.
       if (pid != own
@@ -53,41 +53,36 @@ final class SigkillDetector {
       }
     } catch (IOException | UnsupportedOperationException expected) {
       // Its death will show when its sockets close.
-    } finally {
-      lock.unlock();
     }
   }
 
-  void forget(int jvm) {
-    lock.lock();
-    try {
-      for (int i = watched.size() - 1; i >= 0; i--) {
-        if (watched.get(i).jvm() == jvm) {
-          SecurePort.closeQuietly(watched.remove(i).status());
-        }
+  synchronized void forget(int jvm) {
+    for (int i = watched.size() - 1; i >= 0; i--) {
+      if (watched.get(i).jvm() == jvm) {
+        SecurePort.closeQuietly(watched.remove(i).status());
       }
-    } finally {
-      lock.unlock();
     }
   }
 
   /** Looks at every process, unless some thread has just done so. Allocates only on a find. */
   void look() {
     long now = System.nanoTime();
-    if (now - nextLookNanos < 0 || !lock.tryLock()) {
+    if (now - nextLookNanos >= 0) {
+      look(now);
+    }
+  }
+
+  private synchronized void look(long now) {
+    if (now - nextLookNanos < 0) {
       return;
     }
-    try {
-      nextLookNanos = now + NANOS_PER_PROCESS * watched.size();
-      for (int i = watched.size() - 1; i >= 0; i--) {
-        Watched process = watched.get(i);
-        if (isKilled(buffer, read(process.status()))) {
-          onKilled.accept(process.jvm());
-          forget(process.jvm());
-        }
+    nextLookNanos = now + NANOS_PER_PROCESS * Math.max(1, watched.size());
+    for (int i = watched.size() - 1; i >= 0; i--) {
+      Watched process = watched.get(i);
+      if (isKilled(buffer, read(process.status()))) {
+        onKilled.accept(process.jvm());
+        forget(process.jvm());
       }
-    } finally {
-      lock.unlock();
     }
   }
 
