@@ -11,6 +11,7 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -90,10 +91,10 @@ final class KeptAttributes {
     int mode = modeOf(old);
     setMode(mode);
     byte[] acl = calls.get(from, POSIX_ACL);
-    int nfs4Bytes = calls.get(from, NFS4_ACL).length;
-    if (calls.get(to, POSIX_ACL).length != acl.length
-        || calls.get(to, NFS4_ACL).length != nfs4Bytes
-        || (!sameGroup && nfs4Bytes > 0)) {
+    byte[] nfs4Acl = calls.get(from, NFS4_ACL);
+    if (!Arrays.equals(calls.get(to, POSIX_ACL), acl)
+        || !Arrays.equals(calls.get(to, NFS4_ACL), nfs4Acl)
+        || (!sameGroup && nfs4Acl.length > 0)) {
       return false;
     } else if (!sameGroup) {
       narrowForAnotherGroup(calls, to, mode, acl);
