@@ -8,6 +8,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.objenesis.instantiator.ObjectInstantiator;
 import org.objenesis.strategy.StdInstantiatorStrategy;
@@ -17,6 +18,18 @@ import org.objenesis.strategy.StdInstantiatorStrategy;
  * serialization libraries. It is called by name because the compiler warns of any other use.
  */
 final class SerialMethods {
+  /** The factory generates a class at every request, and each pooled Kryo would make its own. */
+  private static final ClassValue<Optional<Constructor<?>>> CONSTRUCTORS =
+      new ClassValue<>() {
+        @Override
+        protected Optional<Constructor<?>> computeValue(Class<?> type) {
+          String use =
+              Externalizable.class.isAssignableFrom(type) ? "Externalization" : "Serialization";
+          return Optional.ofNullable(
+              (Constructor<?>) ask("newConstructorFor" + use, new Class<?>[] {Class.class}, type));
+        }
+      };
+
   private SerialMethods() {}
 
   /** Returns a class's {@code writeObject}, {@code readResolve} or the like, if it counts. */
@@ -66,8 +79,7 @@ final class SerialMethods {
 
   /** Returns what Java serialization would make an instance with, if anything. */
   static @Nullable Constructor<?> constructorOf(Class<?> type) {
-    String use = Externalizable.class.isAssignableFrom(type) ? "Externalization" : "Serialization";
-    return (Constructor<?>) ask("newConstructorFor" + use, new Class<?>[] {Class.class}, type);
+    return CONSTRUCTORS.get(type).orElse(null);
   }
 
   /** Returns a constructor of the type that runs only the given one, of a superclass. */
