@@ -24,7 +24,7 @@ final class Marked {
   static final String ERROR = "marker-in-an-error";
 
   /** Muster's own words, in what a JVM says about itself when it applies to join a job. */
-  static final String JOIN = "the registered classes";
+  static final String JOIN = "the number of JVMs";
 
   /** A jar holds the names of its classes as they are. */
   static final String JAR = "hosts/Marked.class";
