@@ -206,14 +206,23 @@ final class Network implements AutoCloseable {
         HEAD,
         """
         rm -f capture capture.log
-        tcpdump -Z root -i eth0 -B 131072 -U --immediate-mode -w capture >capture.log 2>&1 &
+        tcpdump -Z root -i eth0 -B 131072 -U -w capture >capture.log 2>&1 &
         echo $! >capture.pid
         until grep -qs listening capture.log; do sleep 0.1; done
         """);
     try {
       action.run();
     } finally {
-      shell(HEAD, "kill $(cat capture.pid); until grep -q dropped capture.log; do sleep 0.1; done");
+      // The kernel hands packets over in blocks, so a last one shows that all have been written.
+      shell(
+          HEAD,
+          """
+          bash -c 'echo end-of-capture >/dev/udp/%s/9'
+          until grep -qa end-of-capture capture; do sleep 0.1; done
+          kill $(cat capture.pid)
+          until grep -q dropped capture.log; do sleep 0.1; done
+          """
+              .formatted(address(WORKERS.get(0))));
     }
     assertThat(folder.resolve("capture.log")).content().contains("\n0 packets dropped by kernel");
     return Files.readString(folder.resolve("capture"), StandardCharsets.ISO_8859_1);
