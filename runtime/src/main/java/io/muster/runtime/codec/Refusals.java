@@ -52,7 +52,7 @@ final class Refusals {
   }
 
   static String changedByConstructor(Field component) {
-    return ("%s cannot travel: its constructor would give the copy another %s. Move that"
+    return ("%s cannot travel: its constructor would change '%s' in the copy. Move that"
             + " calculation to a factory method.")
         .formatted(component.getDeclaringClass().getName(), component.getName());
   }

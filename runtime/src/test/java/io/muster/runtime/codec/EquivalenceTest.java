@@ -331,7 +331,7 @@ class EquivalenceTest {
     ObjectCodec codec = new ObjectCodec(List.of(), Copies.LOADER, 9);
     assertThatIllegalArgumentException()
         .isThrownBy(() -> codec.encode(new Doubled(1), Handles.NONE))
-        .withMessageContaining("another amount");
+        .withMessageContaining("would change 'amount'");
     assertThat(Copies.of(new Doubled(0)).amount()).isZero();
   }
 
