@@ -7,7 +7,6 @@ import io.muster.runtime.event.Work;
 import io.muster.runtime.transport.LocalCopies;
 import io.muster.runtime.transport.LocalCopy;
 import io.muster.runtime.transport.Station;
-import java.util.ArrayDeque;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +37,6 @@ final class RankDriver extends Driver {
   private final IdleStrategy idleStrategy;
 
   // Guarded by the lock.
-  private final ArrayDeque<Runnable> forJvm = new ArrayDeque<>(0);
   private int pending;
   private int pollers;
   private boolean hasCopied;
@@ -103,9 +101,6 @@ final class RankDriver extends Driver {
     }
     try {
       station.flush();
-      for (Runnable action; (action = forJvm.poll()) != null; ) {
-        action.run();
-      }
     } catch (Throwable fatal) {
       fail(fatal);
     }
@@ -158,7 +153,7 @@ final class RankDriver extends Driver {
     // The JVM finds a thread for a copy that this rank's pollers leave behind.
     boolean leavesCopy = hasCopied && pollers == 0 && copies.anyWaiting();
     hasCopied &= pollers > 0;
-    boolean needsJvm = !withJvm && (leavesCopy || station.needsJvm() || !forJvm.isEmpty());
+    boolean needsJvm = !withJvm && (leavesCopy || station.needsJvm());
     if (needsJvm) {
       wantsJvm = true;
     }
@@ -401,11 +396,7 @@ final class RankDriver extends Driver {
 
   @Override
   public void withJvm(Runnable action) {
-    if (station.isWithJvm()) {
-      action.run();
-    } else {
-      forJvm.add(action);
-    }
+    station.withJvm(action);
   }
 
   @Override

@@ -24,6 +24,7 @@ public final class Station {
   private final RankQueue queue = new RankQueue();
   private final Long2ObjectHashMap<Mailbox> mailboxes = new Long2ObjectHashMap<>();
   private final ArrayDeque<OutboundMessage> outbox = new ArrayDeque<>(0);
+  private final ArrayDeque<Runnable> forJvm = new ArrayDeque<>(0);
   private final ArrayDeque<Station> neglected = new ArrayDeque<>(0);
 
   /** For endpoints that have closed. Only the JVM can count those as received. */
@@ -206,12 +207,21 @@ public final class Station {
     return recent;
   }
 
-  /** Tells whether something here can go on only under the JVM's lock. */
-  public boolean needsJvm() {
-    return stuck || !outbox.isEmpty() || !lateCopies.isEmpty();
+  /** Runs an action now if the caller holds the JVM's lock, and else in the next {@link #flush}. */
+  public void withJvm(Runnable action) {
+    if (withJvm) {
+      action.run();
+    } else {
+      forJvm.add(action);
+    }
   }
 
-  /** Call it with both locks. Sends what waited for the JVM's. */
+  /** Tells whether something here can go on only under the JVM's lock. */
+  public boolean needsJvm() {
+    return stuck || !outbox.isEmpty() || !lateCopies.isEmpty() || !forJvm.isEmpty();
+  }
+
+  /** Call it with both locks. Sends and runs what waited for the JVM's. */
   public void flush() {
     for (OutboundMessage message; (message = outbox.peek()) != null; outbox.remove()) {
       transport.send(message.jvm, message);
@@ -222,6 +232,9 @@ public final class Station {
     if (messagesSent + messagesReceived > 0) {
       transport.addToOwnTotals(messagesSent, bytesSent, messagesReceived, bytesReceived);
       messagesSent = bytesSent = messagesReceived = bytesReceived = 0;
+    }
+    for (Runnable action; (action = forJvm.poll()) != null; ) {
+      action.run();
     }
   }
 

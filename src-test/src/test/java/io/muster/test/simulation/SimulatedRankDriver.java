@@ -3,7 +3,6 @@ package io.muster.test.simulation;
 import io.muster.runtime.event.Work;
 import io.muster.runtime.transport.Station;
 import io.muster.runtime.transport.Transport;
-import java.util.ArrayDeque;
 
 /**
  * A rank's own lock, for one thread. Its mail waits in the real {@link Station} until the JVM takes
@@ -12,7 +11,6 @@ import java.util.ArrayDeque;
 final class SimulatedRankDriver extends SimulatedDriver {
   private final SimulatedDriver jvm;
   private final Station station;
-  private final ArrayDeque<Runnable> forJvm = new ArrayDeque<>();
   private int holds;
   private boolean deliveryIsDue;
 
@@ -40,7 +38,7 @@ final class SimulatedRankDriver extends SimulatedDriver {
     boolean unused = station.deliver();
     station.setWithJvm(true);
     holds--;
-    if (station.needsJvm() || !forJvm.isEmpty()) {
+    if (station.needsJvm()) {
       locked(() -> {});
     }
   }
@@ -49,9 +47,6 @@ final class SimulatedRankDriver extends SimulatedDriver {
   public void lock() {
     if (holds++ == 0) {
       station.flush();
-      while (!forJvm.isEmpty()) {
-        forJvm.remove().run();
-      }
       while (station.deliver()) {
         // The station does the work.
       }
@@ -70,11 +65,7 @@ final class SimulatedRankDriver extends SimulatedDriver {
 
   @Override
   public void withJvm(Runnable action) {
-    if (station.isWithJvm()) {
-      action.run();
-    } else {
-      forJvm.add(action);
-    }
+    station.withJvm(action);
   }
 
   @Override
