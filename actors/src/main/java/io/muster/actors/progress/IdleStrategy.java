@@ -2,7 +2,12 @@ package io.muster.actors.progress;
 
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** How long a waiting thread keeps its core: it spins briefly, then yields, then sleeps. */
+/**
+ * How long a waiting thread keeps its core. It spins briefly, then yields, then sleeps, and learns
+ * from its yields whom it shares the core with. Beside its peer, it skips the spinning, since the
+ * peer cannot answer meanwhile. Beside a thread that computes, such as the JIT compiler, it skips
+ * the yielding, since each yield costs it a whole time slice.
+ */
 public final class IdleStrategy {
   private static final int CORES = Runtime.getRuntime().availableProcessors();
   private static final int SPINS = 300;
@@ -21,6 +26,12 @@ public final class IdleStrategy {
 
   private static final long CROWDED_NANOS = 100_000_000;
 
+  /** Longer than a sleeper takes to wake, or two ranks that had slept once would keep sleeping. */
+  private static final long CROWDED_SPIN_NANOS = 200_000;
+
+  /** After so many waits, one spins again, to see whether the peer has a core of its own by now. */
+  private static final int WAITS_ON_A_SHARED_CORE = 64;
+
   /** The threads that yield while they watch their ranks' queues. */
   private final AtomicInteger yielders = new AtomicInteger();
 
@@ -30,19 +41,37 @@ public final class IdleStrategy {
   private volatile long crowdedAt = System.nanoTime() - CROWDED_NANOS;
   private volatile long countedTo = crowdedAt;
   private volatile long lostNanos;
+  private int waitsWithoutSpinning;
 
   /** With more ranks than cores, a spinning rank only keeps the awaited one from running. */
   public void adapt(int ranksOnThisMachine, int cores) {
     spins = ranksOnThisMachine > cores ? 0 : SPINS;
   }
 
-  int spins() {
-    return spins;
+  /** Returns how many times the wait that begins now should poll before it first yields. */
+  int nextSpins() {
+    if (waitsWithoutSpinning <= 0) {
+      return spins;
+    }
+    waitsWithoutSpinning--;
+    return 0;
   }
 
-  /** Tells whether a thread that has had nothing to do since then should go to sleep now. */
-  boolean isSpent(long idleSince, long now, int pollers) {
-    return isCrowded(now) || now - idleSince > (pollers > 1 ? SHARED_YIELD_NANOS : YIELD_NANOS);
+  /** Spinning brought nothing and a yield brought news, so the peer needed this very core. */
+  void onNewsAfterFirstYield() {
+    waitsWithoutSpinning = WAITS_ON_A_SHARED_CORE;
+  }
+
+  /** Lets a moment pass, or tells by false that it is time to sleep. */
+  boolean idle(long idleSince, long now, boolean alone) {
+    if (yielders() > 4 * CORES || now - idleSince > (alone ? YIELD_NANOS : SHARED_YIELD_NANOS)) {
+      return false;
+    } else if (isCrowded(now)) {
+      Thread.onSpinWait();
+      return alone && spins > 0 && now - idleSince < CROWDED_SPIN_NANOS;
+    }
+    yieldCore(now);
+    return true;
   }
 
   /** Beside threads that compute, a sleeper gets the core back sooner than one who yields. */
@@ -68,9 +97,5 @@ public final class IdleStrategy {
 
   int yielders() {
     return yielders.get();
-  }
-
-  int maxPollers() {
-    return 4 * CORES;
   }
 }

@@ -19,19 +19,37 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one place where state that actors own is shared with other threads.
+ * The JVM's lock, and the work that its holder does for everyone.
  *
- * <p>Handing a message to another thread costs far more than moving it, so a rank's thread takes
- * this lock, writes to the link itself and, while it waits, polls the links and runs the protocols
- * itself. When no thread does, the {@link ProgressThread} takes over. Actors take the same lock to
- * act on the {@link Engine}. User code never runs while it is held.
+ * <p><b>What it guards.</b> The {@link Engine}: the links, the roster and the runs. In a JVM that
+ * starts with one rank it guards that rank's communicators too; with several, each rank has a
+ * {@link RankDriver} of its own. Every touch of a link's memory happens under this lock, so once
+ * the transport has dropped a link, no thread can reach that memory again. User code never runs
+ * under it.
  *
- * <p>Every touch of a link's memory happens under this lock, through the engine's transport. So
- * once the transport has dropped a link under the lock, no thread can reach that memory again.
+ * <p><b>Who polls.</b> Handing a message to another thread costs far more than moving it. So a
+ * sender writes to the link itself, and a waiter polls the links and runs the protocols itself,
+ * taking the lock for one poll at a time ({@link WaitLoop}). When no thread waits, the {@link
+ * ProgressThread} polls. Actors take the same lock to act on the engine.
+ *
+ * <p><b>What a holder leaves.</b> A protocol's step may leave work that must not run in the midst
+ * of it: an action that was {@linkplain #post posted}, mail within this JVM, a piece of a large
+ * copy, a reducer to run or a thread to wake. The outermost {@link #unlock} does that work, or
+ * hands it on. A poller does it in {@link #advance}, and then only has to {@link #release} the
+ * lock.
+ *
+ * <p><b>Failure.</b> If a step throws, the protocols' state cannot be trusted. The first cause is
+ * kept, the links are no longer read, and the progress thread has every run and every wait ended.
  */
 public final class ProgressEngine extends Driver {
   /** How many frames of a JVM's mail to itself the sender delivers before it leaves the rest. */
   private static final int MAX_SELF_FRAMES = 16;
+
+  /**
+   * After this long, idle links no longer take turns: a yield between two turns can be slow. It is
+   * well over the 100 µs in which 64 sockets are polled, or two ranks would keep each other at it.
+   */
+  private static final long EVERY_LINK_NANOS = 500_000;
 
   private final Mutex lock = new Mutex(this::hasFailed);
   private final AtomicBoolean reported = new AtomicBoolean();
@@ -116,18 +134,25 @@ public final class ProgressEngine extends Driver {
     return engine.transport().hasLinks() || anyPosted || anyLeftOver;
   }
 
-  /**
-   * Polls for a rank's thread that holds no lock, unless another thread is at it or wants the lock.
-   * Tells whether anything moved.
-   */
+  /** Takes the lock for one poll, unless another thread has it or wants it. */
+  boolean tryLock() {
+    return !lock.isWanted() && lock.isFree() && lock.tryLock();
+  }
+
+  /** Call it under the lock, as one of the {@link #pollers}. Tells whether anything moved. */
+  boolean pollAsWaiter(@Nullable Object affinity, long idleNanos) {
+    progress.countPoll();
+    return advance(affinity, idleNanos > EVERY_LINK_NANOS);
+  }
+
+  /** Polls once for a rank's thread that holds no lock, if it can. Tells whether anything moved. */
   boolean pollForRank(@Nullable Object affinity, long idleNanos) {
-    if (!hasAnythingToPoll() || lock.isWanted() || !lock.isFree() || !lock.tryLock()) {
+    if (!hasAnythingToPoll() || !tryLock()) {
       return false;
     }
     pollers++;
     try {
-      progress.countPoll();
-      return advance(affinity, idleNanos > WaitLoop.EVERY_LINK_NANOS);
+      return pollAsWaiter(affinity, idleNanos);
     } finally {
       pollers--;
       unlock();
@@ -397,10 +422,6 @@ public final class ProgressEngine extends Driver {
   @Override
   public void pause(BooleanSupplier until, long timeoutNanos) {
     waitLoop.pause(until, timeoutNanos);
-  }
-
-  boolean isLockWanted() {
-    return lock.isWanted();
   }
 
   /** Lets a thread that wants the lock have it. */

@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
  * rank's alone: what it has for the JVM stays here, and it comes back with both locks once it has
  * freed this one. So only the holder of the JVM's lock ever waits for a second lock.
  *
- * <p><b>Waiting.</b> A waiter holds no lock. It watches its own queue and takes its lock when mail
- * has come. If the JVM has links it also polls those, whenever no other thread does. When nothing
- * comes for a while, it sleeps like any thread of the JVM.
+ * <p><b>Waiting.</b> A waiter holds no lock ({@link WaitLoop}). It watches its own queue and takes
+ * its lock when mail has come. If the JVM has links it also polls those, whenever no other thread
+ * does.
  *
  * <p><b>Who delivers.</b> Mail for a rank that waits for nothing lies in its queue until its next
  * call. A rank is <em>armed</em> while it has an operation pending but no thread that polls. A
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * If the sender cannot get the receiver's lock at once it moves on, because whoever frees a rank's
  * lock looks for such mail afterwards.
  */
-final class RankDriver extends Driver {
+final class RankDriver extends Driver implements Poller {
   private final ProgressEngine jvm;
   private final Mutex lock;
   private final Station station;
@@ -210,7 +210,7 @@ final class RankDriver extends Driver {
     long start = timeoutNanos == FOREVER ? 0 : System.nanoTime();
     // A worker's wait must be known to the pool, which is the JVM's.
     boolean polls = !station.isWithJvm() && !onWorker();
-    if (!polls || !poll(awaitable, start, timeoutNanos, interruptible)) {
+    if (!polls || !spin(awaitable, start, timeoutNanos, interruptible)) {
       inTheJvm(awaitable, start, timeoutNanos, interruptible, !polls);
     }
   }
@@ -248,8 +248,8 @@ final class RankDriver extends Driver {
   }
 
   /** Polls until the wait is over, or until it is time to sleep; tells which. */
-  private boolean poll(Awaitable awaitable, long start, long timeoutNanos, boolean interruptible) {
-    Object affinity = timeoutNanos == FOREVER ? awaitable.affinity() : null;
+  private boolean spin(Awaitable awaitable, long start, long timeoutNanos, boolean interruptible) {
+    Object affinity = WaitLoop.affinityOf(awaitable, timeoutNanos);
     pollers++;
     if (affinity != null) {
       Chores.setWaiter(this);
@@ -262,7 +262,7 @@ final class RankDriver extends Driver {
           if (chores) {
             Chores.doAll(affinity);
           }
-          news = watch(awaitable, affinity, start, timeoutNanos, interruptible);
+          news = jvm.waitLoop().watch(this, awaitable, start, timeoutNanos, interruptible);
         } finally {
           lock.lock();
         }
@@ -290,46 +290,18 @@ final class RankDriver extends Driver {
         });
   }
 
-  /** Holds no lock. Returns when there is mail or the wait is over, or by false, to sleep. */
-  private boolean watch(
-      Awaitable awaitable,
-      @Nullable Object affinity,
-      long start,
-      long timeoutNanos,
-      boolean interruptible) {
-    long idleSince = 0;
-    try {
-      for (int idle = 0; jvm.failure == null; idle++) {
-        if ((timeoutNanos != FOREVER && System.nanoTime() - start >= timeoutNanos)
-            || (interruptible && Thread.currentThread().isInterrupted())) {
-          return false;
-        } else if (station.hasMail()
-            || awaitable.isSettled()
-            || (copies.anyWaiting() && copyPiece(affinity))) {
-          return true;
-        }
-        long now = idleSince == 0 ? 0 : System.nanoTime();
+  @Override
+  public boolean poll(@Nullable Object affinity, long idleNanos) {
+    return station.hasMail()
+        || (copies.anyWaiting() && copyPiece(affinity))
         // Beside other waiters, traffic is no sign that this thread's wait is about to end.
-        if (jvm.pollForRank(affinity, now - idleSince) && idleStrategy.yielders() <= 1) {
-          return true;
-        } else if (idle < idleStrategy.spins()) {
-          Thread.onSpinWait();
-        } else {
-          if (idleSince == 0) {
-            idleSince = now = System.nanoTime();
-            idleStrategy.countYielders(1);
-          }
-          if (!jvm.waitLoop().yieldFor(awaitable, idleSince, now, idleStrategy.yielders())) {
-            return false;
-          }
-        }
-      }
-      return false;
-    } finally {
-      if (idleSince != 0) {
-        idleStrategy.countYielders(-1);
-      }
-    }
+        || (jvm.pollForRank(affinity, idleNanos) && idleStrategy.yielders() <= 1);
+  }
+
+  /** No other rank watches this rank's queue. */
+  @Override
+  public boolean isAlone() {
+    return true;
   }
 
   private boolean copyPiece(@Nullable Object affinity) {

@@ -12,10 +12,22 @@ import io.muster.runtime.event.Scope;
 import io.muster.runtime.run.Wait;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
- * How a thread waits: it polls the links while that is likely to pay, then leaves them to the
- * {@link ProgressThread} and sleeps. The caller holds the lock before and after, not throughout.
+ * How a thread waits. Every wait of the JVM and of its ranks goes through the same three stages.
+ *
+ * <ol>
+ *   <li><b>Spin.</b> The thread frees its locks and asks its {@link Poller} for news, as fast as it
+ *       can. A rank's poller watches that rank's queue, and the JVM's polls the links.
+ *   <li><b>Yield.</b> It goes on asking, but offers its core to other threads in between. The
+ *       {@link IdleStrategy} says how long each of these two stages lasts.
+ *   <li><b>Sleep.</b> It records the wait, so that a deadlock can be found, leaves the links to the
+ *       {@link ProgressThread}, and parks. Whoever settles the operation wakes it.
+ * </ol>
+ *
+ * <p>News starts the first stage again. A poller takes a lock only for one poll, and only if the
+ * lock is free, so a waiter holds nothing that another thread needs.
  */
 final class WaitLoop {
   /** A spin-wait hint delays the reply that it waits for, so the first polls go without. */
@@ -25,26 +37,19 @@ final class WaitLoop {
 
   private static final long STALL_NANOS = 300_000;
 
-  /**
-   * After this long, idle links no longer take turns: a yield between two turns can be slow. It is
-   * well over the 100 µs in which 64 sockets are polled, or two ranks would keep each other at it.
-   */
-  static final long EVERY_LINK_NANOS = 500_000;
-
   /** A pause up to this long is not worth sleeping through. */
   private static final long LINGER_LIMIT_NANOS = 1_000_000;
 
   private final ProgressEngine driver;
-  private final ProgressThread progress;
   private final IdleStrategy idleStrategy;
   private final WorkerPool workers;
+  private final Poller links = new Links(() -> false);
 
   /** What a waiting thread does now and then, without the lock, while nothing comes. */
   volatile Runnable onStall = () -> {};
 
   WaitLoop(ProgressEngine driver, WorkerPool workers) {
     this.driver = driver;
-    this.progress = driver.progress();
     this.idleStrategy = driver.idleStrategy();
     this.workers = workers;
   }
@@ -75,75 +80,122 @@ final class WaitLoop {
     }
   }
 
-  /** Polls until the wait is over, or until it is time to sleep; tells which. */
+  /** Polls the links until the wait is over, or until it is time to sleep; tells which. */
   private boolean spin(Awaitable awaitable, long start, long timeoutNanos, boolean interruptible) {
-    Object affinity = timeoutNanos == Driver.FOREVER ? awaitable.affinity() : null;
-    boolean spinning = driver.pollers < idleStrategy.maxPollers();
     driver.pollers++;
     try {
-      long idleSince = 0;
-      for (int idle = 0; ; idle++) {
-        progress.countPoll();
-        boolean everyLink = idleSince != 0 && System.nanoTime() - idleSince > EVERY_LINK_NANOS;
-        boolean moved = driver.advance(affinity, everyLink);
-        // Beside another poller, traffic is no sign that this thread's wait is about to end.
-        // But copies need all the threads that they can get.
-        moved &= driver.pollers == 1 || driver.engine().transport().copies().anyWaiting();
-        if (moved) {
-          idle = 0;
-        }
-        if (awaitable.isSettled()) {
-          return true;
-        }
-        if (!spinning
-            || (timeoutNanos != Driver.FOREVER && System.nanoTime() - start >= timeoutNanos)
-            || (interruptible && Thread.currentThread().isInterrupted())) {
-          return false;
-        }
-        if (moved || (idle < idleStrategy.spins() && driver.pollers == 1)) {
-          idleSince = 0;
-          if (idle >= EAGER_POLLS || driver.isLockWanted()) {
-            driver.yieldLock();
-          }
-          continue;
-        }
-        idleSince = idleSince == 0 ? System.nanoTime() : idleSince;
-        if (!idle(awaitable, idleSince)) {
-          return false;
-        }
+      boolean news = true;
+      while (news && !awaitable.isSettled()) {
+        news = watchLinks(links, awaitable, start, timeoutNanos, interruptible);
       }
+      return awaitable.isSettled();
     } finally {
       driver.pollers--;
     }
   }
 
-  /** Gives up the lock and the core for a moment, or tells by false that it is time to sleep. */
-  private boolean idle(Awaitable awaitable, long idleSince) {
-    long now = System.nanoTime();
-    if (idleStrategy.isSpent(idleSince, now, driver.pollers)) {
-      return false;
+  /** Does what {@link #watch} does, for a thread that holds the JVM's lock before and after. */
+  private boolean watchLinks(
+      Poller poller,
+      @Nullable Awaitable awaitable,
+      long start,
+      long timeoutNanos,
+      boolean interruptible) {
+    boolean unused = driver.pollAsWaiter(affinityOf(awaitable, timeoutNanos), 0);
+    if (awaitable != null && awaitable.isSettled()) {
+      return true;
     }
     driver.release();
-    yieldCore(awaitable, idleSince, now);
-    driver.lock();
-    return true;
+    try {
+      return watch(poller, awaitable, start, timeoutNanos, interruptible);
+    } finally {
+      driver.lock();
+    }
   }
 
-  /** The same, for one of so many threads that wait without a lock. */
-  boolean yieldFor(Awaitable awaitable, long idleSince, long now, int yielders) {
-    if (yielders > idleStrategy.maxPollers() || idleStrategy.isSpent(idleSince, now, 1)) {
+  /** A wait with a limit runs no user code, which could outlast the limit. */
+  static @Nullable Object affinityOf(@Nullable Awaitable awaitable, long timeoutNanos) {
+    return awaitable != null && timeoutNanos == Driver.FOREVER ? awaitable.affinity() : null;
+  }
+
+  /**
+   * Spins and then yields, with no lock held. Returns true when there is news or the wait is over,
+   * and false when it is time to sleep or to give up.
+   */
+  boolean watch(
+      Poller poller,
+      @Nullable Awaitable awaitable,
+      long start,
+      long timeoutNanos,
+      boolean interruptible) {
+    Object affinity = affinityOf(awaitable, timeoutNanos);
+    int spins = poller.isAlone() ? idleStrategy.nextSpins() : 0;
+    long idleSince = 0;
+    long now = 0;
+    try {
+      for (int round = 0; driver.failure == null; round++) {
+        if ((timeoutNanos != Driver.FOREVER && System.nanoTime() - start >= timeoutNanos)
+            || (interruptible && Thread.currentThread().isInterrupted())) {
+          return false;
+        } else if ((awaitable != null && awaitable.isSettled())
+            || poller.poll(affinity, now - idleSince)) {
+          if (spins > 0 && round == spins + 1) {
+            idleStrategy.onNewsAfterFirstYield();
+          }
+          return true;
+        } else if (round < spins) {
+          if (round >= EAGER_POLLS) {
+            Thread.onSpinWait();
+          }
+          continue;
+        }
+        now = System.nanoTime();
+        if (round == spins) {
+          idleSince = now;
+          idleStrategy.countYielders(1);
+        } else if (now - idleSince > STALL_NANOS) {
+          onStall.run();
+        }
+        if (!idleStrategy.idle(idleSince, now, poller.isAlone())) {
+          return false;
+        }
+      }
       return false;
+    } finally {
+      if (now != 0) {
+        idleStrategy.countYielders(-1);
+      }
     }
-    yieldCore(awaitable, idleSince, now);
-    return true;
   }
 
-  private void yieldCore(Awaitable awaitable, long idleSince, long now) {
-    if (now - idleSince > STALL_NANOS) {
-      onStall.run();
+  /** Polls for a thread that counts among the JVM's pollers. */
+  private final class Links implements Poller {
+    /** Asked under the lock. */
+    private final BooleanSupplier isOver;
+
+    Links(BooleanSupplier isOver) {
+      this.isOver = isOver;
     }
-    if (!awaitable.isSettled()) {
-      idleStrategy.yieldCore(now);
+
+    @Override
+    public boolean poll(@Nullable Object affinity, long idleNanos) {
+      if (!driver.tryLock()) {
+        return false;
+      }
+      try {
+        // Beside another poller, traffic is no sign that this thread's wait is about to end.
+        // But copies need all the threads that they can get.
+        return (driver.pollAsWaiter(affinity, idleNanos)
+                && (isAlone() || driver.engine().transport().copies().anyWaiting()))
+            || isOver.getAsBoolean();
+      } finally {
+        driver.release();
+      }
+    }
+
+    @Override
+    public boolean isAlone() {
+      return driver.pollers <= 1;
     }
   }
 
@@ -216,24 +268,17 @@ final class WaitLoop {
       return;
     }
     long start = System.nanoTime();
+    Poller poller = new Links(until);
     driver.pollers++;
     try {
-      for (int idle = 0; ; idle++) {
-        progress.countPoll();
-        idle = driver.advance(null, System.nanoTime() - start > EVERY_LINK_NANOS) ? 0 : idle;
-        long now = System.nanoTime();
+      while (true) {
+        boolean news = watchLinks(poller, null, start, timeoutNanos, true);
         if (until.getAsBoolean()
-            || now - start >= timeoutNanos
+            || (!news && timeoutNanos <= LINGER_LIMIT_NANOS)
+            || System.nanoTime() - start >= timeoutNanos
             || Thread.currentThread().isInterrupted()) {
           return;
-        }
-        if (idle <= idleStrategy.spins() && driver.pollers == 1) {
-          driver.yieldLock();
-        } else if (!idleStrategy.isSpent(start, now, 1)) {
-          driver.yieldCore(now);
-        } else if (timeoutNanos <= LINGER_LIMIT_NANOS) {
-          return;
-        } else {
+        } else if (!news) {
           driver.release();
           LockSupport.parkNanos(PAUSE_NANOS);
           driver.lock();
