@@ -22,43 +22,6 @@ public final class JvmFlags {
   /** The JVM then picks the serial collector, unless it is given another. */
   private static final String PREFER_SERIAL = "-XX:+NeverActAsServerClassMachine";
 
-  /**
-   * At the usual thresholds, compiling the code that only starts a JVM costs more than running it.
-   * A program's own hot code passes these within milliseconds, and the message path keeps the
-   * usual.
-   */
-  private static final List<String> COMPILER =
-      List.of(
-          "-XX:CompileThresholdScaling=5",
-          "-XX:CompileCommand=CompileThresholdScaling,io.muster.runtime.*::*,0.2",
-          "-XX:CompileCommand=CompileThresholdScaling,io.muster.actors.*::*,0.2");
-
-  /**
-   * The joints of the message path. Left to itself, the optimizing compiler copies all that lies
-   * behind them into each caller, and takes seconds of the ranks' cores to do it.
-   */
-  static final List<String> NOT_INLINED =
-      List.of(
-          "io.muster.runtime.facade.PointToPointCalls::*",
-          "io.muster.runtime.facade.CollectiveCalls::*",
-          "io.muster.runtime.event.Joins::all",
-          "io.muster.runtime.event.Operation::settle",
-          "io.muster.runtime.event.Promise::settle",
-          "io.muster.runtime.collective.Schedule::advance",
-          "io.muster.runtime.collective.Schedule::endStage",
-          "io.muster.runtime.collective.Collectives::start",
-          "io.muster.runtime.collective.Reductions::allReduce",
-          "io.muster.runtime.transport.Fragmenter::writeFrame",
-          "io.muster.actors.progress.WaitLoop::idle",
-          "io.muster.actors.progress.ProgressEngine::yieldLock",
-          "io.muster.runtime.matching.Incoming::start",
-          "io.muster.runtime.matching.Outgoing::start",
-          "io.muster.runtime.transport.Reassembler::onFrame",
-          "io.muster.runtime.data.FrameBuffer::*Many",
-          "io.muster.actors.progress.WaitLoop::await",
-          "io.muster.actors.progress.ProgressEngine::advance",
-          "io.muster.actors.progress.ProgressEngine::unlock");
-
   private final UserOptions users;
   private final List<String> flags = new ArrayList<>();
 
@@ -90,12 +53,7 @@ public final class JvmFlags {
     if (jdk.hugePages()) {
       rank.byDefault("-XX:+UseTransparentHugePages");
     }
-    // Commands to the compiler add up, so the user's displace none of these.
-    rank.flags.add("-XX:CompileCommand=quiet");
-    NOT_INLINED.forEach(method -> rank.flags.add("-XX:CompileCommand=dontinline," + method));
-    if (!users.sets(COMPILER.get(0))) {
-      rank.flags.addAll(COMPILER);
-    }
+    rank.flags.addAll(CompilerFlags.beside(users));
     rank.addCommon(jdk.release());
     more.forEach(rank::byDefault);
     rank.flags.addAll(users.flags());

@@ -113,7 +113,7 @@ class JvmFlagsTest {
 
   @Test
   void everyMethodThatTheCompilerIsToldOfExists() throws ClassNotFoundException {
-    for (String pattern : JvmFlags.NOT_INLINED) {
+    for (String pattern : CompilerFlags.NOT_INLINED) {
       String[] parts = pattern.split("::", -1);
 
       assertThat(Class.forName(parts[0]).getDeclaredMethods())
