@@ -1,6 +1,7 @@
 package io.muster;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BinaryOperator;
@@ -400,6 +401,20 @@ public interface Communicator extends AutoCloseable {
    * event is done.
    */
   Event<Void> allToAllAsync(Slice data, int[] sendCounts, Slice into, int[] receiveCounts);
+
+  /**
+   * Collective: sends each slice of {@code to} to the rank that is its key, for members that do not
+   * know who will send to them. Returns a new array from each member that named this one, by sender
+   * and in rank order; an empty slice arrives as an empty array. The slices are free on return.
+   *
+   * <p>Its cost grows with the number of messages and the logarithm of {@link #size}. A member's
+   * death fails it like any collective, even if that member was to send nothing.
+   *
+   * @param arrayType such as {@code double[].class}; all members give the same
+   * @throws IllegalArgumentException if a key is neither a member nor {@link #NO_RANK}, or a slice
+   *     is of another element type
+   */
+  <A> Map<Integer, A> sparseAllToAll(Map<Integer, Slice> to, Class<A> arrayType);
 
   /**
    * Collective: combines all members' {@code data}, cuts the result into equal blocks and writes

@@ -14,6 +14,7 @@ public enum Call {
   ALL_GATHER_COUNTED("allGather with counts"),
   ALL_TO_ALL("allToAll"),
   ALL_TO_ALL_COUNTED("allToAll with counts"),
+  SPARSE_ALL_TO_ALL("sparseAllToAll"),
   REDUCE_SCATTER("reduceScatter"),
   SCAN("scan"),
   EXCLUSIVE_SCAN("exclusiveScan"),

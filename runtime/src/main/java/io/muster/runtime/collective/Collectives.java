@@ -37,6 +37,9 @@ public final class Collectives implements Protocol, Messaging.Observer {
    */
   private List<Asked> early = new ArrayList<>();
 
+  /** Made for the first call that seeks a plan. */
+  private @Nullable Plans plans;
+
   private int nextSequence;
   private @Nullable RuntimeException broken;
 
@@ -62,6 +65,13 @@ public final class Collectives implements Protocol, Messaging.Observer {
 
   public Schedule newSchedule() {
     return new Schedule(this);
+  }
+
+  Plans plans() {
+    if (plans == null) {
+      plans = new Plans();
+    }
+    return plans;
   }
 
   /** Runs a schedule that an algorithm has written. */

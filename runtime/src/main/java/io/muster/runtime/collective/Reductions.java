@@ -104,8 +104,10 @@ public final class Reductions {
     Span sum = s.scratch(data.type(), length);
     Span other = s.scratch(data.type(), length);
     s.copy(data, 0, sum, 0, length);
-    for (int distance = 1; distance < s.size(); distance *= 2) {
-      if (me + distance < s.size()) {
+    // Nobody needs the last member's sum in an exclusive scan.
+    int members = exclusive ? s.size() - 1 : s.size();
+    for (int distance = 1; distance < members && me < members; distance *= 2) {
+      if (me + distance < members) {
         s.send(me + distance, sum, 0, length);
       }
       if (me >= distance) {

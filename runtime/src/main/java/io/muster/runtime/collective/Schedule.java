@@ -2,6 +2,7 @@ package io.muster.runtime.collective;
 
 import io.muster.MismatchException;
 import io.muster.TaskFailedException;
+import io.muster.runtime.collective.Plans.Plan;
 import io.muster.runtime.collective.Step.Action;
 import io.muster.runtime.data.ElementType;
 import io.muster.runtime.data.Operator;
@@ -12,6 +13,7 @@ import io.muster.runtime.event.Scope;
 import io.muster.runtime.event.WaitReason;
 import io.muster.runtime.event.Work;
 import io.muster.runtime.matching.Receive;
+import io.muster.runtime.matching.Send;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -22,15 +24,30 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One member's part in one collective: a list of steps over point-to-point messages, which an
- * algorithm writes and which then runs by itself as messages come. One that succeeded can be used
- * again, and then allocates nothing.
+ * algorithm writes, or which it {@linkplain #recall recalls} from an earlier call, and which then
+ * runs by itself as messages come. One that succeeded can be used again, and then allocates
+ * nothing.
  */
 public final class Schedule extends Operation implements Operation.Observer {
   private static final Reduction NO_REDUCTION = Reduction.of(Operator.REPLACE);
 
   private final Collectives owner;
-  private final List<Span> borrowed = new ArrayList<>();
-  private Step[] steps = new Step[0];
+  private final Operands operands;
+
+  /** What algorithms write into. */
+  private Step[] written = {};
+
+  /** Those, or the steps of a plan. */
+  private Step[] steps = written;
+
+  // What carries out the step of the same index.
+  private @Nullable Send[] sends = {};
+  private @Nullable Receive[] receives = {};
+
+  /** The shape of the call whose plan was not found, or a negative layout if none was sought. */
+  private long soughtSignature;
+
+  private int soughtLayout = -1;
   private int stepCount;
   private int next;
   private int underWay;
@@ -48,6 +65,7 @@ public final class Schedule extends Operation implements Operation.Observer {
 
   Schedule(Collectives owner) {
     this.owner = owner;
+    this.operands = new Operands(owner.scratch);
   }
 
   int rank() {
@@ -64,11 +82,33 @@ public final class Schedule extends Operation implements Operation.Observer {
     return sum < 0 ? sum + size() : sum >= size() ? sum - size() : sum;
   }
 
+  /**
+   * Takes the steps of an earlier call of the same shape, or tells by false that an algorithm must
+   * write them. The signature must decide every step, so it cannot be that of a call with counts.
+   *
+   * @param in {@link Span#EMPTY} on a member that has no input; and likewise {@code out}
+   */
+  public boolean recall(long plainSignature, Span in, Span out, @Nullable Reduction op) {
+    operands.bind(in, out);
+    reduction = op == null ? NO_REDUCTION : op;
+    int layout = (in == out ? 1 : 0) | (combinesIn(in) ? 2 : 0) | (combinesIn(out) ? 4 : 0);
+    Plan plan = owner.plans().find(plainSignature, layout);
+    if (plan == null) {
+      soughtSignature = plainSignature;
+      soughtLayout = layout;
+      return false;
+    }
+    for (int length : plan.scratchLengths) {
+      operands.borrow((in == Span.EMPTY ? out : in).type(), length);
+    }
+    steps = plan.steps;
+    stepCount = steps.length;
+    return true;
+  }
+
   /** Lends a plain span until the collective ends. */
   Span scratch(ElementType type, int length) {
-    Span span = owner.scratch.take(type, length);
-    borrowed.add(span);
-    return span;
+    return operands.borrow(type, length);
   }
 
   void reduceWith(Reduction reduction) {
@@ -86,14 +126,14 @@ public final class Schedule extends Operation implements Operation.Observer {
   public void send(int to, Span data, int index, int count) {
     Step step = add(Action.SEND, count);
     step.peer = to;
-    step.in = data;
+    step.in = operands.numberOf(data);
     step.inIndex = index;
   }
 
   public void receive(int from, Span into, int index, int count) {
     Step step = add(Action.RECEIVE, count);
     step.peer = from;
-    step.out = into;
+    step.out = operands.numberOf(into);
     step.outIndex = index;
   }
 
@@ -102,22 +142,22 @@ public final class Schedule extends Operation implements Operation.Observer {
   }
 
   public void copy(Span from, int fromIndex, Span to, int toIndex, int count) {
-    if (from != to || fromIndex != toIndex) {
+    if (count > 0 && (from != to || fromIndex != toIndex)) {
       Step step = add(Action.COPY, count);
-      step.in = from;
+      step.in = operands.numberOf(from);
       step.inIndex = fromIndex;
-      step.out = to;
+      step.out = operands.numberOf(to);
       step.outIndex = toIndex;
     }
   }
 
   void combine(Span left, int leftIndex, Span right, int rightIndex, Span out, int at, int count) {
     Step step = add(Action.COMBINE, count);
-    step.in = left;
+    step.in = operands.numberOf(left);
     step.inIndex = leftIndex;
-    step.right = right;
+    step.right = operands.numberOf(right);
     step.rightIndex = rightIndex;
-    step.out = out;
+    step.out = operands.numberOf(out);
     step.outIndex = at;
   }
 
@@ -134,17 +174,28 @@ public final class Schedule extends Operation implements Operation.Observer {
   }
 
   private Step add(Action action, int count) {
-    if (stepCount == steps.length) {
-      steps = Arrays.copyOf(steps, Math.max(4, stepCount * 2));
-      Arrays.setAll(steps, i -> i < stepCount ? steps[i] : new Step());
+    if (stepCount == written.length) {
+      grow();
     }
-    Step step = steps[stepCount++];
+    steps = written;
+    Step step = written[stepCount++];
     step.action = action;
     step.count = count;
     return step;
   }
 
+  private void grow() {
+    written = Arrays.copyOf(written, Math.max(4, stepCount * 2));
+    for (int i = stepCount; i < written.length; i++) {
+      written[i] = new Step();
+    }
+  }
+
   void open() {
+    if (soughtLayout >= 0 && stage == null && operands.areReplaceable()) {
+      owner.plans().offer(soughtSignature, soughtLayout, steps, stepCount, operands);
+    }
+    soughtLayout = -1;
     reopen();
     ticks = 0;
     asked.clear();
@@ -161,8 +212,7 @@ public final class Schedule extends Operation implements Operation.Observer {
         break;
       }
       if (step != null) {
-        next++;
-        perform(step);
+        perform(step, next++);
       } else {
         endStage();
       }
@@ -171,9 +221,7 @@ public final class Schedule extends Operation implements Operation.Observer {
   }
 
   private void endStage() {
-    for (int i = 0; i < stepCount; i++) {
-      steps[i].release();
-    }
+    operands.endStage();
     stepCount = 0;
     next = 0;
     if (stage != null && stagesDone < stages) {
@@ -182,33 +230,31 @@ public final class Schedule extends Operation implements Operation.Observer {
     }
     stage = null;
     reduction = NO_REDUCTION;
-    while (!borrowed.isEmpty()) {
-      owner.scratch.give(borrowed.remove(borrowed.size() - 1));
-    }
+    operands.release();
     if (owner.finish(this)) {
       settle(null);
     }
   }
 
-  private void perform(Step step) {
+  private void perform(Step step, int index) {
     switch (step.action) {
       case SEND -> {
-        if (step.send == null) {
-          step.send = owner.messaging.newSend();
-          step.send.observe(this);
-        }
         underWay++;
-        step.send.start(step.in, step.inIndex, step.count, step.peer, sequence, signature);
+        sendAt(index)
+            .start(operands.get(step.in), step.inIndex, step.count, step.peer, sequence, signature);
       }
       case RECEIVE -> {
-        if (step.receive == null) {
-          step.receive = owner.messaging.newReceive();
-          step.receive.observe(this);
-        }
         underWay++;
-        step.receive.start(step.out, step.outIndex, step.count, step.peer, sequence);
+        receiveAt(index)
+            .start(operands.get(step.out), step.outIndex, step.count, step.peer, sequence);
       }
-      case COPY -> Span.copy(step.in, step.inIndex, step.out, step.outIndex, step.count);
+      case COPY ->
+          Span.copy(
+              operands.get(step.in),
+              step.inIndex,
+              operands.get(step.out),
+              step.outIndex,
+              step.count);
       case COMBINE -> {
         if (reduction.isCustom()) {
           combining = true;
@@ -221,8 +267,50 @@ public final class Schedule extends Operation implements Operation.Observer {
     }
   }
 
-  private static void combine(Reduction with, Step s) {
-    with.combine(s.in, s.inIndex, s.right, s.rightIndex, s.out, s.outIndex, s.count);
+  private Send sendAt(int index) {
+    if (index >= sends.length) {
+      sends = Arrays.copyOf(sends, stepCount);
+    }
+    Send send = sends[index];
+    if (send == null) {
+      send = owner.messaging.newSend();
+      send.observe(this);
+      sends[index] = send;
+    }
+    return send;
+  }
+
+  private Receive receiveAt(int index) {
+    if (index >= receives.length) {
+      receives = Arrays.copyOf(receives, stepCount);
+    }
+    Receive receive = receives[index];
+    if (receive == null) {
+      receive = owner.messaging.newReceive();
+      receive.observe(this);
+      receives[index] = receive;
+    }
+    return receive;
+  }
+
+  /** Tells whether a step that has been performed is a send or a receive that has not settled. */
+  private boolean isUnderWay(int index) {
+    return switch (steps[index].action) {
+      case SEND -> !sendAt(index).isSettled();
+      case RECEIVE -> !receiveAt(index).isSettled();
+      default -> false;
+    };
+  }
+
+  private void combine(Reduction with, Step s) {
+    with.combine(
+        operands.get(s.in),
+        s.inIndex,
+        operands.get(s.right),
+        s.rightIndex,
+        operands.get(s.out),
+        s.outIndex,
+        s.count);
   }
 
   private final class CustomCombine extends Work {
@@ -301,7 +389,7 @@ public final class Schedule extends Operation implements Operation.Observer {
   List<Integer> takeUnaskedPeers() {
     List<Integer> peers = new ArrayList<>(0);
     for (int i = 0; i < next; i++) {
-      if (steps[i].isUnderWay() && !asked.get(steps[i].peer)) {
+      if (isUnderWay(i) && !asked.get(steps[i].peer)) {
         asked.set(steps[i].peer);
         peers.add(steps[i].peer);
       }
@@ -310,9 +398,9 @@ public final class Schedule extends Operation implements Operation.Observer {
   }
 
   private List<Integer> awaitedPeers() {
-    return Arrays.stream(steps, 0, next)
-        .filter(Step::isUnderWay)
-        .map(s -> s.peer)
+    return IntStream.range(0, next)
+        .filter(this::isUnderWay)
+        .mapToObj(i -> steps[i].peer)
         .distinct()
         .toList();
   }

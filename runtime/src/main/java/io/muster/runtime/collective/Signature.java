@@ -60,7 +60,7 @@ public final class Signature {
           switch (call) {
             case ALL_GATHER_COUNTED, REDUCE_SCATTER_COUNTED ->
                 ", counts #" + Integer.toHexString(length);
-            case GATHER_COUNTED, SCATTER_COUNTED, ALL_TO_ALL_COUNTED -> "";
+            case GATHER_COUNTED, SCATTER_COUNTED, ALL_TO_ALL_COUNTED, SPARSE_ALL_TO_ALL -> "";
             default -> "[" + length + "]";
           };
       arguments.add(ElementType.ofCode(type - 1) + size);

@@ -1,11 +1,6 @@
 package io.muster.runtime.collective;
 
-import io.muster.runtime.data.Span;
-import io.muster.runtime.matching.Receive;
-import io.muster.runtime.matching.Send;
-import org.jspecify.annotations.Nullable;
-
-/** One instruction of a {@link Schedule}. Reused, together with its send and its receive. */
+/** One instruction of a {@link Schedule}. It names spans by their {@link Operands} numbers. */
 final class Step {
   enum Action {
     /** Starts to send from {@link #in}. */
@@ -23,25 +18,24 @@ final class Step {
   Action action = Action.AWAIT;
   int peer;
   int count;
-  Span in = Span.EMPTY;
+  int in;
   int inIndex;
-  Span right = Span.EMPTY;
+  int right;
   int rightIndex;
-  Span out = Span.EMPTY;
+  int out;
   int outIndex;
-  @Nullable Send send;
-  @Nullable Receive receive;
 
-  /** Tells whether this is a send or a receive, started and not settled. */
-  boolean isUnderWay() {
-    return action == Action.SEND
-        ? send != null && !send.isSettled()
-        : action == Action.RECEIVE && receive != null && !receive.isSettled();
-  }
-
-  void release() {
-    in = Span.EMPTY;
-    right = Span.EMPTY;
-    out = Span.EMPTY;
+  Step copy() {
+    Step copy = new Step();
+    copy.action = action;
+    copy.peer = peer;
+    copy.count = count;
+    copy.in = in;
+    copy.inIndex = inIndex;
+    copy.right = right;
+    copy.rightIndex = rightIndex;
+    copy.out = out;
+    copy.outIndex = outIndex;
+    return copy;
   }
 }

@@ -14,6 +14,7 @@ import io.muster.runtime.data.Span;
 import io.muster.runtime.event.OperationEvent;
 import io.muster.runtime.event.Outcome;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +34,7 @@ abstract class CollectiveCalls extends PointToPointCalls {
     driver.lockOwn();
     try {
       Spare own = takeSpare();
-      plan.algorithm().accept(own.schedule());
+      plan.writeTo(own.schedule());
       finish(own, plan.signature());
     } catch (VirtualMachineError e) {
       driver.root.failure = e;
@@ -51,7 +52,7 @@ abstract class CollectiveCalls extends PointToPointCalls {
           Schedule schedule = endpoint.protocols.collectives.newSchedule();
           OperationEvent<Void> pending =
               new OperationEvent<>(rankRun, schedule, () -> Outcome.DONE);
-          plan.algorithm().accept(schedule);
+          plan.writeTo(schedule);
           endpoint.protocols.collectives.start(schedule, plan.signature());
           return pending;
         });
@@ -79,8 +80,11 @@ abstract class CollectiveCalls extends PointToPointCalls {
       asLong[0] = bits;
       asDouble[0] = Double.longBitsToDouble(bits);
       Span one = type == ElementType.LONG ? own.oneLong() : own.oneDouble();
-      Reductions.allReduce(own.schedule(), one, one, with);
-      finish(own, Signature.of(Call.ALL_REDUCE, Signature.NO_ROOT, with.operator(), type, 1));
+      long signature = Signature.of(Call.ALL_REDUCE, Signature.NO_ROOT, with.operator(), type, 1);
+      if (!own.schedule().recall(signature, one, one, with)) {
+        Reductions.allReduce(own.schedule(), one, one, with);
+      }
+      finish(own, signature);
       return type == ElementType.LONG ? asLong[0] : Double.doubleToRawLongBits(asDouble[0]);
     } catch (VirtualMachineError e) {
       driver.root.failure = e;
@@ -245,6 +249,11 @@ abstract class CollectiveCalls extends PointToPointCalls {
   public final Event<Void> allToAllAsync(
       Slice data, int[] sendCounts, Slice into, int[] receiveCounts) {
     return start(CollectivePlan.allToAll(this, data, sendCounts, into, receiveCounts));
+  }
+
+  @Override
+  public final <A> Map<Integer, A> sparseAllToAll(Map<Integer, Slice> to, Class<A> arrayType) {
+    return SparseAllToAll.run(this, to, arrayType);
   }
 
   @Override

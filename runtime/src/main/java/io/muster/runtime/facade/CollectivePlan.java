@@ -14,14 +14,35 @@ import java.util.Arrays;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A collective call whose arguments have been checked: its signature, and its algorithm. */
-record CollectivePlan(Call call, long signature, Consumer<Schedule> algorithm) {
+/**
+ * A collective call whose arguments have been checked: its signature, and its algorithm.
+ *
+ * @param in with {@code out}, all the memory that the call uses; or null if its signature does not
+ *     decide its steps, which then cannot serve another call
+ */
+record CollectivePlan(
+    Call call,
+    long signature,
+    @Nullable Span in,
+    Span out,
+    @Nullable Reduction op,
+    Consumer<Schedule> algorithm) {
   static final CollectivePlan BARRIER = meeting(Call.BARRIER, 0);
+
+  CollectivePlan(Call call, long signature, Consumer<Schedule> algorithm) {
+    this(call, signature, null, Span.EMPTY, null, algorithm);
+  }
+
+  void writeTo(Schedule schedule) {
+    if (in == null || !schedule.recall(signature, in, out, op)) {
+      algorithm.accept(schedule);
+    }
+  }
 
   /** A call that only makes sure that all members are in it, with the same {@code argument}. */
   static CollectivePlan meeting(Call call, int argument) {
-    return new CollectivePlan(
-        call, Signature.of(call, Signature.NO_ROOT, null, null, argument), Distribution::barrier);
+    long signature = Signature.of(call, Signature.NO_ROOT, null, null, argument);
+    return new CollectivePlan(call, signature, Span.EMPTY, Span.EMPTY, null, Distribution::barrier);
   }
 
   static CollectivePlan broadcast(Facade f, Slice data, int root) {
@@ -31,6 +52,7 @@ record CollectivePlan(Call call, long signature, Consumer<Schedule> algorithm) {
         root,
         null,
         span,
+        span,
         span.length(),
         s -> Distribution.broadcast(s, span, root));
   }
@@ -39,7 +61,13 @@ record CollectivePlan(Call call, long signature, Consumer<Schedule> algorithm) {
     Span span = isRoot(f, root) ? Facade.span(data).writable() : Facade.span(data);
     Reduction with = Facade.reduction(op).fitting(span.type());
     return of(
-        Call.REDUCE, root, with, span, span.length(), s -> Reductions.reduce(s, span, with, root));
+        Call.REDUCE,
+        root,
+        with,
+        span,
+        span,
+        span.length(),
+        s -> Reductions.reduce(s, span, with, root));
   }
 
   static CollectivePlan allReduce(Facade f, Slice in, Slice out, Op op) {
@@ -51,6 +79,7 @@ record CollectivePlan(Call call, long signature, Consumer<Schedule> algorithm) {
         Call.ALL_REDUCE,
         Signature.NO_ROOT,
         with,
+        from,
         to,
         to.length(),
         s -> Reductions.allReduce(s, from, to, with));
@@ -66,6 +95,7 @@ record CollectivePlan(Call call, long signature, Consumer<Schedule> algorithm) {
         Signature.NO_ROOT,
         with,
         from,
+        to,
         from.length(),
         s ->
             Reductions.reduceScatter(
@@ -77,7 +107,7 @@ record CollectivePlan(Call call, long signature, Consumer<Schedule> algorithm) {
     Span from = f.apart(Facade.span(data), to);
     Blocks blocks = countedBlocks(f, to, from, counts);
     Reduction with = Facade.reduction(op).fitting(to.type());
-    return of(
+    return counted(
         Call.REDUCE_SCATTER_COUNTED,
         Signature.NO_ROOT,
         with,
@@ -94,6 +124,7 @@ record CollectivePlan(Call call, long signature, Consumer<Schedule> algorithm) {
         Signature.NO_ROOT,
         with,
         span,
+        span,
         span.length(),
         s -> Reductions.scan(s, span, with, call == Call.EXCLUSIVE_SCAN));
   }
@@ -107,6 +138,7 @@ record CollectivePlan(Call call, long signature, Consumer<Schedule> algorithm) {
         root,
         null,
         from,
+        to,
         from.length(),
         s -> Distribution.gather(s, from, to, blocks, root));
   }
@@ -116,7 +148,7 @@ record CollectivePlan(Call call, long signature, Consumer<Schedule> algorithm) {
     Span to = isRoot(f, root) ? Facade.span(into).writable() : Span.EMPTY;
     Span from = f.apart(Facade.span(data), to);
     Blocks own = isRoot(f, root) ? countedBlocks(f, from, to, counts) : null;
-    return of(
+    return counted(
         Call.GATHER_COUNTED,
         root,
         null,
@@ -139,6 +171,7 @@ record CollectivePlan(Call call, long signature, Consumer<Schedule> algorithm) {
         Call.SCATTER,
         root,
         null,
+        from,
         to,
         to.length(),
         s -> Distribution.scatter(s, from, to, blocks, root));
@@ -149,7 +182,7 @@ record CollectivePlan(Call call, long signature, Consumer<Schedule> algorithm) {
     Span to = Facade.span(into).writable();
     Span from = isRoot(f, root) ? f.apart(Facade.span(data), to) : Span.EMPTY;
     Blocks own = isRoot(f, root) ? countedBlocks(f, to, from, counts) : null;
-    return of(
+    return counted(
         Call.SCATTER_COUNTED,
         root,
         null,
@@ -173,6 +206,7 @@ record CollectivePlan(Call call, long signature, Consumer<Schedule> algorithm) {
         Signature.NO_ROOT,
         null,
         from,
+        to,
         from.length(),
         s -> Distribution.allGather(s, from, to, blocks));
   }
@@ -181,7 +215,7 @@ record CollectivePlan(Call call, long signature, Consumer<Schedule> algorithm) {
     Span to = Facade.span(into).writable();
     Span from = f.apart(Facade.span(data), to);
     Blocks blocks = countedBlocks(f, from, to, counts);
-    return of(
+    return counted(
         Call.ALL_GATHER_COUNTED,
         Signature.NO_ROOT,
         null,
@@ -203,6 +237,7 @@ record CollectivePlan(Call call, long signature, Consumer<Schedule> algorithm) {
         Signature.NO_ROOT,
         null,
         from,
+        to,
         from.length(),
         s -> Distribution.allToAll(s, from, to));
   }
@@ -218,7 +253,7 @@ record CollectivePlan(Call call, long signature, Consumer<Schedule> algorithm) {
         Blocks.counted(
             f.endpoint.size(), Facade.required(receiveCounts, "receiveCounts"), to.length());
     checkOwnCount(f, received, sent.count(f.endpoint.rank()));
-    return of(
+    return counted(
         Call.ALL_TO_ALL_COUNTED,
         Signature.NO_ROOT,
         null,
@@ -231,13 +266,27 @@ record CollectivePlan(Call call, long signature, Consumer<Schedule> algorithm) {
       Call call,
       int root,
       @Nullable Reduction op,
-      Span typed,
+      Span in,
+      Span out,
       int length,
       Consumer<Schedule> algorithm) {
-    return new CollectivePlan(
-        call,
-        Signature.of(call, root, op == null ? null : op.operator(), typed.type(), length),
-        algorithm);
+    long signature = signature(call, root, op, in == Span.EMPTY ? out : in, length);
+    return new CollectivePlan(call, signature, in, out, op, algorithm);
+  }
+
+  private static CollectivePlan counted(
+      Call call,
+      int root,
+      @Nullable Reduction op,
+      Span typed,
+      int countsHash,
+      Consumer<Schedule> algorithm) {
+    return new CollectivePlan(call, signature(call, root, op, typed, countsHash), algorithm);
+  }
+
+  private static long signature(
+      Call call, int root, @Nullable Reduction op, Span typed, int length) {
+    return Signature.of(call, root, op == null ? null : op.operator(), typed.type(), length);
   }
 
   static boolean isRoot(Facade f, int root) {

@@ -6,6 +6,7 @@ import io.muster.MismatchException;
 import io.muster.RankFailedException;
 import io.muster.runtime.TestGroup;
 import io.muster.runtime.data.ElementType;
+import io.muster.runtime.data.Operator;
 import io.muster.runtime.data.Reduction;
 import io.muster.runtime.data.ScratchPool;
 import io.muster.runtime.data.Span;
@@ -14,7 +15,9 @@ import io.muster.runtime.transport.Sink;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.assertj.core.api.InstanceOfAssertFactories;
@@ -95,6 +98,57 @@ class CollectivesTest {
 
     assertThat(Stream.of(results).flatMapToLong(LongStream::of).distinct())
         .containsExactly(Long.parseLong("1234567".substring(0, size)));
+  }
+
+  @Test
+  void aShapeThatRepeatsIsPlannedOnceAndItsPlanServesOtherMemory() {
+    form(3);
+    Reduction sum = Reduction.of(Operator.SUM).fitting(ElementType.LONG);
+    long signature = Signature.of(Call.ALL_REDUCE, Signature.NO_ROOT, null, ElementType.LONG, 1);
+    List<Integer> plannedIn = new ArrayList<>();
+    for (int round = 0; round < 8; round++) {
+      int thisRound = round;
+      long[][] results = new long[3][];
+      for (int rank = 0; rank < 3; rank++) {
+        long[] own = {10L * round + rank};
+        // The later rounds are in place, which is another shape.
+        results[rank] = round < 4 ? new long[1] : own;
+        Span in = Span.of(own);
+        Span out = round < 4 ? Span.of(results[rank]) : in;
+        call(
+            rank,
+            signature,
+            schedule -> {
+              if (!schedule.recall(signature, in, out, sum)) {
+                plannedIn.add(thisRound);
+                Reductions.allReduce(schedule, in, out, sum);
+              }
+            });
+      }
+      assertThat(Stream.of(results).map(result -> result[0])).containsOnly(30L * round + 3);
+    }
+    assertThat(plannedIn).contains(0, 4).doesNotContain(2, 3, 6, 7);
+  }
+
+  @Test
+  void aSparseExchangeTakesMessagesThatGrowWithTheLogarithmOfTheSize() {
+    int size = 200;
+    form(size);
+    List<Sparse> exchanges =
+        IntStream.range(0, size)
+            .mapToObj(r -> new Sparse(r, Map.of((r + 77) % size, Span.of(new int[r]))))
+            .toList();
+    long before = group.transport().sent().messages();
+    for (int rank = 0; rank < size; rank++) {
+      call(rank, Signature.of(Call.SPARSE_ALL_TO_ALL), exchanges.get(rank)::announce);
+    }
+
+    for (int sender = 0; sender < size; sender++) {
+      assertThat(exchanges.get((sender + 77) % size).incomingLengths())
+          .isEqualTo(Map.of(sender, sender));
+    }
+    // Eight rounds of counts, and a notice for each of the four bits of 77.
+    assertThat(group.transport().sent().messages() - before).isEqualTo(size * 12L);
   }
 
   @Test

@@ -1,0 +1,64 @@
+package io.muster.runtime.collective;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The steps of one member's recent collectives, so that a loop runs an algorithm only at its start.
+ * It keeps at most {@value #SLOTS} plans of at most {@value #MAX_STEPS} steps each.
+ *
+ * <p>A call's <em>shape</em> is its {@link Signature} and its layout, which together decide every
+ * step. A plan is made only when a shape comes to its slot twice in a row. So calls whose shapes
+ * keep changing allocate nothing here.
+ */
+final class Plans {
+  private static final int SLOT_BITS = 5;
+  private static final int SLOTS = 1 << SLOT_BITS;
+  private static final int MAX_STEPS = 128;
+
+  private final @Nullable Plan[] plans = new Plan[SLOTS];
+  private final long[] lastSeen = new long[SLOTS];
+
+  /** It never changes, so any number of schedules may follow it at once. */
+  static final class Plan {
+    final long signature;
+    final int layout;
+    final Step[] steps;
+
+    /** The lengths of the scratch that the steps use, all of the call's element type. */
+    final int[] scratchLengths;
+
+    private Plan(long signature, int layout, Step[] steps, int[] scratchLengths) {
+      this.signature = signature;
+      this.layout = layout;
+      this.steps = steps;
+      this.scratchLengths = scratchLengths;
+    }
+  }
+
+  @Nullable Plan find(long signature, int layout) {
+    Plan plan = plans[slotOf(signature, layout)];
+    if (plan != null && plan.signature == signature && plan.layout == layout) {
+      lastSeen[slotOf(signature, layout)] = signature;
+      return plan;
+    }
+    return null;
+  }
+
+  /** Hears of the steps that an algorithm has written for a shape that had no plan. */
+  void offer(long signature, int layout, Step[] steps, int count, Operands operands) {
+    int slot = slotOf(signature, layout);
+    if (lastSeen[slot] == signature && count <= MAX_STEPS) {
+      Step[] copies = new Step[count];
+      for (int i = 0; i < count; i++) {
+        copies[i] = steps[i].copy();
+      }
+      plans[slot] = new Plan(signature, layout, copies, operands.scratchLengths());
+    }
+    lastSeen[slot] = signature;
+  }
+
+  private static int slotOf(long signature, int layout) {
+    return (int)
+        ((signature + layout * 0x10001L) * 0x9E3779B97F4A7C15L >>> (Long.SIZE - SLOT_BITS));
+  }
+}
