@@ -2,6 +2,8 @@ package io.muster;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
@@ -22,7 +24,11 @@ public interface Job extends AutoCloseable {
 
   /**
    * Local: runs a copy of a task on every live rank, in a fresh world. Only this JVM calls it. What
-   * the task captures is free on return.
+   * the task captures is free on return. The task, and the tasks that it submits, run with a copy
+   * of the calling thread's SLF4J MDC.
+   *
+   * <p>If a rank throws, the call is stopped as {@link #callAsync} describes, and the caller gets
+   * that cause without waiting for the other ranks to return.
    *
    * @return the results of the ranks that returned, in rank order
    * @throws IllegalArgumentException if the task captures an event, a barrier or anything that
@@ -41,25 +47,65 @@ public interface Job extends AutoCloseable {
    * has passed already, so no call begins.
    *
    * @throws WaitTimeoutException at the limit, having stopped the call as {@link #callAsync}
-   *     describes
+   *     describes; its message names the ranks that had not answered
    */
   <T> List<T> call(Task<T> task, Duration deadline);
 
   /**
    * Local: begins a {@link #call(Task)}, and returns at once. What the task captures is free on
    * return. The future fails with {@link JobFailedException} if a rank threw, or died and no
-   * survivor handled its death. Its dependents run on a thread that holds up nothing else.
+   * survivor handled its death. Its dependents run on a thread that holds up nothing else, or on
+   * one that waits for the future.
    *
    * <p>Cancelling the future, or completing it from outside as {@link CompletableFuture#orTimeout}
    * does, stops the call: on every rank its communicators are revoked for good, its queued tasks
    * are dropped and its threads are interrupted. It counts as under way until they have returned.
-   * Cancelling a future derived from this one does not stop the call.
+   * Cancelling a future derived from this one does not stop the call. The exception from {@code
+   * orTimeout} names the ranks that had not answered.
    *
    * @throws IllegalArgumentException if the task captures anything that cannot travel
    * @throws IllegalStateException if this JVM has left the job
    * @throws JobBusyException if {@code muster.max-calls} of its runs and calls are under way
    */
   <T> CompletableFuture<List<T>> callAsync(Task<T> task);
+
+  /**
+   * Local: begins a call whose world is one rank, and returns at once. It takes one round trip, and
+   * no JVM but this one and the rank's has any part in it. What the task captures is free on
+   * return. The future can be cancelled and timed out like that of {@link #callAsync}.
+   *
+   * <p>The future fails with {@link JobFailedException} if the task throws. If the rank is not in
+   * the job, is closing or dies, the cause of that exception is a {@link RankFailedException}. The
+   * future fails with {@link JobBusyException} if the rank's JVM is still running {@code
+   * muster.max-calls} such calls of this JVM's, stopped ones included.
+   *
+   * @param rankId the rank's {@link Rank#id}
+   * @throws IllegalArgumentException if the id is negative, or the task captures anything that
+   *     cannot travel
+   * @throws IllegalStateException if this JVM has left the job
+   * @throws JobBusyException if {@code muster.max-calls} of its runs and calls are under way
+   */
+  <T> CompletableFuture<T> callOn(int rankId, Task<T> task);
+
+  /**
+   * Local: {@link #callAsync} for a world of these ranks, in the order of their ids, and otherwise
+   * the same. No JVM but this one and theirs has any part in it. If one of the ranks is not in the
+   * job or is closing, no rank runs the task, and the future fails with a {@link
+   * JobFailedException} whose cause is a {@link RankFailedException}.
+   *
+   * @throws IllegalArgumentException if there is no id or a negative one, or the task captures
+   *     anything that cannot travel
+   */
+  <T> CompletableFuture<List<T>> callOn(Set<Integer> rankIds, Task<T> task);
+
+  /**
+   * Local: begins a {@link #callOn(int, Task)} on each live rank. Each future succeeds, fails and
+   * is stopped by itself, so a dead or frozen JVM costs only the answers of its own ranks.
+   *
+   * @return the futures by rank id, ascending, in a map that cannot be changed
+   * @throws JobBusyException if {@code muster.max-calls} leaves no room for them all; none begins
+   */
+  <T> Map<Integer, CompletableFuture<T>> callEach(Task<T> task);
 
   /**
    * Local: returns the live JVMs that take part in calls, by lowest rank id, as this one knows

@@ -20,6 +20,11 @@ public interface Rank {
    * Local: returns this rank's value for a key, creating it once on first use. The value stays on
    * this rank across runs, calls and tasks, which may use it at the same time.
    *
+   * <p>The first thread to ask runs {@code create}, and the others wait for it. If that thread's
+   * call is stopped meanwhile, the interrupt comes once the value is made, so a later call finds
+   * it.
+   *
+   * @throws WaitInterruptedException if interrupted while another thread makes the value
    * @throws NullPointerException if {@code create} returns null
    * @throws RuntimeException what {@code create} throws; the next call tries again
    */

@@ -140,7 +140,7 @@ public final class TestGroup extends Driver {
 
     TestMember(int rank) {
       this.rank = rank;
-      this.mailbox = new Mailbox(transport, rank + 1L, new MessageCounts(0));
+      this.mailbox = new Mailbox(transport, rank + 1L, new MessageCounts());
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.muster.actors.node;
 
 import io.muster.Counters;
 import io.muster.Job;
+import io.muster.JobBusyException;
 import io.muster.JobFailedException;
 import io.muster.Program;
 import io.muster.Task;
@@ -9,25 +10,25 @@ import io.muster.WaitInterruptedException;
 import io.muster.WaitTimeoutException;
 import io.muster.actors.spec.NodeSpec;
 import io.muster.runtime.codec.ExceptionData;
-import io.muster.runtime.codec.Handles;
-import io.muster.runtime.data.Pieces;
 import io.muster.runtime.event.Driver;
 import io.muster.runtime.event.Failure;
 import io.muster.runtime.event.Result;
-import io.muster.runtime.facade.Values;
 import io.muster.runtime.group.Member;
-import io.muster.runtime.run.Run;
+import io.muster.runtime.run.JvmCounters;
 import io.muster.runtime.run.Run.Conclusion;
 import io.muster.runtime.run.StatusQueries;
 import io.muster.runtime.termination.RunVerdict;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -36,18 +37,19 @@ import org.jspecify.annotations.Nullable;
 final class NodeJob implements Job {
   private static final int STATUS_SECONDS = 2;
 
-  /** A short call is over by then, and its caller has woken no thread to poll for it. */
-  private static final long POLL_NANOS = 1_000_000;
-
   private final NodeSpec spec;
   private final NodeWiring wiring;
   private final Runnable close;
+  private final NodeCalls calls;
   private volatile @Nullable Throwable nodeFailure;
 
+  @SuppressWarnings("NullAway") // The calls only keep this job until it is whole.
   NodeJob(NodeSpec spec, NodeWiring wiring, Runnable close) {
     this.spec = spec;
     this.wiring = wiring;
     this.close = close;
+    this.calls = new NodeCalls(wiring, spec.codec(), this::resultsOf);
+    wiring.engine.runs().background().useThreads(wiring.callbacks);
   }
 
   @Override
@@ -58,7 +60,7 @@ final class NodeJob implements Job {
 
   @Override
   public <T> List<T> call(Task<T> task) {
-    return await(begin(task, Driver.FOREVER, POLL_NANOS), null);
+    return calls.call(task, Driver.FOREVER);
   }
 
   @Override
@@ -67,90 +69,42 @@ final class NodeJob implements Job {
     if (Objects.requireNonNull(deadline, "deadline").isNegative() || deadline.isZero()) {
       throw new WaitTimeoutException("the call's deadline had passed before it began");
     }
-    long limitNanos = TimeUnit.NANOSECONDS.convert(deadline);
-    // Polling can make a deadline late, but by no more than a hundredth.
-    return await(begin(task, limitNanos, Math.min(limitNanos / 100, POLL_NANOS)), deadline);
+    return calls.call(task, TimeUnit.NANOSECONDS.convert(deadline));
   }
 
   @Override
-  @SuppressWarnings("FutureReturnValueIgnored") // Neither action throws.
   public <T> CompletableFuture<List<T>> callAsync(Task<T> task) {
-    Run call = begin(task, Driver.FOREVER, 0);
-    CompletableFuture<List<T>> future = new CompletableFuture<>();
-    future.whenComplete((values, failure) -> stop(call));
-    // The conclusion comes under the lock, where neither serializers nor dependents may run.
-
-    call.conclusion().thenAcceptAsync(conclusion -> complete(future, conclusion), wiring.callbacks);
-    return future;
+    return calls.begin(List.of(), task);
   }
 
-  private <T> void complete(CompletableFuture<List<T>> future, Conclusion conclusion) {
-    try {
-      if (!future.isDone()) {
-        future.complete(valuesOf(conclusion));
-      }
-    } catch (RuntimeException | Error e) {
-      future.completeExceptionally(e);
+  @Override
+  public <T> CompletableFuture<T> callOn(int rankId, Task<T> task) {
+    return calls.beginOn(checked(rankId), task);
+  }
+
+  @Override
+  public <T> CompletableFuture<List<T>> callOn(Set<Integer> rankIds, Task<T> task) {
+    List<Integer> ids = new ArrayList<>();
+    for (Integer rankId : Objects.requireNonNull(rankIds, "rankIds")) {
+      ids.add(checked(Objects.requireNonNull(rankId, "a rank id")));
     }
-  }
-
-  private Run begin(Task<?> task, long limitNanos, long pollNanos) {
-    Objects.requireNonNull(task, "task");
-    Result encoded = Result.of(Values.encode(spec.codec(), task, Handles.NONE, this::name));
-    return open(
-        () -> {
-          Run call = wiring.engine.runs().call(encoded, limitNanos);
-          if (pollNanos > 0) {
-            wiring.driver.pollBriefly(call.conclusion()::isDone, pollNanos);
-          }
-          return call;
-        });
-  }
-
-  private void stop(Run call) {
-    if (!call.conclusion().isDone()) {
-      wiring.driver.locked(
-          () -> {
-            wiring.driver.handOver();
-            wiring.engine.runs().stop(call);
-          });
+    if (ids.isEmpty()) {
+      throw new IllegalArgumentException("a call needs at least one rank, but the set is empty");
     }
+    Collections.sort(ids);
+    return calls.begin(ids, task);
   }
 
-  private <T> List<T> await(Run call, @Nullable Duration deadline) {
-    long nanos = deadline == null ? Long.MAX_VALUE : TimeUnit.NANOSECONDS.convert(deadline);
-    try {
-      return valuesOf(
-          deadline == null
-              ? call.conclusion().get()
-              : call.conclusion().get(nanos, TimeUnit.NANOSECONDS));
-    } catch (TimeoutException e) {
-      stop(call);
-      throw new WaitTimeoutException(
-          "the call took over %d ms, and was stopped".formatted(nanos / 1_000_000), e);
-    } catch (InterruptedException e) {
-      stop(call);
-      Thread.currentThread().interrupt();
-      throw new WaitInterruptedException(
-          "interrupted while waiting for a call, which was stopped", e);
-    } catch (ExecutionException e) {
-      throw new JobFailedException("the call failed", e.getCause());
+  @Override
+  public <T> Map<Integer, CompletableFuture<T>> callEach(Task<T> task) {
+    return calls.beginEach(task);
+  }
+
+  private static int checked(int rankId) {
+    if (rankId < 0) {
+      throw new IllegalArgumentException("rank ids count from 0, so there is no rank " + rankId);
     }
-  }
-
-  @SuppressWarnings({"unchecked", "NullAway"}) // The task's results are of T, which may be null.
-  private <T> List<T> valuesOf(Conclusion conclusion) {
-    List<T> values = new ArrayList<>();
-    for (Result result : resultsOf(conclusion)) {
-      Pieces value = result.valueOrThrow(spec.codec());
-      values.add(
-          value == null ? null : (T) Values.decode(spec.codec(), value, Handles.NONE, this::name));
-    }
-    return values;
-  }
-
-  private String name() {
-    return "JVM " + spec.jvm();
+    return rankId;
   }
 
   private <R> R open(Supplier<R> opening) {
@@ -179,7 +133,9 @@ final class NodeJob implements Job {
   private List<Result> resultsOf(Conclusion conclusion) {
     wiring.checkpoints.exitIfStopped();
     String failure = conclusion.end().failure();
-    if (failure != null) {
+    if (failure != null && conclusion.busy()) {
+      throw new JobBusyException(failure);
+    } else if (failure != null) {
       throw new JobFailedException(failure, causeOf(conclusion.end()));
     }
     return conclusion.results();
@@ -226,7 +182,15 @@ final class NodeJob implements Job {
 
   @Override
   public Counters counters() {
-    return wiring.driver.lockedGet(wiring.engine.counters()::read);
+    JvmCounters.Reading reading = wiring.driver.lockedGet(wiring.engine.counters()::beginReading);
+    while (true) {
+      Optional<Counters> all =
+          wiring.driver.lockedGet(() -> Optional.ofNullable(reading.advance()));
+      if (all.isPresent()) {
+        return all.get();
+      }
+      Thread.yield();
+    }
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.muster.actors.rank;
 
 import io.muster.actors.progress.ProgressEngine;
 import io.muster.actors.spec.LauncherPort;
+import io.muster.actors.threads.LogContext;
 import io.muster.actors.threads.UserThread;
 import io.muster.runtime.codec.ExceptionData;
 import io.muster.runtime.event.Result;
@@ -37,6 +38,7 @@ public final class Programs implements RankActor.Runner {
     UserThread.runFor(rankRun);
     try {
       rankRun.onStarted(thread);
+      LogContext.enter(rankRun);
       Result result;
       try {
         result = userCode.runProgram(rankRun);
@@ -55,6 +57,7 @@ public final class Programs implements RankActor.Runner {
       end(() -> rankRun.onThrew(data));
     } finally {
       UserThread.runFor(null);
+      LogContext.leave(rankRun);
       thread.setName(name);
     }
   }

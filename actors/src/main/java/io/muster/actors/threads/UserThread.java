@@ -44,7 +44,9 @@ public final class UserThread extends Thread {
   }
 
   public void workOn(@Nullable Work current) {
+    LogContext.leave(work == null ? null : work.scope());
     work = current;
     scope = current == null ? null : current.scope();
+    LogContext.enter(scope);
   }
 }

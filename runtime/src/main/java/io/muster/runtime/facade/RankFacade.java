@@ -122,9 +122,7 @@ public final class RankFacade implements Rank, Handle {
 
   @Override
   public <T> T local(Class<T> key, Supplier<T> create) {
-    return rankRun
-        .localRank()
-        .local(Facade.required(key, "key"), Facade.required(create, "create"));
+    return rankRun.local(Facade.required(key, "key"), Facade.required(create, "create"));
   }
 
   @Override

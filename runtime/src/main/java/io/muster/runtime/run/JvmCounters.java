@@ -4,8 +4,8 @@ import io.muster.Counters;
 import io.muster.runtime.communicator.Communicators;
 import io.muster.runtime.status.CounterValues;
 import io.muster.runtime.transport.Transport;
-import java.util.List;
-import java.util.function.Function;
+import java.util.Iterator;
+import org.jspecify.annotations.Nullable;
 
 /** Where one JVM's {@link Counters} come from. Guarded by the lock. */
 public final class JvmCounters {
@@ -36,29 +36,53 @@ public final class JvmCounters {
     callNanos += nanos;
   }
 
-  private static long sum(List<RankRun> ranks, Function<Communicators, Integer> count) {
-    return ranks.stream().mapToLong(rank -> rank.read(count)).sum();
+  public Counters read() {
+    Reading reading = new Reading();
+    Counters counters;
+    do {
+      counters = reading.advance();
+    } while (counters == null);
+    return counters;
   }
 
-  public Counters read() {
-    List<RankRun> ranks = runs.all().stream().flatMap(run -> run.rankRuns().stream()).toList();
-    // First, since a rank adds its messages to the transport's totals when its lock is taken.
-    long pendingReceives = sum(ranks, Communicators::pendingReceives);
-    long unreceived = sum(ranks, Communicators::unreceivedMessages);
-    return new CounterValues(
-        transport.sent().messages(),
-        transport.received().messages(),
-        transport.sent().bytes(),
-        transport.received().bytes(),
-        transport.backlog(),
-        pendingReceives,
-        unreceived,
-        ranks.stream().mapToLong(RankRun::work).sum(),
-        deaths,
-        recoveries,
-        calls,
-        failedCalls,
-        callNanos,
-        runs.ownUnderWay());
+  /** A reading that visits a few runs at a time, so that its reader can free the lock between. */
+  public final class Reading {
+    private final Iterator<Run> unread = runs.all().iterator();
+    private long pendingReceives;
+    private long unreceived;
+    private long pendingTasks;
+
+    /** Returns null until every run has been visited. */
+    public @Nullable Counters advance() {
+      // First, since a rank adds its messages to the transport's totals when its lock is taken.
+      for (int i = 0; i < Background.SLICE && unread.hasNext(); i++) {
+        for (RankRun rank : unread.next().rankRuns()) {
+          pendingReceives += rank.read(Communicators::pendingReceives);
+          unreceived += rank.read(Communicators::unreceivedMessages);
+          pendingTasks += rank.work();
+        }
+      }
+      return unread.hasNext()
+          ? null
+          : new CounterValues(
+              transport.sent().messages(),
+              transport.received().messages(),
+              transport.sent().bytes(),
+              transport.received().bytes(),
+              transport.backlog() + runs.calls().backlog(),
+              pendingReceives,
+              unreceived,
+              pendingTasks,
+              deaths,
+              recoveries,
+              calls,
+              failedCalls,
+              callNanos,
+              runs.ownUnderWay());
+    }
+  }
+
+  public Reading beginReading() {
+    return new Reading();
   }
 }

@@ -8,6 +8,7 @@ import io.muster.runtime.recovery.Spawner;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The live ranks of this JVM. */
 public final class LocalRanks {
@@ -48,6 +49,15 @@ public final class LocalRanks {
 
   List<Integer> ids() {
     return live.stream().map(LocalRank::id).toList();
+  }
+
+  @Nullable LocalRank withId(int id) {
+    for (LocalRank rank : live) {
+      if (rank.id == id) {
+        return rank;
+      }
+    }
+    return null;
   }
 
   /** Sets the local values that every rank begins with. Call it before there is any. */

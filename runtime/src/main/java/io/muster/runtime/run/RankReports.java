@@ -6,46 +6,68 @@ import io.muster.runtime.status.RankReport;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** Says what this JVM's ranks are doing. Call it under the lock. */
+/**
+ * Says what this JVM's ranks are doing. What the engine knows is noted under the lock, and the
+ * threads' stacks are read afterwards without it.
+ */
 public final class RankReports {
   private static final WaitReason NO_NEED = WaitReason.of("", List.of());
 
-  private RankReports() {}
+  private final Engine engine;
+  private final List<RankReport> reports = new ArrayList<>();
 
-  public static List<RankReport> of(Engine engine) {
-    List<RankReport> reports = new ArrayList<>();
-    Set<LocalRank> shown = new HashSet<>();
-    for (Run run : engine.runs().all()) {
-      for (RankRun rankRun : run.rankRuns()) {
-        if (rankRun.state() != RankRun.State.FORMING && rankRun.id() >= 0) {
-          shown.add(rankRun.localRank());
-          addReports(rankRun, reports);
-        }
-      }
-    }
-    String host = engine.host().hostOf(engine.jvm());
-    String call = engine.runs().isOpening() ? "Job.run, until every JVM has called it" : "";
-    for (LocalRank localRank : engine.localRanks().live()) {
-      if (!shown.contains(localRank)) {
-        String state = call.isEmpty() ? "idle" : "waiting";
-        reports.add(
-            new RankReport(localRank.id(), host, state, call, 0, List.of(), "", "", 0, 0, 0));
-      }
-    }
-    return reports;
+  /** The thread that each report is about, if any. */
+  private final List<@Nullable Thread> threads = new ArrayList<>();
+
+  private final Set<LocalRank> shown = new HashSet<>();
+
+  private RankReports(Engine engine) {
+    this.engine = engine;
   }
 
-  private static void addReports(RankRun rankRun, List<RankReport> reports) {
+  /** Call it under the lock, which it keeps throughout. */
+  public static List<RankReport> of(Engine engine) {
+    RankReports all = new RankReports(engine);
+    engine.runs().all().forEach(all::addRun);
+    all.addIdleRanks();
+    all.readStacks();
+    return all.reports;
+  }
+
+  /** Call it under the lock, which it does not keep. The receiver runs under the lock. */
+  static void gather(Engine engine, Consumer<List<RankReport>> receiver) {
+    RankReports all = new RankReports(engine);
+    Runs runs = engine.runs();
+    runs.visitAll(
+        all::addRun,
+        () -> {
+          all.addIdleRanks();
+          runs.background().run(all::readStacks, () -> receiver.accept(all.reports));
+        });
+  }
+
+  private void addRun(Run run) {
+    List<Wait> waits = Waits.oldestFirst(run);
+    for (RankRun rankRun : run.rankRuns()) {
+      if (rankRun.state() != RankRun.State.FORMING && rankRun.id() >= 0) {
+        shown.add(rankRun.localRank());
+        addRank(rankRun, waits);
+      }
+    }
+  }
+
+  private void addRank(RankRun rankRun, List<Wait> waits) {
     Thread program = rankRun.thread();
     boolean programWaits = false;
-    for (Wait wait : rankRun.engine().waits().all()) {
+    for (Wait wait : waits) {
       if ((wait.owner != null ? wait.owner : wait.awaitable.scope()) == rankRun
           && !wait.awaitable.isSettled()) {
         programWaits |= wait.thread == program;
-        reports.add(of(rankRun, wait));
+        add(of(rankRun, wait), wait.thread);
       }
     }
     if (!programWaits) {
@@ -55,25 +77,60 @@ public final class RankReports {
             case DEAD -> "failed";
             case FORMING, RUNNING -> "running";
           };
-      String line = program == null ? "" : rankRun.engine().host().whereIs(program).line();
-      reports.add(report(rankRun, state, NO_NEED, 0, line));
+      add(report(rankRun, state, NO_NEED, 0), program);
     }
   }
 
-  static RankReport of(RankRun rankRun, Wait wait) {
-    EngineHost host = rankRun.engine().host();
-    long waitedMillis = (host.nanoTime() - wait.sinceNanos) / 1_000_000;
-    Whereabouts where = host.whereIs(Objects.requireNonNull(wait.thread));
-    WaitReason reason = wait.awaitable.describeWait();
-    if (!where.call().isEmpty()) {
-      reason = WaitReason.of(where.call(), reason.waitsFor());
+  private void addIdleRanks() {
+    String host = engine.host().hostOf(engine.jvm());
+    String call = engine.runs().isOpening() ? "Job.run, until every JVM has called it" : "";
+    String state = call.isEmpty() ? "idle" : "waiting";
+    for (LocalRank rank : engine.localRanks().live()) {
+      if (!shown.contains(rank)) {
+        add(new RankReport(rank.id(), host, state, call, 0, List.of(), "", "", 0, 0, 0), null);
+      }
     }
-    return report(rankRun, "waiting", reason, waitedMillis, where.line());
+  }
+
+  private void add(RankReport report, @Nullable Thread thread) {
+    reports.add(report);
+    threads.add(thread);
+  }
+
+  private void readStacks() {
+    for (int i = 0; i < reports.size(); i++) {
+      Thread thread = threads.get(i);
+      if (thread != null) {
+        reports.set(i, placed(reports.get(i), engine.host().whereIs(thread)));
+      }
+    }
+  }
+
+  /** Returns the report of a wait, without what only its thread's stack can tell. */
+  static RankReport of(RankRun rankRun, Wait wait) {
+    long waitedMillis = (rankRun.engine().host().nanoTime() - wait.sinceNanos) / 1_000_000;
+    return report(rankRun, "waiting", wait.awaitable.describeWait(), waitedMillis);
+  }
+
+  /** Adds the line of user code, and names a wait after the outer call that it is part of. */
+  static RankReport placed(RankReport report, Whereabouts place) {
+    boolean inner = report.state().equals("waiting") && !place.call().isEmpty();
+    return new RankReport(
+        report.id(),
+        report.host(),
+        report.state(),
+        inner ? place.call() : report.call(),
+        report.waitedMillis(),
+        report.waitsFor(),
+        place.line(),
+        inner ? "" : report.nearMiss(),
+        report.pendingReceives(),
+        report.unreceivedMessages(),
+        report.pendingTasks());
   }
 
   private static RankReport report(
-      RankRun rank, String state, WaitReason waitReason, long waitedMillis, String line) {
-
+      RankRun rank, String state, WaitReason waitReason, long waitedMillis) {
     return new RankReport(
         rank.id(),
         rank.engine().host().hostOf(rank.incarnation().jvm()),
@@ -81,7 +138,7 @@ public final class RankReports {
         waitReason.call(),
         waitedMillis,
         waitReason.waitsFor(),
-        line,
+        "",
         waitReason.nearMiss(),
         rank.read(Communicators::pendingReceives),
         rank.read(Communicators::unreceivedMessages),

@@ -20,6 +20,7 @@ import io.muster.runtime.transport.MessageCounts;
 import io.muster.runtime.transport.Station;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,6 +60,11 @@ public final class RankRun implements RankScope {
   private int work;
   private int noticesDue;
 
+  /** How many of its threads are making a local value, and whether a stop waits for them. */
+  private int making;
+
+  private boolean interruptDue;
+
   /** Whether it stands in for a rank that only threw, and so must not outlive the run. */
   private boolean standIn;
 
@@ -72,7 +78,7 @@ public final class RankRun implements RankScope {
         new Communicators(this, engine.controlCodec(), localRank.scratch, run.deaths());
     this.driver = localRank.driver();
     // A rank with a lock of its own cannot count in the run's numbers.
-    this.counts = driver.station() == null ? run.counts : new MessageCounts(run.counts.firstJvm());
+    this.counts = driver.station() == null ? run.counts : new MessageCounts();
     this.worldMailbox = newMailbox();
     if (spawned || !run.isCall()) {
       world = driver.lockedGet(() -> communicators.open(worldMailbox));
@@ -213,8 +219,51 @@ public final class RankRun implements RankScope {
           world().revokeForGood(stopped);
           communicators.all().forEach(endpoint -> endpoint.revokeForGood(stopped));
           // Before a waiter can go on, or the interrupt could strike the program's clean-up.
-          engine.host().interrupt(this);
+          interrupt();
         });
+  }
+
+  private void interrupt() {
+    interruptDue = making > 0;
+    Thread program = thread;
+    if (!interruptDue && work > 0) {
+      engine.host().interrupt(this);
+    } else if (!interruptDue && program != null) {
+      // This spares the host a search through all its workers.
+      program.interrupt();
+    }
+  }
+
+  /**
+   * Runs user code that makes a local value, so never call it under the lock. The value serves
+   * later calls too, so a stop of this one interrupts the rank's threads only afterwards.
+   */
+  private <T> T makeUndisturbed(Supplier<T> create) {
+    boolean interrupted =
+        driver.lockedGet(
+            () -> {
+              making++;
+              return run.isStopped() && Thread.interrupted();
+            });
+    try {
+      return create.get();
+    } finally {
+      driver.locked(
+          () -> {
+            making--;
+            if (interruptDue) {
+              interrupt();
+            }
+          });
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  /** May run {@code create}, so never call it under the lock. */
+  public <T> T local(Class<T> key, Supplier<T> create) {
+    return localRank.locals.get(key, () -> run.isCall() ? makeUndisturbed(create) : create.get());
   }
 
   void end(String why) {

@@ -1,12 +1,12 @@
 package io.muster.runtime.run;
 
 import io.muster.Program;
-import io.muster.runtime.event.Driver;
 import io.muster.runtime.event.Result;
 import io.muster.runtime.group.Death;
 import io.muster.runtime.group.Incarnation;
 import io.muster.runtime.group.Member;
 import io.muster.runtime.group.RunId;
+import io.muster.runtime.run.RunMessage.OfRun;
 import io.muster.runtime.termination.RankOutcomes;
 import io.muster.runtime.termination.RunVerdict;
 import io.muster.runtime.termination.TerminationDetector;
@@ -19,18 +19,20 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.SortedSet;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** This JVM's part in one {@code run} or {@code call}, from its opening to its agreed end. */
-public final class Run implements TerminationDetector.Group {
+/**
+ * This JVM's part in one execution of a program, from its opening to its agreed end: its ranks,
+ * what is known of the others, and the counting that finds the end. A {@link CollectiveRun} and a
+ * {@link CallRun} differ in who must hear of what.
+ */
+public abstract sealed class Run implements TerminationDetector.Group
+    permits CallRun, CollectiveRun {
 
   static final String ENDED = "the run has ended";
-  private static final String STOPPED = "the call was stopped";
 
   private final Engine engine;
   private final RunId id;
@@ -41,57 +43,64 @@ public final class Run implements TerminationDetector.Group {
   private final SortedSet<Integer> jvms = new TreeSet<>();
   private final Set<Integer> withdrawn = new HashSet<>();
   private final RankOutcomes outcomes = new RankOutcomes();
-  private final List<Death> ownDeaths = new ArrayList<>();
-
-  private final SortedMap<Integer, Result> results = new TreeMap<>();
   private final CompletableFuture<Conclusion> conclusion = new CompletableFuture<>();
-  final MessageCounts counts;
+
+  /** The deaths of the ranks here. */
+  final List<Death> ownDeaths = new ArrayList<>();
+
+  /** The open waits of the run's threads here, and of other threads on its communicators. */
+  final List<Wait> waits = new ArrayList<>();
+
+  final MessageCounts counts = new MessageCounts();
   final TerminationVoter voter;
-  private final TerminationDetector detector;
-  private final NewcomerCheck newcomers;
+  final TerminationDetector detector;
   private int nextSerial = 1;
   private int worldSize;
   private int busy;
   private int launches;
   private boolean started;
-  private volatile boolean stopped;
-  private final long openedNanos;
-
-  /** What the ranks execute: a program, or an encoded task. */
-  @Nullable Program program;
-
-  @Nullable Result task;
-
-  /** How long a call may go on here once its caller is dead, counted from its opening. */
-  long limitNanos = Driver.FOREVER;
-
-  /** Set in its caller's JVM until a call starts. */
-  @Nullable CallOpening opening;
-
-  /** Whether the run is the whole life of the job, as under {@code Muster.run}. */
-  boolean once;
 
   /**
    * How a run ended.
    *
-   * @param results by rank id, at the JVM whose {@code call} it was
+   * @param rankIds the ranks of a call that returned, ascending
+   * @param results what each of those returned
+   * @param busy whether a call failed because the JVM of its rank had too many under way
    */
-  public record Conclusion(RunVerdict.End end, List<Result> results) {}
+  public record Conclusion(
+      RunVerdict.End end, List<Integer> rankIds, List<Result> results, boolean busy) {
+    static Conclusion of(RunVerdict.End end) {
+      return new Conclusion(end, List.of(), List.of(), false);
+    }
 
-  @SuppressWarnings("NullAway") // All three only keep this run until it is whole.
-  Run(Engine engine, RunId id, int number) {
+    static Conclusion refused(String why) {
+      return new Conclusion(RunVerdict.End.failed(why), List.of(), List.of(), true);
+    }
+  }
+
+  @SuppressWarnings("NullAway") // Both only keep this run until it is whole.
+  Run(Engine engine, RunId id) {
     this.engine = engine;
     this.id = id;
-    this.number = number;
-    this.counts = new MessageCounts(engine.roster().lowestLive());
+    this.number = engine.runs().newNumber();
     this.voter = new TerminationVoter(this);
     this.detector = new TerminationDetector(this, engine.settings());
-    this.newcomers = new NewcomerCheck(this);
-    this.openedNanos = engine.host().nanoTime();
-    // A call's world is made of live JVMs, so it need not know of every earlier death.
-    if (!isCall()) {
-      engine.roster().deaths().forEach(outcomes::add);
+  }
+
+  /** The ranks here have been started, and the search for the end must begin. */
+  abstract void onStart();
+
+  abstract void send(int jvm, OfRun message);
+
+  /** Returns the JVMs that keep what must outlive this one, such as that a rank has returned. */
+  abstract List<Integer> recordKeepers();
+
+  List<Member> addAllRanks() {
+    List<Member> members = new ArrayList<>();
+    for (LocalRank rank : engine.localRanks().live()) {
+      members.add(addRank(rank, false).asMember());
     }
+    return members;
   }
 
   RankRun addRank(LocalRank localRank, boolean spawned) {
@@ -114,7 +123,7 @@ public final class Run implements TerminationDetector.Group {
 
   /** Returns what the ranks here have sent and received, and what came too late for them. */
   MessageCounts totalCounts() {
-    MessageCounts total = new MessageCounts(counts.firstJvm());
+    MessageCounts total = new MessageCounts();
     for (RankRun rankRun : rankRuns) {
       rankRun.addCountsTo(total);
     }
@@ -141,16 +150,8 @@ public final class Run implements TerminationDetector.Group {
         rankRun.end("this rank has no part in the run");
       }
     }
-    if (stopped) {
-      List.copyOf(rankRuns).forEach(RankRun::stop);
-    }
     ownDeaths.forEach(this::spread);
-    if (isCall()) {
-      voter.onStartOfCall();
-      detector.onStartOfCall(id.origin());
-    } else {
-      detector.onChange();
-    }
+    onStart();
     checkQuiet();
   }
 
@@ -162,47 +163,21 @@ public final class Run implements TerminationDetector.Group {
     }
   }
 
-  void onMessage(int source, RunMessage message) {
+  void onMessage(int source, OfRun message) {
     if (message instanceof RunMessage.Died died) {
       record(died.death());
     } else if (message instanceof RunMessage.Returned returned) {
       onReturned(source, returned);
-    } else if (message instanceof RunMessage.Conclude conclude) {
-      end(conclude.end(), ENDED);
     } else if (message instanceof RunMessage.Handled handled) {
       for (Incarnation dead : handled.dead()) {
         outcomes.addHandled(dead);
       }
-    } else if (message instanceof RunMessage.Stop) {
-      stopHere();
     } else if (message instanceof RunMessage.Gone) {
       onGone(source);
     } else if (message instanceof RunMessage.Termination termination
         && !voter.onMessage(source, termination.message())
         && started) {
       detector.onMessage(source, termination.message());
-    }
-  }
-
-  /** Stops the work of a started call in every JVM. It then ends like any other. */
-  void stop() {
-    liveJvms().stream()
-        .filter(jvm -> jvm != self())
-        .forEach(jvm -> engine.sendControl(jvm, new RunMessage.Stop(id)));
-    stopHere();
-  }
-
-  void stopOnStart() {
-    stopped = true;
-  }
-
-  private void stopHere() {
-    if (!started) {
-      // The stop has come in place of the start.
-      end(RunVerdict.End.failed(STOPPED), STOPPED);
-    } else if (!stopped) {
-      stopped = true;
-      List.copyOf(rankRuns).forEach(RankRun::stop);
     }
   }
 
@@ -214,10 +189,6 @@ public final class Run implements TerminationDetector.Group {
 
   void onJvmDeath(Death death) {
     record(death);
-    if (stopped && started && death.jvm() == id.origin()) {
-      // It may have died halfway through telling the others.
-      stop();
-    }
     if (started) {
       detector.onChange();
       checkQuiet();
@@ -241,25 +212,25 @@ public final class Run implements TerminationDetector.Group {
     }
   }
 
-  /** A dead rank may be in a newcomer's group without knowing of it, so every JVM is told. */
-  private void spread(Death death) {
-    (once ? engine.roster().live() : liveJvms())
-        .forEach(jvm -> engine.sendControl(jvm, new RunMessage.Died(id, death)));
+  /** Tells the others of a death here. It passes any queue, as their ranks may wait for it. */
+  void spread(Death death) {
+    liveJvms().forEach(jvm -> engine.sendControl(jvm, new RunMessage.Died(id, death)));
   }
 
-  void onJoiner(int jvm) {
-    if (once && started) {
-      ownDeaths.forEach(death -> engine.sendControl(jvm, new RunMessage.Died(id, death)));
-    }
-  }
+  /** The launcher has started another JVM. */
+  void onJoiner(int jvm) {}
 
   private void record(Death death) {
     if (outcomes.add(death)) {
       for (RankRun rankRun : List.copyOf(rankRuns)) {
         rankRun.announce(death);
       }
+      onRecorded();
     }
   }
+
+  /** A death has been added to the outcomes. */
+  void onRecorded() {}
 
   void onReturned(RankRun rankRun, Result result) {
     outcomes.addReturned(rankRun.incarnation());
@@ -267,13 +238,13 @@ public final class Run implements TerminationDetector.Group {
     counts.countActivity();
     boolean silent = voter.answersBySilence();
     for (int jvm : recordKeepers()) {
-      Result shown = jvm == id.origin() ? result : Result.NULL;
+      Result shown = wantsResults(jvm) ? result : Result.NULL;
       RunMessage.Returned returned =
           new RunMessage.Returned(id, rankRun.incarnation(), rankRun.id(), shown, silent);
       if (jvm == self()) {
         onReturned(jvm, returned);
       } else {
-        engine.sendControl(jvm, returned);
+        send(jvm, returned);
       }
     }
     if (isIdle() && !silent) {
@@ -283,19 +254,24 @@ public final class Run implements TerminationDetector.Group {
 
   private void onReturned(int source, RunMessage.Returned returned) {
     outcomes.addReturned(returned.incarnation());
-    results.put(returned.id(), returned.result());
+    onReturned(returned);
     if (returned.silent()) {
       detector.onSilent(source);
     }
   }
 
+  void onReturned(RunMessage.Returned returned) {}
+
+  boolean wantsResults(int jvm) {
+    return false;
+  }
+
+  Conclusion conclusionOf(RunVerdict.End end) {
+    return Conclusion.of(end);
+  }
+
   @Override
   public void conclude(RunVerdict.End end) {
-    for (int jvm : liveJvms()) {
-      if (jvm != self()) {
-        engine.sendControl(jvm, new RunMessage.Conclude(id, end));
-      }
-    }
     end(end, ENDED);
   }
 
@@ -304,7 +280,7 @@ public final class Run implements TerminationDetector.Group {
     if (!fresh.isEmpty()) {
       for (int jvm : recordKeepers()) {
         if (jvm != engine.jvm()) {
-          engine.sendControl(jvm, new RunMessage.Handled(id, fresh));
+          send(jvm, new RunMessage.Handled(id, fresh));
         }
       }
       Set<Integer> told = new HashSet<>();
@@ -314,13 +290,6 @@ public final class Run implements TerminationDetector.Group {
         }
       }
     }
-  }
-
-  /** Returns the coordinator and its successor, who keep what must outlive this JVM. */
-  private List<Integer> recordKeepers() {
-    List<Integer> live = liveJvms();
-    // A call's outcome matters to nobody once its caller is dead.
-    return live.subList(0, Math.min(isCall() ? 1 : 2, live.size()));
   }
 
   @Override
@@ -341,7 +310,7 @@ public final class Run implements TerminationDetector.Group {
 
   /** Tells whether the launcher started that JVM for a rank spawned in this run. */
   boolean isNewcomer(int jvm) {
-    return once && jvm >= engine.roster().founders();
+    return isOnce() && jvm >= engine.roster().founders();
   }
 
   @Override
@@ -351,12 +320,12 @@ public final class Run implements TerminationDetector.Group {
 
   @Override
   public boolean knowsEveryJvm() {
-    return newcomers.knowsEveryJvm();
+    return true;
   }
 
   @Override
   public void send(int jvm, TerminationMessage message) {
-    engine.sendControl(jvm, new RunMessage.Termination(id, message));
+    send(jvm, new RunMessage.Termination(id, message));
   }
 
   @Override
@@ -406,26 +375,18 @@ public final class Run implements TerminationDetector.Group {
   void tick() {
     List.copyOf(rankRuns).forEach(RankRun::tick);
     if (started) {
-      if (!stopped && hasLostCaller() && engine.host().nanoTime() - openedNanos >= limitNanos) {
-        stop();
-      }
       voter.tick();
       detector.tick();
-      Departure.leaveIfDone(this);
     }
   }
 
   /** Fails whatever is still pending, and lets the caller of the run go on. */
   void end(RunVerdict.End end, String why) {
     // Once the run is removed nothing else can wake its caller, so that must need no more heap.
-    Conclusion reached = new Conclusion(end, List.copyOf(results.values()));
+    Conclusion reached = conclusionOf(end);
     try {
+      onEnd(reached);
       engine.runs().remove(this, end.failure() == null);
-      if (isCaller()) {
-        engine
-            .counters()
-            .countCall(stopped || end.failure() != null, engine.host().nanoTime() - openedNanos);
-      }
       started = false;
       for (RankRun rankRun : rankRuns.toArray(new RankRun[0])) {
         rankRun.end(why);
@@ -435,6 +396,8 @@ public final class Run implements TerminationDetector.Group {
     }
   }
 
+  void onEnd(Conclusion reached) {}
+
   boolean hasThrown(int rankId) {
     return outcomes.deaths().stream()
         .anyMatch(
@@ -443,12 +406,19 @@ public final class Run implements TerminationDetector.Group {
                     && outcomes.ids().getOrDefault(death.incarnation(), -1) == rankId);
   }
 
+  /** Returns what the ranks execute, unless the run is a call. */
   public @Nullable Program program() {
-    return program;
+    return null;
   }
 
+  /** Needs no lock. Returns the encoded task of a call. */
   public @Nullable Result task() {
-    return task;
+    return null;
+  }
+
+  /** Needs no lock. */
+  public List<CallRequest.LogEntry> logContext() {
+    return List.of();
   }
 
   public boolean isCall() {
@@ -456,6 +426,10 @@ public final class Run implements TerminationDetector.Group {
   }
 
   @Override
+  public boolean leadsCall() {
+    return false;
+  }
+
   public boolean isCaller() {
     return id.origin() == engine.jvm();
   }
@@ -465,11 +439,12 @@ public final class Run implements TerminationDetector.Group {
   }
 
   boolean isStopped() {
-    return stopped;
+    return false;
   }
 
+  /** Tells whether the run is the whole life of the job, as under {@code Muster.run}. */
   public boolean isOnce() {
-    return once;
+    return false;
   }
 
   @Override

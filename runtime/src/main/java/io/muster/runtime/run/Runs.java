@@ -14,6 +14,7 @@ import io.muster.runtime.recovery.PendingGroup;
 import io.muster.runtime.recovery.Spawner;
 import io.muster.runtime.recovery.Vote;
 import io.muster.runtime.run.Run.Conclusion;
+import io.muster.runtime.run.RunMessage.OfRun;
 import io.muster.runtime.settings.Setting;
 import io.muster.runtime.termination.RunVerdict;
 import java.util.ArrayDeque;
@@ -26,13 +27,14 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Opens runs, so that all JVMs start each with the same world. The JVMs agree on the world of a
- * {@code run}, which all of them ask for; the world of a {@code call} is gathered by its caller.
+ * This JVM's runs, from their opening to their end. The JVMs agree here on the world of a {@code
+ * run}, which all of them ask for; {@link Calls} opens a call.
  */
 public final class Runs implements Consensus.Group {
 
@@ -43,36 +45,50 @@ public final class Runs implements Consensus.Group {
   private final RunAgreement elasticAgreement;
   private final Map<RunId, Run> byId = new LinkedHashMap<>();
   private final Int2ObjectHashMap<Run> byNumber = new Int2ObjectHashMap<>();
-  private final ArrayDeque<Run> unagreed = new ArrayDeque<>();
+  private final ArrayDeque<CollectiveRun> unagreed = new ArrayDeque<>();
+  private final Calls calls;
+  private final Background background;
+  final ThreadInspections inspections;
 
   private final CompletableFuture<Void> drained = new CompletableFuture<>();
   private int nextNumber = 1;
   private long nextCollective;
-  private long nextCall;
   private int openingTicks;
   private boolean wasOnce;
   private boolean anyEnded;
+  private boolean ticking;
 
-  /** The runs and calls under way that this JVM began. */
-  private int own;
+  /** The collective runs under way. */
+  private int collective;
 
   /** The JVMs that died since a run last ended. The next end tells whether they were missed. */
   private final Set<Integer> unjudged = new HashSet<>();
 
   private @Nullable String refusal;
 
-  @SuppressWarnings("NullAway") // The agreement only keeps these runs until they are whole.
+  @SuppressWarnings("NullAway") // The parts only keep these runs until they are whole.
   Runs(Engine engine) {
     this.elasticAgreement = new RunAgreement(engine, world -> start(world.ranks(), world.jvms()));
     this.engine = engine;
+    this.calls = new Calls(engine, this);
+    this.background = new Background(engine.driver());
+    this.inspections = new ThreadInspections(engine.host(), background);
+  }
+
+  public Calls calls() {
+    return calls;
+  }
+
+  public Background background() {
+    return background;
   }
 
   /** Joins the job's next collective run. If {@code once}, dead founders are in its world too. */
   public CompletableFuture<Conclusion> run(Program program, boolean once) {
-    checkOpen();
-    Run run = create(new RunId(RunId.COLLECTIVE, nextCollective++));
+    checkRoom(1);
+    CollectiveRun run = new CollectiveRun(engine, nextCollective++, once);
+    add(run);
     run.program = program;
-    run.once = once;
     wasOnce = once;
     unagreed.add(run);
     if (unagreed.size() == 1) {
@@ -94,9 +110,9 @@ public final class Runs implements Consensus.Group {
   private void vote(Run run) {
     openingTicks = 0;
     if (engine.roster().entries().isEmpty()) {
-      consensus.join(new Vote(self(), Vote.Intent.RUN, 0, true, 0, addAllRanks(run)));
+      consensus.join(new Vote(self(), Vote.Intent.RUN, 0, true, 0, run.addAllRanks()));
     } else {
-      elasticAgreement.join(addAllRanks(run));
+      elasticAgreement.join(run.addAllRanks());
     }
   }
 
@@ -115,7 +131,7 @@ public final class Runs implements Consensus.Group {
     List<Member> ranks = new ArrayList<>(offered);
     Set<Integer> present = Set.copyOf(jvms);
     for (int jvm :
-        IntStream.range(0, run.once ? size() : 0)
+        IntStream.range(0, run.isOnce() ? size() : 0)
             .filter(founder -> !present.contains(founder))
             .toArray()) {
       List<Integer> ids = engine.roster().idsOf(jvm);
@@ -133,14 +149,15 @@ public final class Runs implements Consensus.Group {
    * task.
    */
   void expectSpawn() {
-    Run run = create(new RunId(RunId.COLLECTIVE, 0));
-    run.once = true;
+    Run run = new CollectiveRun(engine, 0, true);
+    add(run);
     run.addRank(engine.localRanks().create(false), true);
   }
 
   public CompletableFuture<Conclusion> runSpawned(Program program, Spawner.Assignment assignment) {
-    checkOpen();
-    Run run = Objects.requireNonNull(byId.get(new RunId(RunId.COLLECTIVE, 0)));
+    checkRoom(1);
+    CollectiveRun run =
+        (CollectiveRun) Objects.requireNonNull(byId.get(new RunId(RunId.COLLECTIVE, 0)));
     List<Member> group =
         engine
             .controlCodec()
@@ -159,76 +176,32 @@ public final class Runs implements Consensus.Group {
     return run.conclusion();
   }
 
-  /** The caller must stop the call at the limit. Should it die first, the others do. */
-  public Run call(Result task, long limitNanos) {
-    checkOpen();
-    Run run = create(new RunId(self(), nextCall++));
-    run.task = task;
-    CallOpening opening = new CallOpening();
-    run.opening = opening;
-    for (int jvm : engine.roster().serving().keySet()) {
-      if (jvm != self()) {
-        opening.await(jvm);
-        engine.sendControl(jvm, new RunMessage.Open(run.id(), task, limitNanos));
-      }
-    }
-    opening.add(self(), addAllRanks(run));
-    gathered(run, opening, self());
-    return run;
-  }
-
-  /** Stops a call of this JVM's, unless it has ended or been stopped. */
-  public void stop(Run call) {
-    if (byId.get(call.id()) == call && !call.isStopped()) {
-      CallOpening opening = call.opening;
-      if (opening != null) {
-        call.addJvms(opening.jvms());
-        call.addJvms(opening.awaited());
-      }
-      call.stop();
-    }
-  }
-
-  private void gathered(Run run, CallOpening opening, int jvm) {
-    if (opening.settle(jvm)) {
-      run.opening = null;
-      List<Member> world = worldOf(opening.liveRanks(engine.roster()));
-      RunMessage.Start start = new RunMessage.Start(run.id(), world, opening.jvms());
-      for (int other : opening.jvms()) {
-        if (other != self()) {
-          engine.sendControl(other, start);
-        }
-      }
-      run.start(world, opening.jvms(), false);
-    }
+  /** Begins a call on every live rank. */
+  public OutgoingCall call(Result task, long limitNanos) {
+    return calls.begin(new CallRequest(task, List.of(), limitNanos), List.of());
   }
 
   void onMessage(int source, RunMessage message) {
-    Run run = byId.get(message.run());
-    CallOpening opening = run == null ? null : run.opening;
-    if (message instanceof RunMessage.Open open && refusal == null) {
-      Run opened = create(open.run());
-      opened.task = open.task();
-      opened.limitNanos = open.limitNanos();
-      engine.sendControl(source, new RunMessage.Opened(open.run(), addAllRanks(opened)));
-    } else if (run == null) {
-      if (message.expectsAnswer()) {
-        engine.sendControl(source, new RunMessage.Gone(message.run()));
+    if (message instanceof RunMessage.Batch batch) {
+      for (OfRun each : batch.messages()) {
+        onMessage(source, each);
       }
-    } else if (opening != null) {
-      if (message instanceof RunMessage.Opened opened) {
-        opening.add(source, opened.ranks());
+    } else if (message instanceof OfRun ofRun && !calls.onMessage(source, ofRun)) {
+      Run run = byId.get(ofRun.run());
+      if (run != null) {
+        run.onMessage(source, ofRun);
+      } else if (ofRun.expectsAnswer()) {
+        refuse(source, new RunMessage.Gone(ofRun.run()));
       }
-      gathered(run, opening, source);
-    } else if (message instanceof RunMessage.Stop
-        && !run.isStarted()
-        && source != run.id().origin()) {
-      // The caller is dead. Its start may yet come, or else the news of its death.
-      run.stopOnStart();
-    } else if (message instanceof RunMessage.Start start) {
-      run.start(start.world(), start.jvms(), false);
+    }
+  }
+
+  /** The word must follow whatever this JVM has said of that run before. */
+  private void refuse(int jvm, RunMessage.Gone gone) {
+    if (gone.run().origin() == RunId.COLLECTIVE) {
+      engine.sendControl(jvm, gone);
     } else {
-      run.onMessage(source, message);
+      calls.send(jvm, gone);
     }
   }
 
@@ -244,27 +217,17 @@ public final class Runs implements Consensus.Group {
     if (!wasOnce) {
       unjudged.add(death.jvm());
     }
-    for (Run run : all()) {
-      if (!run.isStarted() && run.id().origin() == death.jvm()) {
-        // Others may have started it, and must not wait for the ranks here.
-        engine
-            .roster()
-            .live()
-            .forEach(jvm -> engine.sendControl(jvm, new RunMessage.Gone(run.id())));
-        run.end(RunVerdict.End.failed("its caller died"), "the caller of this run died");
-      } else {
-        run.onJvmDeath(death);
-        if (run.opening != null) {
-          gathered(run, run.opening, death.jvm());
-        }
-      }
-    }
+    all().forEach(run -> run.onJvmDeath(death));
+    calls.onJvmDeath(death.jvm());
     consensus.advance();
     elasticAgreement.onDeath();
   }
 
   void tick() {
-    all().forEach(Run::tick);
+    if (!ticking) {
+      ticking = true;
+      visitAll(Run::tick, () -> ticking = false);
+    }
     if (isOpening() && ++openingTicks == TICKS_BEFORE_WARNING) {
       engine
           .host()
@@ -280,10 +243,14 @@ public final class Runs implements Consensus.Group {
     all().stream()
         .filter(run -> !run.isStarted() && run.id().origin() == RunId.COLLECTIVE)
         .forEach(run -> run.end(RunVerdict.End.failed(why), why));
-    if (byId.isEmpty()) {
+    checkDrained();
+    return drained;
+  }
+
+  void checkDrained() {
+    if (refusal != null && byId.isEmpty() && calls.isIdle()) {
       drained.complete(null);
     }
-    return drained;
   }
 
   /** Ends every run here without agreement. Peers will see this JVM die. */
@@ -297,72 +264,79 @@ public final class Runs implements Consensus.Group {
         // After a failure the protocols may be in any state, and the caller must return all the
         // same.
         engine.driver().fail(broken);
-        run.conclusion().complete(new Conclusion(end, List.of()));
+        run.conclusion().complete(Conclusion.of(end));
       }
     }
+    calls.abort(why);
     drained.complete(null);
   }
 
-  private void checkOpen() {
+  boolean isOpen() {
+    return refusal == null;
+  }
+
+  /** Throws unless this JVM may begin so many more runs or calls. */
+  void checkRoom(int more) {
     if (refusal != null) {
       throw new IllegalStateException(refusal);
     }
-    if (own >= engine.settings().count(Setting.MAX_CALLS)) {
+    if ((long) ownUnderWay() + more > engine.settings().count(Setting.MAX_CALLS)) {
       throw new JobBusyException(
-          "JVM %d has %d runs and calls under way; try again later, or raise %s"
-              .formatted(self(), own, Setting.MAX_CALLS.key()));
+          "JVM %d has %d runs and calls under way%s; try again later, or raise %s"
+              .formatted(
+                  self(),
+                  ownUnderWay(),
+                  more > 1 ? ", and no room for " + more + " more" : "",
+                  Setting.MAX_CALLS.key()));
     }
   }
 
-  private Run create(RunId id) {
-    Run run = new Run(engine, id, nextNumber);
-    byId.put(id, run);
-    own += isOwn(run) ? 1 : 0;
-    byNumber.put(nextNumber, run);
+  /** Returns a number that no run here has. */
+  int newNumber() {
+    int number = nextNumber;
     do {
       nextNumber = nextNumber % Integer.MAX_VALUE + 1;
     } while (byNumber.containsKey(nextNumber));
-    return run;
+    return number;
   }
 
-  private static boolean isOwn(Run run) {
-    return run.isCaller() || run.id().origin() == RunId.COLLECTIVE;
+  void add(Run run) {
+    byId.put(run.id(), run);
+    byNumber.put(run.number(), run);
+    collective += run.isCall() ? 0 : 1;
   }
 
+  /** Returns how many runs and calls this JVM has begun and not seen end. */
   int ownUnderWay() {
-    return own;
+    return collective + calls.underWay();
   }
 
   /** Tells whether this JVM has seen runs to their end, and is in none now. */
   public boolean hasDoneItsPart() {
-    return !wasOnce && anyEnded && byId.isEmpty();
+    return !wasOnce && anyEnded && byId.isEmpty() && calls.isIdle();
   }
 
   void remove(Run run, boolean succeeded) {
-    own -= byId.remove(run.id()) != null && isOwn(run) ? 1 : 0;
-    anyEnded = true;
-    if (succeeded) {
-      unjudged.forEach(engine.host()::onHandled);
-    }
-    unjudged.clear();
+    collective -= byId.remove(run.id()) != null && !run.isCall() ? 1 : 0;
     byNumber.remove(run.number());
     unagreed.remove(run);
-    run.opening = null;
-    if (refusal != null && byId.isEmpty()) {
-      drained.complete(null);
-    }
+    onEnd(succeeded);
   }
 
-  private List<Member> addAllRanks(Run run) {
-    List<Member> members = new ArrayList<>();
-    for (LocalRank rank : engine.localRanks().live()) {
-      members.add(run.addRank(rank, false).asMember());
+  /** A run or a call has ended here. */
+  void onEnd(boolean succeeded) {
+    anyEnded = true;
+    if (!unjudged.isEmpty()) {
+      if (succeeded) {
+        unjudged.forEach(engine.host()::onHandled);
+      }
+      unjudged.clear();
     }
-    return members;
+    checkDrained();
   }
 
   /** Two runs that repaired one death at once leave two ranks with one id; the first stays. */
-  private static List<Member> worldOf(List<Member> ranks) {
+  static List<Member> worldOf(List<Member> ranks) {
     Map<Integer, Member> byRankId = new TreeMap<>();
     for (Member rank : ranks) {
       Member rival = byRankId.put(rank.id(), rank);
@@ -379,6 +353,18 @@ public final class Runs implements Consensus.Group {
 
   List<Run> all() {
     return List.copyOf(byId.values());
+  }
+
+  /** Visits the runs that are under way now, a few at a time, and then runs an action. */
+  void visitAll(Consumer<Run> visitor, Runnable then) {
+    background.visit(
+        all(),
+        run -> {
+          if (!run.conclusion().isDone()) {
+            visitor.accept(run);
+          }
+        },
+        then);
   }
 
   /** Tells whether the job ends with its one run, so that no JVM outlives this one for long. */

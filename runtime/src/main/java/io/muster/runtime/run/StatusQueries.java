@@ -44,7 +44,9 @@ public final class StatusQueries {
 
   public void onMessage(int source, StatusMessage message) {
     if (message instanceof StatusMessage.Ask ask) {
-      engine.sendControl(source, new StatusMessage.Answer(ask.query(), RankReports.of(engine)));
+      RankReports.gather(
+          engine,
+          reports -> engine.sendControl(source, new StatusMessage.Answer(ask.query(), reports)));
     } else if (message instanceof StatusMessage.Answer answer) {
       Query query = open.get(answer.query());
       if (query != null && query.awaited.remove(source)) {

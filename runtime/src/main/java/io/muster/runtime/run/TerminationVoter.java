@@ -2,6 +2,7 @@ package io.muster.runtime.run;
 
 import io.muster.runtime.communicator.Communicators;
 import io.muster.runtime.communicator.Endpoint;
+import io.muster.runtime.run.ThreadInspections.Inspection;
 import io.muster.runtime.termination.JvmState;
 import io.muster.runtime.termination.OtherThreads;
 import io.muster.runtime.termination.RunVerdict;
@@ -10,6 +11,7 @@ import io.muster.runtime.termination.TerminationMessage;
 import io.muster.runtime.termination.TerminationMessage.Announce;
 import io.muster.runtime.termination.TerminationMessage.Poll;
 import io.muster.runtime.transport.MessageCounts;
+import io.muster.runtime.transport.MessageCounts.Traffic;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +39,9 @@ final class TerminationVoter {
   /** Whether the poll that a call's start stands for is open, and no other has come. */
   private boolean firstPollOpen;
 
+  private int firstPoller;
   private boolean toldOfWaits;
+  private boolean inspecting;
   private RunVerdict.@Nullable End heldEnd;
 
   TerminationVoter(Run run) {
@@ -50,7 +54,8 @@ final class TerminationVoter {
     return heldEnd;
   }
 
-  void onStartOfCall() {
+  void onStartOfCall(int leader) {
+    firstPoller = leader;
     firstPollOpen = polls.isEmpty();
   }
 
@@ -118,22 +123,46 @@ final class TerminationVoter {
   }
 
   void check() {
+    check(null);
+  }
+
+  /** An answer with waits in it needs a look at the threads that began after the last answer. */
+  private void check(@Nullable Inspection seen) {
     List<Wait> blocked = firstPollOpen || !polls.isEmpty() || toldOfWaits ? standstill() : null;
     if (blocked == null) {
       return;
     }
     if (firstPollOpen) {
       firstPollOpen = false;
-      polls.put(run.id().origin(), TerminationDetector.FIRST_ROUND);
+      polls.put(firstPoller, TerminationDetector.FIRST_ROUND);
     }
     if (!polls.isEmpty()) {
+      if (blocked.stream().anyMatch(wait -> seen == null || seen.placeOf(wait) == null)) {
+        inspect(blocked);
+        return;
+      }
       toldOfWaits = !blocked.isEmpty();
-      JvmState state = state(blocked);
+      JvmState state = state(blocked, blocked.isEmpty() ? null : seen);
       polls.forEach((jvm, round) -> run.send(jvm, new TerminationMessage.Count(round, state)));
       polls.clear();
     } else if (blocked.isEmpty()) {
       toldOfWaits = false;
       run.send(run.liveJvms().get(0), new TerminationMessage.Recount());
+    }
+  }
+
+  private void inspect(List<Wait> blocked) {
+    if (!inspecting) {
+      inspecting = true;
+      long activity = run.counts.activity();
+      engine.runs().inspections.request(threadMark, blocked, seen -> onInspected(seen, activity));
+    }
+  }
+
+  private void onInspected(Inspection seen, long activityBefore) {
+    inspecting = false;
+    if (run.isStarted()) {
+      check(run.counts.activity() == activityBefore ? seen : null);
     }
   }
 
@@ -152,7 +181,7 @@ final class TerminationVoter {
     if (busy == 0) {
       return List.of();
     }
-    if (engine.waits().isEmpty()) {
+    if (run.waits.size() < busy) {
       return null;
     }
     long now = engine.host().nanoTime();
@@ -171,7 +200,7 @@ final class TerminationVoter {
   }
 
   private List<Wait> waits() {
-    return engine.waits().all().stream()
+    return Waits.oldestFirst(run).stream()
         .filter(w -> w.owner instanceof RankRun p && p.run() == run)
         .toList();
   }
@@ -188,23 +217,26 @@ final class TerminationVoter {
     return waits;
   }
 
-  private JvmState state(List<Wait> blocked) {
-    MessageCounts counts = run.totalCounts();
-    long[] received = counts.received();
-    for (int jvm = 0; jvm < received.length; jvm++) {
-      int peer = jvm;
-      if (received[peer] > 0) {
-        engine
-            .transport()
-            .forEachUnfinished(
-                run.counts.firstJvm() + peer,
-                header ->
-                    received[peer] -=
-                        header.endpoint >>> 32 == run.number() && MessageCounts.counts(header)
-                            ? 1
-                            : 0);
-      }
+  /** Leaves out the messages that have only begun to come. */
+  private Traffic whole(Traffic counted) {
+    long[] received = {counted.received()};
+    if (received[0] > 0) {
+      engine
+          .transport()
+          .forEachUnfinished(
+              counted.jvm(),
+              header ->
+                  received[0] -=
+                      header.endpoint >>> 32 == run.number() && MessageCounts.counts(header)
+                          ? 1
+                          : 0);
     }
+    return new Traffic(counted.jvm(), counted.sent(), received[0]);
+  }
+
+  private JvmState state(List<Wait> blocked, @Nullable Inspection seen) {
+    List<Traffic> traffic = run.totalCounts().traffic();
+    traffic.replaceAll(this::whole);
     List<JvmState.LockWait> lockWaits = new ArrayList<>();
     List<Integer> active = new ArrayList<>();
     String mismatch = null;
@@ -218,23 +250,22 @@ final class TerminationVoter {
     List<JvmState.Blocked> waits = new ArrayList<>();
     for (Wait wait : blocked) {
       RankRun owner = (RankRun) Objects.requireNonNull(wait.owner);
+      Whereabouts place = Objects.requireNonNull(Objects.requireNonNull(seen).placeOf(wait));
       waits.add(
           new JvmState.Blocked(
               new JvmState.WaitId(engine.jvm(), wait.id),
-              RankReports.of(owner, wait),
+              RankReports.placed(RankReports.of(owner, wait), place),
               wait.awaitable.describeWait()));
     }
     return new JvmState(
-        run.counts.firstJvm(),
-        counts.sent(),
-        received,
+        traffic,
         run.counts.activity(),
         run.liveJvms(),
         run.summary(),
         active,
         waits,
         lockWaits,
-        blocked.isEmpty() ? OtherThreads.NONE : engine.host().otherThreads(threadMark),
+        seen == null ? OtherThreads.NONE : seen.otherThreads(),
         mismatch,
         heldEnd);
   }

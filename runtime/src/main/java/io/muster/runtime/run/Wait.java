@@ -23,6 +23,11 @@ public final class Wait {
   /** Its index among the open {@link Waits}. */
   int slot;
 
+  /** The run that lists it too, and its index there. */
+  @Nullable Run run;
+
+  int slotInRun;
+
   private volatile @Nullable String deadlock;
   private volatile boolean released;
 
@@ -41,6 +46,7 @@ public final class Wait {
     thread = null;
     awaitable = NOTHING;
     owner = null;
+    run = null;
     deadlock = null;
     released = false;
   }

@@ -31,6 +31,13 @@ public final class Waits {
     wait.open(nextId++, awaitable, owner, timed, host.nanoTime());
     wait.slot = open.size();
     open.add(wait);
+    if ((owner != null ? owner : awaitable.scope()) instanceof RankRun rankRun
+        && rankRun.engine().waits() == this) {
+      Run run = rankRun.run();
+      wait.run = run;
+      wait.slotInRun = run.waits.size();
+      run.waits.add(wait);
+    }
     return wait;
   }
 
@@ -40,6 +47,14 @@ public final class Waits {
     if (last != wait) {
       last.slot = wait.slot;
       open.set(wait.slot, last);
+    }
+    if (wait.run != null) {
+      List<Wait> ofRun = wait.run.waits;
+      Wait lastOfRun = ofRun.remove(ofRun.size() - 1);
+      if (lastOfRun != wait) {
+        lastOfRun.slotInRun = wait.slotInRun;
+        ofRun.set(wait.slotInRun, lastOfRun);
+      }
     }
     if (wait.owner instanceof RankRun rankRun) {
       rankRun.run().counts.countActivity();
@@ -55,14 +70,10 @@ public final class Waits {
     open.forEach(wait -> LockSupport.unpark(wait.thread));
   }
 
-  /** Returns the open waits, oldest first. They are valid until the lock is freed. */
-  List<Wait> all() {
-    List<Wait> all = new ArrayList<>(open);
+  /** Returns a run's open waits. They are valid until the lock is freed. */
+  static List<Wait> oldestFirst(Run run) {
+    List<Wait> all = new ArrayList<>(run.waits);
     all.sort(Comparator.comparingLong(wait -> wait.id));
     return all;
-  }
-
-  boolean isEmpty() {
-    return open.isEmpty();
   }
 }

@@ -12,18 +12,16 @@ import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Decides whether a run that is over has failed, and names the first cause, not its echoes. */
-final class RunFailures {
+/** Decides whether a run has failed, and names the first cause, not its echoes. */
+public final class RunFailures {
   private RunFailures() {}
 
-  static RunVerdict.End of(
+  /** Judges a run that is over. */
+  public static RunVerdict.End of(
       RankOutcomes outcomes, List<JvmState> states, IntFunction<String> hosts) {
-    List<Death> throwers =
-        outcomes.deaths().stream().filter(death -> death.thrown() != null).toList();
-    for (Death death : throwers) {
-      if (!isEcho(death.thrown())) {
-        return threw(outcomes, death, hosts);
-      }
+    Death thrower = firstThrow(outcomes);
+    if (thrower != null && !isEcho(thrower.thrown())) {
+      return threw(outcomes, thrower, hosts);
     }
     for (JvmState state : states) {
       String mismatch = state.mismatch();
@@ -31,6 +29,39 @@ final class RunFailures {
         return new RunVerdict.End(mismatch, null, Failure.of(Failure.Type.MISMATCH, mismatch));
       }
     }
+    RunVerdict.End death = unhandledDeath(outcomes, hosts);
+    if (death != null) {
+      return death;
+    }
+    return thrower == null ? RunVerdict.End.SUCCESS : threw(outcomes, thrower, hosts);
+  }
+
+  /** Judges a run that goes on: returns its failure if a rank has thrown and the cause is known. */
+  public static RunVerdict.@Nullable End certain(RankOutcomes outcomes, IntFunction<String> hosts) {
+    Death thrower = firstThrow(outcomes);
+    if (thrower == null) {
+      return null;
+    }
+    return isEcho(thrower.thrown())
+        ? unhandledDeath(outcomes, hosts)
+        : threw(outcomes, thrower, hosts);
+  }
+
+  /** Returns the first throw that is no echo of another rank's failure, or else the first echo. */
+  public static @Nullable Death firstThrow(RankOutcomes outcomes) {
+    Death echo = null;
+    for (Death death : outcomes.deaths()) {
+      if (death.thrown() != null && !isEcho(death.thrown())) {
+        return death;
+      } else if (death.thrown() != null && echo == null) {
+        echo = death;
+      }
+    }
+    return echo;
+  }
+
+  private static RunVerdict.@Nullable End unhandledDeath(
+      RankOutcomes outcomes, IntFunction<String> hosts) {
     for (Map.Entry<Incarnation, Integer> rank : outcomes.ids().entrySet()) {
       Incarnation incarnation = rank.getKey();
       Death death = outcomes.deathOf(incarnation);
@@ -44,7 +75,7 @@ final class RunFailures {
         return new RunVerdict.End(message + ", and no survivor handled that", null, cause);
       }
     }
-    return throwers.isEmpty() ? RunVerdict.End.SUCCESS : threw(outcomes, throwers.get(0), hosts);
+    return null;
   }
 
   /** Returns a line for each program that threw, which a run that does not end would never show. */

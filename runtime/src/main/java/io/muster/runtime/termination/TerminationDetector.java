@@ -2,6 +2,7 @@ package io.muster.runtime.termination;
 
 import io.muster.runtime.settings.Setting;
 import io.muster.runtime.settings.Settings;
+import io.muster.runtime.transport.MessageCounts.Traffic;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -21,9 +22,10 @@ import org.jspecify.annotations.Nullable;
  * its successor finds the same end; and the ranks of a deadlock do not take each other's exceptions
  * for deaths.
  *
- * <p>A call is quicker. Its start stands for the first poll, and only its caller sees its end,
- * which therefore needs no announcing. A JVM that has sent and received nothing answers that poll
- * by saying so with its last result. If all do, nothing can wake, and the call is over.
+ * <p>A call is quicker. The message that starts it also counts as the first poll. Only the JVM that
+ * leads it needs to know how it ended, so its end is not announced. A JVM that has sent and
+ * received nothing answers the first poll by saying so with its last result. If all do, nothing can
+ * wake, and the call is over.
  */
 public final class TerminationDetector {
   /** The round that a call's start stands for. */
@@ -62,12 +64,12 @@ public final class TerminationDetector {
     /** Tells whether no other JVM can be in the run. If one can, this finds out. */
     boolean knowsEveryJvm();
 
-    /** Tells whether the run is a call of this JVM's, so that its end concerns no other. */
-    boolean isCaller();
+    /** Tells whether the run is a call that this JVM leads, so that its end concerns no other. */
+    boolean leadsCall();
 
     void send(int jvm, TerminationMessage message);
 
-    /** Ends this JVM's call in every JVM. */
+    /** Ends a call that this JVM leads in every JVM. */
     void conclude(RunVerdict.End end);
 
     /** Returns the end that an earlier coordinator announced to this JVM. */
@@ -86,15 +88,18 @@ public final class TerminationDetector {
   }
 
   /** A call has started here. */
-  public void onStartOfCall(int caller) {
-    coordinator = caller;
+  public void onStartOfCall(int leader) {
+    coordinator = leader;
     if (isCoordinator()) {
       round = FIRST_ROUND;
       awaited.addAll(run.liveJvms());
     }
   }
 
-  /** A JVM has done its part in this JVM's call, and has heard of no message and no death. */
+  /**
+   * A JVM has done its part in a call that this one leads, and has heard of no message and no
+   * death.
+   */
   public void onSilent(int jvm) {
     if (round == FIRST_ROUND && awaited.remove(jvm) && awaited.isEmpty()) {
       endRound();
@@ -165,7 +170,7 @@ public final class TerminationDetector {
   private void announce(RunVerdict verdict) {
     restTicks = 0;
     announced = verdict;
-    if (run.isCaller() && verdict instanceof RunVerdict.End end) {
+    if (run.leadsCall() && verdict instanceof RunVerdict.End end) {
       awaited.clear();
       run.conclude(end);
     } else {
@@ -192,7 +197,7 @@ public final class TerminationDetector {
   }
 
   private void endRound() {
-    if (run.isCaller() && round == FIRST_ROUND && !run.outcomes().hasDeaths() && areAllInert()) {
+    if (run.leadsCall() && round == FIRST_ROUND && !run.outcomes().hasDeaths() && areAllInert()) {
       run.conclude(RunVerdict.End.SUCCESS);
     } else {
       evaluate();
@@ -243,15 +248,19 @@ public final class TerminationDetector {
         .orElse(OtherThreads.NONE);
   }
 
+  /** Tells whether each JVM that has answered has received all that the others sent it. */
   private boolean isBalanced() {
-    for (Map.Entry<Integer, JvmState> from : states.entrySet()) {
-      for (Map.Entry<Integer, JvmState> to : states.entrySet()) {
-        if (from.getValue().sentTo(to.getKey()) != to.getValue().receivedFrom(from.getKey())) {
-          return false;
-        }
-      }
-    }
-    return true;
+    Map<Long, Long> inFlight = new TreeMap<>();
+    states.forEach(
+        (jvm, state) -> {
+          for (Traffic peer : state.traffic()) {
+            if (states.containsKey(peer.jvm())) {
+              inFlight.merge((long) jvm << 32 | peer.jvm(), peer.sent(), Long::sum);
+              inFlight.merge((long) peer.jvm() << 32 | jvm, -peer.received(), Long::sum);
+            }
+          }
+        });
+    return inFlight.values().stream().allMatch(count -> count == 0);
   }
 
   private void decide() {

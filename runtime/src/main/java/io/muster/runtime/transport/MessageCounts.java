@@ -1,76 +1,107 @@
 package io.muster.runtime.transport;
 
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 
-/** How many messages of one run this JVM has sent to each JVM, and begun to receive from each. */
+/**
+ * How many messages of one run this JVM has sent to each JVM, and begun to receive from each. Its
+ * size follows the JVMs that the run has talked to, however high their indexes have grown.
+ */
 public final class MessageCounts {
   /** The {@link Header#code} of a control message that is no activity. */
   public static final byte UNCOUNTED = 1;
 
-  private final int firstJvm;
-  private long[] sent = new long[0];
-  private long[] received = new long[0];
+  // A slot of the table has a JVM's index plus one, or else 0, and then its two counts.
+  private static final int SENT = 1;
+  private static final int RECEIVED = 2;
+  private static final int SLOT = 4;
+
+  private static final long[] EMPTY = new long[SLOT];
+
+  /** Open addressing, at most half full. Every message passes here, so one array holds it all. */
+  private long[] table = EMPTY;
+
+  private int peers;
   private long activity;
 
-  /** All JVMs below {@code firstJvm} are gone, however many an elastic job has had. */
-  public MessageCounts(int firstJvm) {
-    this.firstJvm = firstJvm;
-  }
+  /** The counts for one JVM. */
+  public record Traffic(int jvm, long sent, long received) {}
 
   public static boolean counts(Header header) {
     return header.kind != Kind.CONTROL || header.code != UNCOUNTED;
   }
 
   public void countSent(int jvm, Header header) {
-    int at = jvm - firstJvm;
-    if (at >= sent.length) {
-      sent = Arrays.copyOf(sent, at + 1);
-    }
-    if (at >= 0 && counts(header)) {
-      sent[at]++;
-    }
+    int at = slotOf(jvm);
+    table[at + SENT] += counts(header) ? 1 : 0;
   }
 
   public void countReceived(int jvm, Header header) {
-    int at = jvm - firstJvm;
-    if (at >= received.length) {
-      received = Arrays.copyOf(received, at + 1);
+    int at = slotOf(jvm);
+    table[at + RECEIVED] += counts(header) ? 1 : 0;
+  }
+
+  private int slotOf(int jvm) {
+    int at = (jvm * SLOT) & (table.length - 1);
+    return table[at] == jvm + 1L ? at : findOrAdd(jvm);
+  }
+
+  private int findOrAdd(int jvm) {
+    int at = probe(table, jvm);
+    if (table[at] == 0) {
+      if (2 * ++peers * SLOT > table.length) {
+        grow();
+        at = probe(table, jvm);
+      }
+      table[at] = jvm + 1L;
     }
-    if (at >= 0 && counts(header)) {
-      received[at]++;
+    return at;
+  }
+
+  /** Returns the slot that has that JVM, or else the free one that would. */
+  private static int probe(long[] table, int jvm) {
+    int at = (jvm * SLOT) & (table.length - 1);
+    while (table[at] != 0 && table[at] != jvm + 1L) {
+      at = (at + SLOT) & (table.length - 1);
     }
+    return at;
+  }
+
+  private void grow() {
+    long[] larger = new long[4 * table.length];
+    for (int at = 0; at < table.length; at += SLOT) {
+      if (table[at] != 0) {
+        System.arraycopy(table, at, larger, probe(larger, (int) table[at] - 1), SLOT);
+      }
+    }
+    table = larger;
   }
 
   /** Adds the counts of a rank of this run. */
   public void add(MessageCounts other) {
-    sent = sum(sent, other.sent);
-    received = sum(received, other.received);
+    for (Traffic traffic : other.traffic()) {
+      int at = slotOf(traffic.jvm());
+      table[at + SENT] += traffic.sent();
+      table[at + RECEIVED] += traffic.received();
+    }
   }
 
-  private static long[] sum(long[] one, long[] other) {
-    long[] sum = Arrays.copyOf(one, Math.max(one.length, other.length));
-    for (int i = 0; i < other.length; i++) {
-      sum[i] += other[i];
+  /** Returns the counts of each JVM that has any, by index. */
+  public List<Traffic> traffic() {
+    List<Traffic> all = new ArrayList<>(peers);
+    for (int at = 0; at < table.length; at += SLOT) {
+      if (table[at + SENT] + table[at + RECEIVED] > 0) {
+        all.add(new Traffic((int) table[at] - 1, table[at + SENT], table[at + RECEIVED]));
+      }
     }
-    return sum;
+    all.sort(Comparator.comparingInt(Traffic::jvm));
+    return all;
   }
 
   /** Notes that something started, ended or woke, so that two quiet moments can be told apart. */
   public void countActivity() {
     activity++;
-  }
-
-  /** Returns the JVM with which {@link #sent} and {@link #received} begin. */
-  public int firstJvm() {
-    return firstJvm;
-  }
-
-  public long[] sent() {
-    return sent.clone();
-  }
-
-  public long[] received() {
-    return received.clone();
   }
 
   public long activity() {
@@ -79,6 +110,6 @@ public final class MessageCounts {
 
   /** Tells whether nothing has been sent or received. */
   public boolean isZero() {
-    return sent.length == 0 && received.length == 0;
+    return peers == 0;
   }
 }

@@ -63,14 +63,11 @@ class DeadlockAnalysisTest {
 
   private static DeadlockAnalysis standstill(
       OtherThreads otherThreads, List<Integer> active, List<JvmState.Blocked> blocked) {
-    long[] none = new long[0];
     RankOutcomes.Summary outcomes = new RankOutcomes().summary(0);
     return new DeadlockAnalysis(
         List.of(
             new JvmState(
-                0,
-                none,
-                none,
+                List.of(),
                 0,
                 List.of(0),
                 outcomes,
