@@ -2,20 +2,26 @@ package io.muster.runtime.resilient;
 
 import io.muster.Communicator;
 import io.muster.MismatchException;
+import java.util.AbstractList;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
  * Where every rank stands at the start of an attempt: in which loop, and with which checkpoint.
  *
+ * <p>Most ranks' entries are alike. Each different one stands once, so that a rank decodes and
+ * compares only those.
+ *
+ * @param entries in the order of the first rank that has each
+ * @param indexes by rank, into {@code entries}
  * @param keepers who keeps each rank's second copy
  */
-record Attendance(List<Entry> ranks, int[] keepers) {
+record Attendance(List<Entry> entries, int[] indexes, int[] keepers) {
   /**
    * What the ranks of one loop must have in common, or their collective calls would not match.
    *
@@ -69,59 +75,46 @@ record Attendance(List<Entry> ranks, int[] keepers) {
 
   record Report(Keepers.Site site, Entry entry) {}
 
-  /**
-   * What rank 0 tells all ranks. Most entries are alike, and each rank decodes those only once.
-   *
-   * @param indexes by rank, into {@code entries}
-   */
-  record Summary(List<Entry> entries, int[] indexes, int[] keepers) {
-    static Summary of(List<Report> reports) {
-      List<Entry> entries = reports.stream().map(Report::entry).toList();
-      // Only a replacement's call is judged by itself. The others count by what they have in
-      // common.
-      LoopCall common =
-          entries.stream()
-              .filter(Summary::isMergeable)
-              .map(Entry::call)
-              .reduce(LoopCall::merge)
-              .orElse(null);
-      boolean alike = entries.stream().map(Entry::terms).distinct().count() == 1;
-      Map<Entry, Integer> distinct = new LinkedHashMap<>();
-      int[] indexes = new int[entries.size()];
-      for (int rank = 0; rank < indexes.length; rank++) {
-        Entry entry = entries.get(rank);
-        if (alike && common != null && isMergeable(entry)) {
-          entry = entry.with(common);
-        }
-        indexes[rank] = distinct.computeIfAbsent(entry, first -> distinct.size());
+  private static Attendance of(List<Report> reports) {
+    List<Entry> entries = reports.stream().map(Report::entry).toList();
+    // Only a replacement's call is judged by itself. The others count by what they have in
+    // common.
+    LoopCall common =
+        entries.stream()
+            .filter(Attendance::isMergeable)
+            .map(Entry::call)
+            .reduce(LoopCall::merge)
+            .orElse(null);
+    boolean alike = entries.stream().map(Entry::terms).distinct().count() == 1;
+    Map<Entry, Integer> distinct = new LinkedHashMap<>();
+    int[] indexes = new int[entries.size()];
+    for (int rank = 0; rank < indexes.length; rank++) {
+      Entry entry = entries.get(rank);
+      if (alike && common != null && isMergeable(entry)) {
+        entry = entry.with(common);
       }
-      return new Summary(
-          List.copyOf(distinct.keySet()),
-          indexes,
-          Keepers.choose(reports.stream().map(Report::site).toList()));
+      indexes[rank] = distinct.computeIfAbsent(entry, first -> distinct.size());
     }
+    return new Attendance(
+        List.copyOf(distinct.keySet()),
+        indexes,
+        Keepers.choose(reports.stream().map(Report::site).toList()));
+  }
 
-    private static boolean isMergeable(Entry entry) {
-      return !entry.merged() && !entry.arrival().isBehind();
-    }
+  private static boolean isMergeable(Entry entry) {
+    return !entry.merged() && !entry.arrival().isBehind();
   }
 
   /** Collective. Throws unless all are in one loop, or those behind are replacements. */
   static Attendance take(Communicator comm, Report own) {
     List<Report> reports = comm.gatherObject(own, 0);
-    Summary summary = comm.broadcastObject(comm.rank() == 0 ? Summary.of(reports) : null, 0);
-    Attendance attendance =
-        new Attendance(
-            Arrays.stream(summary.indexes()).mapToObj(summary.entries()::get).toList(),
-            summary.keepers());
-    int lead = attendance.lead();
-    Entry ahead = attendance.ranks.get(lead);
-    for (int rank = 0; rank < comm.size(); rank++) {
-      Entry each = attendance.ranks.get(rank);
+    Attendance attendance = comm.broadcastObject(comm.rank() == 0 ? of(reports) : null, 0);
+    Entry ahead = attendance.lead();
+    for (Entry each : attendance.entries) {
       if (each.loop() < ahead.loop()
           ? !each.arrival().isBehind()
-          : !each.terms().equals(ahead.terms())) {
-        throw mismatch(comm, attendance.describe(rank) + ", but " + attendance.describe(lead));
+          : each != ahead && !each.terms().equals(ahead.terms())) {
+        throw mismatch(comm, attendance.describe(each) + ", but " + attendance.describe(ahead));
       }
     }
     return attendance;
@@ -132,20 +125,42 @@ record Attendance(List<Entry> ranks, int[] keepers) {
         comm, new MismatchException("ranks are in different Resilient loops: " + how));
   }
 
-  /** Returns a rank that is furthest on, by preference one that is no replacement. */
-  private int lead() {
-    int lead = 0;
-    for (int rank = 1; rank < ranks.size(); rank++) {
-      Entry best = ranks.get(lead);
-      Entry each = ranks.get(rank);
+  /** Returns an entry that is furthest on, by preference one that is no replacement's. */
+  private Entry lead() {
+    Entry best = entries.get(0);
+    for (Entry each : entries) {
       if (each.loop() > best.loop()
           || (each.loop() == best.loop()
               && best.arrival().isBehind()
               && !each.arrival().isBehind())) {
-        lead = rank;
+        best = each;
       }
     }
-    return lead;
+    return best;
+  }
+
+  private int firstRankWith(Entry entry) {
+    int index = entries.indexOf(entry);
+    int rank = 0;
+    while (indexes[rank] != index) {
+      rank++;
+    }
+    return rank;
+  }
+
+  /** Returns a view, which costs nothing for ranks that nobody asks about. */
+  private <T> List<T> byRank(Function<Entry, T> part) {
+    return new AbstractList<>() {
+      @Override
+      public T get(int rank) {
+        return part.apply(entries.get(indexes[rank]));
+      }
+
+      @Override
+      public int size() {
+        return indexes.length;
+      }
+    };
   }
 
   /**
@@ -153,11 +168,11 @@ record Attendance(List<Entry> ranks, int[] keepers) {
    * the replacements, since it knows every loop so far.
    */
   List<Integer> calledLoops(Communicator comm, FinishedLoops finished) {
-    int lead = lead();
-    if (ranks.stream().noneMatch(entry -> entry.arrival().isBehind())
-        || (isInOneLoop() && ranks.get(lead).arrival().isBehind())) {
-      return ranks.stream().map(Entry::loop).toList();
+    if (entries.stream().noneMatch(entry -> entry.arrival().isBehind())
+        || (isInOneLoop() && lead().arrival().isBehind())) {
+      return byRank(Entry::loop);
     }
+    int lead = firstRankWith(lead());
     List<CatchUp> found = comm.broadcastObject(comm.rank() == lead ? find(finished) : null, lead);
     for (int rank = 0; rank < found.size(); rank++) {
       if (found.get(rank).loop() == CatchUp.NONE) {
@@ -170,10 +185,10 @@ record Attendance(List<Entry> ranks, int[] keepers) {
 
   private List<CatchUp> find(FinishedLoops finished) {
     List<LoopCall> loops = new ArrayList<>(finished.calls());
-    loops.add(call(ranks.get(lead()).loop(), false));
-    boolean begun = ranks.stream().anyMatch(Entry::merged);
+    loops.add(call(lead().loop(), false));
+    boolean begun = entries.stream().anyMatch(Entry::merged);
     List<CatchUp> found = new ArrayList<>();
-    for (Entry entry : ranks) {
+    for (Entry entry : byRank(each -> each)) {
       found.add(
           !entry.arrival().isBehind()
               ? new CatchUp(entry.loop(), "")
@@ -188,11 +203,11 @@ record Attendance(List<Entry> ranks, int[] keepers) {
 
   /** Returns the call of the loop that all ranks are in. */
   LoopCall call() {
-    return call(ranks.get(0).loop(), true);
+    return call(entries.get(0).loop(), true);
   }
 
   private LoopCall call(int loop, boolean withReplacements) {
-    List<Entry> there = ranks.stream().filter(entry -> entry.loop() == loop).toList();
+    List<Entry> there = entries.stream().filter(entry -> entry.loop() == loop).toList();
     List<Entry> trusted =
         there.stream().filter(e -> withReplacements || !e.arrival().isBehind()).toList();
     Stream<LoopCall> calls = (trusted.isEmpty() ? there : trusted).stream().map(Entry::call);
@@ -203,25 +218,29 @@ record Attendance(List<Entry> ranks, int[] keepers) {
         .orElseGet(() -> Objects.requireNonNull(calls.reduce(LoopCall::merge).orElse(null)));
   }
 
-  private String describe(int rank) {
-    Entry entry = ranks.get(rank);
+  private String describe(Entry entry) {
     return "rank %d is in loop %d, from %s with %s"
-        .formatted(rank, entry.loop(), entry.call().place(), entry.terms());
+        .formatted(firstRankWith(entry), entry.loop(), entry.call().place(), entry.terms());
   }
 
   int earliestLoop() {
-    return ranks.stream().mapToInt(Entry::loop).min().orElseThrow();
+    return entries.stream().mapToInt(Entry::loop).min().orElseThrow();
   }
 
   boolean isInOneLoop() {
-    return ranks.stream().allMatch(entry -> entry.loop() == ranks.get(0).loop());
+    return entries.stream().allMatch(entry -> entry.loop() == entries.get(0).loop());
   }
 
   boolean anyHasCommunicated() {
-    return ranks.stream().anyMatch(entry -> entry.arrival() == Arrival.AFTER_COMMUNICATING);
+    return entries.stream().anyMatch(entry -> entry.arrival() == Arrival.AFTER_COMMUNICATING);
   }
 
+  List<Checkpoints.Holdings> holdingsByRank() {
+    return byRank(Entry::holdings);
+  }
+
+  /** Returns what the ranks hold, with few repetitions. */
   List<Checkpoints.Holdings> holdings() {
-    return ranks.stream().map(Entry::holdings).toList();
+    return entries.stream().map(Entry::holdings).toList();
   }
 }

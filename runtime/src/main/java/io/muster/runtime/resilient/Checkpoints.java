@@ -76,9 +76,10 @@ final class Checkpoints<S> {
   }
 
   /** Collective: returns this rank's state at the last complete checkpoint, if there is one. */
-  @Nullable Restored<S> restore(
-      Communicator world, Communicator comm, List<Holdings> all, int[] keepers) throws Exception {
-    this.keepers = keepers;
+  @Nullable Restored<S> restore(Communicator world, Communicator comm, Attendance attendance)
+      throws Exception {
+    keepers = attendance.keepers();
+    List<Holdings> all = attendance.holdings();
     for (Holdings each : all) {
       Progress other = each.progress();
       if (other.furthest().isAfter(progress.furthest())
@@ -96,7 +97,7 @@ final class Checkpoints<S> {
     }
     for (Position position :
         all.stream().map(Holdings::held).filter(Objects::nonNull).distinct().toList()) {
-      int[] holders = holders(all, position);
+      int[] holders = holders(attendance, position);
       if (Copies.lost(holders).isEmpty()) {
         if (!position.equals(held)) {
           copies = new Copies();
@@ -117,7 +118,7 @@ final class Checkpoints<S> {
       }
       return new Restored<>(resumed.name().position(), resumed.state());
     } else if (progress.furthest().step() >= 0) {
-      List<Integer> lost = Copies.lost(holders(all, progress.furthest()));
+      List<Integer> lost = Copies.lost(holders(attendance, progress.furthest()));
       throw Unanimous.failure(
           comm,
           new MusterException(
@@ -127,9 +128,9 @@ final class Checkpoints<S> {
     return null;
   }
 
-  private static int[] holders(List<Holdings> all, Position position) {
+  private static int[] holders(Attendance attendance, Position position) {
     return Copies.holders(
-        all.stream()
+        attendance.holdingsByRank().stream()
             .map(each -> position.equals(each.held()) ? each.owners() : List.<Integer>of())
             .toList());
   }

@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
+import org.agrona.collections.IntArrayList;
 
 /** The whole snapshots that one rank holds of one checkpoint: its own, and those it keeps. */
 final class Copies {
@@ -143,9 +144,13 @@ final class Copies {
 
   /** Returns the owners of the snapshots whose transfer has this rank at the near end only. */
   private static int[] route(Communicator comm, IntUnaryOperator near, IntUnaryOperator far) {
-    return IntStream.range(0, comm.size())
-        .filter(
-            owner -> near.applyAsInt(owner) == comm.rank() && far.applyAsInt(owner) != comm.rank())
-        .toArray();
+    IntArrayList owners = new IntArrayList();
+    int rank = comm.rank();
+    for (int owner = 0, size = comm.size(); owner < size; owner++) {
+      if (near.applyAsInt(owner) == rank && far.applyAsInt(owner) != rank) {
+        owners.addInt(owner);
+      }
+    }
+    return owners.toIntArray();
   }
 }

@@ -210,8 +210,7 @@ final class ResilientLoop<S> {
 
   private Ending<S> advance(Communicator world, Communicator own, Attendance attendance)
       throws Exception {
-    Restored<S> start =
-        checkpoints.restore(world, own, attendance.holdings(), attendance.keepers());
+    Restored<S> start = checkpoints.restore(world, own, attendance);
     S state = start == null ? spec.init.apply(world) : start.state();
     Position position = start == null ? new Position(0, false) : start.position();
     // A step may return a new state, and the first must not stay in memory beside it.
