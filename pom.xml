@@ -13,6 +13,7 @@
     <module>runtime</module>
     <module>actors</module>
     <module>bootstrap</module>
+    <module>mpi</module>
     <module>examples</module>
     <module>src-test/testkit</module>
     <module>src-test</module>
@@ -171,7 +172,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.muster</arg>
+                    <arg>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.muster,mpi</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
@@ -179,7 +180,7 @@
                 <id>default-testCompile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone} -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=io.muster</arg>
+                    <arg>${errorprone} -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=io.muster,mpi</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

@@ -1,0 +1,154 @@
+package io.muster.mpi.core;
+
+import io.muster.Communicator;
+import io.muster.Rank;
+import io.muster.bootstrap.Muster;
+import io.muster.bootstrap.launched.HeldRun;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One rank's state from {@code MPI.Init} to {@code MPI.Finalize}. MPI keeps it in static fields, so
+ * a JVM has one session, and therefore one rank. Thread-safe.
+ */
+public final class Session {
+  private static volatile @Nullable Session current;
+  private static @Nullable HeldRun run;
+
+  private final Rank rank;
+  private final Thread mainThread = Thread.currentThread();
+  private final SendBuffer sendBuffer = new SendBuffer();
+  private final Context world;
+  private final Context self;
+  private final @Nullable ObjectMail objectMail;
+  private final @Nullable Meetings meetings;
+
+  /**
+   * Collective: makes a session on a rank that already runs, as the test kit's do. A rank that
+   * replaces a dead one finds the others long past this point, and so cannot make the hidden
+   * communicators.
+   */
+  @SuppressWarnings("NullAway") // The contexts only ask this session for its rank.
+  public Session(Rank rank) {
+    this.rank = rank;
+    Communicator all = rank.world();
+    Members everyone = new Members(IntStream.range(0, all.size()).toArray());
+    Members alone = everyone.include(new int[] {all.rank()});
+    boolean founder = !rank.isSpawned();
+    Communicator own = founder ? all.split(all.rank(), 0) : null;
+    objectMail = founder ? new ObjectMail(all.duplicate()) : null;
+    meetings = founder ? Meetings.open(rank) : null;
+    // After a repair, the rank's world is the repaired one.
+    world = new Context(this, rank::world, everyone, everyone, null);
+    self = new Context(this, () -> ofFounder(own, "COMM_SELF"), alone, alone, null);
+  }
+
+  /** Collective: joins the job, as {@code MPI.Init} does. */
+  public static synchronized Session open() {
+    if (run != null) {
+      throw ErrorClass.OTHER.error("MPI.Init has been called before");
+    }
+    run = HeldRun.open(Muster::run);
+    Session opened = new Session(run.rank());
+    current = opened;
+    return opened;
+  }
+
+  /** Collective: waits for every rank and leaves the job, as {@code MPI.Finalize} does. */
+  public static synchronized void close() {
+    current().world.communicator().barrier();
+    current = null;
+    Objects.requireNonNull(run).close();
+  }
+
+  /** Ends every rank of the job. Never returns. */
+  public static void abort(int code, String reason) {
+    HeldRun.abort(code, reason);
+  }
+
+  /** Returns the open session, or throws an {@link MpiError}. */
+  public static Session current() {
+    Session session = current;
+    if (session == null) {
+      throw ErrorClass.OTHER.error("%s", whyClosed());
+    }
+    return session;
+  }
+
+  /** Returns the open session, or throws as Muster's own API does. */
+  public static Session require() {
+    Session session = current;
+    if (session == null) {
+      throw new IllegalStateException(whyClosed());
+    }
+    return session;
+  }
+
+  private static String whyClosed() {
+    return hasOpened() ? "MPI.Finalize has been called" : "MPI.Init has not been called";
+  }
+
+  public static boolean isOpen() {
+    return current != null;
+  }
+
+  public static synchronized boolean hasOpened() {
+    return run != null;
+  }
+
+  public static String hostName() {
+    try {
+      return InetAddress.getLocalHost().getHostName();
+    } catch (UnknownHostException e) {
+      return "localhost";
+    }
+  }
+
+  public Rank rank() {
+    return rank;
+  }
+
+  public Context world() {
+    return world;
+  }
+
+  public Context self() {
+    return self;
+  }
+
+  /** Returns this process's rank in a group, or {@link Members#NONE}. */
+  public int rankIn(Members members) {
+    return members.rankOf(world.rank());
+  }
+
+  boolean isPredefined(Context context) {
+    return context.equals(world) || context.equals(self);
+  }
+
+  public boolean isMainThread() {
+    return Thread.currentThread().equals(mainThread);
+  }
+
+  public SendBuffer sendBuffer() {
+    return sendBuffer;
+  }
+
+  ObjectMail objectMail() {
+    return ofFounder(objectMail, "sends and receives of MPI.OBJECT");
+  }
+
+  Meetings meetings() {
+    return ofFounder(meetings, "communicators that only their members create");
+  }
+
+  private static <T> T ofFounder(@Nullable T part, String what) {
+    if (part == null) {
+      throw MpiError.leftOut(
+          what + " on a rank that replaces a dead one", "use Bridge.communicator(MPI.COMM_WORLD)");
+    }
+    return part;
+  }
+}
