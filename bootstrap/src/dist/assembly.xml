@@ -30,6 +30,9 @@
       <useProjectArtifact>false</useProjectArtifact>
       <excludes>
         <exclude>org.slf4j:slf4j-simple</exclude>
+        <exclude>io.muster:muster-mpi-core</exclude>
+        <exclude>io.muster:muster-mpj</exclude>
+        <exclude>io.muster:muster-openmpi</exclude>
       </excludes>
     </dependencySet>
     <dependencySet>
@@ -37,6 +40,20 @@
       <includes>
         <include>io.muster:muster-examples</include>
         <include>org.slf4j:slf4j-simple</include>
+      </includes>
+    </dependencySet>
+    <dependencySet>
+      <outputDirectory>mpi/mpj</outputDirectory>
+      <includes>
+        <include>io.muster:muster-mpi-core</include>
+        <include>io.muster:muster-mpj</include>
+      </includes>
+    </dependencySet>
+    <dependencySet>
+      <outputDirectory>mpi/openmpi</outputDirectory>
+      <includes>
+        <include>io.muster:muster-mpi-core</include>
+        <include>io.muster:muster-openmpi</include>
       </includes>
     </dependencySet>
   </dependencySets>

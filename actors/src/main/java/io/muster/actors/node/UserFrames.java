@@ -16,6 +16,7 @@ public final class UserFrames {
           "org.apache.pekko.",
           "io.muster.runtime.",
           "io.muster.actors.",
+          "io.muster.mpi.",
           "io.muster.testkit.");
 
   /** Each waits in the locks or the flushes that it is made of. */
@@ -38,6 +39,8 @@ public final class UserFrames {
             new StackTraceElement(type, method, frame.getFileName(), frame.getLineNumber())
                 .toString(),
             call);
+      } else if (isMpi(type)) {
+        call = type.substring("mpi.".length()) + "." + method;
       } else if (type.equals(Resilient.class.getName())
           || type.equals(SharedFiles.class.getName())) {
         call = type.substring(type.lastIndexOf('.') + 1) + "." + method;
@@ -55,6 +58,12 @@ public final class UserFrames {
   /** The public package has code too, such as {@code Resilient}. */
   private static boolean isUserCode(String type) {
     return NOT_USER_CODE.stream().noneMatch(type::startsWith)
-        && !type.matches("io\\.muster\\.[^.]+");
+        && !type.matches("io\\.muster\\.[^.]+")
+        && !isMpi(type);
+  }
+
+  /** Tells a class of the package that programs written for MPI call. */
+  private static boolean isMpi(String type) {
+    return type.matches("mpi\\.[^.]+");
   }
 }

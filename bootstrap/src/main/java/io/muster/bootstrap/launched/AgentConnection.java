@@ -44,6 +44,7 @@ final class AgentConnection {
   private volatile @Nullable Node node;
   private volatile @Nullable Path sharedMemoryDir;
   private volatile boolean left;
+  private volatile boolean exiting;
   private volatile boolean letGo;
 
   private AgentConnection(ControlConnection line, ToJvm.Startup startup, String mainClass) {
@@ -71,6 +72,7 @@ final class AgentConnection {
   /** While ranks may still run, the lease must hold through the program's own shutdown hooks. */
   private void exiting() {
     line.send(new FromJvm.Exiting());
+    exiting = true;
     if (node == null || left) {
       letGo();
     } else {
@@ -83,6 +85,9 @@ final class AgentConnection {
     line.send(new FromJvm.Left());
     line.flush(TIMEOUT);
     left = true;
+    if (exiting) {
+      letGo();
+    }
   }
 
   LauncherPort launcherPort() {

@@ -10,6 +10,7 @@ import io.muster.bootstrap.control.ControlConnection;
 import io.muster.bootstrap.control.DaemonThreads;
 import io.muster.bootstrap.control.FromJvm;
 import io.muster.bootstrap.control.ToJvm;
+import io.muster.bootstrap.process.ExitStatus;
 import io.muster.bootstrap.rendezvous.Addresses;
 import io.muster.bootstrap.rendezvous.NodeOptions;
 import io.muster.runtime.recovery.Spawner;
@@ -119,6 +120,10 @@ public final class LaunchedJvm {
     return register(nodeOptions, true).job();
   }
 
+  boolean hasJoined() {
+    return used.get();
+  }
+
   private boolean isFounder() {
     return !startup.rankIds().isEmpty();
   }
@@ -179,11 +184,25 @@ public final class LaunchedJvm {
   }
 
   List<String> arguments() {
-    return startup.arguments();
+    return MpiProgram.arguments(startup);
   }
 
-  void unusable(String reason) {
+  int ranks() {
+    return startup.rankIds().size();
+  }
+
+  /** Ends the job, as one whose program cannot be run that way. Never returns. */
+  void refuse(String reason) {
     line.send(new FromJvm.Unusable(reason));
+    System.exit(ExitStatus.USAGE);
+  }
+
+  /** Has the launcher end every JVM. The first message gives the job its report and its status. */
+  void abort(Throwable where) {
+    output.flush();
+    agentConnection.launcherPort().threw(FromJvm.WHOLE_JVM, where);
+    line.send(new FromJvm.Unusable(""));
+    line.flush(AgentConnection.TIMEOUT);
   }
 
   @SuppressWarnings("ReferenceEquality") // The very exception that the launcher knows of.

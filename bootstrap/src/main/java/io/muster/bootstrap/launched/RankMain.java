@@ -8,6 +8,7 @@ import io.muster.bootstrap.control.FromJvm;
 import io.muster.bootstrap.control.ToJvm;
 import io.muster.bootstrap.process.ChildProcess;
 import io.muster.bootstrap.rendezvous.Addresses;
+import io.muster.runtime.run.StopAtCheckpoint;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.net.InetSocketAddress;
@@ -43,9 +44,15 @@ public final class RankMain {
     try {
       MainMethod.call(args[2], jvm.arguments());
     } catch (MainMethod.MissingException e) {
-      jvm.unusable(String.valueOf(e.getMessage()));
-      System.exit(2);
+      jvm.refuse(
+          MpiProgram.lacksDialect(e) ? MpiProgram.NEEDS_OPTION : String.valueOf(e.getMessage()));
     } catch (InvocationTargetException e) {
+      if (e.getTargetException() instanceof StopAtCheckpoint stop) {
+        // The thread holds a run open, and its handler ends that.
+        throw stop;
+      } else if (!jvm.hasJoined() && MpiProgram.lacksDialect(e)) {
+        jvm.refuse(MpiProgram.NEEDS_OPTION);
+      }
       jvm.mainThrew(e.getTargetException());
       System.exit(1);
     }

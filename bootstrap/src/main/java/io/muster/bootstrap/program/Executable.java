@@ -20,12 +20,14 @@ public record Executable(String name, List<Path> classPath, String mainClass) {
    * Makes sense of the command line's program: a source file, a jar or a class.
    *
    * @param classPath the value of {@code -cp}, if any
+   * @param first jars that come before the program's own, and so hide classes of the same name
    */
-  public static Executable resolve(String name, @Nullable String classPath, Cache cache)
+  public static Executable resolve(
+      String name, @Nullable String classPath, List<Path> first, Cache cache)
       throws IOException, InterruptedException {
     List<Path> given = classPath == null ? List.of() : ClassPaths.parse(classPath);
     if (name.endsWith(".java")) {
-      return SourceFile.compile(name, existing(name), given, cache);
+      return SourceFile.compile(name, existing(name), ClassPaths.concat(first, given), cache);
     } else if (ClassPaths.isJar(Path.of(name))) {
       Path jar = existing(name);
       String main =
@@ -34,7 +36,8 @@ public record Executable(String name, List<Path> classPath, String mainClass) {
                   () ->
                       LaunchException.usage(
                           "%s names no Main-Class; run it as -cp %s MAIN".formatted(name, name)));
-      return new Executable(name, ClassPaths.concat(List.of(jar), given), main.strip());
+      List<Path> own = ClassPaths.concat(List.of(jar), given);
+      return new Executable(name, ClassPaths.concat(first, own), main.strip());
     } else if (classPath == null) {
       throw LaunchException.usage(
           "'%s' is neither a .java file nor a .jar; to run a class, give its class path with -cp"
@@ -43,7 +46,7 @@ public record Executable(String name, List<Path> classPath, String mainClass) {
       throw LaunchException.usage(
           "nothing on the class path '%s' exists, so %s is not there".formatted(classPath, name));
     }
-    return new Executable(name, given, name);
+    return new Executable(name, ClassPaths.concat(first, given), name);
   }
 
   private static Path existing(String name) {

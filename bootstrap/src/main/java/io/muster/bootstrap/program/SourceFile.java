@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.muster.bootstrap.cache.Cache;
 import io.muster.bootstrap.cache.CacheKey;
 import io.muster.bootstrap.launched.MainMethod;
+import io.muster.bootstrap.launched.MpiProgram;
 import io.muster.bootstrap.process.LaunchException;
 import java.io.File;
 import java.io.IOException;
@@ -16,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import javax.tools.JavaCompiler;
 import javax.tools.JavaFileObject;
 import javax.tools.SimpleJavaFileObject;
@@ -25,6 +27,8 @@ import javax.tools.ToolProvider;
 /** Compiles a single-file program once for the whole job, and again only when it changes. */
 final class SourceFile {
   private static final int KEPT = 256;
+  private static final Pattern IMPORTS_MPI =
+      Pattern.compile("\\bimport\\s+(static\\s+)?mpi\\.[A-Z*]");
 
   private SourceFile() {}
 
@@ -92,9 +96,19 @@ final class SourceFile {
     StringWriter errors = new StringWriter();
     try (StandardJavaFileManager files = compiler.getStandardFileManager(null, null, UTF_8)) {
       if (!compiler.getTask(errors, files, null, options, null, List.of(source)).call()) {
+        if (lacksMpi(source, libraries)) {
+          throw LaunchException.usage(MpiProgram.NEEDS_OPTION);
+        }
         throw LaunchException.failed(
             name + " does not compile:\n" + errors.toString().stripTrailing());
       }
+    }
+  }
+
+  private static boolean lacksMpi(JavaFileObject source, List<Path> libraries) throws IOException {
+    try (URLClassLoader loader = new URLClassLoader(ClassPaths.urls(libraries))) {
+      return IMPORTS_MPI.matcher(source.getCharContent(true)).find()
+          && loader.findResource("mpi/MPI.class") == null;
     }
   }
 

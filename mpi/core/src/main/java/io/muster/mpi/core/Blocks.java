@@ -32,11 +32,11 @@ public final class Blocks {
     return varying(Data.of(storage, offset, 0, type), counts, displacements);
   }
 
-  static Blocks varying(Data place, int[] counts, int @Nullable [] displacements) {
+  public static Blocks varying(Data place, int[] counts, int @Nullable [] displacements) {
     return new Blocks(place, 0, counts, displacements);
   }
 
-  static Blocks equal(Data place, int count) {
+  public static Blocks equal(Data place, int count) {
     return new Blocks(place, count, null, null);
   }
 

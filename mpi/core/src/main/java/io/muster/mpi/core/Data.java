@@ -13,9 +13,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * What an MPI call reads or writes: so many items of a datatype, at some place in {@link Storage}.
  *
- * <p>{@link #slice} views that memory itself, gaps and all. Only booleans in a buffer, and elements
- * that lie askew in bytes, have no such view. For those it returns a copy, which {@link #writeBack}
- * brings home. So one call at a time may use an instance.
+ * <p>{@link #slice} views that memory itself, gaps and all. There is no such view of booleans in a
+ * buffer, of elements that lie askew in bytes, or of storage whose elements are neither bytes nor
+ * of the wire type. For those it returns a copy, which {@link #writeBack} brings home. So one call
+ * at a time may use an instance.
  */
 public final class Data {
   private final Object storage;
@@ -103,7 +104,7 @@ public final class Data {
 
   private void checkFit() {
     Basic wire = type.wire();
-    if (stored != wire && (stored != Basic.BYTE || wire == Basic.OBJECT)) {
+    if (stored != wire && (stored == Basic.OBJECT || wire == Basic.OBJECT)) {
       throw ErrorClass.TYPE.error("the datatype is %s, but the buffer holds %s", type, stored);
     }
     long from = origin + lowest(count, type);
@@ -178,7 +179,7 @@ public final class Data {
   public @Nullable Slice view() {
     if (length == 0) {
       return Storage.slice(wire().newArray(0), 0, 0);
-    } else if (stored != wire() && wire() == Basic.BOOLEAN) {
+    } else if (stored != wire() && (stored != Basic.BYTE || wire() == Basic.BOOLEAN)) {
       return null;
     } else if (type.isDense()) {
       return flat(origin, length);
@@ -328,11 +329,30 @@ public final class Data {
     }
   }
 
+  /** Works on the bytes of the stored elements that a run of another type touches. */
+  private void copyThroughBytes(
+      long atByte, Object array, int at, int elements, boolean intoStorage) {
+    int unit = stored.bytes();
+    int skipped = (int) (atByte % unit);
+    int touched = toLength((skipped + (long) elements * wire().bytes() + unit - 1) / unit);
+    Data covering = new Data(storage, stored, atByte - skipped, touched, TypeMap.of(stored));
+    byte[] bytes = new byte[toLength(covering.bytes())];
+    covering.pack(bytes, 0);
+    ofArray(bytes).as(0, type).copyRun(skipped, array, at, elements, intoStorage);
+    if (intoStorage) {
+      covering.unpack(bytes, 0);
+    }
+  }
+
   private void copyRun(long atByte, Object array, int at, int elements, boolean intoStorage) {
     if (elements == 0) {
       return;
     }
     boolean own = stored == wire();
+    if (!own && stored != Basic.BYTE) {
+      copyThroughBytes(atByte, array, at, elements, intoStorage);
+      return;
+    }
     Object memory = own ? storage : Storage.typed(storage, (int) atByte, wire(), elements);
     int index = own ? index(atByte) : 0;
     if (intoStorage) {

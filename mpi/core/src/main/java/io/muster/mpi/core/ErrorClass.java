@@ -38,6 +38,11 @@ public enum ErrorClass {
   NO_SUCH_FILE,
   FILE_EXISTS,
   IO,
+  BAD_FILE,
+  READ_ONLY,
+  PORT,
+  NAME,
+  SERVICE,
   UNSUPPORTED_OPERATION;
 
   /** Returns an error of this class, with a message as {@link String#format} makes it. */

@@ -6,6 +6,7 @@ import io.muster.Message;
 import io.muster.MismatchException;
 import io.muster.Status;
 import io.muster.mpi.core.Transfer.Started;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,10 +15,13 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Muster leaves a message where it is if it does not fit its receive. MPI consumes it, and lets
  * packed bytes stand for any type. So a receive that meets such a message takes it in an array of
- * its own, and {@link Data#fill} then converts it or says what is wrong.
+ * its own, and {@link Data#fill} then converts it or says what is wrong. A nonblocking receive does
+ * that only when it is waited for, and only if no later receive has started, which might have taken
+ * its message.
  */
 public final class PointToPoint {
   private final Context context;
+  private final AtomicInteger receives = new AtomicInteger();
 
   PointToPoint(Context context) {
     this.context = context;
@@ -73,6 +77,7 @@ public final class PointToPoint {
     } else if (into.wire() == Basic.OBJECT) {
       return context.session().objectMail().receive(context, into, peer, tag);
     }
+    receives.incrementAndGet();
     try {
       return received(into, context.communicator().receive(into.slice(), peer, tag));
     } catch (MismatchException e) {
@@ -87,6 +92,7 @@ public final class PointToPoint {
     } else if (into.wire() == Basic.OBJECT) {
       return context.session().objectMail().startReceive(context, into, peer, tag);
     }
+    int number = receives.incrementAndGet();
     Event<Status> event = context.communicator().receiveAsync(into.slice(), peer, tag);
     return new Started(
         event,
@@ -94,6 +100,9 @@ public final class PointToPoint {
           try {
             return received(into, event.await());
           } catch (MismatchException e) {
+            if (receives.get() != number) {
+              throw e;
+            }
             return receiveMisfit(into, from, tag, e);
           }
         },

@@ -23,6 +23,8 @@ public final class Session {
   private final SendBuffer sendBuffer = new SendBuffer();
   private final Context world;
   private final Context self;
+  private final Communicator firstWorld;
+  private final @Nullable Communicator hidden;
   private final @Nullable ObjectMail objectMail;
   private final @Nullable Meetings meetings;
 
@@ -39,7 +41,9 @@ public final class Session {
     Members alone = everyone.include(new int[] {all.rank()});
     boolean founder = !rank.isSpawned();
     Communicator own = founder ? all.split(all.rank(), 0) : null;
-    objectMail = founder ? new ObjectMail(all.duplicate()) : null;
+    firstWorld = all;
+    hidden = founder ? all.duplicate() : null;
+    objectMail = hidden != null ? new ObjectMail(hidden) : null;
     meetings = founder ? Meetings.open(rank) : null;
     // After a repair, the rank's world is the repaired one.
     world = new Context(this, rank::world, everyone, everyone, null);
@@ -58,10 +62,31 @@ public final class Session {
   }
 
   /** Collective: waits for every rank and leaves the job, as {@code MPI.Finalize} does. */
-  public static synchronized void close() {
-    current().world.communicator().barrier();
+  public static void close() {
+    pause();
     current = null;
-    Objects.requireNonNull(run).close();
+    held().close();
+  }
+
+  /**
+   * Collective: waits for every rank, as MPJ Express's {@code Finalize} does. The session stays
+   * open, since its programs may call {@code Init} again, and ends when the JVM exits.
+   */
+  public static void pause() {
+    Session session = current();
+    Communicator all = session.rank.world();
+    // A barrier on the world could match one of the program's, but a repair leaves no other.
+    (session.hidden != null && all.equals(session.firstWorld) ? session.hidden : all).barrier();
+    held().mayExit(true);
+  }
+
+  /** Undoes {@link #pause}. */
+  public static void resume() {
+    held().mayExit(false);
+  }
+
+  private static synchronized HeldRun held() {
+    return Objects.requireNonNull(run);
   }
 
   /** Ends every rank of the job. Never returns. */
