@@ -26,7 +26,7 @@
     <pekko.version>1.7.0</pekko.version>
     <slf4j.version>2.0.17</slf4j.version>
     <!-- Tags that a plain `mvn verify` leaves out; see docs/development.md. -->
-    <excludedGroups>slow,soak,hosts,numpy,slurm</excludedGroups>
+    <excludedGroups>slow,soak,hosts,numpy,slurm,browser</excludedGroups>
     <errorprone>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF -Xep:EnumOrdinal:OFF -Xep:ThreadPriorityCheck:OFF</errorprone>
   </properties>
 
@@ -233,7 +233,7 @@
     <profile>
       <id>release</id>
       <properties>
-        <excludedGroups>soak,hosts,numpy,slurm</excludedGroups>
+        <excludedGroups>soak,hosts,numpy,slurm,browser</excludedGroups>
       </properties>
       <build>
         <plugins>

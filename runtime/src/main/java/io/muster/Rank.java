@@ -3,8 +3,8 @@ package io.muster;
 import java.util.function.Supplier;
 
 /**
- * One of the job's ranks, as its program or a task on it sees it. Thread-safe. Only {@link #local}
- * and {@link #crash} throw.
+ * One of the job's ranks, as its program or a task on it sees it. Thread-safe. No death makes a
+ * call of it throw.
  */
 public interface Rank {
   /**
@@ -53,8 +53,23 @@ public interface Rank {
   boolean isSpawned();
 
   /**
+   * Local: names the stretch of this thread's time from now until the span is closed, in the job's
+   * profile and its trace. Spans may nest. In a job with neither, a span does nothing.
+   *
+   * @throws IllegalArgumentException if {@code name} is null
+   */
+  Span span(String name);
+
+  /**
    * Local, for tests: this rank dies as if killed. Never returns. A JVM that the launcher started
    * for this rank alone halts; in any other, an {@link Error} unwinds the rank's threads.
    */
   void crash();
+
+  /** A stretch of time that {@link Rank#span} has named. */
+  interface Span extends AutoCloseable {
+    /** Local and idempotent: ends the stretch. Call it on the thread that began it. */
+    @Override
+    void close();
+  }
 }

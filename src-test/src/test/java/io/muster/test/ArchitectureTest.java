@@ -65,7 +65,7 @@ class ArchitectureTest {
         "security system spec threads checkpoint",
         "progress",
         "cluster link membership barrier worker rank",
-        "node");
+        "node profile");
   }
 
   /** Each layer names its packages, and both are listed from the bottom up. */

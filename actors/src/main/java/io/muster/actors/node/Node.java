@@ -23,6 +23,7 @@ import io.muster.runtime.recovery.Spawner;
 import io.muster.runtime.run.Admissions;
 import io.muster.runtime.run.RankReports;
 import io.muster.runtime.settings.Setting;
+import io.muster.runtime.status.Activities;
 import io.muster.runtime.status.RankReport;
 import io.muster.runtime.status.TraceEvent;
 import java.io.IOException;
@@ -306,6 +307,11 @@ public final class Node implements AutoCloseable {
 
   public List<TraceEvent> drainTrace() {
     return wiring.engine.tracer().drain();
+  }
+
+  /** Call it before anything runs. */
+  public void profileWith(Activities profile) {
+    wiring.engine.tracer().profileWith(profile);
   }
 
   /** Lets the runs under way end, then stops the tree in order. */

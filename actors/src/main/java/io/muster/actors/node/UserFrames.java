@@ -3,6 +3,7 @@ package io.muster.actors.node;
 import io.muster.Resilient;
 import io.muster.SharedFiles;
 import io.muster.runtime.run.Whereabouts;
+import java.util.Arrays;
 import java.util.List;
 
 /** Finds where a rank's own code stands in a thread's stack. */
@@ -30,8 +31,36 @@ public final class UserFrames {
   }
 
   public static Whereabouts whereIs(Thread thread) {
+    return whereIs(thread.getStackTrace());
+  }
+
+  /** Returns the innermost line of user code, and the call into Muster that it has made. */
+  public static Whereabouts callSite(StackTraceElement[] stack) {
+    Whereabouts where = whereIs(stack);
+    if (!where.call().isEmpty()) {
+      return where;
+    }
+    List<StackTraceElement> inside = musterFrames(stack);
+    return new Whereabouts(
+        where.line(), inside.isEmpty() ? "" : inside.get(inside.size() - 1).getMethodName());
+  }
+
+  /** Returns the innermost line of user code, or an empty string if that line has called Muster. */
+  public static String computingAt(StackTraceElement[] stack) {
+    return musterFrames(stack).isEmpty() ? whereIs(stack).line() : "";
+  }
+
+  private static List<StackTraceElement> musterFrames(StackTraceElement[] stack) {
+    return Arrays.stream(stack)
+        .takeWhile(frame -> !isUserCode(frame.getClassName()))
+        .filter(
+            frame -> frame.getClassName().startsWith("io.muster.") || isMpi(frame.getClassName()))
+        .toList();
+  }
+
+  private static Whereabouts whereIs(StackTraceElement[] stack) {
     String call = "";
-    for (StackTraceElement frame : thread.getStackTrace()) {
+    for (StackTraceElement frame : stack) {
       String type = frame.getClassName();
       String method = frame.getMethodName();
       if (isUserCode(type)) {
@@ -58,12 +87,16 @@ public final class UserFrames {
   /** The public package has code too, such as {@code Resilient}. */
   private static boolean isUserCode(String type) {
     return NOT_USER_CODE.stream().noneMatch(type::startsWith)
-        && !type.matches("io\\.muster\\.[^.]+")
+        && !isIn("io.muster.", type)
         && !isMpi(type);
   }
 
   /** Tells a class of the package that programs written for MPI call. */
   private static boolean isMpi(String type) {
-    return type.matches("mpi\\.[^.]+");
+    return isIn("mpi.", type);
+  }
+
+  private static boolean isIn(String packagePrefix, String type) {
+    return type.startsWith(packagePrefix) && type.indexOf('.', packagePrefix.length()) < 0;
   }
 }

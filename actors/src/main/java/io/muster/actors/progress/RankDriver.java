@@ -210,8 +210,13 @@ final class RankDriver extends Driver implements Poller {
     long start = timeoutNanos == FOREVER ? 0 : System.nanoTime();
     // A worker's wait must be known to the pool, which is the JVM's.
     boolean polls = !station.isWithJvm() && !onWorker();
-    if (!polls || !spin(awaitable, start, timeoutNanos, interruptible)) {
-      inTheJvm(awaitable, start, timeoutNanos, interruptible, !polls);
+    jvm.waitLoop().tellProfile(awaitable, true);
+    try {
+      if (!polls || !spin(awaitable, start, timeoutNanos, interruptible)) {
+        inTheJvm(awaitable, start, timeoutNanos, interruptible, !polls);
+      }
+    } finally {
+      jvm.waitLoop().tellProfile(awaitable, false);
     }
   }
 

@@ -9,7 +9,9 @@ import io.muster.runtime.event.Awaitable;
 import io.muster.runtime.event.Driver;
 import io.muster.runtime.event.Operation;
 import io.muster.runtime.event.Scope;
+import io.muster.runtime.run.RankRun;
 import io.muster.runtime.run.Wait;
+import io.muster.runtime.status.Activities;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -57,8 +59,30 @@ final class WaitLoop {
   void await(Awaitable awaitable, long timeoutNanos, boolean interruptible) {
     if (!awaitable.isSettled()) {
       long start = timeoutNanos == Driver.FOREVER ? 0 : System.nanoTime();
-      await(awaitable, start, timeoutNanos, interruptible, true);
+      tellProfile(awaitable, true);
+      try {
+        await(awaitable, start, timeoutNanos, interruptible, true);
+      } finally {
+        tellProfile(awaitable, false);
+      }
     }
+  }
+
+  /** Tells the job's profile, if there is one, that this thread begins or ends a wait. */
+  void tellProfile(Awaitable awaitable, boolean begins) {
+    Activities profile = driver.engine().tracer().profile();
+    if (profile != null && rankOf(awaitable) instanceof RankRun rank) {
+      if (begins) {
+        profile.onWait(rank.id());
+      } else {
+        profile.onWaitEnd(rank.id(), !(awaitable instanceof Operation));
+      }
+    }
+  }
+
+  private static @Nullable Scope rankOf(Awaitable awaitable) {
+    Scope own = UserThread.currentScope();
+    return own != null ? own : awaitable.scope();
   }
 
   /** Without {@code spins} it sleeps at once, as a thread does that has polled for its rank. */

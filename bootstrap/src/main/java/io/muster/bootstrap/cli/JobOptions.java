@@ -7,6 +7,7 @@ import io.muster.bootstrap.hosts.RankMapping;
 import io.muster.bootstrap.launcher.JobSpec;
 import io.muster.bootstrap.process.ExitStatus;
 import io.muster.bootstrap.process.LaunchException;
+import io.muster.bootstrap.profile.ProfileReport;
 import io.muster.bootstrap.program.Executable;
 import io.muster.bootstrap.rendezvous.Addresses;
 import io.muster.bootstrap.rendezvous.NodeOptions;
@@ -79,6 +80,15 @@ final class JobOptions {
   @Option(names = "--trace", paramLabel = "FILE", description = "Write a timeline for Perfetto.")
   @Nullable String trace;
 
+  @Option(names = "--profile", description = "At the end, print where the time went.")
+  boolean profile;
+
+  @Option(
+      names = "--profile-to",
+      paramLabel = "FILE",
+      description = "Write that profile as a .html page, or as .json.")
+  @Nullable Path profileFile;
+
   @Option(names = "-J", paramLabel = "FLAG", description = "A flag for the JVMs, as in -J-Xmx2g.")
   List<String> jvmFlags = new ArrayList<>();
 
@@ -136,6 +146,7 @@ final class JobOptions {
             tagOutput,
             limit,
             trace == null ? null : Path.of(trace),
+            profile || profileFile != null ? new ProfileReport.Request(profile, profileFile) : null,
             logins(allocation, settings, environment),
             remoteJava),
         cache);

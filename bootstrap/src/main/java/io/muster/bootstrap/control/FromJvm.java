@@ -1,5 +1,6 @@
 package io.muster.bootstrap.control;
 
+import io.muster.actors.profile.RankProfile;
 import io.muster.actors.spec.Contact;
 import io.muster.runtime.status.RankReport;
 import io.muster.runtime.status.TraceEvent;
@@ -91,6 +92,9 @@ public sealed interface FromJvm {
 
   /** More of the timeline. */
   record Trace(List<TraceEvent> events) implements FromJvm {}
+
+  /** All of the profile so far, and how long the garbage collector has paused the JVM. */
+  record Profile(List<RankProfile> ranks, long pausedMillis) implements FromJvm {}
 
   /** The job has a checkpoint folder, so SIGTERM and SIGUSR1 are to make it save and stop. */
   record CatchesSignals(long graceMillis) implements FromJvm {}

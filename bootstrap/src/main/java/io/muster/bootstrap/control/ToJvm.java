@@ -28,6 +28,7 @@ public sealed interface ToJvm {
       List<String> arguments,
       boolean tagOutput,
       boolean tracing,
+      boolean profiling,
       String listing)
       implements ToJvm {}
 

@@ -42,6 +42,7 @@ public final class LaunchedJvm {
   private final RankOutput output;
   private final AtomicBoolean used = new AtomicBoolean();
   private volatile @Nullable Throwable verdict;
+  private volatile @Nullable ProfileFeed profile;
 
   private LaunchedJvm(
       int index, Secret secret, ToJvm.Startup startup, String mainClass, ControlConnection line) {
@@ -58,7 +59,19 @@ public final class LaunchedJvm {
                   new FileInputStream(FileDescriptor.in),
                   () -> line.send(new FromJvm.WantsInput()))));
     }
-    agentConnection = AgentConnection.hold(line, startup, mainClass, output::flush);
+    agentConnection = AgentConnection.hold(line, startup, mainClass, this::beforeExit);
+  }
+
+  private void beforeExit() {
+    output.flush();
+    finishProfile();
+  }
+
+  private void finishProfile() {
+    ProfileFeed feed = profile;
+    if (feed != null) {
+      feed.finish();
+    }
   }
 
   static LaunchedJvm install(
@@ -146,11 +159,13 @@ public final class LaunchedJvm {
                 agentConnection.launcherPort(),
                 startup.tracing()));
     TraceFeed trace = startup.tracing() ? TraceFeed.start(node, line) : null;
+    profile = startup.profiling() ? ProfileFeed.start(node, line) : null;
     node.onClose(
         () -> {
           if (trace != null) {
             trace.finish();
           }
+          finishProfile();
           agentConnection.leave();
         });
     agentConnection.register(

@@ -17,9 +17,9 @@ import io.muster.bootstrap.process.Console;
 import io.muster.bootstrap.process.ExitStatus;
 import io.muster.bootstrap.process.LaunchException;
 import io.muster.bootstrap.process.StandardInput;
+import io.muster.bootstrap.profile.ProfileReport;
 import io.muster.bootstrap.status.JobStatus;
 import io.muster.bootstrap.status.TraceFile;
-import io.muster.runtime.status.TraceEvent;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -50,6 +50,7 @@ final class Agents {
   private final Secret secret;
   private final Console console;
   private final @Nullable TraceFile trace;
+  private final @Nullable ProfileReport profile;
   private final StandardInput input = new StandardInput();
   private final StatusCollector statusQueries = new StatusCollector();
   private final List<Agent> own = new CopyOnWriteArrayList<>();
@@ -61,13 +62,15 @@ final class Agents {
       ReadyHosts readyHosts,
       Secret secret,
       Console console,
-      @Nullable TraceFile trace) {
+      @Nullable TraceFile trace,
+      @Nullable ProfileReport profile) {
     this.supervisor = supervisor;
     this.onSignal = supervisor::requestStop;
     this.readyHosts = readyHosts;
     this.secret = secret;
     this.console = console;
     this.trace = trace;
+    this.profile = profile;
   }
 
   Supervisor supervisor() {
@@ -190,8 +193,13 @@ final class Agents {
       catchSignals();
     }
     if (message instanceof FromAgent.Heard heard
-        && heard.message() instanceof FromJvm.Trace batch) {
-      record(agent, batch.events());
+        && heard.message() instanceof FromJvm.Trace batch
+        && trace != null) {
+      trace.add(batch.events(), agent.readyHost.name(), aheadNanos(agent));
+    } else if (message instanceof FromAgent.Heard heard
+        && heard.message() instanceof FromJvm.Profile figures
+        && profile != null) {
+      profile.update(heard.jvm(), agent.readyHost.name(), aheadNanos(agent), figures);
     } else if (message instanceof FromAgent.Heard heard
         && heard.message() instanceof FromJvm.Reports reports) {
       statusQueries.answered(heard.jvm(), reports);
@@ -205,13 +213,9 @@ final class Agents {
     }
   }
 
-  private void record(AgentProxy agent, List<TraceEvent> events) {
-    if (trace != null) {
-      long aheadNanos;
-      synchronized (supervisor) {
-        aheadNanos = agent.lease.aheadNanos();
-      }
-      trace.add(events, agent.readyHost.name(), aheadNanos);
+  private long aheadNanos(AgentProxy agent) {
+    synchronized (supervisor) {
+      return agent.lease.aheadNanos();
     }
   }
 

@@ -1,6 +1,7 @@
 package io.muster.bootstrap.launcher;
 
 import io.muster.bootstrap.hosts.Host;
+import io.muster.bootstrap.profile.ProfileReport;
 import io.muster.bootstrap.program.Executable;
 import io.muster.bootstrap.ssh.Login;
 import io.muster.runtime.settings.Settings;
@@ -35,6 +36,7 @@ public record JobSpec(
     boolean tagOutput,
     @Nullable Duration timeout,
     @Nullable Path trace,
+    ProfileReport.@Nullable Request profile,
     Function<Host, Login> logins,
     @Nullable String remoteJava) {
 

@@ -8,6 +8,7 @@ import io.muster.bootstrap.control.DaemonThreads;
 import io.muster.bootstrap.process.Console;
 import io.muster.bootstrap.process.ExitStatus;
 import io.muster.bootstrap.process.LaunchException;
+import io.muster.bootstrap.profile.ProfileReport;
 import io.muster.bootstrap.program.ClassPaths;
 import io.muster.bootstrap.rendezvous.JobIds;
 import io.muster.bootstrap.status.JobFile;
@@ -35,11 +36,12 @@ public final class Launcher {
   private final Console console;
 
   private @Nullable TraceFile trace;
+  private @Nullable ProfileReport profile;
 
   private @Nullable Agents agents;
   private @Nullable StatusPort statusPort;
   private boolean tornDown;
-  private boolean traceLost;
+  private boolean fileLost;
 
   public Launcher(JobSpec plan, Cache cache, Console console) {
     this.plan = plan;
@@ -58,7 +60,7 @@ public final class Launcher {
     boolean inTime;
     try {
       int jvmsPerHost = Capacity.check(plan);
-      openTrace();
+      openFiles();
       List<Path> muster = ClassPaths.muster();
       ReadyHosts readyHosts = ReadyHosts.prepare(plan, cache, muster);
       ClassArchive archive = ClassArchive.prepare(cache, muster, launcherMain, console::say);
@@ -68,15 +70,26 @@ public final class Launcher {
       tearDown();
     }
     running.drain();
+    writeProfile();
     int status = inTime ? running.supervisor().announce() : ExitStatus.TIMED_OUT;
-    return status == ExitStatus.OK && traceLost ? ExitStatus.FAILED : status;
+    return status == ExitStatus.OK && fileLost ? ExitStatus.FAILED : status;
   }
 
-  private synchronized void openTrace() {
+  private synchronized void openFiles() {
+    ProfileReport.Request request = plan.profile();
+    profile = request == null ? null : new ProfileReport(request, plan.program().name());
     try {
       trace = plan.trace() == null ? null : TraceFile.create(plan.trace());
     } catch (IOException e) {
       throw LaunchException.usage("cannot write the trace: " + e.getMessage());
+    }
+  }
+
+  /** Whichever comes first writes it: the job's end, or a signal's. */
+  private synchronized void writeProfile() {
+    if (profile != null && agents != null) {
+      fileLost |= !profile.write(console::say);
+      profile = null;
     }
   }
 
@@ -97,7 +110,8 @@ public final class Launcher {
             readyHosts,
             secret,
             console,
-            trace);
+            trace,
+            profile);
     agents = started;
     if (!plan.settings().text(Setting.CHECKPOINT_DIR).isEmpty()) {
       started.catchSignals();
@@ -133,6 +147,7 @@ public final class Launcher {
     Agents running = tearDown();
     if (running != null) {
       DaemonThreads.start("drain", running::drain).join(Agent.GRACE.toMillis());
+      writeProfile();
     }
   }
 
@@ -165,7 +180,7 @@ public final class Launcher {
         trace.close();
       }
     } catch (IOException e) {
-      traceLost = true;
+      fileLost = true;
       console.say("the trace in " + plan.trace() + " ends early: " + e.getMessage());
     }
   }

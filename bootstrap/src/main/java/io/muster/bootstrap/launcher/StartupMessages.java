@@ -79,6 +79,7 @@ record StartupMessages(JobSpec plan, int founders, int hosts, String jobId, Path
         plan.arguments(),
         plan.tagOutput(),
         plan.trace() != null,
+        plan.profile() != null,
         readyHost.isRemote() ? "" : listing.toString());
   }
 }

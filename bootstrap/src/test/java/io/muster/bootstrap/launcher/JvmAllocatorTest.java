@@ -40,6 +40,7 @@ class JvmAllocatorTest {
             null,
             null,
             null,
+            null,
             null);
     allocator = new JvmAllocator(roster, readyHosts, plan, 2, started::add);
   }

@@ -48,6 +48,7 @@ class SupervisorTest {
             null,
             null,
             null,
+            null,
             null);
     InetAddress address = InetAddress.getLoopbackAddress();
     List<ReadyHost> readyHosts =

@@ -46,16 +46,21 @@ abstract class CollectiveCalls extends PointToPointCalls {
   }
 
   private Event<Void> start(CollectivePlan plan) {
-    return driver.ownLockedGet(
-        () -> {
-          check();
-          Schedule schedule = endpoint.protocols.collectives.newSchedule();
-          OperationEvent<Void> pending =
-              new OperationEvent<>(rankRun, schedule, () -> Outcome.DONE);
-          plan.writeTo(schedule);
-          endpoint.protocols.collectives.start(schedule, plan.signature());
-          return pending;
-        });
+    long start = tracer.now();
+    try {
+      return driver.ownLockedGet(
+          () -> {
+            check();
+            Schedule schedule = endpoint.protocols.collectives.newSchedule();
+            OperationEvent<Void> pending =
+                new OperationEvent<>(rankRun, schedule, () -> Outcome.DONE);
+            plan.writeTo(schedule);
+            endpoint.protocols.collectives.start(schedule, plan.signature());
+            return pending;
+          });
+    } finally {
+      tracer.span(rankRun.id(), plan.call().toString(), start);
+    }
   }
 
   @Override

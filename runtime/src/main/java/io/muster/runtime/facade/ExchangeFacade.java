@@ -81,7 +81,7 @@ abstract class ExchangeFacade<O extends Operation> extends Facade implements Exc
   private Outcome done(O operation) {
     long start = tracer.now();
     onSuccess(operation);
-    tracer.span(rankRun.id(), "received", start);
+    tracer.drawOnly(rankRun.id(), "received", start);
     return Outcome.DONE;
   }
 

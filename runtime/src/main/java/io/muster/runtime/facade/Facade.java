@@ -15,6 +15,7 @@ import io.muster.runtime.event.Operation;
 import io.muster.runtime.event.OutOfHeapException;
 import io.muster.runtime.event.Promise;
 import io.muster.runtime.run.RankRun;
+import io.muster.runtime.status.Activities;
 import io.muster.runtime.status.Tracer;
 import io.muster.runtime.transport.Transport;
 import java.util.function.BooleanSupplier;
@@ -54,6 +55,13 @@ abstract class Facade implements Handle {
     this.tracer = rankRun.engine().tracer();
     this.ofTask = driver.onWorker();
     this.noun = noun;
+    Activities profile = tracer.profile();
+    if (profile != null) {
+      int id = rankRun.id();
+      endpoint
+          .mailbox()
+          .countBytesWith((to, bytes) -> profile.onSent(id, endpoint.group().get(to).id(), bytes));
+    }
   }
 
   /** Call it under the lock. Throws if this handle can make no calls, even about failures. */

@@ -384,7 +384,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
   private Status receivedAsync(Receive receive) {
     long start = tracer.now();
     Status status = received(receive);
-    tracer.span(rankRun.id(), "received", start);
+    tracer.drawOnly(rankRun.id(), "received", start);
     return status;
   }
 

@@ -7,7 +7,9 @@ import io.muster.runtime.codec.Handles;
 import io.muster.runtime.communicator.Endpoint;
 import io.muster.runtime.run.Crash;
 import io.muster.runtime.run.RankRun;
+import io.muster.runtime.status.Tracer;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -56,6 +58,22 @@ public final class RankFacade implements Rank, Handle {
       world = current;
     }
     return current;
+  }
+
+  @Override
+  public Span span(String name) {
+    Facade.required(name, "name");
+    Tracer tracer = rankRun.engine().tracer();
+    if (!tracer.isOn()) {
+      return () -> {};
+    }
+    long start = tracer.now();
+    AtomicBoolean closed = new AtomicBoolean();
+    return () -> {
+      if (!closed.getAndSet(true)) {
+        tracer.stretch(rankRun.id(), name, start);
+      }
+    };
   }
 
   public RankRun rankRun() {

@@ -29,6 +29,16 @@ public final class UserCodeRunner implements UserCode {
 
   /** Runs the program or the task of a run on one rank, and returns what it has to show. */
   public Result runProgram(RankRun rankRun) throws Exception {
+    Tracer tracer = rankRun.engine().tracer();
+    tracer.onUserCode(rankRun.id(), true);
+    try {
+      return runProgramOrCall(rankRun);
+    } finally {
+      tracer.onUserCode(rankRun.id(), false);
+    }
+  }
+
+  private Result runProgramOrCall(RankRun rankRun) throws Exception {
     RankFacade rank = new RankFacade(rankRun, crash);
     Program program = rankRun.run().program();
     if (program != null) {
@@ -45,6 +55,7 @@ public final class UserCodeRunner implements UserCode {
     RankRun rankRun = RankRun.of(endpoint);
     Tracer tracer = rankRun.engine().tracer();
     long start = tracer.now();
+    tracer.onUserCode(rankRun.id(), true);
     try {
       Task<?> task = (Task<?>) decode(encoded, new CommunicatorHandles(rankRun, null, captured));
       return Result.encode(
@@ -52,7 +63,8 @@ public final class UserCodeRunner implements UserCode {
     } catch (Throwable thrown) {
       return Result.failed(Failure.thrownBy("a task on rank " + endpoint.rank(), thrown, codec));
     } finally {
-      tracer.span(rankRun.id(), "task", start);
+      tracer.onUserCode(rankRun.id(), false);
+      tracer.stretch(rankRun.id(), "task", start);
     }
   }
 

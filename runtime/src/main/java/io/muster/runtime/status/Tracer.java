@@ -4,10 +4,12 @@ import io.muster.runtime.status.TraceEvent.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Records a timeline, up to {@value #MAX_EVENTS} events between two drains; more are counted and
- * dropped. When off, it costs a caller one test of a final field. Thread-safe.
+ * dropped. It also tells a profile's {@link Activities} of each call. With neither, it costs a
+ * caller a test or two of a field. Thread-safe.
  */
 public final class Tracer {
   private static final int MAX_EVENTS = 200_000;
@@ -15,6 +17,7 @@ public final class Tracer {
   private final boolean on;
   private final LongSupplier clock;
   private List<TraceEvent> events = new ArrayList<>();
+  private @Nullable Activities profile;
   private long nextFlow;
   private long dropped;
   private int droppedFrom;
@@ -25,14 +28,53 @@ public final class Tracer {
     this.nextFlow = (long) (jvm + 1) << 36;
   }
 
-  /** Returns the time to give to {@link #span} later. */
-  public long now() {
-    return on ? clock.getAsLong() : 0;
+  /** Call it before any rank runs. */
+  public void profileWith(Activities activities) {
+    profile = activities;
   }
 
+  /** Returns null unless the job is profiled. */
+  public @Nullable Activities profile() {
+    return profile;
+  }
+
+  /** Tells whether anything is recorded. */
+  public boolean isOn() {
+    return on || profile != null;
+  }
+
+  /** Returns the time to give to {@link #span} or its like later. */
+  public long now() {
+    return isOn() ? clock.getAsLong() : 0;
+  }
+
+  /** Records a call into Muster, which ends now. */
   public void span(int rank, String name, long startNanos) {
+    drawOnly(rank, name, startNanos);
+    if (profile != null) {
+      profile.onCall(rank, startNanos);
+    }
+  }
+
+  /** Records a named stretch of the user's own code, which ends now. */
+  public void stretch(int rank, String name, long startNanos) {
+    drawOnly(rank, name, startNanos);
+    if (profile != null) {
+      profile.onStretch(rank, name, startNanos);
+    }
+  }
+
+  /** Records something that only the timeline shows. */
+  public void drawOnly(int rank, String name, long startNanos) {
     if (on) {
       add(Kind.SPAN, rank, name, startNanos, clock.getAsLong() - startNanos, 0);
+    }
+  }
+
+  /** This thread begins (true) or ends (false) a program or a task. */
+  public void onUserCode(int rank, boolean begins) {
+    if (profile != null) {
+      profile.onUserCode(rank, begins);
     }
   }
 

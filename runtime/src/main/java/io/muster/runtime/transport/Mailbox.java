@@ -22,11 +22,17 @@ public final class Mailbox implements Inbox {
   private int[] jvms = {};
   private long[] ids = {};
   private @Nullable Station[] neighbours = {};
+  private @Nullable ByteCounter byteCounter;
   private boolean refusing;
   private boolean closed;
 
   /** Whether any of those has happened, so that a healthy message costs one test. */
   private boolean troubled;
+
+  /** Hears, under the rank's lock, how much is sent to which member. */
+  public interface ByteCounter {
+    void onSent(int to, long bytes);
+  }
 
   public Mailbox(Transport transport, long id, MessageCounts counts) {
     this(transport, null, id, counts);
@@ -70,6 +76,11 @@ public final class Mailbox implements Inbox {
     }
   }
 
+  /** Needs no lock, since the thread that calls it is the next to send. */
+  public void countBytesWith(ByteCounter counter) {
+    byteCounter = counter;
+  }
+
   public void send(int to, OutboundMessage outbound) {
     if (!troubled || reaches(to)) {
       int jvm = address(to, outbound);
@@ -106,6 +117,9 @@ public final class Mailbox implements Inbox {
     outbound.endpoint = ids[to];
     outbound.source = rank;
     counts.countSent(jvms[to], outbound);
+    if (byteCounter != null && outbound.count > 0) {
+      byteCounter.onSent(to, outbound.type.bytes(outbound.count));
+    }
     return jvms[to];
   }
 

@@ -1,0 +1,39 @@
+package io.muster.actors.profile;
+
+import java.util.SplittableRandom;
+
+/**
+ * Chooses the calls of one thread whose line is looked up. A look at the stack costs as much as
+ * many small calls, so a thread that makes them quickly has only some looked at, by chance. A
+ * chosen call then stands for as many as its chance was small, which keeps the sums unbiased.
+ */
+final class CallSampler {
+  /** A thread's first calls are all looked at, so a short program's figures are exact. */
+  static final int FIRST_CALLS = 1000;
+
+  /** After those, about one look for so much time. A call that lasts as long is always chosen. */
+  static final long NANOS_PER_LOOK = 1_000_000;
+
+  private final SplittableRandom random;
+  private int calls;
+  private long lastEndNanos;
+
+  /** A moving average of the time from one call to the next. */
+  private double periodNanos;
+
+  CallSampler(long seed) {
+    random = new SplittableRandom(seed);
+  }
+
+  /** Returns how many calls this one stands for, or 0 if it is not chosen. */
+  double weigh(long nanos, long endNanos) {
+    periodNanos += calls == 0 ? 0 : (endNanos - lastEndNanos - periodNanos) / 16;
+    lastEndNanos = endNanos;
+    if (calls < FIRST_CALLS) {
+      calls++;
+      return 1;
+    }
+    double chance = Math.min(1, Math.max(nanos, periodNanos) / NANOS_PER_LOOK);
+    return random.nextDouble() < chance ? 1 / chance : 0;
+  }
+}
