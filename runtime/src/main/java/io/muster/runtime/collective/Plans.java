@@ -58,7 +58,7 @@ final class Plans {
   }
 
   private static int slotOf(long signature, int layout) {
-    return (int)
-        ((signature + layout * 0x10001L) * 0x9E3779B97F4A7C15L >>> (Long.SIZE - SLOT_BITS));
+    long mixed = (signature + layout * 0x10001L) * 0x9E3779B97F4A7C15L;
+    return (int) (mixed >>> (Long.SIZE - SLOT_BITS));
   }
 }
