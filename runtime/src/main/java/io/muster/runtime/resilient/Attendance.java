@@ -113,7 +113,7 @@ record Attendance(List<Entry> entries, int[] indexes, int[] keepers) {
     for (Entry each : attendance.entries) {
       if (each.loop() < ahead.loop()
           ? !each.arrival().isBehind()
-          : each != ahead && !each.terms().equals(ahead.terms())) {
+          : !each.terms().equals(ahead.terms())) {
         throw mismatch(comm, attendance.describe(each) + ", but " + attendance.describe(ahead));
       }
     }
