@@ -33,7 +33,7 @@ final class CallSampler {
       calls++;
       return 1;
     }
-    double chance = Math.min(1, Math.max(nanos, periodNanos) / NANOS_PER_LOOK);
+    double chance = Math.min(1, Math.max((double) nanos, periodNanos) / NANOS_PER_LOOK);
     return random.nextDouble() < chance ? 1 / chance : 0;
   }
 }

@@ -28,6 +28,8 @@ public final class Profiler implements Activities {
 
   private final long originNanos = System.nanoTime();
   private final Map<Integer, RankRecord> ranks = new ConcurrentHashMap<>();
+
+  @SuppressWarnings("ThreadLocalUsage") // A launched JVM has one profiler, for its whole life.
   private final ThreadLocal<@Nullable Caller> ofThread = new ThreadLocal<>();
 
   /** One for each live thread that has acted for a rank. Guarded by itself. */

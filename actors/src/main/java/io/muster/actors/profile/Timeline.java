@@ -28,12 +28,12 @@ final class Timeline {
   /** Counts a stretch that so many threads have spent. */
   void add(Row row, long fromNanos, long toNanos, int threads) {
     long to = toNanos - originNanos;
-    while (to >> shift >= BINS) {
+    while ((to >> shift) >= BINS) {
       widen();
     }
     for (long at = Math.max(0, fromNanos - originNanos); at < to; ) {
       int bin = (int) (at >> shift);
-      long end = Math.min(to, bin + 1L << shift);
+      long end = Math.min(to, (bin + 1L) << shift);
       rows[row.ordinal()][bin] += (end - at) * threads;
       at = end;
     }
