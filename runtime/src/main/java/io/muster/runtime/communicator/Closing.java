@@ -1,7 +1,6 @@
 package io.muster.runtime.communicator;
 
 import io.muster.runtime.control.ControlMessage;
-import io.muster.runtime.control.Port;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.LongSupplier;
@@ -15,7 +14,7 @@ import java.util.stream.IntStream;
  * agreement through. So it reports again after each, and all reports must be of the latest.
  */
 final class Closing {
-  private final Port port;
+  private final Endpoint port;
   private final LongSupplier agreements;
   private final Runnable free;
 
@@ -36,7 +35,7 @@ final class Closing {
     record Free() implements CloseMessage {}
   }
 
-  Closing(Port port, LongSupplier agreements, Runnable free) {
+  Closing(Endpoint port, LongSupplier agreements, Runnable free) {
     this.port = port;
     this.agreements = agreements;
     this.free = free;
@@ -62,7 +61,7 @@ final class Closing {
 
   /** Call it also after a death. */
   void freeIfAllClosed() {
-    if (reports.isEmpty()) {
+    if (reports.isEmpty() || (reports.size() < port.size() && !port.hasFailures())) {
       return;
     }
     Long latest = agreements.getAsLong();

@@ -9,6 +9,7 @@ import io.muster.runtime.control.ControlMessage;
 import io.muster.runtime.control.Port;
 import io.muster.runtime.event.Failure;
 import io.muster.runtime.group.Death;
+import io.muster.runtime.group.Incarnation;
 import io.muster.runtime.group.Member;
 import io.muster.runtime.recovery.ConsensusMessage;
 import io.muster.runtime.recovery.Revocation;
@@ -32,7 +33,6 @@ import org.jspecify.annotations.Nullable;
  * for an unknown id is simply too late.
  */
 public final class Endpoint implements Port {
-
   public final Protocols protocols;
   public final RecoveryCalls recovery;
 
@@ -82,11 +82,17 @@ public final class Endpoint implements Port {
       return;
     }
     group = members;
-    rank = members.stream().map(Member::incarnation).toList().indexOf(scope.incarnation());
-    mailbox.connect(
-        rank,
-        members.stream().mapToInt(Member::jvm).toArray(),
-        members.stream().mapToLong(Member::endpoint).toArray());
+    int[] jvms = new int[members.size()];
+    long[] ends = new long[jvms.length];
+    Incarnation self = scope.incarnation();
+    rank = -1;
+    for (int i = 0; i < jvms.length; i++) {
+      Member member = members.get(i);
+      jvms[i] = member.jvm();
+      ends[i] = member.endpoint();
+      rank = member.incarnation().equals(self) ? i : rank;
+    }
+    mailbox.connect(rank, jvms, ends);
     mailbox.meet(member -> scope.stationOf(members.get(member).incarnation()));
     communicators.onFormed(this);
     List<Runnable> early = List.copyOf(stash);
@@ -214,7 +220,9 @@ public final class Endpoint implements Port {
   public void close() {
     if (!closed && !ended) {
       closed = true;
-      protocols.messaging.failUnmatched(new IllegalStateException("the communicator was closed"));
+      if (protocols.messaging.pendingReceives() > 0) {
+        protocols.messaging.failUnmatched(new IllegalStateException("the communicator was closed"));
+      }
       recovery.step();
       announceClose();
     }

@@ -13,23 +13,17 @@ import io.muster.WaitInterruptedException;
 import io.muster.Window;
 import io.muster.runtime.barrier.BarrierMember;
 import io.muster.runtime.barrier.Fold;
-import io.muster.runtime.collective.Blocks;
 import io.muster.runtime.collective.Call;
-import io.muster.runtime.collective.Distribution;
-import io.muster.runtime.collective.Signature;
 import io.muster.runtime.communicator.Endpoint;
 import io.muster.runtime.data.Pieces;
-import io.muster.runtime.data.Span;
 import io.muster.runtime.event.Promise;
 import io.muster.runtime.event.Result;
 import io.muster.runtime.grid.Topology;
-import io.muster.runtime.group.Member;
 import io.muster.runtime.recovery.Vote.Intent;
 import io.muster.runtime.task.Submission;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -37,7 +31,6 @@ import java.util.UUID;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Communicator} in a user's hands: here, the calls that make things and the recovery. */
@@ -101,37 +94,7 @@ final class CommunicatorFacade extends CollectiveCalls {
 
   /** All members give the same {@code argument}. */
   CommunicatorFacade divide(Call call, int argument, long color, int key) {
-    Endpoint next =
-        locked(
-            () -> {
-              check();
-              return rankRun.communicators().open();
-            });
-    long[] all = new long[3 * size()];
-    Span own = Span.of(new long[] {color, key, next.id()});
-    try {
-      run(
-          new CollectivePlan(
-              call,
-              Signature.of(call, Signature.NO_ROOT, null, null, argument),
-              s -> Distribution.allGather(s, own, Span.of(all), Blocks.even(size(), all.length))));
-    } catch (RuntimeException e) {
-      locked(() -> next.end(e));
-      throw e;
-    }
-    List<Member> group =
-        IntStream.range(0, size())
-            .filter(r -> all[3 * r] == color)
-            .boxed()
-            .sorted(Comparator.comparingLong(r -> all[3 * r + 1]))
-            .map(r -> endpoint.group().get(r).withEndpoint(all[3 * r + 2]))
-            .toList();
-    locked(
-        () -> {
-          next.checkNotEnded();
-          next.form(group);
-        });
-    return new CommunicatorFacade(next);
+    return new CommunicatorFacade(Division.divide(this, call, argument, color, key));
   }
 
   @Override
