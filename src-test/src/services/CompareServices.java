@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.stream.IntStream;
 
-/** Runs each case in JVMs of its own, five times by turns, and prints the ratios. */
+/** Runs each case in JVMs of its own, several times by turns, and prints the ratios. */
 public final class CompareServices {
   /** What Hazelcast asks for, to run at its best. */
   private static final List<String> HAZELCAST_FLAGS =
@@ -18,66 +18,90 @@ public final class CompareServices {
           "--add-opens=java.management/sun.management=ALL-UNNAMED",
           "--add-opens=jdk.management/com.sun.management.internal=ALL-UNNAMED");
 
-  private static final int ROUNDS = 5;
-  private static final List<String> PHASES =
+  private static final List<String> TIME_PHASES =
       List.of("first 5 s", "after the warm-up", "then 2 ms apart");
+  private static final List<String> RATE_PHASES =
+      List.of("first 5 s, eight threads", "after the warm-up, eight threads");
 
   private record Case(String name, int jvms, String what, String link, String encrypt) {}
 
   private static int nextPort = 27_710;
   private static String warmUpSeconds;
+  private static int rounds;
 
   private CompareServices() {}
 
   public static void main(String[] args) throws IOException, InterruptedException {
     String which = args.length > 0 ? args[0] : "all";
     warmUpSeconds = args.length > 1 ? args[1] : "12";
-    if (!List.of("calls", "encryption", "all").contains(which)) {
-      System.err.println("usage: compare-services [calls | encryption | all] [warm-up seconds]");
+    rounds = args.length > 2 ? Integer.parseInt(args[2]) : 5;
+    if (!List.of("rates", "calls", "encryption", "all").contains(which) || rounds < 1) {
+      System.err.println(
+          "usage: compare-services [rates | calls | encryption | all] [warm-up seconds] [rounds]");
       System.exit(2);
     }
-    if (!which.equals("encryption")) {
+    if (which.equals("rates") || which.equals("all")) {
       compare(
-          new Case("Hazelcast submitToAllMembers, 3 JVMs", 3, "hazelcast", "tcp", "off"),
-          new Case("Muster call, shared memory", 3, "call", "auto", "off"),
-          new Case("Muster call, TCP", 3, "call", "tcp", "off"));
+          RATE_PHASES,
+          "calls/s",
+          new Case("Hazelcast submitToMember, 3 JVMs", 3, "rate-hazelcast-one", "tcp", "off"),
+          new Case("Muster callOn, TCP", 3, "rate-one", "tcp", "off"),
+          new Case("Muster callOn, TCP under TLS", 3, "rate-one", "tcp", "on"));
+      compare(
+          RATE_PHASES,
+          "calls/s",
+          new Case("Hazelcast submitToAllMembers, 3 JVMs", 3, "rate-hazelcast-all", "tcp", "off"),
+          new Case("Muster call, TCP", 3, "rate-all", "tcp", "off"),
+          new Case("Muster call, TCP under TLS", 3, "rate-all", "tcp", "on"),
+          new Case("Muster callEach, TCP", 3, "rate-each", "tcp", "off"));
     }
-    if (!which.equals("calls")) {
+    if (which.equals("calls") || which.equals("all")) {
       compare(
+          TIME_PHASES,
+          "us",
+          new Case("Hazelcast submitToAllMembers, 3 JVMs", 3, "hazelcast-all", "tcp", "off"),
+          new Case("Muster call, shared memory", 3, "all", "auto", "off"),
+          new Case("Muster call, TCP", 3, "all", "tcp", "off"));
+    }
+    if (which.equals("encryption") || which.equals("all")) {
+      compare(
+          TIME_PHASES,
+          "us",
           new Case("8-byte round trip, TCP", 2, "roundtrip", "tcp", "off"),
           new Case("8-byte round trip, TCP under TLS", 2, "roundtrip", "tcp", "on"));
     }
   }
 
-  /** Prints each case's median time, and its ratios to the first case of the same round. */
-  private static void compare(Case... cases) throws IOException, InterruptedException {
-    double[][][] micros = new double[cases.length][ROUNDS][];
-    for (int round = 0; round < ROUNDS; round++) {
+  /** Prints each case's median figure, and its ratios to the first case of the same round. */
+  private static void compare(List<String> phases, String unit, Case... cases)
+      throws IOException, InterruptedException {
+    double[][][] figures = new double[cases.length][rounds][];
+    for (int round = 0; round < rounds; round++) {
       for (int i = 0; i < cases.length; i++) {
-        micros[i][round] = measure(cases[i]);
+        figures[i][round] = measure(cases[i]);
       }
     }
-    for (int phase = 0; phase < PHASES.size(); phase++) {
-      System.out.println(PHASES.get(phase) + ":");
+    for (int phase = 0; phase < phases.size(); phase++) {
+      System.out.println(phases.get(phase) + ":");
       for (int i = 0; i < cases.length; i++) {
-        print(cases[i], micros[i], micros[0], phase);
+        print(cases[i], figures[i], figures[0], phase, unit);
       }
     }
   }
 
-  private static void print(Case timed, double[][] own, double[][] first, int phase) {
-    double[] micros = Arrays.stream(own).mapToDouble(round -> round[phase]).sorted().toArray();
+  private static void print(Case timed, double[][] own, double[][] first, int phase, String unit) {
+    double[] figures = Arrays.stream(own).mapToDouble(round -> round[phase]).sorted().toArray();
     double[] ratios =
-        IntStream.range(0, ROUNDS)
+        IntStream.range(0, rounds)
             .mapToDouble(i -> own[i][phase] / first[i][phase])
             .sorted()
             .toArray();
     System.out.printf(
-        "  %-40s %8.1f us %6.2f x (%.2f to %.2f)%n",
-        timed.name(), micros[ROUNDS / 2], ratios[ROUNDS / 2], ratios[0], ratios[ROUNDS - 1]);
+        "  %-40s %8.1f %s %6.2f x (%.2f to %.2f)%n",
+        timed.name(), figures[rounds / 2], unit, ratios[rounds / 2], ratios[0], ratios[rounds - 1]);
   }
 
-  /** Returns the medians that the first JVM prints. */
+  /** Returns the figures that the first JVM prints. */
   private static double[] measure(Case timed) throws IOException, InterruptedException {
     int jvms = timed.jvms();
     String what = timed.what();
@@ -99,7 +123,7 @@ public final class CompareServices {
                 "" + index,
                 "" + jvms,
                 warmUpSeconds);
-        if (what.equals("hazelcast")) {
+        if (what.contains("hazelcast")) {
           builder.command().addAll(1, HAZELCAST_FLAGS);
         }
         builder.environment().put("SECRET", secret);
