@@ -46,7 +46,10 @@ final class CallFuture<R> extends CompletableFuture<R> {
   static <R> CompletableFuture<R> of(
       NodeCalls calls, OutgoingCall call, CallRequest request, Function<Conclusion, R> decode) {
     CallFuture<R> future = new CallFuture<>(calls, call, request, decode);
-    future.whenComplete((value, failure) -> calls.stop(call));
+    future.whenComplete((value, failure) -> {
+          calls.stop(call);
+          future.onConcluded();
+        });
     ProgressEngine driver = calls.driver;
     call.conclusion().thenRun(() -> driver.locked(() -> driver.afterUnlock(future::onConcluded)));
     return future;
@@ -87,6 +90,7 @@ final class CallFuture<R> extends CompletableFuture<R> {
       return;
     }
     long start = System.nanoTime();
+    calls.awaitBriefly(call, nanos);
     for (long left = nanos;
         left > 0 && waiter.get() == thread && !thread.isInterrupted();
         left = nanos - (System.nanoTime() - start)) {

@@ -13,7 +13,10 @@ public interface Harness {
   /** Called once, while the transport starts. */
   Network openNetwork(ProgressEngine driver, Network.Listener listener);
 
-  /** Returns what a rank's code gets in place of a handle. May be called under the lock. */
+  /**
+   * Returns what a rank's code gets in place of a handle, or what runs in place of a {@link
+   * io.muster.actors.rank.Programs.Body}. May be called under the lock.
+   */
   Object expose(RankRun rankRun, Object handle);
 
   /** A rank is told of a death. Called under the lock. */

@@ -31,6 +31,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** The caller's side of calls, away from the lock: encodes tasks, waits, and decodes results. */
 final class NodeCalls {
@@ -63,16 +64,7 @@ final class NodeCalls {
   /** Calls every live rank, and waits. */
   <T> List<T> call(Task<T> task, long limitNanos) {
     CallRequest request = requestOf(task, limitNanos);
-    // Polling can make a deadline late, but by no more than a hundredth.
-    long pollNanos = Math.min(limitNanos / 100, POLL_NANOS);
-    OutgoingCall call =
-        driver.lockedGet(
-            () -> {
-              OutgoingCall begun = calls.begin(request, List.of());
-              driver.pollBriefly(begun.conclusion()::isDone, pollNanos);
-              driver.handOver();
-              return begun;
-            });
+    OutgoingCall call = step(() -> poll(calls.begin(request, List.of()), limitNanos));
     try {
       return valuesOf(
           call,
@@ -110,23 +102,42 @@ final class NodeCalls {
 
   <T> Map<Integer, CompletableFuture<T>> beginEach(Task<T> task) {
     CallRequest request = requestOf(task, Driver.FOREVER);
-    Map<Integer, OutgoingCall> begun =
-        driver.lockedGet(
-            () -> {
-              driver.handOver();
-              return calls.beginEach(request);
-            });
+    Map<Integer, OutgoingCall> begun = step(() -> calls.beginEach(request));
     Map<Integer, CompletableFuture<T>> futures = new TreeMap<>();
     begun.forEach((rankId, call) -> futures.put(rankId, futureOfOne(rankId, call, request)));
     return Collections.unmodifiableMap(futures);
   }
 
   private OutgoingCall begin(CallRequest request, List<Integer> rankIds) {
+    return step(() -> calls.begin(request, rankIds));
+  }
+
+  /** Runs an action under the lock, and sees to it that someone polls for what comes of it. */
+  private <R> R step(Supplier<R> action) {
     return driver.lockedGet(
         () -> {
+          R result = action.get();
           driver.handOver();
-          return calls.begin(request, rankIds);
+          return result;
         });
+  }
+
+  void awaitBriefly(OutgoingCall call, long limitNanos) {
+    OutgoingCall unused = step(() -> poll(call, limitNanos));
+  }
+
+  /**
+   * Polls for as long as a short call takes. That can make a deadline late, but by no more than a
+   * hundredth. The only caller in its JVM also lets the progress thread sleep meanwhile.
+   */
+  private OutgoingCall poll(OutgoingCall call, long limitNanos) {
+    long nanos = Math.min(limitNanos / 100, POLL_NANOS);
+    if (calls.underWay() > 1) {
+      driver.pause(call.conclusion()::isDone, nanos);
+    } else {
+      driver.pollBriefly(call.conclusion()::isDone, nanos);
+    }
+    return call;
   }
 
   private <T> CompletableFuture<T> futureOfOne(int rankId, OutgoingCall call, CallRequest request) {

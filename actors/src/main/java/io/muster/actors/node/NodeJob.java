@@ -1,5 +1,6 @@
 package io.muster.actors.node;
 
+import io.muster.actors.threads.UserThreads;
 import io.muster.Counters;
 import io.muster.Job;
 import io.muster.JobBusyException;
@@ -49,7 +50,7 @@ final class NodeJob implements Job {
     this.wiring = wiring;
     this.close = close;
     this.calls = new NodeCalls(wiring, spec.codec(), this::resultsOf);
-    wiring.engine.runs().background().useThreads(wiring.callbacks);
+    wiring.engine.runs().background().useThreads(UserThreads.forBackground());
   }
 
   @Override

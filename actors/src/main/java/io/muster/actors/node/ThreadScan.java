@@ -1,5 +1,6 @@
 package io.muster.actors.node;
 
+import io.muster.actors.threads.UserThreads;
 import io.muster.actors.threads.UserThread;
 import io.muster.runtime.event.Driver;
 import io.muster.runtime.event.Scope;
@@ -114,7 +115,7 @@ final class ThreadScan {
     // One that runs for another run or job may share objects with this run.
     return thread instanceof UserThread user
         ? user.scope() != null
-        : HARMLESS_NAMES.stream().noneMatch(thread.getName()::startsWith);
+        : thread.getName().equals(UserThreads.CALLBACK_NAME) || HARMLESS_NAMES.stream().noneMatch(thread.getName()::startsWith);
   }
 
   /** A thread that waits without a time limit acts only if another wakes it. */

@@ -2,14 +2,30 @@ package io.muster.actors.rank;
 
 import io.muster.runtime.run.RankRun;
 import java.util.HashSet;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** The programs that one rank is running, each on a pooled thread. Thread-safe. */
+/**
+ * The programs that one rank is running, each on a pooled thread. Thread-safe.
+ *
+ * <p>A program that is to start goes into a queue. While that is not empty, at least one thread is
+ * <em>searching</em>: it has been woken or has finished a program, and will look at the queue next.
+ * A searcher that takes a program and leaves others behind first wakes another, unless one is
+ * searching too. So no program waits for another to end, and a stream of short calls wakes few
+ * threads.
+ */
 final class Executions {
+  /** With two, one can take a program and need wake nobody for the next. */
+  private static final int MAX_LINGERING = 2;
+
   private final RankActor.Runner runner;
   private final Executor threads;
+  private final Queue<Execution> ready = new ConcurrentLinkedQueue<>();
+  private final AtomicInteger searching = new AtomicInteger();
 
   // Guarded by this.
   private final Set<Execution> running = new HashSet<>();
@@ -24,17 +40,53 @@ final class Executions {
   void start(RankRun rankRun) {
     Execution execution = new Execution(rankRun);
     if (add(execution)) {
-      try {
-        threads.execute(execution);
-      } catch (RuntimeException | Error noThread) {
-        onEnd(execution);
-        throw noThread;
-      }
+      ready.add(execution);
+      wakeIfNeeded();
     }
   }
 
   private synchronized boolean add(Execution execution) {
     return onDrained == null && running.add(execution);
+  }
+
+  private void wakeIfNeeded() {
+    if (!ready.isEmpty() && searching.compareAndSet(0, 1)) {
+      try {
+        threads.execute(this::search);
+      } catch (RuntimeException | Error noThread) {
+        searching.decrementAndGet();
+        for (Execution lost; (lost = ready.poll()) != null; ) {
+          onEnd(lost);
+        }
+        throw noThread;
+      }
+    }
+  }
+
+  private void search() {
+    Thread thread = Thread.currentThread();
+    String name = thread.getName();
+    for (Execution next = take(); next != null; next = take()) {
+      next.run();
+      // An interrupt was for that program, and must not reach the next.
+      Thread.interrupted();
+      if (searching.incrementAndGet() <= MAX_LINGERING && ready.isEmpty()) {
+        runner.linger(next.rankRun, () -> !ready.isEmpty());
+      }
+    }
+    thread.setName(name);
+  }
+
+  /** Ends the calling thread's search. */
+  private @Nullable Execution take() {
+    Execution next = ready.poll();
+    searching.decrementAndGet();
+    try {
+      wakeIfNeeded();
+    } catch (RuntimeException | Error noThread) {
+      runner.fail(noThread);
+    }
+    return next;
   }
 
   /** Interrupts the programs. Tells whether there are any; the last to end runs the action. */
@@ -63,7 +115,7 @@ final class Executions {
     }
   }
 
-  private final class Execution implements Runnable {
+  private final class Execution {
     private final RankRun rankRun;
     private @Nullable Thread thread;
 
@@ -71,8 +123,7 @@ final class Executions {
       this.rankRun = rankRun;
     }
 
-    @Override
-    public void run() {
+    void run() {
       try {
         onBegin(this);
         runner.run(rankRun);

@@ -10,13 +10,22 @@ import io.muster.runtime.facade.UserCodeRunner;
 import io.muster.runtime.group.Death;
 import io.muster.runtime.run.RankRun;
 import io.muster.runtime.run.StopAtCheckpoint;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs ranks' programs and tells the engine, and the launcher, how they end. */
 public final class Programs implements RankActor.Runner {
+  /** The next call often follows the last one's result at once, and then needs no wake-up. */
+  private static final long LINGER_NANOS = 200_000;
+
   private final ProgressEngine driver;
   private final UserCodeRunner userCode;
   private final @Nullable LauncherPort launcherPort;
+
+  /** A rank's whole program or task, around which the test kit places its faults. */
+  public interface Body {
+    Result run() throws Exception;
+  }
 
   public Programs(
       ProgressEngine driver, UserCodeRunner userCode, @Nullable LauncherPort launcherPort) {
@@ -33,15 +42,18 @@ public final class Programs implements RankActor.Runner {
   @Override
   public void run(RankRun rankRun) {
     Thread thread = Thread.currentThread();
-    String name = thread.getName();
-    thread.setName("muster-rank-" + rankRun.id());
+    String name = "muster-rank-" + rankRun.id();
+    if (!name.equals(thread.getName())) {
+      thread.setName(name);
+    }
     UserThread.runFor(rankRun);
     try {
       rankRun.onStarted(thread);
       LogContext.enter(rankRun);
       Result result;
       try {
-        result = userCode.runProgram(rankRun);
+        Body body = () -> userCode.runProgram(rankRun);
+        result = ((Body) rankRun.engine().host().expose(rankRun, body)).run();
       } finally {
         driver.afterUserCode();
       }
@@ -58,7 +70,6 @@ public final class Programs implements RankActor.Runner {
     } finally {
       UserThread.runFor(null);
       LogContext.leave(rankRun);
-      thread.setName(name);
     }
   }
 
@@ -77,5 +88,21 @@ public final class Programs implements RankActor.Runner {
           report.run();
           driver.handOver();
         });
+  }
+
+  @Override
+  public void linger(RankRun ended, BooleanSupplier hasProgram) {
+    if (ended.run().isCall()) {
+      driver.locked(
+          () -> {
+            driver.pause(hasProgram, LINGER_NANOS);
+            driver.handOver();
+          });
+    }
+  }
+
+  @Override
+  public void fail(Throwable cause) {
+    driver.failNow(cause);
   }
 }

@@ -2,6 +2,7 @@ package io.muster.actors.rank;
 
 import io.muster.runtime.group.Death;
 import io.muster.runtime.run.RankRun;
+import java.util.function.BooleanSupplier;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
@@ -33,8 +34,14 @@ public final class RankActor {
   public interface Runner {
     void learn(RankRun rankRun, Death death);
 
-    /** Runs the program on the calling thread, and reports how it ended. */
+    /** Runs the program on the calling thread, which it may rename, and reports how it ended. */
     void run(RankRun rankRun);
+
+    /** May keep a thread that has ended a program awake for a moment, or until there is another. */
+    default void linger(RankRun ended, BooleanSupplier hasProgram) {}
+
+    /** Programs cannot be run, as no thread could be started for them. */
+    default void fail(Throwable cause) {}
   }
 
   private final ActorRef<Command> self;

@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * each of which is bounded. They are apart from Pekko's own, so user code cannot starve the tree.
  */
 public final class UserThreads extends Setup implements Executor {
+  public static final String CALLBACK_NAME = "muster-callback";
+
   private static final int KEEP_ALIVE_SECONDS = 30;
 
   private static final int PLATFORM_PROGRAMS = 64;
@@ -58,6 +60,15 @@ public final class UserThreads extends Setup implements Executor {
    * nothing shuts them down, and each ends after a second without work.
    */
   public static Executor forCallbacks(ClassLoader context) {
+    return onDemand(CALLBACK_NAME, context);
+  }
+
+  /** Returns such threads for the runtime's own work that must not hold its lock. */
+  public static Executor forBackground() {
+    return onDemand("muster-background", UserThreads.class.getClassLoader());
+  }
+
+  private static Executor onDemand(String name, ClassLoader context) {
     return new ThreadPoolExecutor(
         0,
         Integer.MAX_VALUE,
@@ -65,7 +76,7 @@ public final class UserThreads extends Setup implements Executor {
         TimeUnit.SECONDS,
         new SynchronousQueue<>(),
         body -> {
-          Thread thread = new Thread(null, body, "muster-callback", 0, false);
+          Thread thread = new Thread(null, body, name, 0, false);
           thread.setDaemon(true);
           thread.setContextClassLoader(context);
           return thread;

@@ -136,20 +136,35 @@ class RankActorTest {
         BehaviorTestKit.create(RankActor.create(runner, executions));
     rank.run(new RankActor.Start(null));
     executions.start(null);
-    assertThat(programs).hasSize(2);
 
     rank.run(new RankActor.Drain());
     executions.start(null);
-    assertThat(programs).hasSize(2);
+    assertThat(rank.selfInbox().hasMessages()).isFalse();
 
     programMayEnd.countDown();
-    programs.get(0).run();
-    assertThat(rank.selfInbox().hasMessages()).isFalse();
-    programs.get(1).run();
+    for (int i = 0; i < programs.size(); i++) {
+      programs.get(i).run();
+    }
     rank.runOne();
     assertThat(rank.isAlive()).isFalse();
     assertThat(seen.receiveSeveralMessages(4, DEADLINE))
         .containsExactly("program", "interrupted", "program", "interrupted");
+    seen.expectNoMessage(Duration.ZERO);
+  }
+
+  @Test
+  void aProgramThatIsQueuedBehindAnotherDoesNotWaitForItToEnd() {
+    TestProbe<Runnable> threads = kit.createTestProbe();
+    Executions executions = new Executions(runner, threads.ref()::tell);
+    for (int i = 0; i < 3; i++) {
+      executions.start(null);
+    }
+
+    for (int i = 0; i < 3; i++) {
+      new Thread(threads.receiveMessage(DEADLINE)).start();
+      seen.expectMessage(DEADLINE, "program");
+    }
+    programMayEnd.countDown();
   }
 
   @Test

@@ -45,9 +45,9 @@ final class CallOutbox {
     this.jvm = jvm;
   }
 
-  void send(OfRun message) {
+  /** The message leaves after the next {@link #postFlush}. */
+  void add(OfRun message) {
     waiting.put(canWithdraw(message) ? message.run() : (Object) nextKey++, message);
-    postFlush();
   }
 
   /** A call has at most one such message for each JVM. */
@@ -76,7 +76,8 @@ final class CallOutbox {
     return false;
   }
 
-  private void postFlush() {
+  /** Sends what waits, once the present step under the lock is over. */
+  void postFlush() {
     if (!flushPosted && leaving == null && !waiting.isEmpty()) {
       flushPosted = true;
       engine.driver().post(flush);

@@ -187,8 +187,15 @@ final class CallRun extends Run {
   }
 
   @Override
-  public void conclude(RunVerdict.End end) {
-    tellOthers(new RunMessage.Conclude(id(), end));
+  public void conclude(RunVerdict.End end, boolean inert) {
+    RunMessage.Conclude conclude = new RunMessage.Conclude(id(), end);
+    for (int jvm : liveJvms()) {
+      if (jvm != self() && inert) {
+        engine().runs().calls().sendWithNext(jvm, conclude);
+      } else if (jvm != self()) {
+        send(jvm, conclude);
+      }
+    }
     end(end, ENDED);
   }
 

@@ -180,8 +180,8 @@ public final class Calls {
       runs.add(run);
       send(source, new RunMessage.Opened(open.run(), run.addRanks(open.rankIds())));
     } else {
-      if (message instanceof RunMessage.Stop) {
-        boolean unused = withdraw(source, message.run());
+      if (message instanceof RunMessage.Stop && withdraw(source, message.run())) {
+        runs.checkDrained();
       }
       return false;
     }
@@ -243,6 +243,7 @@ public final class Calls {
         onReply(call, jvm, null);
       }
     }
+    runs.checkDrained();
   }
 
   /** The leader of a call knows how it turns out. */
@@ -258,7 +259,7 @@ public final class Calls {
   /** A call that this JVM led has ended here. */
   void onEnd(CallRun run) {
     if (run.isCaller()) {
-      outgoing.remove(run.id());
+      remove(run.id());
     } else {
       askedBy.decrementAndGet(run.id().origin());
     }
@@ -279,8 +280,15 @@ public final class Calls {
   }
 
   private void forget(OutgoingCall call, boolean succeeded) {
-    outgoing.remove(call.id);
+    remove(call.id);
     runs.onEnd(succeeded);
+  }
+
+  private void remove(RunId call) {
+    outgoing.remove(call);
+    if (outgoing.isEmpty()) {
+      flush();
+    }
   }
 
   /** Fails the calls that are left once this JVM has ended its runs without agreement. */
@@ -298,13 +306,35 @@ public final class Calls {
     if (isSelf(jvm)) {
       engine.sendControl(jvm, message);
     } else if (!engine.roster().isGone(jvm)) {
-      CallOutbox outbox = outboxes.get(jvm);
-      if (outbox == null) {
-        outbox = new CallOutbox(engine, jvm);
-        outboxes.put(jvm, outbox);
-      }
-      outbox.send(message);
+      CallOutbox outbox = outboxTo(jvm);
+      outbox.add(message);
+      outbox.postFlush();
     }
+  }
+
+  /**
+   * Sends a message that no rank waits for. It leaves with the next one to that JVM, when this
+   * JVM's last call ends, or at the next tick, whichever comes first.
+   */
+  void sendWithNext(int jvm, OfRun message) {
+    if (!engine.roster().isGone(jvm)) {
+      outboxTo(jvm).add(message);
+    }
+  }
+
+  void flush() {
+    for (CallOutbox outbox : outboxes.values()) {
+      outbox.postFlush();
+    }
+  }
+
+  private CallOutbox outboxTo(int jvm) {
+    CallOutbox outbox = outboxes.get(jvm);
+    if (outbox == null) {
+      outbox = new CallOutbox(engine, jvm);
+      outboxes.put(jvm, outbox);
+    }
+    return outbox;
   }
 
   private boolean withdraw(int jvm, RunId call) {
@@ -316,13 +346,18 @@ public final class Calls {
     return jvm == engine.jvm();
   }
 
-  int underWay() {
+  public int underWay() {
     return outgoing.size();
   }
 
   /** Tells whether this JVM neither waits for an answer nor has one to send. */
   boolean isIdle() {
     return outgoing.isEmpty() && outboxes.values().stream().noneMatch(CallOutbox::holdsAnswer);
+  }
+
+  /** Tells whether a call waits for other JVMs alone, so that no thread here shows its work. */
+  boolean awaitsOthers() {
+    return outgoing.values().stream().anyMatch(call -> call.run == null || call.run.isIdle());
   }
 
   int backlog() {

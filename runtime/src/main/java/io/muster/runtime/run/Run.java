@@ -271,7 +271,7 @@ public abstract sealed class Run implements TerminationDetector.Group
   }
 
   @Override
-  public void conclude(RunVerdict.End end) {
+  public void conclude(RunVerdict.End end, boolean inert) {
     end(end, ENDED);
   }
 

@@ -39,6 +39,7 @@ import org.jspecify.annotations.Nullable;
 public final class Runs implements Consensus.Group {
 
   private static final int TICKS_BEFORE_WARNING = 60;
+  private static final long MARK_NANOS = 1_000_000;
 
   private final Engine engine;
   private final Consensus consensus = new Consensus(this);
@@ -57,6 +58,8 @@ public final class Runs implements Consensus.Group {
   private boolean wasOnce;
   private boolean anyEnded;
   private boolean ticking;
+  private long threadMark = -1;
+  private long markedNanos;
 
   /** The collective runs under way. */
   private int collective;
@@ -72,7 +75,7 @@ public final class Runs implements Consensus.Group {
     this.engine = engine;
     this.calls = new Calls(engine, this);
     this.background = new Background(engine.driver());
-    this.inspections = new ThreadInspections(engine.host(), background);
+    this.inspections = new ThreadInspections(engine.host(), background, calls);
   }
 
   public Calls calls() {
@@ -224,6 +227,7 @@ public final class Runs implements Consensus.Group {
   }
 
   void tick() {
+    calls.flush();
     if (!ticking) {
       ticking = true;
       visitAll(Run::tick, () -> ticking = false);
@@ -304,6 +308,19 @@ public final class Runs implements Consensus.Group {
     byId.put(run.id(), run);
     byNumber.put(run.number(), run);
     collective += run.isCall() ? 0 : 1;
+  }
+
+  /**
+   * Returns a mark that tells the threads of a run that opens now from older ones. One that is a
+   * little old can only make a deadlock seem less certain, and a fresh one costs a thread object.
+   */
+  long threadMark() {
+    long now = engine.host().nanoTime();
+    if (threadMark < 0 || now - markedNanos > MARK_NANOS) {
+      threadMark = engine.host().threadMark();
+      markedNanos = now;
+    }
+    return threadMark;
   }
 
   /** Returns how many runs and calls this JVM has begun and not seen end. */

@@ -47,7 +47,7 @@ final class TerminationVoter {
   TerminationVoter(Run run) {
     this.run = run;
     this.engine = run.engine();
-    this.threadMark = engine.host().threadMark();
+    this.threadMark = engine.runs().threadMark();
   }
 
   RunVerdict.@Nullable End heldEnd() {

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class ThreadInspections {
   private final EngineHost host;
   private final Background background;
+  private final Calls calls;
   private List<Inspection> requested = new ArrayList<>();
   private boolean looking;
 
@@ -48,7 +49,8 @@ final class ThreadInspections {
     }
   }
 
-  ThreadInspections(EngineHost host, Background background) {
+  ThreadInspections(EngineHost host, Background background, Calls calls) {
+    this.calls = calls;
     this.host = host;
     this.background = background;
   }
@@ -64,16 +66,23 @@ final class ThreadInspections {
       List<Inspection> batch = requested;
       requested = new ArrayList<>();
       looking = true;
-      background.run(() -> look(batch), () -> onLooked(batch));
+      // The answer to a call may wake a thread that has a part in one of these runs.
+      boolean answerDue = calls.awaitsOthers();
+      background.run(() -> look(batch, answerDue), () -> onLooked(batch));
     }
   }
 
-  private void look(List<Inspection> batch) {
+  private void look(List<Inspection> batch, boolean answerDue) {
     for (Inspection each : batch) {
       each.waiters.forEach((wait, thread) -> each.places.put(wait, host.whereIs(thread)));
     }
     batch.sort(Comparator.comparingLong(each -> each.threadMark));
     judge(batch);
+    for (Inspection each : batch) {
+      if (answerDue && each.otherThreads == OtherThreads.NONE) {
+        each.otherThreads = OtherThreads.OLDER_THREAD;
+      }
+    }
   }
 
   /**

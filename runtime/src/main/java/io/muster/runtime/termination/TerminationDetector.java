@@ -69,8 +69,12 @@ public final class TerminationDetector {
 
     void send(int jvm, TerminationMessage message);
 
-    /** Ends a call that this JVM leads in every JVM. */
-    void conclude(RunVerdict.End end);
+    /**
+     * Ends a call that this JVM leads in every JVM.
+     *
+     * @param inert whether no rank has sent anything, so that the others need not hear of it soon
+     */
+    void conclude(RunVerdict.End end, boolean inert);
 
     /** Returns the end that an earlier coordinator announced to this JVM. */
     RunVerdict.@Nullable End heldEnd();
@@ -172,7 +176,7 @@ public final class TerminationDetector {
     announced = verdict;
     if (run.leadsCall() && verdict instanceof RunVerdict.End end) {
       awaited.clear();
-      run.conclude(end);
+      run.conclude(end, false);
     } else {
       ask(run.liveJvms(), new TerminationMessage.Announce(++round, verdict, run.newcomerJvms()));
     }
@@ -198,7 +202,7 @@ public final class TerminationDetector {
 
   private void endRound() {
     if (run.leadsCall() && round == FIRST_ROUND && !run.outcomes().hasDeaths() && areAllInert()) {
-      run.conclude(RunVerdict.End.SUCCESS);
+      run.conclude(RunVerdict.End.SUCCESS, true);
     } else {
       evaluate();
     }

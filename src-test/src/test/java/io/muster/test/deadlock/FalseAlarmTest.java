@@ -3,6 +3,7 @@ package io.muster.test.deadlock;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.muster.Communicator;
+import io.muster.UserEvent;
 import io.muster.WaitTimeoutException;
 import io.muster.bootstrap.Muster;
 import io.muster.test.launch.Launch;
@@ -10,6 +11,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -28,6 +30,42 @@ class FalseAlarmTest {
       assertThat(helped.stdout()).isEqualTo("late, but there\n");
       assertThat(helped.stderr()).containsOnlyOnce("possible deadlock").contains("Helped");
       assertUndisturbed(busy);
+    }
+  }
+
+  @Test
+  void twoHelpersThatHandWorkBackAndForthAreNeverTakenForIdle() {
+    assertThat(Launch.java(Relayed.class).finish(0).stdout()).isEqualTo("42\n");
+  }
+
+  /** The only rank waits, while at any moment both of its helpers may seem to wait too. */
+  public static final class Relayed {
+    private Relayed() {}
+
+    public static void main(String[] args) {
+      Muster.builder()
+          .ranks(1)
+          .run(
+              rank -> {
+                UserEvent<Integer> done = rank.world().newEvent();
+                long end = System.nanoTime() + TimeUnit.SECONDS.toNanos(4);
+                Semaphore[] turns = {new Semaphore(1), new Semaphore(0)};
+                new Thread(() -> relay(turns[0], turns[1], end)).start();
+                new Thread(
+                        () -> {
+                          relay(turns[1], turns[0], end);
+                          done.trigger(42);
+                        })
+                    .start();
+                System.out.println(done.await());
+              });
+    }
+
+    private static void relay(Semaphore own, Semaphore other, long end) {
+      for (boolean more = true; more; other.release()) {
+        own.acquireUninterruptibly();
+        more = System.nanoTime() - end < 0;
+      }
     }
   }
 

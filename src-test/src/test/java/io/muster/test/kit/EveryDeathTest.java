@@ -1,5 +1,7 @@
 package io.muster.test.kit;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+import static io.muster.test.launch.Commands.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -7,15 +9,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.muster.Agreement;
 import io.muster.Communicator;
 import io.muster.Op;
+import io.muster.Rank;
 import io.muster.RankFailedException;
 import io.muster.RevokedException;
 import io.muster.Task;
+import io.muster.WaitTimeoutException;
 import io.muster.examples.cli.Kills;
 import io.muster.examples.heat.Heat;
 import io.muster.testkit.MusterTestKit;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
@@ -161,9 +166,57 @@ class EveryDeathTest {
   }
 
   @Test
+  void aPlainScatterAndGatherIsTriedAndTheStatementReplaysItsDeath() {
+    assertThatThrownBy(() -> threeJvms().verifyEveryDeath(Rank::id))
+        .isInstanceOf(AssertionError.class)
+        .hasMessageContainingAll(
+            "rank 0 before its task starts",
+            "to replay it: kit.kill(0).before(0, \"task\", 1);",
+            "no survivor handled");
+
+    try (MusterTestKit kit = threeJvms().start()) {
+      kit.kill(0).before(0, "task", 1);
+      assertThatThrownBy(() -> kit.call(Rank::id)).hasCauseInstanceOf(RankFailedException.class);
+    }
+  }
+
+  @Test
+  void aWrongResultOfASurvivorThatIsNotTheFirstIsFound() {
+    Task<Long> sound = total(Bug.NONE, 1);
+    Task<Long> lastIsWrong =
+        rank -> {
+          long total = sound.call(rank);
+          return rank.id() == 2 && rank.world().failedRanks().contains(0) ? -1 : total;
+        };
+    assertThatThrownBy(() -> threeJvms().verifyEveryDeath(lastIsWrong))
+        .hasMessageContaining("the answer of one survivor is -1 instead of 78");
+  }
+
+  @Test
+  void aDeathAfterARanksLastCallIsTried() {
+    // Once it is disturbed, rank 1 lingers until it hears of the death, and then goes wrong.
+    Task<Integer> task =
+        rank -> {
+          Communicator world = rank.world();
+          if (!world.agree(true).failedRanks().isEmpty()) {
+            world.shrink();
+          } else if (rank.id() == 1 && rank.local(AtomicBoolean.class).getAndSet(true)) {
+            return eventually(() -> !world.failedRanks().isEmpty()) ? -1 : 0;
+          }
+          return 0;
+        };
+    AtomicBoolean disturbed = new AtomicBoolean();
+    MusterTestKit.Builder kits =
+        MusterTestKit.builder().jvms(2).configure(each -> each.provide(AtomicBoolean.class, disturbed));
+    assertThatThrownBy(() -> kits.verifyEveryDeath(task))
+        .hasMessageContainingAll(
+            "rank 0 before its task returns",
+            "kit.kill(0).after(0, \"task\", 1);",
+            "the answer is -1 instead of 0");
+  }
+
+  @Test
   void aCheckThatCouldProveNothingIsRefused() {
-    assertThatIllegalArgumentException()
-        .isThrownBy(() -> threeJvms().verifyEveryDeath(rank -> rank.world().size()));
     assertThatIllegalArgumentException()
         .isThrownBy(() -> MusterTestKit.builder().verifyEveryDeath(total(Bug.NONE, 1)));
   }

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.muster.Barrier;
 import io.muster.Communicator;
 import io.muster.Event;
+import io.muster.Job;
 import io.muster.Op;
 import io.muster.Rank;
 import io.muster.RankFailedException;
@@ -68,6 +69,23 @@ class KitFaultsTest {
 
   private static void assertHears(TestProbe<Notice> probe, Notice... expected) {
     assertThat(probe.receiveSeveralMessages(expected.length, PATIENCE)).containsExactly(expected);
+  }
+
+  @MusterTest(jvms = 2, ranksPerJvm = 2)
+  void anAddedJvmTakesTheLowestFreeIdsAndCanBeKilledAndRestarted(MusterTestKit kit) {
+    assertThat(kit.addJvm()).isEqualTo(2);
+    assertHears(kit.notices(0), new Notice.Joined(1), new Notice.Joined(2));
+    assertThat(kit.job(2).call(KitFaultsTest::sumIds)).hasSize(6).containsOnly(15L);
+
+    kit.killJvm(1).now();
+    assertThat(kit.addJvm()).isEqualTo(3);
+    kit.restart(2);
+    assertThat(kit.job(0).members())
+        .extracting(Job.Member::ranks)
+        .containsExactly(List.of(0, 1), List.of(2, 3), List.of(4, 5));
+    AtomicInteger ran = new AtomicInteger();
+    kit.run(rank -> ran.incrementAndGet());
+    assertThat(ran).hasValue(6);
   }
 
   @ParameterizedTest

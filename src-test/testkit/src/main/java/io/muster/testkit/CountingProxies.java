@@ -2,7 +2,9 @@ package io.muster.testkit;
 
 import io.muster.Communicator;
 import io.muster.Event;
+import io.muster.actors.rank.Programs;
 import io.muster.runtime.codec.Handle;
+import io.muster.runtime.event.Result;
 import io.muster.runtime.run.RankRun;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.InvocationHandler;
@@ -54,6 +56,44 @@ final class CountingProxies {
     return proxy;
   }
 
+  /** Counts the whole task of a call as one call of its rank. */
+  Programs.Body around(RankRun rankRun, Programs.Body task) {
+    if (!rankRun.run().isCall()) {
+      return task;
+    }
+    return () -> {
+      List<FaultSchedule.Trigger> due = schedule.onCall(rankRun.id(), FaultSchedule.TASK, true);
+      fire(rankRun, due, false);
+      Result result;
+      try {
+        result = task.run();
+      } catch (Exception | Error e) {
+        if (!rankRun.localRank().hasCrashed()) {
+          schedule.observer.onThrow();
+        }
+        throw e;
+      } finally {
+        fire(rankRun, due, true);
+      }
+      rankRun.checkAlive();
+      schedule.observer.onResult(() -> result.decode(rankRun));
+      return result;
+    };
+  }
+
+  private static void fire(RankRun rankRun, List<FaultSchedule.Trigger> due, boolean afterCall) {
+    boolean fired = false;
+    for (FaultSchedule.Trigger trigger : due) {
+      if (trigger.afterCall == afterCall) {
+        trigger.fire();
+        fired = true;
+      }
+    }
+    if (fired) {
+      rankRun.checkAlive();
+    }
+  }
+
   /** Events and values travel or are combined as they are, and make no calls of their own. */
   private static boolean isHandle(Class<?> declared, Object value) {
     return declared.isInterface()
@@ -95,24 +135,11 @@ final class CountingProxies {
       }
       List<FaultSchedule.Trigger> due =
           schedule.onCall(rankRun.id(), method.getName(), mayCommunicate(method));
-      fire(due, false);
+      fire(rankRun, due, false);
       try {
         return forward(method, arguments);
       } finally {
-        fire(due, true);
-      }
-    }
-
-    private void fire(List<FaultSchedule.Trigger> due, boolean afterCall) {
-      boolean fired = false;
-      for (FaultSchedule.Trigger trigger : due) {
-        if (trigger.afterCall == afterCall) {
-          trigger.fire();
-          fired = true;
-        }
-      }
-      if (fired) {
-        rankRun.checkAlive();
+        fire(rankRun, due, true);
       }
     }
 

@@ -2,10 +2,13 @@ package io.muster.testkit;
 
 import io.muster.DeadlockException;
 import io.muster.JobFailedException;
+import io.muster.RankFailedException;
 import io.muster.Task;
 import io.muster.runtime.run.Whereabouts;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +17,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +31,28 @@ final class EveryDeath {
   private final Map<Integer, List<String>> callsByRank = new TreeMap<>();
   private long calls;
 
-  private record Point(int rank, String call, int nth) {}
+  /** With {@code after}, the point follows the call, and otherwise it comes before it. */
+  private record Point(int rank, String call, int nth, boolean after) {
+    boolean isEdgeOfTask() {
+      return call.equals(FaultSchedule.TASK);
+    }
+  }
+
+  /** How the ranks that lived ended their tasks, which a failed call does not tell. */
+  private static final class Survivors implements FaultSchedule.Observer {
+    private final List<@Nullable Object> results = Collections.synchronizedList(new ArrayList<>());
+    private volatile boolean anyThrew;
+
+    @Override
+    public void onResult(Supplier<@Nullable Object> result) {
+      results.add(result.get());
+    }
+
+    @Override
+    public void onThrow() {
+      anyThrew = true;
+    }
+  }
 
   EveryDeath(Function<FaultSchedule.Observer, MusterTestKit> kits, Task<?> task) {
     this.kits = kits;
@@ -35,13 +60,20 @@ final class EveryDeath {
   }
 
   void verify(int maxDeaths, long seed) {
-    Object expected;
-    try (MusterTestKit kit = kits.apply(this::record)) {
-      expected = kit.call(task).get(0);
+    List<?> expected;
+    FaultSchedule.Observer recorder =
+        new FaultSchedule.Observer() {
+          @Override
+          public void onCall(int rank, String call) {
+            record(rank, call);
+          }
+        };
+    try (MusterTestKit kit = kits.apply(recorder)) {
+      expected = kit.call(task);
     }
-    if (calls == 0 || calls > MAX_CALLS) {
+    if (calls > MAX_CALLS) {
       throw new IllegalArgumentException(
-          "the task makes %d communicating calls, but it must make 1 to %d"
+          "the task makes %d communicating calls, but it may make %d at most"
               .formatted(calls, MAX_CALLS));
     }
     List<Point> points = sample(maxDeaths, seed);
@@ -62,12 +94,17 @@ final class EveryDeath {
   }
 
   private void record(int rank, String call) {
-    if (++calls <= MAX_CALLS) {
+    // A task has a point at each end.
+    calls += call.equals(FaultSchedule.TASK) ? 2 : 1;
+    if (calls <= MAX_CALLS) {
       callsByRank.computeIfAbsent(rank, first -> new ArrayList<>()).add(call);
     }
   }
 
-  /** Returns the points by rank, and for each rank in the order of its calls. */
+  /**
+   * Returns the points by rank, and for each rank in the order of its calls. The ends of the tasks
+   * come last, since a death at a call is reported with its line of code.
+   */
   private List<Point> sample(int maxDeaths, long seed) {
     Set<Integer> chosen =
         new Random(seed)
@@ -83,32 +120,55 @@ final class EveryDeath {
       for (String call : rank.getValue()) {
         int nth = counts.merge(call, 1, Integer::sum);
         if (chosen.contains(position++)) {
-          points.add(new Point(rank.getKey(), call, nth));
+          points.add(new Point(rank.getKey(), call, nth, false));
+        }
+        if (call.equals(FaultSchedule.TASK) && chosen.contains(position++)) {
+          points.add(new Point(rank.getKey(), call, nth, true));
         }
       }
     }
+    points.sort(Comparator.comparing(Point::isEdgeOfTask));
     return points;
   }
 
   /** Tells whether the rank got as far as that point. */
-  private boolean survive(Point point, @Nullable Object expected) {
-    MusterTestKit kit = kits.apply((rank, call) -> {});
+  private boolean survive(Point point, List<?> undisturbed) {
+    Object expected = undisturbed.get(0);
+    boolean agreed = undisturbed.stream().allMatch(each -> Objects.deepEquals(each, expected));
+    Survivors survivors = new Survivors();
+    MusterTestKit kit = kits.apply(survivors);
     try {
       FaultSchedule.Trigger death =
-          ((KitFault) kit.kill(point.rank())).set(false, point.rank(), point.call(), point.nth());
+          ((KitFault) kit.kill(point.rank()))
+              .set(point.after(), point.rank(), point.call(), point.nth());
       List<?> results;
       try {
         results = kit.call(task);
-      } catch (JobFailedException | AssertionError e) {
-        boolean stuck = e.getCause() instanceof DeadlockException;
-        throw report(point, death, (stuck ? "the job hangs: " : "") + e.getMessage(), e);
+      } catch (AssertionError e) {
+        throw report(point, death, String.valueOf(e.getMessage()), e);
+      } catch (JobFailedException e) {
+        if (!point.after()
+            || survivors.anyThrew
+            || !(e.getCause() instanceof RankFailedException)) {
+          boolean stuck = e.getCause() instanceof DeadlockException;
+          throw report(point, death, (stuck ? "the job hangs: " : "") + e.getMessage(), e);
+        }
+        if (!agreed) {
+          return true;
+        }
+        results = survivors.results;
       }
       if (results.isEmpty()) {
         throw report(point, death, "no rank returned a result", null);
-      } else if (!Objects.deepEquals(results.get(0), expected)) {
-        String change =
-            "the answer is %s instead of %s".formatted(show(results.get(0)), show(expected));
-        throw report(point, death, change, null);
+      }
+      List<?> compared = agreed ? results : results.subList(0, 1);
+      for (int i = 0; i < compared.size(); i++) {
+        if (!Objects.deepEquals(compared.get(i), expected)) {
+          String whose = i == 0 ? "the answer" : "the answer of one survivor";
+          String change =
+              "%s is %s instead of %s".formatted(whose, show(compared.get(i)), show(expected));
+          throw report(point, death, change, null);
+        }
       }
       return death.where() != null;
     } finally {
@@ -123,13 +183,18 @@ final class EveryDeath {
       return new AssertionError(
           "the task does not repeat itself, even with no death: " + outcome, cause);
     }
-    String when =
-        where.call().isEmpty()
-            ? "before its call %d of %s".formatted(point.nth(), point.call())
-            : "inside " + where.call();
+    String when;
+    if (point.isEdgeOfTask()) {
+      when = point.after() ? "before its task returns" : "before its task starts";
+    } else if (where.call().isEmpty()) {
+      when =
+          "before its call %d of %s\n    at %s".formatted(point.nth(), point.call(), where.line());
+    } else {
+      when = "inside %s\n    at %s".formatted(where.call(), where.line());
+    }
     return new AssertionError(
-        "the task does not survive the death of rank %d %s\n    at %s\nto replay it: %s\n%s"
-            .formatted(point.rank(), when, where.line(), death, outcome),
+        "the task does not survive the death of rank %d %s\nto replay it: %s\n%s"
+            .formatted(point.rank(), when, death, outcome),
         cause);
   }
 

@@ -10,6 +10,9 @@ package io.muster.testkit;
  * is set. The calls of a rank's tasks count, as do those that {@code Resilient} makes for it and
  * those of its replacement. A fault that is set and never happens fails {@link
  * MusterTestKit#close}.
+ *
+ * <p>The name {@code "task"} stands for the whole task of a {@code call}: {@link #before} its first
+ * instruction, or {@link #after} its last but before its result leaves.
  */
 public interface Fault {
   /**

@@ -7,17 +7,27 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Counts each rank's calls, and holds the faults that wait for one of them. Thread-safe. */
 final class FaultSchedule {
   private final Map<Integer, Map<String, Long>> counts = new HashMap<>();
   private final List<Trigger> triggers = new ArrayList<>();
-  private final Observer observer;
+  final Observer observer;
 
-  /** Hears of each call that may communicate, one at a time. */
+  /** The name under which a call's whole task is counted. */
+  static final String TASK = "task";
+
+  /** Hears what the ranks do. */
   interface Observer {
-    void onCall(int rank, String call);
+    /** A rank makes a call that may communicate, or begins its task. These come one at a time. */
+    default void onCall(int rank, String call) {}
+
+    /** A rank has lived to the end of its task. Any thread may say so. */
+    default void onResult(Supplier<@Nullable Object> result) {}
+
+    default void onThrow() {}
   }
 
   /** A fault that is set for a call. */

@@ -5,6 +5,7 @@ import io.muster.actors.link.Network;
 import io.muster.actors.node.Harness;
 import io.muster.actors.node.Node;
 import io.muster.actors.progress.ProgressEngine;
+import io.muster.actors.rank.Programs;
 import io.muster.actors.spec.Contact;
 import io.muster.actors.spec.NodeSpec;
 import io.muster.runtime.event.Driver;
@@ -196,7 +197,9 @@ final class KitNode implements Harness {
 
   @Override
   public Object expose(RankRun rankRun, Object handle) {
-    return proxies.of(rankRun, handle);
+    return handle instanceof Programs.Body body
+        ? proxies.around(rankRun, body)
+        : proxies.of(rankRun, handle);
   }
 
   @Override

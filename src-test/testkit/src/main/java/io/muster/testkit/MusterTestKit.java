@@ -28,7 +28,7 @@ public final class MusterTestKit implements AutoCloseable {
   private final FaultSchedule schedule;
   private final Nodes nodes;
   private final KitRuns runs;
-  private final Restarts restarts;
+  private final Joins joins;
   private @Nullable ActorSystem<Void> probes;
 
   private MusterTestKit(Builder builder, FaultSchedule.Observer observer) {
@@ -37,7 +37,7 @@ public final class MusterTestKit implements AutoCloseable {
         new Nodes(
             builder.jvms, builder.ranksPerJvm, builder.configure, new CountingProxies(schedule));
     runs = new KitRuns(nodes, schedule, builder.timeout);
-    restarts = new Restarts(nodes, builder.timeout);
+    joins = new Joins(nodes, builder.timeout);
   }
 
   /** Returns a builder for one JVM with one rank. */
@@ -104,7 +104,7 @@ public final class MusterTestKit implements AutoCloseable {
 
     /** Starts the JVMs, and returns once they have met. */
     public MusterTestKit start() {
-      return start((rank, call) -> {});
+      return start(new FaultSchedule.Observer() {});
     }
 
     private MusterTestKit start(FaultSchedule.Observer observer) {
@@ -119,16 +119,22 @@ public final class MusterTestKit implements AutoCloseable {
     }
 
     /**
-     * Calls a task once undisturbed, then once for each communicating call of each rank, killing
-     * that rank just before that call. Each time has a fresh kit. The first result, which is that
-     * of the lowest rank to return, must equal the undisturbed one; arrays are compared by content.
-     * Past {@link #maxDeaths} points it tries a seeded sample, and says so on standard error.
+     * Calls a task once undisturbed, then once for each point at which a rank can die: before its
+     * task starts, before each of its communicating calls, and before its task returns. Each time
+     * has a fresh kit. If the undisturbed ranks all gave the same result, every survivor must give
+     * it too. Otherwise the first result, which is that of the lowest rank to return, must equal
+     * the undisturbed first. Arrays are compared by content.
+     *
+     * <p>No program can handle a death that comes after the others have returned. So a death just
+     * before the return may fail the call as unhandled, if no survivor throws, hangs or gives
+     * another result than the agreed one.
+     *
+     * <p>Past {@link #maxDeaths} points it tries a seeded sample, and says so on standard error.
      *
      * @throws AssertionError at the first death that changes the answer, fails the call or hangs
      *     it; the message has the line of the task's code, and the statement that replays the death
      * @throws io.muster.JobFailedException if the undisturbed call fails
-     * @throws IllegalArgumentException if the task cannot travel or never communicates, or if the
-     *     job has only one rank
+     * @throws IllegalArgumentException if the task cannot travel, or if the job has only one rank
      */
     public <T> void verifyEveryDeath(Task<T> task) {
       Objects.requireNonNull(task, "task");
@@ -264,7 +270,19 @@ public final class MusterTestKit implements AutoCloseable {
    * @throws AssertionError if it has not joined within the timeout
    */
   public void restart(int jvm) {
-    restarts.restart(jvm);
+    joins.restart(jvm);
+  }
+
+  /**
+   * Starts one more JVM, which joins the job as a new replica does, and returns once every member
+   * knows it. It takes the lowest rank ids that are free. Call it from the test, not from a rank.
+   *
+   * @return its number in the kit, which is one more than the highest so far
+   * @throws IllegalStateException if no JVM is left in the job, or the kit is closed
+   * @throws AssertionError if it has not joined within the timeout
+   */
+  public int addJvm() {
+    return joins.add();
   }
 
   /**

@@ -100,6 +100,17 @@ final class Nodes {
     return fresh;
   }
 
+  /** Starts a node under the next number. It is linked, but not yet a member. */
+  synchronized KitNode add() {
+    checkOpen();
+    if (live().isEmpty()) {
+      throw new IllegalStateException("no JVM is left in the job to let another in");
+    }
+    KitNode fresh = startNode(nodes.size(), new NoticeLog());
+    nodes.add(fresh);
+    return fresh;
+  }
+
   /** Kills a JVM that could not stop in order, as it is paused, cut off or out of the job. */
   synchronized void killIfUnwell(KitNode node) {
     checkOpen();
@@ -125,7 +136,7 @@ final class Nodes {
             Node.nameOfFounder(fresh.jvm),
             contact.endpoint(),
             ranksPerJvm,
-            fresh.jvm,
+            fresh.jvm < peering.jvms() ? fresh.jvm : -1,
             contact.toBytes());
     return oldest.locked(engine -> engine.admissions().apply(applicant));
   }

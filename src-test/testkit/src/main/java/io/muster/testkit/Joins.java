@@ -8,14 +8,14 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
-/** Brings a JVM back through the job's own admission protocol. */
-final class Restarts {
+/** Brings JVMs in, new or restarted, through the job's own admission protocol. */
+final class Joins {
   private static final long RETRY_MILLIS = 10;
 
   private final Nodes nodes;
   private final Duration timeout;
 
-  Restarts(Nodes nodes, Duration timeout) {
+  Joins(Nodes nodes, Duration timeout) {
     this.nodes = nodes;
     this.timeout = timeout;
   }
@@ -28,7 +28,17 @@ final class Restarts {
     }
     nodes.killIfUnwell(old);
     old.node().close();
-    KitNode fresh = nodes.replace(old);
+    admit(nodes.replace(old));
+  }
+
+  synchronized int add() {
+    KitNode fresh = nodes.add();
+    admit(fresh);
+    return fresh.jvm;
+  }
+
+  private void admit(KitNode fresh) {
+    int jvm = fresh.jvm;
     boolean joined = false;
     try {
       join(fresh, System.nanoTime() + timeout.toNanos());
