@@ -46,7 +46,8 @@ final class CallFuture<R> extends CompletableFuture<R> {
   static <R> CompletableFuture<R> of(
       NodeCalls calls, OutgoingCall call, CallRequest request, Function<Conclusion, R> decode) {
     CallFuture<R> future = new CallFuture<>(calls, call, request, decode);
-    future.whenComplete((value, failure) -> {
+    future.whenComplete(
+        (value, failure) -> {
           calls.stop(call);
           future.onConcluded();
         });

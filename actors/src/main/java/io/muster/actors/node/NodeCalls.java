@@ -145,6 +145,7 @@ final class NodeCalls {
   }
 
   /** The ranks that the task spawns have results too, and may have handled this rank's death. */
+  @SuppressWarnings("TypeParameterUnusedInFormals") // The task gave the type, and is encoded now.
   private <T> T valueOf(int rankId, OutgoingCall call, Conclusion conclusion) {
     List<T> values = valuesOf(call, conclusion);
     int index = conclusion.rankIds().indexOf(rankId);

@@ -1,6 +1,5 @@
 package io.muster.actors.node;
 
-import io.muster.actors.threads.UserThreads;
 import io.muster.Counters;
 import io.muster.Job;
 import io.muster.JobBusyException;
@@ -10,6 +9,7 @@ import io.muster.Task;
 import io.muster.WaitInterruptedException;
 import io.muster.WaitTimeoutException;
 import io.muster.actors.spec.NodeSpec;
+import io.muster.actors.threads.UserThreads;
 import io.muster.runtime.codec.ExceptionData;
 import io.muster.runtime.event.Driver;
 import io.muster.runtime.event.Failure;

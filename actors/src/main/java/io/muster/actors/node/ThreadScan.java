@@ -1,7 +1,7 @@
 package io.muster.actors.node;
 
-import io.muster.actors.threads.UserThreads;
 import io.muster.actors.threads.UserThread;
+import io.muster.actors.threads.UserThreads;
 import io.muster.runtime.event.Driver;
 import io.muster.runtime.event.Scope;
 import io.muster.runtime.termination.OtherThreads;
@@ -115,7 +115,8 @@ final class ThreadScan {
     // One that runs for another run or job may share objects with this run.
     return thread instanceof UserThread user
         ? user.scope() != null
-        : thread.getName().equals(UserThreads.CALLBACK_NAME) || HARMLESS_NAMES.stream().noneMatch(thread.getName()::startsWith);
+        : thread.getName().equals(UserThreads.CALLBACK_NAME)
+            || HARMLESS_NAMES.stream().noneMatch(thread.getName()::startsWith);
   }
 
   /** A thread that waits without a time limit acts only if another wakes it. */

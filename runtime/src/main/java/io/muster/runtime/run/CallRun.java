@@ -137,7 +137,7 @@ final class CallRun extends Run {
   @Override
   void spread(Death death) {
     Death first = RunFailures.firstThrow(outcomes());
-    if (first != null && first != death && !leadsCall()) {
+    if (first != null && !first.incarnation().equals(death.incarnation()) && !leadsCall()) {
       engine().sendControl(leader, new RunMessage.Died(id(), first));
     }
     super.spread(death);
