@@ -9,6 +9,7 @@ import io.muster.Task;
 import io.muster.WaitInterruptedException;
 import io.muster.WaitTimeoutException;
 import io.muster.actors.spec.NodeSpec;
+import io.muster.actors.threads.UserThreads;
 import io.muster.runtime.codec.ExceptionData;
 import io.muster.runtime.event.Driver;
 import io.muster.runtime.event.Failure;
@@ -49,7 +50,7 @@ final class NodeJob implements Job {
     this.wiring = wiring;
     this.close = close;
     this.calls = new NodeCalls(wiring, spec.codec(), this::resultsOf);
-    wiring.engine.runs().background().useThreads(wiring.callbacks);
+    wiring.engine.runs().background().useThreads(UserThreads.forBackground());
   }
 
   @Override

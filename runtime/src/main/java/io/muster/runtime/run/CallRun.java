@@ -137,7 +137,7 @@ final class CallRun extends Run {
   @Override
   void spread(Death death) {
     Death first = RunFailures.firstThrow(outcomes());
-    if (first != null && first != death && !leadsCall()) {
+    if (first != null && !first.incarnation().equals(death.incarnation()) && !leadsCall()) {
       engine().sendControl(leader, new RunMessage.Died(id(), first));
     }
     super.spread(death);
@@ -187,8 +187,15 @@ final class CallRun extends Run {
   }
 
   @Override
-  public void conclude(RunVerdict.End end) {
-    tellOthers(new RunMessage.Conclude(id(), end));
+  public void conclude(RunVerdict.End end, boolean inert) {
+    RunMessage.Conclude conclude = new RunMessage.Conclude(id(), end);
+    for (int jvm : liveJvms()) {
+      if (jvm != self() && inert) {
+        engine().runs().calls().sendWithNext(jvm, conclude);
+      } else if (jvm != self()) {
+        send(jvm, conclude);
+      }
+    }
     end(end, ENDED);
   }
 
