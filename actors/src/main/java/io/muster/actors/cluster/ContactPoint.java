@@ -14,10 +14,11 @@ import java.nio.channels.SocketChannel;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.IntConsumer;
 
 /**
  * A member's first port, which is open long before its remoting is. It tells a caller where to join
- * the cluster, and that it answers at all shows that the member is alive. Thread-safe.
+ * the cluster; {@link Joining} says who calls whom. Thread-safe.
  */
 public final class ContactPoint implements AutoCloseable {
   /** The answer of a member that is not in a cluster yet. */
@@ -25,11 +26,13 @@ public final class ContactPoint implements AutoCloseable {
 
   private final SecurePort securePort;
   private final Secret secret;
-  private final ExecutorService probes =
-      Executors.newCachedThreadPool(ContactPoint::newProbeThread);
+  private final ExecutorService questions = Executors.newCachedThreadPool(ContactPoint::newThread);
+  private final int self;
+  private volatile IntConsumer onCaller = caller -> {};
   private volatile int clusterPort = NOT_JOINED;
 
-  private ContactPoint(SecurePort securePort, Secret secret) {
+  private ContactPoint(SecurePort securePort, Secret secret, int self) {
+    this.self = self;
     this.securePort = securePort;
     this.secret = secret;
   }
@@ -41,7 +44,8 @@ public final class ContactPoint implements AutoCloseable {
             ports != null
                 ? ports.shared()
                 : SecurePort.bind(new InetSocketAddress(spec.address(), 0)),
-            spec.secret());
+            spec.secret(),
+            spec.index());
     point.securePort.open(spec.secret(), purpose(spec.index()), point::answer);
     return point;
   }
@@ -51,8 +55,8 @@ public final class ContactPoint implements AutoCloseable {
     return "contact-" + index;
   }
 
-  private static Thread newProbeThread(Runnable body) {
-    Thread thread = new Thread(null, body, "muster-probe", 0, false);
+  private static Thread newThread(Runnable body) {
+    Thread thread = new Thread(null, body, "muster-join-cluster", 0, false);
     thread.setDaemon(true);
     return thread;
   }
@@ -65,20 +69,27 @@ public final class ContactPoint implements AutoCloseable {
     clusterPort = joinedAtPort;
   }
 
+  /** The listener gets the index of each member that calls, on that call's thread. */
+  void onCall(IntConsumer listener) {
+    onCaller = listener;
+  }
+
   private void answer(SocketChannel channel) throws IOException {
     try (channel) {
+      onCaller.accept(new DataInputStream(channel.socket().getInputStream()).readInt());
       channel.write(ByteBuffer.allocate(Integer.BYTES).putInt(0, clusterPort));
     }
   }
 
   /** Asks another member for its cluster port. The future fails if it does not answer. */
-  CompletableFuture<Integer> probe(Peer peer) {
-    return CompletableFuture.supplyAsync(() -> ask(peer), probes);
+  CompletableFuture<Integer> ask(Peer peer) {
+    return CompletableFuture.supplyAsync(() -> call(peer), questions);
   }
 
-  private int ask(Peer peer) {
+  private int call(Peer peer) {
     InetSocketAddress address = new InetSocketAddress(peer.address(), peer.port());
     try (SocketChannel channel = Handshake.dial(address, secret, purpose(peer.index()))) {
+      channel.write(ByteBuffer.allocate(Integer.BYTES).putInt(0, self));
       return new DataInputStream(channel.socket().getInputStream()).readInt();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -87,7 +98,7 @@ public final class ContactPoint implements AutoCloseable {
 
   @Override
   public void close() {
-    probes.shutdownNow();
+    questions.shutdownNow();
     securePort.close();
   }
 }

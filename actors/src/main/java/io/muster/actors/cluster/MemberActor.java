@@ -4,34 +4,34 @@ import io.muster.actors.system.ActorSystems;
 import io.muster.actors.system.ClusterSpec;
 import java.time.Duration;
 import java.util.BitSet;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.CompletionStage;
-import org.apache.pekko.actor.Address;
+import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Adapter;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
+import org.apache.pekko.actor.typed.javadsl.TimerScheduler;
 import org.apache.pekko.cluster.Cluster;
 import org.apache.pekko.cluster.ClusterEvent;
+import org.apache.pekko.cluster.InternalClusterAction;
 import org.apache.pekko.cluster.Member;
-import org.apache.pekko.cluster.MemberStatus;
+import org.apache.pekko.remote.UniqueAddress;
+import org.apache.pekko.remote.artery.QuarantinedEvent;
 import org.apache.pekko.remote.artery.ThisActorSystemQuarantinedEvent;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One member of the job's Pekko Cluster. It joins, reports the members that have fallen silent, and
- * downs those that Muster has given up. It judges nobody itself.
- *
- * <p>A cluster takes seconds to form, and a member whose sponsor dies at the wrong moment never
- * gets in. So two members probe each other's {@link ContactPoint} until both are up.
+ * One member of the job's Pekko Cluster. It joins as {@link Joining} says, downs the members that
+ * Muster knows to be gone, and passes the cluster's events on. Under a launcher it also reports the
+ * members that have fallen silent; without one, {@link MajorityDowning} judges those.
  */
 public final class MemberActor {
   private static final long LONGEST_TICK_MILLIS = 1000;
@@ -41,8 +41,14 @@ public final class MemberActor {
   /** Members that should be in the cluster. This one may be among them. */
   public record Add(List<Peer> peers) implements Command {}
 
-  /** That member is dead, or has left. The listener hears of its removal. */
+  /** That member has ended, or has left. The listener hears of its removal. */
   public record Down(int index) implements Command {}
+
+  /** Like {@link Down}, for a member that may still be running. */
+  public record Evict(int index) implements Command {}
+
+  /** That member counts as unreachable from this one for good, whatever its heartbeats say. */
+  public record Complain(int index) implements Command {}
 
   private record RemotingStarted(ActorSystem<?> system) implements Command {}
 
@@ -50,13 +56,20 @@ public final class MemberActor {
 
   private record FromCluster(Object event) implements Command {}
 
-  private record Probed(Peer peer, @Nullable Integer clusterPort) implements Command {}
+  private record Answered(Peer peer, @Nullable Integer clusterPort) implements Command {}
+
+  private record Called(int index) implements Command {}
 
   private record Tick() implements Command {}
 
+  private record Hurry() implements Command {}
+
   /** Hears, on the actor's thread, what the cluster means for the job. */
   public interface Listener {
-    /** These have been silent for about the silence timeout. Repeated while it lasts. */
+    /**
+     * These have been silent for about the silence timeout. Repeated while it lasts. Without a
+     * launcher, this is said only of members that have not joined the cluster.
+     */
     void onSilence(Set<Integer> members);
 
     /** That member is out of the cluster for good. It may be said more than once. */
@@ -65,41 +78,46 @@ public final class MemberActor {
     /** These do not answer now, and may yet again. Said whenever the set changes. */
     default void onUnreachable(Set<Integer> members) {}
 
+    default void onElectorate(Electorate electorate) {}
+
+    /** This member's resolver has decided. It is said before the removals that follow from it. */
+    default void onVerdict(MajorityRule.Verdict verdict) {}
+
     /** The others have given this member up. Nothing follows. */
     void onShutOut();
   }
 
   private final ActorContext<Command> context;
+  private final TimerScheduler<Command> timers;
   private final ClusterSpec spec;
   private final ContactPoint contactPoint;
   private final Listener listener;
-  private final ProbeSchedule probes;
+  private final Joining joining;
   private final long tickMillis;
-  private final SortedMap<Integer, Peer> live = new TreeMap<>();
+  private final NavigableMap<Integer, Peer> live = new TreeMap<>();
   private final BitSet gone = new BitSet();
-  private final Map<Integer, Member> members = new HashMap<>();
-  private final Set<Integer> up = new HashSet<>();
-  private final Set<Integer> unreachable = new HashSet<>();
+  private final Members members = new Members();
+  private final Set<Integer> unreachable = new TreeSet<>();
 
-  /** The members that say they are in a cluster, and where. */
-  private final SortedMap<Integer, Address> seeds = new TreeMap<>();
+  /** The members that are down, and that this one has marked as terminated. */
+  private final Set<Integer> terminated = new HashSet<>();
 
   private @Nullable Cluster cluster;
-  private @Nullable Integer sponsor;
   private long stableMillis;
-  private Set<Integer> reported = Set.of();
 
   private MemberActor(
       ActorContext<Command> context,
+      TimerScheduler<Command> timers,
       ClusterSpec spec,
       ContactPoint contactPoint,
       Listener listener) {
     this.context = context;
+    this.timers = timers;
     this.spec = spec;
     this.contactPoint = contactPoint;
     this.listener = listener;
     long silenceMillis = spec.silence().toMillis();
-    probes = new ProbeSchedule(spec.index(), silenceMillis);
+    joining = new Joining(spec.index(), silenceMillis);
     tickMillis = Math.max(1, Math.min(LONGEST_TICK_MILLIS, silenceMillis / 10));
   }
 
@@ -115,68 +133,56 @@ public final class MemberActor {
         context ->
             Behaviors.withTimers(
                 timers -> {
-                  MemberActor member = new MemberActor(context, spec, contactPoint, listener);
+                  MemberActor member =
+                      new MemberActor(context, timers, spec, contactPoint, listener);
+                  ActorRef<Command> self = context.getSelf();
+                  contactPoint.onCall(caller -> self.tell(new Called(caller)));
                   context.pipeToSelf(
                       remoting,
                       (system, cause) ->
                           cause == null ? new RemotingStarted(system) : new RemotingFailed(cause));
                   timers.startTimerWithFixedDelay(new Tick(), Duration.ofMillis(member.tickMillis));
-                  return member.running();
+                  return Behaviors.receiveMessage(member::on);
                 }));
   }
 
-  private Behavior<Command> running() {
-    return Behaviors.receive(Command.class)
-        .onMessage(Add.class, this::onAdd)
-        .onMessage(Down.class, this::onDown)
-        .onMessage(RemotingStarted.class, this::onRemotingStarted)
-        .onMessage(
-            RemotingFailed.class,
-            failed -> {
-              throw new IllegalStateException("Pekko's remoting could not start", failed.cause());
-            })
-        .onMessage(FromCluster.class, from -> onClusterEvent(from.event()))
-        .onMessage(Probed.class, this::onProbed)
-        .onMessage(Tick.class, tick -> onTick())
-        .build();
-  }
-
-  private Behavior<Command> onAdd(Add add) {
-    for (Peer peer : add.peers()) {
-      int index = peer.index();
-      if (!gone.get(index)
-          && live.put(index, peer) == null
-          && index != spec.index()
-          && !isWatched(index)) {
-        probes.add(index);
-      }
+  private Behavior<Command> on(Command command) {
+    if (command instanceof FromCluster from && isShutOut(from.event())) {
+      timers.cancelAll();
+      listener.onShutOut();
+      return Behaviors.ignore();
+    } else if (command instanceof FromCluster from) {
+      onClusterEvent(from.event());
+    } else if (command instanceof Add add) {
+      add.peers().stream()
+          .filter(peer -> !gone.get(peer.index()))
+          .forEach(peer -> live.put(peer.index(), peer));
+      join();
+    } else if (command instanceof Down down) {
+      onEnded(new Members.Ended(down.index()));
+      down(down.index());
+    } else if (command instanceof Evict evict) {
+      down(evict.index());
+    } else if (command instanceof Complain complain) {
+      markTerminated(complain.index());
+    } else if (command instanceof RemotingStarted started) {
+      onRemotingStarted(started.system());
+    } else if (command instanceof RemotingFailed failed) {
+      throw new IllegalStateException("Pekko's remoting could not start", failed.cause());
+    } else if (command instanceof Answered answered) {
+      onAnswer(answered.peer(), answered.clusterPort());
+    } else if (command instanceof Called called) {
+      joining.onHeard(called.index());
+    } else if (command instanceof Tick) {
+      onTick();
+    } else if (command instanceof Hurry) {
+      onHurry();
     }
-    probe(0);
-    return join();
+    return Behaviors.same();
   }
 
-  private Behavior<Command> onDown(Down down) {
-    forget(down.index());
-    Member member = members.get(down.index());
-    if (member != null && cluster != null) {
-      cluster.down(member.address());
-    } else {
-      listener.onRemoved(down.index());
-    }
-    return join();
-  }
-
-  private void forget(int index) {
-    gone.set(index);
-    up.remove(index);
-    live.remove(index);
-    seeds.remove(index);
-    unreachable.remove(index);
-    probes.remove(index);
-  }
-
-  private Behavior<Command> onRemotingStarted(RemotingStarted started) {
-    var system = started.system().classicSystem();
+  private void onRemotingStarted(ActorSystem<?> started) {
+    var system = started.classicSystem();
     var subscriber = Adapter.toClassic(context.messageAdapter(Object.class, FromCluster::new));
     cluster = Cluster.get(system);
     cluster.subscribe(
@@ -186,121 +192,185 @@ public final class MemberActor {
         ClusterEvent.ReachabilityEvent.class,
         ClusterEvent.getClusterShuttingDownInstance().getClass());
     system.getEventStream().subscribe(subscriber, ThisActorSystemQuarantinedEvent.class);
-    return join();
+    system.getEventStream().subscribe(subscriber, MajorityRule.Verdict.class);
+    join();
+    hurry();
   }
 
-  /**
-   * Joins through a member that is in a cluster. If none is known, the lowest live one founds it.
-   */
-  private Behavior<Command> join() {
-    if (cluster == null
-        || members.containsKey(spec.index())
-        || (sponsor != null && !gone.get(sponsor))) {
-      return Behaviors.same();
+  private boolean hasJoined() {
+    return members.get(spec.index()) != null;
+  }
+
+  private void join() {
+    if (hasJoined()) {
+      return;
     }
-    if (!seeds.isEmpty()) {
-      sponsor = seeds.firstKey();
-      cluster.join(seeds.get(sponsor));
-    } else if (!live.isEmpty() && live.firstKey() == spec.index()) {
-      sponsor = spec.index();
+    foundIfDue();
+    for (int index : joining.advisers(live.navigableKeySet())) {
+      Peer peer = Objects.requireNonNull(live.get(index));
+      if (joining.beginQuestion(index)) {
+        context.pipeToSelf(contactPoint.ask(peer), (port, failure) -> new Answered(peer, port));
+      }
+    }
+  }
+
+  private void foundIfDue() {
+    if (cluster != null && joining.mayFound(live.navigableKeySet())) {
       cluster.join(cluster.selfAddress());
     }
-    return Behaviors.same();
   }
 
-  private Behavior<Command> onClusterEvent(Object event) {
-    if (event instanceof ClusterEvent.MemberEvent change) {
-      return onMember(change.member());
-    } else if (event instanceof ClusterEvent.UnreachableMember lost) {
-      int index = indexOf(lost.member());
-      stableMillis = !gone.get(index) && unreachable.add(index) ? 0 : stableMillis;
-    } else if (event instanceof ClusterEvent.ReachableMember found) {
-      stableMillis = unreachable.remove(indexOf(found.member())) ? 0 : stableMillis;
+  /** The cluster drops a join while a predecessor has this address, so each answer repeats it. */
+  private void onAnswer(Peer peer, @Nullable Integer port) {
+    if (port == null) {
+      joining.onNoAnswer(peer.index());
+      return;
+    }
+    joining.onAnswer(peer.index(), port != ContactPoint.NOT_JOINED);
+    if (cluster == null || hasJoined() || gone.get(peer.index())) {
+      return;
+    } else if (port == ContactPoint.NOT_JOINED) {
+      foundIfDue();
     } else {
-      // A node that shuts down goes on to announce everyone's removal, which must not be believed.
-      return shutOut();
+      cluster.join(ActorSystems.addressOf(peer.address(), port));
     }
-    return Behaviors.same();
   }
 
-  private Behavior<Command> onMember(Member member) {
-    int index = indexOf(member);
-    MemberStatus status = member.status();
-    if (status.equals(MemberStatus.down()) || status.equals(MemberStatus.removed())) {
-      if (index == spec.index()) {
-        return shutOut();
-      }
-      members.remove(index);
-      forget(index);
-      listener.onRemoved(index);
-      return Behaviors.same();
+  private void onEnded(Members.Ended ended) {
+    members.update(ended);
+    if (cluster != null) {
+      cluster.system().getEventStream().publish(ended);
+      listener.onElectorate(members.electorate());
     }
-    members.put(index, member);
-    if (index == spec.index()) {
+  }
+
+  private void down(int index) {
+    forget(index);
+    Member member = members.get(index);
+    if (member != null && cluster != null && !Members.isOut(member)) {
+      cluster.down(member.address());
+    } else {
+      listener.onRemoved(index);
+    }
+    join();
+  }
+
+  private void forget(int index) {
+    gone.set(index);
+    live.remove(index);
+    if (unreachable.remove(index)) {
+      listener.onUnreachable(Set.copyOf(unreachable));
+    }
+  }
+
+  /** The cluster takes a quarantine for a complaint that no heartbeat undoes. */
+  private void markTerminated(int index) {
+    Member member = members.get(index);
+    if (cluster != null && member != null) {
+      UniqueAddress address = new UniqueAddress(member.address(), member.uniqueAddress().longUid());
+      cluster.system().getEventStream().publish(new QuarantinedEvent(address));
+    }
+  }
+
+  /** A node that shuts down goes on to announce everyone's removal, which must not be believed. */
+  private boolean isShutOut(Object event) {
+    return event instanceof ClusterEvent.MemberEvent change
+        ? Members.indexOf(change.member()) == spec.index() && Members.isOut(change.member())
+        : !(event instanceof ClusterEvent.ReachabilityEvent
+            || event instanceof MajorityRule.Verdict);
+  }
+
+  private void onClusterEvent(Object event) {
+    if (event instanceof ClusterEvent.MemberEvent change) {
+      onMember(change.member());
+    } else if (event instanceof ClusterEvent.ReachabilityEvent change) {
+      int index = Members.indexOf(change.member());
+      if (change instanceof ClusterEvent.UnreachableMember
+          ? !gone.get(index) && unreachable.add(index)
+          : unreachable.remove(index)) {
+        stableMillis = 0;
+        listener.onUnreachable(Set.copyOf(unreachable));
+      }
+    } else if (event instanceof MajorityRule.Verdict verdict) {
+      listener.onVerdict(verdict);
+    }
+    hurry();
+  }
+
+  private void onMember(Member member) {
+    int index = Members.indexOf(member);
+    members.update(member);
+    if (Members.isOut(member)) {
+      forget(index);
+      terminated.remove(index);
+      listener.onRemoved(index);
+    } else if (index == spec.index()) {
       contactPoint.advertise(member.address().getPort().orElseThrow());
     } else if (gone.get(index)) {
       Objects.requireNonNull(cluster).down(member.address());
     }
-    if (status.equals(MemberStatus.up()) && up.add(index)) {
-      up.stream().filter(this::isWatched).forEach(probes::remove);
-    }
-    return Behaviors.same();
+    listener.onElectorate(members.electorate());
   }
 
-  private boolean isWatched(int index) {
-    return up.contains(index) && up.contains(spec.index());
-  }
-
-  private Behavior<Command> shutOut() {
-    listener.onShutOut();
-    return Behaviors.ignore();
-  }
-
-  private Behavior<Command> onProbed(Probed probed) {
-    Peer peer = probed.peer();
-    Integer port = probed.clusterPort();
-    probes.onProbeEnded(peer.index(), port != null);
-    if (port != null && port != ContactPoint.NOT_JOINED && !gone.get(peer.index())) {
-      seeds.put(peer.index(), ActorSystems.addressOf(peer.address(), port));
-    }
-    return join();
+  private boolean isSponsor() {
+    return !live.isEmpty() && live.firstKey() == spec.index();
   }
 
   /**
    * Unreachable members are reported once they have stopped changing, so as to be judged together.
    */
-  private Behavior<Command> onTick() {
-    probe(tickMillis);
-    Set<Integer> suspect = probes.silent(spec.silence().toMillis() / 3);
-    unreachable.stream().filter(this::isWatched).forEach(suspect::add);
-    if (!suspect.equals(reported)) {
-      reported = suspect;
-      listener.onUnreachable(suspect);
-    }
-    Set<Integer> silent = probes.silent(tickMillis);
+  private void onTick() {
+    join();
+    Set<Integer> silent = joining.tick(tickMillis, awaited());
     stableMillis += tickMillis;
-    if (stableMillis >= spec.silence().toMillis() / 5) {
-      unreachable.stream().filter(this::isWatched).forEach(silent::add);
+    if (!spec.resolves() && stableMillis >= spec.silence().toMillis() / 5) {
+      silent.addAll(unreachable);
     }
     if (!silent.isEmpty()) {
       listener.onSilence(silent);
     }
-    return Behaviors.same();
   }
 
-  private void probe(long elapsedMillis) {
-    for (int index : probes.tick(elapsedMillis)) {
-      Peer peer = Objects.requireNonNull(live.get(index));
-      context.pipeToSelf(contactPoint.probe(peer), (port, failure) -> new Probed(peer, port));
+  /**
+   * Returns the members outside the failure detector's sight that this one must hear from. A
+   * launcher hears a complaint from a member that is outside the cluster. Without one, only the
+   * inside can act.
+   */
+  private List<Integer> awaited() {
+    if (!spec.resolves()) {
+      return hasJoined() ? List.of() : joining.advisers(live.navigableKeySet());
+    }
+    return hasJoined() && isSponsor()
+        ? live.keySet().stream().filter(index -> members.get(index) == null).toList()
+        : List.of();
+  }
+
+  /**
+   * The cluster's own timers are slow, so that an idle job costs little. Without a launcher a start
+   * or a verdict waits for the gossip, so this drives it faster for as long as anything is
+   * changing.
+   */
+  private void hurry() {
+    boolean settled =
+        hasJoined() && unreachable.isEmpty() && members.all().stream().allMatch(Members::isUp);
+    if (spec.resolves() && !settled && !timers.isTimerActive(Hurry.class)) {
+      long millis = Math.min(LONGEST_TICK_MILLIS, 40 + 2L * live.size());
+      timers.startSingleTimer(Hurry.class, new Hurry(), Duration.ofMillis(millis));
     }
   }
 
-  private static int indexOf(Member member) {
-    for (String role : member.getRoles()) {
-      if (role.startsWith(ClusterSpec.ROLE_PREFIX)) {
-        return Integer.parseInt(role.substring(ClusterSpec.ROLE_PREFIX.length()));
+  private void onHurry() {
+    join();
+    // The cluster removes a member that is down, and frees its address, only once it is
+    // unreachable.
+    for (Member member : members.all()) {
+      if (Members.isOut(member) && isSponsor() && terminated.add(Members.indexOf(member))) {
+        markTerminated(Members.indexOf(member));
       }
     }
-    throw new IllegalStateException(member + " has no index");
+    var core = Objects.requireNonNull(cluster).clusterCore();
+    core.tell(InternalClusterAction.LeaderActionsTick$.MODULE$, null);
+    core.tell(InternalClusterAction.GossipTick$.MODULE$, null);
+    hurry();
   }
 }

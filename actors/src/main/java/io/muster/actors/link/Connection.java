@@ -7,6 +7,7 @@ import io.muster.actors.spec.LauncherPort;
 import io.muster.actors.system.ActorSystems;
 import io.muster.runtime.settings.Setting;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -75,22 +76,26 @@ final class Connection {
       for (long retryMillis = 5;
           isWanted();
           retryMillis = Math.min(2 * retryMillis, MAX_RETRY_MILLIS)) {
+        long failedNanos = System.nanoTime() - start;
         try {
           attempt(contact);
         } catch (IOException e) {
           String why = describe(contact, e);
           driver.locked(() -> failure = why);
           long failingNanos = System.nanoTime() - start;
-          boolean overdue = failingNanos > silenceNanos;
-          // A dial may fail for a while because the peer has died, but not because of TLS.
           LauncherPort launcher = network.launcher;
+          // The cluster takes no complaint back, so an attempt that this JVM slept through is none.
+          boolean overdue = (launcher == null ? failedNanos : failingNanos) > silenceNanos;
+          // A dial may fail for a while because the peer has died, but not because of TLS.
           if (!warned && (e instanceof SSLException || (overdue && launcher == null))) {
             warned = true;
             network.warn(why);
           } else if (!warned && launcher != null && failingNanos > BRIEF_FAILURE.toNanos()) {
             launcher.dialFailed(why);
           }
-          network.listener.onUnreachable(peer, overdue);
+          if (overdue || e instanceof ConnectException) {
+            network.listener.onUnreachable(peer, overdue);
+          }
           Thread.sleep(retryMillis);
         }
       }

@@ -28,7 +28,7 @@ public interface Network {
   interface Listener {
     void onBroken(int jvm);
 
-    /** No connection could be made; {@code overdue} if for the silence timeout. */
+    /** A connection was refused, or is {@code overdue}: none was made for the silence timeout. */
     void onUnreachable(int jvm, boolean overdue);
   }
 

@@ -52,7 +52,10 @@ public final class TransportActor {
 
   /** Hears of trouble that may mean a death. */
   public interface Observer {
-    /** A connection broke or could not be made; {@code overdue} if for the silence timeout. */
+    /**
+     * A connection broke or was refused, or is {@code overdue}: none was made for the silence
+     * timeout.
+     */
     void onLinkDown(int jvm, boolean overdue);
   }
 

@@ -1,6 +1,8 @@
 package io.muster.actors.membership;
 
 import io.muster.actors.cluster.ClusterMember;
+import io.muster.actors.cluster.Electorate;
+import io.muster.actors.cluster.MajorityRule;
 import io.muster.actors.cluster.MemberActor;
 import io.muster.actors.cluster.Peer;
 import io.muster.actors.link.TransportActor;
@@ -15,16 +17,18 @@ import io.muster.runtime.recovery.MembershipMessage;
 import io.muster.runtime.settings.Setting;
 import java.time.Duration;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.ChildFailed;
-import org.apache.pekko.actor.typed.PostStop;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.jspecify.annotations.Nullable;
@@ -33,12 +37,14 @@ import org.jspecify.annotations.Nullable;
  * The {@code membership} layer: the only place that declares a JVM dead, once and for ever. The
  * engine then sends a notice to each rank's actor.
  *
- * <p>It acts on proof, which comes from the host's agent, from a peer, from a process on this
- * machine or from the cluster. Mere silence goes to the launcher, or to the {@link QuorumTimer},
- * first.
+ * <p>It acts on proof that a process has ended, which comes from the host's agent, from a peer or
+ * from this machine, and on the cluster's removal of a member. Under a launcher, it passes silence
+ * on to the launcher. Without one, the cluster judges silence, a {@link CrashVote} judges a closed
+ * port, and the JVM that reaches a verdict tells the others ahead of the gossip.
  */
 public final class MembershipActor {
   private static final Duration LONGEST_TICK = Duration.ofMillis(500);
+  private static final int MAX_NAMED = 16;
   private static final String SILENT = "stopped answering";
 
   public sealed interface Command {}
@@ -56,81 +62,89 @@ public final class MembershipActor {
 
   public record LinkDown(int jvm, boolean overdue) implements Command {}
 
-  /** A peer's part in a vote on silence. */
+  /** A peer's verdict, or its part in a {@link CrashVote}. */
   public record Heard(int jvm, MembershipMessage message) implements Command {}
 
-  private record Killed(int jvm) implements Command {}
-
-  private record Silent(Set<Integer> jvms) implements Command {}
-
-  private record Unreachable(Set<Integer> jvms) implements Command {}
-
-  private record Drained(Death death, Audience audience) implements Command {}
-
-  private record Tick() implements Command {}
+  /** A step that another thread hands to this actor. */
+  private record Step(Runnable action) implements Command {}
 
   private record Stop() implements Command {}
 
+  /** How a JVM went. */
+  private enum Exit {
+    LEFT,
+    ENDED,
+    /** It may still be running. */
+    EVICTED
+  }
+
+  /** This JVM's node, as its membership sees it. */
+  public interface Host {
+    void tell(TransportActor.Command command);
+
+    /** Call it under the lock. */
+    String addressOf(int jvm);
+
+    /** This JVM is up in the cluster. It may be said more than once. */
+    void onUp();
+
+    /** Ends this JVM's part in the job. */
+    void fail(String why);
+  }
+
   private final ActorContext<Command> context;
+  private final ActorRef<Command> self;
   private final NodeSpec spec;
   private final ProgressEngine driver;
-  private final Consumer<TransportActor.Command> transport;
   private final @Nullable ClusterMember clusterMember;
-  private final Consumer<String> fail;
+  private final Host host;
   private final ProcessWatch processes;
   private final PeerNotifier peers;
+  private final CrashVote crashVote;
+  private final Map<Integer, Contact> contacts = new HashMap<>();
   private final BitSet gone = new BitSet();
   private String machine = "";
   private @Nullable ActorRef<MemberActor.Command> member;
-  private @Nullable QuorumTimer quorumTimer;
+  private @Nullable StandInResolver standIn;
   private boolean shutOut;
 
   private MembershipActor(
       ActorContext<Command> context,
       NodeSpec spec,
       ProgressEngine driver,
-      Consumer<TransportActor.Command> transport,
       @Nullable ClusterMember clusterMember,
-      Consumer<String> fail) {
+      Host host) {
     this.context = context;
+    this.self = context.getSelf();
     this.spec = spec;
     this.driver = driver;
-    this.transport = transport;
     this.clusterMember = clusterMember;
-    this.fail = fail;
+    this.host = host;
     peers = new PeerNotifier(driver, spec.launcherPort() != null);
-    ActorRef<Command> self = context.getSelf();
-    processes = new ProcessWatch(silence(), jvm -> self.tell(new Killed(jvm)));
+    processes = new ProcessWatch(silence());
+    crashVote = new CrashVote(spec.jvm(), new VoteHost());
   }
 
   /**
    * Returns the layer.
    *
    * @param clusterMember null unless this JVM is its own agent
-   * @param fail ends this JVM's part in the job, with the reason
    */
   public static Layer<Command> layer(
-      NodeSpec spec,
-      ProgressEngine driver,
-      Consumer<TransportActor.Command> transport,
-      @Nullable ClusterMember clusterMember,
-      Consumer<String> fail) {
+      NodeSpec spec, ProgressEngine driver, @Nullable ClusterMember clusterMember, Host host) {
     return new Layer<>(
         "membership",
         new Stop(),
-        context -> {
-          MembershipActor membership =
-              new MembershipActor(context, spec, driver, transport, clusterMember, fail);
-          return Behaviors.receive(Command.class)
-              .onAnyMessage(membership::on)
-              .onSignal(
-                  ChildFailed.class,
-                  failed -> {
-                    throw new IllegalStateException("the cluster member failed", failed.getCause());
-                  })
-              .onSignal(PostStop.class, stopped -> membership.onStopped())
-              .build();
-        });
+        context ->
+            Behaviors.receive(Command.class)
+                .onAnyMessage(new MembershipActor(context, spec, driver, clusterMember, host)::on)
+                .onSignal(
+                    ChildFailed.class,
+                    failed -> {
+                      throw new IllegalStateException(
+                          "the cluster member failed", failed.getCause());
+                    })
+                .build());
   }
 
   private Behavior<Command> on(Command command) {
@@ -144,46 +158,27 @@ public final class MembershipActor {
       onBegin(begin);
     } else if (command instanceof Admit admit) {
       watch(List.of(admit.joiner()));
-      if (quorumTimer != null && !gone.get(admit.joiner().jvm())) {
-        quorumTimer.add(admit.joiner().jvm());
-      }
     } else if (command instanceof Dead dead) {
-      declareDead(dead.jvm(), dead.how(), Audience.NOBODY);
-    } else if (command instanceof Drained drained) {
-      remove(drained.death(), false, drained.audience());
+      declareDead(dead.jvm(), dead.how(), Exit.ENDED, Audience.NOBODY);
     } else if (command instanceof Left left) {
-      remove(Death.ofJvm(left.jvm(), "has left the job"), true, Audience.NOBODY);
-    } else if (command instanceof Killed killed) {
-      onKilled(killed.jvm());
-    } else if (command instanceof LinkDown down) {
-      lookForExits();
-      onSilence(down.overdue() ? Set.of(down.jvm()) : Set.of());
-    } else if (command instanceof Unreachable unreachable) {
-      driver.locked(() -> driver.engine().roster().setUnreachable(unreachable.jvms()));
-    } else if (command instanceof Silent silent) {
-      onSilence(silent.jvms());
-    } else if (command instanceof Heard heard && quorumTimer != null) {
-      quorumTimer.onMessage(heard.jvm(), heard.message());
-    } else if (command instanceof Tick && quorumTimer != null) {
-      context.scheduleOnce(tick(), context.getSelf(), command);
-      lookForExits();
-      countVotes(quorumTimer);
+      remove(Death.ofJvm(left.jvm(), "has left the job"), Exit.LEFT, Audience.NOBODY);
+    } else if (command instanceof LinkDown down && !gone.get(down.jvm())) {
+      onLinkDown(down.jvm(), down.overdue());
+    } else if (command instanceof Heard heard) {
+      onHeard(heard.jvm(), heard.message());
+    } else if (command instanceof Step step) {
+      step.action().run();
     }
     return Behaviors.same();
   }
 
-  /** Under the lock, so that no verdict is reached without a voter whom this JVM has let in. */
-  private void countVotes(QuorumTimer votes) {
-    driver.locked(
-        () -> {
-          driver.engine().roster().entries().keySet().forEach(votes::add);
-          votes.tick(System.nanoTime());
-        });
+  private void later(Runnable action) {
+    self.tell(new Step(action));
   }
 
-  private Behavior<Command> onStopped() {
-    processes.forgetAll();
-    return Behaviors.same();
+  /** Tells whether this JVM is a member of a cluster that decides for itself who goes. */
+  private boolean resolves() {
+    return member != null && spec.launcherPort() == null;
   }
 
   private void onBegin(Begin begin) {
@@ -192,140 +187,236 @@ public final class MembershipActor {
     }
     machine = begin.self().machine();
     if (clusterMember != null) {
-      member =
-          context.spawn(
-              clusterMember.behavior(new ClusterEvents(context.getSelf(), spec.jvm())), "member");
+      member = context.spawn(clusterMember.behavior(new ClusterEvents()), "member");
       context.watch(member);
+    } else if (spec.launcherPort() == null) {
+      standIn = new StandInResolver(spec.jvm(), silence());
     }
     watch(begin.founders());
     watch(List.of(begin.self()));
-    driver.onStall(processes::lookForKills);
     if (spec.launcherPort() == null) {
-      Set<Integer> jvms = begin.founders().stream().map(Contact::jvm).collect(Collectors.toSet());
-      quorumTimer =
-          new QuorumTimer(spec.jvm(), jvms, silence(), peers::send, this::exclude, this::onCutOff);
-      context.getSelf().tell(new Tick());
+      later(this::onTick);
     }
   }
 
-  private record ClusterEvents(ActorRef<Command> membership, int self)
-      implements MemberActor.Listener {
+  private void onTick() {
+    StandInResolver resolver = standIn;
+    context.scheduleOnce(
+        resolver != null
+            ? resolver.period()
+            : Collections.min(List.of(LONGEST_TICK, silence().dividedBy(20))),
+        self,
+        new Step(this::onTick));
+    lookForExits();
+    if (resolver != null) {
+      driver.lockedGet(() -> resolver.tick(driver.engine().roster())).ifPresent(this::act);
+    }
+  }
+
+  private final class ClusterEvents implements MemberActor.Listener {
     @Override
     public void onSilence(Set<Integer> jvms) {
-      membership.tell(new Silent(jvms));
+      later(() -> reportSilence(jvms));
     }
 
     @Override
     public void onRemoved(int jvm) {
-      membership.tell(new Dead(jvm, "was declared dead"));
+      later(() -> declareDead(jvm, "was declared dead", Exit.EVICTED, Audience.NOBODY));
     }
 
     @Override
     public void onUnreachable(Set<Integer> jvms) {
-      membership.tell(new Unreachable(jvms));
+      later(() -> driver.locked(() -> driver.engine().roster().setUnreachable(jvms)));
+    }
+
+    @Override
+    public void onElectorate(Electorate electorate) {
+      later(
+          () -> {
+            crashVote.onElectorate(electorate);
+            if (electorate.voters().contains(spec.jvm())) {
+              host.onUp();
+            }
+          });
+    }
+
+    @Override
+    public void onVerdict(MajorityRule.Verdict verdict) {
+      later(() -> act(verdict));
     }
 
     @Override
     public void onShutOut() {
-      onRemoved(self);
+      onRemoved(spec.jvm());
     }
   }
 
-  private void watch(List<Contact> contacts) {
-    for (Contact contact : contacts) {
-      if (contact.jvm() != spec.jvm()
-          && contact.machine().equals(machine)
-          && !gone.get(contact.jvm())) {
-        processes.watch(contact);
+  private final class VoteHost implements CrashVote.Host {
+    @Override
+    public void check(int jvm) {
+      var unused =
+          PortCheck.mayBeOpen(Objects.requireNonNull(contacts.get(jvm)))
+              .thenAccept(open -> later(() -> crashVote.onChecked(jvm, open, System.nanoTime())));
+    }
+
+    @Override
+    public void send(int jvm, MembershipMessage message) {
+      if (!gone.get(jvm)) {
+        peers.send(jvm, message);
+      }
+    }
+
+    @Override
+    public void evict(int jvm, Set<Integer> witnesses) {
+      announce(jvm, "died: its port is closed to JVMs " + new TreeSet<>(witnesses));
+    }
+  }
+
+  private void watch(List<Contact> joiners) {
+    for (Contact contact : joiners) {
+      if (spec.launcherPort() == null && contact.jvm() != spec.jvm() && !gone.get(contact.jvm())) {
+        contacts.put(contact.jvm(), contact);
+        if (contact.machine().equals(machine)) {
+          processes.watch(contact);
+        }
       }
     }
     if (member != null) {
       member.tell(
           new MemberActor.Add(
-              contacts.stream()
+              joiners.stream()
                   .map(each -> new Peer(each.jvm(), each.address(), each.contactPort()))
                   .toList()));
     }
   }
 
-  private void onKilled(int jvm) {
-    if (spec.launcherPort() != null) {
-      // A launcher ends every JVM that the job goes on without, and prints why.
-      declareDead(jvm, "died", Audience.LINKED);
-    } else if (processes.inSight().contains(jvm)) {
-      declareDead(jvm, "was killed by signal 9", Audience.EVERYONE);
+  private void onLinkDown(int jvm, boolean overdue) {
+    lookForExits();
+    if (resolves() && contacts.containsKey(jvm)) {
+      crashVote.check(jvm);
+    }
+    if (overdue && standIn != null) {
+      standIn.onSilence(jvm);
+    } else if (overdue && resolves()) {
+      Objects.requireNonNull(member).tell(new MemberActor.Complain(jvm));
+    } else if (overdue) {
+      reportSilence(Set.of(jvm));
+    }
+  }
+
+  private void onHeard(int source, MembershipMessage message) {
+    if (gone.get(source)) {
+      return;
+    } else if (message instanceof MembershipMessage.Evicted evicted) {
+      declareDead(evicted.jvm(), evicted.how(), Exit.EVICTED, Audience.NOBODY);
+    } else if (message instanceof MembershipMessage.CheckPort ask
+        && contacts.containsKey(ask.jvm())) {
+      crashVote.check(ask.jvm());
+    } else if (message instanceof MembershipMessage.PortClosed closed
+        && contacts.containsKey(closed.jvm())) {
+      crashVote.onPortClosed(source, closed.jvm(), System.nanoTime());
     }
   }
 
   private void lookForExits() {
-    for (int jvm : spec.launcherPort() == null ? processes.inSight() : Set.<Integer>of()) {
-      if (processes.hasEnded(jvm)) {
-        declareDead(jvm, "died: its process is gone", Audience.EVERYONE);
-      }
+    for (int jvm : processes.ended()) {
+      declareDead(jvm, "died: its process is gone", Exit.ENDED, Audience.EVERYONE);
+    }
+  }
+
+  private void reportSilence(Set<Integer> jvms) {
+    Set<Integer> silent = new TreeSet<>(jvms);
+    silent.removeIf(jvm -> jvm == spec.jvm() || gone.get(jvm));
+    LauncherPort launcherPort = spec.launcherPort();
+    if (!silent.isEmpty() && launcherPort != null) {
+      launcherPort.silent(silent);
+    } else if (resolves()) {
+      // No majority is needed, since a JVM that has not joined the cluster cannot go on.
+      silent.forEach(jvm -> announce(jvm, SILENT + " before it had joined"));
+    }
+  }
+
+  private void act(MajorityRule.Verdict verdict) {
+    if (verdict instanceof MajorityRule.Evict evict) {
+      evict.members().forEach(jvm -> announce(jvm, SILENT));
+    } else if (verdict instanceof MajorityRule.Leave leave) {
+      leave(
+          "%s is cut off from %s and is not in the majority, so it ends"
+              .formatted(name(List.of(spec.jvm())), name(leave.unreachable())));
+    }
+  }
+
+  /** The evicted JVM is told too, so that it can say why if it is still there to hear. */
+  private void announce(int jvm, String how) {
+    if (!gone.get(jvm)) {
+      peers.tell(new MembershipMessage.Evicted(jvm, how), Audience.EVERYONE);
+      declareDead(jvm, how, Exit.EVICTED, Audience.NOBODY);
     }
   }
 
   /**
    * First takes what has arrived from that JVM, so that a goodbye still in the link comes first.
    */
-  private void declareDead(int jvm, String how, Audience audience) {
+  private void declareDead(int jvm, String how, Exit exit, Audience audience) {
     if (jvm == spec.jvm()) {
-      leave("the other JVMs of the job have declared JVM %d dead, so it ends".formatted(jvm));
+      leave(
+          "the other JVMs of the job have declared JVM %d dead, so it ends; their verdict is that %s %s"
+              .formatted(jvm, name(List.of(jvm)), how));
     } else if (!gone.get(jvm)) {
-      transport.accept(new TransportActor.Departed(jvm));
+      host.tell(new TransportActor.Departed(jvm));
       driver.locked(() -> driver.engine().transport().closeLink(jvm));
-      context.getSelf().tell(new Drained(Death.ofJvm(jvm, how), audience));
+      later(() -> remove(Death.ofJvm(jvm, how), exit, audience));
     }
   }
 
-  private void remove(Death death, boolean orderly, Audience audience) {
+  private void remove(Death death, Exit exit, Audience audience) {
     int jvm = death.jvm();
     if (gone.get(jvm)) {
       return;
     }
     gone.set(jvm);
-    driver.locked(() -> driver.engine().markFailed(death, orderly));
+    boolean logged = resolves() && exit != Exit.LEFT && contacts.containsKey(jvm);
+    String subject = logged ? name(List.of(jvm)) : "";
+    driver.locked(() -> driver.engine().markFailed(death, exit == Exit.LEFT));
+    if (logged) {
+      log("%s %s; the job goes on with %s".formatted(subject, death.how(), name(live())));
+    }
     peers.tell(new MembershipMessage.Proof(jvm, death.how()), audience);
-    transport.accept(new TransportActor.Close(jvm));
+    host.tell(new TransportActor.Close(jvm));
+    contacts.remove(jvm);
     processes.forget(jvm);
+    crashVote.forget(jvm);
     if (member != null) {
-      member.tell(new MemberActor.Down(jvm));
+      member.tell(exit == Exit.EVICTED ? new MemberActor.Evict(jvm) : new MemberActor.Down(jvm));
     }
-    if (quorumTimer != null) {
-      quorumTimer.onDeath(jvm, System.nanoTime());
-    }
-  }
-
-  private void onSilence(Set<Integer> jvms) {
-    Set<Integer> silent = new TreeSet<>(jvms);
-    silent.removeIf(jvm -> jvm == spec.jvm() || gone.get(jvm));
-    LauncherPort launcherPort = spec.launcherPort();
-    if (!silent.isEmpty() && launcherPort != null) {
-      launcherPort.silent(silent);
-    } else if (!silent.isEmpty() && quorumTimer != null) {
-      quorumTimer.onSilence(silent, System.nanoTime());
-    }
-  }
-
-  private void exclude(Set<Integer> jvms) {
-    jvms.forEach(jvm -> peers.tell(new MembershipMessage.Proof(jvm, SILENT), Audience.EVERYONE));
-    jvms.forEach(jvm -> declareDead(jvm, SILENT, Audience.NOBODY));
-  }
-
-  private void onCutOff(Set<Integer> silent) {
-    leave(
-        "JVM %d is cut off from JVMs %s and is not in the majority, so it ends"
-            .formatted(spec.jvm(), silent));
   }
 
   private void leave(String why) {
     shutOut = true;
-    fail.accept(why);
+    if (resolves()) {
+      log("%s; its job had %s".formatted(why, name(live())));
+    }
+    host.fail(why);
   }
 
-  /** Well under the fifth of the timeout by which the loser of a vote gives up first. */
-  private Duration tick() {
-    return Collections.min(List.of(LONGEST_TICK, silence().dividedBy(20)));
+  private void log(String message) {
+    driver.locked(() -> driver.engine().host().warn(message));
+  }
+
+  private List<Integer> live() {
+    return driver.lockedGet(() -> driver.engine().roster().live());
+  }
+
+  /** Returns, say, "JVM 0 at a:7700, JVM 2 at c:7700". */
+  private String name(Collection<Integer> jvms) {
+    int more = jvms.size() - MAX_NAMED;
+    return driver.lockedGet(
+            () ->
+                jvms.stream()
+                    .limit(MAX_NAMED)
+                    .map(jvm -> "JVM %d at %s".formatted(jvm, host.addressOf(jvm)))
+                    .collect(Collectors.joining(", ")))
+        + (more > 0 ? " and " + more + " more" : "");
   }
 
   private Duration silence() {

@@ -9,6 +9,7 @@ import io.muster.actors.link.TransportActor;
 import io.muster.actors.membership.Machine;
 import io.muster.actors.membership.MembershipActor;
 import io.muster.actors.progress.Cores;
+import io.muster.actors.security.JobTls;
 import io.muster.actors.spec.Contact;
 import io.muster.actors.spec.NodeSpec;
 import io.muster.actors.system.ActorSystems;
@@ -28,7 +29,9 @@ import io.muster.runtime.status.TraceEvent;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Queue;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -56,6 +59,7 @@ public final class Node implements AutoCloseable {
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
   private final Queue<Runnable> closeActions = new ConcurrentLinkedQueue<>();
   private volatile boolean stopped;
+  private volatile String stopReason = "";
   private volatile @Nullable ActorSystem<NodeActor.Command> system;
 
   @SuppressWarnings("NullAway") // The parts only keep this node until it is whole.
@@ -195,17 +199,50 @@ public final class Node implements AutoCloseable {
     return "index " + index;
   }
 
-  /** Begins in an elastic job instead. The future completes when every member knows of it. */
+  /**
+   * Begins in an elastic job instead. The future completes when this JVM is up in the cluster, and
+   * every member knows of it.
+   */
   public CompletableFuture<Void> join(RosterView view) {
     List<Contact> members = view.members().stream().map(Contact::of).toList();
-    CompletableFuture<Void> known = new CompletableFuture<>();
-    begin(
-        contact(),
-        members,
-        () -> {
-          var unused = wiring.engine.join(view).thenAccept(known::complete);
-        });
-    return known;
+    begin(contact(), members, () -> wiring.engine.join(view));
+    return whenUp().thenCompose(up -> admissions(Admissions::arrive));
+  }
+
+  /** Returns a future that completes once this JVM counts towards a majority of its job. */
+  public CompletableFuture<Void> whenUp() {
+    return member == null ? CompletableFuture.completedFuture(null) : wiring.up.copy();
+  }
+
+  /**
+   * Waits for the future of {@link #whenUp} or {@link #join}.
+   *
+   * @throws JobFailedException if the deadline passes, or this node stops first
+   */
+  public void awaitEntry(CompletableFuture<Void> entry, long deadlineNanos)
+      throws InterruptedException {
+    String why;
+    onClose(() -> entry.cancel(false));
+    try {
+      // Pekko would keep to itself that this JVM has no TLS, and try for ever.
+      Objects.requireNonNull(spec.peering()).secret().tls().engine(true);
+      entry.get(deadlineNanos - System.nanoTime(), TimeUnit.NANOSECONDS);
+      return;
+    } catch (JobTls.UnavailableException e) {
+      why =
+          "without a launcher it needs TLS 1.3 with a P-256 key, whatever muster.encrypt is (%s)"
+              .formatted(e.getCause());
+    } catch (CancellationException | ExecutionException e) {
+      why = stopReason;
+    } catch (TimeoutException e) {
+      why =
+          withFailedDial(
+              wiring.up.isDone()
+                  ? "it could not reach every member within muster.join-timeout"
+                  : "it was not up in the job's Pekko Cluster within muster.join-timeout; see that all JVMs run, and reach each other's second port");
+    }
+    throw new JobFailedException(
+        "JVM %d on %s could not join its job: %s".formatted(spec.jvm(), spec.host(), why));
   }
 
   private void begin(Contact self, List<Contact> members, Runnable beginEngine) {
@@ -338,6 +375,7 @@ public final class Node implements AutoCloseable {
             ? wiring.driver.lockedGet(() -> wiring.engine.runs().drain(why))
             : CompletableFuture.completedFuture(null);
     if (stopping.compareAndSet(false, true)) {
+      stopReason = why;
       startStopping(
           () -> {
             try {

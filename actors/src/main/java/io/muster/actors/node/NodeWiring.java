@@ -41,6 +41,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
@@ -59,6 +60,9 @@ final class NodeWiring implements EngineHost {
   final Layer<TransportActor.Command> transport;
 
   final Layer<MembershipActor.Command> membership;
+
+  /** Completes when this JVM is up in the cluster, if it is a member itself. */
+  final CompletableFuture<Void> up = new CompletableFuture<>();
 
   /** In the order in which they start. They stop in the reverse. */
   final List<Layer<?>> layers;
@@ -126,13 +130,7 @@ final class NodeWiring implements EngineHost {
             new Programs(driver, userCode, spec.launcherPort()),
             threads.forPrograms(spec.ranks()),
             startedRanks);
-    membership =
-        MembershipActor.layer(
-            spec,
-            driver,
-            transport::tell,
-            member,
-            why -> fail.accept(networks.withFailedDial(why), null));
+    membership = MembershipActor.layer(spec, driver, member, new MembershipHost(fail));
     layers =
         List.of(
             transport,
@@ -140,6 +138,34 @@ final class NodeWiring implements EngineHost {
             barriers.layer(),
             Workers.layer(driver, pool, this::warn),
             ranks);
+  }
+
+  private final class MembershipHost implements MembershipActor.Host {
+    private final BiConsumer<String, @Nullable Throwable> fail;
+
+    MembershipHost(BiConsumer<String, @Nullable Throwable> fail) {
+      this.fail = fail;
+    }
+
+    @Override
+    public void tell(TransportActor.Command command) {
+      transport.tell(command);
+    }
+
+    @Override
+    public String addressOf(int jvm) {
+      return NodeWiring.this.addressOf(jvm);
+    }
+
+    @Override
+    public void onUp() {
+      up.complete(null);
+    }
+
+    @Override
+    public void fail(String why) {
+      fail.accept(networks.withFailedDial(why), null);
+    }
   }
 
   /** Call it under the lock. */

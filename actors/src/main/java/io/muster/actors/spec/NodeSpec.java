@@ -49,7 +49,8 @@ public record NodeSpec(
             peering.secret(),
             peering.address(),
             settings.duration(Setting.SILENCE_TIMEOUT),
-            peering.ports());
+            peering.ports(),
+            launcherPort == null);
   }
 
   /**

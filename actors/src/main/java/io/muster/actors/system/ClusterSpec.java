@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param members how many found the cluster, which scales its timers
  * @param address bound, and given to the other members
  * @param silence {@code muster.silence-timeout}
+ * @param resolves whether the cluster itself decides who goes, as it does without a launcher
  */
 public record ClusterSpec(
     int index,
@@ -19,10 +20,11 @@ public record ClusterSpec(
     Secret secret,
     InetAddress address,
     Duration silence,
-    @Nullable NodePorts ports) {
-  /** For a member that binds its own ports, wherever there is room. */
+    @Nullable NodePorts ports,
+    boolean resolves) {
+  /** For a host's agent, which binds its own ports wherever there is room. */
   public ClusterSpec(int index, int members, Secret secret, InetAddress address, Duration silence) {
-    this(index, members, secret, address, silence, null);
+    this(index, members, secret, address, silence, null, false);
   }
 
   /** A member's role holds its index, since a later member may get a dead one's address. */

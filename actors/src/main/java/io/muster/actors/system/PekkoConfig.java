@@ -27,6 +27,9 @@ public final class PekkoConfig {
   /** Names a file from {@link #save}, which spares a JVM the parsing of Pekko's defaults. */
   public static final String SAVED_PROPERTY = "io.muster.pekko-config";
 
+  /** The path at which a clustered system's configuration has {@code muster.silence-timeout}. */
+  public static final String SILENCE = "muster-silence-timeout";
+
   /** Set to a level such as DEBUG, it sends Pekko's own log to SLF4J. */
   private static final String LOG_PROPERTY = "io.muster.pekko-log";
 
@@ -136,6 +139,14 @@ public final class PekkoConfig {
     values.put(
         "pekko.cluster.failure-detector.acceptable-heartbeat-pause",
         silence.multipliedBy(2).dividedBy(3));
+    values.put(
+        "pekko.cluster.unreachable-nodes-reaper-interval",
+        Duration.ofMillis(Math.max(50, Math.min(500, silence.toMillis() / 30))));
+    values.put(SILENCE, silence);
+    if (spec.resolves()) {
+      values.put(
+          "pekko.cluster.downing-provider-class", "io.muster.actors.cluster.MajorityDowning");
+    }
     return logging(resolve(values));
   }
 

@@ -10,7 +10,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.apache.pekko.actor.testkit.typed.javadsl.ActorTestKit;
 import org.apache.pekko.actor.testkit.typed.javadsl.FishingOutcomes;
@@ -21,7 +20,7 @@ import org.apache.pekko.cluster.MemberStatus;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-/** Real members on loopback. Member 0 is the one under test. */
+/** Real members on loopback. A launcher would decide who goes. */
 class MemberActorTest {
   private static final Duration DEADLINE = Duration.ofSeconds(90);
 
@@ -97,21 +96,19 @@ class MemberActorTest {
   }
 
   @Test
-  void silenceIsFoundThoughNoClusterEverFormsAndAMemberThatNeverJoinedCanBeDowned()
+  void aMemberWhoseSponsorNeverAnswersReportsItAndFoundsTheClusterOnceItIsDown()
       throws IOException {
     open(3);
-    members.get(2).close().join();
-    try (ContactPoint own = ContactPoint.open(spec(0))) {
-      ActorRef<MemberActor.Command> actor =
-          kit.spawn(
-              MemberActor.create(
-                  spec(0), own, new CompletableFuture<>(), listener(heard.ref()::tell)));
-      actor.tell(new MemberActor.Add(peers));
+    members.get(0).close().join();
+    ActorRef<MemberActor.Command> first = start(1, heard.ref()::tell);
+    ActorRef<MemberActor.Command> second = start(2, word -> {});
 
-      heard.expectMessage(DEADLINE, "silent [2]");
-      actor.tell(new MemberActor.Down(2));
-      awaitWord("removed 2");
-    }
+    heard.expectMessage(DEADLINE, "silent [0]");
+    first.tell(new MemberActor.Down(0));
+    second.tell(new MemberActor.Down(0));
+    awaitWord("removed 0");
+    members.remove(0);
+    awaitUp();
   }
 
   @Test

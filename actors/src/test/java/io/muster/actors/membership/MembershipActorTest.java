@@ -44,9 +44,26 @@ class MembershipActorTest {
               null,
               false),
           jvm.driver,
-          transport.ref()::tell,
           null,
-          failures.ref()::tell);
+          new MembershipActor.Host() {
+            @Override
+            public void tell(TransportActor.Command command) {
+              transport.ref().tell(command);
+            }
+
+            @Override
+            public String addressOf(int index) {
+              return "host" + index;
+            }
+
+            @Override
+            public void onUp() {}
+
+            @Override
+            public void fail(String why) {
+              failures.ref().tell(why);
+            }
+          });
   private final TestProbe<String> lifecycle = TestEngine.start(kit, membership);
 
   @BeforeEach

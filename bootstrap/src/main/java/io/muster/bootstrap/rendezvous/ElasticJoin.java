@@ -23,11 +23,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -190,17 +187,11 @@ final class ElasticJoin {
     try {
       CompletableFuture<Void> arrival = node.join(welcome.view());
       announcement = port.enter(node, jobId, terms);
-      node.onClose(() -> arrival.cancel(false));
-      arrival.get(
-          Math.max(deadlineNanos - System.nanoTime(), ROUND_LIMIT.toNanos()), TimeUnit.NANOSECONDS);
+      node.awaitEntry(
+          arrival,
+          System.nanoTime() + Math.max(deadlineNanos - System.nanoTime(), ROUND_LIMIT.toNanos()));
       known = true;
       return node;
-    } catch (CancellationException | ExecutionException | TimeoutException e) {
-      throw new JobFailedException(
-          node.withFailedDial(
-              "the JVM at %s was admitted to its job, but could not reach every member"
-                  .formatted(applicant.endpoint())),
-          e);
     } finally {
       if (!known) {
         node.close();

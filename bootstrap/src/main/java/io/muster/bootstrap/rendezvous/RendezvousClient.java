@@ -162,7 +162,7 @@ public final class RendezvousClient {
   }
 
   private Node found(ControlConnection to, RendezvousMessage.Accepted accepted, int ranks)
-      throws IOException {
+      throws IOException, InterruptedException {
     InetAddress own = to.localAddress();
     if (own.isLoopbackAddress() && !accepted.coordinatorAddress().isEmpty()) {
       own = Addresses.parse(accepted.coordinatorAddress());
@@ -182,6 +182,7 @@ public final class RendezvousClient {
       joins.enter(started, accepted.jobId(), nodeOptions.terms(jvms));
       joins.open(ports.shared());
     }
+    started.awaitEntry(started.whenUp(), deadlineNanos);
     return started;
   }
 

@@ -1,7 +1,6 @@
 package io.muster.runtime.recovery;
 
 import io.muster.runtime.control.ControlMessage;
-import java.util.List;
 
 /** What JVMs say to each other about who is in the job. */
 public sealed interface MembershipMessage extends ControlMessage {
@@ -11,8 +10,12 @@ public sealed interface MembershipMessage extends ControlMessage {
   /** The sender has seen a JVM's process end. */
   record Proof(int jvm, String how) implements MembershipMessage {}
 
-  /** Asks for consent to go on without some silent JVMs. */
-  record Exclude(int attempt, List<Integer> jvms) implements MembershipMessage {}
+  /** The job goes on without a JVM, which may still be running. It runs ahead of the gossip. */
+  record Evicted(int jvm, String how) implements MembershipMessage {}
 
-  record Approve(int attempt) implements MembershipMessage {}
+  /** Asks the receiver to try that JVM's port. */
+  record CheckPort(int jvm) implements MembershipMessage {}
+
+  /** The sender has just failed to connect to that JVM's port. */
+  record PortClosed(int jvm) implements MembershipMessage {}
 }

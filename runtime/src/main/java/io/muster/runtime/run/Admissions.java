@@ -23,10 +23,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A join has four stages. The newcomer finds a member, or founds the job if there is none, which
  * is {@code Discovery} in the bootstrap module. It is admitted, here, and so gets an index and rank
- * ids. It starts its node and tells every member that it has arrived, and calls include it from
- * then on. Meanwhile it joins the job's Pekko Cluster, whose events report its silence and its
- * removal like any member's. The cluster cannot do the admitting: its numbers for members repeat,
- * and each join and removal there takes seconds of gossip.
+ * ids. It starts its node and joins the job's Pekko Cluster, which alone decides from then on
+ * whether it stays. Once it is up there, it tells every member that it has arrived, and calls
+ * include it. The cluster cannot do the admitting, since its numbers for members repeat.
  *
  * <p>Like {@link io.muster.runtime.recovery.Consensus}, admission rests on verdicts of death that
  * are never taken back and reach everyone in the end. The coordinator is the live member with the
@@ -44,9 +43,8 @@ import org.jspecify.annotations.Nullable;
  * </ol>
  *
  * <p>So no index is used twice, and no id by two live JVMs. No JVM hears from a newcomer, or of one
- * in a call's world, before it knows it. A side of a partition admits nobody until it has won the
- * {@link io.muster.runtime.recovery.Quorum} and the other side is dead. The voters grow by one at a
- * time, and all count the new one before it can vote, so any two majorities still share a JVM.
+ * in a call's world, before it knows it. A side of a partition admits nobody until the cluster has
+ * evicted the other side.
  *
  * <p>An applicant that loses its coordinator, or its welcome, just applies again. It holds its
  * port, so an entry at the same endpoint is proven dead, be that its own earlier attempt or the JVM
@@ -80,7 +78,7 @@ public final class Admissions {
     /** A {@link MembershipMessage.Proof} that a JVM sends to itself is acted on like any other. */
     void send(int jvm, ControlMessage message);
 
-    /** From now on that JVM must be reachable, watched, and counted in votes. */
+    /** From now on that JVM must be reachable and watched. */
     void onEnrolled(RosterEntry entry);
 
     List<Integer> liveRanks();
@@ -185,9 +183,11 @@ public final class Admissions {
       roster.serve(source, ranks.ids());
     } else if (message instanceof Arrived arrived) {
       roster.serve(source, arrived.liveRanks());
-      host.send(source, new Greeting(host.liveRanks(), roster.view()));
+      host.send(source, new Greeting(serves(), host.liveRanks(), roster.view()));
     } else if (message instanceof Greeting greeting) {
-      roster.serve(source, greeting.liveRanks());
+      if (greeting.serves()) {
+        roster.serve(source, greeting.liveRanks());
+      }
       learnDeaths(greeting.view());
       ungreeted.remove(source);
       checkArrival();
@@ -197,7 +197,9 @@ public final class Admissions {
       learnDeaths(update.view());
       adopt();
     } else if (message instanceof Updated updated && updated.round() == round) {
-      roster.serve(source, updated.liveRanks());
+      if (updated.serves()) {
+        roster.serve(source, updated.liveRanks());
+      }
       learnDeaths(updated.view());
       roster.skipTo(updated.view().nextJvm());
       awaited.remove(source);
@@ -212,9 +214,13 @@ public final class Admissions {
     checkArrival();
   }
 
+  private boolean serves() {
+    return roster.serving().containsKey(self);
+  }
+
   private void checkArrival() {
     ungreeted.removeIf(roster::isGone);
-    if (ungreeted.isEmpty() && roster.serving().containsKey(self)) {
+    if (ungreeted.isEmpty() && serves()) {
       arrival.complete(null);
     }
   }
@@ -245,7 +251,7 @@ public final class Admissions {
         }
       }
       roster.skipTo(update.view().nextJvm());
-      host.send(heldFrom, new Updated(update.round(), host.liveRanks(), roster.view()));
+      host.send(heldFrom, new Updated(update.round(), serves(), host.liveRanks(), roster.view()));
     }
   }
 

@@ -19,7 +19,6 @@ import io.muster.runtime.transport.Transport;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -95,13 +94,15 @@ public final class Engine {
     }
   }
 
-  /** Begins as the founder of an elastic job, or a newcomer. The future tells when all know it. */
-  public CompletableFuture<Void> join(RosterView view) {
+  /**
+   * Begins as the founder of an elastic job, or a newcomer. It has yet to {@link
+   * Admissions#arrive}.
+   */
+  public void join(RosterView view) {
     roster.resume(view);
     RosterEntry own = Objects.requireNonNull(roster.entries().get(jvm));
     localRanks.join(own.ranks());
     runs.skipTo(own.firstRun());
-    return admissions.arrive();
   }
 
   private final class AdmissionHost implements Admissions.Host {

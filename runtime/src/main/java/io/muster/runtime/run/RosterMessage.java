@@ -12,10 +12,13 @@ public sealed interface RosterMessage extends ControlMessage {
   /** The coordinator's roster, for the receiver to adopt. */
   record Update(int round, RosterView view) implements RosterMessage {}
 
-  record Updated(int round, List<Integer> liveRanks, RosterView view) implements RosterMessage {}
+  /** {@code serves} is false until the sender has arrived. */
+  record Updated(int round, boolean serves, List<Integer> liveRanks, RosterView view)
+      implements RosterMessage {}
 
   /** A newcomer is ready for calls. */
   record Arrived(List<Integer> liveRanks) implements RosterMessage {}
 
-  record Greeting(List<Integer> liveRanks, RosterView view) implements RosterMessage {}
+  record Greeting(boolean serves, List<Integer> liveRanks, RosterView view)
+      implements RosterMessage {}
 }

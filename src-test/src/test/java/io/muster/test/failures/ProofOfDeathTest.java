@@ -67,7 +67,7 @@ class ProofOfDeathTest {
                     .driver()
                     .locked(
                         () -> {
-                          leaver.sendControl(0, new MembershipMessage.Approve(0));
+                          leaver.sendControl(0, new MembershipMessage.CheckPort(0));
                           leaver.sendControl(0, new MembershipMessage.Goodbye());
                         });
                 job.node(0).provenDead(1, "died: its process is gone");

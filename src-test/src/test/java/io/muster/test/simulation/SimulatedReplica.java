@@ -2,7 +2,8 @@ package io.muster.test.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.muster.actors.membership.QuorumTimer;
+import io.muster.actors.cluster.Electorate;
+import io.muster.actors.cluster.MajorityRule;
 import io.muster.bootstrap.control.JobFingerprint;
 import io.muster.bootstrap.control.JoinMessage;
 import io.muster.bootstrap.control.JoinMessage.InJob;
@@ -17,6 +18,7 @@ import io.muster.runtime.run.Admissions;
 import io.muster.runtime.run.RosterMessage;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -27,7 +29,8 @@ import java.util.function.Consumer;
 
 /**
  * One life of a JVM in an elastic job: the real {@link Discovery}, {@link Admissions}, {@link
- * Roster} and {@link QuorumTimer}, with the event queue in place of their sockets and threads.
+ * Roster} and {@link MajorityRule}, with the event queue in place of their sockets and threads. In
+ * place of the cluster's gossip, the rule is given what this JVM hears itself.
  */
 final class SimulatedReplica implements Admissions.Host {
   private static final long TICK_NANOS = Discovery.CALL_PERIOD.toNanos();
@@ -46,7 +49,7 @@ final class SimulatedReplica implements Admissions.Host {
   private final Admissions.Applicant applicant;
   private final Map<Integer, Long> heardNanos = new HashMap<>();
   private Admissions admissions;
-  private QuorumTimer quorum;
+  private MajorityRule rule;
 
   SimulatedReplica(ElasticSimulation world, String address) {
     this.world = world;
@@ -150,14 +153,7 @@ final class SimulatedReplica implements Admissions.Host {
         () -> {
           roster.resume(welcome.view());
           admissions = new Admissions(jvm, roster, this);
-          quorum =
-              new QuorumTimer(
-                  jvm,
-                  Set.copyOf(roster.live()),
-                  SILENCE,
-                  this::send,
-                  this::exclude,
-                  silent -> world.end(this, "cut off"));
+          rule = new MajorityRule(jvm, SILENCE);
           var unused = admissions.arrive().thenRun(() -> known = true);
           tick();
         });
@@ -165,19 +161,25 @@ final class SimulatedReplica implements Admissions.Host {
 
   private void tick() {
     long now = world.events.now();
-    Set<Integer> silent = new TreeSet<>();
+    Set<MajorityRule.Complaint> complaints = new HashSet<>();
+    Set<Integer> heard = new TreeSet<>(Set.of(jvm));
     for (int peer : roster.live()) {
-      if (heardNanos.putIfAbsent(peer, now) != null && world.hears(this, peer)) {
+      heardNanos.putIfAbsent(peer, now);
+      if (world.hears(this, peer)) {
         heardNanos.put(peer, now);
-      }
-      if (now - heardNanos.get(peer) >= SILENCE.toNanos()) {
-        silent.add(peer);
+        heard.add(peer);
+      } else if (now - heardNanos.get(peer) >= SILENCE.toNanos()) {
+        complaints.add(new MajorityRule.Complaint(jvm, peer));
       }
     }
-    if (!silent.isEmpty()) {
-      quorum.onSilence(silent, now);
+    // Every member hears of a JVM before it starts, so here it can be a voter from then on.
+    Electorate electorate = new Electorate(Set.copyOf(roster.live()), Set.of());
+    MajorityRule.Verdict verdict = rule.tick(electorate, complaints, heard).orElse(null);
+    if (verdict instanceof MajorityRule.Evict evict) {
+      exclude(evict.members());
+    } else if (verdict != null) {
+      world.end(this, "cut off");
     }
-    quorum.tick(now);
     if (alive) {
       admissions.tick();
       Discovery.seedsToCall(address, world.seeds, roster.view().members())
@@ -208,8 +210,6 @@ final class SimulatedReplica implements Admissions.Host {
       onDeath(proof.jvm());
     } else if (message instanceof MembershipMessage.Goodbye) {
       onDeath(source);
-    } else {
-      quorum.onMessage(source, (MembershipMessage) message);
     }
   }
 
@@ -218,7 +218,6 @@ final class SimulatedReplica implements Admissions.Host {
       world.end(this, "declared dead");
     } else if (!roster.isGone(dead)) {
       roster.markFailed(Death.ofJvm(dead, "died"));
-      quorum.onDeath(dead, world.events.now());
       admissions.onDeath();
     }
   }
@@ -231,9 +230,7 @@ final class SimulatedReplica implements Admissions.Host {
   }
 
   @Override
-  public void onEnrolled(RosterEntry entry) {
-    quorum.add(entry.jvm());
-  }
+  public void onEnrolled(RosterEntry entry) {}
 
   @Override
   public List<Integer> liveRanks() {

@@ -1,0 +1,79 @@
+package io.muster.actors.cluster;
+
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+
+/**
+ * Gets the job's members into one cluster. No threads or clocks.
+ *
+ * <p>The lowest live member is the sponsor. Every other member asks the sponsor's {@link
+ * ContactPoint} where to join, until it has joined. Member 0 founds the cluster. Any later sponsor
+ * that is not in the cluster yet asks everyone, and founds one only if nobody is in one.
+ *
+ * <p>The cluster's failure detector cannot watch a member that has not joined. So such a member
+ * takes the lack of an answer for silence, and its sponsor takes the lack of a question for it.
+ */
+final class Joining {
+  private final int self;
+  private final long silenceMillis;
+  private final Set<Integer> asking = new HashSet<>();
+  private final Set<Integer> outside = new HashSet<>();
+  private final Map<Integer, Long> silentMillis = new HashMap<>();
+
+  Joining(int self, long silenceMillis) {
+    this.self = self;
+    this.silenceMillis = silenceMillis;
+  }
+
+  /** Returns those from whom a member that has not joined wants an answer. */
+  List<Integer> advisers(SortedSet<Integer> live) {
+    return live.isEmpty() || self == 0
+        ? List.of()
+        : live.first() == self ? List.copyOf(live.tailSet(self + 1)) : List.of(live.first());
+  }
+
+  /** Tells whether to ask that member now, which is unless a question is under way. */
+  boolean beginQuestion(int member) {
+    return asking.add(member);
+  }
+
+  void onNoAnswer(int member) {
+    asking.remove(member);
+  }
+
+  void onAnswer(int member, boolean hasJoined) {
+    asking.remove(member);
+    onHeard(member);
+    if (hasJoined) {
+      outside.remove(member);
+    } else {
+      outside.add(member);
+    }
+  }
+
+  void onHeard(int member) {
+    silentMillis.remove(member);
+  }
+
+  boolean mayFound(SortedSet<Integer> live) {
+    return !live.isEmpty() && live.first() == self && outside.containsAll(advisers(live));
+  }
+
+  /** Counts so much time against those that are awaited, and returns those that are overdue. */
+  Set<Integer> tick(long millis, Collection<Integer> awaited) {
+    silentMillis.keySet().retainAll(new HashSet<>(awaited));
+    Set<Integer> silent = new TreeSet<>();
+    for (int member : awaited) {
+      if (silentMillis.merge(member, millis, Long::sum) > silenceMillis) {
+        silent.add(member);
+      }
+    }
+    return silent;
+  }
+}
