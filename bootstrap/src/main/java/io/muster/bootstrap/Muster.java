@@ -3,8 +3,10 @@ package io.muster.bootstrap;
 import com.esotericsoftware.kryo.Kryo;
 import com.esotericsoftware.kryo.Serializer;
 import io.muster.Job;
+import io.muster.JobFailedException;
 import io.muster.Program;
 import io.muster.actors.node.Node;
+import io.muster.actors.node.RejoiningJob;
 import io.muster.actors.security.Secret;
 import io.muster.bootstrap.launched.LaunchedJvm;
 import io.muster.bootstrap.rendezvous.Addresses;
@@ -13,6 +15,7 @@ import io.muster.bootstrap.rendezvous.NodeOptions;
 import io.muster.bootstrap.rendezvous.NodeOptionsSource;
 import io.muster.bootstrap.rendezvous.RendezvousClient;
 import io.muster.bootstrap.rendezvous.SeedClient;
+import io.muster.bootstrap.scheduler.BatchJob;
 import io.muster.bootstrap.scheduler.ScheduledProcess;
 import io.muster.bootstrap.scheduler.Schedulers;
 import io.muster.runtime.codec.ObjectCodec;
@@ -41,7 +44,7 @@ public final class Muster {
    * Collective: runs a program with the default settings. It is {@link Builder#run} on a new
    * builder, and throws what that throws.
    *
-   * @throws io.muster.JobFailedException if the job could not form, or failed
+   * @throws JobFailedException if the job could not form, or failed
    */
   public static void run(Program program) {
     builder().run(program);
@@ -67,12 +70,18 @@ public final class Muster {
     private @Nullable Rendezvous rendezvous;
     private @Nullable Seeds seeds;
     private int minJvms = 1;
+    private boolean rejoin;
     private @Nullable Secret secret;
     private @Nullable ClassLoader classLoader;
 
     private record Rendezvous(HostPort coordinator, int index, int jvms) {}
 
     private record Seeds(HostPort self, List<HostPort> all) {}
+
+    /** A way into the job that later changes to this builder do not touch. */
+    private interface Entrance {
+      Node join(int minJvms);
+    }
 
     private Builder() {}
 
@@ -138,6 +147,19 @@ public final class Muster {
      */
     public Builder minJvms(int jvms) {
       minJvms = checkCount(jvms, "JVMs in a job");
+      return this;
+    }
+
+    /**
+     * Local: makes the job from {@link #start} join afresh whenever this JVM has been cut off or
+     * declared dead, and keep trying until it is in or is closed. The same {@link Job}, with its
+     * listeners and the totals of its counters, is then usable again. Its ranks are new: they may
+     * have other ids, and have lost every {@link io.muster.Rank#local} value but those from {@link
+     * #provide}. Until then {@link Job#isRunning} is false, and runs and calls throw {@link
+     * IllegalStateException}. It has no effect on {@link #run}, or under {@code muster run}.
+     */
+    public Builder rejoin() {
+      rejoin = true;
       return this;
     }
 
@@ -237,8 +259,8 @@ public final class Muster {
      * job calls it, and it returns once every rank has returned. A JVM that was started for a
      * spawned rank leaves sooner, once that rank has returned and all its communicators are closed.
      *
-     * @throws io.muster.JobFailedException if the job could not form, a rank threw, or a rank died
-     *     and no survivor handled its death
+     * @throws JobFailedException if the job could not form, a rank threw, or a rank died and no
+     *     survivor handled its death
      * @throws io.muster.WaitInterruptedException if interrupted
      * @throws IllegalStateException if {@link #join} or {@link #cluster} has no secret, a
      *     scheduler's variables are incomplete, or {@code muster run} started this JVM and it has
@@ -253,7 +275,7 @@ public final class Muster {
         launched.run(nodeOptions(launched.overrides()), program);
         return;
       }
-      try (Node node = withoutLauncher(false)) {
+      try (Node node = owningProcess(withoutLauncher(nodeOptions(Map.of()), false).join(minJvms))) {
         if (seeds == null) {
           node.runOnce(program);
         } else {
@@ -264,9 +286,10 @@ public final class Muster {
 
     /**
      * Collective: joins the job, waits for every JVM or for {@link #minJvms}, and stays in it until
-     * {@link Job#close}.
+     * {@link Job#close}. Outside {@code muster run} and a scheduler, the job never catches a signal
+     * or exits the JVM.
      *
-     * @throws io.muster.JobFailedException if the job could not form, or refused this JVM
+     * @throws JobFailedException if the job could not form, or refused this JVM
      * @throws io.muster.WaitInterruptedException if interrupted
      * @throws IllegalStateException if {@link #join} or {@link #cluster} has no secret, a
      *     scheduler's variables are incomplete, or {@code muster run} started this JVM and it has
@@ -277,9 +300,27 @@ public final class Muster {
      */
     public Job start() {
       LaunchedJvm launched = launched();
-      return launched != null
-          ? launched.start(nodeOptions(launched.overrides()))
-          : withoutLauncher(true).job();
+      if (launched != null) {
+        return launched.start(nodeOptions(launched.overrides()));
+      }
+      NodeOptions nodeOptions = nodeOptions(Map.of());
+      Entrance way = withoutLauncher(nodeOptions, true);
+      Entrance entrance =
+          BatchJob.includes(System.getenv()) ? jvms -> owningProcess(way.join(jvms)) : way;
+      Node node = entrance.join(minJvms);
+      return rejoin
+          ? RejoiningJob.of(node, () -> entrance.join(1), nodeOptions.classLoader())
+          : node.job();
+    }
+
+    private static Node owningProcess(Node node) {
+      try {
+        node.ownProcess();
+        return node;
+      } catch (RuntimeException e) {
+        node.close();
+        throw new JobFailedException("this JVM could not start: " + e, e);
+      }
     }
 
     private @Nullable LaunchedJvm launched() {
@@ -296,14 +337,18 @@ public final class Muster {
     }
 
     /** {@code stays} tells whether the JVM outlives its first run. */
-    private Node withoutLauncher(boolean stays) {
-      NodeOptions nodeOptions = nodeOptions(Map.of());
-      if (seeds != null) {
-        return new SeedClient(
-                nodeOptions.acrossBuilds(), seeds.self(), seeds.all(), requireSecret("cluster"))
-            .join(ranks, minJvms);
-      } else if (rendezvous != null) {
-        return meet(nodeOptions, rendezvous, requireSecret("join"), stays);
+    private Entrance withoutLauncher(NodeOptions nodeOptions, boolean stays) {
+      int own = ranks;
+      Seeds cluster = seeds;
+      Rendezvous fixed = rendezvous;
+      if (cluster != null) {
+        Secret key = requireSecret("cluster");
+        return jvms ->
+            new SeedClient(nodeOptions.acrossBuilds(), cluster.self(), cluster.all(), key)
+                .join(own, jvms);
+      } else if (fixed != null) {
+        Secret key = requireSecret("join");
+        return jvms -> meet(nodeOptions, own, fixed, key, stays);
       }
       Map<String, String> environment = new HashMap<>(System.getenv());
       if (secret != null) {
@@ -312,22 +357,24 @@ public final class Muster {
       }
       ScheduledProcess found = Schedulers.detect(environment).orElse(null);
       if (found == null) {
-        return alone(nodeOptions);
+        return jvms -> alone(nodeOptions, own);
       }
       Rendezvous given =
           new Rendezvous(HostPort.parse(found.coordinator()), found.index(), found.jvms());
-      return found.join(() -> meet(nodeOptions, given, Secret.of(found.secret()), stays));
+      return jvms ->
+          found.join(() -> meet(nodeOptions, own, given, Secret.of(found.secret()), stays));
     }
 
-    private Node meet(NodeOptions nodeOptions, Rendezvous at, Secret key, boolean stays) {
+    private static Node meet(
+        NodeOptions nodeOptions, int ranks, Rendezvous at, Secret key, boolean stays) {
       return at.jvms() == 1
-          ? alone(nodeOptions)
+          ? alone(nodeOptions, ranks)
           : new RendezvousClient(
                   nodeOptions.acrossBuilds(), at.coordinator(), key, at.index(), at.jvms())
               .join(ranks, stays);
     }
 
-    private Node alone(NodeOptions nodeOptions) {
+    private static Node alone(NodeOptions nodeOptions, int ranks) {
       Node node = Node.start(nodeOptions.spec(0, ranks, Addresses.hostName(), null, null, false));
       node.begin(List.of(node.contact()));
       return node;

@@ -1,6 +1,7 @@
 package io.muster.actors.checkpoint;
 
 import io.muster.JobFailedException;
+import io.muster.MusterException;
 import io.muster.actors.spec.LauncherPort;
 import io.muster.actors.spec.NodeSpec;
 import io.muster.runtime.checkpoint.CheckpointFolder;
@@ -27,8 +28,8 @@ import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives one node's checkpoints their files and threads, and ends its process at a stop.
- * Thread-safe.
+ * Gives one node's checkpoints their files and threads. If the process is the job's own, and not a
+ * service's, this also catches its signals and ends it at a stop. Thread-safe.
  */
 public final class ProcessCheckpoints implements CheckpointHost {
   /** Means that the job stopped at a checkpoint, and that the same command goes on from there. */
@@ -49,6 +50,7 @@ public final class ProcessCheckpoints implements CheckpointHost {
 
   private final AtomicLong runsBegun = new AtomicLong();
 
+  private volatile boolean ownsProcess;
   private volatile boolean stopRequested;
   private @Nullable IntConsumer listener;
   private @Nullable String jobId;
@@ -178,9 +180,17 @@ public final class ProcessCheckpoints implements CheckpointHost {
     }
   }
 
+  /** From now on the process is the job's own. */
+  public void ownProcess() {
+    ownsProcess = true;
+    if (!spec.settings().text(Setting.CHECKPOINT_DIR).isEmpty()) {
+      catchSignals();
+    }
+  }
+
   @Override
   public synchronized void catchSignals() {
-    if (listener == null && !closed) {
+    if (ownsProcess && listener == null && !closed) {
       IntConsumer added = this::onSignal;
       StopSignals.add(added);
       listener = added;
@@ -229,12 +239,17 @@ public final class ProcessCheckpoints implements CheckpointHost {
 
   @Override
   public void requestStop() {
-    stopRequested = true;
+    if (ownsProcess) {
+      stopRequested = true;
+    }
   }
 
   @Override
   public void exitAfter(CompletableFuture<?> run) {
-    if (stopped.compareAndSet(false, true)) {
+    if (!ownsProcess) {
+      throw new MusterException(
+          "a signal to another JVM of the job has stopped this loop at a checkpoint");
+    } else if (stopped.compareAndSet(false, true)) {
       LauncherPort launcher = spec.launcherPort();
       if (launcher != null) {
         launcher.stopped();

@@ -221,7 +221,7 @@ public final class MembershipActor {
 
     @Override
     public void onRemoved(int jvm) {
-      later(() -> declareDead(jvm, "was declared dead", Exit.EVICTED, Audience.NOBODY));
+      later(() -> declareDead(jvm, "was removed from the cluster", Exit.EVICTED, Audience.NOBODY));
     }
 
     @Override
@@ -247,7 +247,7 @@ public final class MembershipActor {
 
     @Override
     public void onShutOut() {
-      onRemoved(spec.jvm());
+      later(() -> onEvicted("could not be reached"));
     }
   }
 
@@ -359,9 +359,7 @@ public final class MembershipActor {
    */
   private void declareDead(int jvm, String how, Exit exit, Audience audience) {
     if (jvm == spec.jvm()) {
-      leave(
-          "the other JVMs of the job have declared JVM %d dead, so it ends; their verdict is that %s %s"
-              .formatted(jvm, name(List.of(jvm)), how));
+      onEvicted(how);
     } else if (!gone.get(jvm)) {
       host.tell(new TransportActor.Departed(jvm));
       driver.locked(() -> driver.engine().transport().closeLink(jvm));
@@ -389,6 +387,12 @@ public final class MembershipActor {
     if (member != null) {
       member.tell(exit == Exit.EVICTED ? new MemberActor.Evict(jvm) : new MemberActor.Down(jvm));
     }
+  }
+
+  private void onEvicted(String how) {
+    leave(
+        "the other JVMs of the job have declared JVM %d dead, so it ends; their verdict is that %s %s"
+            .formatted(spec.jvm(), name(List.of(spec.jvm())), how));
   }
 
   private void leave(String why) {

@@ -2,54 +2,29 @@ package io.muster.actors.node;
 
 import io.muster.Job;
 import io.muster.Job.Member;
-import io.muster.runtime.group.Roster;
-import io.muster.runtime.run.Engine;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
-import java.util.function.IntFunction;
 
 /** Keeps the list of a job's members, and brings each new one to the listeners. Thread-safe. */
 final class MemberFeed {
   private static final int MAX_LISTS_BEHIND = 1024;
 
-  private final Engine engine;
-  private final IntFunction<String> addresses;
   private final Executor threads;
   private final Consumer<String> warn;
   private final List<Subscriber> subscribers = new ArrayList<>();
   private List<Member> latest = List.of();
   private boolean running = true;
 
-  MemberFeed(
-      Engine engine, IntFunction<String> addresses, Executor threads, Consumer<String> warn) {
-    this.engine = engine;
-    this.addresses = addresses;
+  MemberFeed(Executor threads, Consumer<String> warn) {
     this.threads = threads;
     this.warn = warn;
   }
 
-  /** Call it under the runtime's lock. */
-  synchronized void refresh() {
+  synchronized void update(List<Member> members) {
     if (running) {
-      Roster roster = engine.roster();
-      List<Member> members = new ArrayList<>();
-      roster
-          .serving()
-          .forEach(
-              (jvm, ids) ->
-                  members.add(
-                      new Member(
-                          addresses.apply(jvm),
-                          ids,
-                          jvm == engine.jvm(),
-                          roster.isReachable(jvm))));
-      members.sort(
-          Comparator.comparingInt(
-              member -> member.ranks().isEmpty() ? Integer.MAX_VALUE : member.ranks().get(0)));
       publish(List.copyOf(members));
     }
   }

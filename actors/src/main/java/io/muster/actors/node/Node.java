@@ -59,6 +59,7 @@ public final class Node implements AutoCloseable {
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
   private final Queue<Runnable> closeActions = new ConcurrentLinkedQueue<>();
   private volatile boolean stopped;
+  private volatile boolean failed;
   private volatile String stopReason = "";
   private volatile @Nullable ActorSystem<NodeActor.Command> system;
 
@@ -112,8 +113,8 @@ public final class Node implements AutoCloseable {
   }
 
   private void boot() {
-    if (!spec.settings().text(Setting.CHECKPOINT_DIR).isEmpty()) {
-      wiring.checkpoints.catchSignals();
+    if (spec.launcherPort() != null) {
+      ownProcess();
     }
     Behavior<NodeActor.Command> root =
         NodeActor.create(wiring.layers, stopTimeout, new Lifecycle());
@@ -255,7 +256,7 @@ public final class Node implements AutoCloseable {
           wiring.admit(self);
           members.forEach(wiring::admit);
           beginEngine.run();
-          wiring.members.refresh();
+          wiring.refreshMembers();
         });
   }
 
@@ -271,6 +272,9 @@ public final class Node implements AutoCloseable {
 
   /** Ends this JVM's part in the job at once, and with it the runs under way. */
   public void shutOut(String why) {
+    if (wiring.members.isRunning()) {
+      wiring.warn(why);
+    }
     fail(why, null);
   }
 
@@ -292,6 +296,16 @@ public final class Node implements AutoCloseable {
   /** That JVM has finished and left in order. */
   public void withdrawn(int jvm) {
     wiring.onLeft(jvm);
+  }
+
+  /** Lets a job with a checkpoint folder catch this process's signals, and exit at a stop. */
+  public void ownProcess() {
+    wiring.checkpoints.ownProcess();
+  }
+
+  /** Tells whether this node was cut off, evicted or broken, and not just closed. */
+  public boolean hasFailed() {
+    return failed;
   }
 
   /** Asks the loops that have a checkpoint folder to save and stop after their current step. */
@@ -362,6 +376,7 @@ public final class Node implements AutoCloseable {
   }
 
   private void fail(String why, @Nullable Throwable cause) {
+    failed = true;
     job.onFailure(cause);
     started.completeExceptionally(cause != null ? cause : new IllegalStateException(why));
     wiring.driver.post(() -> wiring.engine.runs().abort(why));

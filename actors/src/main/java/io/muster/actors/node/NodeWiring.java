@@ -1,5 +1,6 @@
 package io.muster.actors.node;
 
+import io.muster.Job.Member;
 import io.muster.actors.barrier.BarrierOwners;
 import io.muster.actors.checkpoint.ProcessCheckpoints;
 import io.muster.actors.cluster.ClusterMember;
@@ -36,6 +37,8 @@ import io.muster.runtime.run.Whereabouts;
 import io.muster.runtime.settings.Setting;
 import io.muster.runtime.status.Tracer;
 import io.muster.runtime.termination.OtherThreads;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -114,8 +117,8 @@ final class NodeWiring implements EngineHost {
             tracer);
     driver.drive(engine);
     engine.localRanks().provide(spec.provided());
-    members = new MemberFeed(engine, this::addressOf, callbacks, this::warn);
-    engine.roster().observe(members::refresh);
+    members = new MemberFeed(callbacks, this::warn);
+    engine.roster().observe(this::refreshMembers);
     networks = new Networks(spec, driver);
     transport =
         TransportActor.layer(
@@ -166,6 +169,22 @@ final class NodeWiring implements EngineHost {
     public void fail(String why) {
       fail.accept(networks.withFailedDial(why), null);
     }
+  }
+
+  /** Call it under the lock. */
+  void refreshMembers() {
+    Roster roster = engine.roster();
+    List<Member> serving = new ArrayList<>();
+    roster
+        .serving()
+        .forEach(
+            (jvm, ids) ->
+                serving.add(
+                    new Member(addressOf(jvm), ids, jvm == engine.jvm(), roster.isReachable(jvm))));
+    serving.sort(
+        Comparator.comparingInt(
+            member -> member.ranks().isEmpty() ? Integer.MAX_VALUE : member.ranks().get(0)));
+    members.update(serving);
   }
 
   /** Call it under the lock. */

@@ -15,6 +15,7 @@ import java.net.SocketException;
 import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -25,6 +26,8 @@ import java.util.Optional;
  * one looked up from the host's own name, which may be a loopback or a bridge's address.
  */
 public final class Addresses {
+  private static final String FOR_CONTAINERS = "(docker|br-|podman|virbr|lx[cd]br|cni|veth).*";
+
   private Addresses() {}
 
   /** Returns this host's name, without asking a name server where that can be avoided. */
@@ -97,6 +100,35 @@ public final class Addresses {
       socket.connect(new InetSocketAddress(peer, 1));
       return Optional.of(socket.getLocalAddress()).filter(own -> !own.isAnyLocalAddress());
     } catch (SocketException noRoute) {
+      return Optional.empty();
+    }
+  }
+
+  /** Tells whether a name is this host's own, with or without its domain. */
+  static boolean isOwnName(String name) {
+    return name.split("\\.", -1)[0].equalsIgnoreCase(hostName().split("\\.", -1)[0]);
+  }
+
+  /**
+   * Returns the address at which other hosts most likely reach this one, when there is no peer to
+   * ask the routing table about: that of the first interface that is not for containers.
+   */
+  static Optional<InetAddress> outward() {
+    try {
+      List<InetAddress> found = new ArrayList<>();
+      for (NetworkInterface each :
+          NetworkInterface.networkInterfaces()
+              .sorted(Comparator.comparingInt(NetworkInterface::getIndex))
+              .toList()) {
+        if (each.isUp() && !each.isLoopback() && !each.getName().matches(FOR_CONTAINERS)) {
+          each.inetAddresses().filter(address -> !address.isLinkLocalAddress()).forEach(found::add);
+        }
+      }
+      return found.stream()
+          .filter(Inet4Address.class::isInstance)
+          .findFirst()
+          .or(() -> found.stream().findFirst());
+    } catch (SocketException noNetwork) {
       return Optional.empty();
     }
   }

@@ -25,7 +25,11 @@ import java.util.TreeSet;
  * called by it, and starts its quiet period again.
  *
  * <p>A job may have no seed among its members. They therefore keep calling the seeds, several times
- * in each quiet period, and a seed that restarts hears of the job in time.
+ * in each quiet period, and a seed that restarts hears of the job in time. In case they cannot
+ * call, it also asks the members of its {@link Past}.
+ *
+ * <p>A firewall that rejects connections makes a live JVM look absent. So a JVM that was put out of
+ * a job founds another only when most of that job's members are searching too.
  */
 public final class Discovery {
   public static final Duration QUIET_PERIOD = Duration.ofSeconds(3);
@@ -34,11 +38,21 @@ public final class Discovery {
   private final String self;
   private final Set<String> callers = new HashSet<>();
   private final Set<String> recentCallers = new HashSet<>();
+  private Past past = Past.NONE;
   private boolean isSeed;
   private boolean searching = true;
   private boolean quiet;
   private long quietSinceNanos;
   private long roundNanos;
+
+  /**
+   * The other members of the job that last ran at this JVM's endpoint.
+   *
+   * @param putOut whether this JVM was cut off or evicted from that job, which may still be running
+   */
+  public record Past(Set<String> members, boolean putOut) {
+    public static final Past NONE = new Past(Set.of(), false);
+  }
 
   /** What came of asking one address. */
   public sealed interface Reply {}
@@ -78,13 +92,15 @@ public final class Discovery {
   }
 
   /** Returns whom to ask with the {@link #question}. */
-  public synchronized Set<String> beginRound(Set<String> seeds, long nowNanos) {
+  public synchronized Set<String> beginRound(Set<String> seeds, Past known, long nowNanos) {
+    past = known;
     searching = true;
     isSeed = seeds.contains(self);
     roundNanos = nowNanos;
     recentCallers.clear();
     Set<String> targets = new TreeSet<>(seeds);
     targets.addAll(callers);
+    targets.addAll(past.members());
     targets.remove(self);
     return targets;
   }
@@ -132,6 +148,13 @@ public final class Discovery {
       } else if (obstacle == null && (!(message instanceof Searching other) || precedes(other))) {
         obstacle = "it was waiting for " + endpoint;
       }
+    }
+    List<String> refusing =
+        past.members().stream().filter(member -> replies.get(member) instanceof Absent).toList();
+    if (obstacle == null && past.putOut() && 2 * refusing.size() > past.members().size()) {
+      obstacle =
+          "it was cut off from a job that may be running at %s behind a firewall; if that job has ended, start its replicas again, or restart this process"
+              .formatted(refusing);
     }
     if (obstacle != null || !quiet) {
       quiet = obstacle == null;

@@ -14,6 +14,7 @@ import io.muster.bootstrap.control.JobFingerprint;
 import io.muster.bootstrap.control.JoinMessage;
 import io.muster.bootstrap.control.JoinMessage.InJob;
 import io.muster.bootstrap.rendezvous.Discovery.Reply;
+import io.muster.runtime.group.RosterEntry;
 import io.muster.runtime.run.Admissions;
 import io.muster.runtime.settings.Setting;
 import java.net.InetAddress;
@@ -25,7 +26,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +45,7 @@ final class ElasticJoin {
   private final JoinPort port;
   private final long deadlineNanos;
   private @Nullable InJob announcement;
+  private boolean putOut;
   private String obstacle = "it had no time to ask";
 
   /**
@@ -88,11 +89,10 @@ final class ElasticJoin {
 
   /**
    * Returns this JVM's node once every member knows it, or else closes its port. Returns null if
-   * this JVM is no seed and nobody listens at any.
-   *
-   * @param seeds gives their endpoints as they are now
+   * the caller should begin again: this JVM was put out of the job before it was in, or it has a
+   * fixed-size job at whose members nobody listens.
    */
-  @Nullable Node join(Supplier<Set<String>> seeds) throws InterruptedException {
+  @Nullable Node join(Seeds seeds) throws InterruptedException {
     Node node = null;
     port.open(ports.shared());
     try (ParallelCalls calls = new ParallelCalls(port)) {
@@ -105,11 +105,12 @@ final class ElasticJoin {
     }
   }
 
-  private @Nullable Node search(Supplier<Set<String>> seeds, ParallelCalls calls)
-      throws InterruptedException {
+  private @Nullable Node search(Seeds seeds, ParallelCalls calls) throws InterruptedException {
     long refusedSince = System.nanoTime();
     while (System.nanoTime() - deadlineNanos < 0) {
-      Set<String> targets = port.discovery.beginRound(seeds.get(), System.nanoTime());
+      Set<String> endpoints = seeds.endpoints();
+      Set<String> targets =
+          port.discovery.beginRound(endpoints, seeds.past(endpoints), System.nanoTime());
       Map<String, Reply> replies = calls.ask(targets, port.discovery.question(), ROUND_LIMIT);
       Discovery.Step step = port.discovery.endRound(replies, System.nanoTime());
       Node node = null;
@@ -125,8 +126,9 @@ final class ElasticJoin {
           keepCalling(node, seeds);
         }
         return node;
-      } else if (!ports.fixed()
-          && replies.values().stream().allMatch(Discovery.Absent.class::isInstance)) {
+      } else if (putOut
+          || (!ports.fixed()
+              && replies.values().stream().allMatch(Discovery.Absent.class::isInstance))) {
         return null;
       }
       // Beside others who share its secret, this JVM outwaits the one that does not.
@@ -175,7 +177,8 @@ final class ElasticJoin {
     }
   }
 
-  private Node start(String jobId, Admissions.Welcome welcome) throws InterruptedException {
+  private @Nullable Node start(String jobId, Admissions.Welcome welcome)
+      throws InterruptedException {
     NodeSpec.Peering peering =
         new NodeSpec.Peering(
             jobId, secret.derive(jobId), address, welcome.view().members().size(), null, ports);
@@ -192,6 +195,13 @@ final class ElasticJoin {
           System.nanoTime() + Math.max(deadlineNanos - System.nanoTime(), ROUND_LIMIT.toNanos()));
       known = true;
       return node;
+    } catch (JobFailedException e) {
+      // The members give up a JVM that is slow to start, or that a partition has caught.
+      putOut = node.hasFailed() && System.nanoTime() - deadlineNanos < 0;
+      if (!putOut) {
+        throw e;
+      }
+      return null;
     } finally {
       if (!known) {
         node.close();
@@ -200,7 +210,7 @@ final class ElasticJoin {
   }
 
   /** Tells the seeds that the job is here, for as long as this JVM is. */
-  private void keepCalling(Node node, Supplier<Set<String>> seeds) {
+  private void keepCalling(Node node, Seeds seeds) {
     InJob own = Objects.requireNonNull(announcement);
     Thread caller =
         DaemonThreads.start(
@@ -209,8 +219,10 @@ final class ElasticJoin {
               try (ParallelCalls calls = new ParallelCalls(port)) {
                 while (node.job().isRunning()) {
                   long startNanos = System.nanoTime();
-                  Set<String> targets =
-                      Discovery.seedsToCall(own.endpoint(), seeds.get(), node.roster());
+                  Set<String> endpoints = seeds.endpoints();
+                  List<RosterEntry> roster = node.roster();
+                  seeds.onMembers(roster, endpoints);
+                  Set<String> targets = Discovery.seedsToCall(own.endpoint(), endpoints, roster);
                   for (Reply reply : calls.ask(targets, own, Discovery.CALL_PERIOD).values()) {
                     if (reply instanceof Discovery.Heard heard
                         && heard.message() instanceof InJob other) {

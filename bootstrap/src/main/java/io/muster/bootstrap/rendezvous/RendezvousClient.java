@@ -208,7 +208,7 @@ public final class RendezvousClient {
         coordinator.close();
         coordinator = RendezvousServer.open(endpoint, secret, nodeOptions.terms(jvms), jvms);
       }
-      throw new IOException("the members at " + members + " have ended");
+      throw new IOException("the members at " + members + " have ended, or gave this JVM up");
     }
     return joined;
   }

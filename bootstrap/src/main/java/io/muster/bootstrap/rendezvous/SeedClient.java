@@ -13,11 +13,12 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
@@ -59,13 +60,24 @@ public final class SeedClient {
     }
     try {
       InetAddress named = resolveSelf();
-      InetAddress address = Addresses.choose(nodeOptions.settings(), reachable(named));
+      InetAddress address = Addresses.choose(nodeOptions.settings(), reachable(self, named));
       ElasticJoin.Role role =
           new ElasticJoin.Role(self.toString(), ranks, -1, nodeOptions.terms(0));
-      Node node =
-          Objects.requireNonNull(
-              new ElasticJoin(nodeOptions, secret, address, bind(address), role, deadlineNanos)
-                  .join(() -> endpoints(named, address)));
+      String endpoint = new HostPort(ActorSystems.literal(address), self.port()).toString();
+      ClusterSeeds known =
+          new ClusterSeeds(
+              endpoint,
+              () -> endpoints(named, address),
+              new MemberFile(Path.of(System.getProperty("java.io.tmpdir")), secret, endpoint),
+              // Members that are gone for good and silent then delay a start, but cannot fail it.
+              nodeOptions.settings().duration(Setting.JOIN_TIMEOUT).dividedBy(2));
+      Node node = null;
+      while (node == null) {
+        node =
+            new ElasticJoin(nodeOptions, secret, address, bind(address), role, deadlineNanos)
+                .join(known);
+      }
+      known.follow(node);
       awaitMembers(node, minJvms);
       return node;
     } catch (InterruptedException e) {
@@ -92,14 +104,15 @@ public final class SeedClient {
   }
 
   /** Many hosts resolve their own name to a loopback address, which their peers do not. */
-  private InetAddress reachable(InetAddress named) {
-    return !named.isLoopbackAddress() || self.isWrittenAsLoopback()
+  private InetAddress reachable(HostPort name, InetAddress named) {
+    return !named.isLoopbackAddress() || name.isWrittenAsLoopback()
         ? named
         : seeds.stream()
             .flatMap(seed -> resolve(seed).stream())
             .filter(seed -> !seed.isLoopbackAddress())
             .flatMap(seed -> Addresses.toward(seed).stream())
             .findFirst()
+            .or(() -> Addresses.isOwnName(name.host()) ? Addresses.outward() : Optional.empty())
             .orElse(named);
   }
 
@@ -118,7 +131,10 @@ public final class SeedClient {
     Set<String> endpoints = new HashSet<>();
     for (HostPort seed : seeds) {
       for (InetAddress address : resolve(seed)) {
-        InetAddress bound = address.equals(named) ? own : address;
+        InetAddress bound =
+            address.equals(named)
+                ? own
+                : Addresses.isOwnName(seed.host()) ? reachable(seed, address) : address;
         if (bound.getClass() == own.getClass()) {
           endpoints.add(new HostPort(ActorSystems.literal(bound), seed.port()).toString());
         }

@@ -25,6 +25,7 @@ public final class SteadyReplica {
   private static final AtomicLong FAILED = new AtomicLong();
   private static final AtomicLong CHECKED = new AtomicLong();
   private static volatile boolean ending;
+  private static volatile boolean inJob;
 
   private record Answer(int id, long sum, String marker) {}
 
@@ -39,45 +40,46 @@ public final class SteadyReplica {
             });
     input.setDaemon(true);
     input.start();
-    while (!ending) {
-      try (Job job =
-          Muster.builder()
-              .cluster(args[0], List.of(args).subList(1, args.length))
-              .secret(SECRET)
-              .start()) {
-        System.out.println(
-            "joined as "
-                + job.members().stream()
-                    .filter(Job.Member::isSelf)
-                    .findAny()
-                    .orElseThrow()
-                    .ranks());
-        List<Thread> callers =
-            Stream.generate(() -> new Thread(() -> keepCalling(job))).limit(CALLERS).toList();
-        callers.forEach(Thread::start);
-        for (Thread caller : callers) {
-          caller.join();
-        }
-        if (!job.isRunning()) {
-          System.out.println("cut off");
-        }
+    try (Job job =
+            Muster.builder()
+                .cluster(args[0], List.of(args).subList(1, args.length))
+                .secret(SECRET)
+                .rejoin()
+                .start();
+        Job.Subscription unused = job.onChange(SteadyReplica::onChange)) {
+      List<Thread> callers =
+          Stream.generate(() -> new Thread(() -> keepCalling(job))).limit(CALLERS).toList();
+      callers.forEach(Thread::start);
+      for (Thread caller : callers) {
+        caller.join();
       }
     }
     System.out.println("checked " + CHECKED + ", failed " + FAILED);
   }
 
+  private static void onChange(List<Job.Member> members) {
+    if (members.isEmpty()) {
+      System.out.println("cut off");
+    } else if (!inJob) {
+      Job.Member self = members.stream().filter(Job.Member::isSelf).findAny().orElseThrow();
+      System.out.println("joined as " + self.ranks());
+    }
+    inJob = !members.isEmpty();
+  }
+
   private static void keepCalling(Job job) {
     List<Integer> last = List.of();
-    for (long nonce = 0; !ending && job.isRunning(); nonce++) {
+    for (long nonce = 0; !ending; nonce++) {
       try {
-        List<Integer> ids = checkedCall(job, nonce);
-        CHECKED.incrementAndGet();
-        if (!ids.equals(last)) {
+        List<Integer> ids = inJob && job.isRunning() ? checkedCall(job, nonce) : List.of();
+        CHECKED.addAndGet(ids.isEmpty() ? 0 : 1);
+        if (!ids.equals(last) && !ids.isEmpty()) {
           System.out.println("served by " + ids);
         }
         last = ids;
       } catch (JobFailedException | IllegalStateException e) {
         FAILED.incrementAndGet();
+        last = List.of();
         System.out.println("call failed: " + e.getMessage());
       } catch (AssertionError e) {
         e.printStackTrace();

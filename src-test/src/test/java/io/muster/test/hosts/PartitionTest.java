@@ -33,9 +33,7 @@ class PartitionTest {
 
   private final Path end = folder.resolve("end");
 
-  /**
-   * Whether the cut comes as soon as the ranks have met, seconds before a cluster can have formed.
-   */
+  /** Whether the cut comes as soon as the ranks have met, when agents have no cluster yet. */
   private boolean early;
 
   @BeforeAll

@@ -74,7 +74,8 @@ final class SimulatedReplica implements Admissions.Host {
   }
 
   void search() {
-    Set<String> targets = discovery.beginRound(world.seeds, world.events.now());
+    Set<String> targets =
+        discovery.beginRound(world.seeds, Discovery.Past.NONE, world.events.now());
     Map<String, Reply> replies = new TreeMap<>();
     Runnable endIfAllCame =
         () -> {
