@@ -7,7 +7,9 @@ import io.muster.Task;
 import io.muster.actors.threads.UserThreads;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -131,6 +133,21 @@ public final class RejoiningJob implements Job {
   @Override
   public <T> CompletableFuture<List<T>> callAsync(Task<T> task) {
     return job().callAsync(task);
+  }
+
+  @Override
+  public <T> CompletableFuture<T> callOn(int rankId, Task<T> task) {
+    return job().callOn(rankId, task);
+  }
+
+  @Override
+  public <T> CompletableFuture<List<T>> callOn(Set<Integer> rankIds, Task<T> task) {
+    return job().callOn(rankIds, task);
+  }
+
+  @Override
+  public <T> Map<Integer, CompletableFuture<T>> callEach(Task<T> task) {
+    return job().callEach(task);
   }
 
   @Override
