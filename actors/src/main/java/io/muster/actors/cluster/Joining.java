@@ -1,5 +1,6 @@
 package io.muster.actors.cluster;
 
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -13,8 +14,10 @@ import java.util.TreeSet;
  * Gets the job's members into one cluster. No threads or clocks.
  *
  * <p>The lowest live member is the sponsor. Every other member asks the sponsor's {@link
- * ContactPoint} where to join, until it has joined. Member 0 founds the cluster. Any later sponsor
- * that is not in the cluster yet asks everyone, and founds one only if nobody is in one.
+ * ContactPoint} where to join, until it has joined. If the sponsor does not answer, it asks the
+ * next lowest too, since it may have missed the sponsor's goodbye. Member 0 founds the cluster. Any
+ * later sponsor that is not in the cluster yet asks everyone, and founds one only if nobody is in
+ * one.
  *
  * <p>The cluster's failure detector cannot watch a member that has not joined. So such a member
  * takes the lack of an answer for silence, and its sponsor takes the lack of a question for it.
@@ -23,6 +26,7 @@ final class Joining {
   private final int self;
   private final long silenceMillis;
   private final Set<Integer> asking = new HashSet<>();
+  private final Set<Integer> failing = new HashSet<>();
   private final Set<Integer> outside = new HashSet<>();
   private final Map<Integer, Long> silentMillis = new HashMap<>();
 
@@ -33,9 +37,21 @@ final class Joining {
 
   /** Returns those from whom a member that has not joined wants an answer. */
   List<Integer> advisers(SortedSet<Integer> live) {
-    return live.isEmpty() || self == 0
-        ? List.of()
-        : live.first() == self ? List.copyOf(live.tailSet(self + 1)) : List.of(live.first());
+    if (isSponsor(live)) {
+      return self == 0 ? List.of() : List.copyOf(live.tailSet(self + 1));
+    }
+    List<Integer> advisers = new ArrayList<>();
+    for (int older : live.headSet(self)) {
+      advisers.add(older);
+      if (!failing.contains(older)) {
+        break;
+      }
+    }
+    return advisers;
+  }
+
+  boolean isSponsor(SortedSet<Integer> live) {
+    return !live.isEmpty() && live.first() == self;
   }
 
   /** Tells whether to ask that member now, which is unless a question is under way. */
@@ -44,11 +60,13 @@ final class Joining {
   }
 
   void onNoAnswer(int member) {
+    failing.add(member);
     asking.remove(member);
   }
 
   void onAnswer(int member, boolean hasJoined) {
     asking.remove(member);
+    failing.remove(member);
     onHeard(member);
     if (hasJoined) {
       outside.remove(member);
@@ -62,7 +80,7 @@ final class Joining {
   }
 
   boolean mayFound(SortedSet<Integer> live) {
-    return !live.isEmpty() && live.first() == self && outside.containsAll(advisers(live));
+    return isSponsor(live) && outside.containsAll(advisers(live));
   }
 
   /** Counts so much time against those that are awaited, and returns those that are overdue. */

@@ -117,6 +117,8 @@ public final class MajorityDowning extends DowningProvider {
         for (int index : evict.members()) {
           cluster.down(Objects.requireNonNull(members.get(index)).address());
         }
+      } else {
+        getContext().stop(getSelf());
       }
     }
   }

@@ -313,7 +313,7 @@ public final class MemberActor {
   }
 
   private boolean isSponsor() {
-    return !live.isEmpty() && live.firstKey() == spec.index();
+    return joining.isSponsor(live.navigableKeySet());
   }
 
   /**
@@ -354,7 +354,7 @@ public final class MemberActor {
     boolean settled =
         hasJoined() && unreachable.isEmpty() && members.all().stream().allMatch(Members::isUp);
     if (spec.resolves() && !settled && !timers.isTimerActive(Hurry.class)) {
-      long millis = Math.min(LONGEST_TICK_MILLIS, 40 + 2L * live.size());
+      long millis = Math.min(LONGEST_TICK_MILLIS, 40 + live.size() / 2);
       timers.startSingleTimer(Hurry.class, new Hurry(), Duration.ofMillis(millis));
     }
   }

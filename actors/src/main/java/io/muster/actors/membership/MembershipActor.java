@@ -340,6 +340,10 @@ public final class MembershipActor {
     if (verdict instanceof MajorityRule.Evict evict) {
       evict.members().forEach(jvm -> announce(jvm, SILENT));
     } else if (verdict instanceof MajorityRule.Leave leave) {
+      // Whoever can still hear this JVM would take a mere goodbye for a planned one.
+      peers.tell(
+          new MembershipMessage.Proof(spec.jvm(), "was cut off from " + name(leave.unreachable())),
+          resolves() ? Audience.EVERYONE : Audience.NOBODY);
       leave(
           "%s is cut off from %s and is not in the majority, so it ends"
               .formatted(name(List.of(spec.jvm())), name(leave.unreachable())));

@@ -112,6 +112,17 @@ class MemberActorTest {
   }
 
   @Test
+  void aMemberThatMissedItsSponsorsEndJoinsThroughTheNext() throws IOException {
+    open(3);
+    members.get(0).close().join();
+    start(1, word -> {}).tell(new MemberActor.Down(0));
+    start(2, word -> {});
+
+    members.remove(0);
+    awaitUp();
+  }
+
+  @Test
   void onceBothAreUpTheClusterFindsASilentMemberAndReportsItsRemoval() throws IOException {
     open(2);
     ActorRef<MemberActor.Command> actor = start(0, heard.ref()::tell);

@@ -23,7 +23,6 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
 
 /**
  * Answers {@code GET /search?q=TEXT&limit=N} with one {@link Job#call} over all shards, and {@code
@@ -42,12 +41,12 @@ final class SearchServer implements AutoCloseable {
     }
   }
 
-  private final Supplier<Job> job;
+  private final Job job;
   private final HttpServer server;
   private final ExecutorService threads;
 
-  /** Starts serving whichever job this JVM is in at the time. */
-  SearchServer(Supplier<Job> job, InetSocketAddress address) throws IOException {
+  /** Starts serving. */
+  SearchServer(Job job, InetSocketAddress address) throws IOException {
     this.job = job;
     try {
       server = HttpServer.create(address, MAX_QUEUED_REQUESTS);
@@ -120,7 +119,7 @@ final class SearchServer implements AutoCloseable {
   }
 
   private Reply health() {
-    List<Job.Member> members = job.get().members();
+    List<Job.Member> members = job.members();
     String listed =
         members.stream()
             .map(
@@ -136,7 +135,7 @@ final class SearchServer implements AutoCloseable {
   }
 
   private String search(String query, int limit) {
-    List<Shard.Hits> hits = job.get().call(Shard.search(query, limit), DEADLINE);
+    List<Shard.Hits> hits = job.call(Shard.search(query, limit), DEADLINE);
     String lines =
         hits.stream()
             .flatMap(shard -> shard.first().stream())

@@ -1,7 +1,6 @@
 package io.muster.examples.service;
 
 import io.muster.Job;
-import io.muster.JobFailedException;
 import io.muster.bootstrap.Muster;
 import io.muster.examples.cli.Arguments;
 import io.muster.examples.cli.UsageException;
@@ -11,12 +10,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -55,43 +50,29 @@ public record Service(Muster.Builder builder, boolean replica, InetSocketAddress
   }
 
   private void serveUntilSignalled() throws IOException, InterruptedException {
-    AtomicReference<Job> job = new AtomicReference<>(builder.start());
-    Optional<SearchServer> server = serve(() -> Objects.requireNonNull(job.get()));
-    AtomicBoolean ending = new AtomicBoolean();
+    Job job = builder.start();
+    Optional<SearchServer> server = serve(job);
     Runtime.getRuntime()
         .addShutdownHook(
             new Thread(
                 () -> {
-                  ending.set(true);
                   server.ifPresent(SearchServer::close);
-                  Objects.requireNonNull(job.get()).close();
+                  job.close();
                 }));
     server.ifPresent(it -> System.out.println("serving " + it.uri() + "/search?q=1234"));
-    while (true) {
-      CountDownLatch out = new CountDownLatch(1);
-      Objects.requireNonNull(job.get())
-          .onChange(
-              members -> {
-                if (members.isEmpty()) {
-                  out.countDown();
-                }
-              });
-      out.await();
-      if (ending.get() || !replica) {
-        return;
-      }
-      System.out.println("cut off from the other replicas; joining afresh");
-      try {
-        job.set(builder.start());
-      } catch (JobFailedException e) {
-        System.out.println(e.getMessage());
-        Thread.sleep(1000);
-      }
-    }
+    CountDownLatch out = new CountDownLatch(1);
+    job.onChange(
+        members -> {
+          // A replica that is cut off joins afresh, so only a signal ends it.
+          if (members.isEmpty() && !replica) {
+            out.countDown();
+          }
+        });
+    out.await();
   }
 
   static Service parse(Arguments arguments, Map<String, String> environment) {
-    Muster.Builder builder = Muster.builder();
+    Muster.Builder builder = Muster.builder().rejoin();
     int ranks = arguments.integer("--ranks", 0, 1, 1024);
     if (ranks > 0) {
       builder.ranks(ranks);
@@ -139,8 +120,8 @@ public record Service(Muster.Builder builder, boolean replica, InetSocketAddress
   }
 
   /** Of the JVMs that the launcher starts, all with the same port, only rank 0's has a server. */
-  Optional<SearchServer> serve(Supplier<Job> job) throws IOException {
-    return replica || job.get().members().get(0).isSelf()
+  Optional<SearchServer> serve(Job job) throws IOException {
+    return replica || job.members().get(0).isSelf()
         ? Optional.of(new SearchServer(job, address))
         : Optional.empty();
   }

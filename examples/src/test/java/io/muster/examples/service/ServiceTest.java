@@ -62,7 +62,7 @@ class ServiceTest {
   void oneJvmAnswersConcurrentSearchesAndKeepsTextAsText() throws IOException {
     Service service = parse(Map.of(), "--ranks=3", "--port=0", "--text=" + text);
     try (Job job = service.builder().start();
-        SearchServer server = service.serve(() -> job).orElseThrow()) {
+        SearchServer server = service.serve(job).orElseThrow()) {
       URI uri = server.uri();
       assertThat(uri).hasHost("127.0.0.1");
       assertThat(IntStream.range(0, 24).mapToObj(i -> get(uri, "/search?q=cat&limit=2")).toList())

@@ -7,7 +7,7 @@ public sealed interface MembershipMessage extends ControlMessage {
   /** The sender leaves the job in order. */
   record Goodbye() implements MembershipMessage {}
 
-  /** The sender has seen a JVM's process end. */
+  /** The sender has seen a JVM's process end, or is that JVM and has been cut off. */
   record Proof(int jvm, String how) implements MembershipMessage {}
 
   /** The job goes on without a JVM, which may still be running. It runs ahead of the gossip. */
