@@ -14,7 +14,7 @@ import java.nio.channels.SocketChannel;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.function.IntConsumer;
+import java.util.function.IntPredicate;
 
 /**
  * A member's first port, which is open long before its remoting is. It tells a caller where to join
@@ -24,11 +24,14 @@ public final class ContactPoint implements AutoCloseable {
   /** The answer of a member that is not in a cluster yet. */
   static final int NOT_JOINED = 0;
 
+  /** The answer to a caller that the job has given up, and that no link may ever have reached. */
+  static final int GIVEN_UP = -1;
+
   private final SecurePort securePort;
   private final Secret secret;
   private final ExecutorService questions = Executors.newCachedThreadPool(ContactPoint::newThread);
   private final int self;
-  private volatile IntConsumer onCaller = caller -> {};
+  private volatile IntPredicate welcome = caller -> true;
   private volatile int clusterPort = NOT_JOINED;
 
   private ContactPoint(SecurePort securePort, Secret secret, int self) {
@@ -69,15 +72,16 @@ public final class ContactPoint implements AutoCloseable {
     clusterPort = joinedAtPort;
   }
 
-  /** The listener gets the index of each member that calls, on that call's thread. */
-  void onCall(IntConsumer listener) {
-    onCaller = listener;
+  /** The listener gets each caller's index on that call's thread, and tells if it may join. */
+  void onCall(IntPredicate listener) {
+    welcome = listener;
   }
 
   private void answer(SocketChannel channel) throws IOException {
     try (channel) {
-      onCaller.accept(new DataInputStream(channel.socket().getInputStream()).readInt());
-      channel.write(ByteBuffer.allocate(Integer.BYTES).putInt(0, clusterPort));
+      int caller = new DataInputStream(channel.socket().getInputStream()).readInt();
+      int answer = welcome.test(caller) ? clusterPort : GIVEN_UP;
+      channel.write(ByteBuffer.allocate(Integer.BYTES).putInt(0, answer));
     }
   }
 

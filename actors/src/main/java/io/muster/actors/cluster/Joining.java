@@ -23,10 +23,14 @@ import java.util.TreeSet;
  * takes the lack of an answer for silence, and its sponsor takes the lack of a question for it.
  */
 final class Joining {
+  /** A newcomer asks nothing until its node has started, which is slow in a cold, busy JVM. */
+  private static final int TIMEOUTS_TO_START = 4;
+
   private final int self;
   private final long silenceMillis;
   private final Set<Integer> asking = new HashSet<>();
   private final Set<Integer> failing = new HashSet<>();
+  private final Set<Integer> heard = new HashSet<>();
   private final Set<Integer> outside = new HashSet<>();
   private final Map<Integer, Long> silentMillis = new HashMap<>();
 
@@ -76,7 +80,14 @@ final class Joining {
   }
 
   void onHeard(int member) {
+    heard.add(member);
     silentMillis.remove(member);
+  }
+
+  void forget(int member) {
+    failing.remove(member);
+    heard.remove(member);
+    outside.remove(member);
   }
 
   boolean mayFound(SortedSet<Integer> live) {
@@ -88,7 +99,8 @@ final class Joining {
     silentMillis.keySet().retainAll(new HashSet<>(awaited));
     Set<Integer> silent = new TreeSet<>();
     for (int member : awaited) {
-      if (silentMillis.merge(member, millis, Long::sum) > silenceMillis) {
+      int timeouts = member > self && !heard.contains(member) ? TIMEOUTS_TO_START : 1;
+      if (silentMillis.merge(member, millis, Long::sum) > timeouts * silenceMillis) {
         silent.add(member);
       }
     }

@@ -136,7 +136,7 @@ public final class MemberActor {
                   MemberActor member =
                       new MemberActor(context, timers, spec, contactPoint, listener);
                   ActorRef<Command> self = context.getSelf();
-                  contactPoint.onCall(caller -> self.tell(new Called(caller)));
+                  contactPoint.onCall(caller -> { self.tell(new Called(caller)); return !member.isGone(caller); });
                   context.pipeToSelf(
                       remoting,
                       (system, cause) ->
@@ -147,7 +147,10 @@ public final class MemberActor {
   }
 
   private Behavior<Command> on(Command command) {
-    if (command instanceof FromCluster from && isShutOut(from.event())) {
+    if ((command instanceof FromCluster from && isShutOut(from.event()))
+        || (command instanceof Answered answer
+            && Objects.equals(answer.clusterPort(), ContactPoint.GIVEN_UP)
+            && !isGone(answer.peer().index()))) {
       timers.cancelAll();
       listener.onShutOut();
       return Behaviors.ignore();
@@ -155,7 +158,7 @@ public final class MemberActor {
       onClusterEvent(from.event());
     } else if (command instanceof Add add) {
       add.peers().stream()
-          .filter(peer -> !gone.get(peer.index()))
+          .filter(peer -> !isGone(peer.index()))
           .forEach(peer -> live.put(peer.index(), peer));
       join();
     } else if (command instanceof Down down) {
@@ -171,7 +174,7 @@ public final class MemberActor {
       throw new IllegalStateException("Pekko's remoting could not start", failed.cause());
     } else if (command instanceof Answered answered) {
       onAnswer(answered.peer(), answered.clusterPort());
-    } else if (command instanceof Called called) {
+    } else if (command instanceof Called called && !isGone(called.index())) {
       joining.onHeard(called.index());
     } else if (command instanceof Tick) {
       onTick();
@@ -227,7 +230,7 @@ public final class MemberActor {
       return;
     }
     joining.onAnswer(peer.index(), port != ContactPoint.NOT_JOINED);
-    if (cluster == null || hasJoined() || gone.get(peer.index())) {
+    if (cluster == null || hasJoined() || isGone(peer.index())) {
       return;
     } else if (port == ContactPoint.NOT_JOINED) {
       foundIfDue();
@@ -255,8 +258,18 @@ public final class MemberActor {
     join();
   }
 
+  /** Any thread may call it. */
+  private boolean isGone(int index) {
+    synchronized (gone) {
+      return gone.get(index);
+    }
+  }
+
   private void forget(int index) {
-    gone.set(index);
+    synchronized (gone) {
+ gone.set(index);
+}
+ joining.forget(index);
     live.remove(index);
     if (unreachable.remove(index)) {
       listener.onUnreachable(Set.copyOf(unreachable));
@@ -286,7 +299,7 @@ public final class MemberActor {
     } else if (event instanceof ClusterEvent.ReachabilityEvent change) {
       int index = Members.indexOf(change.member());
       if (change instanceof ClusterEvent.UnreachableMember
-          ? !gone.get(index) && unreachable.add(index)
+          ? !isGone(index) && unreachable.add(index)
           : unreachable.remove(index)) {
         stableMillis = 0;
         listener.onUnreachable(Set.copyOf(unreachable));
@@ -306,7 +319,7 @@ public final class MemberActor {
       listener.onRemoved(index);
     } else if (index == spec.index()) {
       contactPoint.advertise(member.address().getPort().orElseThrow());
-    } else if (gone.get(index)) {
+    } else if (isGone(index)) {
       Objects.requireNonNull(cluster).down(member.address());
     }
     listener.onElectorate(members.electorate());

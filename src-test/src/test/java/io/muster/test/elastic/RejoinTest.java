@@ -15,8 +15,10 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class RejoinTest {
@@ -31,23 +33,45 @@ class RejoinTest {
         .provide(AtomicReference.class, new AtomicReference<Engine>());
   }
 
-  /** Has the seed's JVM give the other one up, as its resolver would. */
   @SuppressWarnings("unchecked")
-  private static void evictTheOther(Job seed, AtomicReference<Engine> seeds) {
-    seed.call(
+  private static Engine engineOf(Job job, AtomicReference<Engine> provided) {
+    job.call(
         rank -> {
           rank.local(AtomicReference.class).set(((RankFacade) rank).rankRun().engine());
           return 0;
         });
-    Engine engine = seeds.get();
-    engine
-        .driver()
+    return provided.get();
+  }
+
+  /** Has the seed's JVM give the other one up, as its resolver would. */
+  private static void evictTheOther(Engine seed) {
+    seed.driver()
         .locked(
             () -> {
-              List<Integer> live = engine.roster().live();
+              List<Integer> live = seed.roster().live();
               var verdict = new MembershipMessage.Evicted(live.get(1), "stopped answering");
-              live.forEach(jvm -> engine.sendControl(jvm, verdict));
+              live.forEach(jvm -> seed.sendControl(jvm, verdict));
             });
+  }
+
+  @Test
+  @Tag("slow")
+  void aNewcomerThatIsGivenUpWhileItStartsAppliesAgain() {
+    AtomicReference<Engine> provided = new AtomicReference<>();
+    try (Job first = replica(seed).provide(AtomicReference.class, provided).start()) {
+      Engine engine = engineOf(first, provided);
+      CompletableFuture<Job> starting = CompletableFuture.supplyAsync(replica(other)::start);
+      while (!starting.isDone()
+          && engine.driver().lockedGet(() -> engine.roster().live().size()) == 1) {
+        Thread.yield();
+      }
+      evictTheOther(engine);
+
+      try (Job job = starting.join()) {
+        assertThat(job.call(Rank::id)).containsExactly(0, 1);
+        assertThat(first.counters().deaths()).isOne();
+      }
+    }
   }
 
   @Test
@@ -66,7 +90,7 @@ class RejoinTest {
           .containsExactly(1, 1);
       assertThat(sizes.take()).isEqualTo(2);
 
-      evictTheOther(first, engine);
+      evictTheOther(engineOf(first, engine));
 
       assertThat(List.of(sizes.take(), sizes.take())).containsExactly(0, 2);
       assertThat(job.isRunning()).isTrue();
@@ -79,7 +103,7 @@ class RejoinTest {
       assertThat(job.counters().calls()).isEqualTo(2);
       assertThat(job.members()).hasSize(2);
 
-      evictTheOther(first, engine);
+      evictTheOther(engineOf(first, engine));
       assertThat(sizes.take()).isZero();
       job.close();
 
