@@ -1,5 +1,6 @@
 package io.muster.actors.node;
 
+import io.muster.Job.Member;
 import io.muster.actors.barrier.BarrierOwners;
 import io.muster.actors.checkpoint.ProcessCheckpoints;
 import io.muster.actors.cluster.ClusterMember;
@@ -36,11 +37,14 @@ import io.muster.runtime.run.Whereabouts;
 import io.muster.runtime.settings.Setting;
 import io.muster.runtime.status.Tracer;
 import io.muster.runtime.termination.OtherThreads;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
@@ -59,6 +63,9 @@ final class NodeWiring implements EngineHost {
   final Layer<TransportActor.Command> transport;
 
   final Layer<MembershipActor.Command> membership;
+
+  /** Completes when this JVM is up in the cluster, if it is a member itself. */
+  final CompletableFuture<Void> up = new CompletableFuture<>();
 
   /** In the order in which they start. They stop in the reverse. */
   final List<Layer<?>> layers;
@@ -110,8 +117,8 @@ final class NodeWiring implements EngineHost {
             tracer);
     driver.drive(engine);
     engine.localRanks().provide(spec.provided());
-    members = new MemberFeed(engine, this::addressOf, callbacks, this::warn);
-    engine.roster().observe(members::refresh);
+    members = new MemberFeed(callbacks, this::warn);
+    engine.roster().observe(this::refreshMembers);
     networks = new Networks(spec, driver);
     transport =
         TransportActor.layer(
@@ -126,13 +133,7 @@ final class NodeWiring implements EngineHost {
             new Programs(driver, userCode, spec.launcherPort()),
             threads.forPrograms(spec.ranks()),
             startedRanks);
-    membership =
-        MembershipActor.layer(
-            spec,
-            driver,
-            transport::tell,
-            member,
-            why -> fail.accept(networks.withFailedDial(why), null));
+    membership = MembershipActor.layer(spec, driver, member, new MembershipHost(fail));
     layers =
         List.of(
             transport,
@@ -140,6 +141,50 @@ final class NodeWiring implements EngineHost {
             barriers.layer(),
             Workers.layer(driver, pool, this::warn),
             ranks);
+  }
+
+  private final class MembershipHost implements MembershipActor.Host {
+    private final BiConsumer<String, @Nullable Throwable> fail;
+
+    MembershipHost(BiConsumer<String, @Nullable Throwable> fail) {
+      this.fail = fail;
+    }
+
+    @Override
+    public void tell(TransportActor.Command command) {
+      transport.tell(command);
+    }
+
+    @Override
+    public String addressOf(int jvm) {
+      return NodeWiring.this.addressOf(jvm);
+    }
+
+    @Override
+    public void onUp() {
+      up.complete(null);
+    }
+
+    @Override
+    public void fail(String why) {
+      fail.accept(networks.withFailedDial(why), null);
+    }
+  }
+
+  /** Call it under the lock. */
+  void refreshMembers() {
+    Roster roster = engine.roster();
+    List<Member> serving = new ArrayList<>();
+    roster
+        .serving()
+        .forEach(
+            (jvm, ids) ->
+                serving.add(
+                    new Member(addressOf(jvm), ids, jvm == engine.jvm(), roster.isReachable(jvm))));
+    serving.sort(
+        Comparator.comparingInt(
+            member -> member.ranks().isEmpty() ? Integer.MAX_VALUE : member.ranks().get(0)));
+    members.update(serving);
   }
 
   /** Call it under the lock. */

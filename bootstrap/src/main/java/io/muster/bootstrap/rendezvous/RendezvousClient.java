@@ -162,7 +162,7 @@ public final class RendezvousClient {
   }
 
   private Node found(ControlConnection to, RendezvousMessage.Accepted accepted, int ranks)
-      throws IOException {
+      throws IOException, InterruptedException {
     InetAddress own = to.localAddress();
     if (own.isLoopbackAddress() && !accepted.coordinatorAddress().isEmpty()) {
       own = Addresses.parse(accepted.coordinatorAddress());
@@ -182,6 +182,7 @@ public final class RendezvousClient {
       joins.enter(started, accepted.jobId(), nodeOptions.terms(jvms));
       joins.open(ports.shared());
     }
+    started.awaitEntry(started.whenUp(), deadlineNanos);
     return started;
   }
 
@@ -207,7 +208,7 @@ public final class RendezvousClient {
         coordinator.close();
         coordinator = RendezvousServer.open(endpoint, secret, nodeOptions.terms(jvms), jvms);
       }
-      throw new IOException("the members at " + members + " have ended");
+      throw new IOException("the members at " + members + " have ended, or gave this JVM up");
     }
     return joined;
   }
