@@ -20,6 +20,9 @@ static MPI_Op op, custom;
 static MPI_Request request, requests[2 * BURST];
 static MPI_Win window;
 
+/* Where the peer's memory lies in the window. */
+static MPI_Aint at;
+
 /* The memory of one row, which is freed after it. */
 static void **owned;
 static int owned_count;
@@ -181,20 +184,21 @@ static void scanAsync(void) { MPI_Iscan(MPI_IN_PLACE, in, count, type, op, WORLD
 static void exclusiveScan(void) { MPI_Exscan(MPI_IN_PLACE, in, count, type, op, WORLD); }
 
 static void flush(void) { MPI_Win_flush(peer, window); }
-static void put(void) { MPI_Put(out, count, type, peer, 0, count, type, window), flush(); }
-static void get(void) { MPI_Get(in, count, type, peer, 0, count, type, window), flush(); }
-static void accumulate(void) { MPI_Accumulate(out, count, type, peer, 0, count, type, op, window), flush(); }
-static void getAndAccumulate(void) { MPI_Get_accumulate(out, count, type, in, count, type, peer, 0, count, type, op, window), flush(); }
-static void fetchAndOp(void) { MPI_Fetch_and_op(out, in, type, peer, 0, op, window), flush(); }
-static void compareAndExchange(void) { MPI_Compare_and_swap(out, all, in, type, peer, 0, window), flush(); }
+static void put(void) { MPI_Put(out, count, type, peer, at, count, type, window), flush(); }
+static void get(void) { MPI_Get(in, count, type, peer, at, count, type, window), flush(); }
+static void accumulate(void) { MPI_Accumulate(out, count, type, peer, at, count, type, op, window), flush(); }
+static void getAndAccumulate(void) { MPI_Get_accumulate(out, count, type, in, count, type, peer, at, count, type, op, window), flush(); }
+static void fetchAndOp(void) { MPI_Fetch_and_op(out, in, type, peer, at, op, window), flush(); }
+static void compareAndExchange(void) { MPI_Compare_and_swap(out, all, in, type, peer, at, window), flush(); }
 static void lock(void) { MPI_Win_lock(MPI_LOCK_EXCLUSIVE, peer, 0, window), MPI_Win_unlock(peer, window); }
 static void fence(void) { MPI_Win_fence(0, window); }
 
 /* What a call needs beside its arrays. */
-typedef enum { NOTHING, LAYOUTS, REQUESTS, WINDOW, LOCKED_WINDOW } needs;
+typedef enum { NOTHING, LAYOUTS, REQUESTS, WINDOW, LOCKED_WINDOW, DYNAMIC_WINDOW } needs;
 
 #define ROW(call) {#call, call, NOTHING}
 #define ACCESS(call) {#call, call, LOCKED_WINDOW}
+#define ON_ARRAY(call) {#call "OnArray", call, DYNAMIC_WINDOW}
 
 static const struct {
   const char *name;
@@ -213,6 +217,7 @@ static const struct {
     ROW(reduceScatter), ROW(reduceScatterAsync), ROW(reduceScatterCounted), ROW(scan),
     ROW(scanAsync), ROW(exclusiveScan), ACCESS(put), ACCESS(get), ACCESS(accumulate),
     ACCESS(getAndAccumulate), ACCESS(fetchAndOp), ACCESS(compareAndExchange),
+    ON_ARRAY(put), ON_ARRAY(get), ON_ARRAY(accumulate), ON_ARRAY(fetchAndOp),
     {"lock", lock, WINDOW}, {"fence", fence, WINDOW}};
 
 static void add_twice(void *left, void *right, int *length, MPI_Datatype *unused) {
@@ -252,6 +257,16 @@ static double time_micros(void (*call)(void)) {
   return seconds[BATCHES / 2] * 1e6 / times;
 }
 
+/* The program's own memory in a dynamic window, as Window.attach makes it. */
+static void attach_array(void) {
+  void *array = zeros(count);
+  MPI_Aint own;
+  MPI_Win_create_dynamic(MPI_INFO_NULL, WORLD, &window);
+  MPI_Win_attach(window, array, (MPI_Aint)count * width);
+  MPI_Get_address(array, &own);
+  MPI_Sendrecv(&own, 1, MPI_AINT, peer, TAG, &at, 1, MPI_AINT, peer, TAG, WORLD, MPI_STATUS_IGNORE);
+}
+
 static double run(const char *name, void (*call)(void), needs needs) {
   void *memory;
   if (needs == LAYOUTS) out_layout = layout(name), in_layout = layout(name);
@@ -259,10 +274,12 @@ static double run(const char *name, void (*call)(void), needs needs) {
     MPI_Recv_init(in, count, type, peer, TAG, WORLD, &requests[0]);
     MPI_Send_init(out, count, type, peer, TAG, WORLD, &requests[1]);
   }
-  if (needs >= WINDOW) MPI_Win_allocate((MPI_Aint)count * width, width, MPI_INFO_NULL, WORLD, &memory, &window);
-  if (needs == LOCKED_WINDOW) MPI_Win_lock_all(0, window);
+  at = 0;
+  if (needs == DYNAMIC_WINDOW) attach_array();
+  else if (needs >= WINDOW) MPI_Win_allocate((MPI_Aint)count * width, width, MPI_INFO_NULL, WORLD, &memory, &window);
+  if (needs >= LOCKED_WINDOW) MPI_Win_lock_all(0, window);
   double micros = time_micros(call);
-  if (needs == LOCKED_WINDOW) MPI_Win_unlock_all(window);
+  if (needs >= LOCKED_WINDOW) MPI_Win_unlock_all(window);
   if (needs >= WINDOW) MPI_Win_free(&window);
   if (needs == REQUESTS) MPI_Request_free(&requests[0]), MPI_Request_free(&requests[1]);
   if (needs == LAYOUTS) MPI_Type_free(&out_layout), MPI_Type_free(&in_layout);

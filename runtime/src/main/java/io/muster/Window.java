@@ -1,9 +1,15 @@
 package io.muster;
 
+import java.nio.ByteBuffer;
+import java.util.Optional;
+
 /**
  * One-sided access to memory that ranks attach at any time. No epoch is needed, and the target need
  * not call anything. Offsets are in elements. Operations from one origin on one region apply in
  * order. A slice may overlap the memory that its own operation reads or writes. Thread-safe.
+ *
+ * <p>Ranks of one JVM reach each other's attached memory by load and store. JVMs of one host do so
+ * for memory from {@link #allocate}. All other access goes by message, with the same results.
  *
  * <p>An operation's event fails with {@link IllegalStateException} for a detached region, {@link
  * IllegalArgumentException} for a range outside it, {@link MismatchException} for another element
@@ -20,6 +26,30 @@ package io.muster;
  */
 public interface Window extends AutoCloseable {
   /**
+   * Local: returns zeroed memory in native byte order, which the members on this host can reach by
+   * load and store. Attach the buffer, a part of it, or a typed view of either. Where the memory
+   * cannot be shared, other JVMs reach it by messages.
+   *
+   * <p>The buffer is safe to touch for as long as it is reachable, whatever has been closed or has
+   * died. The garbage collector frees it.
+   *
+   * @throws IllegalArgumentException if {@code bytes} is negative, or within 129 KiB of 2 GiB
+   */
+  ByteBuffer allocate(int bytes);
+
+  /**
+   * Local: returns a region's memory itself, if that is one unbroken part of a buffer from {@link
+   * #allocate} and this JVM can map it. The result is empty otherwise, and if the region is detached
+   * or its rank is known to be dead. The buffer has the byte order of the attached view, or the
+   * native one for a region of bytes.
+   *
+   * <p>Loads and stores through it are not atomic with this window's operations. Order them with a
+   * {@link #fence}, a {@link #lock}, or a {@link #flush} and then a message. The buffer is safe to
+   * touch for as long as it is reachable, even after a detach, a close or a death.
+   */
+  Optional<ByteBuffer> view(Region region);
+
+  /**
    * Local: opens memory to every member. It is free after {@link #detach} or {@link #close}.
    *
    * @throws IllegalArgumentException if {@code memory} is read-only or overlaps itself
@@ -27,7 +57,9 @@ public interface Window extends AutoCloseable {
   Region attach(Slice memory);
 
   /**
-   * Local: takes memory back. It is free on return, even if operations on it are under way.
+   * Local: takes memory back. It is free on return, even if operations on it are under way. If a
+   * rank of this host is in the middle of a load or store, this waits until that rank has moved its
+   * present 32 KiB, or is dead.
    *
    * @throws IllegalArgumentException if the region is another rank's or another window's
    * @throws IllegalStateException if it is detached already

@@ -16,36 +16,89 @@ import io.muster.runtime.data.Span;
 import io.muster.runtime.event.Outcome;
 import io.muster.runtime.event.Promise;
 import io.muster.runtime.event.WaitReason;
-import io.muster.runtime.window.LockMessage;
 import io.muster.runtime.window.Origin;
 import io.muster.runtime.window.RegionId;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
-import java.util.function.BiFunction;
-import java.util.stream.IntStream;
+import java.util.Optional;
+import java.util.function.Function;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import io.muster.runtime.data.Elements;
+import io.muster.runtime.run.Neighbourhood;
+import io.muster.runtime.window.Attachment;
+import io.muster.runtime.window.OpenWindow;
+import io.muster.runtime.window.OriginLock;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Window} in a user's hands. It knows what this rank has attached, started and locked. */
+/**
+ * A {@link Window} in a user's hands.
+ *
+ * <p>A call first tries to do its work by load and store, with no lock of the runtime. It does so
+ * only if nothing is amiss, and if this member has no message under way that it could overtake.
+ * Whatever is left goes by message, under the lock. So every error has one source, the way of the
+ * messages, wherever the memory is.
+ */
 final class WindowFacade extends Facade implements Window {
 
   private final int id;
   private final long communicator;
+  private final OpenWindow window;
   private final CommunicatorFacade fences;
-  private final Map<Integer, Span> attached = new HashMap<>();
-  private final Map<Integer, Origin> origins = new HashMap<>();
-  private final Set<Held> locks = new HashSet<>();
+  private final CollectivePlan fence;
+
+  /** The event of every operation without a value that is over when its call returns. */
+  private final Event<Void> done;
+
+  /** Whether an operation has gone by message since a flush last found them all flushed. */
+  private volatile boolean anyUnflushed;
+
+  private boolean hasWarnedOfUnshared;
 
   WindowFacade(Endpoint endpoint, int id) {
     super(endpoint, "window");
     this.id = id;
     this.communicator = endpoint.name().endpoint() * 1_000_003 + endpoint.name().jvm();
+    this.window =
+        driver.lockedGet(() -> endpoint.protocols.windows.begin(id, new Neighbourhood(endpoint)));
     this.fences = new CommunicatorFacade(endpoint, true, repaired -> {});
+    this.fence = CollectivePlan.meeting(Call.FENCE, id);
+    this.done = Promise.settled(rankRun, Outcome.DONE);
+  }
+
+  /** Does without the lock what {@link #check} does, but returns false where that may throw. */
+  private boolean passesCheck() {
+    if (!window.isLive() || (!ofTask && rankRun.hasReturned() && !driver.onWorker())) {
+      return false;
+    }
+    if (!ofTask && !rankRun.hasCommunicated) {
+      rankRun.hasCommunicated = true;
+    }
+    return true;
+  }
+
+  @Override
+  public ByteBuffer allocate(int bytes) {
+    locked(this::check);
+    return window.allocate(bytes, why -> locked(() -> warnOfUnshared(why)));
+  }
+
+  private void warnOfUnshared(String why) {
+    if (!hasWarnedOfUnshared) {
+      hasWarnedOfUnshared = true;
+      warn(
+          "rank %d cannot share the memory that it allocates, so other JVMs reach it by messages: %s"
+              .formatted(rankRun.id(), why));
+    }
+  }
+
+  @Override
+  public Optional<ByteBuffer> view(Region region) {
+    RegionId named = regionOf(region);
+    if (!passesCheck()) {
+      locked(this::check);
+    }
+    return Optional.ofNullable(near(named)).map(memory -> memory.view(named));
   }
 
   @Override
@@ -54,10 +107,7 @@ final class WindowFacade extends Facade implements Window {
     return locked(
         () -> {
           check();
-          int serial = endpoint.protocols.windows.attach(span);
-          attached.put(serial, span);
-          return new RegionId(
-              communicator, id, endpoint.rank(), serial, span.length(), span.type());
+          return window.attach(communicator, span);
         });
   }
 
@@ -68,76 +118,160 @@ final class WindowFacade extends Facade implements Window {
       throw new IllegalArgumentException(
           "rank %d cannot detach a %s".formatted(endpoint.rank(), own));
     }
-    locked(
-        () -> {
-          if (attached.remove(own.serial()) == null) {
-            throw new IllegalStateException("this " + own + " is detached already");
-          }
-          endpoint.protocols.windows.detach(own.serial());
-        });
+    if (!window.detach(own.serial())) {
+      throw new IllegalStateException("this " + own + " is detached already");
+    }
   }
 
   @Override
   public Event<Void> get(Region from, long offset, Slice into) {
     Span span = span(into).writable();
-    Span landing = apartFromTarget(span, from, offset);
-    return access(from, (origin, region) -> origin.get(region, offset, span, landing));
+    RegionId region = regionOf(from);
+    Attachment near = near(region);
+    Span landing = span.length() == 1 ? span : apartFromTarget(span, near, offset);
+    int applied = transfer(near, region, offset, landing, landing, null, Operator.REPLACE);
+    return isAll(applied, span)
+        ? land(landing, span)
+        : send(region, origin -> origin.get(region, offset, span, landing, applied));
   }
 
   @Override
   public Event<Void> put(Slice data, Region to, long offset) {
-    return accumulate(data, to, offset, Op.REPLACE);
+    return accumulate(span(data), regionOf(to), offset, Operator.REPLACE);
   }
 
   @Override
   public Event<Void> accumulate(Slice data, Region to, long offset, Op op) {
-    Span span = apartFromTarget(span(data), to, offset);
-    Operator operator = builtIn(op, span.type());
-    return access(to, (origin, region) -> origin.accumulate(span, region, offset, operator));
+    Span span = span(data);
+    return accumulate(span, regionOf(to), offset, builtIn(op, span.type()));
+  }
+
+  private Event<Void> accumulate(Span data, RegionId region, long offset, Operator op) {
+    Attachment near = near(region);
+    Span operands = data.length() == 1 ? data : apartFromTarget(data, near, offset);
+    int applied = transfer(near, region, offset, operands, null, operands, op);
+    return isAll(applied, data)
+        ? done
+        : send(region, origin -> origin.accumulate(operands, region, offset, op, applied));
   }
 
   @Override
   public Event<Void> getAndAccumulate(Slice data, Slice previous, Region to, long offset, Op op) {
     Span into = span(previous).writable();
-    Span operands = apartFromTarget(apart(span(data), into), to, offset);
-    if (operands.type() != into.type() || operands.length() != into.length()) {
+    Span given = apart(span(data), into);
+    RegionId region = regionOf(to);
+    if (given.type() != into.type() || given.length() != into.length()) {
       throw new IllegalArgumentException(
-          "the data is %s, but the slice for what was there before is %s"
-              .formatted(operands, into));
+          "the data is %s, but the slice for what was there before is %s".formatted(given, into));
     }
     Operator operator = builtIn(op, into.type());
-    Span landing = apartFromTarget(into, to, offset);
-    return access(
-        to,
-        (origin, region) ->
-            origin.getAndAccumulate(operands, into, landing, region, offset, operator));
+    Attachment near = near(region);
+    Span operands = apartFromTarget(given, near, offset);
+    Span landing = apartFromTarget(into, near, offset);
+    int applied = transfer(near, region, offset, into, landing, operands, operator);
+    return isAll(applied, into)
+        ? land(landing, into)
+        : send(
+            region,
+            origin ->
+                origin.getAndAccumulate(
+                    operands, into, landing, region, offset, operator, applied));
   }
 
-  /** Returns the span, or a copy if it overlaps the part of this rank's own region that is used. */
-  private Span apartFromTarget(Span span, Region target, long offset) {
-    RegionId region = regionOf(target);
-    Span own =
-        region.rank() == endpoint.rank() ? locked(() -> attached.get(region.serial())) : null;
-    return own == null || offset < 0 || offset > own.length() - span.length()
+  /** Returns a region's memory, or null if it is out of this JVM's reach. */
+  private @Nullable Attachment near(RegionId region) {
+    return window.reaches(region.rank()) ? window.route(region.rank()).find(region) : null;
+  }
+
+  /** Returns the span, or a copy if it overlaps the part of the region that is used. */
+  private Span apartFromTarget(Span span, @Nullable Attachment near, long offset) {
+    Span memory = near == null ? null : near.memory();
+    return memory == null
+            || offset < 0
+            || offset > memory.length() - span.length()
+            || Elements.areApart(span, memory)
         ? span
-        : apart(span, own.range((int) offset, span.length()));
+        : apart(span, memory.range((int) offset, span.length()));
+  }
+
+  private boolean mayGoDirect(RegionId region, long offset, int length) {
+    return region.holds(offset, length)
+        && window.route(region.rank()).origin.isIdle()
+        && passesCheck();
+  }
+
+  /** Does as much of an operation on so many elements as it can directly, and returns how much. */
+  private int transfer(
+      @Nullable Attachment near,
+      RegionId region,
+      long offset,
+      Span shape,
+      @Nullable Span previous,
+      @Nullable Span operands,
+      Operator op) {
+    if (near == null
+        || shape.type() != region.type()
+        || !mayGoDirect(region, offset, shape.length())) {
+      return 0;
+    }
+    try {
+      return near.transfer((int) offset, shape.length(), previous, operands, op);
+    } catch (VirtualMachineError e) {
+      driver.root.failure = e;
+      throw e;
+    }
+  }
+
+  /** An operation on no elements has not been checked, so it goes by message. */
+  private static boolean isAll(int applied, Span span) {
+    return applied > 0 && applied == span.length();
+  }
+
+  private Event<Void> land(Span landing, Span into) {
+    if (landing != into) {
+      Span.copy(landing, 0, into, 0, into.length());
+    }
+    return done;
   }
 
   @Override
   public Event<Long> fetchAndOp(long value, Region to, long offset, Op op) {
     Operator operator = builtIn(op, ElementType.LONG);
-    if (!operator.wraps() || !hasAllBits(regionOf(to).type(), value)) {
-      checkFits("value", value, to);
+    RegionId region = regionOf(to);
+    if (!operator.wraps() || !hasAllBits(region.type(), value)) {
+      checkFits("value", value, region);
     }
-    return access(to, (origin, region) -> origin.fetchAndOp(value, region, offset, operator));
+    Event<Long> direct = update(region, offset, operator, value, false, 0);
+    return direct != null
+        ? direct
+        : send(region, origin -> origin.fetchAndOp(value, region, offset, operator));
   }
 
   @Override
   public Event<Long> compareAndExchange(long expected, long value, Region to, long offset) {
-    checkFits("expected value", expected, to);
-    checkFits("value", value, to);
-    return access(
-        to, (origin, region) -> origin.compareAndExchange(expected, value, region, offset));
+    RegionId region = regionOf(to);
+    checkFits("expected value", expected, region);
+    checkFits("value", value, region);
+    Event<Long> direct = update(region, offset, Operator.REPLACE, value, true, expected);
+    return direct != null
+        ? direct
+        : send(region, origin -> origin.compareAndExchange(expected, value, region, offset));
+  }
+
+  /** Changes one integer directly, or returns null if that is left for a message. */
+  private @Nullable Event<Long> update(
+      RegionId region, long offset, Operator op, long value, boolean compares, long expected) {
+    Attachment near = near(region);
+    if (near == null || !region.type().isInteger() || !mayGoDirect(region, offset, 1)) {
+      return null;
+    }
+    try {
+      Long old = near.updateAtOnce((int) offset, op, value, compares, expected);
+      return old == null ? null : Promise.settled(rankRun, Outcome.value(old));
+    } catch (VirtualMachineError e) {
+      driver.root.failure = e;
+      throw e;
+    }
   }
 
   /** A mask such as 0x80 for a byte, or a step of -1 for a char, loses nothing but its sign. */
@@ -146,192 +280,187 @@ final class WindowFacade extends Facade implements Window {
     return beyond == 0 || beyond == -1;
   }
 
-  private void checkFits(String role, long value, Region target) {
-    RegionId region = regionOf(target);
+  private static void checkFits(String role, long value, RegionId region) {
     if (!region.type().holds(value)) {
       throw new IllegalArgumentException(
           "the %s %d does not fit the elements of a %s".formatted(role, value, region));
     }
   }
 
-  private <T> Event<T> access(Region target, BiFunction<Origin, RegionId, Promise<T>> operation) {
-    RegionId region = regionOf(target);
+  private <T> Event<T> send(RegionId region, Function<Origin, Promise<T>> operation) {
     return locked(
         () -> {
           pace(() -> endpoint.protocols.windows.pending() > MAX_AHEAD);
           check();
-          Origin origin =
-              origins.computeIfAbsent(region.rank(), endpoint.protocols.windows::newOrigin);
+          Origin origin = window.route(region.rank()).origin;
           if (endpoint.protocols.throttle.await(origin.room())) {
             check();
           }
-          return operation.apply(origin, region);
+          if (!anyUnflushed) {
+            anyUnflushed = true;
+          }
+          return operation.apply(origin);
         });
   }
 
   @Override
   public void flush(int rank) {
-    member(rank, "the target");
-    flush(List.of(rank));
-    locked(
-        () -> {
-          if (endpoint.isFailed(rank)) {
-            throw endpoint.deathOf(rank);
-          }
-        });
+    Origin origin = window.route(member(rank, "the target")).origin;
+    if (!origin.isFlushed() || !window.reaches(rank) || !passesCheck()) {
+      flush(List.of(origin));
+      locked(
+          () -> {
+            if (endpoint.isFailed(rank)) {
+              throw endpoint.deathOf(rank);
+            }
+          });
+    }
+    // Or else a later load from a view could pass this rank's stores.
+    VarHandle.fullFence();
   }
 
   @Override
   public void flush() {
-    flush(targetsInUse());
-  }
-
-  private List<Integer> targetsInUse() {
-    return locked(() -> List.copyOf(origins.keySet()));
-  }
-
-  private void flush(Collection<Integer> targets) {
-    awaitOperations(targets);
-    locked(this::check);
-    throwUnseenFailure(targets);
-  }
-
-  private void awaitOperations(Collection<Integer> targets) {
-    locked(this::check);
-    for (Promise<Void> flushed : locked(() -> flushesOf(targets))) {
-      await(flushed, "flush");
+    if (anyUnflushed || !passesCheck()) {
+      flush(locked(window::origins));
     }
+    VarHandle.fullFence();
   }
 
-  private void throwUnseenFailure(Collection<Integer> targets) {
-    Promise<?> failed = locked(() -> takeUnseenFailure(targets));
+  private void flush(List<Origin> origins) {
+    awaitOperations(origins);
+    locked(this::check);
+    throwUnseenFailure(origins);
+  }
+
+  private void awaitOperations(List<Origin> origins) {
+    List<Promise<Void>> flushes =
+        locked(
+            () -> {
+              check();
+              return origins.stream().map(Origin::flush).toList();
+            });
+    flushes.forEach(flushed -> await(flushed, "flush"));
+  }
+
+  private void throwUnseenFailure(List<Origin> origins) {
+    Promise<?> failed = locked(() -> takeUnseenFailure(origins));
     if (failed != null) {
       failed.await();
     }
   }
 
-  private List<Promise<Void>> flushesOf(Collection<Integer> targets) {
-    return originsOf(targets).stream().map(Origin::flush).toList();
-  }
-
-  private List<Origin> originsOf(Collection<Integer> targets) {
-    return targets.stream().map(origins::get).filter(Objects::nonNull).toList();
-  }
-
-  private @Nullable Promise<?> takeUnseenFailure(Collection<Integer> targets) {
-    for (Origin origin : originsOf(targets)) {
+  private @Nullable Promise<?> takeUnseenFailure(List<Origin> origins) {
+    for (Origin origin : origins) {
       Promise<?> failed = origin.takeUnseenFailure();
       if (failed != null) {
         return failed;
       }
     }
+    anyUnflushed = !window.isFlushed();
     return null;
   }
 
   /** The others wait for this member, so it either meets them or revokes before it throws. */
   @Override
   public void fence() {
-    List<Integer> targets = targetsInUse();
+    if (!anyUnflushed && passesCheck()) {
+      fences.run(fence);
+      return;
+    }
+    List<Origin> origins = locked(window::origins);
     try {
-      awaitOperations(targets);
+      awaitOperations(origins);
     } catch (WaitInterruptedException | DeadlockException stopped) {
       locked(() -> endpoint.revoke(stopped));
       throw stopped;
     }
-    fences.run(CollectivePlan.meeting(Call.FENCE, id));
-    throwUnseenFailure(targets);
+    fences.run(fence);
+    throwUnseenFailure(origins);
   }
 
   @Override
   public Lock lock(int rank) {
-    return acquire(List.of(member(rank, "the target")), false);
+    return acquire(member(rank, "the target"), false);
   }
 
   @Override
   public Lock lockShared(int rank) {
-    return acquire(List.of(member(rank, "the target")), true);
+    return acquire(member(rank, "the target"), true);
   }
 
   /** In rank order, or else two of these and two exclusive locks could wait in a circle. */
   @Override
   public Lock lockAll() {
-    return acquire(IntStream.range(0, endpoint.size()).boxed().toList(), true);
-  }
-
-  private Lock acquire(List<Integer> targets, boolean shared) {
-    Held held = new Held();
-    String call = shared ? "lockShared" : "lock";
+    List<OriginLock.Hold> holds = new ArrayList<>(endpoint.size());
+    Lock all =
+        () -> {
+          holds.forEach(OriginLock.Hold::flush);
+          holds.forEach(Lock::close);
+        };
     try {
-      for (int target : targets) {
-        Promise<Void> grant =
-            new Promise<>(
-                rankRun,
-                () -> WaitReason.of(call + "(" + target + ")", endpoint.ids(List.of(target))));
-        locked(
-            () -> {
-              check();
-              int request = endpoint.protocols.requests.open(target, grant);
-              held.requests.put(target, request);
-              locks.add(held);
-              endpoint.sendControl(target, new LockMessage.Acquire(id, request, shared));
-            });
-        await(grant, call);
+      for (int target = 0; target < endpoint.size(); target++) {
+        holds.add(acquire(target, true));
       }
-      return held;
+      return all;
     } catch (RuntimeException e) {
-      held.close();
+      all.close();
       throw e;
     }
   }
 
-  private final class Held implements Lock {
-    final Map<Integer, Integer> requests = new HashMap<>();
+  private OriginLock.Hold acquire(int target, boolean shared) {
+    OriginLock lock = window.route(target).lock;
+    OriginLock.Hold hold = window.reaches(target) && passesCheck() ? lock.tryLock(shared) : null;
+    return hold != null ? hold : acquireByMessage(lock, target, shared);
+  }
 
-    @Override
-    public void close() {
-      locked(this::release);
-    }
-
-    void release() {
-      flushesOf(List.copyOf(requests.keySet())).forEach(driver::awaitUninterruptibly);
-      if (locks.remove(this)) {
-        requests.forEach(
-            (target, request) -> {
-              endpoint.protocols.requests.settle(
-                  request, Outcome.failed(new IllegalStateException("this window is closed")));
-              endpoint.sendControl(target, new LockMessage.Unlock(id, request));
+  private OriginLock.Hold acquireByMessage(OriginLock lock, int target, boolean shared) {
+    String call = shared ? "lockShared" : "lock";
+    Promise<Void> grant =
+        new Promise<>(
+            rankRun, () -> WaitReason.of(call + "(" + target + ")", endpoint.ids(List.of(target))));
+    OriginLock.Hold hold =
+        locked(
+            () -> {
+              check();
+              return lock.ask(shared, grant);
             });
-      }
+    try {
+      await(grant, call);
+      return hold;
+    } catch (RuntimeException e) {
+      hold.close();
+      throw e;
     }
   }
 
   @Override
   public void close() {
+    locked(
+        () -> {
+          closed = true;
+        });
+    window.close();
     Promise<?> failed =
         locked(
-            () -> {
-              closed = true;
-              List<Integer> targets = List.copyOf(origins.keySet());
-              flushesOf(targets).forEach(driver::awaitUninterruptibly);
-              new ArrayList<>(locks).forEach(Held::release);
-              attached.keySet().forEach(endpoint.protocols.windows::detach);
-              attached.clear();
-              return endpoint.refusal() != null || endpoint.hasFailures()
-                  ? null
-                  : takeUnseenFailure(targets);
-            });
+            () ->
+                endpoint.refusal() != null || endpoint.hasFailures()
+                    ? null
+                    : takeUnseenFailure(window.origins()));
     try {
       if (failed != null) {
         failed.await();
       }
     } catch (RuntimeException unseen) {
-      rankRun
-          .engine()
-          .host()
-          .warn(
-              "rank %d closed a window after an operation on it failed: %s"
-                  .formatted(rankRun.id(), unseen.getMessage()));
+      warn(
+          "rank %d closed a window after an operation on it failed: %s"
+              .formatted(rankRun.id(), unseen.getMessage()));
     }
+  }
+
+  private void warn(String message) {
+    rankRun.engine().host().warn(message);
   }
 
   private RegionId regionOf(Region region) {

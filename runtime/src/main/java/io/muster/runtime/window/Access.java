@@ -25,10 +25,15 @@ final class Access<T> extends Promise<T> {
   /** Where it arrives: {@link #into} itself, unless that overlaps what is still being read. */
   Span landing = Span.EMPTY;
 
-  /** What a get-and-accumulate sends, one piece for each reply. */
+  /** What an accumulate sends. A get-and-accumulate sends one piece of it for each reply. */
   Span operands = Span.EMPTY;
 
-  private int pieceStart;
+  /** The element of the region at which the operation begins. */
+  int offset;
+
+  /** How many elements have taken effect. The next request begins with the one after them. */
+  int applied;
+
   private int pieceEnd;
 
   long number;
@@ -53,17 +58,24 @@ final class Access<T> extends Promise<T> {
   }
 
   boolean hasMorePieces() {
-    return pieceEnd < operands.length();
+    return kind == Kind.GET_AND_ACCUMULATE && pieceEnd < operands.length();
   }
 
   /** Call it before each time that the request is sent. */
-  void loadNextPiece() {
-    if (kind == Kind.GET_AND_ACCUMULATE) {
-      request.extent += pieceEnd - pieceStart;
-      pieceStart = pieceEnd;
-      pieceEnd += Math.min(operands.length() - pieceStart, operands.type().elements(PIECE_BYTES));
-      request.carry(operands, pieceStart, pieceEnd - pieceStart);
+  void loadNextPiece(int attempt) {
+    request.extent = offset + applied;
+    request.stamp = Exposure.stamp(attempt, isGet() ? landing.length() - applied : 0);
+    if (kind == Kind.ACCUMULATE || kind == Kind.GET_AND_ACCUMULATE) {
+      int left = operands.length() - applied;
+      int count = returnsData() ? Math.min(left, operands.type().elements(PIECE_BYTES)) : left;
+      pieceEnd = applied + count;
+      request.carry(operands, applied, count);
     }
+  }
+
+  /** The target has applied all that was last sent. */
+  void onPieceApplied() {
+    applied = pieceEnd;
   }
 
   boolean isAtomic() {
@@ -72,7 +84,7 @@ final class Access<T> extends Promise<T> {
 
   void accept(FrameBuffer frame, int at, int index, int count) {
     if (!isSettled()) {
-      landing.readFrom(frame, at, pieceStart + index, count);
+      landing.readFrom(frame, at, applied + index, count);
     }
   }
 }

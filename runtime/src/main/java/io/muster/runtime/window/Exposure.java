@@ -2,9 +2,9 @@ package io.muster.runtime.window;
 
 import io.muster.runtime.control.Port;
 import io.muster.runtime.control.Tokens;
+import io.muster.runtime.data.Elements;
 import io.muster.runtime.data.FrameBuffer;
 import io.muster.runtime.data.Operator;
-import io.muster.runtime.data.Reduction;
 import io.muster.runtime.data.ScratchPool;
 import io.muster.runtime.data.Span;
 import io.muster.runtime.transport.Header;
@@ -12,30 +12,61 @@ import io.muster.runtime.transport.Kind;
 import io.muster.runtime.transport.OutboundMessage;
 import io.muster.runtime.transport.Sink;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The target's side of one-sided access: the memory that one member has attached, in any window of
- * a communicator. All access happens under the runtime's lock and checks for a detach before every
- * fragment, which makes accumulates atomic and a detach final.
+ * The target's side of one-sided access by message, to the memory that one member has attached in
+ * any window of a communicator. It runs under the runtime's lock and checks for a detach before
+ * every fragment, which makes a detach final. It changes memory only while it holds that memory's
+ * {@link Gate}, as an origin does that goes by load and store. If it cannot get the gate, it turns
+ * the request away, and {@link Origin} sends it again.
  *
  * <p>In a request's header, the tag names the region, the extent is the offset, the code is the op,
- * the stamp is a get's length, and the token comes back in the reply.
+ * the stamp holds the attempt and a get's length, and the token comes back in the reply.
  */
 final class Exposure {
   static final byte DONE = 0;
   static final byte DETACHED = 1;
+
+  /** The reply's stamp says how many elements were applied before that. */
+  static final byte TURNED_AWAY = 2;
 
   private final Port port;
   private final ScratchPool scratch;
   private final Tokens<Attached> regions = new Tokens<>();
 
   private static final class Attached {
-    @Nullable Span memory;
+    final Attachment attachment;
+    final Vicinity vicinity;
 
     /** Replies that are still reading the memory. */
     final List<Reading> readings = new ArrayList<>(0);
+
+    /** By origin, the last attempt of which a request was turned away. */
+    @Nullable Map<Integer, Integer> turnedAway;
+
+    Attached(Attachment attachment, Vicinity vicinity) {
+      this.attachment = attachment;
+      this.vicinity = vicinity;
+    }
+
+    /** Takes the gates, or else notes that no later request may overtake this one. */
+    boolean enterFor(Header request) {
+      if (attachment.enterAll(vicinity)) {
+        return true;
+      }
+      turnedAway = turnedAway != null ? turnedAway : new HashMap<>();
+      turnedAway.put(request.source, attemptOf(request));
+      return false;
+    }
+
+    boolean mustTurnAway(Header request) {
+      return turnedAway != null
+          && Integer.valueOf(attemptOf(request)).equals(turnedAway.get(request.source));
+    }
   }
 
   private static final class Reading extends OutboundMessage {
@@ -58,11 +89,21 @@ final class Exposure {
     this.scratch = scratch;
   }
 
-  int attach(Span memory) {
+  static long stamp(int attempt, int length) {
+    return (long) attempt << Integer.SIZE | length;
+  }
+
+  private static int attemptOf(Header request) {
+    return (int) (request.stamp >> Integer.SIZE);
+  }
+
+  /** Throws if there is no room for one more region. */
+  void checkRoom() {
     port.checkRoom(regions.size(), "attached regions");
-    Attached region = new Attached();
-    region.memory = memory;
-    return regions.add(region);
+  }
+
+  int attach(Attachment attachment, Vicinity vicinity) {
+    return regions.add(new Attached(attachment, vicinity));
   }
 
   void detach(int serial) {
@@ -78,19 +119,22 @@ final class Exposure {
   }
 
   private static List<Reading> withdraw(Attached region) {
-    region.memory = null;
+    region.attachment.detach();
     region.readings.forEach(OutboundMessage::withdraw);
     return List.copyOf(region.readings);
   }
 
   Sink open(Header request) {
     Attached region = regions.get(request.tag);
-    Span memory = region == null ? null : region.memory;
+    Span memory = region == null ? null : region.attachment.memory();
     if (region == null || memory == null || !fits(request, memory)) {
       reply(request.source, request.token, DETACHED, 0);
       return Sink.DISCARD;
     }
-    if (request.kind == Kind.GET) {
+    if (request.kind == Kind.GET && region.mustTurnAway(request)) {
+      reply(request.source, request.token, TURNED_AWAY, 0);
+      return Sink.DISCARD;
+    } else if (request.kind == Kind.GET) {
       Reading reading = new Reading(region, request.source);
       reading.kind = Kind.WINDOW_REPLY;
       reading.token = request.token;
@@ -108,19 +152,19 @@ final class Exposure {
 
   private static boolean fits(Header request, Span memory) {
     boolean bulk = request.kind == Kind.GET || accumulates(request);
-    long length = request.kind == Kind.GET ? request.stamp : bulk ? request.count : 1;
+    long length = request.kind == Kind.GET ? (int) request.stamp : bulk ? request.count : 1;
     return (bulk ? request.type == memory.type() : memory.type().isInteger())
         && request.extent >= 0
         && length >= 0
         && length <= memory.length() - request.extent;
   }
 
-  private void reply(int origin, int token, byte code, long oldValue) {
+  private void reply(int origin, int token, byte code, long stamp) {
     OutboundMessage reply = new OutboundMessage();
     reply.kind = Kind.WINDOW_REPLY;
     reply.token = token;
     reply.code = code;
-    reply.stamp = oldValue;
+    reply.stamp = stamp;
     port.mailbox().send(origin, reply);
   }
 
@@ -130,6 +174,7 @@ final class Exposure {
     private final Header request;
 
     private final @Nullable Span previous;
+    private int applied;
 
     Accumulation(Attached region, Header request) {
       this.region = region;
@@ -142,10 +187,22 @@ final class Exposure {
 
     @Override
     public void accept(FrameBuffer frame, int at, int index, int count) {
-      Span memory = region.memory;
-      if (memory == null || port.isFailed(request.source)) {
+      Span memory = region.attachment.memory();
+      if (memory == null
+          || port.isFailed(request.source)
+          || region.mustTurnAway(request)
+          || !region.enterFor(request)) {
         return;
       }
+      try {
+        apply(memory, frame, at, index, count);
+        applied += count;
+      } finally {
+        region.attachment.leaveAll();
+      }
+    }
+
+    private void apply(Span memory, FrameBuffer frame, int at, int index, int count) {
       int first = request.extent + index;
       if (previous != null) {
         Span.copy(memory, first, previous, index, count);
@@ -155,24 +212,26 @@ final class Exposure {
         memory.readFrom(frame, at, first, count);
         return;
       }
-      Span both = scratch.take(memory.type(), 2 * count);
-      Span.copy(memory, first, both, 0, count);
-      both.readFrom(frame, at, count, count);
-      Reduction.of(operator).combine(both, 0, both, count, both, 0, count);
-      Span.copy(both, 0, memory, first, count);
-      scratch.give(both);
+      Span operands = scratch.take(memory.type(), count);
+      operands.readFrom(frame, at, 0, count);
+      Elements.combine(operator, operands, 0, memory, first, count);
+      scratch.give(operands);
     }
 
     @Override
     public void complete() {
-      if (previous == null || region.memory == null) {
-        reply(request.source, request.token, region.memory == null ? DETACHED : DONE, 0);
+      if (region.attachment.memory() == null) {
+        reply(request.source, request.token, DETACHED, 0);
         return;
       }
       OutboundMessage reply = new OutboundMessage();
       reply.kind = Kind.WINDOW_REPLY;
       reply.token = request.token;
-      reply.carry(previous, 0, previous.length());
+      reply.code = region.mustTurnAway(request) ? TURNED_AWAY : DONE;
+      reply.stamp = applied;
+      if (previous != null) {
+        reply.carry(previous, 0, applied);
+      }
       port.mailbox().send(request.source, reply);
     }
   }
@@ -195,16 +254,24 @@ final class Exposure {
 
     @Override
     public void complete() {
-      Span memory = region.memory;
+      Span memory = region.attachment.memory();
       if (memory == null) {
         reply(request.source, request.token, DETACHED, 0);
-        return;
+      } else if (region.mustTurnAway(request) || !region.enterFor(request)) {
+        reply(request.source, request.token, TURNED_AWAY, 0);
+      } else {
+        reply(request.source, request.token, DONE, updateAndLeave(memory));
       }
-      long old = memory.getLong(request.extent);
-      if (request.kind == Kind.FETCH_AND_OP || old == operands[1]) {
-        memory.setLong(request.extent, Operator.ofCode(request.code).apply(old, operands[0]));
+    }
+
+    private long updateAndLeave(Span memory) {
+      try {
+        Operator op = Operator.ofCode(request.code);
+        boolean compares = request.kind == Kind.COMPARE_AND_EXCHANGE;
+        return Attachment.update(memory, request.extent, op, operands[0], compares, operands[1]);
+      } finally {
+        region.attachment.leaveAll();
       }
-      reply(request.source, request.token, DONE, old);
     }
   }
 }

@@ -10,7 +10,8 @@ final class LockQueue {
   private final List<Claim> holders = new ArrayList<>();
   private final ArrayDeque<Claim> waiting = new ArrayDeque<>();
 
-  record Claim(int rank, int request, boolean shared) {}
+  /** A rank has at most one claim that is {@code seated}; see {@link OriginLock}. */
+  record Claim(int rank, int request, boolean shared, boolean seated) {}
 
   /** Returns the claims granted as a result. */
   List<Claim> acquire(Claim claim) {
@@ -37,6 +38,10 @@ final class LockQueue {
 
   boolean isIdle() {
     return holders.isEmpty();
+  }
+
+  boolean hasWaiters() {
+    return !waiting.isEmpty();
   }
 
   List<Claim> holders() {

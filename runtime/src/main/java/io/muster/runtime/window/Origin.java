@@ -23,6 +23,14 @@ import org.jspecify.annotations.Nullable;
  * <p>The target reads a get's data only as the link has room, so that it never holds a copy. A
  * write must not overtake that, so it waits here until the gets before it are answered. A
  * get-and-accumulate is both, and goes piece by piece.
+ *
+ * <p>A target that cannot get a region's {@link Gate} turns the rest of the request away, and every
+ * later one of the same <em>attempt</em> on that region. This class then waits for the remaining
+ * replies, and sends all that is unfinished again, in order, as the next attempt. So the target
+ * neither waits nor keeps any data while a stopped process holds a gate.
+ *
+ * <p>An operation may have begun by load and store. Each method takes the number of elements that
+ * are {@code applied} already. Guarded by the runtime's lock, except as noted.
  */
 public final class Origin {
   private static final int MAX_UNSEEN_FAILURES = 16;
@@ -39,7 +47,14 @@ public final class Origin {
   private final ArrayDeque<Flush> flushes = new ArrayDeque<>();
   private final List<Promise<?>> failed = new ArrayList<>(0);
   private int getsUnderWay;
+  private int requestsUnderWay;
+  private int attempt;
+  private boolean turnedAway;
   private long issued;
+
+  // Both are written when a step is over, so a reader also sees all that the step has done.
+  private volatile boolean idle = true;
+  private volatile boolean anyFailed;
 
   private record Flush(long through, Promise<Void> promise) {}
 
@@ -50,34 +65,32 @@ public final class Origin {
     this.maxUnfinished = port.scope().settings().number(Setting.QUEUE_BYTES) / REPLY_BYTES;
   }
 
-  public Promise<Void> get(RegionId from, long offset, Span into) {
-    return get(from, offset, into, into);
-  }
-
   /** The data arrives in {@code landing}, and goes on to {@code into} once it is all there. */
-  public Promise<Void> get(RegionId from, long offset, Span into, Span landing) {
+  public Promise<Void> get(RegionId from, long offset, Span into, Span landing, int applied) {
     Access<Void> access = new Access<>(port, this, from, Kind.GET);
     access.into = into;
     access.landing = landing;
+    access.applied = applied;
     access.request.type = into.type();
-    access.request.stamp = into.length();
     return issue(access, offset, into.type(), into.length());
   }
 
-  public Promise<Void> accumulate(Span data, RegionId to, long offset, Operator op) {
+  public Promise<Void> accumulate(Span data, RegionId to, long offset, Operator op, int applied) {
     Access<Void> access = new Access<>(port, this, to, Kind.ACCUMULATE);
-    access.request.carry(data, 0, data.length());
+    access.operands = data;
+    access.applied = applied;
     access.request.code = (byte) op.ordinal();
     return issue(access, offset, data.type(), data.length());
   }
 
   /** The old values pass through {@code landing}, as those of a get do. */
   public Promise<Void> getAndAccumulate(
-      Span data, Span previous, Span landing, RegionId to, long offset, Operator op) {
+      Span data, Span previous, Span landing, RegionId to, long offset, Operator op, int applied) {
     Access<Void> access = new Access<>(port, this, to, Kind.GET_AND_ACCUMULATE);
     access.operands = data;
     access.into = previous;
     access.landing = landing;
+    access.applied = applied;
     access.request.code = (byte) op.ordinal();
     return issue(access, offset, data.type(), data.length());
   }
@@ -105,8 +118,9 @@ public final class Origin {
       return access;
     }
     access.request.token = windows.enter(access);
-    access.request.extent = (int) offset;
+    access.offset = (int) offset;
     access.number = ++issued;
+    idle = false;
     unfinished.add(access);
     heldBack.add(access);
     release();
@@ -118,7 +132,7 @@ public final class Origin {
     if (type != region.type()) {
       return new MismatchException("elements of type %s do not fit a %s".formatted(type, region));
     }
-    if (offset < 0 || offset > region.length() - length) {
+    if (!region.holds(offset, length)) {
       return new IllegalArgumentException(
           "%d elements from offset %d lie outside a %s".formatted(length, offset, region));
     }
@@ -127,12 +141,13 @@ public final class Origin {
 
   private void release() {
     for (Access<?> next;
-        (next = heldBack.peek()) != null && (next.isGet() || getsUnderWay == 0); ) {
-      next.loadNextPiece();
+        !turnedAway && (next = heldBack.peek()) != null && (next.isGet() || getsUnderWay == 0); ) {
+      next.loadNextPiece(attempt);
       if (!next.hasMorePieces()) {
         heldBack.remove();
       }
       getsUnderWay += next.returnsData() ? 1 : 0;
+      requestsUnderWay++;
       port.mailbox().send(target, next.request);
     }
   }
@@ -141,14 +156,35 @@ public final class Origin {
     if (!unfinished.contains(access)) {
       return;
     }
-    getsUnderWay -= access.returnsData() ? 1 : 0;
-    if (!access.hasMorePieces() || outcome.hasFailed()) {
+    if (access.hasMorePieces() && !outcome.hasFailed()) {
+      access.onPieceApplied();
+    } else {
       if (access.hasMorePieces()) {
         heldBack.remove(access);
       }
       unfinished.remove(access);
       windows.leave(access);
       settle(access, outcome);
+    }
+    afterReply(access);
+  }
+
+  /** The target has applied only so many elements of what was last sent. */
+  void onTurnedAway(Access<?> access, int applied) {
+    if (unfinished.contains(access)) {
+      access.applied += applied;
+      turnedAway = true;
+      afterReply(access);
+    }
+  }
+
+  private void afterReply(Access<?> access) {
+    getsUnderWay -= access.returnsData() ? 1 : 0;
+    if (--requestsUnderWay == 0 && turnedAway) {
+      turnedAway = false;
+      attempt++;
+      heldBack.clear();
+      heldBack.addAll(unfinished);
     }
     release();
     settleFlushes();
@@ -157,6 +193,8 @@ public final class Origin {
   void fail(RuntimeException cause) {
     heldBack.clear();
     getsUnderWay = 0;
+    requestsUnderWay = 0;
+    turnedAway = false;
     for (Access<?> access : unfinished) {
       windows.leave(access);
       settle(access, Outcome.failed(cause));
@@ -179,6 +217,7 @@ public final class Origin {
       if (failed.size() < MAX_UNSEEN_FAILURES) {
         failed.add(access);
       }
+      anyFailed = true;
     }
     access.settle(outcome);
   }
@@ -208,8 +247,26 @@ public final class Origin {
     return promise;
   }
 
+  /** Waits, even if interrupted, for the end of every operation issued so far. */
+  void drain() {
+    port.scope().driver().awaitUninterruptibly(flush());
+  }
+
+  /** Needs no lock. Tells whether every operation has ended, so that none can be overtaken. */
+  public boolean isIdle() {
+    return idle;
+  }
+
+  /** Needs no lock. Tells whether a flush would have nothing to wait for and nothing to report. */
+  public boolean isFlushed() {
+    return idle && !anyFailed;
+  }
+
   private void settleFlushes() {
     long oldest = unfinished.isEmpty() ? Long.MAX_VALUE : unfinished.iterator().next().number;
+    if (unfinished.isEmpty()) {
+      idle = true;
+    }
     while (!flushes.isEmpty() && flushes.element().through() < oldest) {
       flushes.remove().promise().settle(Outcome.DONE);
     }
@@ -219,6 +276,7 @@ public final class Origin {
   public @Nullable Promise<?> takeUnseenFailure() {
     Promise<?> unseen = failed.stream().filter(p -> !p.isObserved()).findFirst().orElse(null);
     failed.clear();
+    anyFailed = false;
     return unseen;
   }
 

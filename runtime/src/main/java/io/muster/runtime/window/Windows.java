@@ -6,29 +6,38 @@ import io.muster.runtime.control.Requests;
 import io.muster.runtime.control.Tokens;
 import io.muster.runtime.data.FrameBuffer;
 import io.muster.runtime.data.ScratchPool;
-import io.muster.runtime.data.Span;
 import io.muster.runtime.event.Outcome;
 import io.muster.runtime.event.Result;
 import io.muster.runtime.transport.Header;
 import io.muster.runtime.transport.Kind;
 import io.muster.runtime.transport.Sink;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The windows of one communicator. A window has no state at a target but its attached regions and,
- * while someone holds it, its lock; so there is nothing that an empty or a closed one could lack.
+ * The windows of one communicator, and the messages for them. A message needs no state at its
+ * target but the attached region that it names, or the lock while someone holds it. So there is
+ * nothing that an empty or a closed window could lack. Guarded by the runtime's lock, except as
+ * noted.
  */
 public final class Windows implements Protocol {
+  final Requests requests;
+  final Exposure exposure;
+
   private final Port port;
-  private final Requests requests;
-  private final Exposure exposure;
   private final Tokens<Access<?>> accesses = new Tokens<>();
-  private final Map<Integer, LockQueue> locks = new HashMap<>();
+  private final Map<Integer, OpenWindow> open = new HashMap<>();
+  private final Map<Integer, TargetLock> locks = new HashMap<>();
   private int nextId;
+  private boolean ended;
+
+  /** Null until a member dies. Threads read it without the lock, so a death replaces it. */
+  private volatile @Nullable BitSet dead;
 
   public Windows(Port port, Requests requests, ScratchPool scratch) {
     this.port = port;
@@ -41,16 +50,36 @@ public final class Windows implements Protocol {
     return nextId++;
   }
 
-  public Origin newOrigin(int target) {
-    return new Origin(port, this, target);
+  /** Returns this member's part of the window that {@link #create} has given that id. */
+  public OpenWindow begin(int id, Vicinity vicinity) {
+    OpenWindow window = new OpenWindow(port, this, id, vicinity);
+    if (ended) {
+      window.end();
+    } else {
+      open.put(id, window);
+    }
+    return window;
   }
 
-  public int attach(Span memory) {
-    return exposure.attach(memory);
+  void onClosed(int id) {
+    open.remove(id);
+    TargetLock lock = locks.get(id);
+    if (lock != null) {
+      lock.dropWord();
+      change(id, queue -> List.of());
+    }
   }
 
-  public void detach(int serial) {
-    exposure.detach(serial);
+  /** Returns a window's regions by serial, for another rank of this JVM to read without a lock. */
+  @Nullable Map<Integer, Attachment> attachedTo(int id) {
+    OpenWindow window = open.get(id);
+    return window == null ? null : window.attached;
+  }
+
+  /** Needs no lock. */
+  boolean isDead(int rank) {
+    BitSet known = dead;
+    return known != null && known.get(rank);
   }
 
   int enter(Access<?> access) {
@@ -82,7 +111,11 @@ public final class Windows implements Protocol {
 
       @Override
       public void complete() {
-        access.origin.onReply(access, outcome(access, header));
+        if (header.code == Exposure.TURNED_AWAY) {
+          access.origin.onTurnedAway(access, (int) header.stamp);
+        } else {
+          access.origin.onReply(access, outcome(access, header));
+        }
       }
     };
   }
@@ -95,20 +128,38 @@ public final class Windows implements Protocol {
   }
 
   public void onMessage(int source, LockMessage message) {
+    int id = message.window();
+    OpenWindow window = open.get(id);
     if (message instanceof LockMessage.Acquire acquire) {
-      LockQueue.Claim claim = new LockQueue.Claim(source, acquire.request(), acquire.shared());
-      change(acquire.window(), lock -> lock.acquire(claim));
+      LockMessage seat = acquire.seated() && window != null ? lockOf(id).seat(source, window) : null;
+      if (seat != null) {
+        port.sendControl(source, seat);
+      }
+      LockQueue.Claim claim =
+          new LockQueue.Claim(source, acquire.request(), acquire.shared(), acquire.seated());
+      change(id, queue -> queue.acquire(claim));
     } else if (message instanceof LockMessage.Unlock unlock) {
-      change(
-          unlock.window(),
-          lock -> lock.release(c -> c.rank() == source && c.request() == unlock.request()));
+      change(id, queue -> queue.release(claim -> claim.rank() == source && ends(unlock, claim)));
+    } else if (message instanceof LockMessage.Seat seat && window != null) {
+      window.onSeat(source, seat);
     }
   }
 
+  private static boolean ends(LockMessage.Unlock unlock, LockQueue.Claim claim) {
+    return unlock.seated()
+        ? claim.seated()
+        : !claim.seated() && claim.request() == unlock.request();
+  }
+
+  private TargetLock lockOf(int window) {
+    return locks.computeIfAbsent(window, id -> new TargetLock(port));
+  }
+
   private void change(int window, Function<LockQueue, List<LockQueue.Claim>> change) {
-    LockQueue lock = locks.computeIfAbsent(window, id -> new LockQueue());
-    change.apply(lock).forEach(claim -> requests.reply(claim.rank(), claim.request(), Result.NULL));
-    if (lock.isIdle()) {
+    TargetLock lock = lockOf(window);
+    lock.change(change)
+        .forEach(claim -> requests.reply(claim.rank(), claim.request(), Result.NULL));
+    if (lock.isBlank()) {
       locks.remove(window);
     }
   }
@@ -116,9 +167,9 @@ public final class Windows implements Protocol {
   /** Returns, by id, each rank that waits for a lock here and the ranks that hold that lock. */
   public Map<Integer, List<Integer>> lockWaits() {
     Map<Integer, List<Integer>> waits = new HashMap<>();
-    for (LockQueue lock : locks.values()) {
-      List<Integer> holders = ids(lock.holders());
-      ids(lock.waiting()).forEach(waiter -> waits.put(waiter, holders));
+    for (TargetLock lock : locks.values()) {
+      List<Integer> holders = ids(lock.queue().holders());
+      ids(lock.queue().waiting()).forEach(waiter -> waits.put(waiter, holders));
     }
     return waits;
   }
@@ -129,6 +180,11 @@ public final class Windows implements Protocol {
 
   @Override
   public void onDeath(int rank) {
+    BitSet known = dead;
+    BitSet more = known == null ? new BitSet() : BitSet.valueOf(known.toLongArray());
+    more.set(rank);
+    dead = more;
+    open.values().forEach(window -> window.onDeath(rank));
     if (accesses.size() > 0) {
       fail(target -> target == rank, port.deathOf(rank));
     }
@@ -139,7 +195,11 @@ public final class Windows implements Protocol {
 
   @Override
   public void onEnd(RuntimeException cause) {
+    ended = true;
+    open.values().forEach(OpenWindow::end);
+    open.clear();
     exposure.detachAll();
+    locks.values().forEach(TargetLock::dropWord);
     locks.clear();
     fail(target -> true, cause);
   }

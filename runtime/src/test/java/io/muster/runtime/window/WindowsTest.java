@@ -7,71 +7,89 @@ import io.muster.RankFailedException;
 import io.muster.runtime.TestGroup;
 import io.muster.runtime.data.ElementType;
 import io.muster.runtime.data.Operator;
-import io.muster.runtime.data.ScratchPool;
+import io.muster.runtime.data.Roots;
 import io.muster.runtime.data.Span;
 import io.muster.runtime.event.Promise;
-import io.muster.runtime.event.WaitReason;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
+import java.util.Set;
+import java.util.concurrent.FutureTask;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class WindowsTest {
-  private final TestGroup group = new TestGroup(3);
-  private final List<Windows> members = IntStream.range(0, 3).mapToObj(this::windowsOf).toList();
+  private final TestWindow window = new TestWindow(3, "/dev/shm");
+  private final TestGroup group = window.group;
 
   /** More than the link holds, so that a get's data leaves in many turns. */
   private final long[] memory = LongStream.range(0, 100_000).toArray();
 
-  private final RegionId region =
-      new RegionId(
-          0, 0, 1, members.get(1).attach(Span.of(memory)), memory.length, ElementType.LONG);
-  private final Origin origin = members.get(0).newOrigin(1);
+  private final RegionId region = window.at(1).attach(0, Span.of(memory));
+  private final Attachment attachment = window.at(1).route(1).find(region);
+  private final Origin origin = window.at(0).route(1).origin;
 
-  private Windows windowsOf(int rank) {
-    TestGroup.TestMember member = group.member(rank);
-    Windows windows = new Windows(member, member.requests, new ScratchPool());
-    member.mailbox().deliverTo((jvm, header, whole) -> windows.open(header));
-    return windows;
+  @AfterEach
+  void detach() {
+    window.protocol(1).onEnd(new IllegalStateException("the test is over"));
   }
 
-  private Promise<Void> lock(int rank, int request, boolean shared) {
-    TestGroup.TestMember member = group.member(rank);
-    Promise<Void> grant = new Promise<>(member, () -> WaitReason.of("lock", List.of()));
-    assertThat(member.requests.open(1, grant)).isEqualTo(request);
-    members.get(1).onMessage(rank, new LockMessage.Acquire(0, request, shared));
+  private Promise<Void> lock(int rank, boolean shared) {
+    Promise<Void> grant = window.ask(rank, 1, shared).grant();
     group.deliver();
     return grant;
+  }
+
+  private Promise<Void> get(long[] into) {
+    Span span = Span.of(into);
+    return origin.get(region, 0, span, span, 0);
+  }
+
+  /** Shuts the region's gate, as a thread of rank 2 does that is then stopped or killed. */
+  private Gate shutGate() {
+    Set<Object> roots = new Roots(Span.of(memory)).all();
+    Gate gate = Gates.acquire(roots).get(0);
+    Gates.release(roots);
+    assertThat(gate.enter(TestWindow.signatureOf(2))).isTrue();
+    return gate;
+  }
+
+  /** Delivers some frames. With a gate shut, the requests and their refusals never run out. */
+  private void poll(int times) {
+    for (int i = 0; i < times; i++) {
+      group.transport().poll();
+    }
   }
 
   @Test
   void aWriteDoesNotOvertakeTheGetBeforeIt() {
     long[] seen = new long[memory.length];
-    origin.get(region, 0, Span.of(seen));
-    origin.accumulate(Span.of(new long[] {-1}), region, memory.length - 1, Operator.REPLACE);
+    get(seen);
+    origin.accumulate(Span.of(new long[] {-1}), region, memory.length - 1, Operator.REPLACE, 0);
     Promise<Void> flush = origin.flush();
     assertThat(flush.isSettled()).isFalse();
 
     flush.await();
     assertThat(seen).isEqualTo(LongStream.range(0, memory.length).toArray());
     assertThat(memory[memory.length - 1]).isEqualTo(-1);
-    assertThat(members.get(0).pending()).isZero();
+    assertThat(window.protocol(0).pending()).isZero();
   }
 
   @Test
   void ofTwoExchangesThatExpectOneValueOnlyTheFirstWins() {
     Promise<Long> first = origin.compareAndExchange(7, 70, region, 7);
-    Promise<Long> second = members.get(2).newOrigin(1).compareAndExchange(7, 700, region, 7);
+    Promise<Long> second = window.at(2).route(1).origin.compareAndExchange(7, 700, region, 7);
 
     assertThat(List.of(first.await(), second.await(), memory[7])).containsExactly(7L, 70L, 70L);
   }
 
   @Test
   void anAccessThatMeetsADetachedRegionFailsAndTouchesNothing() {
-    Promise<Void> put = origin.accumulate(Span.of(new long[] {-1}), region, 3, Operator.REPLACE);
-    members.get(1).detach(region.serial());
+    Promise<Void> put = origin.accumulate(Span.of(new long[] {-1}), region, 3, Operator.REPLACE, 0);
+    window.at(1).detach(region.serial());
 
     assertThatThrownBy(put::await)
         .isInstanceOf(IllegalStateException.class)
@@ -83,7 +101,7 @@ class WindowsTest {
   void theTargetsDeathFailsItsAccessesAndEndsAFlush() {
     Promise<Long> add = origin.fetchAndOp(1, region, 0, Operator.SUM);
     Promise<Void> flush = origin.flush();
-    members.get(0).onDeath(1);
+    window.protocol(0).onDeath(1);
 
     assertThat(flush.isSettled()).isTrue();
     assertThat(origin.takeUnseenFailure()).isSameAs(add);
@@ -92,15 +110,104 @@ class WindowsTest {
 
   @Test
   void aLockIsGrantedInOrderAndPassesOnWhenItsHolderDies() {
-    Promise<Void> reader = lock(0, 0, true);
-    Promise<Void> writer = lock(2, 0, false);
-    Promise<Void> lateReader = lock(1, 0, true);
+    Promise<Void> reader = lock(0, true);
+    Promise<Void> writer = lock(2, false);
+    Promise<Void> lateReader = lock(1, true);
     assertThat(Stream.of(reader, writer, lateReader).map(Promise::isSettled))
         .containsExactly(true, false, false);
 
-    members.get(1).onDeath(0);
+    window.protocol(1).onDeath(0);
     group.deliver();
     assertThat(Stream.of(writer, lateReader).map(Promise::isSettled)).containsExactly(true, false);
-    assertThat(members.get(1).lockWaits()).isEqualTo(Map.of(1, List.of(2)));
+    assertThat(window.protocol(1).lockWaits()).isEqualTo(Map.of(1, List.of(2)));
+  }
+
+  /** The gate shuts at another frame each time, so requests are cut at every kind of place. */
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 2, 5, 24, 25, 26, 60, 90, 97, 160, 175})
+  void requestsThatAShutGateTurnsAwayApplyOnceAndInOrder(int framesBefore) {
+    int length = 9_000;
+    Span ones = Span.of(LongStream.generate(() -> 1).limit(length).toArray());
+    Span twos = Span.of(LongStream.generate(() -> 2).limit(length).toArray());
+    long[] seen = new long[length];
+    long[] previous = new long[length];
+    Span into = Span.of(previous);
+    origin.accumulate(ones.range(0, 3_000), region, 0, Operator.SUM, 0);
+    origin.accumulate(ones, region, 0, Operator.SUM, 3_000);
+    Promise<Long> old = origin.fetchAndOp(0, region, length - 1, Operator.SUM);
+    get(seen);
+    origin.getAndAccumulate(twos, into, into, region, 0, Operator.PRODUCT, 0);
+    origin.accumulate(ones, region, 0, Operator.SUM, 0);
+
+    poll(framesBefore);
+    Gate gate = shutGate();
+    long[] before = memory.clone();
+    poll(200);
+    assertThat(memory).isEqualTo(before);
+    assertThat(origin.isIdle()).isFalse();
+    gate.leave();
+    origin.flush().await();
+
+    assertThat(old.await()).isEqualTo(length);
+    assertThat(seen).isEqualTo(LongStream.rangeClosed(1, length).toArray());
+    assertThat(previous).isEqualTo(seen);
+    assertThat(memory)
+        .isEqualTo(LongStream.range(0, 100_000).map(i -> i < length ? 2 * i + 3 : i).toArray());
+    assertThat(origin.isFlushed()).isTrue();
+  }
+
+  @Test
+  void aGateThatADeadJvmLeftShutStopsDirectAccessOnlyUntilTheTargetHearsOfTheDeath() {
+    shutGate();
+    assertThat(attachment.updateAtOnce(7, Operator.SUM, 1, false, 0)).isNull();
+    Promise<Long> add = origin.fetchAndOp(1, region, 7, Operator.SUM);
+    poll(20);
+    assertThat(add.isSettled()).isFalse();
+
+    window.gone.add(TestWindow.signatureOf(2));
+    assertThat(add.await()).isEqualTo(7);
+    assertThat(attachment.updateAtOnce(7, Operator.SUM, 1, false, 0)).isEqualTo(8);
+  }
+
+  @Test
+  void aDetachWaitsForThePieceThatAnOriginIsMoving() throws Exception {
+    Gate gate = shutGate();
+    FutureTask<Boolean> detach = new FutureTask<>(() -> window.at(1).detach(region.serial()));
+    Thread thread = new Thread(detach, "detach");
+    thread.start();
+    while (thread.getState() != Thread.State.TIMED_WAITING) {
+      assertThat(detach).isNotDone();
+      Thread.yield();
+    }
+    gate.leave();
+
+    assertThat(detach.get()).isTrue();
+    assertThat(attachment.transfer(0, 1, null, Span.of(new long[] {-1}), Operator.REPLACE))
+        .isZero();
+    assertThat(memory[0]).isZero();
+  }
+
+  @Test
+  void regionsThatOverlapShareAGateWhicheverRanksAttachedThem() {
+    long[] other = new long[4];
+    RegionId apart = window.at(2).attach(0, Span.of(other));
+    RegionId part = window.at(0).attach(0, Span.of(memory).range(5, 2));
+    RegionId both = window.at(2).attach(0, Span.ofRows(ElementType.LONG, new long[][] {other, memory}));
+    Gate gate = shutGate();
+
+    assertThat(addDirectly(apart)).isZero();
+    assertThat(addDirectly(part)).isNull();
+    Promise<Long> add = window.at(0).route(2).origin.fetchAndOp(1, both, 9, Operator.SUM);
+    poll(20);
+    assertThat(add.isSettled()).isFalse();
+    gate.leave();
+    assertThat(add.await()).isEqualTo(5);
+    assertThat(addDirectly(part)).isEqualTo(6);
+    window.at(0).close();
+    window.at(2).close();
+  }
+
+  private Long addDirectly(RegionId to) {
+    return window.at(to.rank()).route(to.rank()).find(to).updateAtOnce(0, Operator.SUM, 1, false, 0);
   }
 }

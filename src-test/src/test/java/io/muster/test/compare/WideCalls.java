@@ -225,14 +225,17 @@ final class WideCalls implements AutoCloseable {
   /** Every rank acts on its peer's memory, and waits until that has taken effect. */
   private Runnable window() {
     Window window = world.newWindow();
-    Region target =
-        world.allGatherObject(window.attach(Slice.of(direct().asLongBuffer()))).get(peer);
+    Slice memory =
+        row.call().endsWith(WideRow.ON_ARRAY)
+            ? zeros(count)
+            : Slice.of(window.allocate(row.bytes()).asLongBuffer());
+    Region target = world.allGatherObject(window.attach(memory)).get(peer);
     release =
         () -> {
           window.fence();
           window.close();
         };
-    return switch (row.call()) {
+    return switch (row.call().replace(WideRow.ON_ARRAY, "")) {
       case "put" -> () -> window.put(out, target, 0).await();
       case "get" -> () -> window.get(target, 0, in).await();
       case "accumulate" -> () -> window.accumulate(out, target, 0, op).await();

@@ -41,6 +41,9 @@ record WideRow(String call, String type, String op, int bytes) {
           "lock",
           "fence");
 
+  /** Ends the name of a window's call on an attached array, and not on allocated memory. */
+  static final String ON_ARRAY = "OnArray";
+
   /** Returns every row, in the order in which a job runs them. */
   static List<WideRow> all() {
     List<WideRow> rows = new ArrayList<>();
@@ -68,13 +71,15 @@ record WideRow(String call, String type, String op, int bytes) {
     add(rows, WINDOWS.subList(0, 4), 8, 100_000);
     add(rows, WINDOWS.subList(4, 6), 8);
     add(rows, WINDOWS.subList(6, 8), 0);
+    add(rows, List.of("put" + ON_ARRAY, "get" + ON_ARRAY, "accumulate" + ON_ARRAY), 8, 100_000);
+    add(rows, List.of("fetchAndOp" + ON_ARRAY), 8);
     return rows;
   }
 
   private static void add(List<WideRow> rows, List<String> calls, int... sizes) {
     for (String call : calls) {
       for (int bytes : sizes) {
-        rows.add(new WideRow(call, WINDOWS.contains(call) ? "long" : "double", "SUM", bytes));
+        rows.add(new WideRow(call, isOfWindow(call) ? "long" : "double", "SUM", bytes));
       }
     }
   }
@@ -91,7 +96,11 @@ record WideRow(String call, String type, String op, int bytes) {
   }
 
   boolean isOfWindow() {
-    return WINDOWS.contains(call);
+    return isOfWindow(call);
+  }
+
+  private static boolean isOfWindow(String call) {
+    return WINDOWS.contains(call.replace(ON_ARRAY, ""));
   }
 
   @Override
