@@ -39,9 +39,9 @@ public interface Window extends AutoCloseable {
 
   /**
    * Local: returns a region's memory itself, if that is one unbroken part of a buffer from {@link
-   * #allocate} and this JVM can map it. The result is empty otherwise, and if the region is detached
-   * or its rank is known to be dead. The buffer has the byte order of the attached view, or the
-   * native one for a region of bytes.
+   * #allocate} and this JVM can map it. The result is empty otherwise, and if the region is
+   * detached or its rank is known to be dead. The buffer has the byte order of the attached view,
+   * or the native one for a region of bytes.
    *
    * <p>Loads and stores through it are not atomic with this window's operations. Order them with a
    * {@link #fence}, a {@link #lock}, or a {@link #flush} and then a message. The buffer is safe to

@@ -7,6 +7,7 @@ import io.muster.runtime.settings.Setting;
 import io.muster.runtime.window.MemoryFiles;
 import io.muster.runtime.window.Vicinity;
 import io.muster.runtime.window.Windows;
+import java.util.OptionalLong;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -59,7 +60,19 @@ public final class Neighbourhood implements Vicinity {
 
   @Override
   public long signature() {
-    return (long) UnnamedFiles.OWN_PID << Integer.SIZE | (engine.jvm() + 1);
+    return signatureOf(UnnamedFiles.OWN_PID, engine.jvm());
+  }
+
+  private static long signatureOf(int pid, int jvm) {
+    return (long) pid << Integer.SIZE | (jvm + 1);
+  }
+
+  @Override
+  public OptionalLong signatureIfGone(int rank) {
+    int jvm = endpoint.group().get(rank).jvm();
+    return engine.roster().isGone(jvm)
+        ? OptionalLong.of(signatureOf(0, jvm))
+        : OptionalLong.empty();
   }
 
   /** A JVM that has left its job hears of no more deaths, so it also looks for the process. */

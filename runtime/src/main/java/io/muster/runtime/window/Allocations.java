@@ -15,8 +15,8 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@link AllocatedMemory} that this process has made or mapped. It maps each file only once, so two
- * views of the same bytes have the same address. Thread-safe.
+ * The {@link AllocatedMemory} that this process has made or mapped. It maps each file only once, so
+ * two views of the same bytes have the same address. Thread-safe.
  *
  * <p>Nothing here unmaps or frees memory. The garbage collector does, once no buffer over it is
  * reachable, so a user's buffer is safe whatever has been closed. The collector does not feel the
@@ -68,10 +68,12 @@ final class Allocations {
   }
 
   /** Returns memory that other processes can open until {@link #closeFilesOf} its owner. */
-  static AllocatedMemory allocateShared(int bytes, MemoryFiles files, Object owner) throws IOException {
+  static AllocatedMemory allocateShared(int bytes, MemoryFiles files, Object owner)
+      throws IOException {
     checkRoom(true);
     MemoryFiles.Created file = files.create(newId(), AllocatedMemory.sizeFor(bytes));
-    return add(AllocatedMemory.format(file.memory(), file.address(), bytes), file.descriptor(), owner);
+    return add(
+        AllocatedMemory.format(file.memory(), file.address(), bytes), file.descriptor(), owner);
   }
 
   private static long newId() {
@@ -98,7 +100,8 @@ final class Allocations {
     if (root.capacity() < Long.BYTES) {
       return null;
     }
-    AllocatedMemory known = find(root.duplicate().clear().order(ByteOrder.nativeOrder()).getLong(0));
+    AllocatedMemory known =
+        find(root.duplicate().clear().order(ByteOrder.nativeOrder()).getLong(0));
     return known != null && known.root == root ? known : null;
   }
 

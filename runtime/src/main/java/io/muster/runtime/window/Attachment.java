@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
  * target's own object, and another JVM of the host has one over its mapping. Thread-safe.
  *
  * <p>An origin works in pieces. For each it enters the {@link Gate}, looks whether the region is
- * still attached, moves the data and leaves. A detach first marks the region and then passes through
- * the gate itself. So an origin either finishes its piece before the detach returns, or sees the
- * mark.
+ * still attached, moves the data and leaves. A detach first marks the region and then passes
+ * through the gate itself. So an origin either finishes its piece before the detach returns, or
+ * sees the mark.
  *
  * <p>A direct operation never fails. Where it cannot go on, it says how far it has got, and the
  * origin sends the rest by message. The target then applies it, or names the error.
@@ -97,7 +97,9 @@ public final class Attachment {
 
   /** Returns what another process needs to map the region, or null if it cannot. */
   @Nullable Place sharedPlace() {
-    return place != null && slot != AllocatedMemory.NO_SLOT && place.address().hasFile() ? place : null;
+    return place != null && slot != AllocatedMemory.NO_SLOT && place.address().hasFile()
+        ? place
+        : null;
   }
 
   /** Tells whether a region names this memory. One from an earlier job may have the same serial. */
@@ -144,11 +146,18 @@ public final class Attachment {
     }
   }
 
+  /** For the target: keeps a dead JVM out of the memory, if that JVM could have mapped it. */
+  void bar(long deadSignature) {
+    if (gate != null && sharedPlace() != null) {
+      gate.bar(deadSignature);
+    }
+  }
+
   /** For the target, under its lock: takes all the gates, and tells whether it could. */
   boolean enterAll(Vicinity vicinity) {
     for (int i = 0; i < gates.size(); i++) {
       if (!gates.get(i).enterOrTakeOver(signature, vicinity::isGone)) {
-        gates.subList(0, i).forEach(Gate::leave);
+        gates.subList(0, i).forEach(entered -> entered.leave(signature));
         return false;
       }
     }
@@ -157,7 +166,7 @@ public final class Attachment {
 
   void leaveAll() {
     for (int i = 0; i < gates.size(); i++) {
-      gates.get(i).leave();
+      gates.get(i).leave(signature);
     }
   }
 
@@ -183,7 +192,7 @@ public final class Attachment {
     while (done < count && gate != null && gate.enter(signature)) {
       try {
         Span attached = memory();
-        if (attached == null) {
+        if (attached == null || gate.isBarred(signature)) {
           break;
         }
         int piece = Math.min(count - done, attached.type().elements(PIECE_BYTES));
@@ -195,22 +204,25 @@ public final class Attachment {
         }
         done += piece;
       } finally {
-        gate.leave();
+        gate.leave(signature);
       }
     }
     return done;
   }
 
   /** Does {@link #update}, or returns null if it has done nothing. */
-  public @Nullable Long updateAtOnce(int offset, Operator op, long value, boolean compares, long expected) {
+  public @Nullable Long updateAtOnce(
+      int offset, Operator op, long value, boolean compares, long expected) {
     if (gate == null || !gate.enter(signature)) {
       return null;
     }
     try {
       Span attached = memory();
-      return attached == null ? null : update(attached, offset, op, value, compares, expected);
+      return attached == null || gate.isBarred(signature)
+          ? null
+          : update(attached, offset, op, value, compares, expected);
     } finally {
-      gate.leave();
+      gate.leave(signature);
     }
   }
 

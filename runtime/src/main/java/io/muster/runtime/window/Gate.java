@@ -11,6 +11,9 @@ import java.util.function.LongPredicate;
  * process may be stopped or killed, so nobody waits for a gate for long: {@link #enter} gives up,
  * and the caller tries again later. The gate holds the {@linkplain Vicinity#signature signature} of
  * the holder's JVM, so that a survivor can open a gate that a dead JVM has left shut.
+ *
+ * <p>A JVM that was only paused may be declared dead, and then run on until it notices. Its
+ * messages are dropped, and likewise the target {@linkplain #bar bars} it from the gate.
  */
 final class Gate {
   /** A waiter asks for its turn after so many spins, and a newcomer then stands back as long. */
@@ -25,15 +28,19 @@ final class Gate {
   /** Set by a waiter, or else a thread that moves piece after piece would keep the gate. */
   private final int wanted;
 
+  /** A bit for each JVM, modulo 64. A live JVM that shares a dead one's bit sends messages. */
+  private final int barred;
+
   Gate() {
-    this(new Words(), Words.PADDED_PAIR);
+    this(new Words(), Words.PADDING);
   }
 
-  /** The gate is the two words from {@code first} on. */
+  /** The gate is the three words from {@code first} on. */
   Gate(Words words, int first) {
     this.words = words;
     this.holder = first;
     this.wanted = first + 1;
+    this.barred = first + 2;
   }
 
   /** Tells whether the caller has got the gate. It gives up after about 100 µs of its own time. */
@@ -72,7 +79,21 @@ final class Gate {
     return (other == 0 || isGone.test(other)) && words.compareAndSet(holder, other, signature);
   }
 
-  void leave() {
-    words.setRelease(holder, 0);
+  /** A holder that was taken for dead must not open the gate under its successor. */
+  void leave(long signature) {
+    if (words.get(holder) == signature) {
+      words.setRelease(holder, 0);
+    }
+  }
+
+  /** Keeps a JVM from going by load and store. Only its index in the signature counts. */
+  void bar(long signature) {
+    for (long old = 0; !words.compareAndSet(barred, old, old | 1L << signature); ) {
+      old = words.get(barred);
+    }
+  }
+
+  boolean isBarred(long signature) {
+    return (words.get(barred) & 1L << signature) != 0;
   }
 }

@@ -36,7 +36,8 @@ final class Gates {
     List<Gate> ofAllocations = new ArrayList<>(1);
     List<Object> fresh = new ArrayList<>(1);
     for (Object root : roots) {
-      AllocatedMemory allocation = root instanceof ByteBuffer buffer ? Allocations.of(buffer) : null;
+      AllocatedMemory allocation =
+          root instanceof ByteBuffer buffer ? Allocations.of(buffer) : null;
       Use use = BY_ROOT.get(root);
       if (allocation != null) {
         ofAllocations.add(allocation.gate());

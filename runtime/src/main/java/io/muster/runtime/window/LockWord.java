@@ -6,8 +6,8 @@ package io.muster.runtime.window;
  *
  * <p>Anyone who must wait, or has no seat, sends a message. The target then <em>seizes</em> the
  * word, and moves its holders into a {@link LockQueue}. Nobody else can change a seized word, so
- * nobody can overtake a waiter, and the holders unlock by message. See {@link TargetLock} and {@link
- * OriginLock} for the two sides.
+ * nobody can overtake a waiter, and the holders unlock by message. See {@link TargetLock} and
+ * {@link OriginLock} for the two sides.
  */
 final class LockWord {
   static final int SEATS = 62;

@@ -216,6 +216,9 @@ public final class OpenWindow {
     }
     if (vicinity.distanceTo(rank) == Distance.SAME_HOST) {
       vicinity.files().sweep();
+      vicinity
+          .signatureIfGone(rank)
+          .ifPresent(dead -> attached.values().forEach(memory -> memory.bar(dead)));
     }
   }
 

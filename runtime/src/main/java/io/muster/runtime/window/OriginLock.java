@@ -39,7 +39,7 @@ public final class OriginLock {
   private static final long UNSEATED = -4;
 
   // The two words of the state, in the middle of its padding.
-  private static final int SEAT = Words.PADDED_PAIR;
+  private static final int SEAT = Words.PADDING;
   private static final int LAST_TICKET = SEAT + 1;
 
   private record Place(LockWord word, int number) {}
@@ -192,7 +192,8 @@ public final class OriginLock {
     while (true) {
       long seat = steadySeat();
       if (seat > 0) {
-        release(lastAsked != null && lastAsked.ticket == seat ? lastAsked : new Hold(null, 0, seat));
+        release(
+            lastAsked != null && lastAsked.ticket == seat ? lastAsked : new Hold(null, 0, seat));
       } else if (state.compareAndSet(SEAT, seat, CLOSED)) {
         place = null;
         return;

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The lock on one member's part of one window, at that member. Between two steps, the lock's state
  * is either all in its {@link LockQueue} or all in its {@link LockWord}. Each step seizes the word,
- * changes the queue, and gives the word back if nobody waits and every holder has a seat. Guarded by
- * the runtime's lock.
+ * changes the queue, and gives the word back if nobody waits and every holder has a seat. Guarded
+ * by the runtime's lock.
  */
 final class TargetLock {
   private final Port port;

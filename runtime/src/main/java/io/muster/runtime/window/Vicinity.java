@@ -1,5 +1,6 @@
 package io.muster.runtime.window;
 
+import java.util.OptionalLong;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -28,4 +29,7 @@ public interface Vicinity {
 
   /** Call it under the lock. Tells whether the JVM with that signature is dead. */
   boolean isGone(long signature);
+
+  /** Call it under the lock. If a member's whole JVM is dead, returns a signature to bar. */
+  OptionalLong signatureIfGone(int rank);
 }

@@ -131,7 +131,8 @@ public final class Windows implements Protocol {
     int id = message.window();
     OpenWindow window = open.get(id);
     if (message instanceof LockMessage.Acquire acquire) {
-      LockMessage seat = acquire.seated() && window != null ? lockOf(id).seat(source, window) : null;
+      LockMessage seat =
+          acquire.seated() && window != null ? lockOf(id).seat(source, window) : null;
       if (seat != null) {
         port.sendControl(source, seat);
       }

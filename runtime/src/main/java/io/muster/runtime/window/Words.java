@@ -12,15 +12,15 @@ final class Words {
   private static final VarHandle IN_BUFFER =
       MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
-  /** With so many unused words on each side, a pair shares no cache line with other objects. */
-  static final int PADDED_PAIR = 8;
+  /** With so many unused words on each side, no other object shares the cache line. */
+  static final int PADDING = 8;
 
   private final long @Nullable [] array;
   private final @Nullable ByteBuffer buffer;
 
-  /** Makes two words in the heap, from {@link #PADDED_PAIR} on. */
+  /** Makes three words in the heap, from {@link #PADDING} on. */
   Words() {
-    array = new long[2 * PADDED_PAIR + 2];
+    array = new long[2 * PADDING + 3];
     buffer = null;
   }
 

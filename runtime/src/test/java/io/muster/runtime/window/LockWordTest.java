@@ -115,7 +115,8 @@ class LockWordTest {
           OriginLock.Hold hold = tryLock(rank, shared);
           byWord += hold == null ? 0 : 1;
           claims.add(
-              new Claim(hold != null ? new Asked(hold, null) : window.ask(rank, 0, shared), shared));
+              new Claim(
+                  hold != null ? new Asked(hold, null) : window.ask(rank, 0, shared), shared));
         } else if (choice < 4 && !claims.isEmpty()) {
           int which = random.nextInt(claims.size());
           if (claims.get(which).isHeld() || random.nextInt(4) == 0) {

@@ -8,8 +8,10 @@ import io.muster.runtime.file.UnnamedFiles;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.LongStream;
 
 /** One window on a {@link TestGroup}. Each member is a JVM of its own, and all share a host. */
 final class TestWindow {
@@ -86,6 +88,11 @@ final class TestWindow {
     @Override
     public boolean isGone(long signature) {
       return gone.contains(signature);
+    }
+
+    @Override
+    public OptionalLong signatureIfGone(int rank) {
+      return LongStream.of(signatureOf(rank)).filter(this::isGone).findFirst();
     }
   }
 }

@@ -10,6 +10,7 @@ import io.muster.runtime.data.Operator;
 import io.muster.runtime.data.Roots;
 import io.muster.runtime.data.Span;
 import io.muster.runtime.event.Promise;
+import java.nio.LongBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -17,7 +18,10 @@ import java.util.concurrent.FutureTask;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -145,7 +149,7 @@ class WindowsTest {
     poll(200);
     assertThat(memory).isEqualTo(before);
     assertThat(origin.isIdle()).isFalse();
-    gate.leave();
+    gate.leave(TestWindow.signatureOf(2));
     origin.flush().await();
 
     assertThat(old.await()).isEqualTo(length);
@@ -170,6 +174,22 @@ class WindowsTest {
   }
 
   @Test
+  @EnabledOnOs(OS.LINUX)
+  void aJvmThatWasDeclaredDeadAndRunsOnReachesNoAllocatedMemory() {
+    LongBuffer cell = window.at(1).allocate(8, Assertions::fail).asLongBuffer();
+    RegionId shared = window.at(1).attach(0, Span.ofBuffer(ElementType.LONG, cell));
+    Attachment ofTheLive = window.at(0).route(1).find(shared);
+    Attachment ofTheDead = window.at(2).route(1).find(shared);
+    assertThat(ofTheDead.updateAtOnce(0, Operator.SUM, 1, false, 0)).isZero();
+
+    window.gone.add(TestWindow.signatureOf(2));
+    window.protocol(1).onDeath(2);
+    assertThat(ofTheDead.updateAtOnce(0, Operator.SUM, 1, false, 0)).isNull();
+    assertThat(ofTheDead.transfer(0, 1, null, Span.of(new long[1]), Operator.REPLACE)).isZero();
+    assertThat(ofTheLive.updateAtOnce(0, Operator.SUM, 1, false, 0)).isEqualTo(1);
+  }
+
+  @Test
   void aDetachWaitsForThePieceThatAnOriginIsMoving() throws Exception {
     Gate gate = shutGate();
     FutureTask<Boolean> detach = new FutureTask<>(() -> window.at(1).detach(region.serial()));
@@ -179,7 +199,7 @@ class WindowsTest {
       assertThat(detach).isNotDone();
       Thread.yield();
     }
-    gate.leave();
+    gate.leave(TestWindow.signatureOf(2));
 
     assertThat(detach.get()).isTrue();
     assertThat(attachment.transfer(0, 1, null, Span.of(new long[] {-1}), Operator.REPLACE))
@@ -192,7 +212,8 @@ class WindowsTest {
     long[] other = new long[4];
     RegionId apart = window.at(2).attach(0, Span.of(other));
     RegionId part = window.at(0).attach(0, Span.of(memory).range(5, 2));
-    RegionId both = window.at(2).attach(0, Span.ofRows(ElementType.LONG, new long[][] {other, memory}));
+    RegionId both =
+        window.at(2).attach(0, Span.ofRows(ElementType.LONG, new long[][] {other, memory}));
     Gate gate = shutGate();
 
     assertThat(addDirectly(apart)).isZero();
@@ -200,7 +221,7 @@ class WindowsTest {
     Promise<Long> add = window.at(0).route(2).origin.fetchAndOp(1, both, 9, Operator.SUM);
     poll(20);
     assertThat(add.isSettled()).isFalse();
-    gate.leave();
+    gate.leave(TestWindow.signatureOf(2));
     assertThat(add.await()).isEqualTo(5);
     assertThat(addDirectly(part)).isEqualTo(6);
     window.at(0).close();
@@ -208,6 +229,10 @@ class WindowsTest {
   }
 
   private Long addDirectly(RegionId to) {
-    return window.at(to.rank()).route(to.rank()).find(to).updateAtOnce(0, Operator.SUM, 1, false, 0);
+    return window
+        .at(to.rank())
+        .route(to.rank())
+        .find(to)
+        .updateAtOnce(0, Operator.SUM, 1, false, 0);
   }
 }

@@ -14,9 +14,15 @@ import org.junit.jupiter.params.provider.CsvSource;
   "PEKKO, 64KiB",
   "SHARED_MEMORY, 1KiB"
 })
-class WindowTest extends OnLinks implements DynamicWindowContract, AccessContract, LockContract {
+class WindowTest extends OnLinks
+    implements DynamicWindowContract, AccessContract, LockContract, AllocationContract {
   @BeforeParameterizedClassInvocation
   static void start(Link link, String frameBytes) {
     startJob(link, frameBytes, 1, RANKS - 1);
+  }
+
+  @Override
+  public Link link() {
+    return link;
   }
 }
