@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
 /**
@@ -14,7 +13,7 @@ import java.util.Set;
  * buffer has one here for as long as a region uses it.
  */
 final class Gates {
-  private static final Map<Object, Use> BY_ROOT = new IdentityHashMap<>();
+  private static final IdentityHashMap<Object, Use> BY_ROOT = new IdentityHashMap<>();
 
   private static final class Use {
     final Gate gate;

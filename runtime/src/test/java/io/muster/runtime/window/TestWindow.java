@@ -53,7 +53,7 @@ final class TestWindow {
   }
 
   static long signatureOf(int rank) {
-    return rank + 1;
+    return rank + 1L;
   }
 
   private final class OneHost implements Vicinity {
