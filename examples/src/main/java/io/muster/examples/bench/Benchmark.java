@@ -25,6 +25,7 @@ record Benchmark(
   static final List<Benchmark> ALL =
       List.of(
           new Benchmark("roundtrip", MESSAGES, true, MessageBench::roundTrip),
+          new Benchmark("roundtrip-array", MESSAGES, true, MessageBench::arrayRoundTrip),
           new Benchmark("roundtrip-object", MESSAGES, true, MessageBench::objectRoundTrip),
           new Benchmark(
               "bandwidth", MESSAGES, true, (world, n) -> MessageBench.stream(world, n, 16)),

@@ -5,6 +5,8 @@ import io.muster.Event;
 import io.muster.Slice;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
+import java.util.function.ObjIntConsumer;
 
 /** Point-to-point operations, between ranks 0 and 1. */
 final class MessageBench {
@@ -39,26 +41,46 @@ final class MessageBench {
     return TimedOperation.of(call).checked(in::clear, () -> in.expect(i -> Buffer.pattern(0, i)));
   }
 
-  /** The same doubles as {@link #roundTrip} sends, inside a record. */
+  /** The same doubles as {@link #roundTrip} sends, each time into a new array. */
+  static TimedOperation arrayRoundTrip(Communicator world, int length) {
+    return roundTripOfCopies(
+        world,
+        length,
+        (values, to) -> world.send(Slice.of(values), to, TAG),
+        from -> world.receiveArray(double[].class, from, TAG).value());
+  }
+
+  /** The same doubles inside a record. */
   static TimedOperation objectRoundTrip(Communicator world, int length) {
+    return roundTripOfCopies(
+        world,
+        length,
+        (values, to) -> world.sendObject(new Samples(values, 1), to, TAG),
+        from -> world.receiveObject(Samples.class, from, TAG).value().values());
+  }
+
+  private static TimedOperation roundTripOfCopies(
+      Communicator world,
+      int length,
+      ObjIntConsumer<double[]> send,
+      IntFunction<double[]> receive) {
     if (world.rank() > 1) {
       return TimedOperation.IDLE;
     } else if (world.rank() == 1) {
-      return TimedOperation.of(
-          () -> world.sendObject(world.receiveObject(Samples.class, 0, TAG).value(), 0, TAG));
+      return TimedOperation.of(() -> send.accept(receive.apply(0), 0));
     }
-    Samples out = new Samples(Buffer.from(0, length).values, 1);
-    Samples[] in = {out};
+    double[] out = Buffer.from(0, length).values;
+    double[][] in = {out};
     return TimedOperation.of(
             () -> {
-              world.sendObject(out, 1, TAG);
-              in[0] = world.receiveObject(Samples.class, 1, TAG).value();
+              send.accept(out, 1);
+              in[0] = receive.apply(1);
             })
         .checked(
-            () -> in[0] = new Samples(new double[length], 0),
+            () -> in[0] = new double[length],
             () -> {
               for (int i = 0; i < length; i++) {
-                Buffer.expect(in[0].values()[i], Buffer.pattern(0, i));
+                Buffer.expect(in[0][i], Buffer.pattern(0, i));
               }
             });
   }

@@ -36,9 +36,9 @@ record Plan(
         --dir DIR     where checkpoint writes; all hosts must share it (.)
 
       Groups and their benchmarks:
-        messages     roundtrip, roundtrip-object (in a record), bandwidth, rate (8 B, one way),
-                     pending and unexpected (an 8 B round trip beside 10,000 receives or messages
-                     on other tags)
+        messages     roundtrip, roundtrip-array (into a new array), roundtrip-object (in a record),
+                     bandwidth, rate (8 B, one way), pending and unexpected (an 8 B round trip
+                     beside 10,000 receives or messages on other tags)
         collectives  barrier, allreduce-scalar, allreduce, broadcast, reduce, gather, scatter,
                      allgather, alltoall, reduce-scatter, scan, exclusive-scan
         windows      get, put, accumulate, fetch-and-op, lock

@@ -42,19 +42,7 @@ final class ArraySerializer extends Serializer<Object> {
     int width = widthOf(type);
     int length = ValueInput.readLength(in, width);
     if (type.getComponentType().isPrimitive()) {
-      Object array = Array.newInstance(type.getComponentType(), length);
-      if (in instanceof ValueInput && (long) length * width <= in.limit() - in.position()) {
-        get(array, 0, length, ByteBuffer.wrap(in.getBuffer(), in.position(), length * width));
-        in.setPosition(in.position() + length * width);
-        return array;
-      }
-      byte[] chunk = newChunk(length, width);
-      for (int done = 0, count; done < length; done += count) {
-        count = Math.min(length - done, chunk.length / width);
-        in.readBytes(chunk, 0, count * width);
-        get(array, done, count, ByteBuffer.wrap(chunk));
-      }
-      return array;
+      return readContents(in, type, length, width);
     }
     if (in instanceof ValueInput whole) {
       whole.claim(length);
@@ -65,6 +53,29 @@ final class ArraySerializer extends Serializer<Object> {
       elements[i] = kryo.readClassAndObject(in);
     }
     return elements;
+  }
+
+  private static Object readContents(Input in, Class<?> type, int length, int width) {
+    long bytes = (long) length * width;
+    boolean buffered = bytes <= in.limit() - in.position();
+    Object array =
+        !buffered && in instanceof ValueInput own ? own.readWhole(type, length, bytes) : null;
+    if (array != null) {
+      return array;
+    }
+    array = Array.newInstance(type.getComponentType(), length);
+    if (buffered && in instanceof ValueInput) {
+      get(array, 0, length, ByteBuffer.wrap(in.getBuffer(), in.position(), length * width));
+      in.setPosition(in.position() + length * width);
+      return array;
+    }
+    byte[] chunk = newChunk(length, width);
+    for (int done = 0, count; done < length; done += count) {
+      count = Math.min(length - done, chunk.length / width);
+      in.readBytes(chunk, 0, count * width);
+      get(array, done, count, ByteBuffer.wrap(chunk));
+    }
+    return array;
   }
 
   private static byte[] newChunk(int length, int width) {

@@ -2,6 +2,7 @@ package io.muster.runtime.codec;
 
 import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.io.Input;
+import io.muster.runtime.data.PieceReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -13,6 +14,7 @@ final class ValueInput extends Input {
   static final int FRAME_LENGTH_BYTES = 5;
 
   private static final int MAX_VARINT_BYTES = 5;
+  private static final int MIN_BUFFER_BYTES = 256;
 
   /** The version of the format that the bytes are in. */
   int format = ObjectCodec.FORMAT;
@@ -35,7 +37,11 @@ final class ValueInput extends Input {
   }
 
   ValueInput(InputStream stream, long length) {
-    super(stream, ValueOutput.CHUNK_BYTES);
+    super(
+        stream,
+        stream instanceof PieceReader pieces
+            ? Math.max(MIN_BUFFER_BYTES, Math.min(pieces.longestRead(), ValueOutput.CHUNK_BYTES))
+            : ValueOutput.CHUNK_BYTES);
     this.length = length;
   }
 
@@ -69,6 +75,22 @@ final class ValueInput extends Input {
   ValueInput from(long offset) {
     int skipped = (int) Objects.checkIndex(offset - total(), (long) limit - position);
     return new ValueInput(whole, buffer, position + skipped, limit - position - skipped, offset);
+  }
+
+  /**
+   * Returns the primitive array whose contents come next, without passing them through the buffer.
+   * Returns null, and reads nothing, if the stream cannot do that.
+   */
+  @Nullable Object readWhole(Class<?> arrayType, int elements, long bytes) {
+    if (!(inputStream instanceof PieceReader pieces)) {
+      return null;
+    }
+    Object array = pieces.readArray((int) total(), arrayType, elements);
+    fetched = total() + bytes;
+    total = fetched;
+    position = 0;
+    limit = 0;
+    return array;
   }
 
   /** Reads a count of things that take at least so many bytes each. */
@@ -133,7 +155,10 @@ final class ValueInput extends Input {
     }
     try {
       int wanted = (int) Math.min(room, length - fetched);
-      int count = inputStream.readNBytes(into, offset, wanted);
+      int count =
+          inputStream instanceof PieceReader pieces
+              ? Math.max(0, pieces.read(into, offset, wanted))
+              : inputStream.readNBytes(into, offset, wanted);
       fetched += count;
       return count == 0 && room > 0 ? -1 : count;
     } catch (IOException | RuntimeException e) {

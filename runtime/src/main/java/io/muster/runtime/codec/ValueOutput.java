@@ -2,6 +2,8 @@ package io.muster.runtime.codec;
 
 import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.io.Output;
+import io.muster.runtime.data.PieceWriter;
+import io.muster.runtime.data.Pieces;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.reflect.Array;
@@ -16,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * The bytes of one value, on their way to a stream or into an array. For an array, the contents of
  * large primitive arrays are left out until the size of the whole is known, so that each is copied
  * once. A stream gets nothing of a {@linkplain ValueFrames frame} until the frame's length is
- * known, and large arrays are left out until then too.
+ * known, and large arrays are left out until then too. A {@link PieceWriter} is handed each large
+ * array whole.
  */
 final class ValueOutput extends Output {
   static final int CHUNK_BYTES = 1 << 16;
@@ -25,7 +28,7 @@ final class ValueOutput extends Output {
   /** Kryo writes text of up to this length in another way. */
   private static final int MAX_SHORT_TEXT = 32;
 
-  private record DeferredArray(Object array, int position, long bytes) {}
+  private record DeferredArray(Object array, int position, long bytes, boolean mayChange) {}
 
   /** The place of a frame's length in the buffer, and the offset at which its bytes begin. */
   record Mark(int position, long offset) {}
@@ -63,9 +66,15 @@ final class ValueOutput extends Output {
 
   /** Returns whether the array's contents are taken care of. */
   boolean defer(Object array, long bytes) {
-    if (deferring && bytes >= MIN_DEFERRED_BYTES && !isFlushable()) {
+    // A user's serializer may come back to a position, for as long as its bytes fit the buffer.
+    if (isFlushable() && takesWhole(bytes) && (deferring || bytes >= CHUNK_BYTES)) {
       deferredBytes += bytes;
-      return deferred.add(new DeferredArray(array, position, bytes));
+      deferred.add(new DeferredArray(array, position, bytes, !deferring));
+      flush();
+      return true;
+    } else if (deferring && bytes >= MIN_DEFERRED_BYTES && !isFlushable()) {
+      deferredBytes += bytes;
+      return deferred.add(new DeferredArray(array, position, bytes, false));
     }
     return discarding;
   }
@@ -136,13 +145,7 @@ final class ValueOutput extends Output {
         int done = 0;
         for (DeferredArray gap : deferred) {
           send(done, gap.position());
-          ValueOutput contents = new ValueOutput(outputStream);
-          try {
-            ArraySerializer.writeContents(contents, gap.array());
-            contents.flush();
-          } finally {
-            failure = contents.failure;
-          }
+          send(gap);
           done = gap.position();
         }
         send(done, position);
@@ -155,6 +158,24 @@ final class ValueOutput extends Output {
       failure = failure != null ? failure : e;
       throw new KryoException(e);
     }
+  }
+
+  private void send(DeferredArray gap) {
+    if (takesWhole(gap.bytes())) {
+      ((PieceWriter) outputStream).writeArray(gap.array(), gap.mayChange());
+      return;
+    }
+    ValueOutput contents = new ValueOutput(outputStream);
+    try {
+      ArraySerializer.writeContents(contents, gap.array());
+      contents.flush();
+    } finally {
+      failure = contents.failure;
+    }
+  }
+
+  private boolean takesWhole(long arrayBytes) {
+    return arrayBytes >= Pieces.MIN_ARRAY_BYTES && outputStream instanceof PieceWriter;
   }
 
   private void send(int from, int to) throws IOException {

@@ -2,7 +2,6 @@ package io.muster.runtime.control;
 
 import io.muster.runtime.data.Pieces;
 import io.muster.runtime.data.Span;
-import io.muster.runtime.event.Result;
 import io.muster.runtime.transport.Header;
 import io.muster.runtime.transport.Kind;
 import io.muster.runtime.transport.MessageCounts;
@@ -12,7 +11,6 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.IntFunction;
 import java.util.function.Supplier;
 
 /** Encodes control messages. They hold users' objects only as bytes, so no user code runs here. */
@@ -86,7 +84,7 @@ public final class ControlCodec {
     return type.cast(RECORDS.decode(in, roots.get(in.getInt())));
   }
 
-  ControlMessage decodeHead(byte[] head, IntFunction<Result> apart) {
+  ControlMessage decodeHead(byte[] head, RecordCodec.ValuesApart apart) {
     ByteBuffer in = ByteBuffer.wrap(head);
     return (ControlMessage) RECORDS.decode(in, roots.get(in.getInt()), apart);
   }

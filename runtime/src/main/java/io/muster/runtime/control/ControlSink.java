@@ -63,10 +63,10 @@ final class ControlSink implements Sink {
     }
   }
 
-  private Result reserve(int length) {
+  private Result reserve(int length, byte[] arrayTable) {
     Pieces value;
     try {
-      value = Pieces.allocate(length);
+      value = Pieces.allocate(length, arrayTable, false);
     } catch (OutOfMemoryError e) {
       parts.add(new Part(null, length));
       return Result.failed(Failure.of(new OutOfHeapException(holder.get(), length, e)));

@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +36,11 @@ public final class RecordCodec {
 
   /** One entry for each type that the protocols declare. */
   private final Map<Type, Format> formats = new ConcurrentHashMap<>();
+
+  /** Makes room for the values that follow a record. */
+  interface ValuesApart {
+    Result reserve(int length, byte[] arrayTable);
+  }
 
   public RecordCodec(boolean recordsMayBeNull) {
     this.recordsMayBeNull = recordsMayBeNull;
@@ -64,12 +68,12 @@ public final class RecordCodec {
     return decode(in, type, RecordCodec::noneApart);
   }
 
-  private static Result noneApart(int length) {
+  private static Result noneApart(int length, byte[] arrayTable) {
     throw new BufferUnderflowException();
   }
 
-  /** {@code apart} is given the length of each value that was left out, in order. */
-  <T> T decode(ByteBuffer in, Class<T> type, IntFunction<Result> apart) {
+  /** {@code apart} is asked for each value that was left out, in order. */
+  <T> T decode(ByteBuffer in, Class<T> type, ValuesApart apart) {
     try {
       T value = type.cast(formatOf(type).read(in, apart));
       if (value != null && !in.hasRemaining()) {
@@ -147,8 +151,7 @@ public final class RecordCodec {
   private interface Format {
     void write(Output out, @Nullable Object value) throws IllegalAccessException;
 
-    @Nullable Object read(ByteBuffer in, IntFunction<Result> apart)
-        throws ReflectiveOperationException;
+    @Nullable Object read(ByteBuffer in, ValuesApart apart) throws ReflectiveOperationException;
   }
 
   private record ValueFormat(Class<?> type) implements Format {
@@ -172,7 +175,7 @@ public final class RecordCodec {
     }
 
     @Override
-    public @Nullable Object read(ByteBuffer in, IntFunction<Result> apart)
+    public @Nullable Object read(ByteBuffer in, ValuesApart apart)
         throws ReflectiveOperationException {
       if (type == int.class || type == Integer.class) {
         return in.getInt();
@@ -200,7 +203,9 @@ public final class RecordCodec {
     }
   }
 
-  /** The length of a value that travels apart; or 0, and then the components. */
+  /**
+   * The length and the array table of a value that travels apart; or 0, and then the components.
+   */
   private record ResultFormat(Format failures) implements Format {
     @Override
     public void write(Output out, @Nullable Object value) throws IllegalAccessException {
@@ -208,6 +213,7 @@ public final class RecordCodec {
       Pieces bytes = result.value();
       if (bytes != null && bytes.length() > Pieces.SMALL_BYTES && out.apart != null) {
         out.room(Integer.BYTES).putInt(bytes.length());
+        out.putBytes(bytes.arrayTable());
         out.apart.add(bytes);
       } else {
         out.room(Integer.BYTES).putInt(0);
@@ -217,11 +223,10 @@ public final class RecordCodec {
     }
 
     @Override
-    public Object read(ByteBuffer in, IntFunction<Result> apart)
-        throws ReflectiveOperationException {
+    public Object read(ByteBuffer in, ValuesApart apart) throws ReflectiveOperationException {
       int length = in.getInt();
       if (length > 0) {
-        return apart.apply(length);
+        return apart.reserve(length, Objects.requireNonNull(readBytes(in)));
       }
       byte[] bytes = readBytes(in);
       return new Result(
@@ -240,8 +245,7 @@ public final class RecordCodec {
     }
 
     @Override
-    public Object read(ByteBuffer in, IntFunction<Result> apart)
-        throws ReflectiveOperationException {
+    public Object read(ByteBuffer in, ValuesApart apart) throws ReflectiveOperationException {
       int length = readLength(in);
       if (length <= 0) {
         return List.of();
@@ -279,7 +283,7 @@ public final class RecordCodec {
     }
 
     @Override
-    public @Nullable Object read(ByteBuffer in, IntFunction<Result> apart)
+    public @Nullable Object read(ByteBuffer in, ValuesApart apart)
         throws ReflectiveOperationException {
       byte[] name = readBytes(in);
       Class<?> type = name == null ? null : records.get(new String(name, UTF_8));
@@ -338,7 +342,7 @@ public final class RecordCodec {
     }
 
     @Override
-    public @Nullable Object read(ByteBuffer in, IntFunction<Result> apart)
+    public @Nullable Object read(ByteBuffer in, ValuesApart apart)
         throws ReflectiveOperationException {
       if (recordsMayBeNull && in.get() == 0) {
         return null;

@@ -1,6 +1,8 @@
 package io.muster.runtime.data;
 
 import java.lang.reflect.Array;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
 import java.util.Locale;
 
 /** What a {@link Span} holds. */
@@ -69,6 +71,19 @@ public enum ElementType {
       case SHORT -> value == (short) value;
       case INT -> value == (int) value;
       default -> true;
+    };
+  }
+
+  /** Views bytes as elements of this type, in the buffer's byte order. */
+  Buffer view(ByteBuffer bytes) {
+    return switch (this) {
+      case BOOLEAN, BYTE, OBJECT -> bytes;
+      case CHAR -> bytes.asCharBuffer();
+      case SHORT -> bytes.asShortBuffer();
+      case INT -> bytes.asIntBuffer();
+      case LONG -> bytes.asLongBuffer();
+      case FLOAT -> bytes.asFloatBuffer();
+      case DOUBLE -> bytes.asDoubleBuffer();
     };
   }
 

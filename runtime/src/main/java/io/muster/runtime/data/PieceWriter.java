@@ -13,11 +13,29 @@ import org.jspecify.annotations.Nullable;
 public final class PieceWriter extends OutputStream {
   private static final byte[] NONE = {};
 
-  private final List<byte[]> full = new ArrayList<>(0);
+  private final boolean lends;
+  private final List<Span> full = new ArrayList<>(0);
   private byte[] last = NONE;
   private int filled;
   private long length;
   private @Nullable OutOfMemoryError shortage;
+
+  /** Makes a writer whose result shares no memory with the value. */
+  public PieceWriter() {
+    this(false);
+  }
+
+  private PieceWriter(boolean lends) {
+    this.lends = lends;
+  }
+
+  /**
+   * Returns a writer whose result holds the value's own large arrays, and so is good only until the
+   * program may change them.
+   */
+  public static PieceWriter lending() {
+    return new PieceWriter(true);
+  }
 
   @Override
   public void write(int oneByte) {
@@ -26,11 +44,7 @@ public final class PieceWriter extends OutputStream {
 
   @Override
   public void write(byte[] bytes, int offset, int count) {
-    length += count;
-    if (length > Pieces.MAX_BYTES) {
-      throw new IllegalArgumentException(
-          "The value takes more than the limit of 2 GiB. Send it in parts, or as a Slice.");
-    }
+    count(count);
     try {
       for (int done = 0; done < count && shortage == null; ) {
         if (filled == last.length) {
@@ -47,16 +61,61 @@ public final class PieceWriter extends OutputStream {
     }
   }
 
+  /**
+   * Writes the contents of a primitive array of at least {@link Pieces#MIN_ARRAY_BYTES}, after some
+   * other bytes.
+   *
+   * @param mayChange whether the array may change before the rest of the value is written
+   */
+  public void writeArray(Object array, boolean mayChange) {
+    Span contents = Span.ofArray(ElementType.ofArray(array.getClass()), array);
+    count(contents.bytes());
+    if (shortage != null) {
+      return;
+    }
+    int bytes = (int) contents.bytes();
+    try {
+      endPiece();
+      if (lends && !mayChange) {
+        full.add(contents);
+      } else if (Pieces.fitsTwice(bytes)) {
+        full.add(contents.plainCopy());
+        Headroom.check();
+      } else {
+        Pieces copy = Pieces.allocate(bytes);
+        copy.copyFrom(array, 0, 0, bytes);
+        full.addAll(copy.pieces());
+      }
+    } catch (OutOfMemoryError e) {
+      discard();
+      shortage = e;
+    }
+  }
+
+  private void count(long bytes) {
+    length += bytes;
+    if (length > Pieces.MAX_BYTES) {
+      throw new IllegalArgumentException(
+          "The value takes more than the limit of 2 GiB. Send it in parts, or as a Slice.");
+    }
+  }
+
   /** Most values come in one write, and then take one array of just their size. */
   private void extend(int wanted) {
-    if (filled > 0) {
-      full.add(last);
-    }
-    last = new byte[filled == 0 ? Math.min(wanted, Pieces.PIECE_BYTES) : Pieces.PIECE_BYTES];
-    filled = 0;
+    int size = filled == 0 ? Math.min(wanted, Pieces.PIECE_BYTES) : Pieces.PIECE_BYTES;
+    endPiece();
+    last = new byte[size];
     if (length > Pieces.SMALL_BYTES) {
       Headroom.check();
     }
+  }
+
+  private void endPiece() {
+    if (filled > 0) {
+      full.add(Span.ofObject(filled == last.length ? last : Arrays.copyOf(last, filled)));
+    }
+    last = NONE;
+    filled = 0;
   }
 
   /** Frees what was written. */
@@ -74,9 +133,10 @@ public final class PieceWriter extends OutputStream {
   public Pieces finish() {
     if (shortage != null) {
       throw shortage;
+    } else if (full.isEmpty() && filled == last.length) {
+      return Pieces.of(last);
     }
-    byte[][] arrays = full.toArray(new byte[full.size() + 1][]);
-    arrays[full.size()] = filled == last.length ? last : Arrays.copyOf(last, filled);
-    return new Pieces(arrays);
+    endPiece();
+    return new Pieces(full.toArray(new Span[0]), false);
   }
 }

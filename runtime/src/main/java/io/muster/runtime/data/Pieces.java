@@ -1,13 +1,25 @@
 package io.muster.runtime.data;
 
-import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
 /**
- * The bytes of an encoded value, in arrays that are small enough for a fragmented heap. They are
- * filled once and never change afterwards, so messages and events share them instead of copying.
+ * The bytes of an encoded value. They are filled once and never change afterwards, so messages and
+ * events share them instead of copying.
+ *
+ * <p>Most pieces are byte arrays that are small enough for a fragmented heap. The contents of one
+ * of the value's large primitive arrays may instead be a piece of that array's own type: an
+ * <i>array piece</i>. It stands for the same bytes, so how a value is cut into pieces never changes
+ * what it means. What an array piece saves is copies:
+ *
+ * <ul>
+ *   <li>A sender that waits until the value has left uses the program's own array as the piece
+ *       ({@link PieceWriter#lending}).
+ *   <li>A receiver that is given the sender's {@link #arrayTable} makes the same array pieces, so
+ *       the data lands in arrays of the right type.
+ *   <li>A reader that is the only one takes those arrays for its copy ({@link #forSoleReader}).
+ * </ul>
  */
 public final class Pieces {
   /** Leaves room under 2 GiB for the message that carries a value. */
@@ -16,115 +28,200 @@ public final class Pieces {
   /** A value up to this size is treated like the runtime's own small objects. */
   public static final int SMALL_BYTES = 4 << 10;
 
+  /** An array of this size or more may be a piece of its own. */
+  public static final int MIN_ARRAY_BYTES = SMALL_BYTES;
+
   public static final Pieces EMPTY = of(new byte[0]);
 
   public static final int PIECE_BYTES = 64 << 10;
 
-  private final byte[][] arrays;
+  /** The {@link #arrayTable} of a value without array pieces. */
+  public static final byte[] NO_ARRAYS = {};
 
-  /** The index of the byte that follows each array. */
+  /** Each covers a whole array. All but the array pieces have the type {@code OBJECT}. */
+  private final Span[] pieces;
+
+  /** The index of the byte that follows each piece. */
   private final int[] ends;
 
-  /** Takes bytes that lie side by side, after {@code done} others. */
-  interface RunVisitor {
-    void visit(byte[] array, int offset, int count, int done);
+  private final boolean hasSoleReader;
+
+  /** Takes bytes that lie side by side in a primitive array, after {@code done} others. */
+  private interface RunVisitor {
+    void visit(Object array, int offsetBytes, int countBytes, int done);
   }
 
-  /** Only a sole array may be empty. */
-  Pieces(byte[][] arrays) {
-    this.arrays = arrays;
-    this.ends = new int[arrays.length];
-    for (int i = 0, end = 0; i < arrays.length; i++) {
-      end = Math.addExact(end, arrays[i].length);
+  /** Only a sole piece may be empty, and a sole piece is no array piece. */
+  Pieces(Span[] pieces, boolean hasSoleReader) {
+    this.pieces = pieces;
+    this.hasSoleReader = hasSoleReader;
+    this.ends = new int[pieces.length];
+    for (int i = 0, end = 0; i < pieces.length; i++) {
+      end = Math.addExact(end, (int) pieces[i].bytes());
       ends[i] = end;
     }
   }
 
   public static Pieces of(byte[] array) {
-    return new Pieces(new byte[][] {array});
+    return new Pieces(new Span[] {Span.ofObject(array)}, false);
   }
 
   /** Returns room for a value, or throws {@link OutOfMemoryError} and leaves the heap as it was. */
   public static Pieces allocate(int length) {
+    return allocate(length, NO_ARRAYS, false);
+  }
+
+  /**
+   * Does the same for a value whose sender has given its {@link #arrayTable}.
+   *
+   * @param hasSoleReader whether the result is as from {@link #forSoleReader}
+   */
+  public static Pieces allocate(int length, byte[] arrayTable, boolean hasSoleReader) {
     if (length <= SMALL_BYTES) {
       return of(new byte[length]);
     } else if (length > Headroom.HEAP_BYTES) {
       throw new OutOfMemoryError("the whole heap has " + Headroom.HEAP_BYTES + " bytes");
     }
-    byte[][] arrays = new byte[(length - 1) / PIECE_BYTES + 1][];
-    for (int i = 0; i < arrays.length; i++) {
-      arrays[i] = new byte[Math.min(PIECE_BYTES, length - i * PIECE_BYTES)];
+    List<Span> pieces = new ArrayList<>();
+    int done = 0;
+    for (ArrayTable.Series series : ArrayTable.decode(arrayTable)) {
+      if (hasSoleReader || fitsTwice(series.bytesEach())) {
+        for (int i = 0; i < series.count(); i++) {
+          addRoom(pieces, series.start(i) - done);
+          pieces.add(Span.allocate(series.type(), series.length()));
+          Headroom.check();
+          done = series.start(i) + series.bytesEach();
+        }
+      }
+    }
+    addRoom(pieces, length - done);
+    return new Pieces(pieces.toArray(new Span[0]), hasSoleReader);
+  }
+
+  /**
+   * Tells whether an array piece of this size may stand beside the program's own array. A heap with
+   * room for both may still lack two unbroken stretches of more than this.
+   */
+  static boolean fitsTwice(int bytes) {
+    return bytes <= Headroom.HEAP_BYTES / 8;
+  }
+
+  private static void addRoom(List<Span> pieces, int bytes) {
+    for (int left = bytes; left > 0; left -= PIECE_BYTES) {
+      pieces.add(Span.allocate(ElementType.OBJECT, Math.min(PIECE_BYTES, left)));
       Headroom.check();
     }
-    return new Pieces(arrays);
   }
 
   /** Returns the parts one after another, sharing their memory. */
   public static Pieces concat(List<Pieces> parts) {
-    List<byte[]> arrays = new ArrayList<>();
+    List<Span> pieces = new ArrayList<>();
     for (Pieces part : parts) {
       if (part.length() > 0) {
-        arrays.addAll(Arrays.asList(part.arrays));
+        pieces.addAll(Arrays.asList(part.pieces));
       }
     }
-    return arrays.isEmpty() ? EMPTY : new Pieces(arrays.toArray(new byte[0][]));
+    return pieces.isEmpty() ? EMPTY : new Pieces(pieces.toArray(new Span[0]), false);
+  }
+
+  /**
+   * Returns these bytes for a reader that may keep their array pieces. The caller vouches that
+   * nothing reads or sends the bytes after that reader has begun, even if it fails.
+   */
+  public Pieces forSoleReader() {
+    return isOneArray() ? this : new Pieces(pieces, true);
   }
 
   public int length() {
     return ends[ends.length - 1];
   }
 
+  /** Tells whether {@link #toArray} copies nothing. */
+  public boolean isOneArray() {
+    return pieces.length == 1;
+  }
+
   /** Returns the bytes in one array, which the caller must not change. */
   public byte[] toArray() {
-    if (arrays.length == 1) {
-      return arrays[0];
+    if (isOneArray()) {
+      return (byte[]) pieces[0].memory;
     }
     byte[] whole = new byte[length()];
-    forEachRun(
-        0,
-        whole.length,
-        (array, offset, count, done) -> System.arraycopy(array, offset, whole, done, count));
+    copyTo(0, whole, 0, whole.length);
     return whole;
+  }
+
+  /** Returns where the array pieces lie, in at most 4 KiB, for a receiver's {@link #allocate}. */
+  public byte[] arrayTable() {
+    return isOneArray() ? NO_ARRAYS : ArrayTable.encode(pieces);
+  }
+
+  /** Returns a stream that throws {@link OutOfMemoryError} once its reader has filled the heap. */
+  public PieceReader stream() {
+    return new PieceReader(this);
   }
 
   /** Returns what a {@link Span} keeps: the one array if there is just one. */
   Object memory() {
-    return arrays.length == 1 ? arrays[0] : this;
+    return isOneArray() ? pieces[0].memory : this;
   }
 
-  void forEachRun(int index, int count, RunVisitor visitor) {
-    int found = Arrays.binarySearch(ends, index);
-    for (int i = found >= 0 ? found + 1 : -found - 1, done = 0; done < count; i++) {
+  List<Span> pieces() {
+    return Arrays.asList(pieces);
+  }
+
+  /** Returns how many bytes from an index on lie in the same piece. */
+  int runAt(int index) {
+    return ends[pieceAt(index)] - index;
+  }
+
+  /** Returns an array of the reader's own, with the elements whose bytes begin at an index. */
+  Object arrayAt(int index, ElementType type, int length) {
+    Span piece = pieces[pieceAt(index)];
+    if (hasSoleReader
+        && piece.type() == type
+        && piece.length() == length
+        && runAt(index) == piece.bytes()) {
+      return piece.memory;
+    }
+    Object array = type.newArray(length);
+    copyTo(index, array, 0, (int) type.bytes(length));
+    return array;
+  }
+
+  /** Copies to the bytes of a primitive array, to a byte buffer or to other pieces. */
+  void copyTo(int index, Object to, int at, int count) {
+    forEachRun(
+        index,
+        count,
+        (array, offset, run, done) -> {
+          if (to instanceof Pieces target) {
+            target.copyFrom(array, offset, at + done, run);
+          } else {
+            ArrayBytes.copy(array, offset, to, at + done, run);
+          }
+        });
+  }
+
+  /** Copies from the bytes of a primitive array, or from a byte buffer. */
+  void copyFrom(Object from, int at, int index, int count) {
+    forEachRun(
+        index,
+        count,
+        (array, offset, run, done) -> ArrayBytes.copy(from, at + done, array, offset, run));
+  }
+
+  private void forEachRun(int index, int count, RunVisitor visitor) {
+    for (int i = pieceAt(index), done = 0; done < count; i++) {
       int left = ends[i] - (index + done);
       int run = Math.min(left, count - done);
-      visitor.visit(arrays[i], arrays[i].length - left, run, done);
+      visitor.visit(pieces[i].memory, (int) pieces[i].bytes() - left, run, done);
       done += run;
     }
   }
 
-  /** Returns a stream that throws {@link OutOfMemoryError} once its reader has filled the heap. */
-  public InputStream stream() {
-    return new InputStream() {
-      private int position;
-
-      @Override
-      public int read() {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
-      }
-
-      @Override
-      public int read(byte[] into, int at, int room) {
-        Headroom.check();
-        int taken = Math.min(room, length() - position);
-        forEachRun(
-            position,
-            taken,
-            (array, offset, count, done) ->
-                System.arraycopy(array, offset, into, at + done, count));
-        position += taken;
-        return taken == 0 && room > 0 ? -1 : taken;
-      }
-    };
+  private int pieceAt(int index) {
+    int found = Arrays.binarySearch(ends, index);
+    return found >= 0 ? found + 1 : -found - 1;
   }
 }

@@ -43,6 +43,11 @@ public final class Span {
     return new Span(type, array, offset, length, null);
   }
 
+  /** Views the whole of an array of that type. */
+  static Span ofArray(ElementType type, Object array) {
+    return new Span(type, array, 0, Array.getLength(array), null);
+  }
+
   /** Views a buffer of that type from its position to its limit. Booleans take a byte each. */
   public static Span ofBuffer(ElementType type, Buffer buffer) {
     if (buffer.hasArray() && type != ElementType.BOOLEAN) {
@@ -55,17 +60,7 @@ public final class Span {
 
   /** Views bytes as elements of a type, in the buffer's byte order. */
   public static Span ofBytes(ElementType type, ByteBuffer bytes) {
-    return ofBuffer(
-        type,
-        switch (type) {
-          case BOOLEAN, BYTE, OBJECT -> bytes;
-          case CHAR -> bytes.asCharBuffer();
-          case SHORT -> bytes.asShortBuffer();
-          case INT -> bytes.asIntBuffer();
-          case LONG -> bytes.asLongBuffer();
-          case FLOAT -> bytes.asFloatBuffer();
-          case DOUBLE -> bytes.asDoubleBuffer();
-        });
+    return ofBuffer(type, type.view(bytes));
   }
 
   /** Views arrays of that type one after another. */
@@ -75,7 +70,7 @@ public final class Span {
       if (row == null) {
         throw new NullPointerException("row " + spans.size() + " is null");
       }
-      spans.add(new Span(type, row, 0, Array.getLength(row), null));
+      spans.add(ofArray(type, row));
     }
     return of(type, new Parts(spans, false));
   }
@@ -175,6 +170,11 @@ public final class Span {
     return memory;
   }
 
+  /** Returns the {@link Pieces#arrayTable} of a span that covers an encoded value. */
+  public byte[] arrayTable() {
+    return memory instanceof Pieces pieces ? pieces.arrayTable() : Pieces.NO_ARRAYS;
+  }
+
   int base() {
     return base;
   }
@@ -210,7 +210,7 @@ public final class Span {
     return plain ? this : plainCopy();
   }
 
-  private Span plainCopy() {
+  Span plainCopy() {
     Span copy = allocate(type, length);
     copy(this, 0, copy, 0, length);
     return copy;

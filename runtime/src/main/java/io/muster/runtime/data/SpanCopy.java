@@ -200,18 +200,11 @@ final class SpanCopy {
     return times * run;
   }
 
-  private static void move(
-      ElementType type, Object from, int fromAt, Object to, int toAt, int count) {
+  static void move(ElementType type, Object from, int fromAt, Object to, int toAt, int count) {
     if (from instanceof Pieces source) {
-      source.forEachRun(
-          fromAt,
-          count,
-          (array, offset, run, done) -> move(type, array, offset, to, toAt + done, run));
+      source.copyTo(fromAt, to, toAt, count);
     } else if (to instanceof Pieces target) {
-      target.forEachRun(
-          toAt,
-          count,
-          (array, offset, run, done) -> move(type, from, fromAt + done, array, offset, run));
+      target.copyFrom(from, fromAt, toAt, count);
     } else if (from instanceof Buffer source) {
       if (to instanceof Buffer target) {
         transfer(type, source, fromAt, target, toAt, count);

@@ -16,10 +16,13 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
+import java.util.function.LongToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One collective over objects, as several over slices: first the sizes, then the encoded bytes.
+ * One collective over objects, as several over slices: first the sizes, then the encoded bytes. If
+ * large objects have large arrays, their {@linkplain Pieces#arrayTable tables} go in between, so
+ * that each array moves from the sender's own into the one that the receiver returns.
  *
  * <p>A member that runs out of heap sends word of that in place of a size, so every member throws
  * at the same step and the communicator stays in use. For large objects the members also compare
@@ -40,6 +43,11 @@ final class ObjectCollectives {
 
   private @Nullable Throwable shortageCause;
 
+  /** One collective over slices, whose blocks are as long as {@code measure} makes of each size. */
+  private interface Route {
+    void run(Span out, Span into, LongToIntFunction measure);
+  }
+
   ObjectCollectives(CollectiveCalls comm, Call call, int root) {
     this.comm = comm;
     this.call = call;
@@ -54,72 +62,119 @@ final class ObjectCollectives {
 
   @SuppressWarnings("TypeParameterUnusedInFormals") // Members agree on T.
   private <T> T spread(Pieces own, int from) {
-    long[] length = {sizeOf(own)};
-    run(s -> Distribution.broadcast(s, Span.of(length), from));
-    boolean large = isLarge(length);
-    List<Pieces> parts = rank == from ? new ArrayList<>(List.of(own)) : allocate(length);
-    confirm(large);
-    run(s -> Distribution.broadcast(s, spanOf(parts), from));
-    return this.<T>decodeAll(parts, large).get(0);
+    long[] sizes = {sizeOf(own)};
+    run(s -> Distribution.broadcast(s, Span.of(sizes), from));
+    boolean large = isLarge(sizes);
+    List<Pieces> in =
+        move(
+            List.of(own),
+            sizes,
+            rank == from ? 0 : NOBODY,
+            own,
+            sizes,
+            (out, into, measure) -> run(s -> Distribution.broadcast(s, into, from)));
+    return this.<T>decodeAll(in, large).get(0);
   }
 
   /** To the root, or to everyone if there is none. */
   <T> List<T> gather(T value) {
     Pieces own = encode(value);
-    long[] lengths = allGather(sizeOf(own));
-    boolean large = isLarge(lengths);
-    Blocks blocks = blocks(lengths);
+    long[] sizes = allGather(sizeOf(own));
+    boolean large = isLarge(sizes);
+    checkTotal(sizes);
     boolean wanted = root == Signature.NO_ROOT || root == rank;
-    lengths[rank] = 0;
-    List<Pieces> parts = allocate(wanted ? lengths : new long[0]);
-    confirm(large);
-    if (wanted) {
-      // Its own block is then copied onto itself.
-      parts.set(rank, own);
-    }
-    if (root == Signature.NO_ROOT) {
-      run(s -> Distribution.allGather(s, Span.ofObject(own), spanOf(parts), blocks));
-    } else {
-      run(s -> Distribution.gather(s, Span.ofObject(own), spanOf(parts), blocks, root));
-    }
-    return decodeAll(parts, large);
+    Route route =
+        (out, into, measure) -> {
+          Blocks blocks = blocks(sizes, measure);
+          if (root == Signature.NO_ROOT) {
+            run(s -> Distribution.allGather(s, out, into, blocks));
+          } else {
+            run(s -> Distribution.gather(s, out, into, blocks, root));
+          }
+        };
+    return decodeAll(
+        move(List.of(own), wanted ? sizes : new long[0], wanted ? rank : NOBODY, own, sizes, route),
+        large);
   }
 
   <T> T scatter(@Nullable List<T> values) {
     List<Pieces> all = rank == root ? encodeAll(values) : List.of();
-    long[] lengths = new long[size];
+    long[] sizes = new long[size];
     if (rank == root) {
-      Arrays.setAll(lengths, i -> sizeOf(all.get(i)));
+      Arrays.setAll(sizes, i -> sizeOf(all.get(i)));
     }
-    run(s -> Distribution.broadcast(s, Span.of(lengths), root));
-    boolean large = isLarge(lengths);
-    Blocks blocks = blocks(lengths);
-    List<Pieces> own =
-        rank == root ? new ArrayList<>(List.of(all.get(rank))) : allocate(lengths[rank]);
-    confirm(large);
-    run(s -> Distribution.scatter(s, spanOf(all), spanOf(own), blocks, root));
-    return this.<T>decodeAll(own, large).get(0);
+    run(s -> Distribution.broadcast(s, Span.of(sizes), root));
+    boolean large = isLarge(sizes);
+    checkTotal(sizes);
+    List<Pieces> in =
+        move(
+            all,
+            new long[] {sizes[rank]},
+            rank == root ? 0 : NOBODY,
+            rank == root ? all.get(rank) : Pieces.EMPTY,
+            sizes,
+            (out, into, measure) -> {
+              Blocks blocks = blocks(sizes, measure);
+              run(s -> Distribution.scatter(s, out, into, blocks, root));
+            });
+    return this.<T>decodeAll(in, large).get(0);
   }
 
   <T> List<T> allToAll(List<T> values) {
-    List<Pieces> out = encodeAll(values);
+    List<Pieces> parts = encodeAll(values);
+    long[] sent = parts.stream().mapToLong(this::sizeOf).toArray();
     // Each size goes with its sender's total, so that all members know whether the call is large.
-    long total = shortage != 0 ? shortage : out.stream().mapToLong(Pieces::length).sum();
+    long total = shortage != 0 ? shortage : sumOf(sent);
     long[] told = new long[2 * size];
     long[] heard = new long[2 * size];
-    Arrays.setAll(told, i -> i % 2 == 0 ? out.get(i / 2).length() : total);
+    Arrays.setAll(told, i -> i % 2 == 0 ? sent[i / 2] : total);
     run(s -> Distribution.allToAll(s, Span.of(told), Span.of(heard)));
-    boolean large = isLarge(column(heard, 1));
-    Blocks sent = blocks(column(told, 0));
-    long[] lengths = column(heard, 0);
-    Blocks received = blocks(lengths);
-    lengths[rank] = 0;
-    List<Pieces> in = allocate(lengths);
-    confirm(large);
-    in.set(rank, out.get(rank));
-    run(s -> Distribution.allToAll(s, spanOf(out), sent, spanOf(in), received));
-    out.clear();
+    long[] received = column(heard, 0);
+    long[] totals = column(heard, 1);
+    boolean large = isLarge(totals);
+    checkTotal(sent);
+    checkTotal(received);
+    List<Pieces> in =
+        move(
+            parts,
+            received,
+            rank,
+            parts.get(rank),
+            totals,
+            (out, into, measure) -> {
+              Blocks outgoing = blocks(sent, measure);
+              Blocks incoming = blocks(received, measure);
+              run(s -> Distribution.allToAll(s, out, outgoing, into, incoming));
+            });
+    parts.clear();
     return decodeAll(in, large);
+  }
+
+  /**
+   * Makes room for the values that this member gets, moves the values, and returns those.
+   *
+   * @param coming the sizes of the values that this member gets
+   * @param ownIndex the place among those of the member's {@code own} value, which is copied onto
+   *     itself; or {@link #NOBODY}
+   * @param agreed sizes that cover the whole call, and that every member has heard alike
+   */
+  private List<Pieces> move(
+      List<Pieces> out, long[] coming, int ownIndex, Pieces own, long[] agreed, Route route) {
+    boolean large = isLarge(agreed);
+    List<Pieces> tables = new ArrayList<>(0);
+    if (large && tableBytesOf(sumOf(agreed)) > 0) {
+      for (int i = 0; i < coming.length; i++) {
+        tables.add(i == ownIndex ? tableOf(own) : Pieces.allocate(tableBytesOf(coming[i])));
+      }
+      route.run(
+          spanOf(out.stream().map(ObjectCollectives::tableOf).toList()),
+          spanOf(tables),
+          ObjectCollectives::tableBytesOf);
+    }
+    List<Pieces> in = allocate(coming, tables, ownIndex, own);
+    confirm(large);
+    route.run(spanOf(out), spanOf(in), ObjectCollectives::lengthOf);
+    return in;
   }
 
   private long[] column(long[] pairs, int which) {
@@ -143,13 +198,27 @@ final class ObjectCollectives {
     return spread(sum, 0);
   }
 
-  /** Every member makes the same three calls, whether or not it has a part in them. */
+  /** Every member makes the same four calls, whether or not it has a part in them. */
   private <T> Pieces climb(Pieces sum, int from, int to, BinaryOperator<T> op) {
     long[] length = {sizeOf(sum)};
     run(s -> Distribution.pass(s, Span.of(length), from, to));
     hear(length);
-    boolean large = length[0] > LARGE_BYTES;
-    List<Pieces> other = rank != to ? List.of(sum) : allocate(Math.max(0, length[0]), large);
+    long[] coming = {Math.max(0, length[0])};
+    boolean large = lengthOf(coming[0]) > LARGE_BYTES;
+    Pieces table = rank != to ? tableOf(sum) : Pieces.allocate(tableBytesOf(coming[0]));
+    boolean tabled = large && tableBytesOf(coming[0]) > 0;
+    run(
+        s ->
+            Distribution.pass(
+                s, Span.ofObject(table), tabled ? from : NOBODY, tabled ? to : NOBODY));
+    List<Pieces> other =
+        rank != to
+            ? List.of(sum)
+            : allocate(coming, tabled ? List.of(table) : List.of(), NOBODY, sum);
+    if (other.isEmpty() && !large) {
+      // A member with no room for even a small object has no round in which to say so.
+      throw abandon(shortageException());
+    }
     long[] answer = {large ? shortage : Math.min(0, length[0])};
     run(s -> Distribution.pass(s, Span.of(answer), large ? to : NOBODY, large ? from : NOBODY));
     hear(answer);
@@ -171,7 +240,7 @@ final class ObjectCollectives {
 
   private Pieces encode(@Nullable Object value) {
     try {
-      return shortage != 0 ? Pieces.EMPTY : comm.rankRun.encodeValue(value);
+      return shortage != 0 ? Pieces.EMPTY : Values.lend(comm.rankRun, value);
     } catch (OutOfHeapException e) {
       note(e.bytes(), e.getCause());
       return Pieces.EMPTY;
@@ -189,25 +258,20 @@ final class ObjectCollectives {
     return encoded;
   }
 
-  /** Returns room for values of these sizes; or nothing, having noted the shortage. */
-  private List<Pieces> allocate(long... lengths) {
-    List<Pieces> parts = new ArrayList<>(lengths.length);
+  /**
+   * Returns room for values of these sizes, with the array tables if there are any; or nothing,
+   * having noted the shortage.
+   */
+  private List<Pieces> allocate(long[] sizes, List<Pieces> tables, int ownIndex, Pieces own) {
+    List<Pieces> parts = new ArrayList<>(sizes.length);
     try {
-      for (long length : lengths) {
-        parts.add(Pieces.allocate((int) length));
+      for (int i = 0; i < sizes.length; i++) {
+        byte[] table = tables.isEmpty() ? Pieces.NO_ARRAYS : tables.get(i).toArray();
+        parts.add(i == ownIndex ? own : Pieces.allocate(lengthOf(sizes[i]), table, true));
       }
     } catch (OutOfMemoryError e) {
       parts.clear();
-      note(Arrays.stream(lengths).sum(), e);
-    }
-    return parts;
-  }
-
-  /** A member with no room for even a small object has no round in which to say so. */
-  private List<Pieces> allocate(long length, boolean large) {
-    List<Pieces> parts = allocate(length);
-    if (parts.isEmpty() && !large) {
-      throw abandon(shortageException());
+      note(totalLength(sizes) - (ownIndex == NOBODY ? 0 : own.length()), e);
     }
     return parts;
   }
@@ -254,17 +318,48 @@ final class ObjectCollectives {
     return (T) comm.rankRun.decode(bytes);
   }
 
+  /** A size is a value's length, with the length of its array table in the upper half. */
   private long sizeOf(Pieces value) {
-    return shortage != 0 ? shortage : value.length();
+    return shortage != 0 ? shortage : (long) value.arrayTable().length << 32 | value.length();
+  }
+
+  private static int lengthOf(long size) {
+    return (int) size;
+  }
+
+  private static int tableBytesOf(long size) {
+    return (int) (size >> 32);
+  }
+
+  /** Returns one size for all these together. Its length stops at the largest int. */
+  private static long sumOf(long[] sizes) {
+    long tableBytes = 0;
+    for (long size : sizes) {
+      tableBytes += tableBytesOf(size);
+    }
+    return Math.min(tableBytes, Integer.MAX_VALUE) << 32
+        | Math.min(totalLength(sizes), Integer.MAX_VALUE);
+  }
+
+  private static long totalLength(long[] sizes) {
+    long total = 0;
+    for (long size : sizes) {
+      total += lengthOf(size);
+    }
+    return total;
+  }
+
+  private static Pieces tableOf(Pieces value) {
+    return Pieces.of(value.arrayTable());
   }
 
   /** For sizes that every member has heard alike. Throws if one is a shortage. */
-  private boolean isLarge(long[] lengths) {
-    hear(lengths);
+  private boolean isLarge(long[] sizes) {
+    hear(sizes);
     if (shortage != 0) {
       throw shortageException();
     }
-    return Arrays.stream(lengths).sum() > LARGE_BYTES;
+    return totalLength(sizes) > LARGE_BYTES;
   }
 
   private void note(long bytes, @Nullable Throwable cause) {
@@ -298,16 +393,23 @@ final class ObjectCollectives {
     return Span.ofObject(parts.size() == 1 ? parts.get(0) : Pieces.concat(parts));
   }
 
-  private Blocks blocks(long[] lengths) {
-    long total = Arrays.stream(lengths).sum();
+  private void checkTotal(long[] sizes) {
+    long total = totalLength(sizes);
     if (total > Pieces.MAX_BYTES) {
       throw abandon(
           new MusterException(
               "the objects of %s come to %d bytes, and the limit is 2 GiB".formatted(call, total)));
     }
+  }
+
+  private Blocks blocks(long[] sizes, LongToIntFunction measure) {
     int[] counts = new int[size];
-    Arrays.setAll(counts, i -> (int) lengths[i]);
-    return Blocks.counted(size, counts, (int) total);
+    int total = 0;
+    for (int i = 0; i < size; i++) {
+      counts[i] = measure.applyAsInt(sizes[i]);
+      total += counts[i];
+    }
+    return Blocks.counted(size, counts, total);
   }
 
   /** The other members would wait for this one in vain. */

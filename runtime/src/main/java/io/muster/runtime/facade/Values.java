@@ -5,8 +5,10 @@ import io.muster.runtime.codec.ObjectCodec;
 import io.muster.runtime.data.PieceWriter;
 import io.muster.runtime.data.Pieces;
 import io.muster.runtime.event.OutOfHeapException;
+import io.muster.runtime.run.RankRun;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +22,24 @@ public final class Values {
 
   public static Pieces encode(
       ObjectCodec codec, @Nullable Object value, Handles handles, Supplier<String> holder) {
-    PieceWriter out = new PieceWriter();
+    return encode(codec, value, handles, holder, new PieceWriter());
+  }
+
+  /**
+   * Encodes a value for a call that does not return until it is done with the result, which holds
+   * the value's own large arrays.
+   */
+  static Pieces lend(RankRun rankRun, @Nullable Object value) {
+    CommunicatorHandles handles = new CommunicatorHandles(rankRun, null, List.of());
+    return encode(rankRun.codec(), value, handles, handles::holder, PieceWriter.lending());
+  }
+
+  private static Pieces encode(
+      ObjectCodec codec,
+      @Nullable Object value,
+      Handles handles,
+      Supplier<String> holder,
+      PieceWriter out) {
     try {
       codec.write(value, handles, out);
       return out.finish();
@@ -35,7 +54,7 @@ public final class Values {
   public static @Nullable Object decode(
       ObjectCodec codec, Pieces bytes, Handles handles, Supplier<String> holder) {
     try {
-      return bytes.length() <= Pieces.PIECE_BYTES
+      return bytes.isOneArray()
           ? codec.decode(bytes.toArray(), handles)
           : codec.read(bytes.stream(), bytes.length(), handles);
     } catch (OutOfMemoryError e) {

@@ -1,6 +1,7 @@
 package io.muster.runtime.matching;
 
 import io.muster.runtime.data.ElementType;
+import io.muster.runtime.data.Pieces;
 import io.muster.runtime.transport.Header;
 import io.muster.runtime.transport.Kind;
 
@@ -20,6 +21,9 @@ class Envelope {
 
   int token;
 
+  /** Where an object's large arrays lie. */
+  byte[] arrayTable = Pieces.NO_ARRAYS;
+
   final void read(Header header) {
     source = header.source;
     tag = header.tag;
@@ -28,6 +32,17 @@ class Envelope {
     count = header.extent;
     stamp = header.stamp;
     token = header.token;
+  }
+
+  final void copyFrom(Envelope other) {
+    source = other.source;
+    tag = other.tag;
+    type = other.type;
+    eager = other.eager;
+    count = other.count;
+    stamp = other.stamp;
+    token = other.token;
+    arrayTable = other.arrayTable;
   }
 
   static String describe(ElementType type, int count) {

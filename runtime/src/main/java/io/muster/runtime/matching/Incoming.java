@@ -8,6 +8,7 @@ import io.muster.MusterException;
 import io.muster.runtime.control.Port;
 import io.muster.runtime.control.Tokens;
 import io.muster.runtime.data.ElementType;
+import io.muster.runtime.data.FrameBuffer;
 import io.muster.runtime.data.Span;
 import io.muster.runtime.event.OutOfHeapException;
 import io.muster.runtime.matching.KeyedQueues.Node;
@@ -47,12 +48,38 @@ final class Incoming implements Inbox {
   /** What a wildcard receive throws while a death is not acknowledged. */
   @Nullable RuntimeException wildcardFailure;
 
+  /** Whether the communicator has ended. */
+  boolean ended;
+
   /** A pull or a credit, which serves again once it has left. */
   private final class Control extends OutboundMessage {
     @Override
     protected void onSent() {
       if (spareControls.size() < MAX_SPARES) {
         spareControls.push(this);
+      }
+    }
+  }
+
+  /**
+   * Is matched once its table has come. Its sender's later messages are behind it in the lane, so
+   * none overtakes it; but the sender may die, or the communicator end, between two fragments.
+   */
+  private final class EnvelopeWithTable extends Envelope implements Sink {
+    EnvelopeWithTable(Header header) {
+      read(header);
+      arrayTable = new byte[header.count];
+    }
+
+    @Override
+    public void accept(FrameBuffer frame, int at, int index, int bytes) {
+      frame.bytes().get(at, arrayTable, index, bytes);
+    }
+
+    @Override
+    public void complete() {
+      if (!ended && !mailbox.isFailed(source)) {
+        Sink unused = match(this, true);
       }
     }
   }
@@ -112,14 +139,20 @@ final class Incoming implements Inbox {
       Receive pulling = awaitingData.get(header.token);
       return pulling == null ? Sink.DISCARD : pulling;
     }
+    if (header.kind == Kind.ENVELOPE && header.count > 0) {
+      return new EnvelopeWithTable(header);
+    }
     envelope.read(header);
-    for (Receive receive;
-        (receive = matcher.takeReceive(envelope.source, envelope.tag)) != null; ) {
-      if (accepts(receive, envelope)) {
-        if (!hasRoom(receive, envelope)) {
+    return match(envelope, whole);
+  }
+
+  private Sink match(Envelope message, boolean whole) {
+    for (Receive receive; (receive = matcher.takeReceive(message.source, message.tag)) != null; ) {
+      if (accepts(receive, message)) {
+        if (!hasRoom(receive, message)) {
           return Sink.DISCARD;
-        } else if (!envelope.eager) {
-          pull(envelope, receive);
+        } else if (!message.eager) {
+          pull(message, receive);
           return Sink.DISCARD;
         }
         if (!whole) {
@@ -128,19 +161,19 @@ final class Incoming implements Inbox {
         return receive;
       }
     }
-    return observer.admits(envelope.source, envelope.tag, envelope.stamp)
-        ? keep(header)
+    return observer.admits(message.source, message.tag, message.stamp)
+        ? keep(message)
         : Sink.DISCARD;
   }
 
-  private Sink keep(Header header) {
+  private Sink keep(Envelope message) {
     UnexpectedMessage arrival =
         spareArrivals.isEmpty() ? new UnexpectedMessage(this) : spareArrivals.pop();
-    arrival.read(header);
+    arrival.copyFrom(message);
     arrival.filled = false;
     arrival.claimant = null;
     if (arrival.eager) {
-      arrival.reserve(header.type, header.count);
+      arrival.reserve(message.type, message.count);
     }
     matcher.add(arrival);
     for (int i = probes.size() - 1; i >= 0; i--) {
@@ -181,7 +214,7 @@ final class Incoming implements Inbox {
   /** Makes room for an object, or else fails its receive and, if that still waits, its send. */
   private boolean hasRoom(Receive receive, Envelope message) {
     try {
-      receive.allocate();
+      receive.allocate(message.arrayTable);
       return true;
     } catch (OutOfMemoryError e) {
       refuse(receive, message, e);

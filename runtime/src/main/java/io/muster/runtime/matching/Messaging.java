@@ -147,6 +147,7 @@ public final class Messaging implements Protocol {
 
   @Override
   public void onEnd(RuntimeException cause) {
+    incoming.ended = true;
     incoming.drop(arrival -> true);
     failUnmatched(cause);
     incoming.failMatched(receive -> true, cause);

@@ -3,6 +3,8 @@ package io.muster.runtime.matching;
 import io.muster.Communicator;
 import io.muster.runtime.control.Port;
 import io.muster.runtime.control.Tokens;
+import io.muster.runtime.data.Pieces;
+import io.muster.runtime.data.Span;
 import io.muster.runtime.event.OutOfHeapException;
 import io.muster.runtime.transport.Header;
 import io.muster.runtime.transport.Kind;
@@ -16,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The sending side of {@link Messaging}. A small message leaves at once while its {@link
- * EagerCredit} lasts; any other sends an envelope, and its data when the receiver pulls it.
+ * EagerCredit} lasts; any other sends an envelope, and its data when the receiver pulls it. The
+ * envelope of an object carries its {@link Pieces#arrayTable}, for the receiver to make room by.
  */
 final class Outgoing {
   /** A peer that answers at all does so well within this. */
@@ -56,6 +59,8 @@ final class Outgoing {
       send.state = Send.State.ANNOUNCED;
       send.token = underWay.add(send);
       OutboundMessage envelope = address(send.envelope(), Kind.ENVELOPE, send);
+      byte[] table = space == Messaging.PROGRAM ? send.data.arrayTable() : Pieces.NO_ARRAYS;
+      envelope.carry(table.length == 0 ? Span.EMPTY : Span.ofObject(table), 0, table.length);
       envelope.type = send.data.type();
       mailbox.send(send.to, envelope);
     }

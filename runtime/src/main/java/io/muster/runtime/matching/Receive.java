@@ -51,6 +51,7 @@ public final class Receive extends Operation implements Sink {
 
   private @Nullable LocalCopy copy;
   private @Nullable Pieces object;
+  private boolean readOnce;
   private @Nullable Status status;
 
   /** For a receive of an array of any length: an empty one, and then the one that was made. */
@@ -74,6 +75,12 @@ public final class Receive extends Operation implements Sink {
   /** Starts to receive an encoded object of any size. */
   public void startObject(int from, int tag) {
     start(ANY_OBJECT, 0, Integer.MAX_VALUE, from, tag);
+  }
+
+  /** Does the same for a caller that will be the {@linkplain Pieces#forSoleReader sole reader}. */
+  public void startObjectToReadOnce(int from, int tag) {
+    readOnce = true;
+    startObject(from, tag);
   }
 
   /** Starts to receive into a new array, as long as the message. It is not used again. */
@@ -136,9 +143,9 @@ public final class Receive extends Operation implements Sink {
   }
 
   /** Makes room for an object or an array, whose size is known only now. */
-  void allocate() {
+  void allocate(byte[] arrayTable) {
     if (into == ANY_OBJECT) {
-      object = Pieces.allocate(count);
+      object = Pieces.allocate(count, arrayTable, readOnce);
       into = Span.ofObject(object);
     } else if (array != null) {
       array = Span.allocate(array.type(), count);

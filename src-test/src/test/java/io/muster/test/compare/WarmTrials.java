@@ -78,13 +78,13 @@ final class WarmTrials {
   }
 
   void objects() throws IOException, InterruptedException {
-    String slice = "roundtrip:67108864";
+    String array = "roundtrip-array:67108864";
     String object = "roundtrip-object:67108864";
-    Figures ours = bench(List.of(slice, object), "-n", "2");
+    Figures ours = bench(List.of(array, object), "-n", "2");
     board.add(
-        Target.ratio("round trip, 64 MiB of doubles in a record", MICROS, "as a Slice", 3),
+        Target.ratio("round trip, 64 MiB of doubles in a record", MICROS, "by receiveArray", 1.5),
         ours.medianMicros(object),
-        ours.medianMicros(slice));
+        ours.medianMicros(array));
   }
 
   void windows() throws IOException, InterruptedException {
