@@ -1,8 +1,8 @@
 /*
- * The C twin of the is example: the same buckets, sort and collectives as Is.java. The problems and
- * their answers are those of NASA's NAS Parallel Benchmarks.
+ * The C twin of the is example: the same buckets, sort and collectives as Is.java and
+ * BucketSort.java. The problems and their answers are those of NASA's NAS Parallel Benchmarks.
  *
- *   mpirun -n 4 is S|W|A
+ *   mpirun -n 4 is S|W|A|B|C [--repeats N]
  */
 #include <string.h>
 
@@ -32,9 +32,18 @@ static const problem PROBLEMS[] = {
     {"A", 1 << 23, 19,
      {{2112377, 104, 1, 1}, {662041, 17523, 1, 1}, {5336171, 123928, 1, 1},
       {3642833, 8288932, -1, 1}, {4250760, 8388264, -1, 1}}},
+    {"B", 1 << 25, 21,
+     {{41869, 33422937, -1, 0}, {812306, 10244, 1, 0}, {5102857, 59149, 1, 0},
+      {18232239, 33135281, -1, 0}, {26860214, 99, 1, 0}}},
+    {"C", 1 << 27, 23,
+     {{44172927, 61147, 1, 0}, {72999161, 882988, 1, 0}, {74326391, 266290, 1, 0},
+      {129606274, 133997595, -1, 0}, {21736814, 133525895, -1, 0}}},
 };
 
 static int rank, ranks;
+
+/* After redistribute, the keys of this rank are at least `lowest` and less than `beyond`. */
+static int lowest, beyond;
 
 static long long sum_over_ranks(long long mine) {
   long long total;
@@ -63,9 +72,13 @@ static int redistribute(const problem *p, const int *keys, int length, int *outg
   int send_counts[ranks], send_starts[ranks], receive_counts[ranks], receive_starts[ranks];
   memset(send_counts, 0, sizeof send_counts);
   long long before = 0;
+  lowest = beyond = 0;
   for (int bucket = 0; bucket < BUCKETS; bucket++) {
     int owner = before * ranks / p->keys;
-    send_counts[owner < ranks ? owner : ranks - 1] += here[bucket];
+    if (owner >= ranks) owner = ranks - 1;
+    send_counts[owner] += here[bucket];
+    if (owner < rank) lowest = (bucket + 1) << shift;
+    if (owner <= rank) beyond = (bucket + 1) << shift;
     before += everywhere[bucket];
   }
   lay_out(here, next, BUCKETS);
@@ -79,19 +92,13 @@ static int redistribute(const problem *p, const int *keys, int length, int *outg
   return received;
 }
 
-static void counting_sort(int *keys, int length) {
-  if (length == 0) return;
-  int min = keys[0], max = keys[0];
-  for (int i = 0; i < length; i++) {
-    min = keys[i] < min ? keys[i] : min;
-    max = keys[i] > max ? keys[i] : max;
+static void counting_sort(int *keys, int length, int *counts) {
+  int from = lowest, to = beyond;
+  memset(counts + from, 0, (to - from) * sizeof(int));
+  for (int i = 0; i < length; i++) counts[keys[i]]++;
+  for (int key = from, at = 0; key < to; key++) {
+    for (int end = at + counts[key]; at < end; at++) keys[at] = key;
   }
-  int *counts = allocate_zeros(max - min + 1, sizeof(int));
-  for (int i = 0; i < length; i++) counts[keys[i] - min]++;
-  for (int key = min, at = 0; key <= max; key++) {
-    for (int end = at + counts[key - min]; at < end; at++) keys[at] = key;
-  }
-  free(counts);
 }
 
 static int count_below(const int *sorted, int length, long long key) {
@@ -124,10 +131,11 @@ int main(int argc, char **argv) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   const problem *p = NULL;
-  for (size_t i = 0; argc == 2 && i < sizeof PROBLEMS / sizeof *PROBLEMS; i++) {
+  for (size_t i = 0; argc >= 2 && i < sizeof PROBLEMS / sizeof *PROBLEMS; i++) {
     if (strcmp(argv[1], PROBLEMS[i].name) == 0) p = &PROBLEMS[i];
   }
-  if (!p) fail("usage: is S|W|A");
+  int repeats = argc == 4 && strcmp(argv[2], "--repeats") == 0 ? atoi(argv[3]) : argc == 2;
+  if (!p || repeats < 1) fail("usage: is S|W|A|B|C [--repeats N]");
 
   int max_key = 1 << p->key_bits;
   block mine = block_of(p->keys, rank, ranks);
@@ -140,15 +148,22 @@ int main(int argc, char **argv) {
   }
   /* Room for any share: only the pages that get used take memory. */
   int *outgoing = allocate(mine.length, sizeof(int)), *sorted = allocate(p->keys, sizeof(int));
+  int *counts = allocate(max_key, sizeof(int));
+  /* The rounds change only these. */
+  int first_keys[2 * ROUNDS + 1];
+  int kept = mine.length < 2 * ROUNDS + 1 ? mine.length : 2 * ROUNDS + 1;
+  memcpy(first_keys, keys, kept * sizeof(int));
 
   MPI_Barrier(MPI_COMM_WORLD);
   double start = MPI_Wtime();
   int length = 0, matches = 0;
-  for (int round = 1; round <= ROUNDS; round++) {
+  for (int done = 0; done < repeats * ROUNDS; done++) {
+    int round = done % ROUNDS + 1;
+    if (round == 1) memcpy(keys, first_keys, kept * sizeof(int));
     if (contains(mine, round)) keys[round - mine.start] = round;
     if (contains(mine, round + ROUNDS)) keys[round + ROUNDS - mine.start] = max_key - round;
     length = redistribute(p, keys, mine.length, outgoing, sorted);
-    counting_sort(sorted, length);
+    counting_sort(sorted, length, counts);
     for (const probe *it = p->probes; it < p->probes + PROBES; it++) {
       int held = contains(mine, it->position) ? keys[it->position - mine.start] : 0;
       long long smaller = sum_over_ranks(count_below(sorted, length, sum_over_ranks(held)));
@@ -160,8 +175,8 @@ int main(int argc, char **argv) {
   int ordered = is_ordered_across_ranks(p, sorted, length);
   if (rank == 0) {
     printf("IS class %s, ranks %d, %.3f s\n", p->name, ranks, seconds);
-    printf("%d of %d probes match; keys in order: %s\n", matches, ROUNDS * PROBES,
+    printf("%d of %d probes match; keys in order: %s\n", matches, repeats * ROUNDS * PROBES,
            ordered ? "true" : "false");
   }
-  return finish(rank, matches == ROUNDS * PROBES && ordered);
+  return finish(rank, matches == repeats * ROUNDS * PROBES && ordered);
 }

@@ -61,6 +61,13 @@ class ExamplesTest {
     assertThat(OneJvm.run(3, out -> new Jacobi(1000, out))).isEqualTo(alone);
   }
 
+  /** The checksum is the one that the C twin prints. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3})
+  void trainingGivesTheSameModelOnAnyNumberOfRanks(int ranks) {
+    assertThat(OneJvm.run(ranks, out -> new Train(200, out))).endsWith("accuracy 10000 of 10000", "checksum 3827af7ba2a57942", "VERIFIED");
+  }
+
   @Test
   void aWrongAnswerPrintsFailedAndFailsTheJob() {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();

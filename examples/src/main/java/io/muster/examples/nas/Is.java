@@ -4,7 +4,6 @@ import io.muster.Communicator;
 import io.muster.Op;
 import io.muster.Program;
 import io.muster.Rank;
-import io.muster.Slice;
 import io.muster.bootstrap.Muster;
 import io.muster.examples.Block;
 import io.muster.examples.Verdict;
@@ -17,23 +16,27 @@ import java.util.Locale;
 /**
  * The IS kernel of NASA's NAS Parallel Benchmarks: ten rounds of sorting integers across ranks, by
  * way of an {@code allToAll} with uneven counts.
+ *
+ * @param repeats how many times it does those ten rounds, each time from the same keys
  */
-public record Is(Problem problem, PrintStream out) implements Program {
+public record Is(Problem problem, int repeats, PrintStream out) implements Program {
   private static final String USAGE =
       """
-      Usage: muster example [options] is [CLASS]
-        CLASS  S (the default), W or A, from small to large
+      Usage: muster example [options] is [CLASS] [--repeats N]
+        CLASS        S (the default), W, A, B or C, from small to large
+        --repeats N  times that it does the ten rounds, for a longer run (1)
       """;
 
   private static final long SEED = 314_159_265L;
   private static final int ROUNDS = 10;
-  private static final int BUCKETS = 1024;
 
   /** The problem classes. */
   public enum Problem {
     S(1 << 16, 1 << 11),
     W(1 << 20, 1 << 16),
-    A(1 << 23, 1 << 19);
+    A(1 << 23, 1 << 19),
+    B(1 << 25, 1 << 21),
+    C(1 << 27, 1 << 23);
 
     final int keys;
     final int maxKey;
@@ -52,7 +55,10 @@ public record Is(Problem problem, PrintStream out) implements Program {
   }
 
   static Is parse(Arguments arguments) {
-    return new Is(arguments.choice("class", Problem.S), System.out);
+    return new Is(
+        arguments.choice("class", Problem.S),
+        arguments.integer("--repeats", 1, 1, 1_000_000),
+        System.out);
   }
 
   @Override
@@ -66,105 +72,38 @@ public record Is(Problem problem, PrintStream out) implements Program {
       keys[i] = (int) (problem.maxKey / 4.0 * sum);
     }
 
+    // The rounds change only these.
+    int[] firstKeys = Arrays.copyOf(keys, Math.min(keys.length, 2 * ROUNDS + 1));
+    BucketSort sort = new BucketSort(world, problem.keys, problem.maxKey);
+
     world.barrier();
     long start = System.nanoTime();
-    int[] sorted = {};
     int matches = 0;
-    for (int round = 1; round <= ROUNDS; round++) {
-      if (mine.contains(round)) {
-        keys[round - mine.start()] = round;
-      }
-      if (mine.contains(round + ROUNDS)) {
-        keys[round + ROUNDS - mine.start()] = problem.maxKey - round;
-      }
-      sorted = countingSort(redistribute(world, keys));
-      for (Probe probe : probes(round)) {
-        long held = mine.contains(probe.position()) ? keys[probe.position() - mine.start()] : 0;
-        long key = world.allReduce(held, Op.SUM);
-        matches += world.allReduce(countBelow(sorted, key), Op.SUM) == probe.smaller() ? 1 : 0;
+    for (int repeat = 0; repeat < repeats; repeat++) {
+      System.arraycopy(firstKeys, 0, keys, 0, firstKeys.length);
+      for (int round = 1; round <= ROUNDS; round++) {
+        if (mine.contains(round)) {
+          keys[round - mine.start()] = round;
+        }
+        if (mine.contains(round + ROUNDS)) {
+          keys[round + ROUNDS - mine.start()] = problem.maxKey - round;
+        }
+        sort.run(keys);
+        for (Probe probe : probes(round)) {
+          long held = mine.contains(probe.position()) ? keys[probe.position() - mine.start()] : 0;
+          matches += sort.countBelow(world.allReduce(held, Op.SUM)) == probe.smaller() ? 1 : 0;
+        }
       }
     }
     double seconds = (System.nanoTime() - start) / 1e9;
 
-    int probes = ROUNDS * probes(1).size();
-    boolean ordered = isOrderedAcrossRanks(world, sorted);
+    int probes = repeats * ROUNDS * probes(1).size();
+    boolean ordered = sort.isOrderedAcrossRanks();
     if (world.rank() == 0) {
       out.printf(Locale.ROOT, "IS class %s, ranks %d, %.3f s%n", problem, world.size(), seconds);
       out.println(matches + " of " + probes + " probes match; keys in order: " + ordered);
     }
     Verdict.announce(world, out, matches == probes && ordered, "sorted keys and matching probes");
-  }
-
-  /** Gives each rank the keys of a range of buckets, cut so that the shares are about equal. */
-  private int[] redistribute(Communicator world, int[] keys) {
-    int shift = Integer.numberOfTrailingZeros(problem.maxKey / BUCKETS);
-    int[] here = new int[BUCKETS];
-    for (int key : keys) {
-      here[key >> shift]++;
-    }
-    int[] everywhere = new int[BUCKETS];
-    world.allReduce(Slice.of(here), Slice.of(everywhere), Op.SUM);
-
-    int[] sendCounts = new int[world.size()];
-    int[] free = new int[BUCKETS];
-    long before = 0;
-    for (int bucket = 0; bucket < BUCKETS; bucket++) {
-      int owner = (int) Math.min(world.size() - 1, before * world.size() / problem.keys);
-      sendCounts[owner] += here[bucket];
-      before += everywhere[bucket];
-      free[bucket] = bucket == 0 ? 0 : free[bucket - 1] + here[bucket - 1];
-    }
-    int[] outgoing = new int[keys.length];
-    for (int key : keys) {
-      outgoing[free[key >> shift]++] = key;
-    }
-
-    int[] receiveCounts = new int[world.size()];
-    world.allToAll(Slice.of(sendCounts), Slice.of(receiveCounts));
-    int[] incoming = new int[Arrays.stream(receiveCounts).sum()];
-    world.allToAll(Slice.of(outgoing), sendCounts, Slice.of(incoming), receiveCounts);
-    return incoming;
-  }
-
-  private static int[] countingSort(int[] keys) {
-    int min = Arrays.stream(keys).min().orElse(0);
-    int[] counts = new int[Arrays.stream(keys).max().orElse(0) - min + 1];
-    for (int key : keys) {
-      counts[key - min]++;
-    }
-    int at = 0;
-    for (int i = 0; i < counts.length; i++) {
-      Arrays.fill(keys, at, at + counts[i], min + i);
-      at += counts[i];
-    }
-    return keys;
-  }
-
-  private static long countBelow(int[] sorted, long key) {
-    int low = 0;
-    int high = sorted.length;
-    while (low < high) {
-      int middle = (low + high) >>> 1;
-      if (sorted[middle] < key) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return low;
-  }
-
-  private boolean isOrderedAcrossRanks(Communicator world, int[] sorted) {
-    // A scan, unlike a message to the next rank, also reaches past ranks that hold no keys.
-    int[] largestBefore = {sorted.length == 0 ? 0 : sorted[sorted.length - 1]};
-    world.exclusiveScan(Slice.of(largestBefore), Op.MAX);
-    int previous = world.rank() == 0 ? 0 : largestBefore[0];
-    long inOrder = 0;
-    for (int key : sorted) {
-      inOrder += key >= previous ? 1 : 0;
-      previous = key;
-    }
-    return world.allReduce(inOrder, Op.SUM) == problem.keys;
   }
 
   private List<Probe> probes(int round) {
@@ -190,6 +129,20 @@ public record Is(Problem problem, PrintStream out) implements Program {
               new Probe(5_336_171, 123_928 + (round - 1)),
               new Probe(3_642_833, 8_288_932 - (round - 1)),
               new Probe(4_250_760, 8_388_264 - (round - 1)));
+      case B ->
+          List.of(
+              new Probe(41_869, 33_422_937 - round),
+              new Probe(812_306, 10_244 + round),
+              new Probe(5_102_857, 59_149 + round),
+              new Probe(18_232_239, 33_135_281 - round),
+              new Probe(26_860_214, 99 + round));
+      case C ->
+          List.of(
+              new Probe(44_172_927, 61_147 + round),
+              new Probe(72_999_161, 882_988 + round),
+              new Probe(74_326_391, 266_290 + round),
+              new Probe(129_606_274, 133_997_595 - round),
+              new Probe(21_736_814, 133_525_895 - round));
     };
   }
 }

@@ -23,7 +23,13 @@ class NasTest {
   @ParameterizedTest
   @CsvSource({"S,1", "S,3", "S,4", "W,1", "W,3", "W,4"})
   void isVerifies(Is.Problem problem, int ranks) {
-    assertThat(OneJvm.run(ranks, out -> new Is(problem, out))).endsWith("VERIFIED");
+    assertThat(OneJvm.run(ranks, out -> new Is(problem, 1, out))).endsWith("VERIFIED");
+  }
+
+  @Test
+  void eachRepeatOfIsStartsFromTheSameKeys() {
+    assertThat(OneJvm.run(3, out -> new Is(Is.Problem.S, 3, out)))
+        .endsWith("150 of 150 probes match; keys in order: true", "VERIFIED");
   }
 
   @Test

@@ -2,6 +2,7 @@ package io.muster.test.compare;
 
 import io.muster.examples.Hello;
 import io.muster.examples.Stencil;
+import io.muster.examples.Train;
 import io.muster.examples.nas.Cg;
 import io.muster.examples.nas.Is;
 import java.util.List;
@@ -29,11 +30,21 @@ record WholeProgram(
       new WholeProgram("CG B", Cg.class, List.of("B"), "VERIFIED", Map.of(2, 1.1, 4, 1.1));
   static final WholeProgram IS_A =
       new WholeProgram("IS A", Is.class, List.of("A"), "VERIFIED", Map.of());
+  static final WholeProgram IS_C =
+      new WholeProgram(
+          "IS C", Is.class, List.of("C", "--repeats", "8"), "VERIFIED", Map.of(2, 0.8));
+  static final WholeProgram TRAIN =
+      new WholeProgram(
+          "train",
+          Train.class,
+          List.of("--steps", "50000"),
+          "(accuracy|checksum) .*|VERIFIED",
+          Map.of(2, 0.8));
   static final WholeProgram STENCIL =
       new WholeProgram(
           "stencil", Stencil.class, List.of(), "(residual|checksum) .*", Map.of(2, 1.6, 4, 1.6));
 
-  static final List<WholeProgram> ALL = List.of(HELLO, CG_A, STENCIL, CG_B, IS_A);
+  static final List<WholeProgram> ALL = List.of(HELLO, CG_A, STENCIL, CG_B, IS_A, IS_C, TRAIN);
 
   /** Returns its name in {@code --groups}. */
   String group() {
