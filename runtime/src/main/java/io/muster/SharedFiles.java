@@ -6,13 +6,15 @@ import io.muster.runtime.file.ArrayBox;
 import io.muster.runtime.file.ArrayReader;
 import io.muster.runtime.file.ArrayWriter;
 import io.muster.runtime.file.FileCall;
+import io.muster.runtime.file.LineReader;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One array in one file, which the members of a communicator write or read together. The file does
  * not record how the array was divided, so any number of ranks can read it. Every rank must see the
- * same folder.
+ * same folder. The members can also share out the {@link #lines} of a text file.
  *
  * <p><b>Formats.</b> A file whose name ends in {@code .npy}, in either case, is in NumPy's format.
  * Any other holds the bare elements in row-major order, little-endian, with a byte for a boolean.
@@ -160,6 +162,25 @@ public final class SharedFiles {
    */
   public static Dtype dtype(Communicator c, Path file) {
     return new FileCall(c, Call.FILE_DTYPE, file, Slice::new).get(ArrayReader::dtype);
+  }
+
+  /**
+   * Collective: opens a UTF-8 text file, and returns this member's share of its lines, in order.
+   * Each line goes to exactly one member, and the shares follow each other in rank order. They have
+   * about the same number of bytes, so some may have no line.
+   *
+   * <p>A line ends at an LF, a CR or both, which it does not include, or at the end of the file. A
+   * byte order mark at the start is left out.
+   *
+   * <p>Reading the stream is local, and no death affects it. It throws {@link MusterException} on
+   * this member alone if it meets bytes that are not UTF-8, or cannot read on. The file is closed
+   * after the share's last line, after such an error, or by closing the stream.
+   *
+   * @throws MusterException on every member, if one of them cannot open the file
+   * @throws MismatchException on every member, if they see different files
+   */
+  public static Stream<String> lines(Communicator c, Path file) {
+    return new FileCall(c, Call.FILE_READ, file, Slice::new).get(LineReader::open);
   }
 
   private static void writeArray(

@@ -8,8 +8,6 @@ import io.muster.runtime.data.Span;
 import java.io.IOException;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -17,11 +15,11 @@ import org.jspecify.annotations.Nullable;
 /** Reads an array into all ranks. Each checks the file for itself before any element moves. */
 public final class ArrayReader implements AutoCloseable {
   private final FileCall call;
-  private @Nullable FileChannel channel;
-  private long[] stampBeforeOpening = {};
+  private final InputFile input;
 
   private ArrayReader(FileCall call) {
     this.call = call;
+    this.input = new InputFile(call);
   }
 
   public static void read(FileCall call, @Nullable Slice into, @Nullable ArrayBox box) {
@@ -41,7 +39,7 @@ public final class ArrayReader implements AutoCloseable {
                 checkArray(file, header, layout, own.type(), boxes.get(0));
                 return new ChunkRounds(call, boxes, own, layout);
               });
-      SameFile.check(call, file, reader.stampBeforeOpening);
+      reader.input.checkSame();
       rounds.read(file);
       call.together(file::close);
     }
@@ -83,15 +81,7 @@ public final class ArrayReader implements AutoCloseable {
 
   private FileChannel open() throws IOException {
     BareFiles.checkName(call);
-    // Another host may have just made or replaced the file.
-    FolderEntries.follow(call.file);
-    // Opening a pipe would wait for a writer.
-    if (!Files.readAttributes(call.file, BasicFileAttributes.class).isRegularFile()) {
-      throw new IOException("it is a folder or a device; name a file");
-    }
-    stampBeforeOpening = SameFile.stamp(call.file);
-    FileChannel file = FileChannel.open(call.file);
-    channel = file;
+    FileChannel file = input.open();
     if (!call.isNpy()) {
       BareFiles.checkContent(file);
     }
@@ -122,12 +112,6 @@ public final class ArrayReader implements AutoCloseable {
 
   @Override
   public void close() {
-    try {
-      if (channel != null) {
-        channel.close();
-      }
-    } catch (IOException ignored) {
-      // Nothing was written, so nothing is lost.
-    }
+    input.close();
   }
 }

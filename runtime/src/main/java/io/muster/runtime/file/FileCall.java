@@ -141,7 +141,7 @@ public final class FileCall {
     }
   }
 
-  private String describe(Throwable thrown) {
+  String describe(Throwable thrown) {
     String reason =
         thrown instanceof NoSuchFileException
             ? "there is no such file"
