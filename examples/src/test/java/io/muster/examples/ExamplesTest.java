@@ -65,7 +65,8 @@ class ExamplesTest {
   @ParameterizedTest
   @ValueSource(ints = {1, 3})
   void trainingGivesTheSameModelOnAnyNumberOfRanks(int ranks) {
-    assertThat(OneJvm.run(ranks, out -> new Train(200, out))).endsWith("accuracy 10000 of 10000", "checksum 3827af7ba2a57942", "VERIFIED");
+    assertThat(OneJvm.run(ranks, out -> new Train(200, out)))
+        .endsWith("accuracy 10000 of 10000", "checksum 3827af7ba2a57942", "VERIFIED");
   }
 
   @Test

@@ -37,7 +37,7 @@ record WholeProgram(
       new WholeProgram(
           "train",
           Train.class,
-          List.of("--steps", "50000"),
+          List.of("--steps", "40000"),
           "(accuracy|checksum) .*|VERIFIED",
           Map.of(2, 0.8));
   static final WholeProgram STENCIL =

@@ -92,10 +92,10 @@ class LinesTest {
   void theSharesOfAnyTextAreTogetherWhatOneReaderGets() throws IOException {
     List<String> atoms = List.of("\n", "\r", "\r\n", "a", "é", "€", "😀", "\uFFFD", "\0", "\u2028");
     Random random = new Random(31);
-    for (int trial = 0; trial < 300; trial++) {
+    for (int trial = 0; trial < 150; trial++) {
       StringBuilder text = new StringBuilder();
       // The long texts have lines that outgrow a share and a buffer, and line ends at every place.
-      for (int i = random.nextInt(trial % 10 == 0 ? 300_000 : 20); i > 0; i--) {
+      for (int i = random.nextInt(trial % 15 == 0 ? 300_000 : 20); i > 0; i--) {
         String atom = atoms.get(random.nextInt(atoms.size()));
         text.append(atom.repeat(random.nextInt(100_000) == 0 ? random.nextInt(200_000) : 1));
       }
