@@ -86,18 +86,18 @@ final class ArrayBytes {
     if (!fills) {
       long bits = bitsOf(type, array, index) >>> shift;
       for (int n = 0; n < count; n++) {
-        bytes.put(j + n, (byte) (bits >>> Byte.SIZE * n));
+        bytes.put(j + n, (byte) (bits >>> (Byte.SIZE * n)));
       }
       return;
     }
     long bits = 0;
     for (int n = 0; n < count; n++) {
-      bits |= (bytes.get(j + n) & 0xffL) << Byte.SIZE * n;
+      bits |= (bytes.get(j + n) & 0xffL) << (Byte.SIZE * n);
     }
-    long mask = (1L << Byte.SIZE * count) - 1;
+    long mask = (1L << (Byte.SIZE * count)) - 1;
     // Another thread may be copying the message that holds the element's other bytes.
     synchronized (array) {
-      setBits(type, array, index, (bitsOf(type, array, index) & ~(mask << shift)) | bits << shift);
+      setBits(type, array, index, (bitsOf(type, array, index) & ~(mask << shift)) | (bits << shift));
     }
   }
 
