@@ -8,4 +8,9 @@ public interface Combiner {
    * comes from the lower ranks. Both have the same count and type.
    */
   void combine(Data in, Data inOut);
+
+  /** Tells whether a large reduction must not be cut into parts, as the MPI standard allows. */
+  default boolean needsAllItems() {
+    return false;
+  }
 }

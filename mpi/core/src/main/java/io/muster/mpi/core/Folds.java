@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * from left to right on the program's thread, so every rank gets the same result.
  *
  * <p>A large blocking reduction is shared out: each rank folds one part of the items, and so holds
- * about one operand's worth in all. A nonblocking one has to be a single collective, so a rank that
+ * about one operand's worth in all. If the combiner cannot work on a part, the ranks take turns instead. A nonblocking one has to be a single collective, so a rank that
  * gets a result holds every operand in full.
  */
 final class Folds {
@@ -33,7 +33,9 @@ final class Folds {
   }
 
   Started reduce(Data data, @Nullable Data into, Combiner combiner, int root) {
-    if (isLarge(data)) {
+    if (isLarge(data) && combiner.needsAllItems()) {
+      return foldInTurns(data, into, into == null ? 0 : context.size(), combiner);
+    } else if (isLarge(data)) {
       int[] shares = shares(data);
       Data share = fold(spread(data, shares), context.size(), combiner);
       return collectives.gather(
@@ -47,7 +49,9 @@ final class Folds {
   }
 
   Started allReduce(Data data, Data into, Combiner combiner) {
-    if (isLarge(data)) {
+    if (isLarge(data) && combiner.needsAllItems()) {
+      return foldInTurns(data, into, context.size(), combiner);
+    } else if (isLarge(data)) {
       int[] shares = shares(data);
       Data share = fold(spread(data, shares), context.size(), combiner);
       return collectives.allGather(share, Blocks.varying(into, shares, null));
@@ -69,6 +73,8 @@ final class Folds {
     if (!isLarge(data)) {
       Blocks operands = operands(data.count(), data.type());
       return foldAfter(collectives.allGather(data, operands), operands, ranks, into, combiner);
+    } else if (combiner.needsAllItems()) {
+      return foldInTurns(data, into, ranks, combiner);
     }
     int[] shares = shares(data);
     Blocks prefixes = spread(data, shares);
@@ -80,7 +86,31 @@ final class Folds {
     return collectives.allToAll(prefixes, Blocks.varying(result, shares, null));
   }
 
-  /** Objects stay whole, since a function may look at more than one of them. */
+  /** The ranks broadcast their operands one after another, and this one folds the first few. */
+  private Started foldInTurns(Data data, @Nullable Data into, int ranks, Combiner combiner) {
+    Data sofar = Data.allocate(data.count(), data.type());
+    Data next = Data.allocate(data.count(), data.type());
+    for (int rank = 0; rank < context.size(); rank++) {
+      if (rank == context.rank()) {
+        data.copyTo(next);
+      }
+      collectives.broadcast(next, rank);
+      if (rank < ranks) {
+        if (rank > 0) {
+          combiner.combine(sofar, next);
+        }
+        Data spare = sofar;
+        sofar = next;
+        next = spare;
+      }
+    }
+    if (into != null && ranks > 0) {
+      sofar.copyTo(into);
+    }
+    return Started.COMPLETE;
+  }
+
+  /** The size of objects is not known here, so they never count as large. */
   private boolean isLarge(Data data) {
     return blocking && data.wire() != Basic.OBJECT && data.bytes() * context.size() > SHARE_BYTES;
   }

@@ -52,7 +52,9 @@ public final class PointToPoint {
       return Started.COMPLETE;
     } else if (mode == SendMode.BUFFERED) {
       Data copy = Data.ofArray(data.toArray());
-      context.session().sendBuffer().send(data.bytes(), () -> post(copy, peer, tag, false));
+      // A program cannot know the size of its objects, and so cannot attach room for them.
+      long bytes = data.wire() == Basic.OBJECT ? 0 : data.bytes();
+      context.session().sendBuffer().send(bytes, () -> post(copy, peer, tag, false));
       return Started.COMPLETE;
     }
     Started send = Started.of(post(data, peer, tag, mode == SendMode.SYNCHRONOUS));

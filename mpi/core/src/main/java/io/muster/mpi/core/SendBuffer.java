@@ -4,6 +4,7 @@ import io.muster.Event;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The room that a program has attached for buffered sends. The copies lie on the heap; the attached
@@ -34,8 +35,19 @@ public final class SendBuffer {
     waiting.forEach(copy -> copy.sent().await());
   }
 
-  /** Starts a send of so many bytes if there is room for them. */
-  synchronized void send(long bytes, Supplier<Event<?>> start) {
+  /** Starts a send of so many bytes, once earlier copies have left enough room. */
+  void send(long bytes, Supplier<Event<?>> start) {
+    for (Event<?> oldest; (oldest = trySend(bytes, start)) != null; ) {
+      oldest.await();
+    }
+  }
+
+  /** Returns null if the send has started, and otherwise the copy to wait for. */
+  private synchronized @Nullable Event<?> trySend(long bytes, Supplier<Event<?>> start) {
+    if (bytes > capacity) {
+      throw ErrorClass.BUFFER.error(
+          "a buffered send needs %d bytes, but %d are attached", bytes, capacity);
+    }
     while (!copies.isEmpty() && release(copies.peek())) {
       copies.remove();
     }
@@ -43,12 +55,11 @@ public final class SendBuffer {
       copies.removeIf(this::release);
     }
     if (used + bytes > capacity) {
-      throw ErrorClass.BUFFER.error(
-          "a buffered send needs %d bytes, but %d are attached and %d of them in use",
-          bytes, capacity, used);
+      return copies.element().sent();
     }
     copies.add(new Copy(start.get(), bytes));
     used += bytes;
+    return null;
   }
 
   private boolean release(Copy copy) {

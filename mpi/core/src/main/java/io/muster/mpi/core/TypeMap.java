@@ -142,6 +142,16 @@ public final class TypeMap {
     return new TypeMap(bytes, bounds, Basic.BYTE);
   }
 
+  /** Takes each byte of this layout for one element of a type, and stretches the layout to fit. */
+  public TypeMap withElements(Basic basic) {
+    int unit = basic.bytes();
+    return new TypeMap(
+        runs.stream().map(run -> new Run(run.start() * unit, Math.toIntExact(run.bytes()), basic)).toList(),
+        new Bounds(
+            bounds.lower() * unit, bounds.upper() * unit, bounds.lowerMarked(), bounds.upperMarked()),
+        basic);
+  }
+
   public List<Run> runs() {
     return runs;
   }

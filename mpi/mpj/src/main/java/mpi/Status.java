@@ -1,0 +1,44 @@
+package mpi;
+
+import io.muster.mpi.core.Basic;
+import io.muster.mpi.core.Receipt;
+
+/** What a receive or a probe matched. */
+public class Status extends mpjdev.Status {
+  private final Receipt receipt;
+
+  public Status() {
+    receipt = Receipt.EMPTY;
+  }
+
+  Status(Receipt receipt, int index) {
+    this.receipt = receipt;
+    this.index = index;
+    source = Calls.rankOut(receipt.source());
+    tag = Calls.tagOut(receipt.tag());
+    count = (int) receipt.length();
+    numEls = count;
+    Basic basic = receipt.basic();
+    countInBytes = basic == null || basic == Basic.OBJECT ? 0 : count * basic.bytes();
+  }
+
+  Status(Receipt receipt) {
+    this(receipt, Calls.UNDEFINED);
+  }
+
+  /** Returns how many items the message holds, or {@link MPI#UNDEFINED} if it ends inside one. */
+  public int Get_count(Datatype datatype) throws MPIException {
+    return Math.toIntExact(receipt.count(datatype.map()));
+  }
+
+  public int Get_elements(Datatype datatype) throws MPIException {
+    return Math.toIntExact(receipt.elements(datatype.map()));
+  }
+
+  public boolean Test_cancelled() throws MPIException {
+    return receipt.cancelled();
+  }
+
+  /** Does nothing, since a status holds nothing to free. */
+  public void free() {}
+}
