@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What an MPI call reads or writes: so many items of a datatype, at some place in {@link Storage}.
  *
- * <p>{@link #slice} views that memory itself, gaps and all. There is no such view of booleans in a
+ * <p>{@link #slice} views that memory itself, gaps and all. There is no such view of runs that overlap, of booleans in a
  * buffer, of elements that lie askew in bytes, or of storage whose elements are neither bytes nor
  * of the wire type. For those it returns a copy, which {@link #writeBack} brings home. So one call
  * at a time may use an instance.
@@ -187,7 +187,9 @@ public final class Data {
     Slice view = type.lastView.find(storage, origin, count);
     if (view == null && isAligned(type)) {
       view = withGaps();
-      type.lastView.keep(storage, origin, count, view);
+      if (view != null) {
+        type.lastView.keep(storage, origin, count, view);
+      }
     }
     return view;
   }
@@ -206,7 +208,8 @@ public final class Data {
     return (int) (atByte >> Integer.numberOfTrailingZeros(unit));
   }
 
-  private Slice withGaps() {
+  /** Returns null if runs overlap: programs receive into such types, and Muster refuses to. */
+  private @Nullable Slice withGaps() {
     int unit = wire().bytes();
     long lowest = lowest(count, type);
     Slice hull = flat(origin + lowest, (int) ((highest(count, type) - lowest) / unit));
@@ -223,9 +226,24 @@ public final class Data {
         at++;
       }
     }
+    if (overlap(offsets, lengths)) {
+      return null;
+    }
     return regular && offsets.length > 1
         ? hull.strided(offsets.length, lengths[0], offsets[1])
         : hull.indexed(offsets, lengths);
+  }
+
+  private static boolean overlap(int[] offsets, int[] lengths) {
+    long[] runs = new long[offsets.length];
+    Arrays.setAll(runs, at -> (long) offsets[at] << Integer.SIZE | lengths[at]);
+    Arrays.sort(runs);
+    for (int at = 1; at < runs.length; at++) {
+      if ((runs[at - 1] >> Integer.SIZE) + (int) runs[at - 1] > runs[at] >> Integer.SIZE) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Returns a new array of the elements that travel. */
