@@ -18,7 +18,9 @@ public class Cartcomm extends Intracomm {
     grid = (Cartesian) Objects.requireNonNull(context.topology());
   }
 
-  /** Replaces each 0, so that the product is {@code ranks} and the new numbers are close together. */
+  /**
+   * Replaces each 0, so that the product is {@code ranks} and the new numbers are close together.
+   */
   public static void Dims_create(int ranks, int[] dims) throws MPIException {
     Calls.run(() -> Cartesian.chooseDimensions(ranks, dims));
   }

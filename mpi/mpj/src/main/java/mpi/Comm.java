@@ -78,8 +78,13 @@ public class Comm extends ContextHandle {
   }
 
   /** Collective over two groups, whose leaders find each other in this communicator. */
-  public Intercomm Create_intercomm(Comm local, int localLeader, int remoteLeader, int tag) throws MPIException {
-    return Calls.get(() -> new Intercomm(Contexts.connect(local.context(), localLeader, context, remoteLeader, Calls.tagIn(tag))));
+  public Intercomm Create_intercomm(Comm local, int localLeader, int remoteLeader, int tag)
+      throws MPIException {
+    return Calls.get(
+        () ->
+            new Intercomm(
+                Contexts.connect(
+                    local.context(), localLeader, context, remoteLeader, Calls.tagIn(tag))));
   }
 
   /** The only key is {@link MPI#TAG_UB}, and the value is an {@code Integer}. */
@@ -99,89 +104,157 @@ public class Comm extends ContextHandle {
   }
 
   /** Returns when the buffer is free. A large message waits for its receive. */
-  public void Send(Object buffer, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
+  public void Send(Object buffer, int offset, int count, Datatype datatype, int dest, int tag)
+      throws MPIException {
     sendIn(SendMode.STANDARD, buffer, offset, count, datatype, dest, tag);
   }
 
-  public Request Isend(Object buffer, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
-    return new Request(Transfer.of(startSend(SendMode.STANDARD, buffer, offset, count, datatype, dest, tag)));
+  public Request Isend(Object buffer, int offset, int count, Datatype datatype, int dest, int tag)
+      throws MPIException {
+    return new Request(
+        Transfer.of(startSend(SendMode.STANDARD, buffer, offset, count, datatype, dest, tag)));
   }
 
-  public Prequest Send_init(Object buffer, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
-    return new Prequest(() -> startSend(SendMode.STANDARD, buffer, offset, count, datatype, dest, tag));
+  public Prequest Send_init(
+      Object buffer, int offset, int count, Datatype datatype, int dest, int tag)
+      throws MPIException {
+    return new Prequest(
+        () -> startSend(SendMode.STANDARD, buffer, offset, count, datatype, dest, tag));
   }
 
   /** Returns when a receive has matched the message, too. */
-  public void Ssend(Object buffer, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
+  public void Ssend(Object buffer, int offset, int count, Datatype datatype, int dest, int tag)
+      throws MPIException {
     sendIn(SendMode.SYNCHRONOUS, buffer, offset, count, datatype, dest, tag);
   }
 
-  public Request Issend(Object buffer, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
-    return new Request(Transfer.of(startSend(SendMode.SYNCHRONOUS, buffer, offset, count, datatype, dest, tag)));
+  public Request Issend(Object buffer, int offset, int count, Datatype datatype, int dest, int tag)
+      throws MPIException {
+    return new Request(
+        Transfer.of(startSend(SendMode.SYNCHRONOUS, buffer, offset, count, datatype, dest, tag)));
   }
 
-  public Prequest Ssend_init(Object buffer, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
-    return new Prequest(() -> startSend(SendMode.SYNCHRONOUS, buffer, offset, count, datatype, dest, tag));
+  public Prequest Ssend_init(
+      Object buffer, int offset, int count, Datatype datatype, int dest, int tag)
+      throws MPIException {
+    return new Prequest(
+        () -> startSend(SendMode.SYNCHRONOUS, buffer, offset, count, datatype, dest, tag));
   }
 
   /** Sends a copy, for which {@link MPI#Buffer_attach} must have given room. */
-  public void Bsend(Object buffer, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
+  public void Bsend(Object buffer, int offset, int count, Datatype datatype, int dest, int tag)
+      throws MPIException {
     sendIn(SendMode.BUFFERED, buffer, offset, count, datatype, dest, tag);
   }
 
-  public Request Ibsend(Object buffer, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
-    return new Request(Transfer.of(startSend(SendMode.BUFFERED, buffer, offset, count, datatype, dest, tag)));
+  public Request Ibsend(Object buffer, int offset, int count, Datatype datatype, int dest, int tag)
+      throws MPIException {
+    return new Request(
+        Transfer.of(startSend(SendMode.BUFFERED, buffer, offset, count, datatype, dest, tag)));
   }
 
-  public Prequest Bsend_init(Object buffer, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
-    return new Prequest(() -> startSend(SendMode.BUFFERED, buffer, offset, count, datatype, dest, tag));
+  public Prequest Bsend_init(
+      Object buffer, int offset, int count, Datatype datatype, int dest, int tag)
+      throws MPIException {
+    return new Prequest(
+        () -> startSend(SendMode.BUFFERED, buffer, offset, count, datatype, dest, tag));
   }
 
   /** Does what {@link #Send} does. */
-  public void Rsend(Object buffer, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
+  public void Rsend(Object buffer, int offset, int count, Datatype datatype, int dest, int tag)
+      throws MPIException {
     sendIn(SendMode.STANDARD, buffer, offset, count, datatype, dest, tag);
   }
 
-  public Request Irsend(Object buffer, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
-    return new Request(Transfer.of(startSend(SendMode.STANDARD, buffer, offset, count, datatype, dest, tag)));
+  public Request Irsend(Object buffer, int offset, int count, Datatype datatype, int dest, int tag)
+      throws MPIException {
+    return new Request(
+        Transfer.of(startSend(SendMode.STANDARD, buffer, offset, count, datatype, dest, tag)));
   }
 
-  public Prequest Rsend_init(Object buffer, int offset, int count, Datatype datatype, int dest, int tag) throws MPIException {
-    return new Prequest(() -> startSend(SendMode.STANDARD, buffer, offset, count, datatype, dest, tag));
+  public Prequest Rsend_init(
+      Object buffer, int offset, int count, Datatype datatype, int dest, int tag)
+      throws MPIException {
+    return new Prequest(
+        () -> startSend(SendMode.STANDARD, buffer, offset, count, datatype, dest, tag));
   }
 
-  public Status Recv(Object buffer, int offset, int count, Datatype datatype, int source, int tag) throws MPIException {
+  public Status Recv(Object buffer, int offset, int count, Datatype datatype, int source, int tag)
+      throws MPIException {
     try {
-      return new Status(
-          buffer instanceof Buffer packed
-              ? Packing.receive(messages(), packed, peer(source), Calls.tagIn(tag))
-              : messages().receive(datatype.data(buffer, offset, count), peer(source), Calls.tagIn(tag)));
+      Status status =
+          new Status(
+              buffer instanceof Buffer packed
+                  ? Packing.receive(messages(), packed, peer(source), Calls.tagIn(tag))
+                  : messages()
+                      .receive(
+                          datatype.data(buffer, offset, count), peer(source), Calls.tagIn(tag)));
+      status.emptyItems = count;
+      return status;
     } catch (RuntimeException e) {
       throw Calls.failure(e);
     }
   }
 
-  public Request Irecv(Object buffer, int offset, int count, Datatype datatype, int source, int tag) throws MPIException {
+  public Request Irecv(Object buffer, int offset, int count, Datatype datatype, int source, int tag)
+      throws MPIException {
     return new Request(Transfer.of(startReceive(buffer, offset, count, datatype, source, tag)));
   }
 
-  public Prequest Recv_init(Object buffer, int offset, int count, Datatype datatype, int source, int tag) throws MPIException {
+  public Prequest Recv_init(
+      Object buffer, int offset, int count, Datatype datatype, int source, int tag)
+      throws MPIException {
     return new Prequest(() -> startReceive(buffer, offset, count, datatype, source, tag));
   }
 
-  public Status Sendrecv(Object sendBuffer, int sendOffset, int sendCount, Datatype sendType, int dest, int sendTag,
-      Object receiveBuffer, int receiveOffset, int receiveCount, Datatype receiveType, int source, int receiveTag) throws MPIException {
+  public Status Sendrecv(
+      Object sendBuffer,
+      int sendOffset,
+      int sendCount,
+      Datatype sendType,
+      int dest,
+      int sendTag,
+      Object receiveBuffer,
+      int receiveOffset,
+      int receiveCount,
+      Datatype receiveType,
+      int source,
+      int receiveTag)
+      throws MPIException {
     try {
-      return new Status(messages().sendReceive(outgoing(sendBuffer, sendOffset, sendCount, sendType), peer(dest), Calls.tagIn(sendTag),
- receiveType.data(receiveBuffer, receiveOffset, receiveCount), peer(source), Calls.tagIn(receiveTag)));
+      return new Status(
+          messages()
+              .sendReceive(
+                  outgoing(sendBuffer, sendOffset, sendCount, sendType),
+                  peer(dest),
+                  Calls.tagIn(sendTag),
+                  receiveType.data(receiveBuffer, receiveOffset, receiveCount),
+                  peer(source),
+                  Calls.tagIn(receiveTag)));
     } catch (RuntimeException e) {
       throw Calls.failure(e);
     }
   }
 
-  public Status Sendrecv_replace(Object buffer, int offset, int count, Datatype datatype, int dest, int sendTag, int source, int receiveTag) throws MPIException {
+  public Status Sendrecv_replace(
+      Object buffer,
+      int offset,
+      int count,
+      Datatype datatype,
+      int dest,
+      int sendTag,
+      int source,
+      int receiveTag)
+      throws MPIException {
     try {
-      return new Status(messages().sendReceiveReplace(datatype.data(buffer, offset, count), peer(dest), Calls.tagIn(sendTag), peer(source), Calls.tagIn(receiveTag)));
+      return new Status(
+          messages()
+              .sendReceiveReplace(
+                  datatype.data(buffer, offset, count),
+                  peer(dest),
+                  Calls.tagIn(sendTag),
+                  peer(source),
+                  Calls.tagIn(receiveTag)));
     } catch (RuntimeException e) {
       throw Calls.failure(e);
     }
@@ -208,12 +281,16 @@ public class Comm extends ContextHandle {
   }
 
   /** Writes data at a position, where the packed buffer then ends. Returns the next position. */
-  public int Pack(Object buffer, int offset, int count, Datatype datatype, Buffer packed, int position) throws MPIException {
+  public int Pack(
+      Object buffer, int offset, int count, Datatype datatype, Buffer packed, int position)
+      throws MPIException {
     return Calls.get(() -> Packing.pack(datatype.data(buffer, offset, count), packed, position));
   }
 
   /** Reads what one {@link #Pack} wrote at a position, and returns the next position. */
-  public int Unpack(Buffer packed, int position, Object buffer, int offset, int count, Datatype datatype) throws MPIException {
+  public int Unpack(
+      Buffer packed, int position, Object buffer, int offset, int count, Datatype datatype)
+      throws MPIException {
     return Calls.get(() -> Packing.unpack(packed, position, datatype.data(buffer, offset, count)));
   }
 
@@ -226,30 +303,38 @@ public class Comm extends ContextHandle {
   }
 
   private static Data outgoing(Object buffer, int offset, int count, Datatype datatype) {
-    return buffer instanceof Buffer packed ? Packing.contents(packed) : datatype.data(buffer, offset, count);
+    return buffer instanceof Buffer packed
+        ? Packing.contents(packed)
+        : datatype.data(buffer, offset, count);
   }
 
-  private void sendIn(SendMode mode, Object buffer, int offset, int count, Datatype datatype, int dest, int tag) {
+  private void sendIn(
+      SendMode mode, Object buffer, int offset, int count, Datatype datatype, int dest, int tag) {
     try {
-      messages().send(outgoing(buffer, offset, count, datatype), peer(dest), Calls.tagIn(tag), mode);
+      messages()
+          .send(outgoing(buffer, offset, count, datatype), peer(dest), Calls.tagIn(tag), mode);
     } catch (RuntimeException e) {
       throw Calls.failure(e);
     }
   }
 
-  private Started startSend(SendMode mode, Object buffer, int offset, int count, Datatype datatype, int dest, int tag) {
+  private Started startSend(
+      SendMode mode, Object buffer, int offset, int count, Datatype datatype, int dest, int tag) {
     try {
-      return messages().startSend(outgoing(buffer, offset, count, datatype), peer(dest), Calls.tagIn(tag), mode);
+      return messages()
+          .startSend(outgoing(buffer, offset, count, datatype), peer(dest), Calls.tagIn(tag), mode);
     } catch (RuntimeException e) {
       throw Calls.failure(e);
     }
   }
 
-  private Started startReceive(Object buffer, int offset, int count, Datatype datatype, int source, int tag) {
+  private Started startReceive(
+      Object buffer, int offset, int count, Datatype datatype, int source, int tag) {
     try {
       return buffer instanceof Buffer packed
           ? Packing.startReceive(messages(), packed, count, peer(source), Calls.tagIn(tag))
-          : messages().startReceive(datatype.data(buffer, offset, count), peer(source), Calls.tagIn(tag));
+          : messages()
+              .startReceive(datatype.data(buffer, offset, count), peer(source), Calls.tagIn(tag));
     } catch (RuntimeException e) {
       throw Calls.failure(e);
     }

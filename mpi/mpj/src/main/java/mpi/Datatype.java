@@ -61,7 +61,8 @@ public abstract class Datatype {
   /** The stride counts extents of {@code old}. */
   public static Datatype Vector(int count, int blockLength, int stride, Datatype old)
       throws MPIException {
-    return old.derive(() -> old.inElements.vector(count, blockLength, (long) stride * old.Extent()));
+    return old.derive(
+        () -> old.inElements.vector(count, blockLength, (long) stride * old.Extent()));
   }
 
   /** The stride counts elements. */

@@ -42,7 +42,8 @@ public class Intracomm extends Comm {
   }
 
   /** Returns null on a rank for which the grid has no room. No rank is ever reordered. */
-  public @Nullable Cartcomm Create_cart(int[] dims, boolean[] periods, boolean reorder) throws MPIException {
+  public @Nullable Cartcomm Create_cart(int[] dims, boolean[] periods, boolean reorder)
+      throws MPIException {
     Context made = Calls.get(() -> Contexts.layOut(context(), new Cartesian(dims, periods)));
     return made == null ? null : new Cartcomm(made);
   }
@@ -55,121 +56,271 @@ public class Intracomm extends Comm {
 
   public void Barrier() throws MPIException {
     try {
-collectives().barrier();
+      collectives().barrier();
     } catch (RuntimeException e) {
       throw Calls.failure(e);
     }
   }
 
-  public void Bcast(Object buffer, int offset, int count, Datatype datatype, int root) throws MPIException {
+  public void Bcast(Object buffer, int offset, int count, Datatype datatype, int root)
+      throws MPIException {
     try {
-collectives().broadcast(datatype.data(buffer, offset, count), root);
+      collectives().broadcast(datatype.data(buffer, offset, count), root);
     } catch (RuntimeException e) {
       throw Calls.failure(e);
     }
   }
 
-  public void Gather(Object sendBuffer, int sendOffset, int sendCount, Datatype sendType, Object receiveBuffer, int receiveOffset, int receiveCount, Datatype receiveType, int root) throws MPIException {
+  public void Gather(
+      Object sendBuffer,
+      int sendOffset,
+      int sendCount,
+      Datatype sendType,
+      Object receiveBuffer,
+      int receiveOffset,
+      int receiveCount,
+      Datatype receiveType,
+      int root)
+      throws MPIException {
     try {
-Blocks all = context().isRoot(root) ? receiveType.blocks(receiveBuffer, receiveOffset, receiveCount) : null;
-collectives().gather(sendType.data(sendBuffer, sendOffset, sendCount), all, root, false);
+      Blocks all =
+          context().isRoot(root)
+              ? receiveType.blocks(receiveBuffer, receiveOffset, receiveCount)
+              : null;
+      collectives().gather(sendType.data(sendBuffer, sendOffset, sendCount), all, root, false);
     } catch (RuntimeException e) {
       throw Calls.failure(e);
     }
   }
 
-  public void Gatherv(Object sendBuffer, int sendOffset, int sendCount, Datatype sendType, Object receiveBuffer, int receiveOffset, int[] receiveCounts, int[] receiveDisplacements, Datatype receiveType, int root) throws MPIException {
+  public void Gatherv(
+      Object sendBuffer,
+      int sendOffset,
+      int sendCount,
+      Datatype sendType,
+      Object receiveBuffer,
+      int receiveOffset,
+      int[] receiveCounts,
+      int[] receiveDisplacements,
+      Datatype receiveType,
+      int root)
+      throws MPIException {
     try {
-Blocks all = context().isRoot(root) ? receiveType.blocks(receiveBuffer, receiveOffset, receiveCounts, receiveDisplacements) : null;
-collectives().gather(sendType.data(sendBuffer, sendOffset, sendCount), all, root, true);
+      Blocks all =
+          context().isRoot(root)
+              ? receiveType.blocks(
+                  receiveBuffer, receiveOffset, receiveCounts, receiveDisplacements)
+              : null;
+      collectives().gather(sendType.data(sendBuffer, sendOffset, sendCount), all, root, true);
     } catch (RuntimeException e) {
       throw Calls.failure(e);
     }
   }
 
-  public void Scatter(Object sendBuffer, int sendOffset, int sendCount, Datatype sendType, Object receiveBuffer, int receiveOffset, int receiveCount, Datatype receiveType, int root) throws MPIException {
+  public void Scatter(
+      Object sendBuffer,
+      int sendOffset,
+      int sendCount,
+      Datatype sendType,
+      Object receiveBuffer,
+      int receiveOffset,
+      int receiveCount,
+      Datatype receiveType,
+      int root)
+      throws MPIException {
     try {
-Blocks all = context().isRoot(root) ? sendType.blocks(sendBuffer, sendOffset, sendCount) : null;
-collectives().scatter(all, receiveType.data(receiveBuffer, receiveOffset, receiveCount), root, false);
+      Blocks all =
+          context().isRoot(root) ? sendType.blocks(sendBuffer, sendOffset, sendCount) : null;
+      collectives()
+          .scatter(all, receiveType.data(receiveBuffer, receiveOffset, receiveCount), root, false);
     } catch (RuntimeException e) {
       throw Calls.failure(e);
     }
   }
 
-  public void Scatterv(Object sendBuffer, int sendOffset, int[] sendCounts, int[] sendDisplacements, Datatype sendType, Object receiveBuffer, int receiveOffset, int receiveCount, Datatype receiveType, int root) throws MPIException {
+  public void Scatterv(
+      Object sendBuffer,
+      int sendOffset,
+      int[] sendCounts,
+      int[] sendDisplacements,
+      Datatype sendType,
+      Object receiveBuffer,
+      int receiveOffset,
+      int receiveCount,
+      Datatype receiveType,
+      int root)
+      throws MPIException {
     try {
-Blocks all = context().isRoot(root) ? sendType.blocks(sendBuffer, sendOffset, sendCounts, sendDisplacements) : null;
-collectives().scatter(all, receiveType.data(receiveBuffer, receiveOffset, receiveCount), root, true);
+      Blocks all =
+          context().isRoot(root)
+              ? sendType.blocks(sendBuffer, sendOffset, sendCounts, sendDisplacements)
+              : null;
+      collectives()
+          .scatter(all, receiveType.data(receiveBuffer, receiveOffset, receiveCount), root, true);
     } catch (RuntimeException e) {
       throw Calls.failure(e);
     }
   }
 
-  public void Allgather(Object sendBuffer, int sendOffset, int sendCount, Datatype sendType, Object receiveBuffer, int receiveOffset, int receiveCount, Datatype receiveType) throws MPIException {
+  public void Allgather(
+      Object sendBuffer,
+      int sendOffset,
+      int sendCount,
+      Datatype sendType,
+      Object receiveBuffer,
+      int receiveOffset,
+      int receiveCount,
+      Datatype receiveType)
+      throws MPIException {
     try {
-collectives().allGather(sendType.data(sendBuffer, sendOffset, sendCount), receiveType.blocks(receiveBuffer, receiveOffset, receiveCount));
+      collectives()
+          .allGather(
+              sendType.data(sendBuffer, sendOffset, sendCount),
+              receiveType.blocks(receiveBuffer, receiveOffset, receiveCount));
     } catch (RuntimeException e) {
       throw Calls.failure(e);
     }
   }
 
-  public void Allgatherv(Object sendBuffer, int sendOffset, int sendCount, Datatype sendType, Object receiveBuffer, int receiveOffset, int[] receiveCounts, int[] receiveDisplacements, Datatype receiveType) throws MPIException {
+  public void Allgatherv(
+      Object sendBuffer,
+      int sendOffset,
+      int sendCount,
+      Datatype sendType,
+      Object receiveBuffer,
+      int receiveOffset,
+      int[] receiveCounts,
+      int[] receiveDisplacements,
+      Datatype receiveType)
+      throws MPIException {
     try {
-collectives().allGather(sendType.data(sendBuffer, sendOffset, sendCount), receiveType.blocks(receiveBuffer, receiveOffset, receiveCounts, receiveDisplacements));
+      collectives()
+          .allGather(
+              sendType.data(sendBuffer, sendOffset, sendCount),
+              receiveType.blocks(
+                  receiveBuffer, receiveOffset, receiveCounts, receiveDisplacements));
     } catch (RuntimeException e) {
       throw Calls.failure(e);
     }
   }
 
-  public void Alltoall(Object sendBuffer, int sendOffset, int sendCount, Datatype sendType, Object receiveBuffer, int receiveOffset, int receiveCount, Datatype receiveType) throws MPIException {
+  public void Alltoall(
+      Object sendBuffer,
+      int sendOffset,
+      int sendCount,
+      Datatype sendType,
+      Object receiveBuffer,
+      int receiveOffset,
+      int receiveCount,
+      Datatype receiveType)
+      throws MPIException {
     try {
-collectives().allToAll(sendType.blocks(sendBuffer, sendOffset, sendCount), receiveType.blocks(receiveBuffer, receiveOffset, receiveCount));
+      collectives()
+          .allToAll(
+              sendType.blocks(sendBuffer, sendOffset, sendCount),
+              receiveType.blocks(receiveBuffer, receiveOffset, receiveCount));
     } catch (RuntimeException e) {
       throw Calls.failure(e);
     }
   }
 
-  public void Alltoallv(Object sendBuffer, int sendOffset, int[] sendCounts, int[] sendDisplacements, Datatype sendType, Object receiveBuffer, int receiveOffset, int[] receiveCounts, int[] receiveDisplacements, Datatype receiveType) throws MPIException {
+  public void Alltoallv(
+      Object sendBuffer,
+      int sendOffset,
+      int[] sendCounts,
+      int[] sendDisplacements,
+      Datatype sendType,
+      Object receiveBuffer,
+      int receiveOffset,
+      int[] receiveCounts,
+      int[] receiveDisplacements,
+      Datatype receiveType)
+      throws MPIException {
     try {
-collectives().allToAll(sendType.blocks(sendBuffer, sendOffset, sendCounts, sendDisplacements), receiveType.blocks(receiveBuffer, receiveOffset, receiveCounts, receiveDisplacements));
+      collectives()
+          .allToAll(
+              sendType.blocks(sendBuffer, sendOffset, sendCounts, sendDisplacements),
+              receiveType.blocks(
+                  receiveBuffer, receiveOffset, receiveCounts, receiveDisplacements));
     } catch (RuntimeException e) {
       throw Calls.failure(e);
     }
   }
 
-  public void Reduce(Object sendBuffer, int sendOffset, Object receiveBuffer, int receiveOffset, int count, Datatype datatype, Op op, int root) throws MPIException {
+  public void Reduce(
+      Object sendBuffer,
+      int sendOffset,
+      Object receiveBuffer,
+      int receiveOffset,
+      int count,
+      Datatype datatype,
+      Op op,
+      int root)
+      throws MPIException {
     try {
-Data own = datatype.data(sendBuffer, sendOffset, count);
-Data result = context().isRoot(root) ? datatype.data(receiveBuffer, receiveOffset, count) : null;
-reductions().reduce(own, result, op.reducer(datatype, own), root);
+      Data own = datatype.data(sendBuffer, sendOffset, count);
+      Data result =
+          context().isRoot(root) ? datatype.data(receiveBuffer, receiveOffset, count) : null;
+      reductions().reduce(own, result, op.reducer(datatype, own), root);
     } catch (RuntimeException e) {
       throw Calls.failure(e);
     }
   }
 
-  public void Allreduce(Object sendBuffer, int sendOffset, Object receiveBuffer, int receiveOffset, int count, Datatype datatype, Op op) throws MPIException {
+  public void Allreduce(
+      Object sendBuffer,
+      int sendOffset,
+      Object receiveBuffer,
+      int receiveOffset,
+      int count,
+      Datatype datatype,
+      Op op)
+      throws MPIException {
     try {
-Data own = datatype.data(sendBuffer, sendOffset, count);
-reductions().allReduce(own, datatype.data(receiveBuffer, receiveOffset, count), op.reducer(datatype, own));
+      Data own = datatype.data(sendBuffer, sendOffset, count);
+      reductions()
+          .allReduce(
+              own, datatype.data(receiveBuffer, receiveOffset, count), op.reducer(datatype, own));
     } catch (RuntimeException e) {
       throw Calls.failure(e);
     }
   }
 
-  public void Reduce_scatter(Object sendBuffer, int sendOffset, Object receiveBuffer, int receiveOffset, int[] counts, Datatype datatype, Op op) throws MPIException {
+  public void Reduce_scatter(
+      Object sendBuffer,
+      int sendOffset,
+      Object receiveBuffer,
+      int receiveOffset,
+      int[] counts,
+      Datatype datatype,
+      Op op)
+      throws MPIException {
     try {
-Blocks own = datatype.blocks(sendBuffer, sendOffset, counts, null);
-Data result = datatype.data(receiveBuffer, receiveOffset, counts[Rank()]);
-reductions().reduceScatter(own, result, op.reducer(datatype, own.of(0)));
+      Blocks own = datatype.blocks(sendBuffer, sendOffset, counts, null);
+      Data result = datatype.data(receiveBuffer, receiveOffset, counts[Rank()]);
+      reductions().reduceScatter(own, result, op.reducer(datatype, own.of(0)));
     } catch (RuntimeException e) {
       throw Calls.failure(e);
     }
   }
 
-  public void Scan(Object sendBuffer, int sendOffset, Object receiveBuffer, int receiveOffset, int count, Datatype datatype, Op op) throws MPIException {
+  public void Scan(
+      Object sendBuffer,
+      int sendOffset,
+      Object receiveBuffer,
+      int receiveOffset,
+      int count,
+      Datatype datatype,
+      Op op)
+      throws MPIException {
     try {
-Data own = datatype.data(sendBuffer, sendOffset, count);
-reductions().scan(own, datatype.data(receiveBuffer, receiveOffset, count), op.reducer(datatype, own), false);
+      Data own = datatype.data(sendBuffer, sendOffset, count);
+      reductions()
+          .scan(
+              own,
+              datatype.data(receiveBuffer, receiveOffset, count),
+              op.reducer(datatype, own),
+              false);
     } catch (RuntimeException e) {
       throw Calls.failure(e);
     }

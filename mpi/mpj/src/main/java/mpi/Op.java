@@ -37,7 +37,8 @@ public class Op {
     } else if (function == null) {
       throw new MPIException("the op has no function");
     }
-    return Reducer.of("a user's op", new UserCombiner(function, datatype, operand.storage().getClass()));
+    return Reducer.of(
+        "a user's op", new UserCombiner(function, datatype, operand.storage().getClass()));
   }
 
   /** Does nothing, since an op holds nothing to free. */

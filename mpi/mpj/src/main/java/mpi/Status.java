@@ -7,6 +7,9 @@ import io.muster.mpi.core.Receipt;
 public class Status extends mpjdev.Status {
   private final Receipt receipt;
 
+  /** An empty message holds any number of empty items. MPJ Express says what Recv asked for. */
+  int emptyItems;
+
   public Status() {
     receipt = Receipt.EMPTY;
   }
@@ -28,11 +31,13 @@ public class Status extends mpjdev.Status {
 
   /** Returns how many items the message holds, or {@link MPI#UNDEFINED} if it ends inside one. */
   public int Get_count(Datatype datatype) throws MPIException {
-    return Math.toIntExact(receipt.count(datatype.map()));
+    return datatype.Size() == 0 ? emptyItems : Math.toIntExact(receipt.count(datatype.map()));
   }
 
   public int Get_elements(Datatype datatype) throws MPIException {
-    return Math.toIntExact(receipt.elements(datatype.map()));
+    return datatype.Size() == 0
+        ? Calls.UNDEFINED
+        : Math.toIntExact(receipt.elements(datatype.map()));
   }
 
   public boolean Test_cancelled() throws MPIException {

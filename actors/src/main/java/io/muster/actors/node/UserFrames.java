@@ -31,16 +31,18 @@ public final class UserFrames {
 
   public static Whereabouts whereIs(Thread thread) {
     String call = "";
+    // It goes with the line, so that Muster's call still shows the source, the tag and the length.
+    String mpiCall = "";
     for (StackTraceElement frame : thread.getStackTrace()) {
       String type = frame.getClassName();
       String method = frame.getMethodName();
       if (isUserCode(type)) {
         return new Whereabouts(
             new StackTraceElement(type, method, frame.getFileName(), frame.getLineNumber())
-                .toString(),
+                + mpiCall,
             call);
       } else if (isMpi(type)) {
-        call = type.substring("mpi.".length()) + "." + method;
+        mpiCall = ", in " + type.substring("mpi.".length()) + "." + method;
       } else if (type.equals(Resilient.class.getName())
           || type.equals(SharedFiles.class.getName())) {
         call = type.substring(type.lastIndexOf('.') + 1) + "." + method;

@@ -19,8 +19,7 @@ import java.util.function.Consumer;
  *
  * <p>The rank's own thread only waits to be released. The <em>opener</em>, which is the thread that
  * called {@link #open}, takes its place: its waits count as the program's, and reports show its
- * line. The rank returns at {@link #close}. It also returns when the JVM exits, if the opener has
- * ended or the program has said that it {@link #mayExit}. Any other exit is the rank's death.
+ * line. The rank returns at {@link #close}. It also returns when the JVM exits, if the opener has returned or the program has said that it {@link #mayExit}. Any other exit is the rank's death.
  */
 public final class HeldRun {
   private final Thread opener = Thread.currentThread();
@@ -28,6 +27,7 @@ public final class HeldRun {
   private final CompletableFuture<Boolean> released = new CompletableFuture<>();
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
   private volatile boolean mayExit;
+  private volatile boolean openerThrew;
 
   private record Started(Rank rank, RankRun rankRun) {}
 
@@ -72,6 +72,7 @@ public final class HeldRun {
           if (thrown instanceof StopAtCheckpoint) {
             close();
           } else {
+            openerThrew = true;
             usual.uncaughtException(thread, thrown);
           }
         });
@@ -95,7 +96,7 @@ public final class HeldRun {
   }
 
   private void onExit() {
-    if (released.isDone() || (!mayExit && opener.isAlive())) {
+    if (released.isDone() || (!mayExit && (opener.isAlive() || openerThrew))) {
       return;
     }
     try {

@@ -35,7 +35,8 @@ class MpjTest {
     Stream.of("Semantics", "Endings", "Recovery").forEach(name -> words.add(source(name)));
     ByteArrayOutputStream errors = new ByteArrayOutputStream();
     int status =
-        ToolProvider.getSystemJavaCompiler().run(null, errors, errors, words.toArray(new String[0]));
+        ToolProvider.getSystemJavaCompiler()
+            .run(null, errors, errors, words.toArray(new String[0]));
     assertThat(status).as(errors.toString(StandardCharsets.UTF_8)).isZero();
   }
 
@@ -90,7 +91,7 @@ class MpjTest {
   void aDeadlockIsReportedWithTheMpiCallAndTheProgramsLine() {
     assertThat(mpj(2, "Endings", "deadlock").finish(1).stderr())
         .contains("cycle: rank 0 -> 1 -> 0")
-        .containsPattern("in Comm.Recv.*\\R +at Endings.main\\(Endings.java:11\\)");
+        .contains("from 1, tag 5", "at Endings.main(Endings.java:11), in Comm.Recv");
   }
 
   @Test

@@ -13,10 +13,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * What an MPI call reads or writes: so many items of a datatype, at some place in {@link Storage}.
  *
- * <p>{@link #slice} views that memory itself, gaps and all. There is no such view of runs that overlap, of booleans in a
- * buffer, of elements that lie askew in bytes, or of storage whose elements are neither bytes nor
- * of the wire type. For those it returns a copy, which {@link #writeBack} brings home. So one call
- * at a time may use an instance.
+ * <p>{@link #slice} views that memory itself, gaps and all. There is no such view of runs that
+ * overlap, of booleans in a buffer, of elements that lie askew in bytes, or of storage whose
+ * elements are neither bytes nor of the wire type. For those it returns a copy, which {@link
+ * #writeBack} brings home. So one call at a time may use an instance.
  */
 public final class Data {
   private final Object storage;

@@ -10,8 +10,9 @@ import org.jspecify.annotations.Nullable;
  * from left to right on the program's thread, so every rank gets the same result.
  *
  * <p>A large blocking reduction is shared out: each rank folds one part of the items, and so holds
- * about one operand's worth in all. If the combiner cannot work on a part, the ranks take turns instead. A nonblocking one has to be a single collective, so a rank that
- * gets a result holds every operand in full.
+ * about one operand's worth in all. If the combiner cannot work on a part, the ranks take turns
+ * instead. A nonblocking one has to be a single collective, so a rank that gets a result holds
+ * every operand in full.
  */
 final class Folds {
   /** Beyond this many bytes of all ranks' operands together, a reduction is shared out. */

@@ -146,9 +146,14 @@ public final class TypeMap {
   public TypeMap withElements(Basic basic) {
     int unit = basic.bytes();
     return new TypeMap(
-        runs.stream().map(run -> new Run(run.start() * unit, Math.toIntExact(run.bytes()), basic)).toList(),
+        runs.stream()
+            .map(run -> new Run(run.start() * unit, Math.toIntExact(run.bytes()), basic))
+            .toList(),
         new Bounds(
-            bounds.lower() * unit, bounds.upper() * unit, bounds.lowerMarked(), bounds.upperMarked()),
+            bounds.lower() * unit,
+            bounds.upper() * unit,
+            bounds.lowerMarked(),
+            bounds.upperMarked()),
         basic);
   }
 

@@ -23,7 +23,9 @@ class DataTest {
   /** A datatype, and the index of each of its ints, worked out from MPI's definition. */
   private record Model(TypeMap type, int[] indexes) {
     int extent() {
-      return Arrays.stream(indexes).max().orElseThrow() + 1 - Arrays.stream(indexes).min().orElseThrow();
+      return Arrays.stream(indexes).max().orElseThrow()
+          + 1
+          - Arrays.stream(indexes).min().orElseThrow();
     }
 
     IntStream items(int first, int count) {
@@ -37,11 +39,15 @@ class DataTest {
       if (random.nextBoolean()) {
         return new Model(
             type.indexed(lengths, places, type.extent()),
-            IntStream.range(0, lengths.length).flatMap(b -> items(places[b], lengths[b])).toArray());
+            IntStream.range(0, lengths.length)
+                .flatMap(b -> items(places[b], lengths[b]))
+                .toArray());
       }
       return new Model(
           type.vector(lengths.length, lengths[0], places[0] * type.extent()),
-          IntStream.range(0, lengths.length).flatMap(b -> items(b * places[0], lengths[0])).toArray());
+          IntStream.range(0, lengths.length)
+              .flatMap(b -> items(b * places[0], lengths[0]))
+              .toArray());
     }
   }
 
@@ -82,7 +88,9 @@ class DataTest {
     data.writeBack(indexes.length);
     int[] whole = IntStream.range(0, LENGTH).toArray();
     Arrays.stream(indexes).forEach(index -> whole[index] = -index);
-    assertThat(Data.of(data.storage(), 0, LENGTH, INT).toArray()).as("seed " + seed).isEqualTo(whole);
+    assertThat(Data.of(data.storage(), 0, LENGTH, INT).toArray())
+        .as("seed " + seed)
+        .isEqualTo(whole);
   }
 
   @Test

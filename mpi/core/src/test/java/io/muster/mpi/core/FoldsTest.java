@@ -21,7 +21,10 @@ class FoldsTest {
 
   private static int[] joined(int from, int to, int length) {
     return IntStream.range(0, length)
-        .map(i -> IntStream.range(from, to).reduce(0, (sofar, rank) -> 10 * sofar + (rank + i) % 7 + 1))
+        .map(
+            i ->
+                IntStream.range(from, to)
+                    .reduce(0, (sofar, rank) -> 10 * sofar + (rank + i) % 7 + 1))
         .toArray();
   }
 
@@ -57,7 +60,10 @@ class FoldsTest {
 
     int[] counts = {0, length, 0};
     int[] share = new int[counts[me]];
-    reductions.reduceScatter(Blocks.varying(own, counts, null), Data.ofArray(share), append).finish().get();
+    reductions
+        .reduceScatter(Blocks.varying(own, counts, null), Data.ofArray(share), append)
+        .finish()
+        .get();
     assertThat(share).isEqualTo(joined(0, RANKS, counts[me]));
   }
 }
