@@ -71,7 +71,7 @@ final class Packing {
     return new Started(
         started.event(),
         () -> {
-          Receipt receipt = started.finish().get();
+          Receipt receipt = started.await();
           buffer.setSize((int) receipt.bytes(MPI.PACKED.map()));
           return receipt;
         },

@@ -141,7 +141,7 @@ final class Folds {
       Started collected, Blocks operands, int ranks, Data into, Combiner combiner) {
     Started folded =
         ranks == 0 ? collected : collected.then(() -> fold(operands, ranks, combiner).copyTo(into));
-    return blocking ? Started.complete(folded.finish().get()) : folded;
+    return blocking ? Started.complete(folded.await()) : folded;
   }
 
   /** Turns each of the first operands into the combination up to it, and returns the last. */

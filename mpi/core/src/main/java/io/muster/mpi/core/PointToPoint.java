@@ -37,7 +37,7 @@ public final class PointToPoint {
 
   public void send(Data data, int to, int tag, SendMode mode) {
     if (mode == SendMode.BUFFERED || data.wire() == Basic.OBJECT) {
-      startSend(data, to, tag, mode).finish().get();
+      startSend(data, to, tag, mode).await();
     } else if (mode == SendMode.STANDARD) {
       context.communicator().send(data.slice(), peer(to), checkTag(tag));
     } else {
@@ -128,7 +128,7 @@ public final class PointToPoint {
     source(from, receiveTag);
     Started send = startSend(data, to, sendTag, SendMode.STANDARD);
     Receipt receipt = receive(into, from, receiveTag);
-    send.finish().get();
+    send.await();
     return receipt;
   }
 

@@ -37,6 +37,11 @@ public final class Transfer {
           event::cancel);
     }
 
+    /** Waits for the operation and finishes it. */
+    public Receipt await() {
+      return finish.get();
+    }
+
     /** Returns this operation, with one more step for when it has succeeded. */
     public Started then(Runnable step) {
       return new Started(
@@ -105,7 +110,7 @@ public final class Transfer {
       return Receipt.EMPTY;
     }
     try {
-      return current.finish().get();
+      return current.await();
     } catch (CancellationException e) {
       return Receipt.CANCELLED;
     } finally {

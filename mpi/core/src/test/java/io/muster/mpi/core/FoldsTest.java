@@ -49,21 +49,20 @@ class FoldsTest {
     int[] result = new int[length];
     Data into = Data.ofArray(result);
 
-    reductions.scan(own, into, append, true).finish().get();
+    reductions.scan(own, into, append, true).await();
     assertThat(result).isEqualTo(joined(0, me, length));
-    reductions.scan(own, into, append, false).finish().get();
+    reductions.scan(own, into, append, false).await();
     assertThat(result).isEqualTo(joined(0, me + 1, length));
-    reductions.reduce(own, into, append, 1).finish().get();
+    reductions.reduce(own, into, append, 1).await();
     assertThat(result).isEqualTo(joined(0, me == 1 ? RANKS : me + 1, length));
-    reductions.allReduce(own, into, append).finish().get();
+    reductions.allReduce(own, into, append).await();
     assertThat(result).isEqualTo(joined(0, RANKS, length));
 
     int[] counts = {0, length, 0};
     int[] share = new int[counts[me]];
     reductions
         .reduceScatter(Blocks.varying(own, counts, null), Data.ofArray(share), append)
-        .finish()
-        .get();
+        .await();
     assertThat(share).isEqualTo(joined(0, RANKS, counts[me]));
   }
 }
