@@ -37,7 +37,7 @@ public final class PointToPoint {
 
   public void send(Data data, int to, int tag, SendMode mode) {
     if (mode == SendMode.BUFFERED || data.wire() == Basic.OBJECT) {
-      startSend(data, to, tag, mode).finish().get();
+      startSend(data, to, tag, mode).await();
     } else if (mode == SendMode.STANDARD) {
       context.communicator().send(data.slice(), peer(to), checkTag(tag));
     } else {
@@ -52,7 +52,9 @@ public final class PointToPoint {
       return Started.COMPLETE;
     } else if (mode == SendMode.BUFFERED) {
       Data copy = Data.ofArray(data.toArray());
-      context.session().sendBuffer().send(data.bytes(), () -> post(copy, peer, tag, false));
+      // A program cannot know the size of its objects, and so cannot attach room for them.
+      long bytes = data.wire() == Basic.OBJECT ? 0 : data.bytes();
+      context.session().sendBuffer().send(bytes, () -> post(copy, peer, tag, false));
       return Started.COMPLETE;
     }
     Started send = Started.of(post(data, peer, tag, mode == SendMode.SYNCHRONOUS));
@@ -126,7 +128,7 @@ public final class PointToPoint {
     source(from, receiveTag);
     Started send = startSend(data, to, sendTag, SendMode.STANDARD);
     Receipt receipt = receive(into, from, receiveTag);
-    send.finish().get();
+    send.await();
     return receipt;
   }
 
