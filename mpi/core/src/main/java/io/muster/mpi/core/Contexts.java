@@ -3,7 +3,9 @@ package io.muster.mpi.core;
 import io.muster.Communicator;
 import io.muster.Event;
 import io.muster.Slice;
+import io.muster.mpi.core.Transfer.Started;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +19,17 @@ public final class Contexts {
 
   public static Context duplicate(Context from) {
     return withTopology(from, from.topology());
+  }
+
+  /** A communicator that is being made. A call on it waits until it has been. */
+  public record Starting(Context context, Started started) {}
+
+  /** Starts {@link #duplicate}, which cannot be cancelled. */
+  public static Starting startDuplicate(Context from) {
+    Event<Communicator> made = from.session().meetings().startMeeting(from);
+    return new Starting(
+        new Context(from.session(), made::await, from.peers(), from.members(), from.topology()),
+        Joined.of(List.of(Started.of(made))));
   }
 
   /** Duplicates a communicator, and gives the duplicate a topology of the same size. */

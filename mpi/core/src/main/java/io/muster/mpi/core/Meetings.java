@@ -57,7 +57,7 @@ final class Meetings {
   /** Collective over the members, who give the same tag. */
   Communicator meet(Members members, int tag) {
     int[] worldRanks = members.worldRanks();
-    int[] own = {tickets.getAndIncrement() & Integer.MAX_VALUE};
+    int[] own = {draw()};
     if (hidden.rank() != worldRanks[0]) {
       hidden.send(Slice.of(own), worldRanks[0], tag);
     } else {
@@ -66,10 +66,35 @@ final class Meetings {
       for (int member = 1; member < drawn.length; member++) {
         hidden.receive(Slice.of(drawn, member, 1), worldRanks[member], tag);
       }
-      hidden.submit(0, rank -> of(rank).schedule(worldRanks, drawn)).await();
+      call(worldRanks, drawn).await();
     }
     hidden.receive(NOTHING, hidden.rank(), own[0]);
-    return Objects.requireNonNull(made.remove(own[0]));
+    return collect(own[0]);
+  }
+
+  /** Starts a meeting of a communicator's members, whose tickets go by a collective on it. */
+  Event<Communicator> startMeeting(Context from) {
+    int[] worldRanks = from.peers().worldRanks();
+    int[] own = {draw()};
+    int[] drawn = new int[worldRanks.length];
+    Event<?> handedIn = from.communicator().gatherAsync(Slice.of(own), Slice.of(drawn), 0);
+    if (hidden.rank() == worldRanks[0]) {
+      handedIn = handedIn.map(unused -> call(worldRanks, drawn));
+    }
+    return Event.all(handedIn, hidden.receiveAsync(NOTHING, hidden.rank(), own[0]))
+        .map(unused -> collect(own[0]));
+  }
+
+  private int draw() {
+    return tickets.getAndIncrement() & Integer.MAX_VALUE;
+  }
+
+  private Event<Boolean> call(int[] worldRanks, int[] drawn) {
+    return hidden.submit(0, rank -> of(rank).schedule(worldRanks, drawn));
+  }
+
+  private Communicator collect(int ticket) {
+    return Objects.requireNonNull(made.remove(ticket));
   }
 
   private synchronized boolean schedule(int[] worldRanks, int[] drawn) {

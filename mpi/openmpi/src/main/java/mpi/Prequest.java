@@ -1,0 +1,24 @@
+package mpi;
+
+import io.muster.mpi.core.Transfer;
+import io.muster.mpi.core.Transfer.Started;
+import java.util.function.Supplier;
+
+/** A send or a receive that can be started again each time that it has completed. */
+public final class Prequest extends Request {
+  Prequest(Errors errors, Supplier<Started> starter) {
+    super(errors, Transfer.persistent(starter));
+  }
+
+  /** Starts the operation, which must not be active. */
+  public void start() throws MPIException {
+    errors.run(transfer::start);
+  }
+
+  /** Starts each operation, in order. */
+  public static void startAll(Prequest[] requests) throws MPIException {
+    for (Prequest request : requests) {
+      request.start();
+    }
+  }
+}

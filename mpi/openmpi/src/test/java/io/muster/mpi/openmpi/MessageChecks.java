@@ -1,0 +1,142 @@
+package io.muster.mpi.openmpi;
+
+import static io.muster.mpi.openmpi.Checks.WORLD;
+import static io.muster.mpi.openmpi.Checks.assertError;
+import static io.muster.mpi.openmpi.Checks.contents;
+import static io.muster.mpi.openmpi.Checks.ints;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.nio.ByteBuffer;
+import java.nio.IntBuffer;
+import java.util.List;
+import mpi.Datatype;
+import mpi.DoubleInt;
+import mpi.MPI;
+import mpi.MPIException;
+import mpi.Message;
+import mpi.Prequest;
+import mpi.Request;
+import mpi.Status;
+
+/** Messages and requests, around a ring. */
+final class MessageChecks {
+  private MessageChecks() {}
+
+  static void run(int rank) throws MPIException {
+    int right = (rank + 1) % 5;
+    int left = (rank + 4) % 5;
+    anyBufferHoldsAnyType(rank, right, left);
+    aStructLeavesItsGapsAlone(rank, right, left);
+    aPersistentRequestOutlivesItsDatatype(right, left);
+    aMatchedProbeHidesItsMessage(rank, right, left);
+    requestsBecomeNull(rank);
+    errorsHaveTheirClasses(rank);
+  }
+
+  private static void anyBufferHoldsAnyType(int rank, int right, int left) throws MPIException {
+    ByteBuffer bytes = MPI.newByteBuffer(12).putInt(4, rank).putInt(8, -rank);
+    int[] into = new int[4];
+    Status status =
+        WORLD.sendRecv(
+            MPI.slice(bytes, 4),
+            2,
+            MPI.INT,
+            right,
+            1,
+            MPI.slice(into, 1),
+            3,
+            MPI.INT,
+            MPI.ANY_SOURCE,
+            MPI.ANY_TAG);
+    assertThat(into).containsExactly(0, left, -left, 0);
+    assertThat(List.of(status.getSource(), status.getTag(), status.getCount(MPI.BYTE)))
+        .containsExactly(left, 1, 8);
+    WORLD.barrier();
+
+    int[] asChars = {rank, 7};
+    WORLD.sendRecvReplace(asChars, 2, MPI.CHAR, right, 2, left, 2);
+    assertThat(asChars).containsExactly(left, 7);
+
+    byte[] packed = new byte[WORLD.packSize(2, MPI.INT)];
+    WORLD.pack(new int[] {rank, 9}, 2, MPI.INT, packed, 0);
+    WORLD.sendRecv(packed, packed.length, MPI.PACKED, right, 3, into, 2, MPI.INT, left, 3);
+    assertThat(into).startsWith(left, 9);
+  }
+
+  private static void aStructLeavesItsGapsAlone(int rank, int right, int left) throws MPIException {
+    ByteBuffer data = MPI.newByteBuffer(32);
+    MPI.doubleInt.<DoubleInt.Data>getData(data, 1).putValue(rank + 0.5);
+    MPI.doubleInt.<DoubleInt.Data>getData(data, 1).putIndex(rank);
+    ByteBuffer into = MPI.newByteBuffer(48).putInt(12, -1);
+    Status status =
+        WORLD.sendRecv(data, 2, MPI.DOUBLE_INT, right, 0, into, 3, MPI.DOUBLE_INT, left, 0);
+    assertThat(into.getDouble(16)).isEqualTo(left + 0.5);
+    assertThat(into.getInt(24)).isEqualTo(left);
+    assertThat(into.getInt(12)).isEqualTo(-1);
+    assertThat(status.getElements(MPI.DOUBLE_INT)).isEqualTo(4);
+  }
+
+  private static void aPersistentRequestOutlivesItsDatatype(int right, int left)
+      throws MPIException {
+    Datatype everyOther = Datatype.createVector(2, 1, 2, MPI.INT);
+    IntBuffer data = ints(0, -1, 0);
+    IntBuffer into = ints(0, 0);
+    Prequest[] both = {
+      WORLD.recvInit(into, 2, MPI.INT, left, 0), WORLD.sendInit(data, 1, everyOther, right, 0)
+    };
+    everyOther.free();
+    for (int round = 1; round < 3; round++) {
+      data.put(0, round).put(2, 10 * round);
+      Prequest.startAll(both);
+      Request.waitAll(both);
+      assertThat(contents(into)).containsExactly(round, 10 * round);
+      assertThat(both[0].isNull()).isFalse();
+    }
+  }
+
+  private static void aMatchedProbeHidesItsMessage(int rank, int right, int left)
+      throws MPIException {
+    WORLD.send(new long[] {rank, 1}, 2, MPI.LONG, right, 4);
+    Message message = new Message();
+    assertThat(message.mProbe(left, 4, WORLD).getCount(MPI.BYTE)).isEqualTo(16);
+    assertThat(WORLD.iProbe(left, 4)).isNull();
+    long[] into = new long[2];
+    message.mRecv(into, 2, MPI.LONG);
+    assertThat(into).containsExactly(left, 1);
+    assertThat(message.isNull()).isTrue();
+  }
+
+  private static void requestsBecomeNull(int rank) throws MPIException {
+    Request[] requests = {
+      WORLD.iRecv(ints(0), 1, MPI.INT, rank, 5),
+      MPI.REQUEST_NULL,
+      WORLD.iRecv(ints(0), 1, MPI.INT, rank, 6)
+    };
+    assertThat(Request.testAnyStatus(requests)).isNull();
+    assertThat(Request.testSome(requests)).isEmpty();
+    WORLD.send(new int[1], 1, MPI.INT, rank, 6);
+    assertThat(Request.waitSome(requests)).containsExactly(2);
+    assertThat(requests[2].isNull()).isTrue();
+    requests[0].cancel();
+    assertThat(Request.waitAnyStatus(requests).isCancelled()).isTrue();
+    assertThat(Request.waitAny(requests)).isEqualTo(MPI.UNDEFINED);
+    assertThat(Request.waitSome(requests)).isNull();
+    assertThat(WORLD.recv(null, 0, MPI.INT, MPI.PROC_NULL, 0).getSource()).isEqualTo(MPI.PROC_NULL);
+  }
+
+  private static void errorsHaveTheirClasses(int rank) throws MPIException {
+    int[] two = new int[2];
+    assertError(MPI.ERR_RANK, () -> WORLD.send(two, 1, MPI.INT, MPI.ANY_SOURCE, 0));
+    assertError(MPI.ERR_TAG, () -> WORLD.send(two, 1, MPI.INT, 0, MPI.ANY_TAG));
+    assertError(MPI.ERR_COUNT, () -> WORLD.send(two, -1, MPI.INT, 0, 0));
+    assertError(MPI.ERR_BUFFER, () -> WORLD.send(two, 3, MPI.INT, 0, 0));
+    assertError(MPI.ERR_TYPE, () -> WORLD.send(two, 1, MPI.DATATYPE_NULL, 0, 0));
+    assertError(MPI.ERR_ROOT, () -> WORLD.bcast(two, 1, MPI.INT, 5));
+    WORLD.send(two, 2, MPI.INT, rank, 7);
+    assertError(MPI.ERR_TRUNCATE, () -> WORLD.recv(two, 1, MPI.INT, rank, 7));
+    assertThatThrownBy(() -> WORLD.spawn("java", null, 1, MPI.INFO_NULL, 0, null))
+        .hasMessageContainingAll(
+            "MPI_ERR_UNSUPPORTED_OPERATION", "Intracomm.spawn", "muster run -n");
+  }
+}
