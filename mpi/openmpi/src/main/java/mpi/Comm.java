@@ -19,9 +19,11 @@ import io.muster.mpi.core.Transfer.Started;
 import java.nio.Buffer;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +37,7 @@ public class Comm extends ContextHandle implements Freeable, Cloneable {
   final Errors errors = new Errors(MPI.ERRORS_ARE_FATAL);
   private final Attributes attributes = new Attributes(Attributes.Owner.COMMUNICATOR);
   private final Map<String, String> hints = new ConcurrentHashMap<>();
+  private final Holds holds = new Holds();
   private volatile String name = "";
   private volatile @Nullable Context context;
 
@@ -93,7 +96,7 @@ public class Comm extends ContextHandle implements Freeable, Cloneable {
     copy.hints.putAll(newHints);
     copy.attributes.copyFrom(attributes);
     if (!blocking) {
-      copy.duplication = Request.start(errors, () -> startDuplicate(copy));
+      copy.duplication = start(() -> startDuplicate(copy));
     }
     return copy;
   }
@@ -149,10 +152,8 @@ public class Comm extends ContextHandle implements Freeable, Cloneable {
             throw ErrorClass.COMM.error("%s cannot be freed", name);
           }
           context = null;
-          freed.free();
-          if (hidden != null) {
-            hidden.free();
-          }
+          holds.releaseHandle(
+              () -> Stream.of(freed, hidden).filter(Objects::nonNull).forEach(Context::free));
         });
   }
 
@@ -306,7 +307,15 @@ public class Comm extends ContextHandle implements Freeable, Cloneable {
   }
 
   final Request start(Supplier<Started> operation) throws MPIException {
-    return Request.start(errors, operation);
+    Request request = Request.start(errors, operation);
+    request.hold(holds);
+    return request;
+  }
+
+  private Prequest prepare(Supplier<Supplier<Started>> starter) throws MPIException {
+    Prequest request = new Prequest(errors, errors.call(starter));
+    request.hold(holds);
+    return request;
   }
 
   private void send(Object data, int count, Datatype type, int to, int tag, SendMode mode)
@@ -318,7 +327,10 @@ public class Comm extends ContextHandle implements Freeable, Cloneable {
     }
   }
 
-  /** It keeps the layout and not the handle, which a program may free before the last start. */
+  /**
+   * It keeps the layout and not the handle, which a program may free before the last start. A send
+   * that has started needs no hold, since it goes on after a close.
+   */
   private Supplier<Started> sender(
       Buffer buffer, int count, Datatype type, int to, int tag, SendMode mode) {
     PointToPoint messages = messages();
@@ -341,14 +353,13 @@ public class Comm extends ContextHandle implements Freeable, Cloneable {
   /** Starts {@link #send}. */
   public final Request iSend(Buffer data, int count, Datatype type, int to, int tag)
       throws MPIException {
-    return start(() -> sender(data, count, type, to, tag, SendMode.STANDARD).get());
+    return Request.start(errors, () -> sender(data, count, type, to, tag, SendMode.STANDARD).get());
   }
 
   /** Prepares {@link #send}, to be started many times. */
   public final Prequest sendInit(Buffer data, int count, Datatype type, int to, int tag)
       throws MPIException {
-    return new Prequest(
-        errors, errors.call(() -> sender(data, count, type, to, tag, SendMode.STANDARD)));
+    return prepare(() -> sender(data, count, type, to, tag, SendMode.STANDARD));
   }
 
   /** Sends a copy, for which {@link MPI#attachBuffer} must have given room, and returns at once. */
@@ -360,14 +371,13 @@ public class Comm extends ContextHandle implements Freeable, Cloneable {
   /** Starts {@link #bSend}. */
   public final Request ibSend(Buffer data, int count, Datatype type, int to, int tag)
       throws MPIException {
-    return start(() -> sender(data, count, type, to, tag, SendMode.BUFFERED).get());
+    return Request.start(errors, () -> sender(data, count, type, to, tag, SendMode.BUFFERED).get());
   }
 
   /** Prepares {@link #bSend}, to be started many times. */
   public final Prequest bSendInit(Buffer data, int count, Datatype type, int to, int tag)
       throws MPIException {
-    return new Prequest(
-        errors, errors.call(() -> sender(data, count, type, to, tag, SendMode.BUFFERED)));
+    return prepare(() -> sender(data, count, type, to, tag, SendMode.BUFFERED));
   }
 
   /** Sends a message, and returns once a receive has matched it. */
@@ -379,14 +389,14 @@ public class Comm extends ContextHandle implements Freeable, Cloneable {
   /** Starts {@link #sSend}. */
   public final Request isSend(Buffer data, int count, Datatype type, int to, int tag)
       throws MPIException {
-    return start(() -> sender(data, count, type, to, tag, SendMode.SYNCHRONOUS).get());
+    return Request.start(
+        errors, () -> sender(data, count, type, to, tag, SendMode.SYNCHRONOUS).get());
   }
 
   /** Prepares {@link #sSend}, to be started many times. */
   public final Prequest sSendInit(Buffer data, int count, Datatype type, int to, int tag)
       throws MPIException {
-    return new Prequest(
-        errors, errors.call(() -> sender(data, count, type, to, tag, SendMode.SYNCHRONOUS)));
+    return prepare(() -> sender(data, count, type, to, tag, SendMode.SYNCHRONOUS));
   }
 
   /** Does what {@link #send} does; the receive need not have been posted. */
@@ -398,14 +408,13 @@ public class Comm extends ContextHandle implements Freeable, Cloneable {
   /** Starts {@link #rSend}. */
   public final Request irSend(Buffer data, int count, Datatype type, int to, int tag)
       throws MPIException {
-    return start(() -> sender(data, count, type, to, tag, SendMode.STANDARD).get());
+    return Request.start(errors, () -> sender(data, count, type, to, tag, SendMode.STANDARD).get());
   }
 
   /** Prepares {@link #rSend}, to be started many times. */
   public final Prequest rSendInit(Buffer data, int count, Datatype type, int to, int tag)
       throws MPIException {
-    return new Prequest(
-        errors, errors.call(() -> sender(data, count, type, to, tag, SendMode.STANDARD)));
+    return prepare(() -> sender(data, count, type, to, tag, SendMode.STANDARD));
   }
 
   /** Waits for a message of at most {@code count} items, and writes it to the buffer. */
@@ -430,7 +439,7 @@ public class Comm extends ContextHandle implements Freeable, Cloneable {
   /** Prepares {@link #recv}, to be started many times. */
   public final Prequest recvInit(Buffer into, int count, Datatype type, int from, int tag)
       throws MPIException {
-    return new Prequest(errors, errors.call(() -> receiver(into, count, type, from, tag)));
+    return prepare(() -> receiver(into, count, type, from, tag));
   }
 
   /** Sends and receives at once, so that a ring of these cannot deadlock. */

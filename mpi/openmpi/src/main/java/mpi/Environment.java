@@ -10,6 +10,10 @@ import org.jspecify.annotations.Nullable;
 /** What {@link MPI#Init} sets up beside the session, and what a program can ask about its job. */
 final class Environment {
   private static final long START_NANOS = System.nanoTime();
+
+  /** Open MPI sends a small buffered message at once, so programs rely on it without a buffer. */
+  private static final int FREE_BUFFERED_BYTES = 64 << 10;
+
   private static volatile @Nullable Ports ports;
 
   private Environment() {}
@@ -19,6 +23,7 @@ final class Environment {
     MPI.COMM_WORLD.predefine("MPI_COMM_WORLD", session.world());
     MPI.COMM_SELF.predefine("MPI_COMM_SELF", session.self());
     ports = session.rank().isSpawned() ? null : new Ports(session);
+    allowBuffered(0);
     String ranks = Integer.toString(session.world().size());
     Map<String, String> facts = MPI.INFO_ENV.hints();
     facts.put("command", mainClass());
@@ -44,6 +49,10 @@ final class Environment {
       }
     }
     return found;
+  }
+
+  static void allowBuffered(long attachedBytes) {
+    Session.current().sendBuffer().attach(attachedBytes + FREE_BUFFERED_BYTES);
   }
 
   static Ports ports() {

@@ -295,13 +295,14 @@ public final class MPI {
    * Allows buffered sends as many bytes as the array has. Their copies lie elsewhere on the heap.
    */
   public static void attachBuffer(byte[] buffer) throws MPIException {
-    Errors.general().run(() -> Session.current().sendBuffer().attach(buffer.length));
+    Errors.general().run(() -> Environment.allowBuffered(buffer.length));
     attached = buffer;
   }
 
   /** Waits until every buffered send has left, and returns the array that was attached. */
   public static byte @Nullable [] detachBuffer() throws MPIException {
     Errors.general().run(() -> Session.current().sendBuffer().detach());
+    Environment.allowBuffered(0);
     byte[] buffer = attached;
     attached = null;
     return buffer;

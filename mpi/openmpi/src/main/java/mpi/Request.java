@@ -18,6 +18,7 @@ public class Request implements Freeable {
 
   final Errors errors;
   Transfer transfer;
+  private @Nullable Holds held;
 
   Request(Errors errors, Transfer transfer) {
     this.errors = errors;
@@ -28,9 +29,26 @@ public class Request implements Freeable {
     return new Request(errors, Transfer.of(errors.call(operation)));
   }
 
+  /** Keeps a communicator open until this request is null. */
+  final void hold(Holds holds) {
+    holds.acquire();
+    held = holds;
+  }
+
+  private void release() {
+    if (held != null) {
+      held.release();
+      held = null;
+    }
+  }
+
   /** Makes the request null. An operation that is under way goes on. */
   @Override
   public void free() throws MPIException {
+    // Nobody will see such an operation end, so its communicator stays open until the job does.
+    if (transfer.isDone()) {
+      release();
+    }
     transfer = NONE;
   }
 
@@ -49,6 +67,10 @@ public class Request implements Freeable {
       return transfer.await();
     } catch (RuntimeException e) {
       throw errors.raise(e);
+    } finally {
+      if (isNull()) {
+        release();
+      }
     }
   }
 

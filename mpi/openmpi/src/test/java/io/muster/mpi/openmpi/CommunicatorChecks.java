@@ -6,7 +6,9 @@ import static io.muster.mpi.openmpi.Checks.contents;
 import static io.muster.mpi.openmpi.Checks.digits;
 import static io.muster.mpi.openmpi.Checks.ints;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.muster.Communicator;
 import io.muster.mpi.Bridge;
 import java.nio.IntBuffer;
 import java.util.stream.IntStream;
@@ -18,6 +20,7 @@ import mpi.Intercomm;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
+import mpi.Prequest;
 import mpi.Request;
 
 /** Duplicates, topologies and intercommunicators, made from a world of five ranks. */
@@ -26,6 +29,7 @@ final class CommunicatorChecks {
 
   static void run(int rank) throws MPIException {
     aNonblockingDuplicateWaitsForNobody(rank);
+    requestsOutliveTheirCommunicator(rank);
     aGridOfTwoTellsItsSidesApart(rank);
     aDistributedGraphKeepsRepeatedEdges(rank);
     Intracomm half = WORLD.split(rank < 2 ? 0 : 1, 0);
@@ -57,6 +61,21 @@ final class CommunicatorChecks {
     assertThat(Bridge.communicator(copy).allReduce(1L, io.muster.Op.SUM)).isEqualTo(5);
     copy.free();
     assertError(MPI.ERR_COMM, copy::barrier);
+  }
+
+  private static void requestsOutliveTheirCommunicator(int rank) throws MPIException {
+    Intracomm copy = WORLD.dup();
+    Communicator behind = Bridge.communicator(copy);
+    IntBuffer into = ints(-1);
+    Request receive = copy.iRecv(into, 1, MPI.INT, (rank + 4) % 5, 0);
+    Prequest send = copy.sendInit(ints(rank), 1, MPI.INT, (rank + 1) % 5, 0);
+    copy.free();
+    WORLD.barrier();
+    send.start();
+    Request.waitAll(new Request[] {receive, send});
+    assertThat(into.get(0)).isEqualTo((rank + 4) % 5);
+    send.free();
+    assertThatThrownBy(() -> behind.tryProbe(0, 0)).isInstanceOf(IllegalStateException.class);
   }
 
   private static void aGridOfTwoTellsItsSidesApart(int rank) throws MPIException {

@@ -30,6 +30,7 @@ final class MessageChecks {
     aStructLeavesItsGapsAlone(rank, right, left);
     aPersistentRequestOutlivesItsDatatype(right, left);
     aMatchedProbeHidesItsMessage(rank, right, left);
+    onlyALargeBufferedSendNeedsABuffer(rank);
     requestsBecomeNull(rank);
     errorsHaveTheirClasses(rank);
   }
@@ -105,6 +106,20 @@ final class MessageChecks {
     message.mRecv(into, 2, MPI.LONG);
     assertThat(into).containsExactly(left, 1);
     assertThat(message.isNull()).isTrue();
+  }
+
+  private static void onlyALargeBufferedSendNeedsABuffer(int rank) throws MPIException {
+    int[] large = new int[1 << 15];
+    WORLD.bSend(large, 1, MPI.INT, rank, 8);
+    assertError(MPI.ERR_BUFFER, () -> WORLD.bSend(large, large.length, MPI.INT, rank, 8));
+    byte[] room = new byte[4 * large.length];
+    MPI.attachBuffer(room);
+    WORLD.bSend(large, large.length, MPI.INT, rank, 8);
+    for (int count : new int[] {1, large.length}) {
+      assertThat(WORLD.recv(large, large.length, MPI.INT, rank, 8).getCount(MPI.INT))
+          .isEqualTo(count);
+    }
+    assertThat(MPI.detachBuffer()).isSameAs(room);
   }
 
   private static void requestsBecomeNull(int rank) throws MPIException {
