@@ -33,9 +33,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The one process on a host that looks after the job there. It starts the host's JVMs, carries
- * their messages and output, kills one that falls silent, and reports each exit, which is proof of
- * death. In a job on several hosts it is also its host's member of the cluster, so that no rank's
- * JVM runs remoting, TLS or gossip.
+ * their messages and output, kills one that falls silent and idle, and reports each exit, which is
+ * proof of death. In a job on several hosts it is also its host's member of the cluster, so that no
+ * rank's JVM runs remoting, TLS or gossip.
  *
  * <p>The launcher holds its own host's agent; {@link AgentMain} holds any other. Thread-safe.
  */

@@ -38,8 +38,8 @@ final class RankJvm {
   private boolean left;
   private boolean exiting;
 
-  /** Only the agent's clock reads and writes it. */
-  private boolean reportedLate;
+  /** What the launcher was last told. Only the agent's clock reads and writes it. */
+  private FromAgent.Late reported;
 
   /** Starts the JVM's process. */
   interface Starter {
@@ -50,6 +50,7 @@ final class RankJvm {
     this.index = index;
     this.startup = startup;
     this.launcher = launcher;
+    reported = new FromAgent.Late(index, false, "");
   }
 
   /** Starts the process unless it has been killed already, and waits for its end. */
@@ -127,20 +128,24 @@ final class RankJvm {
     Heartbeat.Step step;
     boolean late;
     synchronized (this) {
-      if (line == null || killed || (exiting && left)) {
+      ChildProcess running = process;
+      if (running == null || line == null || killed || (exiting && left)) {
         return;
       }
-      step = heartbeat.tick(tickMillis, silenceMillis);
+      step = heartbeat.tick(tickMillis, silenceMillis, () -> Activity.of(running.handle()));
       late = heartbeat.isLate();
     }
-    if (late != reportedLate) {
-      reportedLate = late;
-      launcher.accept(new FromAgent.Late(index, late));
+    boolean fatal = step == Heartbeat.Step.KILL_IDLE || step == Heartbeat.Step.KILL_BUSY;
+    String explanation = Heartbeat.explain(step, silenceMillis);
+    FromAgent.Late report = new FromAgent.Late(index, late, fatal ? "" : explanation);
+    if (late != reported.late() || !report.excuse().equals(reported.excuse())) {
+      reported = report;
+      launcher.accept(report);
     }
     if (step == Heartbeat.Step.PING) {
       send(new ToJvm.Ping());
-    } else if (step == Heartbeat.Step.KILL) {
-      launcher.accept(new FromAgent.Blamed(index, Heartbeat.unanswered(silenceMillis)));
+    } else if (fatal) {
+      launcher.accept(new FromAgent.Blamed(index, explanation));
       kill();
     }
   }

@@ -44,8 +44,12 @@ public sealed interface FromAgent {
 
   record Heard(int jvm, FromJvm message) implements FromAgent, OfJvm {}
 
-  /** That JVM has begun to miss heartbeats, or has stopped missing them. */
-  record Late(int jvm, boolean late) implements FromAgent, OfJvm {}
+  /**
+   * That JVM has begun to miss heartbeats, or has stopped missing them.
+   *
+   * @param excuse why the agent lets it live, in words that read on from its name; or empty
+   */
+  record Late(int jvm, boolean late, String excuse) implements FromAgent, OfJvm {}
 
   /** Why that JVM ends, where the agent knows better than its status will say. */
   record Blamed(int jvm, String cause) implements FromAgent, OfJvm {}

@@ -23,6 +23,9 @@ final class Jvm {
   /** Whether it is missing heartbeats just now. */
   boolean late;
 
+  /** Why its agent bears with that, in words that read on from its name; or empty. */
+  String excuse = "";
+
   /** Set once its program has called Muster. */
   @Nullable Contact contact;
 

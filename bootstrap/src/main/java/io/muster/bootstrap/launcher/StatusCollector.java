@@ -84,6 +84,8 @@ final class StatusCollector {
       return "has finished and left the job";
     } else if (jvm.gone) {
       return jvm.cause();
+    } else if (!jvm.excuse.isEmpty()) {
+      return jvm.excuse;
     } else if (jvm.contact != null) {
       return "does not answer";
     }

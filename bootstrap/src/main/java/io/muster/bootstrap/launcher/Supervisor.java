@@ -149,6 +149,10 @@ final class Supervisor {
       jvm.connected = true;
     } else if (message instanceof FromAgent.Late late) {
       jvm.late = late.late();
+      jvm.excuse = late.excuse();
+      if (!jvm.excuse.isEmpty() && !over) {
+        outcome.warn(jvm.subject() + " " + jvm.excuse);
+      }
     } else if (message instanceof FromAgent.Blamed blamed) {
       jvm.blame(blamed.cause());
     } else if (message instanceof FromAgent.HungUp) {

@@ -91,6 +91,10 @@ public final class ChildProcess {
     return Secret.of(new String(line, 0, length, US_ASCII));
   }
 
+  public ProcessHandle handle() {
+    return process.toHandle();
+  }
+
   public List<ProcessHandle> descendants() {
     return process.isAlive() ? process.descendants().toList() : List.of();
   }

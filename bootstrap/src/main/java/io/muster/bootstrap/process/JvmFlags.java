@@ -14,7 +14,16 @@ public final class JvmFlags {
   /** The share of a host's memory that the heaps of the job's JVMs there may take together. */
   private static final double HEAPS_PERCENT = 70;
 
+  /** With a larger heap the JVM gives up compressed pointers, and with them the class archive. */
+  private static final long LARGEST_HEAP_BYTES = 30L << 30;
+
+  /** About what the JVM itself takes at least, unless that is over half of the memory. */
+  private static final long SMALLEST_HEAP_BYTES = 128 << 20;
+
   private static final int SERIAL_UP_TO_CORES = 2;
+
+  /** The serial collector stops the JVM for up to about ten seconds for each GiB that is live. */
+  private static final long SERIAL_UP_TO_BYTES = 4L << 30;
 
   /** The last release whose JVM can be made to prefer the serial collector without a warning. */
   private static final int SERIAL_UP_TO_RELEASE = 25;
@@ -74,14 +83,10 @@ public final class JvmFlags {
    */
   public static List<String> of(Jdk jdk, int jvms, List<String> more, UserOptions users) {
     JvmFlags rank = new JvmFlags(users);
-    // Beyond 30 GiB the JVM gives up compressed pointers, and with them the class archive.
-    rank.byDefault(
-        "-XX:MaxRAMPercentage=" + Math.ceil(100 * HEAPS_PERCENT / jvms) / 100,
-        "-XX:ErgoHeapSizeLimit=30g");
-    if (jdk.memory().isLimited()) {
-      rank.byDefault("-XX:MaxRAM=" + jdk.memory().bytes());
-    }
-    if (jdk.cores() <= SERIAL_UP_TO_CORES * jvms && jdk.release() <= SERIAL_UP_TO_RELEASE) {
+    double heapBytes = rank.sizeHeap(jdk.memory(), jvms);
+    if (jdk.cores() <= SERIAL_UP_TO_CORES * jvms
+        && heapBytes <= SERIAL_UP_TO_BYTES
+        && jdk.release() <= SERIAL_UP_TO_RELEASE) {
       // The first flag alone would also turn the optimizing compiler off.
       rank.byDefault(PREFER_SERIAL, "-XX:+TieredCompilation");
       // As under G1: a long loop must not keep the JVM's other threads waiting at a safepoint.
@@ -100,6 +105,27 @@ public final class JvmFlags {
     more.forEach(rank::byDefault);
     rank.flags.addAll(users.flags());
     return rank.flags;
+  }
+
+  /** Adds the flags that size the heap, and returns how many bytes it may grow to. */
+  private double sizeHeap(HostMemory memory, int jvms) {
+    double ownPercent = Math.ceil(100 * HEAPS_PERCENT / jvms) / 100;
+    String percentFlag = "-XX:MaxRAMPercentage=" + ownPercent;
+    double memoryBytes = users.number("-XX:MaxRAM").orElse((double) memory.bytes());
+    double bytes =
+        Math.max(
+            memoryBytes * users.number(percentFlag).orElse(ownPercent) / 100,
+            Math.min((double) SMALLEST_HEAP_BYTES, memoryBytes / 2));
+    boolean usersPercent = users.sets(percentFlag);
+    if (!usersPercent) {
+      bytes = Math.min(bytes, (double) LARGEST_HEAP_BYTES);
+    }
+    byDefault(percentFlag);
+    // The JVM overlooks a limit on a parent cgroup. Unlike -Xmx, this flag yields to a larger -Xms.
+    if (!usersPercent || memory.isLimited()) {
+      byDefault("-XX:ErgoHeapSizeLimit=" + (long) bytes);
+    }
+    return users.number("-Xmx").orElse(bytes);
   }
 
   /** Returns the flags for the JVM of an agent, which starts quickly and does little. */

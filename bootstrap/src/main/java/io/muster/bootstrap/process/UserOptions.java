@@ -5,9 +5,12 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -27,7 +30,8 @@ public final class UserOptions {
 
   private static final Pattern QUOTED = Pattern.compile("\"([^\"]*+)\"|'([^']*+)'");
   private static final Pattern FILE = Pattern.compile("(?:@|-XX:VMOptionsFile=|(-XX:Flags=))(.+)");
-  private static final Pattern NAME = Pattern.compile("-XX:[+-]?(\\w+)|(-D[^=]*|-[\\w-]+)");
+  private static final Pattern NAME = Pattern.compile("-XX:[+-]?(\\w+)|(-Xmx|-D[^=]*|-[\\w-]+)");
+  private static final Pattern NUMBER = Pattern.compile("(?:-Xmx|.*=)(\\d+\\.?\\d*)([kKmMgGtT]?)");
 
   /** The JVM's other names for a setting that Muster has a default for. */
   private static final Map<String, String> SYNONYMS =
@@ -36,6 +40,8 @@ public final class UserOptions {
           "-Xlog",
           "-Xloggc",
           "-Xlog",
+          "MaxHeapSize",
+          "-Xmx",
           "MaxRAMFraction",
           "MaxRAMPercentage",
           "DisplayVMOutputToStdout",
@@ -44,20 +50,26 @@ public final class UserOptions {
           "SharedArchiveFile",
           "AOTCacheOutput",
           "SharedArchiveFile",
+          "AOTConfiguration",
+          "SharedArchiveFile",
           "AOTMode",
           "SharedArchiveFile");
 
   private final List<String> flags;
-  private final Set<String> names = new HashSet<>();
+
+  /** By name, the last of each option, which is the one that counts. */
+  private final Map<String, String> options = new HashMap<>();
+
   private final Set<String> files = new HashSet<>();
 
   /** Takes the flags of a JVM's command line, and the environment that it will have. */
   public UserOptions(List<String> flags, Map<String, String> environment) {
     this.flags = flags;
+    // In the order in which a JVM reads them.
+    addWords(environment.getOrDefault(VARIABLES.get(0), ""), "");
+    addWords(environment.getOrDefault(VARIABLES.get(1), ""), "");
     flags.forEach(this::add);
-    for (String variable : VARIABLES) {
-      addWords(environment.getOrDefault(variable, ""), "");
-    }
+    addWords(environment.getOrDefault(VARIABLES.get(2), ""), "");
   }
 
   /** Returns those for the command line. */
@@ -67,7 +79,19 @@ public final class UserOptions {
 
   /** Tells whether the user has set what this flag sets, to any value. */
   boolean sets(String flag) {
-    return names.contains(nameOf(flag));
+    return options.containsKey(nameOf(flag));
+  }
+
+  /** Returns the number, such as 12.5 or 4g, that the user has given to this flag, if any. */
+  OptionalDouble number(String flag) {
+    Matcher number = NUMBER.matcher(options.getOrDefault(nameOf(flag), ""));
+    if (!number.matches()) {
+      return OptionalDouble.empty();
+    }
+    String unit = number.group(2).toLowerCase(Locale.ROOT);
+    int power = unit.isEmpty() ? 0 : "kmgt".indexOf(unit) + 1;
+    double value = Math.scalb(Double.parseDouble(number.group(1)), 10 * power);
+    return OptionalDouble.of(number.group().contains("Fraction=") ? 100 / value : value);
   }
 
   private static String nameOf(String option) {
@@ -90,7 +114,7 @@ public final class UserOptions {
   private void add(String option) {
     Matcher file = FILE.matcher(option);
     if (!file.matches()) {
-      names.add(nameOf(option));
+      options.put(nameOf(option), option);
     } else if (files.add(file.group(2))) {
       addWords(textOf(new File(file.group(2))), file.group(1) == null ? "" : "-XX:");
     }

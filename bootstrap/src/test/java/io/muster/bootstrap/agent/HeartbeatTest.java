@@ -9,15 +9,27 @@ import org.junit.jupiter.api.Test;
 class HeartbeatTest {
   private final Heartbeat heartbeat = new Heartbeat();
 
+  private long cpuMillis = 5000;
+
   private List<Heartbeat.Step> ticks(int count) {
-    return Stream.generate(() -> heartbeat.tick(100, 1000)).limit(count).toList();
+    return ticks(count, 0, false);
+  }
+
+  private List<Heartbeat.Step> ticks(int count, long cpuMillisEach, boolean debugged) {
+    return Stream.generate(
+            () -> {
+              cpuMillis += cpuMillisEach;
+              return heartbeat.tick(100, 1000, () -> new Activity(cpuMillis, debugged));
+            })
+        .limit(count)
+        .toList();
   }
 
   @Test
   void aJvmIsKilledOnceItsPingHasGoneUnansweredForTheWholeTimeout() {
-    assertThat(ticks(10)).startsWith(Heartbeat.Step.PING).doesNotContain(Heartbeat.Step.KILL);
+    assertThat(ticks(10)).startsWith(Heartbeat.Step.PING).doesNotContain(Heartbeat.Step.KILL_IDLE);
     assertThat(heartbeat.isLate()).isTrue();
-    assertThat(ticks(1)).containsExactly(Heartbeat.Step.KILL);
+    assertThat(ticks(1)).containsExactly(Heartbeat.Step.KILL_IDLE);
   }
 
   @Test
@@ -26,6 +38,35 @@ class HeartbeatTest {
     heartbeat.answered();
 
     assertThat(heartbeat.isLate()).isFalse();
-    assertThat(ticks(10)).doesNotContain(Heartbeat.Step.KILL);
+    assertThat(ticks(10)).doesNotContain(Heartbeat.Step.KILL_IDLE);
+  }
+
+  @Test
+  void aJvmThatUsesTheProcessorIsGivenFortyTimeouts() {
+    assertThat(ticks(10, 5, false)).containsOnly(Heartbeat.Step.PING, Heartbeat.Step.WAIT);
+    assertThat(ticks(390, 5, false)).containsOnly(Heartbeat.Step.WAIT_FOR_WORK);
+    assertThat(ticks(1, 5, false)).containsExactly(Heartbeat.Step.KILL_BUSY);
+  }
+
+  @Test
+  void aJvmThatStopsWorkingIsKilledOneTimeoutLater() {
+    ticks(30, 100, false);
+
+    assertThat(ticks(9)).containsOnly(Heartbeat.Step.WAIT_FOR_WORK);
+    assertThat(ticks(1)).containsExactly(Heartbeat.Step.KILL_IDLE);
+  }
+
+  @Test
+  void theTimersOfAnIdleJvmAreNoWork() {
+    assertThat(ticks(11, 1, false)).endsWith(Heartbeat.Step.KILL_IDLE);
+  }
+
+  @Test
+  void timeUnderADebuggerDoesNotCount() {
+    ticks(1);
+
+    assertThat(ticks(1000, 0, true)).containsOnly(Heartbeat.Step.WAIT_FOR_DEBUGGER);
+    assertThat(ticks(9)).containsOnly(Heartbeat.Step.WAIT);
+    assertThat(ticks(1)).containsExactly(Heartbeat.Step.KILL_IDLE);
   }
 }

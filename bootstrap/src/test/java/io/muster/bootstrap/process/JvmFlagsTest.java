@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class JvmFlagsTest {
-  private static final Jdk SMALL = jdk(2, Long.MAX_VALUE);
+  private static final Jdk SMALL = jdk(2, 8L << 30);
 
   @TempDir Path folder;
 
@@ -107,8 +107,37 @@ class JvmFlagsTest {
   @Test
   void theSerialCollectorIsForJvmsWithFewCores() {
     assertThat(flags(SMALL, 4)).contains("-XX:+NeverActAsServerClassMachine");
-    assertThat(flags(jdk(64, Long.MAX_VALUE), 4))
-        .doesNotContain("-XX:+NeverActAsServerClassMachine");
+    assertThat(flags(jdk(64, 8L << 30), 4)).doesNotContain("-XX:+NeverActAsServerClassMachine");
+  }
+
+  @Test
+  void theSerialCollectorIsForSmallHeapsHoweverTheyAreSized() {
+    String serial = "-XX:+NeverActAsServerClassMachine";
+    Jdk large = jdk(2, 64L << 30);
+
+    assertThat(flags(large, 2)).doesNotContain(serial);
+    assertThat(flags(large, 16)).contains(serial);
+    for (String small :
+        List.of(
+            "-Xmx4g",
+            "-Xmx4096M",
+            "-XX:MaxHeapSize=1000000000",
+            "-XX:MaxRAMPercentage=5.5",
+            "-XX:MaxRAMFraction=32",
+            "-XX:MaxRAM=2g")) {
+      assertThat(flags(large, 2, small)).as(small).contains(serial);
+    }
+    for (String big : List.of("-Xmx4097m", "-Xmx1T")) {
+      assertThat(flags(SMALL, 2, "-Xmx1g", big)).doesNotContain(serial);
+    }
+    assertThat(flags(SMALL, 2, "-XX:MaxRAMPercentage=90")).doesNotContain(serial);
+  }
+
+  @Test
+  void aCgroupsLimitNeedsNoMaxRamAndYieldsToTheUsersSizes() throws Exception {
+    assertThat(flags(SMALL, 2)).noneMatch(flag -> flag.startsWith("-XX:MaxRAM="));
+    assertThat(start(Map.of(), "-Xms400m")).contains(" MaxHeapSize = " + (400 << 20));
+    assertThat(start(Map.of(), "-Xmx600m")).contains(" MaxHeapSize = " + (600 << 20));
   }
 
   @Test
