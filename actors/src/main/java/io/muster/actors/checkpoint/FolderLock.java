@@ -1,19 +1,24 @@
 package io.muster.actors.checkpoint;
 
 import io.muster.runtime.checkpoint.CheckpointHost;
+import io.muster.runtime.settings.Setting;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
 
 /**
  * Marks a folder as in use, for as long as any process of its run lives. Each of them holds a
@@ -22,6 +27,16 @@ import java.util.UUID;
  */
 final class FolderLock implements Closeable {
   private static final String FILE = "muster.lock";
+  private static final long POLL_MILLIS = 250;
+
+  /** A lease of Linux's NFS server lasts 90 s. */
+  private static final Duration FOR_LEASE = Duration.ofMinutes(2);
+
+  /** A killed process keeps its locks until the kernel has freed its memory. */
+  private static final Duration FOR_EXIT = Duration.ofSeconds(2);
+
+  private static final Pattern NETWORK_TYPES =
+      Pattern.compile("nfs|lustre|gpfs|ceph|beegfs|cifs|smb|gluster|panfs|weka");
 
   /** Closing any descriptor of a file frees all the process's locks on it, so it has only one. */
   private static final Map<Path, LockFile> OPEN = new HashMap<>();
@@ -32,6 +47,54 @@ final class FolderLock implements Closeable {
 
   private FolderLock(Path path) {
     this.path = path;
+  }
+
+  /**
+   * Takes the lock as a run's first process, and waits for a while if other processes hold it. They
+   * may be dead: a file server keeps the locks of a crashed host until that host's lease ends.
+   */
+  static FolderLock await(Path folder, String run, Consumer<String> say) throws IOException {
+    try {
+      return take(folder, run, true);
+    } catch (CheckpointHost.InUseException e) {
+      return await(folder, run, patience(Files.getFileStore(folder).type()), say);
+    }
+  }
+
+  static Duration patience(String fileSystemType) {
+    return NETWORK_TYPES.matcher(fileSystemType).find() ? FOR_LEASE : FOR_EXIT;
+  }
+
+  static FolderLock await(Path folder, String run, Duration limit, Consumer<String> say)
+      throws IOException {
+    long deadline = System.nanoTime() + limit.toNanos();
+    for (boolean first = true; ; first = false) {
+      try {
+        return take(folder, run, true);
+      } catch (CheckpointHost.InUseException e) {
+        if (isHeldHere(folder) || System.nanoTime() - deadline > 0) {
+          throw e;
+        }
+      }
+      if (first && limit.compareTo(FOR_EXIT) > 0) {
+        say.accept(
+            "%s is locked by another job; waiting up to %s, in case that job's host has crashed and the file server still holds its lock"
+                .formatted(folder, Setting.describe(limit)));
+      }
+      try {
+        Thread.sleep(POLL_MILLIS);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new InterruptedIOException("the wait for its lock was interrupted");
+      }
+    }
+  }
+
+  private static boolean isHeldHere(Path folder) throws IOException {
+    Path path = folder.toRealPath().resolve(FILE);
+    synchronized (OPEN) {
+      return OPEN.containsKey(path);
+    }
   }
 
   static FolderLock take(Path folder, String run, boolean first) throws IOException {

@@ -1,11 +1,12 @@
 package io.muster.actors.system;
 
 import io.muster.JobFailedException;
+import java.lang.reflect.Field;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.pekko.Version;
 
-/** Tells a host that brings its own Pekko what to align. */
+/** Tells a host why Pekko cannot start in it, and what to change. */
 public final class PekkoVersions {
   /** The releases that Muster runs on, from the first to the last that it is tested with. */
   private static final String RANGE = "1.0 to 1.7";
@@ -43,7 +44,7 @@ public final class PekkoVersions {
           }
         });
     if (!others.isEmpty()) {
-      throw new JobFailedException("Pekko's jars differ: " + others + ". " + advice());
+      throw new JobFailedException("Pekko's jars differ: " + others + ". " + alignment());
     }
   }
 
@@ -51,7 +52,27 @@ public final class PekkoVersions {
     return version.replaceFirst("^(\\d+\\.\\d+).*", "$1");
   }
 
+  /** Returns what to do about a class of Pekko's that could not be linked or configured. */
   public static String advice() {
+    return isUnsafeDenied()
+        ? "Pekko and Kryo need sun.misc.Unsafe, which this JVM denies; start it with --sun-misc-unsafe-memory-access=allow"
+        : alignment();
+  }
+
+  /** Tries it, since the flag's default differs between JDKs. */
+  private static boolean isUnsafeDenied() {
+    try {
+      Class<?> unsafe = Class.forName("sun.misc.Unsafe");
+      Field instance = unsafe.getDeclaredField("theUnsafe");
+      instance.setAccessible(true);
+      unsafe.getMethod("arrayBaseOffset", Class.class).invoke(instance.get(null), byte[].class);
+      return false;
+    } catch (ReflectiveOperationException e) {
+      return e.getCause() instanceof UnsupportedOperationException;
+    }
+  }
+
+  private static String alignment() {
     return "pekko-actor is %s; give every org.apache.pekko artifact one version from %s, for Scala 2.13, as importing pekko-bom_2.13 does"
         .formatted(Version.current(), RANGE);
   }

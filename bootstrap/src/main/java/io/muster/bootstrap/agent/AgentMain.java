@@ -12,6 +12,7 @@ import io.muster.bootstrap.control.ToAgent;
 import io.muster.bootstrap.process.ChildProcess;
 import io.muster.bootstrap.process.Console;
 import io.muster.bootstrap.process.ExitStatus;
+import io.muster.bootstrap.process.Signals;
 import io.muster.bootstrap.process.StandardInput;
 import io.muster.bootstrap.program.ClassPaths;
 import io.muster.bootstrap.rendezvous.Addresses;
@@ -62,6 +63,7 @@ public final class AgentMain {
     long answeredNanos = System.nanoTime();
     line.send(new FromAgent.Hello(host, ActorSystems.literal(line.localAddress())));
     ToAgent.Startup startup = (ToAgent.Startup) line.receive(ToAgent.class, TIMEOUT);
+    Signals.listen(number -> line.send(new FromAgent.Signalled(number)));
     if (startup.wholeLines()) {
       console.share(startup.output(), startup.error());
     }

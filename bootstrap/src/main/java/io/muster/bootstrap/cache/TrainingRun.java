@@ -109,7 +109,7 @@ public final class TrainingRun {
     world.agree(true);
 
     world = survive(rank);
-    System.out.printf("rank %d of %d: %.1f%n", world.rank(), world.size(), 1.0);
+    System.out.printf("rank %s of %s: %.1f%n", world.rank(), world.size(), 1.0);
   }
 
   /** Kills the JVM of the last rank, and recovers. */

@@ -31,6 +31,9 @@ public sealed interface FromAgent {
    */
   record WantsAllInput() implements FromAgent {}
 
+  /** The agent has caught a stop signal, or a process around it has passed one on. */
+  record Signalled(int number) implements FromAgent {}
+
   /** Answers {@code Finish}: no JVM and no file is left. */
   record Finished() implements FromAgent {}
 

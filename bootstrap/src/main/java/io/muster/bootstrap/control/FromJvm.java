@@ -92,7 +92,7 @@ public sealed interface FromJvm {
   /** More of the timeline. */
   record Trace(List<TraceEvent> events) implements FromJvm {}
 
-  /** The job has a checkpoint folder, so SIGTERM and SIGUSR1 are to make it save and stop. */
+  /** The job has a checkpoint folder, so the stop signals are to make it save and stop. */
   record CatchesSignals(long graceMillis) implements FromJvm {}
 
   /** This JVM has caught one of those. */

@@ -41,11 +41,11 @@ public record Host(String name, @Nullable String user, int slots, @Nullable Inte
     }
     if (slots < 1 || slots > MAX_SLOTS) {
       throw new IllegalArgumentException(
-          "%s has %d slots, and a host takes from 1 to %d.".formatted(name, slots, MAX_SLOTS));
+          "%s has %s slots, and a host takes from 1 to %s.".formatted(name, slots, MAX_SLOTS));
     }
     if (maxSlots != null && slots > maxSlots) {
       throw new IllegalArgumentException(
-          "slots=%d is more than max_slots=%d.".formatted(slots, maxSlots));
+          "slots=%s is more than max_slots=%s.".formatted(slots, maxSlots));
     }
   }
 

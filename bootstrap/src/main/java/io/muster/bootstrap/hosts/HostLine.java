@@ -115,7 +115,7 @@ final class HostLine {
   private static int once(@Nullable Integer earlier, int count) {
     if (earlier != null && earlier != count) {
       throw new IllegalArgumentException(
-          "the slots are given twice, as %d and %d. Keep one.".formatted(earlier, count));
+          "the slots are given twice, as %s and %s. Keep one.".formatted(earlier, count));
     }
     return count;
   }
@@ -124,7 +124,7 @@ final class HostLine {
     int count = COUNT.matcher(text).matches() ? Integer.parseInt(text) : 0;
     if (count < 1 || count > Host.MAX_SLOTS) {
       throw new IllegalArgumentException(
-          "slots must be a whole number from 1 to %d, not %s."
+          "slots must be a whole number from 1 to %s, not %s."
               .formatted(Host.MAX_SLOTS, HostfileText.quote(text)));
     }
     return count;

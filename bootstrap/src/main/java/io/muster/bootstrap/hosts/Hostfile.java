@@ -36,7 +36,7 @@ public final class Hostfile {
         found.add(line);
       } catch (IllegalArgumentException e) {
         throw new IllegalArgumentException(
-            "%s, line %d: %s".formatted(file, number, e.getMessage()), e);
+            "%s, line %s: %s".formatted(file, number, e.getMessage()), e);
       }
     }
     return found.all(file.toString());

@@ -23,7 +23,7 @@ public final class RankMapping {
   public static List<Host> place(List<Host> hosts, int ranks, boolean oversubscribe) {
     if (ranks < 1 || ranks > MAX_RANKS) {
       throw new IllegalArgumentException(
-          "A job has from 1 to %d ranks, not %d.".formatted(MAX_RANKS, ranks));
+          "A job has from 1 to %s ranks, not %s.".formatted(MAX_RANKS, ranks));
     }
     if (hosts.isEmpty()) {
       throw new IllegalArgumentException("There is no host to run on. List at least one.");
@@ -31,13 +31,13 @@ public final class RankMapping {
     long slots = hosts.stream().mapToLong(Host::slots).sum();
     if (ranks > slots && !oversubscribe) {
       throw new IllegalArgumentException(
-          "%d ranks do not fit in the %d %s listed. Ask for fewer ranks, list more slots, or pass --oversubscribe."
+          "%s ranks do not fit in the %s %s listed. Ask for fewer ranks, list more slots, or pass --oversubscribe."
               .formatted(ranks, slots, slots == 1 ? "slot" : "slots"));
     }
     long most = hosts.stream().mapToLong(RankMapping::cap).sum();
     if (ranks > most) {
       throw new IllegalArgumentException(
-          "%d ranks are more than the %d that max_slots allows, even with --oversubscribe. Ask for fewer ranks, or raise max_slots."
+          "%s ranks are more than the %s that max_slots allows, even with --oversubscribe. Ask for fewer ranks, or raise max_slots."
               .formatted(ranks, most));
     }
     int[] shares = shares(hosts, slots, Math.max(ranks, slots));

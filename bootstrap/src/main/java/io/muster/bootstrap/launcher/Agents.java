@@ -55,6 +55,7 @@ final class Agents {
   private final List<Agent> own = new CopyOnWriteArrayList<>();
   private final Map<Integer, ChildProcess> sshByHost = new ConcurrentHashMap<>();
   private volatile @Nullable SecurePort securePort;
+  private volatile boolean catchesSignals;
 
   Agents(
       Supervisor supervisor,
@@ -104,6 +105,8 @@ final class Agents {
   }
 
   private void startOwn(AgentProxy proxy, ClassArchive archive) throws IOException {
+    // Its cluster member would otherwise say that the launcher has no logging provider.
+    System.getProperties().putIfAbsent("slf4j.internal.verbosity", "ERROR");
     Agent agent =
         Agent.start(
             supervisor.startupOf(proxy), secret, message -> heard(proxy, message), console, null);
@@ -179,9 +182,20 @@ final class Agents {
     }
   }
 
-  /** From now on, SIGTERM and SIGUSR1 make the job stop at a checkpoint. */
+  /** From now on, a stop signal makes the job stop at a checkpoint. */
   void catchSignals() {
+    catchesSignals = true;
     StopSignals.add(onSignal);
+  }
+
+  /** In a job with nothing to save, the signal ends the agent's host, as if it were not caught. */
+  private void signalled(AgentProxy agent, int number) {
+    if (catchesSignals) {
+      supervisor.requestStop(number);
+    } else {
+      supervisor.heard(
+          agent, new FromAgent.Failed("lost its host's agent, which was sent signal " + number));
+    }
   }
 
   private void heard(AgentProxy agent, FromAgent message) {
@@ -198,6 +212,8 @@ final class Agents {
     } else if (message instanceof FromAgent.Heard heard
         && heard.message() instanceof FromJvm.WantsInput) {
       input.request();
+    } else if (message instanceof FromAgent.Signalled signal) {
+      signalled(agent, signal.number());
     } else if (message instanceof FromAgent.WantsAllInput) {
       input.requestAll();
     } else {
@@ -222,7 +238,10 @@ final class Agents {
   /** Ends every JVM, and drops the hosts that have not said that they are done. */
   void finish() throws InterruptedException {
     supervisor.stopAgents();
-    StopSignals.remove(onSignal);
+    if (!supervisor.isAskedToStop()) {
+      // After one signal, a second must not get in before the exit and change its status.
+      StopSignals.remove(onSignal);
+    }
     synchronized (supervisor) {
       for (AgentProxy agent : supervisor.agents()) {
         if (agent.readyHost.isRemote() && (!agent.finished || agent.cause != null)) {

@@ -26,7 +26,7 @@ final class Capacity {
           long needed = (long) founders + plan.spares() / jvms.size();
           if (needed > limit) {
             throw LaunchException.usage(
-                "%d JVMs are too many for %s, which takes %d; put several ranks in each with --ranks-per-jvm"
+                "%s JVMs are too many for %s, which takes %s; put several ranks in each with --ranks-per-jvm"
                     .formatted(needed, host, limit));
           }
         });

@@ -87,7 +87,7 @@ final class JvmAllocator {
       return new ToJvm.Placed(
           request.requestId(),
           List.of(),
-          "the job's hosts have no room for %d more JVMs; spawn fewer ranks"
+          "the job's hosts have no room for %s more JVMs; spawn fewer ranks"
               .formatted(request.ids().size()));
     }
     List<Jvm> chosen = new ArrayList<>();

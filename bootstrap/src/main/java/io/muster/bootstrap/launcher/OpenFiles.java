@@ -35,7 +35,7 @@ final class OpenFiles {
     long needed = open == null ? 0 : open.length + SPARE + forChildren;
     if (needed > limit) {
       throw LaunchException.failed(
-          "this job needs up to %d open files, but the limit is %d; raise it with ulimit -n, or put several ranks in each JVM with --ranks-per-jvm"
+          "this job needs up to %s open files, but the limit is %s; raise it with ulimit -n, or put several ranks in each JVM with --ranks-per-jvm"
               .formatted(needed, limit));
     }
   }

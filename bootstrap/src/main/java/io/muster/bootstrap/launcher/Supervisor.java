@@ -412,6 +412,10 @@ final class Supervisor {
     }
   }
 
+  synchronized boolean isAskedToStop() {
+    return stopRequest.isPending();
+  }
+
   /** Ends the job early. An empty reason prints nothing. */
   synchronized void abort(int status, String reason) {
     if (!over) {

@@ -109,7 +109,7 @@ public final class ClassPaths {
       List<Path> files = tree.filter(Files::isRegularFile).limit(MAX_FILES + 1).sorted().toList();
       if (files.size() > MAX_FILES) {
         throw LaunchException.usage(
-            "%s holds over %d files; put only the program's classes on the class path"
+            "%s holds over %s files; put only the program's classes on the class path"
                 .formatted(entry, MAX_FILES));
       }
       return files;

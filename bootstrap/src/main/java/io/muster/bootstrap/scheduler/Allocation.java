@@ -112,7 +112,7 @@ public final class Allocation {
           List<Integer> counts = slurmCounts(text);
           if (counts.size() != nodes.size()) {
             throw new IllegalArgumentException(
-                "It has %d counts for %d nodes.".formatted(counts.size(), nodes.size()));
+                "It has %s counts for %s nodes.".formatted(counts.size(), nodes.size()));
           }
           return IntStream.range(0, nodes.size())
               .filter(i -> counts.get(i) > 0)

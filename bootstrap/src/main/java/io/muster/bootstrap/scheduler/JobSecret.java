@@ -101,7 +101,7 @@ final class JobSecret {
       byte[] bytes = in.readNBytes(MAX_BYTES + 1);
       if (bytes.length > MAX_BYTES) {
         throw new IllegalStateException(
-            "%s is over %d bytes, too long for a secret.".formatted(origin, MAX_BYTES));
+            "%s is over %s bytes, too long for a secret.".formatted(origin, MAX_BYTES));
       }
       return longEnough(
           UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString().strip(), origin);
@@ -114,7 +114,7 @@ final class JobSecret {
   private static String longEnough(String secret, String origin) {
     if (secret.length() < Secret.MIN_LENGTH) {
       throw new IllegalStateException(
-          "%s holds %d characters, and a secret needs %d or more. Make one with: openssl rand -hex 32"
+          "%s holds %s characters, and a secret needs %s or more. Make one with: openssl rand -hex 32"
               .formatted(origin, secret.length(), Secret.MIN_LENGTH));
     }
     return secret;

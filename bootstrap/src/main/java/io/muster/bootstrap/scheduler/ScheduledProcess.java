@@ -46,7 +46,7 @@ public record ScheduledProcess(
       return Optional.empty();
     }
     return Optional.of(
-        "the heaps here may grow to %d x %d MiB, and the job has %d MiB on this host; give each JVM -Xmx%dm or less"
+        "the heaps here may grow to %s x %s MiB, and the job has %s MiB on this host; give each JVM -Xmx%sm or less"
             .formatted(
                 onThisHost,
                 heapBytes >> 20,
@@ -56,6 +56,6 @@ public record ScheduledProcess(
 
   @Override
   public String toString() {
-    return "JVM %d of %d under %s, coordinator %s".formatted(index, jvms, source, coordinator);
+    return "JVM %s of %s under %s, coordinator %s".formatted(index, jvms, source, coordinator);
   }
 }

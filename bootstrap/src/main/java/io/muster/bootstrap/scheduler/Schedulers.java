@@ -51,10 +51,10 @@ public final class Schedulers {
       throw missing(
           launch,
           INDEX,
-          "this JVM's number, from 0 to %d%s"
+          "this JVM's number, from 0 to %s%s"
               .formatted(
                   jvms - 1,
-                  index == null ? "" : " (it is %d), or raise %s".formatted(index, JVMS)));
+                  index == null ? "" : " (it is %s), or raise %s".formatted(index, JVMS)));
     }
     if (jvms == 1) {
       return Optional.empty();

@@ -58,7 +58,7 @@ public final class RemoteHost {
       Settings settings)
       throws InterruptedException {
     String name = login.host().name();
-    RemoteShell shell = RemoteShell.open(name, login.name(), login.command());
+    RemoteShell shell = LoginAttempts.open(login, LoginAttempts.FIRST_PAUSE);
     try {
       if (!login.encrypts()) {
         RemoteHost inClear = prepare(name, shell, java, musterJars);
@@ -86,12 +86,12 @@ public final class RemoteHost {
             .orElseThrow(
                 () ->
                     LaunchException.failed(
-                        "%s has no Java%s; install JDK %d or later there, or give its path with --remote-java"
+                        "%s has no Java%s; install JDK %s or later there, or give its path with --remote-java"
                             .formatted(name, java == null ? "" : " at " + java, OLDEST_JAVA)));
     int release = number(facts, "release", 0);
     if (release < OLDEST_JAVA) {
       throw LaunchException.failed(
-          "%s on %s is not a working Java %d or later; give the path of one with --remote-java"
+          "%s on %s is not a working Java %s or later; give the path of one with --remote-java"
               .formatted(command, name, OLDEST_JAVA));
     }
     List<ClassPathJar> lacking =
@@ -138,11 +138,14 @@ public final class RemoteHost {
     words.addAll(
         List.of("-D" + ClassArchive.LINK_PROPERTY + "=" + archive, "-cp", classPath, mainClass));
     words.addAll(arguments);
-    // With a missing archive the JVM would drop the JDK's own too.
+    // With a missing archive the JVM would drop the JDK's own too, and it refuses one beside an AOT
+    // cache, which the host's variables or a file that they name may ask for. The muster script
+    // decides in the same way. In those cases a flag that the words have anyway fills the place.
     return
 """
-%1$s "$(a=%2$s; [ -f "$a" ] && printf %%s "-XX:SharedArchiveFile=$a" || echo -Xshare:auto)" \
-%3$s\
+%1$s "$(a=%2$s; case $JAVA_TOOL_OPTIONS$JDK_JAVA_OPTIONS$_JAVA_OPTIONS in \
+(*-XX:AOT*|*@*|*VMOptionsFile=*|*-XX:Flags=*) a=;; esac; \
+[ -f "$a" ] && printf %%s "-XX:SharedArchiveFile=$a" || echo -XX:-UsePerfData)" %3$s\
 """
         .formatted(
             RemoteShell.quote(java), RemoteShell.quote(archive), RemoteShell.quoteAll(words));
@@ -180,7 +183,7 @@ public final class RemoteHost {
     StringBuilder cuts = new StringBuilder();
     long offset = 0;
     for (ClassPathJar jar : jars) {
-      cuts.append(" take %d %d %s;".formatted(offset + 1, jar.bytes(), jar.name()));
+      cuts.append(" take %s %s %s;".formatted(offset + 1, jar.bytes(), jar.name()));
       offset += jar.bytes();
     }
     String store =
@@ -191,7 +194,7 @@ public final class RemoteHost {
             "take() { tail -c +$1 $t 2>/dev/null | head -c $2 >$t.jar && mv $t.jar $3 || exit 1; };",
             "cat >$t && [ $(wc -c <$t) -eq " + offset + " ] || exit 1;" + cuts);
     // The shell must never see a byte of the jars, so they are read to their end come what may.
-    return "head -c %d | { (%s); s=$?; cat >/dev/null; exit $s; }".formatted(offset, store);
+    return "head -c %s | { (%s); s=$?; cat >/dev/null; exit $s; }".formatted(offset, store);
   }
 
   private static List<String> call(

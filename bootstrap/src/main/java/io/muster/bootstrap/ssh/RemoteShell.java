@@ -2,6 +2,7 @@ package io.muster.bootstrap.ssh;
 
 import io.muster.bootstrap.control.DaemonThreads;
 import io.muster.bootstrap.process.LaunchException;
+import io.muster.bootstrap.process.Signals;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -60,6 +61,11 @@ final class RemoteShell {
     }
   }
 
+  /** Returns once the login has succeeded, and its shell takes scripts. */
+  void awaitLogin() throws InterruptedException {
+    begin(":");
+  }
+
   /** Runs a script in a subshell, with these files end to end as its input, which it must read. */
   Reply run(String script, List<Path> input, Duration limit) throws InterruptedException {
     begin("(%s) 2>&1; s=$?; echo; echo %send $s".formatted(script, MARK));
@@ -80,14 +86,17 @@ final class RemoteShell {
   /**
    * Gives the connection over to a program, in this working folder if the host has it. The shell
    * outlives the program, because ssh tells a signal from a lost connection only by way of a
-   * shell's status.
+   * shell's status. Meanwhile it passes the stop signals on to the program.
    *
    * @param words the program and its arguments, each one quoted
    */
   Process handOver(String words) throws InterruptedException {
     begin(
-        "cd %s 2>/dev/null; exec 3>&2 2>/dev/null; (exec %s 2>&3 3>&-); exit $?"
-            .formatted(quote(System.getProperty("user.dir")), words));
+        "cd %s 2>/dev/null; %s exec 3>&2 2>/dev/null; %s"
+            .formatted(
+                quote(System.getProperty("user.dir")),
+                Signals.FREE_USR2,
+                Signals.passingOn("exec " + words + " 2>&3 3>&-")));
     return process;
   }
 
@@ -146,7 +155,7 @@ final class RemoteShell {
       return task.get(limit.toMillis(), TimeUnit.MILLISECONDS);
     } catch (TimeoutException e) {
       throw LaunchException.failed(
-          "%s did not answer over %s within %d s".formatted(host, means, limit.toSeconds()));
+          "%s did not answer over %s within %s s".formatted(host, means, limit.toSeconds()));
     } catch (ExecutionException e) {
       throw LaunchException.failed(
           "cannot reach %s over %s, which must work without a prompt: %s"

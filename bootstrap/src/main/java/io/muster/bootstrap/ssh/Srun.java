@@ -43,6 +43,9 @@ public record Srun(Host host, int cpus, List<String> exported) implements Login 
         .forEach(name -> command.add("--unset=" + name));
     Collections.addAll(
         command,
+        // On SIGTERM srun kills its step, even if told to ignore it. So it leaves the launcher's
+        // process group, which a scheduler or the user may signal as a whole.
+        "setsid",
         "srun",
         "--nodelist=" + host.name(),
         "--nodes=1",

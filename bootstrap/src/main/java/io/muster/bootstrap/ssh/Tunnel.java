@@ -1,5 +1,6 @@
 package io.muster.bootstrap.ssh;
 
+import io.muster.actors.security.JobTls;
 import io.muster.actors.security.KeyExchange;
 import io.muster.actors.security.Secret;
 import io.muster.actors.security.SecurePort;
@@ -110,8 +111,13 @@ final class Tunnel extends Process {
       synchronized (port) {
         streams = TunnelMain.STREAMS.stream().map(name -> accept(port, secret, name)).toList();
       }
-      // If the other end fails instead, this reports its reason.
-      shell.awaitLine(TunnelMain.DIALLED);
+      try {
+        // If the other end fails instead, this reports its reason.
+        shell.awaitLine(TunnelMain.DIALLED);
+      } catch (LaunchException e) {
+        Throwable here = streams.get(0).handle((stream, failure) -> failure).getNow(null);
+        throw here == null ? e : LaunchException.failed(lacksTls("the launcher's JVM", here));
+      }
       return shell.through(
           new Tunnel(login, await(streams.get(0)), await(streams.get(1)), await(streams.get(2))));
     } catch (IOException
@@ -130,11 +136,22 @@ final class Tunnel extends Process {
         secret,
         name,
         channel -> {
-          Socket encrypted = secret.tls().encrypt(channel.socket(), false);
-          encrypted.setSoTimeout(0);
-          stream.complete(new Stream(channel, encrypted));
+          try {
+            Socket encrypted = secret.tls().encrypt(channel.socket(), false);
+            encrypted.setSoTimeout(0);
+            stream.complete(new Stream(channel, encrypted));
+          } catch (JobTls.UnavailableException e) {
+            stream.completeExceptionally(e);
+            throw e;
+          }
         });
     return stream;
+  }
+
+  /** The exception's own message offers {@code muster.encrypt=off}, which is no help here. */
+  static String lacksTls(String jvm, Throwable unavailable) {
+    return "%s cannot use TLS 1.3 with a P-256 key (%s), which a launch by srun needs whatever muster.encrypt says; check its security providers and java.security"
+        .formatted(jvm, unavailable.getCause());
   }
 
   private static Stream await(CompletableFuture<Stream> stream)

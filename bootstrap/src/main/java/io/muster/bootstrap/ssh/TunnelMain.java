@@ -1,10 +1,12 @@
 package io.muster.bootstrap.ssh;
 
 import io.muster.actors.security.Handshake;
+import io.muster.actors.security.JobTls;
 import io.muster.actors.security.KeyExchange;
 import io.muster.actors.security.Secret;
 import io.muster.bootstrap.control.DaemonThreads;
 import io.muster.bootstrap.process.ExitStatus;
+import io.muster.bootstrap.process.Signals;
 import io.muster.bootstrap.rendezvous.Addresses;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,7 +19,8 @@ import java.util.List;
 
 /**
  * The far end of a {@link Tunnel}. It runs {@code sh} on three connections to the launcher, and
- * exits with that shell's status. Its arguments are the launcher's address, port and public key.
+ * exits with that shell's status. It passes each stop signal on to the shell. Its arguments are the
+ * launcher's address, port and public key.
  */
 public final class TunnelMain {
   /** The handshake's purpose for standard input, output and error. */
@@ -45,6 +48,9 @@ public final class TunnelMain {
       }
       System.out.println(DIALLED);
       System.exit(runShell(streams.get(0), streams.get(1), streams.get(2)));
+    } catch (JobTls.UnavailableException e) {
+      System.err.println(Tunnel.lacksTls("the JVM on " + Addresses.hostName(), e));
+      System.exit(ExitStatus.FAILED);
     } catch (IOException | GeneralSecurityException e) {
       System.err.printf(
           "%s cannot reach the launcher at %s port %s (%s); muster.address chooses the network%n",
@@ -56,6 +62,7 @@ public final class TunnelMain {
   private static int runShell(Socket input, Socket output, Socket error)
       throws IOException, InterruptedException {
     Process shell = new ProcessBuilder("sh").start();
+    Signals.listen(number -> Signals.send(number, shell.pid()));
     DaemonThreads.start("input", () -> receive(input, shell.getOutputStream()));
     Thread errors = DaemonThreads.start("error", () -> send(shell.getErrorStream(), error));
     send(shell.getInputStream(), output);

@@ -15,7 +15,7 @@ public record JobStatus(List<RankReport> reports, List<Unanswered> unanswered) {
    */
   public record Unanswered(int jvm, String host, List<Integer> rankIds, String reason) {
     String line() {
-      return "JVM %d on %s (%s) %s"
+      return "JVM %s on %s (%s) %s"
           .formatted(jvm, host, rankIds.isEmpty() ? "a spare" : RankNames.of(rankIds), reason);
     }
 

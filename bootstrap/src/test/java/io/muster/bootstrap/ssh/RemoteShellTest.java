@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.muster.bootstrap.hosts.Host;
+import java.io.BufferedReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -81,5 +82,24 @@ class RemoteShellTest {
 
     assertThatThrownBy(() -> refused.run("true", List.of(), LIMIT))
         .hasMessageMatching("cannot reach node over ssh.*: Permission denied");
+  }
+
+  @Test
+  void theShellPassesEachStopSignalOnAndOutlivesItsProgram() throws Exception {
+    String program =
+        "for n in TERM USR1 USR2; do trap \"echo $n\" $n; done; echo ready;"
+            + " until read line; do :; done; exit 7";
+    Process process = shell.handOver("sh -c " + RemoteShell.quote(program));
+    BufferedReader output = process.inputReader(UTF_8);
+    assertThat(output.readLine()).isEqualTo("ready");
+
+    for (String name : List.of("USR1", "TERM", "USR2")) {
+      new ProcessBuilder("sh", "-c", "kill -s " + name + " " + process.pid()).start().waitFor();
+      assertThat(output.readLine()).isEqualTo(name);
+    }
+    process.getOutputStream().write('\n');
+    process.getOutputStream().flush();
+
+    assertThat(process.waitFor()).isEqualTo(7);
   }
 }

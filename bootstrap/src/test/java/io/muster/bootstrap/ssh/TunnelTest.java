@@ -123,9 +123,22 @@ class TunnelTest {
   }
 
   @Test
+  void aFarEndWithoutTlsDoesNotSuggestTurningEncryptionOff(@TempDir Path folder) throws Exception {
+    Path policy = Files.writeString(folder.resolve("policy"), "jdk.tls.disabledAlgorithms=TLSv1.3");
+    String script =
+        "JAVA_TOOL_OPTIONS=%s exec sh"
+            .formatted(RemoteShell.quote("-Djava.security.properties=" + policy));
+
+    assertThatThrownBy(() -> open(script, UnaryOperator.identity()))
+        .hasMessageContainingAll("cannot use TLS 1.3", "whatever muster.encrypt says")
+        .hasMessageNotContaining("encrypt=off");
+  }
+
+  @Test
   void srunIsNotGivenTheExportedVariablesUnlessItNeedsThem() {
     Srun srun = new Srun(new Host("node", null, 1), 1, List.of("TOKEN=a=b", "PATH=/bin"));
 
-    assertThat(srun.command()).startsWith("env", "--unset=SLURM_CPU_BIND", "--unset=TOKEN", "srun");
+    assertThat(srun.command())
+        .startsWith("env", "--unset=SLURM_CPU_BIND", "--unset=TOKEN", "setsid", "srun");
   }
 }

@@ -25,6 +25,14 @@ public interface CheckpointHost {
    */
   Closeable lock(Path folder, String run, boolean first) throws IOException;
 
+  /**
+   * Locks a folder as the first rank of a run that cannot do without it. That may take a wait,
+   * since a lock can outlive the host that took it.
+   */
+  default Closeable awaitLock(Path folder, String run) throws IOException {
+    return lock(folder, run, true);
+  }
+
   /** Deletes the lock's file, and with {@code whole} the folder too if it is then empty. */
   void removeLock(Path folder, boolean whole) throws IOException;
 

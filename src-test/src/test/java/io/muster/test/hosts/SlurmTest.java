@@ -2,6 +2,8 @@ package io.muster.test.hosts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.muster.Resilient;
+import io.muster.bootstrap.Muster;
 import io.muster.test.launch.Commands;
 import io.muster.test.launch.Launch;
 import io.muster.test.launch.Programs;
@@ -10,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
@@ -17,6 +20,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A Slurm of two nodes, whose daemons run on the hosts of a {@link Network} and end with them. */
 @Tag("slurm")
@@ -33,7 +38,9 @@ class SlurmTest {
         """
         ClusterName=test
         SlurmctldHost=head(%2$s)
-        AuthInfo=socket=%1$s/munge.socket
+        # A requeued job is held back for as long as a credential lasts.
+        AuthInfo=socket=%1$s/munge.socket,cred_expire=15
+        SchedulerParameters=sched_interval=2
         StateSaveLocation=%1$s/state
         SlurmdSpoolDir=/run/slurmd
         SlurmdParameters=config_overrides
@@ -188,5 +195,92 @@ class SlurmTest {
       assertThat(launch.stdout().lines().filter(line -> line.contains("[")))
           .containsExactlyInAnyOrder("0 [typed]", "0 [step]", "1 [step]");
     }
+  }
+
+  /** Steps until it is stopped, and ends at once after a restart. */
+  static final class Solver {
+    public static void main(String[] args) {
+      Muster.run(
+          rank -> {
+            AtomicLong first = new AtomicLong();
+            Resilient.from(world -> 0L)
+                .onStart((world, count) -> first.set(count))
+                .until(count -> first.get() > 0)
+                .run(
+                    rank,
+                    Long.MAX_VALUE,
+                    (world, step, count) -> {
+                      if (step == 3 && rank.id() == 0) {
+                        System.out.println("ready in job " + System.getenv("SLURM_JOB_ID"));
+                      }
+                      Thread.sleep(100);
+                      return count + 1;
+                    });
+            System.out.println("finished from step " + first);
+          });
+    }
+  }
+
+  private static String slurm(String command) {
+    return network.shell(Network.HEAD, "export SLURM_CONF=$PWD/slurm.conf HOME=$PWD; " + command);
+  }
+
+  /** Waits until a batch job's output has a match, and returns its first group. */
+  private static String awaitOutput(String file, String regex) {
+    Pattern pattern = Pattern.compile(regex);
+    Commands.eventually(() -> pattern.matcher(slurm("cat " + file + " || true")).find());
+    String output = slurm("cat " + file);
+    assertThat(output).containsPattern(pattern);
+    return pattern.matcher(output).results().findFirst().orElseThrow().group(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "scancel --signal=USR1 ",
+        "scancel --full --signal=TERM ",
+        "scontrol update EndTime=now+1 JobId="
+      })
+  void aSignalOrTheTimeLimitMakesALaunchInABatchJobSaveThePresentStep(
+      String command, @TempDir Path own) throws IOException {
+    Path script = Files.writeString(own.resolve("job.sh"), "#!/bin/sh\nexec \"$@\"\n");
+    String output = own + "/output";
+    Launch.Builder job =
+        Launch.run(Solver.class, "-n", "2", "--set=muster.checkpoint-dir=" + own + "/saved");
+    try (Launch launch =
+        start(
+            job, "sbatch", "--wait", "--time=10", "-o", output, "-N2", "-n2", script.toString())) {
+      slurm(command + awaitOutput(output, "ready in job (\\d+)"));
+
+      launch.assertExit(75);
+      assertThat(Long.parseLong(awaitOutput(output, "stopped at step (\\d+)"))).isGreaterThan(3);
+      assertThat(Path.of(output)).content().doesNotContain("lost");
+    }
+  }
+
+  @Test
+  void theManualsScriptSavesAtItsWarningQueuesItselfAndGoesOn() throws IOException {
+    String page = Files.readString(Path.of("../docs/checkpoints.md"));
+    int from = page.indexOf("#!/bin/sh\n#SBATCH");
+    Files.writeString(
+        folder.resolve("requeue.sh"),
+        page.substring(from, page.indexOf("```", from))
+            .replace(" Solver", " '" + Solver.class.getName() + "'"));
+    String job =
+        slurm(
+                "PATH='%s/bin':$PATH CLASSPATH='%s:%s' sbatch --parsable -N2 -n2 -o requeue.out requeue.sh"
+                    .formatted(
+                        System.getProperty("java.home"),
+                        Launch.classPath(true),
+                        Launch.classPath(false)))
+            .strip();
+    awaitOutput("requeue.out", "(ready)");
+
+    // That puts the limit within the script's three minutes of warning.
+    slurm("scontrol update TimeLimit=3 JobId=" + job);
+    String step = awaitOutput("requeue.out", "stopped at step (\\d+)");
+    slurm("scontrol update TimeLimit=60 JobId=" + job);
+
+    assertThat(awaitOutput("requeue.out", "finished from step (\\d+)")).isEqualTo(step);
   }
 }

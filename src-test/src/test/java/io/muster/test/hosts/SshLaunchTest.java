@@ -3,6 +3,10 @@ package io.muster.test.hosts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.muster.bootstrap.Muster;
+import io.muster.bootstrap.hosts.Host;
+import io.muster.bootstrap.ssh.RemoteHost;
+import io.muster.bootstrap.ssh.Ssh;
+import io.muster.runtime.settings.Settings;
 import io.muster.test.launch.Launch;
 import io.muster.test.launch.Programs;
 import io.muster.test.launch.Sockets;
@@ -13,8 +17,14 @@ import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -256,5 +266,35 @@ class SshLaunchTest {
       launch.assertExit(0);
       assertThat(launch.stdout()).isEqualTo("1000000\n");
     }
+  }
+
+  /** Logs in to h3 by way of h2, as a launch does to each of 32 hosts. */
+  static final class Logins {
+    public static void main(String[] args) throws Exception {
+      Ssh ssh =
+          new Ssh(
+              List.of("ssh", "-F", args[0], "-J", "h2"),
+              new Host("h3", null, 1),
+              Duration.ofSeconds(15));
+      Callable<RemoteHost> login =
+          () -> RemoteHost.prepare(ssh, null, List.of(), List.of(), Settings.defaults());
+      ExecutorService pool = Executors.newCachedThreadPool();
+      try {
+        for (Future<RemoteHost> each : pool.invokeAll(Collections.nCopies(32, login))) {
+          each.get().close();
+        }
+      } finally {
+        pool.shutdown();
+      }
+    }
+  }
+
+  @Test
+  void thirtyTwoLoginsAtOnceGetPastTheDefaultMaxStartupsOfAJumpHost() {
+    try (Launch logins = network.launch(Launch.java(Logins.class).args(folder + "/ssh_config"))) {
+      logins.assertExit(0);
+    }
+
+    assertThat(network.home("h2").resolve("sshd.log")).content().contains("MaxStartups");
   }
 }
