@@ -84,4 +84,46 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The distribution's Javadoc. The `muster` script of a checkout builds without it. -->
+    <profile>
+      <id>javadoc</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.11.2</version>
+            <executions>
+              <execution>
+                <id>distribution</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>javadoc-no-fork</goal>
+                </goals>
+                <configuration>
+                  <skip>false</skip>
+                  <sourcepath>${project.basedir}/../runtime/src/main/java:${project.basedir}/../bootstrap/src/main/java</sourcepath>
+                  <sourceFileIncludes>
+                    <sourceFileInclude>io/muster/*.java</sourceFileInclude>
+                    <sourceFileInclude>io/muster/bootstrap/*.java</sourceFileInclude>
+                  </sourceFileIncludes>
+                  <doctitle>Muster ${project.version}</doctitle>
+                  <windowtitle>Muster ${project.version}</windowtitle>
+                  <doclint>all,-missing</doclint>
+                  <detectOfflineLinks>false</detectOfflineLinks>
+                  <quiet>true</quiet>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -20,6 +20,10 @@
       </includes>
     </fileSet>
     <fileSet>
+      <directory>target/reports/apidocs</directory>
+      <outputDirectory>docs/api</outputDirectory>
+    </fileSet>
+    <fileSet>
       <directory>src/main/java</directory>
       <outputDirectory>examples/src</outputDirectory>
     </fileSet>

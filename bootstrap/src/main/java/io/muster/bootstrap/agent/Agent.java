@@ -116,7 +116,7 @@ public final class Agent {
   public void execute(ToAgent command) {
     HostMember host = member;
     if (command instanceof ToAgent.Start start && !finishing) {
-      start(start.jvm(), start.startup());
+      start(start);
     } else if (command instanceof ToAgent.Forward forward) {
       find(forward.jvm()).ifPresent(jvm -> jvm.send(forward.message()));
     } else if (command instanceof ToAgent.Kill kill) {
@@ -135,8 +135,9 @@ public final class Agent {
     return Optional.ofNullable(jvms.get(index));
   }
 
-  private void start(int index, ToJvm.Startup jvmStartup) {
-    RankJvm jvm = new RankJvm(index, jvmStartup, launcher);
+  private void start(ToAgent.Start order) {
+    int index = order.jvm();
+    RankJvm jvm = new RankJvm(order, launcher);
     jvms.put(index, jvm);
     var unused =
         archive.thenAccept(
@@ -144,20 +145,19 @@ public final class Agent {
                 DaemonThreads.start(
                     "process-" + index,
                     () -> {
-                      jvm.run(() -> process(index, jvmStartup, classes));
+                      jvm.run(() -> process(order, classes));
                       jvm.drain();
                       jvms.remove(index);
                     }));
   }
 
-  private ChildProcess process(int index, ToJvm.Startup jvmStartup, ClassArchive classes)
-      throws IOException {
-    ProcessBuilder command = jvmCommand.of(index, classes);
-    if (index != 0) {
+  private ChildProcess process(ToAgent.Start order, ClassArchive classes) throws IOException {
+    ProcessBuilder command = jvmCommand.of(order.jvm(), order.flags(), classes);
+    if (order.jvm() != 0) {
       return ChildProcess.attach(command.start(), secret, null, console);
     } else if (input == null) {
       return ChildProcess.startOnOwnInput(
-          command, secret, Path.of(jvmStartup.listing() + ".handover"), console);
+          command, secret, Path.of(order.startup().listing() + ".handover"), console);
     }
     Process process = command.start();
     DaemonThreads.start("readers", () -> watchInput(process));

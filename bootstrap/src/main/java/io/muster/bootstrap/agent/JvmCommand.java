@@ -29,7 +29,7 @@ final class JvmCommand {
     this.port = port;
   }
 
-  ProcessBuilder of(int index, ClassArchive classes) throws IOException {
+  ProcessBuilder of(int index, List<String> flags, ClassArchive classes) throws IOException {
     ProcessBuilder builder =
         new ProcessBuilder(jdk.java(), "-D" + RankMain.INDEX_PROPERTY + "=" + index);
     for (String variable : startup.environment()) {
@@ -37,7 +37,7 @@ final class JvmCommand {
     }
     List<String> defaults = new ArrayList<>(classes.flags(index));
     defaults.addAll(startup.defaultFlags());
-    UserOptions users = new UserOptions(startup.jvmFlags(), builder.environment());
+    UserOptions users = new UserOptions(flags, builder.environment());
     List<String> command = builder.command();
     command.addAll(RankOutput.flags(startup.output(), startup.error()));
     command.addAll(JvmFlags.of(jdk, startup.jvms(), defaults, users));

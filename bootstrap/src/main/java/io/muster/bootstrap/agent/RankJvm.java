@@ -3,6 +3,7 @@ package io.muster.bootstrap.agent;
 import io.muster.bootstrap.control.ControlConnection;
 import io.muster.bootstrap.control.FromAgent;
 import io.muster.bootstrap.control.FromJvm;
+import io.muster.bootstrap.control.ToAgent;
 import io.muster.bootstrap.control.ToJvm;
 import io.muster.bootstrap.process.ChildProcess;
 import io.muster.bootstrap.process.ExitStatus;
@@ -25,8 +26,11 @@ final class RankJvm {
   /** A child of the JVM may hold its pipes open. */
   private static final Duration QUIET = Duration.ofMillis(250);
 
+  private static final Duration DEBUG_PORT_POLL = Duration.ofMillis(100);
+
   private final int index;
   private final ToJvm.Startup startup;
+  private final boolean debugged;
   private final Consumer<FromAgent> launcher;
   private final Heartbeat heartbeat = new Heartbeat();
   private final CountDownLatch reaped = new CountDownLatch(1);
@@ -46,9 +50,10 @@ final class RankJvm {
     ChildProcess start() throws IOException;
   }
 
-  RankJvm(int index, ToJvm.Startup startup, Consumer<FromAgent> launcher) {
-    this.index = index;
-    this.startup = startup;
+  RankJvm(ToAgent.Start order, Consumer<FromAgent> launcher) {
+    index = order.jvm();
+    startup = order.startup();
+    debugged = order.debugged();
     this.launcher = launcher;
     reported = new FromAgent.Late(index, false, "");
   }
@@ -60,6 +65,10 @@ final class RankJvm {
       if (!isKilled()) {
         ChildProcess started = starter.start();
         adopt(started);
+        launcher.accept(new FromAgent.Started(index, started.handle().pid()));
+        if (debugged) {
+          announceDebugPort(started);
+        }
         status = started.awaitExit();
       }
     } catch (IOException e) {
@@ -69,6 +78,16 @@ final class RankJvm {
     }
     launcher.accept(new FromAgent.Exited(index, status));
     reaped.countDown();
+  }
+
+  /** Waits for the port first, so that whoever reads the announcement can attach at once. */
+  private void announceDebugPort(ChildProcess started) throws InterruptedException {
+    while (started.awaitExit(DEBUG_PORT_POLL).isEmpty()) {
+      if (Activity.isOpenToDebugger(started.handle())) {
+        launcher.accept(new FromAgent.AwaitsDebugger(index));
+        return;
+      }
+    }
   }
 
   private synchronized boolean isKilled() {
@@ -132,7 +151,8 @@ final class RankJvm {
       if (running == null || line == null || killed || (exiting && left)) {
         return;
       }
-      step = heartbeat.tick(tickMillis, silenceMillis, () -> Activity.of(running.handle()));
+      step =
+          heartbeat.tick(tickMillis, silenceMillis, () -> Activity.of(running.handle(), debugged));
       late = heartbeat.isLate();
     }
     boolean fatal = step == Heartbeat.Step.KILL_IDLE || step == Heartbeat.Step.KILL_BUSY;

@@ -7,6 +7,7 @@ import io.muster.bootstrap.hosts.RankMapping;
 import io.muster.bootstrap.launcher.JobSpec;
 import io.muster.bootstrap.process.ExitStatus;
 import io.muster.bootstrap.process.LaunchException;
+import io.muster.bootstrap.process.UserOptions;
 import io.muster.bootstrap.program.Executable;
 import io.muster.bootstrap.rendezvous.Addresses;
 import io.muster.bootstrap.rendezvous.NodeOptions;
@@ -21,6 +22,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -79,7 +81,16 @@ final class JobOptions {
   @Option(names = "--trace", paramLabel = "FILE", description = "Write a timeline for Perfetto.")
   @Nullable String trace;
 
-  @Option(names = "-J", paramLabel = "FLAG", description = "A flag for the JVMs, as in -J-Xmx2g.")
+  @Option(
+      names = "--debug",
+      paramLabel = "RANK[:PORT]",
+      description = "That rank's JVM waits for a debugger on loopback (port 5005).")
+  List<String> debugged = new ArrayList<>();
+
+  @Option(
+      names = "-J",
+      paramLabel = "FLAG",
+      description = "A flag for the JVMs, as in -J-Xmx2g; {rank} is a JVM's lowest rank.")
   List<String> jvmFlags = new ArrayList<>();
 
   @Option(
@@ -113,6 +124,7 @@ final class JobOptions {
     jvmFlags.forEach(JobOptions::refuseDescriptor);
     Allocation allocation = new Allocation(System.getenv(), Addresses.hostName());
     List<Host> layout = layout(defaultRanks, allocation);
+    Map<Integer, Integer> debugPorts = DebugPorts.parse(debugged, layout.size());
     if (dryRun) {
       StringBuilder lines = new StringBuilder();
       for (int rank = 0; rank < layout.size(); rank++) {
@@ -132,6 +144,7 @@ final class JobOptions {
             overrides,
             settings,
             jvmFlags,
+            debugPorts,
             environment,
             tagOutput,
             limit,
@@ -139,6 +152,15 @@ final class JobOptions {
             logins(allocation, settings, environment),
             remoteJava),
         cache);
+  }
+
+  /**
+   * Returns the JVM options that the ranks get from this command and from this host's variables.
+   */
+  UserOptions userOptions() {
+    Map<String, String> environment = new HashMap<>(System.getenv());
+    exports.forEach(given -> put(environment, export(given)));
+    return new UserOptions(jvmFlags, environment);
   }
 
   private static String export(String given) {
@@ -252,7 +274,7 @@ final class JobOptions {
   private static int within(String option, long value, int least) {
     if (value < least || value > RankMapping.MAX_RANKS) {
       throw LaunchException.usage(
-          "%s must be from %d to %d, not %d"
+          "%s must be from %s to %s, not %s"
               .formatted(option, least, RankMapping.MAX_RANKS, value));
     }
     return (int) value;

@@ -20,7 +20,7 @@ public final class Main {
       Usage: muster run [options] (FILE.java | APP.jar | -cp PATH MAIN) [args...]
              muster example [options] NAME [args...]   no NAME lists them
              muster bench [options]
-             muster status [JOB]                       no JOB lists them
+             muster status [options] [JOB]             no JOB lists them
              muster checkpoints DIR
 
       `muster COMMAND --help` lists a command's options; `muster --version` prints the version.""";

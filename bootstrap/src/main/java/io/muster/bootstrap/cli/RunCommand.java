@@ -7,6 +7,7 @@ import io.muster.bootstrap.program.Executable;
 import io.muster.bootstrap.program.MpiDialect;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -26,6 +27,12 @@ final class RunCommand extends ProgramCommand {
   @Nullable String classPath;
 
   @Option(
+      names = "--add-modules",
+      paramLabel = "LIST",
+      description = "Further modules, for the compiler and the JVMs.")
+  List<String> modules = new ArrayList<>();
+
+  @Option(
       names = "--mpi",
       paramLabel = "mpj|openmpi",
       description = "The program was written for MPJ Express, or for Open MPI's Java bindings.")
@@ -33,6 +40,7 @@ final class RunCommand extends ProgramCommand {
 
   @Override
   public int execute(Invocation invocation) throws IOException, InterruptedException {
+    modules.forEach(list -> options.jvmFlags.add("--add-modules=" + list));
     if (mpi == null) {
       return launch(invocation, cache -> program(List.of(), cache));
     }
@@ -49,6 +57,6 @@ final class RunCommand extends ProgramCommand {
     if (words.isEmpty()) {
       throw LaunchException.usage("no program was given; name FILE.java, APP.jar or -cp PATH MAIN");
     }
-    return Executable.resolve(words.get(0), classPath, dialect, cache);
+    return Executable.resolve(words.get(0), classPath, dialect, options.userOptions(), cache);
   }
 }

@@ -12,6 +12,7 @@ import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.net.SocketTimeoutException;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -122,14 +123,31 @@ public final class ControlConnection implements AutoCloseable {
    * @throws java.io.EOFException if the peer has closed
    */
   public <T> T receive(Class<T> family, Duration limit) throws IOException {
-    channel.socket().setSoTimeout((int) Math.min(limit.toMillis(), Integer.MAX_VALUE));
+    limitReads(limit);
     return Frames.decode(in, family);
   }
 
   /** Waits for the next message until that {@link System#nanoTime}, or takes one that is there. */
   public <T> T receiveBy(Class<T> family, long deadlineNanos) throws IOException {
-    return receive(
-        family, Duration.ofMillis(Math.max(1, (deadlineNanos - System.nanoTime()) / 1_000_000)));
+    Duration limit =
+        Duration.ofMillis(Math.max(1, (deadlineNanos - System.nanoTime()) / 1_000_000));
+    limitReads(limit);
+    in.mark(1);
+    try {
+      if (in.read() >= 0) {
+        in.reset();
+      }
+    } catch (SocketTimeoutException e) {
+      // A collection or a debugger can pause this thread between its last look and the clock's.
+      if (in.available() == 0) {
+        throw e;
+      }
+    }
+    return Frames.decode(in, family);
+  }
+
+  private void limitReads(Duration limit) throws IOException {
+    channel.socket().setSoTimeout((int) Math.min(limit.toMillis(), Integer.MAX_VALUE));
   }
 
   /** Queues a message. A broken line drops it: the receiving thread finds out, and acts. */

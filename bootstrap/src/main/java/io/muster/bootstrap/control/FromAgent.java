@@ -42,6 +42,12 @@ public sealed interface FromAgent {
     int jvm();
   }
 
+  /** That JVM's process has started. */
+  record Started(int jvm, long pid) implements FromAgent, OfJvm {}
+
+  /** That JVM listens for its debugger. */
+  record AwaitsDebugger(int jvm) implements FromAgent, OfJvm {}
+
   /** That JVM has called, and has been given its startup message. */
   record Connected(int jvm) implements FromAgent, OfJvm {}
 

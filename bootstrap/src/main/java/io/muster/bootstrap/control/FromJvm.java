@@ -89,6 +89,9 @@ public sealed interface FromJvm {
   /** Answers a survey. */
   record Reports(long query, List<RankReport> reports) implements FromJvm {}
 
+  /** Comes before {@code Reports}, which may have to wait for the runtime's lock. */
+  record Inspected(long query, JvmReport report) implements FromJvm {}
+
   /** More of the timeline. */
   record Trace(List<TraceEvent> events) implements FromJvm {}
 

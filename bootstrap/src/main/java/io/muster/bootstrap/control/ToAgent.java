@@ -12,7 +12,6 @@ public sealed interface ToAgent {
    * @param jvms how many JVMs the job starts with on this host, which share its memory
    * @param classPath as this host sees it
    * @param defaultFlags for the JVMs, unless the user's options on this host say otherwise
-   * @param jvmFlags the user's
    * @param environment further variables for the JVMs, as {@code NAME=VALUE}
    * @param watched false where nobody waits for a silent JVM
    * @param wholeLines whether several JVMs print to the console
@@ -26,7 +25,6 @@ public sealed interface ToAgent {
       String classPath,
       String mainClass,
       List<String> defaultFlags,
-      List<String> jvmFlags,
       List<String> environment,
       boolean watched,
       boolean wholeLines,
@@ -35,8 +33,14 @@ public sealed interface ToAgent {
       long silenceMillis)
       implements ToAgent {}
 
-  /** Start a JVM, and give it this message when it calls. */
-  record Start(int jvm, ToJvm.Startup startup) implements ToAgent {}
+  /**
+   * Start a JVM, and give it the startup message when it calls.
+   *
+   * @param flags the user's
+   * @param debugged whether those have it wait for a debugger
+   */
+  record Start(int jvm, List<String> flags, boolean debugged, ToJvm.Startup startup)
+      implements ToAgent {}
 
   record Forward(int jvm, ToJvm message) implements ToAgent {}
 

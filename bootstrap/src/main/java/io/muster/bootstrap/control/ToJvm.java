@@ -62,8 +62,8 @@ public sealed interface ToJvm {
    */
   record Lease(long expiryNanos) implements ToJvm {}
 
-  /** Asks what the JVM's ranks are doing. */
-  record Query(long id) implements ToJvm {}
+  /** Asks what the JVM's ranks are doing, and perhaps for their stacks. */
+  record Query(long id, boolean stacks) implements ToJvm {}
 
   /** The job is over: exit, running the program's shutdown hooks. */
   record Stop() implements ToJvm {}

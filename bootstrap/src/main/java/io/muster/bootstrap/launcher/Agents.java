@@ -210,6 +210,9 @@ final class Agents {
         && heard.message() instanceof FromJvm.Reports reports) {
       statusQueries.answered(heard.jvm(), reports);
     } else if (message instanceof FromAgent.Heard heard
+        && heard.message() instanceof FromJvm.Inspected inspected) {
+      statusQueries.answered(heard.jvm(), inspected);
+    } else if (message instanceof FromAgent.Heard heard
         && heard.message() instanceof FromJvm.WantsInput) {
       input.request();
     } else if (message instanceof FromAgent.Signalled signal) {
@@ -231,8 +234,8 @@ final class Agents {
     }
   }
 
-  JobStatus snapshot() {
-    return statusQueries.take(supervisor);
+  JobStatus snapshot(boolean stacks) {
+    return statusQueries.take(supervisor, stacks);
   }
 
   /** Ends every JVM, and drops the hosts that have not said that they are done. */

@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param hosts each rank's host, in rank order
  * @param overrides the settings that every JVM is given
  * @param settings the settings as far as the launcher can know them
+ * @param jvmFlags the user's, in which <code>{rank}</code> has not been replaced yet
+ * @param debugPorts by rank, where its JVM waits for a debugger
  * @param environment further variables for the JVMs, as {@code NAME=VALUE}
  * @param logins the way to each other host
  */
@@ -31,6 +33,7 @@ public record JobSpec(
     Map<String, String> overrides,
     Settings settings,
     List<String> jvmFlags,
+    Map<Integer, Integer> debugPorts,
     List<String> environment,
     boolean tagOutput,
     @Nullable Duration timeout,

@@ -20,6 +20,12 @@ final class Jvm {
 
   Spawner.@Nullable Assignment assignment;
 
+  /** Its process id on its host, or 0 until it has started. */
+  long pid;
+
+  /** Set when it is started. */
+  RankFlags flags = new RankFlags(List.of(), null);
+
   /** Whether it is missing heartbeats just now. */
   boolean late;
 
@@ -75,6 +81,11 @@ final class Jvm {
    */
   boolean isProvenOver() {
     return agent.lost || (connected ? hungUp && (status != null || !exiting) : status != null);
+  }
+
+  /** Returns what {@code --debug} has it do before it calls its agent, or else null. */
+  @Nullable String debuggerWait() {
+    return flags.debugAddress() == null ? null : "waits for a debugger at " + flags.debugAddress();
   }
 
   /** Tells whether neither its agent's heartbeat nor its host's lease is about to end it. */

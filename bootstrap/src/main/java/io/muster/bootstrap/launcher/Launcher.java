@@ -115,7 +115,8 @@ public final class Launcher {
     var unused = console.broken().thenAccept(cause -> outputBroke(supervisor, cause));
     boolean inTime = supervisor.awaitOver(Objects.requireNonNullElse(plan.timeout(), UNLIMITED));
     if (!inTime) {
-      console.say("the job ran into its --timeout, and is ended\n" + running.snapshot().text());
+      console.say(
+          "the job ran into its --timeout, and is ended\n" + running.snapshot(false).text());
     }
     return inTime;
   }

@@ -46,7 +46,6 @@ record StartupMessages(JobSpec plan, int founders, int hosts, String jobId, Path
         agent.readyHost.classPath(),
         plan.program().mainClass(),
         defaultFlags,
-        plan.jvmFlags(),
         plan.environment(),
         // Nobody waits for a job's only JVM, which may be in a debugger.
         remote || !isAlone(),

@@ -89,7 +89,9 @@ final class Supervisor {
   }
 
   private void start(Jvm jvm) {
-    jvm.agent.send(new ToAgent.Start(jvm.index, startups.of(jvm)));
+    jvm.flags = RankFlags.of(startups.plan(), jvm.index, jvm.rankIds, jvm.founder);
+    jvm.agent.send(
+        new ToAgent.Start(jvm.index, jvm.flags.flags(), jvm.flags.debugged(), startups.of(jvm)));
   }
 
   /** The agent can no longer be counted on, for a reason that reads on from a rank's name. */
@@ -145,6 +147,10 @@ final class Supervisor {
   private void heard(Jvm jvm, FromAgent.OfJvm message) {
     if (message instanceof FromAgent.Heard heard) {
       heard(jvm, heard.message());
+    } else if (message instanceof FromAgent.Started started) {
+      jvm.pid = started.pid();
+    } else if (message instanceof FromAgent.AwaitsDebugger && jvm.debuggerWait() != null) {
+      outcome.warn(jvm.subject() + " " + jvm.debuggerWait());
     } else if (message instanceof FromAgent.Connected) {
       jvm.connected = true;
     } else if (message instanceof FromAgent.Late late) {
@@ -359,7 +365,7 @@ final class Supervisor {
     }
     hosts.tick(millis, silenceMillis, joinMillis);
     for (Jvm jvm : roster.live()) {
-      if (jvm.contact == null && jvm.agent.ready) {
+      if (jvm.contact == null && jvm.agent.ready && !jvm.flags.debugged() && jvm.excuse.isEmpty()) {
         awaitRegistration(jvm, millis);
       }
     }
@@ -398,9 +404,17 @@ final class Supervisor {
         .formatted(Setting.JOIN_TIMEOUT.key(), Setting.describe(Duration.ofMillis(joinMillis)));
   }
 
+  /**
+   * A JVM that a debugger steps through may answer its agent, and still be too slow for its peers.
+   */
   private boolean answers(int index) {
     Jvm jvm = roster.find(index);
-    return jvm != null && jvm.contact != null && !jvm.gone && !jvm.left && jvm.isResponsive();
+    return jvm != null
+        && jvm.contact != null
+        && !jvm.gone
+        && !jvm.left
+        && jvm.isResponsive()
+        && !jvm.flags.debugged();
   }
 
   /** Asks the job to stop at a checkpoint. A JVM that has yet to register is asked when it does. */

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -33,6 +34,9 @@ public final class UserOptions {
   private static final Pattern NAME = Pattern.compile("-XX:[+-]?(\\w+)|(-Xmx|-D[^=]*|-[\\w-]+)");
   private static final Pattern NUMBER = Pattern.compile("(?:-Xmx|.*=)(\\d+\\.?\\d*)([kKmMgGtT]?)");
 
+  private static final Set<String> MODULE_OPTIONS =
+      Set.of("--add-modules", "--add-exports", "--module-path", "-p");
+
   /** The JVM's other names for a setting that Muster has a default for. */
   private static final Map<String, String> SYNONYMS =
       Map.of(
@@ -60,6 +64,7 @@ public final class UserOptions {
   /** By name, the last of each option, which is the one that counts. */
   private final Map<String, String> options = new HashMap<>();
 
+  private final List<String> words = new ArrayList<>();
   private final Set<String> files = new HashSet<>();
 
   /** Takes the flags of a JVM's command line, and the environment that it will have. */
@@ -75,6 +80,22 @@ public final class UserOptions {
   /** Returns those for the command line. */
   List<String> flags() {
     return flags;
+  }
+
+  /** Returns those that decide which classes a program may use, as {@code javac} takes them. */
+  public List<String> forCompiler() {
+    List<String> chosen = new ArrayList<>();
+    for (int i = 0; i < words.size(); i++) {
+      String word = words.get(i);
+      if (MODULE_OPTIONS.contains(word) && i + 1 < words.size()) {
+        chosen.addAll(List.of(word, words.get(i + 1)));
+      } else if (MODULE_OPTIONS.contains(word.split("=", 2)[0])) {
+        chosen.add(word);
+      } else if (word.equals("--enable-preview")) {
+        chosen.addAll(List.of(word, "-source", String.valueOf(Runtime.version().feature())));
+      }
+    }
+    return chosen;
   }
 
   /** Tells whether the user has set what this flag sets, to any value. */
@@ -115,6 +136,7 @@ public final class UserOptions {
     Matcher file = FILE.matcher(option);
     if (!file.matches()) {
       options.put(nameOf(option), option);
+      words.add(option);
     } else if (files.add(file.group(2))) {
       addWords(textOf(new File(file.group(2))), file.group(1) == null ? "" : "-XX:");
     }

@@ -2,6 +2,7 @@ package io.muster.bootstrap.program;
 
 import io.muster.bootstrap.cache.Cache;
 import io.muster.bootstrap.process.LaunchException;
+import io.muster.bootstrap.process.UserOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,11 +24,12 @@ public record Executable(String name, List<Path> classPath, String mainClass) {
    * @param first jars that come before the program's own, and so hide classes of the same name
    */
   public static Executable resolve(
-      String name, @Nullable String classPath, List<Path> first, Cache cache)
+      String name, @Nullable String classPath, List<Path> first, UserOptions options, Cache cache)
       throws IOException, InterruptedException {
     List<Path> given = classPath == null ? List.of() : ClassPaths.parse(classPath);
     if (name.endsWith(".java")) {
-      return SourceFile.compile(name, existing(name), ClassPaths.concat(first, given), cache);
+      return SourceFile.compile(
+          name, existing(name), ClassPaths.concat(first, given), options.forCompiler(), cache);
     } else if (ClassPaths.isJar(Path.of(name))) {
       Path jar = existing(name);
       String main =

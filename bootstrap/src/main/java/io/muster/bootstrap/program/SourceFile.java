@@ -7,129 +7,134 @@ import io.muster.bootstrap.cache.CacheKey;
 import io.muster.bootstrap.launched.MainMethod;
 import io.muster.bootstrap.launched.MpiProgram;
 import io.muster.bootstrap.process.LaunchException;
-import java.io.File;
 import java.io.IOException;
 import java.io.StringWriter;
+import java.net.URI;
 import java.net.URL;
 import java.net.URLClassLoader;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import javax.tools.JavaCompiler;
-import javax.tools.JavaFileObject;
-import javax.tools.SimpleJavaFileObject;
-import javax.tools.StandardJavaFileManager;
 import javax.tools.ToolProvider;
 
-/** Compiles a single-file program once for the whole job, and again only when it changes. */
+/**
+ * Compiles a source file, and the others that it uses, once for the whole job and again only when
+ * one of them changes.
+ *
+ * <p>Which others it uses is known only after a compilation. So the first entry in the cache is
+ * named after the main file alone, and lists what else the compiler read. If any of that has
+ * changed, its present state names a second entry, which has a list of its own, and so on.
+ */
 final class SourceFile {
   private static final int KEPT = 256;
+  private static final String CLASSES = "classes";
+  private static final String MAIN = "main";
+  private static final String INPUTS = "inputs";
   private static final Pattern IMPORTS_MPI =
       Pattern.compile("\\bimport\\s+(static\\s+)?mpi\\.[A-Z*]");
 
-  private SourceFile() {}
+  private final String name;
+  private final Path file;
+  private final String text;
+  private final List<Path> libraries;
+  private final List<String> options;
 
-  static Executable compile(String name, Path file, List<Path> given, Cache cache)
+  private SourceFile(String name, Path file, List<Path> given, List<String> options)
+      throws IOException {
+    this.name = name;
+    this.file = Objects.requireNonNull(file.getParent()).toRealPath().resolve(file.getFileName());
+    this.options = options;
+    text = SourceTree.read(file);
+    libraries = ClassPaths.concat(ClassPaths.muster(), given);
+  }
+
+  /** {@code options} are further ones for {@code javac}. */
+  static Executable compile(
+      String name, Path file, List<Path> given, List<String> options, Cache cache)
       throws IOException, InterruptedException {
-    String text = UTF_8.decode(ByteBuffer.wrap(Files.readAllBytes(file))).toString();
-    List<Path> libraries = ClassPaths.concat(ClassPaths.muster(), given);
-    CacheKey key = new CacheKey().jdk().text(file.getFileName().toString()).text(text);
+    Path entry = new SourceFile(name, file, given, options).entry(cache);
+    return new Executable(
+        name,
+        ClassPaths.concat(List.of(entry.resolve(CLASSES)), given),
+        Files.readString(entry.resolve(MAIN)));
+  }
+
+  private Path entry(Cache cache) throws IOException, InterruptedException {
+    CacheKey key = new CacheKey().jdk().text(file.toString()).text(text).text(options.toString());
     for (Path library : libraries) {
       key.stamps(ClassPaths.files(library));
     }
-    Path entry =
-        cache.entry(
-            "programs",
-            key.name(),
-            KEPT,
-            folder -> {
-              Path classes = Files.createDirectory(folder.resolve("classes"));
-              javac(name, source(name, file, text), libraries, classes);
-              Files.writeString(folder.resolve("main"), mainClass(name, classes, libraries));
-            });
-    return new Executable(
-        name,
-        ClassPaths.concat(List.of(entry.resolve("classes")), given),
-        Files.readString(entry.resolve("main")));
+    while (true) {
+      String entryName = key.name();
+      Path entry = cache.entry("programs", entryName, KEPT, this::compileInto);
+      key = new CacheKey().text(entryName);
+      boolean current = true;
+      for (String input : Files.readAllLines(entry.resolve(INPUTS))) {
+        String[] fingerprintAndUri = input.split(" ", 2);
+        String now = SourceTree.fingerprint(Path.of(URI.create(fingerprintAndUri[1])));
+        current &= now.equals(fingerprintAndUri[0]);
+        key.text(now);
+      }
+      if (current) {
+        return entry;
+      }
+    }
   }
 
-  /** As with {@code java FILE.java}, the file's name need not be that of its public class. */
-  private static JavaFileObject source(String name, Path file, String text) {
-    return new SimpleJavaFileObject(file.toUri(), JavaFileObject.Kind.SOURCE) {
-      @Override
-      public String getName() {
-        return name;
-      }
-
-      @Override
-      public CharSequence getCharContent(boolean ignoreEncodingErrors) {
-        return text.startsWith("\uFEFF") ? text.substring(1) : text;
-      }
-
-      @Override
-      public boolean isNameCompatible(String simpleName, JavaFileObject.Kind kind) {
-        return kind == JavaFileObject.Kind.SOURCE && !simpleName.endsWith("-info");
-      }
-    };
-  }
-
-  private static void javac(String name, JavaFileObject source, List<Path> libraries, Path classes)
-      throws IOException {
+  private void compileInto(Path entry) throws IOException {
     JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
     if (compiler == null) {
       throw LaunchException.failed("compiling " + name + " needs a JDK, and this Java is not one");
     }
-    List<String> options =
-        List.of(
-            "-d",
-            classes.toString(),
-            "-cp",
-            ClassPaths.join(libraries),
-            "-sourcepath",
-            "",
-            "-g",
-            "-proc:none",
-            "-nowarn");
+    Path classes = Files.createDirectory(entry.resolve(CLASSES));
+    List<String> all = new ArrayList<>(options);
+    Collections.addAll(all, "-d", classes.toString(), "-cp", ClassPaths.join(libraries));
+    Collections.addAll(all, "-Xprefer:source", "-g", "-proc:none", "-nowarn");
     StringWriter errors = new StringWriter();
-    try (StandardJavaFileManager files = compiler.getStandardFileManager(null, null, UTF_8)) {
-      if (!compiler.getTask(errors, files, null, options, null, List.of(source)).call()) {
-        if (lacksMpi(source, libraries)) {
-          throw LaunchException.usage(MpiProgram.NEEDS_OPTION);
-        }
-        throw LaunchException.failed(
-            name + " does not compile:\n" + errors.toString().stripTrailing());
+    try (SourceTree tree =
+        new SourceTree(compiler.getStandardFileManager(null, null, UTF_8), name, file, text)) {
+      if (!compiler.getTask(errors, tree, null, all, null, List.of(tree.main())).call()) {
+        throw lacksMpi()
+            ? LaunchException.usage(MpiProgram.NEEDS_OPTION)
+            : LaunchException.failed(
+                name + " does not compile:\n" + errors.toString().stripTrailing());
       }
+      Files.writeString(entry.resolve(MAIN), mainClass(tree.mainClasses(), classes));
+      Files.write(
+          entry.resolve(INPUTS),
+          tree.seen().entrySet().stream()
+              .map(input -> input.getValue() + " " + input.getKey().toUri())
+              .toList());
+    } catch (IllegalArgumentException e) {
+      throw LaunchException.usage("javac does not take " + options + ": " + e.getMessage());
     }
   }
 
-  private static boolean lacksMpi(JavaFileObject source, List<Path> libraries) throws IOException {
+  private boolean lacksMpi() throws IOException {
     try (URLClassLoader loader = new URLClassLoader(ClassPaths.urls(libraries))) {
-      return IMPORTS_MPI.matcher(source.getCharContent(true)).find()
-          && loader.findResource("mpi/MPI.class") == null;
+      return IMPORTS_MPI.matcher(text).find() && loader.findResource("mpi/MPI.class") == null;
     }
   }
 
-  private static String mainClass(String name, Path classes, List<Path> libraries)
-      throws IOException {
+  private String mainClass(Set<String> candidates, Path classes) throws IOException {
     URL[] urls = ClassPaths.urls(ClassPaths.concat(List.of(classes), libraries));
     List<String> runnable = new ArrayList<>();
     try (URLClassLoader loader = new URLClassLoader(urls, ClassLoader.getPlatformClassLoader())) {
-      for (Path file : ClassPaths.files(classes)) {
-        String path = classes.relativize(file).toString();
-        Class<?> type =
-            loader.loadClass(path.replace(File.separatorChar, '.').replaceFirst("\\.class$", ""));
-        if (type.getEnclosingClass() == null && MainMethod.of(type).isPresent()) {
-          if (Path.of(name).endsWith(type.getSimpleName() + ".java")) {
-            return type.getName();
+      for (String type : new TreeSet<>(candidates)) {
+        if (mayBeMain(type, loader)) {
+          if (file.endsWith(type.substring(type.lastIndexOf('.') + 1) + ".java")) {
+            return type;
           }
-          runnable.add(type.getName());
+          runnable.add(type);
         }
       }
-    } catch (ClassNotFoundException | LinkageError e) {
-      throw LaunchException.failed("a class in " + name + " cannot be loaded: " + e);
     }
     if (runnable.size() != 1) {
       throw LaunchException.usage(
@@ -138,5 +143,18 @@ final class SourceFile {
               : name + " has a main method in each of " + runnable + "; name the file after one");
     }
     return runnable.get(0);
+  }
+
+  private boolean mayBeMain(String className, ClassLoader loader) {
+    try {
+      Class<?> type = loader.loadClass(className);
+      return type.getEnclosingClass() == null && MainMethod.of(type).isPresent();
+    } catch (ClassNotFoundException | LinkageError e) {
+      if (options.isEmpty()) {
+        throw LaunchException.failed("a class in " + name + " cannot be loaded: " + e);
+      }
+      // It needs a module or a preview feature that only the ranks' JVMs have, so they must tell.
+      return !className.contains("$");
+    }
   }
 }

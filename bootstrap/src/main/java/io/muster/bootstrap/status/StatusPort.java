@@ -11,7 +11,6 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.function.Supplier;
 
 /** The launcher's loopback port for {@code muster status}. It answers each caller once. */
 public final class StatusPort implements AutoCloseable {
@@ -21,7 +20,18 @@ public final class StatusPort implements AutoCloseable {
   private final SecurePort securePort;
   private final Path file;
 
-  /** The one thing that is said on this port. */
+  /** What a caller says first. */
+  public sealed interface Request {
+    record Ask(boolean stacks) implements Request {}
+  }
+
+  /** The launcher's side of the port. */
+  @FunctionalInterface
+  public interface Source {
+    JobStatus snapshot(boolean stacks);
+  }
+
+  /** What the launcher says back. */
   public sealed interface Reply {
     /** The job as it is now. */
     record Answer(JobStatus snapshot) implements Reply {}
@@ -33,8 +43,7 @@ public final class StatusPort implements AutoCloseable {
   }
 
   /** Opens the port, and lists the job in {@code file} until it is closed. */
-  public static StatusPort open(
-      Path file, Secret jobSecret, int ranks, String program, Supplier<JobStatus> job)
+  public static StatusPort open(Path file, Secret jobSecret, int ranks, String program, Source job)
       throws IOException {
     Secret secret = jobSecret.derive(PURPOSE);
     SecurePort securePort =
@@ -46,18 +55,20 @@ public final class StatusPort implements AutoCloseable {
     return new StatusPort(securePort, file);
   }
 
-  private static void answer(SocketChannel channel, Supplier<JobStatus> job) throws IOException {
+  private static void answer(SocketChannel channel, Source job) throws IOException {
     try (ControlConnection line = ControlConnection.over(channel)) {
-      line.send(new Reply.Answer(job.get()));
+      Request.Ask ask = (Request.Ask) line.receive(Request.class, TIMEOUT);
+      line.send(new Reply.Answer(job.snapshot(ask.stacks())));
       line.flush(TIMEOUT);
     }
   }
 
   /** Asks a job's launcher what its ranks are doing. */
-  public static JobStatus ask(JobFile job) throws IOException {
+  public static JobStatus ask(JobFile job, boolean stacks) throws IOException {
     InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), job.port());
     try (ControlConnection line =
         ControlConnection.over(Handshake.dial(address, job.secret(), PURPOSE))) {
+      line.send(new Request.Ask(stacks));
       return ((Reply.Answer) line.receive(Reply.class, TIMEOUT)).snapshot();
     }
   }

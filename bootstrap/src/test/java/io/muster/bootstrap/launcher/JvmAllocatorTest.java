@@ -35,6 +35,7 @@ class JvmAllocatorTest {
             Map.of(),
             Settings.defaults(),
             List.of(),
+            Map.of(),
             List.of(),
             false,
             null,

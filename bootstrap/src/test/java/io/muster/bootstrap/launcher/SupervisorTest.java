@@ -43,6 +43,7 @@ class SupervisorTest {
             Map.of(),
             Settings.defaults(),
             List.of(),
+            Map.of(),
             List.of(),
             false,
             null,
