@@ -107,7 +107,13 @@
                   <goal>javadoc-no-fork</goal>
                 </goals>
                 <configuration>
-                  <skip>false</skip>
+                  <additionalDependencies>
+                    <additionalDependency>
+                      <groupId>io.micrometer</groupId>
+                      <artifactId>micrometer-core</artifactId>
+                      <version>${micrometer.version}</version>
+                    </additionalDependency>
+                  </additionalDependencies>
                   <sourcepath>${project.basedir}/../runtime/src/main/java:${project.basedir}/../bootstrap/src/main/java</sourcepath>
                   <sourceFileIncludes>
                     <sourceFileInclude>io/muster/*.java</sourceFileInclude>
