@@ -84,4 +84,52 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The distribution's Javadoc. The `muster` script of a checkout builds without it. -->
+    <profile>
+      <id>javadoc</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.11.2</version>
+            <executions>
+              <execution>
+                <id>distribution</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>javadoc-no-fork</goal>
+                </goals>
+                <configuration>
+                  <additionalDependencies>
+                    <additionalDependency>
+                      <groupId>io.micrometer</groupId>
+                      <artifactId>micrometer-core</artifactId>
+                      <version>${micrometer.version}</version>
+                    </additionalDependency>
+                  </additionalDependencies>
+                  <sourcepath>${project.basedir}/../runtime/src/main/java:${project.basedir}/../bootstrap/src/main/java</sourcepath>
+                  <sourceFileIncludes>
+                    <sourceFileInclude>io/muster/*.java</sourceFileInclude>
+                    <sourceFileInclude>io/muster/bootstrap/*.java</sourceFileInclude>
+                  </sourceFileIncludes>
+                  <doctitle>Muster ${project.version}</doctitle>
+                  <windowtitle>Muster ${project.version}</windowtitle>
+                  <doclint>all,-missing</doclint>
+                  <detectOfflineLinks>false</detectOfflineLinks>
+                  <quiet>true</quiet>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -31,6 +31,9 @@ public sealed interface FromAgent {
    */
   record WantsAllInput() implements FromAgent {}
 
+  /** The agent has caught a stop signal, or a process around it has passed one on. */
+  record Signalled(int number) implements FromAgent {}
+
   /** Answers {@code Finish}: no JVM and no file is left. */
   record Finished() implements FromAgent {}
 
@@ -39,13 +42,23 @@ public sealed interface FromAgent {
     int jvm();
   }
 
+  /** That JVM's process has started. */
+  record Started(int jvm, long pid) implements FromAgent, OfJvm {}
+
+  /** That JVM listens for its debugger. */
+  record AwaitsDebugger(int jvm) implements FromAgent, OfJvm {}
+
   /** That JVM has called, and has been given its startup message. */
   record Connected(int jvm) implements FromAgent, OfJvm {}
 
   record Heard(int jvm, FromJvm message) implements FromAgent, OfJvm {}
 
-  /** That JVM has begun to miss heartbeats, or has stopped missing them. */
-  record Late(int jvm, boolean late) implements FromAgent, OfJvm {}
+  /**
+   * That JVM has begun to miss heartbeats, or has stopped missing them.
+   *
+   * @param excuse why the agent lets it live, in words that read on from its name; or empty
+   */
+  record Late(int jvm, boolean late, String excuse) implements FromAgent, OfJvm {}
 
   /** Why that JVM ends, where the agent knows better than its status will say. */
   record Blamed(int jvm, String cause) implements FromAgent, OfJvm {}

@@ -90,13 +90,16 @@ public sealed interface FromJvm {
   /** Answers a survey. */
   record Reports(long query, List<RankReport> reports) implements FromJvm {}
 
+  /** Comes before {@code Reports}, which may have to wait for the runtime's lock. */
+  record Inspected(long query, JvmReport report) implements FromJvm {}
+
   /** More of the timeline. */
   record Trace(List<TraceEvent> events) implements FromJvm {}
 
   /** All of the profile so far, and how long the garbage collector has paused the JVM. */
   record Profile(List<RankProfile> ranks, long pausedMillis) implements FromJvm {}
 
-  /** The job has a checkpoint folder, so SIGTERM and SIGUSR1 are to make it save and stop. */
+  /** The job has a checkpoint folder, so the stop signals are to make it save and stop. */
   record CatchesSignals(long graceMillis) implements FromJvm {}
 
   /** This JVM has caught one of those. */
