@@ -536,6 +536,14 @@ public interface Communicator extends AutoCloseable {
    */
   <T> Event<T> submit(int rank, Task<T> task, @Nullable Event<?> after, int priority);
 
+  /**
+   * One-sided: does what {@link #submit(int, Task)} does, on whichever live member is free. A
+   * member that already holds the task's large inputs is preferred. If that member dies, the task
+   * runs again on another, so it should be safe to repeat. Its event fails with {@link
+   * RankFailedException} only once three ranks have died while running it.
+   */
+  <T> Event<T> submit(Task<T> task);
+
   /** Local: creates an event that any member can trigger. */
   <T> UserEvent<T> newEvent();
 

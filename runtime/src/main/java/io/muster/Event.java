@@ -12,6 +12,9 @@ import java.util.function.Function;
  * Its buffers are free once the event is done, be it by success, failure or cancellation.
  * Thread-safe. Only the two {@code await} methods throw what the operation failed with.
  *
+ * <p>If user code or a wrong argument fails an event that nobody ever awaits, cancels or depends
+ * on, the run fails with that cause when it ends.
+ *
  * @param <T> the value
  */
 public interface Event<T> {
@@ -47,6 +50,15 @@ public interface Event<T> {
    * @return whether this call cancelled it; if so, the buffers of a send or a receive are free
    */
   boolean cancel();
+
+  /**
+   * Local: does what {@link #cancel()} does, and with {@code interrupt} also cancels a task that
+   * has started. That task's event fails at once, without a wait for its rank, and its thread is
+   * interrupted. The task ends when its code heeds the interrupt, and the run waits for that.
+   *
+   * @return whether this call cancelled the event; the task may have run, in part or in full
+   */
+  boolean cancel(boolean interrupt);
 
   /**
    * Local: returns an event for a function of this one's value. The function runs on a background

@@ -254,7 +254,7 @@ public final class BarrierMember {
   void end(RuntimeException cause) {
     ended = cause;
     held.clear();
-    breakWith(Outcome.failed(cause));
+    breakWith(Outcome.refused(cause));
   }
 
   private void breakWith(Outcome failure) {

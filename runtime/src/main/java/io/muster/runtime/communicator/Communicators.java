@@ -1,5 +1,11 @@
 package io.muster.runtime.communicator;
 
+import io.muster.Communicator;
+import io.muster.Status;
+import io.muster.runtime.event.Failure;
+import io.muster.runtime.event.UnseenFailures;
+import io.muster.runtime.event.Work;
+import io.muster.runtime.matching.Messaging;
 import io.muster.MismatchException;
 import io.muster.RevokedException;
 import io.muster.runtime.control.ControlCodec;
@@ -21,10 +27,14 @@ public final class Communicators {
   final RankScope scope;
   final ControlCodec controlCodec;
   final ScratchPool scratch;
+  final UnseenFailures unseenFailures = new UnseenFailures();
+  final Set<Work> runningTasks = new LinkedHashSet<>();
   private final Set<Endpoint> endpoints = new LinkedHashSet<>();
   private final Map<Member, Endpoint> byName = new HashMap<>();
   private final List<Death> deaths;
   private @Nullable MismatchException unreported;
+  private long leftUnreceived;
+  private String firstUnreceived = "";
   private @Nullable Endpoint root;
   private @Nullable Endpoint oldestWithRoot;
 
@@ -123,6 +133,35 @@ public final class Communicators {
     return endpoints.stream().mapToInt(e -> e.protocols.messaging.unreceived()).sum();
   }
 
+  /** After a death or a revocation, messages that nobody receives are to be expected. */
+  void onEnding(Endpoint endpoint) {
+    Messaging messaging = endpoint.protocols.messaging;
+    Status first =
+        messaging.unreceived() == 0 || endpoint.hasFailures()
+            ? null
+            : messaging.peek(Communicator.ANY_SOURCE, Communicator.ANY_TAG);
+    if (first != null) {
+      if (leftUnreceived == 0) {
+        firstUnreceived = "from %s with tag %d".formatted(endpoint.nameOf(first.source()), first.tag());
+      }
+      leftUnreceived += messaging.unreceived();
+    }
+  }
+
+  /** Describes the messages that were still waiting for a receive when their communicator ended. */
+  public @Nullable String neverReceived() {
+    if (leftUnreceived == 0) {
+      return null;
+    }
+    String what = leftUnreceived == 1 ? "a message" : leftUnreceived + " messages, the first";
+    return "rank %d never received %s %s".formatted(scope.asMember().id(), what, firstUnreceived);
+  }
+
+  /** Returns the threads that run this rank's tasks, even those of communicators that have ended. */
+  public List<Thread> taskThreads() {
+    return runningTasks.stream().map(Work::thread).filter(Objects::nonNull).toList();
+  }
+
   void keepUnreported(MismatchException mismatch) {
     unreported = unreported == null ? mismatch : unreported;
   }
@@ -134,8 +173,30 @@ public final class Communicators {
     return taken;
   }
 
-  /** Describes a mismatch that would otherwise go unnoticed if the run ended now. */
+  /** Returns the message of {@link #looseFailure}. */
   public @Nullable String looseMismatch() {
+    Failure failure = looseFailure();
+    return failure == null ? null : failure.message();
+  }
+
+  /** Returns a failure that would otherwise go unnoticed if the run ended now. */
+  public @Nullable Failure looseFailure() {
+    String mismatch = unreportedMismatch();
+    if (mismatch != null) {
+      return Failure.of(Failure.Type.MISMATCH, mismatch);
+    }
+    // A program that has died might have looked later.
+    Failure unseen = scope.hasReturned() ? unseenFailures.first() : null;
+    if (unseen == null) {
+      return null;
+    }
+    String message =
+        "an event of rank %d failed, and nobody awaited it: %s"
+            .formatted(scope.asMember().id(), unseen.message());
+    return new Failure(unseen.type(), message, unseen.ranks(), unseen.cause());
+  }
+
+  private @Nullable String unreportedMismatch() {
     if (unreported != null) {
       return unreported.getMessage();
     }

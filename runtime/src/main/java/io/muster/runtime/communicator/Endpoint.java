@@ -1,5 +1,6 @@
 package io.muster.runtime.communicator;
 
+import io.muster.runtime.task.TaskMessage;
 import io.muster.MismatchException;
 import io.muster.RankFailedException;
 import io.muster.RevokedException;
@@ -53,6 +54,7 @@ public final class Endpoint implements Port {
   private boolean ended;
   private boolean stopped;
   private boolean closed;
+  private boolean hasCountedOwnTasks;
 
   @SuppressWarnings("NullAway") // The protocols only keep this port until it is whole.
   Endpoint(Communicators communicators, Mailbox mailbox) {
@@ -89,6 +91,10 @@ public final class Endpoint implements Port {
         members.stream().mapToLong(Member::endpoint).toArray());
     mailbox.meet(member -> scope.stationOf(members.get(member).incarnation()));
     communicators.onFormed(this);
+    if (communicators.all().size() > 1) {
+      // The program has made this communicator.
+      protocols.tasks.onProgramBegun();
+    }
     List<Runnable> early = List.copyOf(stash);
     stash.clear();
     early.forEach(Runnable::run);
@@ -143,6 +149,7 @@ public final class Endpoint implements Port {
 
   /** Throws what a call that communicates must throw now, if anything. */
   public void check() {
+    protocols.tasks.onProgramBegun();
     if (refusal != null) {
       scope.checkAlive();
       RuntimeException unreported = communicators.takeUnreported(refusal.getCause());
@@ -193,6 +200,7 @@ public final class Endpoint implements Port {
   public void end(RuntimeException cause) {
     if (!ended) {
       ended = true;
+      communicators.onEnding(this);
       mailbox.close();
       stash.clear();
       stop(cause, cause, cause);
@@ -228,6 +236,7 @@ public final class Endpoint implements Port {
 
   public void onReturn() {
     if (!group.isEmpty()) {
+      protocols.tasks.onProgramBegun();
       protocols.barriers.onReturn();
       protocols.userEvents.onReturn();
       recovery.step();
@@ -238,6 +247,7 @@ public final class Endpoint implements Port {
     protocols.collectives.tick();
     protocols.messaging.tick();
     protocols.userEvents.tick();
+    protocols.tasks.onProgramBegun();
     announceClose();
   }
 
@@ -302,16 +312,45 @@ public final class Endpoint implements Port {
 
   @Override
   public void sendControl(int to, ControlMessage message) {
-    if (mailbox.reaches(to)) {
+    if (isOfOwnTask(to, message)) {
+      handOver(message, () -> {});
+    } else if (mailbox.reaches(to)) {
       mailbox.send(to, controlCodec.toOutbound(message));
     }
   }
 
   @Override
   public void sendControl(int to, ControlMessage message, Runnable onSent) {
-    if (mailbox.reaches(to)) {
+    if (isOfOwnTask(to, message)) {
+      handOver(message, onSent);
+    } else if (mailbox.reaches(to)) {
       mailbox.send(to, controlCodec.toOutbound(message, onSent));
     }
+  }
+
+  private boolean isOfOwnTask(int to, ControlMessage message) {
+    return to == rank && message instanceof TaskMessage && !ended;
+  }
+
+  /**
+   * Passes a message about this member's own tasks on as it is, so that no value is copied.
+   *
+   * <p>Such a message is not counted, but it arrives before any poll of the run does, so two equal
+   * rounds still prove the run's end. A call that has counted no message at all ends after one
+   * round, though, and so one is sent that has no effect.
+   */
+  private void handOver(ControlMessage message, Runnable onSent) {
+    if (!hasCountedOwnTasks) {
+      hasCountedOwnTasks = true;
+      mailbox.send(rank, controlCodec.toOutbound(new TaskMessage.Credit(0)));
+    }
+    scope
+        .driver()
+        .post(
+            () -> {
+              onSent.run();
+              onMessage(rank, message);
+            });
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.muster.runtime.communicator;
 
+import io.muster.runtime.task.KeptValues;
 import io.muster.RankFailedException;
 import io.muster.runtime.barrier.BarrierMessage;
 import io.muster.runtime.barrier.Barriers;
@@ -30,6 +31,9 @@ public final class Protocols {
   /** The control messages that endpoints exchange. */
   public static final List<Class<?>> CONTROL_MESSAGES =
       List.of(
+          // These two are the most frequent, and as roots they travel without their names.
+          TaskMessage.Submit.class,
+          TaskMessage.Done.class,
           CancelMessage.class,
           Collectives.Inquiry.class,
           Requests.Reply.class,
@@ -56,13 +60,14 @@ public final class Protocols {
     collectives = new Collectives(port, scratch);
     requests = new Requests(port);
     throttle = new Throttle(scope);
-    submissions = new Submissions(port, requests);
-    tasks = new Tasks(port, requests, (task, values) -> scope.runTask(port, task, values));
-    userEvents = new UserEvents(port, requests);
+    KeptValues kept = new KeptValues(scope.settings());
+    submissions = new Submissions(port, kept);
+    tasks = new Tasks(port, kept, new TaskHost(port, scope));
+    userEvents = new UserEvents(port, requests, kept);
     barriers = new Barriers(port, requests, scope::startOwner);
     windows = new Windows(port, requests, scratch);
     allButCollectives =
-        List.of(messaging, requests, submissions, tasks, userEvents, barriers, windows);
+        List.of(messaging, requests, submissions, tasks, userEvents, kept, barriers, windows);
   }
 
   /** Takes a one-sided operation, or a step of a large message's handshake. */
@@ -77,16 +82,14 @@ public final class Protocols {
   }
 
   void onMessage(int source, ControlMessage message) {
-    if (message instanceof Requests.Reply reply) {
+    if (message instanceof TaskMessage.ToTarget toTarget) {
+      tasks.onMessage(source, toTarget);
+    } else if (message instanceof TaskMessage.ToOrigin toOrigin) {
+      submissions.onMessage(source, toOrigin);
+    } else if (message instanceof Requests.Reply reply) {
       requests.onReply(reply);
     } else if (message instanceof BarrierMessage barrier) {
       barriers.onMessage(source, barrier);
-    } else if (message instanceof TaskMessage.Submit submit) {
-      tasks.onSubmit(source, submit);
-    } else if (message instanceof TaskMessage.Cancel cancel) {
-      tasks.onCancel(source, cancel);
-    } else if (message instanceof TaskMessage.Credit credit) {
-      submissions.onCredit(source, credit);
     } else if (message instanceof TaskMessage.Watch watch) {
       userEvents.onWatch(source, watch);
     } else if (message instanceof TaskMessage.Trigger trigger) {
@@ -111,9 +114,9 @@ public final class Protocols {
     allButCollectives.forEach(protocol -> protocol.onEnd(forRest));
   }
 
-  /** Returns how many sends, receives and requests are under way. */
+  /** Returns how many sends, receives, tasks and requests are under way. */
   int pendingMessages() {
-    return messaging.pendingSends() + messaging.pendingReceives() + requests.size();
+    return messaging.pendingSends() + messaging.pendingReceives() + submissions.size() + requests.size();
   }
 
   boolean isIdle() {

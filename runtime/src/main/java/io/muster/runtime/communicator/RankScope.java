@@ -1,5 +1,6 @@
 package io.muster.runtime.communicator;
 
+import io.muster.runtime.event.UnseenFailures;
 import io.muster.runtime.barrier.BarrierOwner;
 import io.muster.runtime.data.Pieces;
 import io.muster.runtime.event.Result;
@@ -15,6 +16,11 @@ import org.jspecify.annotations.Nullable;
 /** One rank in one run, as its communicators see it. Call it under the lock, except as noted. */
 public interface RankScope extends Scope {
   Communicators communicators();
+
+  @Override
+  default UnseenFailures unseenFailures() {
+    return communicators().unseenFailures;
+  }
 
   Incarnation incarnation();
 

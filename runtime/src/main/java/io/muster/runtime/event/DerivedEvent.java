@@ -64,7 +64,7 @@ class DerivedEvent<T> extends Promise<T> {
   }
 
   @Override
-  public boolean cancel() {
+  protected boolean tryCancel(boolean interrupt) {
     return cancelHere();
   }
 

@@ -76,7 +76,7 @@ public record Failure(
         typeOf(own), ExceptionData.clip(String.valueOf(own.getMessage())), ranks, cause);
   }
 
-  private static Type typeOf(RuntimeException own) {
+  static Type typeOf(RuntimeException own) {
     List<Class<?>> byType =
         List.of(
             TaskFailedException.class,

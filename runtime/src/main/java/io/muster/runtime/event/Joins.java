@@ -72,6 +72,7 @@ public final class Joins {
     if (inputs.isEmpty()) {
       throw new IllegalArgumentException("any() of no events would never be done");
     }
+    inputs.forEach(Promise::attend);
     DerivedEvent<Integer> any = new DerivedEvent<>(inputs);
     List<Promise.Listener> listeners = new ArrayList<>();
     for (int i = 0; i < inputs.size() && !any.isSettled(); i++) {

@@ -23,11 +23,11 @@ public class OperationEvent<T> extends Promise<T> implements Operation.Observer 
   public final void onSettled(Operation settled) {
     driver().countPending(-1);
     RuntimeException failure = settled.failure();
-    settle(failure == null ? success.get() : Outcome.failed(failure));
+    settle(failure == null ? success.get() : Outcome.refused(failure));
   }
 
   @Override
-  public final boolean cancel() {
+  protected final boolean tryCancel(boolean interrupt) {
     Driver driver = driver();
     driver.lock();
     try {

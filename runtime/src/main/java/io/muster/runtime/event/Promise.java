@@ -26,6 +26,12 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
   private volatile @Nullable Outcome outcome;
   private volatile boolean observed;
 
+  /** Whether a failure would be somebody's concern, and so need not fail the run. */
+  private volatile boolean attended;
+
+  /** Whether it counts among its rank's {@link UnseenFailures}. Guarded by this object's monitor. */
+  private boolean unseen;
+
   /** Most promises have one listener at most, which then needs no list. */
   private @Nullable Listener first;
 
@@ -45,6 +51,9 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
   public static <T> Promise<T> settled(@Nullable Scope home, Outcome outcome) {
     Promise<T> promise = new Promise<>(home, () -> WaitReason.of("an event", List.of()));
     promise.outcome = outcome;
+    if (outcome.hasFailed()) {
+      promise.recount(outcome);
+    }
     return promise;
   }
 
@@ -109,7 +118,7 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
   }
 
   public final void refuse(RuntimeException own) {
-    settle(Outcome.failed(own));
+    settle(Outcome.refused(own));
   }
 
   final boolean set(Outcome result) {
@@ -117,10 +126,35 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
       if (outcome != null) {
         return false;
       }
+      // First, because a thread that sees the outcome may end the run.
+      if (result.hasFailed()) {
+        recount(result);
+      }
       outcome = result;
     }
     onSet();
     return true;
+  }
+
+  /** Says that a failure of this event is known, or does not matter. */
+  public final void attend() {
+    if (!attended) {
+      synchronized (this) {
+        attended = true;
+        if (unseen) {
+          recount(settledOutcome());
+        }
+      }
+    }
+  }
+
+  private synchronized void recount(Outcome result) {
+    boolean due = !attended && result.isFault();
+    UnseenFailures failures = due == unseen || home == null ? null : home.unseenFailures();
+    if (failures != null) {
+      unseen = due;
+      result.countUnseen(failures, due ? 1 : -1);
+    }
   }
 
   /** Lets go of what only a pending promise needs. It must not take the runtime's lock. */
@@ -167,8 +201,11 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
   }
 
   /** Says that someone wants the outcome. */
-  final void demand() {
-    observed = true;
+  public final void demand() {
+    if (!observed) {
+      attend();
+      observed = true;
+    }
     watch();
   }
 
@@ -220,9 +257,11 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
     return (T) settledOutcome().get(home);
   }
 
-  /** Returns a settled promise's value for another job, or for a task that captured it. */
-  public final @Nullable Object valueForCopy() {
-    return value();
+  /**
+   * Encodes a settled promise's value for a task that captured it. Never call it under the lock.
+   */
+  public final Result encodeValue(Scope scope) {
+    return settledOutcome().unlessUnchanged(Result.encode(scope, value()));
   }
 
   @Override
@@ -238,7 +277,17 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
   protected void watch() {}
 
   @Override
-  public boolean cancel() {
+  public final boolean cancel() {
+    return cancel(false);
+  }
+
+  @Override
+  public final boolean cancel(boolean interrupt) {
+    attend();
+    return tryCancel(interrupt);
+  }
+
+  protected boolean tryCancel(boolean interrupt) {
     return false;
   }
 

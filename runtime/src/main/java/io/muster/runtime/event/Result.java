@@ -1,5 +1,9 @@
 package io.muster.runtime.event;
 
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
 import io.muster.runtime.codec.ObjectCodec;
 import io.muster.runtime.data.Pieces;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +49,31 @@ public record Result(@Nullable Pieces value, @Nullable Failure failure) {
   /** Runs serializers, so never call it under the lock. */
   public @Nullable Object decode(Scope scope) {
     return value == null ? null : scope.decode(value);
+  }
+
+  /** Tells whether it is a value that costs more to send again than to keep track of. */
+  public boolean isLarge() {
+    return value != null && value.length() > Pieces.SMALL_BYTES;
+  }
+
+  /** Tells whether both are values, and encoded alike. */
+  boolean hasBytesOf(Result other) {
+    if (value == null || other.value == null || value.length() != other.value.length()) {
+      return false;
+    }
+    try (InputStream own = value.stream();
+        InputStream others = other.value.stream()) {
+      byte[] chunk = new byte[Pieces.SMALL_BYTES];
+      byte[] otherChunk = new byte[chunk.length];
+      for (int count; (count = own.readNBytes(chunk, 0, chunk.length)) > 0; ) {
+        if (others.readNBytes(otherChunk, 0, count) != count || !Arrays.equals(chunk, otherChunk)) {
+          return false;
+        }
+      }
+      return true;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Returns about how much memory it takes to keep. */

@@ -27,6 +27,11 @@ public interface Scope {
    */
   @Nullable Object decode(Pieces bytes);
 
+  /** Returns null if nobody would report them. Any thread may call it. */
+  default @Nullable UnseenFailures unseenFailures() {
+    return null;
+  }
+
   /** Holds off the end of the run until {@link #endWork}. Call both under the lock. */
   void beginWork();
 

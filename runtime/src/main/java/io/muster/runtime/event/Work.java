@@ -51,6 +51,14 @@ public abstract class Work {
   /** Runs without the lock, and catches whatever user code throws. */
   public abstract void run();
 
+  /** Its code begins (1) or ends (-1) a wait in a call. The worker holds only the JVM's lock. */
+  public void onWait(int change) {}
+
+  /** Returns the thread that runs a task's code just now. */
+  public @Nullable Thread thread() {
+    return null;
+  }
+
   /** Follows {@link #run} under the JVM's lock, even if that threw. */
   public final void finish() {
     scope.driver().lock();

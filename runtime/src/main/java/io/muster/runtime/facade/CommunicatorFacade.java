@@ -146,7 +146,15 @@ final class CommunicatorFacade extends CollectiveCalls {
 
   @Override
   public <T> Event<T> submit(int rank, Task<T> task, @Nullable Event<?> after, int priority) {
-    member(rank, "the target");
+    return submitTo(member(rank, "the target"), task, after, priority);
+  }
+
+  @Override
+  public <T> Event<T> submit(Task<T> task) {
+    return submitTo(Submission.NO_RANK, task, null, 0);
+  }
+
+  private <T> Event<T> submitTo(int rank, Task<T> task, @Nullable Event<?> after, int priority) {
     Promise<?> precondition = after == null ? null : Promise.of(after);
     List<Promise<?>> captured = new ArrayList<>(0);
     Pieces encoded =
@@ -156,7 +164,7 @@ final class CommunicatorFacade extends CollectiveCalls {
         endpoint.protocols.submissions.create(rank, priority, encoded, captured);
     locked(
         () -> {
-          pace(() -> endpoint.protocols.requests.size() > MAX_AHEAD);
+          pace(() -> endpoint.protocols.submissions.size() > MAX_AHEAD);
           check();
           if (endpoint.protocols.throttle.await(endpoint.protocols.submissions.room(rank))) {
             check();

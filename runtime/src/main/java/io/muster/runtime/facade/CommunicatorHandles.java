@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 record CommunicatorHandles(
     RankRun rankRun, @Nullable List<Promise<?>> captured, List<Result> values) implements Handles {
 
-  record EventName(Member communicator, int creator, int serial) {}
+  record EventName(Member communicator, int creator, long serial) {}
 
   record BarrierName(Member communicator, int id) {}
 

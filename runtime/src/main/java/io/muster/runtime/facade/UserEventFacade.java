@@ -17,7 +17,7 @@ final class UserEventFacade<T> extends Promise<T> implements UserEvent<T> {
   private final Endpoint endpoint;
   private final int creator;
   private final AtomicBoolean watching;
-  private int serial;
+  private long serial;
 
   private UserEventFacade(Endpoint endpoint, int creator, boolean original) {
     super(endpoint.scope(), () -> WaitReason.of("a user event of rank " + creator, List.of()));
@@ -36,6 +36,8 @@ final class UserEventFacade<T> extends Promise<T> implements UserEvent<T> {
   static UserEventFacade<?> copyOf(Endpoint endpoint, CommunicatorHandles.EventName name) {
     UserEventFacade<?> event = new UserEventFacade<>(endpoint, name.creator(), false);
     event.serial = name.serial();
+    // The original answers for a failure.
+    event.attend();
     return event;
   }
 
@@ -56,8 +58,7 @@ final class UserEventFacade<T> extends Promise<T> implements UserEvent<T> {
       if (refusal != null) {
         throw refusal;
       }
-      endpoint.sendControl(
-          creator, new TaskMessage.Watch(endpoint.protocols.requests.open(creator, this), serial));
+      endpoint.protocols.userEvents.watch(creator, serial, this);
     } catch (RuntimeException refused) {
       refuse(refused);
     }
@@ -68,6 +69,7 @@ final class UserEventFacade<T> extends Promise<T> implements UserEvent<T> {
     Result encoded = Result.encodeOrFail(endpoint.scope(), value);
     complete(encoded);
     if (encoded.failure() != null) {
+      attend();
       throw encoded.failure().toException(endpoint.scope().codec());
     }
   }
@@ -107,6 +109,9 @@ final class UserEventFacade<T> extends Promise<T> implements UserEvent<T> {
         });
     if (creator != endpoint.rank()) {
       call.await(answer, "trigger");
+      if (result.isLarge()) {
+        call.locked(() -> endpoint.protocols.userEvents.keep(creator, serial, result));
+      }
     }
     // A copy need not ask for what it has just said, which the creator may have freed by then.
     settle(Outcome.of(result));

@@ -1,134 +1,181 @@
 package io.muster.runtime.task;
 
+import java.util.Set;
 import io.muster.MusterException;
 import io.muster.TaskFailedException;
 import io.muster.runtime.control.Port;
 import io.muster.runtime.data.Pieces;
-import io.muster.runtime.event.Joins;
 import io.muster.runtime.event.OutOfHeapException;
 import io.muster.runtime.event.Outcome;
 import io.muster.runtime.event.Promise;
 import io.muster.runtime.event.Result;
-import io.muster.runtime.event.Scope;
 import io.muster.runtime.event.WaitReason;
 import io.muster.runtime.event.Work;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
-/** The origin's side of one task, and its event. The task stays here until it is ready to run. */
+/**
+ * The origin's side of one task, and its event. It waits here for its preconditions, and then asks
+ * {@link Submissions} to place it. Guarded by the lock, under which alone it is settled.
+ */
 public final class Submission<T> extends Promise<T> {
+  /** The target of a task that any member may run, and the place of one that is not away. */
+  public static final int NO_RANK = -1;
+
   /** About what it takes to queue a task, beside its values. */
   private static final int OVERHEAD_BYTES = 256;
 
+  final int target;
+  final int priority;
   private final Submissions submissions;
   private final Port port;
-  private final int target;
-  private final int priority;
-  private int id;
+  long id;
 
-  /** All null once the task is ready or over, so that a long chain does not keep its past alive. */
-  private @Nullable Pieces task;
+  /** The member that it has been sent to, until that member answers or dies. */
+  int sentTo = NO_RANK;
 
-  private @Nullable List<Promise<?>> captured;
+  /** The members that have died while they had it. */
+  Set<Integer> killed = Set.of();
+
+  /** What it takes to keep, without its captured values. */
+  final long ownBytes;
+
+  // Each is dropped once it is of no more use, so that a long chain does not keep its past alive.
+  private @Nullable Result task;
+  private List<Promise<?>> captured;
+  private List<Promise<?>> preconditions = List.of();
   private @Nullable Runnable detach;
+  private List<Result> values = List.of();
+
+  /** The index of the first precondition that is not known to be done. */
+  private int awaited;
+
+  /** Set while a thread waits for the target to drop the task. It fails if the target does not. */
+  private @Nullable Promise<Void> cancellation;
 
   Submission(
       Submissions submissions, int target, int priority, Pieces task, List<Promise<?>> captured) {
-    super(
-        submissions.port.scope(),
-        () -> WaitReason.of("a task on " + target, submissions.port.ids(List.of(target))));
+    super(submissions.port.scope(), () -> WaitReason.of("a task", List.of()));
     this.submissions = submissions;
     this.port = submissions.port;
     this.target = target;
     this.priority = priority;
-    this.task = task;
+    this.ownBytes = OVERHEAD_BYTES + (long) task.length();
+    this.task = Result.of(task);
     this.captured = captured;
   }
 
   /** Call it under the lock. */
   public void start(@Nullable Promise<?> after) {
-    id = submissions.requests.open(target, this);
-    if (captured == null) {
-      return;
-    }
-    List<Promise<?>> preconditions = new ArrayList<>(captured);
+    submissions.open(this);
+    preconditions = captured;
     if (after != null) {
+      preconditions = new ArrayList<>(captured);
       preconditions.add(0, after);
     }
-    if (preconditions.isEmpty()) {
-      send(List.of());
-    } else if (preconditions.size() == 1) {
-      Promise<?> ready = preconditions.get(0);
-      detach = ready.then(port.scope(), () -> onReady(ready));
+    for (int i = 0; i < preconditions.size(); i++) {
+      preconditions.get(i).demand();
+    }
+    if (target != NO_RANK && port.isFailed(target)) {
+      end(Outcome.failed(port.deathOf(target)));
     } else {
-      Promise<?> ready = Joins.all(preconditions);
-      Runnable forget = ready.then(port.scope(), () -> onReady(ready));
-      detach =
-          () -> {
-            forget.run();
-            ready.cancel();
-          };
+      advance();
     }
   }
 
-  private void onReady(Promise<?> ready) {
-    List<Promise<?>> inputs = captured;
-    if (inputs == null) {
+  /** Waits for the next precondition that is pending, or goes on if none is. */
+  private void advance() {
+    if (isSettled()) {
       return;
     }
-    if (ready.hasFailed()) {
-      end(ready.settledOutcome());
-      return;
-    }
-    List<Result> values = new ArrayList<>();
-    for (Promise<?> input : inputs) {
-      Result wire = input.home() == port.scope() ? input.settledOutcome().wire() : null;
-      if (wire == null) {
-        new Encoding(port.scope(), inputs).submit();
+    for (; awaited < preconditions.size(); awaited++) {
+      if (!preconditions.get(awaited).isSettled()) {
+        detach = preconditions.get(awaited).then(port.scope(), this::advance);
         return;
       }
-      values.add(wire);
     }
-    send(values);
+    for (int i = 0; i < preconditions.size(); i++) {
+      if (preconditions.get(i).hasFailed()) {
+        end(preconditions.get(i).settledOutcome());
+        return;
+      }
+    }
+    List<Result> encoded = new ArrayList<>(captured.size());
+    for (int i = 0; i < captured.size(); i++) {
+      Result wire = wireOf(captured.get(i));
+      if (wire == null) {
+        new Encoding(captured).submit();
+        return;
+      }
+      encoded.add(wire);
+    }
+    onReady(encoded);
   }
 
-  private void send(List<Result> values) {
-    Pieces body = task;
-    if (body == null) {
-      return;
-    }
-    letGo();
-    long charge = OVERHEAD_BYTES + (long) body.length();
-    for (Result value : values) {
-      charge += value.footprint();
-    }
-    if (charge > Pieces.MAX_BYTES) {
+  /** Returns null if the value must be encoded first. */
+  private @Nullable Result wireOf(Promise<?> input) {
+    return input.home() == port.scope() ? input.settledOutcome().wire() : null;
+  }
+
+  private void onReady(List<Result> encoded) {
+    forgetPreconditions();
+    values = encoded;
+    if (bytes() > Pieces.MAX_BYTES) {
       String why = "a task and its captured values come to %d bytes, and the limit is 2 GiB";
-      end(Outcome.failed(new MusterException(why.formatted(charge))));
+      end(Outcome.failed(new MusterException(why.formatted(bytes()))));
     } else {
-      submissions.send(
-          target, new TaskMessage.Submit(id, priority, charge, Result.of(body), values));
+      submissions.place(this);
     }
   }
 
-  private void end(Outcome outcome) {
-    submissions.requests.settle(id, outcome);
+  /** Returns what it takes to keep with its captured values, once it is ready. */
+  long bytes() {
+    long bytes = ownBytes;
+    for (int i = 0; i < values.size(); i++) {
+      bytes += values.get(i).footprint();
+    }
+    return bytes;
   }
 
-  /** Only its request settles it, under the lock. */
-  @Override
-  protected void onSet() {
+  boolean isSuspect() {
+    return !killed.isEmpty();
+  }
+
+  Result task() {
+    return Objects.requireNonNull(task);
+  }
+
+  List<Result> values() {
+    return values;
+  }
+
+  /** The target may yet ask for the values, and a task of the farm may have to be sent again. */
+  void onSent(int rank) {
+    sentTo = rank;
+    if (target != NO_RANK) {
+      task = null;
+    }
+  }
+
+  /** Settles the event unless it is settled, and forgets the task. */
+  void end(Outcome outcome) {
+    submissions.forget(this);
     if (detach != null) {
       detach.run();
     }
-    letGo();
+    forgetPreconditions();
+    task = null;
+    values = List.of();
+    settle(outcome);
+    answerCancellation(false);
   }
 
-  private void letGo() {
-    task = null;
-    captured = null;
+  private void forgetPreconditions() {
+    captured = List.of();
+    preconditions = List.of();
     detach = null;
   }
 
@@ -147,22 +194,62 @@ public final class Submission<T> extends Promise<T> {
   }
 
   @Override
-  public boolean cancel() {
-    return port.scope().driver().lockedGet(this::tryCancel);
+  public WaitReason waitReason() {
+    int rank = target != NO_RANK ? target : sentTo;
+    return rank == NO_RANK
+        ? super.waitReason()
+        : WaitReason.of("a task on " + rank, port.ids(List.of(rank)));
   }
 
-  private boolean tryCancel() {
+  @Override
+  protected boolean tryCancel(boolean interrupt) {
+    return port.scope().driver().lockedGet(() -> cancelLocked(interrupt));
+  }
+
+  private boolean cancelLocked(boolean interrupt) {
     if (isSettled()) {
       return false;
-    }
-    if (task != null || submissions.withdraw(target, id)) {
-      end(Outcome.failed(new CancellationException("the task was cancelled")));
+    } else if (sentTo == NO_RANK) {
+      end(cancelled());
+      return true;
+    } else if (interrupt) {
+      // The task stays on the books until its target answers, which may still fetch its values.
+      port.sendControl(sentTo, new TaskMessage.Cancel(id, true));
+      settle(cancelled());
+      answerCancellation(false);
       return true;
     }
-    Promise<Void> answer = new Promise<>(port.scope(), this::waitReason);
-    port.sendControl(target, new TaskMessage.Cancel(submissions.requests.open(target, answer), id));
+    boolean first = cancellation == null;
+    Promise<Void> answer =
+        cancellation != null ? cancellation : new Promise<>(port.scope(), this::waitReason);
+    if (first) {
+      cancellation = answer;
+      port.sendControl(sentTo, new TaskMessage.Cancel(id, false));
+    }
     port.scope().driver().awaitUninterruptibly(answer);
-    return !answer.hasFailed();
+    return first && !answer.hasFailed();
+  }
+
+  /** The target has dropped the task. Tells whether it is still wanted, and ends it otherwise. */
+  boolean onDeclined() {
+    if (cancellation == null && !isSettled()) {
+      return true;
+    }
+    answerCancellation(true);
+    end(cancelled());
+    return false;
+  }
+
+  void answerCancellation(boolean cancelled) {
+    Promise<Void> answer = cancellation;
+    cancellation = null;
+    if (answer != null) {
+      answer.settle(cancelled ? Outcome.DONE : cancelled());
+    }
+  }
+
+  private static Outcome cancelled() {
+    return Outcome.failed(new CancellationException("the task was cancelled"));
   }
 
   /** Encodes captured values that exist only as objects here, which takes user code. */
@@ -170,28 +257,34 @@ public final class Submission<T> extends Promise<T> {
     private static final String WHAT = "copying the value of a captured event";
 
     private final List<Promise<?>> inputs;
-    private final List<Result> values = new ArrayList<>();
+    private final List<Result> encoded = new ArrayList<>();
     private @Nullable Outcome failure;
 
-    Encoding(Scope scope, List<Promise<?>> inputs) {
-      super(scope);
+    Encoding(List<Promise<?>> inputs) {
+      super(port.scope());
       this.inputs = inputs;
     }
 
     @Override
     public void run() {
       try {
-        inputs.forEach(input -> values.add(Result.encode(scope(), input.valueForCopy())));
+        for (Promise<?> input : inputs) {
+          Result wire = wireOf(input);
+          encoded.add(wire != null ? wire : input.encodeValue(scope()));
+        }
       } catch (Throwable thrown) {
-        values.clear();
+        encoded.clear();
         failure = Outcome.thrownBy(WHAT, thrown, scope());
       }
     }
 
     @Override
     protected void onFinish() {
-      if (values.size() == inputs.size()) {
-        send(values);
+      if (isSettled()) {
+        return;
+      }
+      if (encoded.size() == inputs.size()) {
+        onReady(encoded);
       } else {
         end(failure != null ? failure : Outcome.failed(new TaskFailedException(WHAT + " failed")));
       }

@@ -3,36 +3,95 @@ package io.muster.runtime.task;
 import io.muster.runtime.control.ControlMessage;
 import io.muster.runtime.event.Result;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Tasks and user events. Each of these with an id is a request, which a reply answers. */
+/**
+ * Tasks and user events. The member that submits a task is its <i>origin</i>, and the one that it
+ * sends the task to is its <i>target</i>. All but {@link Credit} share a lane, and so arrive in the
+ * order in which one member sent them to another.
+ */
 public sealed interface TaskMessage extends ControlMessage {
   @Override
   default boolean isBulky() {
     return true;
   }
 
+  /** What an origin tells a target. */
+  sealed interface ToTarget extends TaskMessage {}
+
+  /** What a target tells an origin. */
+  sealed interface ToOrigin extends TaskMessage {}
+
+  /** Why a task has come to this target. */
+  enum Placement {
+    /** Its submitter named the target. */
+    NAMED,
+    /** The {@link Farm} hopes that the target is free, and asks it for slots from now on. */
+    GUESSED,
+    /** The farm answers a {@link Slot} with it. */
+    INVITED
+  }
+
   /**
-   * A task whose preconditions have been met, with the values of the events it captured.
+   * A task whose preconditions have been met. The target answers with {@link Done} or {@link
+   * Declined}.
    *
    * @param charge what it has cost its origin in credit
+   * @param suspect whether a rank has died while running it
+   * @param captured the values of the events that it captured
+   * @param keys for each of those the key under which the target is to keep it, or 0; null if all
+   *     are 0. A value that has a key is left out if the target has had it before.
    */
-  record Submit(int id, int priority, long charge, Result task, List<Result> captured)
-      implements TaskMessage {}
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+  record Submit(
+      long id,
+      int priority,
+      long charge,
+      Placement placement,
+      boolean suspect,
+      Result task,
+      List<Result> captured,
+      long @Nullable [] keys)
+      implements ToTarget {}
+
+  /** Asks to drop a task that has not started, and with {@code interrupt}, to stop one that has. */
+  record Cancel(long id, boolean interrupt) implements ToTarget {}
+
+  /** Answers a {@link Fetch}. */
+  record Value(long key, Result value) implements ToTarget {}
+
+  /** Answers a {@link Slot} for which there is no task, and asks for no more slots. */
+  record Pass() implements ToTarget {}
+
+  /** A task is over. With {@code slot}, this also stands for a {@link Slot}. */
+  record Done(long id, Result result, boolean slot) implements ToOrigin {}
+
+  /** The target has dropped a task that had not started: it is busy, or was asked to. */
+  record Declined(long id) implements ToOrigin {}
+
+  /** Answers a {@link Cancel} that came too late. */
+  record Started(long id) implements ToOrigin {}
+
+  /** Asks for a task's captured value that was left out, and that the target no longer has. */
+  record Fetch(long id, int index, long key) implements ToOrigin {}
+
+  /** The target is free for one task of the farm. */
+  record Slot() implements ToOrigin {}
 
   /** Gives back the charges of tasks that have left the target's queue. */
-  record Credit(long bytes) implements TaskMessage {
+  record Credit(long bytes) implements ToOrigin {
     @Override
     public boolean isBulky() {
       return false;
     }
   }
 
-  /** Asks to drop a task. If it is dropped, its own reply says so before this one's. */
-  record Cancel(int id, int task) implements TaskMessage {}
+  /** A request for a user event's outcome, whenever there is one. */
+  record Watch(int id, long event) implements TaskMessage {}
 
-  /** Asks for a user event's outcome, whenever there is one. */
-  record Watch(int id, int event) implements TaskMessage {}
-
-  /** With {@code hadValue}, a failure means that the value did not fit the creator's heap. */
-  record Trigger(int id, int event, boolean hadValue, Result result) implements TaskMessage {}
+  /**
+   * A request to complete a user event. With {@code hadValue}, a failure means that the value did
+   * not fit the creator's heap.
+   */
+  record Trigger(int id, long event, boolean hadValue, Result result) implements TaskMessage {}
 }

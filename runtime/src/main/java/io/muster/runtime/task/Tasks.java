@@ -2,102 +2,159 @@ package io.muster.runtime.task;
 
 import io.muster.runtime.control.Port;
 import io.muster.runtime.control.Protocol;
-import io.muster.runtime.control.Requests;
 import io.muster.runtime.data.Pieces;
-import io.muster.runtime.event.Failure;
 import io.muster.runtime.event.Result;
 import io.muster.runtime.event.Work;
 import io.muster.runtime.settings.Setting;
-import java.util.HashMap;
+import io.muster.runtime.task.TaskMessage.Placement;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.agrona.collections.Int2ObjectHashMap;
+import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** The target's side of tasks: queues them for the workers and answers with their results. */
+/**
+ * The target's side of tasks: queues them for the workers, and answers each once, with its result
+ * or with the news that it was dropped. {@link Inputs} finds a task's values, and {@link Slots}
+ * decides whether this member is free for a farm's task.
+ */
 public final class Tasks implements Protocol {
   private static final Result WORKER_FAILED = Result.refused("the task's worker failed");
-  private static final Result CANCELLED =
-      Result.failed(Failure.of(Failure.Type.CANCELLED, "the task was cancelled"));
 
   private final Port port;
-  private final Requests requests;
-  private final Body body;
+  private final Host host;
+  private final KeptValues kept;
+  private final Inputs inputs;
+  private final Slots slots;
   private final long limitBytes;
-  private final Map<Long, Queued> unfinished = new HashMap<>();
-  private final Map<Integer, Submitter> submitters = new HashMap<>();
+  private final long maxUnfinished;
+  private final Int2ObjectHashMap<Submitter> submitters = new Int2ObjectHashMap<>();
+  private int unfinished;
 
-  /** Decodes and runs a task on a worker, and catches what it throws. */
-  public interface Body {
+  /** The farms' tasks that wait for {@link #onProgramBegun}; null after that. */
+  private @Nullable List<Queued> early = new ArrayList<>(0);
+
+  /** The rank on which the tasks run. */
+  public interface Host {
+    /** Decodes and runs a task on a worker, and catches what it throws. */
     Result run(Pieces task, List<Result> captured);
+
+    /** Returns how many tasks keep this member's part of its machine busy. */
+    int share();
+
+    /** Returns the rank's running tasks, to which this adds its own while they run. */
+    Set<Work> running();
   }
 
-  public Tasks(Port port, Requests requests, Body body) {
+  public Tasks(Port port, KeptValues kept, Host host) {
     this.port = port;
-    this.requests = requests;
-    this.body = body;
+    this.host = host;
+    this.kept = kept;
+    this.inputs = new Inputs(port, kept);
+    this.slots = new Slots(port, host::share);
     this.limitBytes = port.scope().settings().number(Setting.QUEUE_BYTES);
+    this.maxUnfinished = port.scope().settings().number(Setting.MAX_PENDING);
   }
 
-  public void onSubmit(int origin, TaskMessage.Submit submit) {
-    Submitter submitter = submitters.computeIfAbsent(origin, Submitter::new);
-    Result refusal = refusalOf(submit);
-    if (refusal != null) {
-      submitter.refund(submit.charge());
-      submitter.reply(submit.id(), refusal);
-      return;
+  public void onMessage(int origin, TaskMessage.ToTarget message) {
+    if (message instanceof TaskMessage.Submit submit) {
+      onSubmit(origin, submit);
+    } else if (message instanceof TaskMessage.Cancel cancel) {
+      onCancel(origin, cancel);
+    } else if (message instanceof TaskMessage.Value value) {
+      inputs.onValue(origin, value);
+    } else {
+      slots.onPass(origin);
     }
-    Queued task = new Queued(submitter, submit);
-    unfinished.put(key(origin, submit.id()), task);
-    task.submit();
+    slots.offer();
   }
 
-  private @Nullable Result refusalOf(TaskMessage.Submit submit) {
-    if (unfinished.size() >= port.scope().settings().number(Setting.MAX_PENDING)) {
-      return Result.refused(
-          "rank %d has %d tasks queued; await some, or raise %s"
-              .formatted(port.rank(), unfinished.size(), Setting.MAX_PENDING.key()));
+  private void onSubmit(int origin, TaskMessage.Submit submit) {
+    Submitter submitter = submitters.get(origin);
+    if (submitter == null) {
+      submitter = new Submitter(origin);
+      submitters.put(origin, submitter);
     }
-    // The origin sends only values, so a failure is one that did not fit the heap here.
-    for (Result value : submit.captured()) {
-      if (value.failure() != null) {
-        return value;
+    if (submit.placement() != Placement.NAMED && !slots.admits(origin, submit.placement())) {
+      port.sendControl(origin, new TaskMessage.Declined(submit.id()));
+    } else {
+      Queued task = new Queued(submitter, submit);
+      submitter.tasks.put(submit.id(), task);
+      slots.occupy(task.places);
+      if (unfinished++ < maxUnfinished) {
+        inputs.gather(origin, submit, task::onInputs);
+      } else {
+        task.answer(
+            Result.refused(
+                "rank %d has %d tasks queued; await some, or raise %s"
+                    .formatted(port.rank(), maxUnfinished, Setting.MAX_PENDING.key())));
       }
     }
-    return submit.task().failure() != null ? submit.task() : null;
+    // Last, or the new values could push out the others that this task needs.
+    inputs.keep(origin, submit);
   }
 
-  public void onCancel(int origin, TaskMessage.Cancel cancel) {
-    Queued task = unfinished.get(key(origin, cancel.task()));
-    if (task != null && task.cancel()) {
-      task.answer(CANCELLED);
-      requests.reply(origin, cancel.id(), Result.NULL);
+  /** A task that is unknown has been answered, which tells its origin enough. */
+  private void onCancel(int origin, TaskMessage.Cancel cancel) {
+    Submitter submitter = submitters.get(origin);
+    Queued task = submitter == null ? null : submitter.tasks.get(cancel.id());
+    if (task == null) {
+      return;
+    }
+    if (task.cancel()) {
+      task.leave();
+      port.sendControl(origin, new TaskMessage.Declined(task.id));
+    } else if (cancel.interrupt()) {
+      task.interrupt();
     } else {
-      requests.reply(origin, cancel.id(), Result.refused("the task has started"));
+      port.sendControl(origin, new TaskMessage.Started(task.id));
     }
   }
 
-  /** A dead member's tasks still run: what they do here may matter to the living. */
+  /**
+   * The rank's program has returned or communicated, or has had time to. A farm's tasks wait for
+   * that: a rank that dies before its program has returned fails the run, and a task that kills its
+   * rank must not win the race against a program that only returns. The rank's lock is enough.
+   */
+  public void onProgramBegun() {
+    List<Queued> due = early;
+    if (due != null) {
+      early = null;
+      due.forEach(Queued::submit);
+    }
+  }
+
+  /** A dead member's tasks still run if they can: what they do here may matter to the living. */
   @Override
   public void onDeath(int rank) {
+    inputs.onDeath(rank);
+    slots.onDeath(rank);
     Submitter submitter = submitters.get(rank);
     if (submitter != null) {
+      for (Queued task : submitter.inOrder()) {
+        if (task.values == null && task.cancel()) {
+          task.leave();
+        }
+      }
       submitter.resumeOne();
     }
+    slots.offer();
   }
 
   @Override
   public void onEnd(RuntimeException cause) {
-    List<Queued> tasks = List.copyOf(unfinished.values());
-    unfinished.clear();
+    inputs.onEnd();
+    slots.onEnd();
+    for (Submitter submitter : submitters.values()) {
+      List<Queued> tasks = submitter.inOrder();
+      submitter.tasks.clear();
+      tasks.forEach(Queued::cancel);
+    }
     submitters.clear();
-    tasks.forEach(Queued::cancel);
-  }
-
-  private static long key(int origin, int id) {
-    return (long) origin << 32 | (id & 0xffffffffL);
   }
 
   /**
@@ -107,12 +164,20 @@ public final class Tasks implements Protocol {
    */
   private final class Submitter {
     final int rank;
+    final Long2ObjectHashMap<Queued> tasks = new Long2ObjectHashMap<>();
     final Set<Queued> setAside = new LinkedHashSet<>();
     private long owedBytes;
     private long unsentBytes;
 
     Submitter(int rank) {
       this.rank = rank;
+    }
+
+    List<Queued> inOrder() {
+      List<Queued> all = new ArrayList<>(tasks.size());
+      tasks.forEachLong((id, task) -> all.add(task));
+      all.sort(Comparator.comparingLong(task -> task.id));
+      return all;
     }
 
     void refund(long charge) {
@@ -124,12 +189,15 @@ public final class Tasks implements Protocol {
       }
     }
 
-    void reply(int id, Result result) {
+    void reply(long id, Result result) {
+      if (rank != port.rank() && !port.isFailed(rank)) {
+        kept.keep(rank, id, result);
+      }
       long bytes = result.footprint();
       unsentBytes += bytes;
       port.sendControl(
           rank,
-          new Requests.Reply(id, result),
+          new TaskMessage.Done(id, result, slots.takeFor(rank)),
           () -> {
             unsentBytes -= bytes;
             resumeOne();
@@ -150,43 +218,99 @@ public final class Tasks implements Protocol {
   }
 
   private final class Queued extends Work {
+    final long id;
+
+    /** A suspect takes them all, so that no other task is blamed if it kills this rank too. */
+    final int places;
+
     private final Submitter submitter;
-    private final int id;
     private final int priority;
+    private final boolean ofFarm;
     private long charge;
 
     /** Null once it is claimed. */
-    private TaskMessage.@Nullable Submit submit;
+    private @Nullable Result task;
+
+    /** Null until they are all here. */
+    @Nullable List<Result> values;
 
     private boolean postponed;
+    private int waits;
     private Result result = WORKER_FAILED;
+
+    /** Set while the task's code runs. It changes only under this object's monitor. */
+    private volatile @Nullable Thread thread;
+
+    private volatile boolean interrupted;
 
     Queued(Submitter submitter, TaskMessage.Submit submit) {
       super(port.scope());
       this.submitter = submitter;
       this.id = submit.id();
+      this.places = submit.suspect() ? slots.share() : 1;
       this.priority = submit.priority();
+      this.ofFarm = submit.placement() != Placement.NAMED;
       this.charge = submit.charge();
-      this.submit = submit;
+      this.task = submit.task();
     }
 
-    /** Only the first claim gets the task, be it the worker's or a cancellation's. */
-    private synchronized TaskMessage.@Nullable Submit claim() {
-      TaskMessage.Submit claimed = submit;
-      submit = null;
+    void onInputs(List<Result> found) {
+      Result body = task;
+      if (body == null) {
+        return;
+      }
+      // The origin sends only values, so a failure is one that did not fit the heap here.
+      Result refusal = body.failure() != null ? body : null;
+      for (int i = found.size() - 1; i >= 0; i--) {
+        refusal = found.get(i).failure() != null ? found.get(i) : refusal;
+      }
+      if (refusal != null) {
+        answer(refusal);
+        return;
+      }
+      values = found;
+      if (ofFarm && early != null) {
+        early.add(this);
+      } else {
+        submit();
+      }
+    }
+
+    /** Only the first claim gets the task, be it a worker's or, with null, a cancellation's. */
+    private synchronized @Nullable Result claim(@Nullable Thread worker) {
+      Result claimed = task;
+      if (claimed != null) {
+        task = null;
+        thread = worker;
+      }
       return claimed;
     }
 
+    /** Drops the task unless it has started, and tells whether it did. */
     boolean cancel() {
-      boolean first = claim() != null;
-      if (first && !submitter.setAside.remove(this)) {
+      if (claim(null) == null) {
+        return false;
+      }
+      if (values != null
+          && !submitter.setAside.remove(this)
+          && (early == null || !early.remove(this))) {
         withdraw();
       }
-      return first;
+      values = null;
+      return true;
+    }
+
+    /** The monitor keeps the interrupt from coming after the worker has cleared it. */
+    synchronized void interrupt() {
+      interrupted = true;
+      if (thread != null) {
+        thread.interrupt();
+      }
     }
 
     @Override
     public void onStart() {
+      host.running().add(this);
       postponed = submitter.isBehind();
       if (!postponed && !isWithdrawn()) {
         refund();
@@ -201,27 +325,64 @@ public final class Tasks implements Protocol {
 
     @Override
     public void run() {
-      TaskMessage.Submit claimed = postponed ? null : claim();
+      Result claimed = postponed ? null : claim(Thread.currentThread());
       if (claimed != null) {
-        result = body.run(Objects.requireNonNull(claimed.task().value()), claimed.captured());
+        try {
+          result =
+              host.run(Objects.requireNonNull(claimed.value()), Objects.requireNonNull(values));
+        } finally {
+          synchronized (this) {
+            thread = null;
+          }
+        }
+      }
+    }
+
+    @Override
+    public void onWait(int change) {
+      boolean waited = waits > 0;
+      waits += change;
+      if (waited != (waits > 0)) {
+        slots.occupy(waited ? places : -places);
+        if (!waited && slots.isAsked()) {
+          scope().driver().post(slots::offer);
+        }
       }
     }
 
     @Override
     protected void onFinish() {
+      host.running().remove(this);
       if (postponed && !isWithdrawn()) {
         submitter.setAside.add(this);
         submitter.resumeOne();
       } else {
-        answer(result);
+        answer(interrupted ? Result.NULL : result);
+        slots.offer();
       }
     }
 
     void answer(Result answer) {
-      if (unfinished.remove(key(submitter.rank, id), this)) {
-        refund();
+      if (leave()) {
         submitter.reply(id, answer);
       }
+    }
+
+    /** Takes the task off the books, and tells whether it was on them. */
+    boolean leave() {
+      if (submitter.tasks.get(id) != this) {
+        return false;
+      }
+      submitter.tasks.remove(id);
+      unfinished--;
+      slots.occupy(-places);
+      refund();
+      return true;
+    }
+
+    @Override
+    public @Nullable Thread thread() {
+      return thread;
     }
 
     @Override

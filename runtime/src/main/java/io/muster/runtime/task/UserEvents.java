@@ -1,9 +1,9 @@
 package io.muster.runtime.task;
 
+import io.muster.runtime.event.WaitReason;
 import io.muster.runtime.control.Port;
 import io.muster.runtime.control.Protocol;
 import io.muster.runtime.control.Requests;
-import io.muster.runtime.control.Tokens;
 import io.muster.runtime.data.Headroom;
 import io.muster.runtime.event.Outcome;
 import io.muster.runtime.event.Promise;
@@ -25,7 +25,11 @@ import org.jspecify.annotations.Nullable;
 public final class UserEvents implements Protocol {
   private final Port port;
   private final Requests requests;
-  private final Tokens<Entry> open = new Tokens<>();
+  private final KeptValues kept;
+  private final Map<Long, Entry> open = new LinkedHashMap<>();
+
+  /** The requests for other members' events that are under way. All copies of one share it. */
+  private final Map<KeptValues.Name, Promise<?>> watched = new HashMap<>();
 
   private final long limitBytes;
 
@@ -40,7 +44,8 @@ public final class UserEvents implements Protocol {
 
   private record Entry(Promise<?> promise, List<Watcher> watchers) {}
 
-  public UserEvents(Port port, Requests requests) {
+  public UserEvents(Port port, Requests requests, KeptValues kept) {
+    this.kept = kept;
     this.port = port;
     this.requests = requests;
     this.limitBytes =
@@ -48,30 +53,78 @@ public final class UserEvents implements Protocol {
   }
 
   /** Returns the number by which any member names the event. */
-  public int create(Promise<?> promise) {
+  public long create(Promise<?> promise) {
     port.checkRoom(open.size(), "user events (close those that are done)");
-    return open.add(new Entry(promise, new ArrayList<>(0)));
+    long event = kept.newKey();
+    open.put(event, new Entry(promise, new ArrayList<>(0)));
+    return event;
+  }
+
+  /** Settles a copy of a member's event when that event is done. */
+  public void watch(int creator, long event, Promise<?> copy) {
+    KeptValues.Name name = new KeptValues.Name(creator, event);
+    Result value = kept.get(name);
+    if (value != null) {
+      copy.settle(Outcome.of(value));
+      return;
+    }
+    Promise<?> answer = answerFor(name);
+    Runnable unused = answer.then(port.scope(), () -> copy.settle(answer.settledOutcome().anew()));
+  }
+
+  private Promise<?> answerFor(KeptValues.Name name) {
+    Entry own = name.owner() == port.rank() ? open.get(name.key()) : null;
+    if (own != null) {
+      markRead(own.promise());
+      return own.promise();
+    }
+    Promise<?> underWay = watched.get(name);
+    return underWay != null ? underWay : ask(name);
+  }
+
+  private Promise<?> ask(KeptValues.Name name) {
+    Promise<?> answer = new Promise<>(port.scope(), () -> WaitReason.of("an event", List.of()));
+    int request = requests.open(name.owner(), answer);
+    port.sendControl(name.owner(), new TaskMessage.Watch(request, name.key()));
+    watched.put(name, answer);
+    Runnable unused =
+        answer.then(
+            port.scope(),
+            () -> {
+              // It is gone if the communicator has ended.
+              if (watched.remove(name) != null && !answer.hasFailed()) {
+                keep(name.owner(), name.key(), answer.settledOutcome().wire());
+              }
+            });
+    return answer;
+  }
+
+  /** This member has learned the value of an event, which its other copies then need not fetch. */
+  public void keep(int creator, long event, @Nullable Result value) {
+    if (value != null && creator != port.rank() && !port.isFailed(creator)) {
+      kept.keep(creator, event, value);
+    }
   }
 
   /** Returns why the event cannot be triggered, or null once it is. */
-  public @Nullable String trigger(int event, Result result) {
+  public @Nullable String trigger(long event, Result result) {
     Entry entry = open.get(event);
     if (entry == null) {
       return closed();
     }
-    if (!settle(entry, result)) {
+    if (!settle(entry, Outcome.of(result))) {
       return "this user event of rank %d was triggered before".formatted(port.rank());
     }
     return null;
   }
 
-  public void close(int event) {
+  public void close(long event) {
     Entry entry = open.get(event);
     if (entry != null) {
       open.remove(event);
       markRead(entry.promise());
       if (!entry.promise().isSettled()) {
-        settle(entry, Result.refused(closed()));
+        settle(entry, Outcome.refused(new IllegalStateException(closed())));
       }
     }
   }
@@ -138,18 +191,21 @@ public final class UserEvents implements Protocol {
     if (entry == null) {
       requests.reply(source, watch.id(), Result.refused(closed()));
     } else if (entry.promise().isSettled()) {
+      entry.promise().attend();
       markRead(entry.promise());
       requests.reply(
           source, watch.id(), Objects.requireNonNull(entry.promise().settledOutcome().wire()));
     } else {
+      entry.promise().attend();
       entry.watchers().add(new Watcher(source, watch.id()));
     }
   }
 
-  private boolean settle(Entry entry, Result result) {
+  private boolean settle(Entry entry, Outcome outcome) {
+    Result result = Objects.requireNonNull(outcome.wire());
     entry.watchers().forEach(watcher -> requests.reply(watcher.rank(), watcher.request(), result));
     entry.watchers().clear();
-    return entry.promise().settle(Outcome.of(result));
+    return entry.promise().settle(outcome);
   }
 
   private String closed() {
@@ -163,6 +219,9 @@ public final class UserEvents implements Protocol {
   public void onEnd(RuntimeException cause) {
     unread.clear();
     waitingSenders.clear();
-    open.drain().forEach(entry -> entry.promise().refuse(cause));
+    watched.clear();
+    List<Entry> ended = List.copyOf(open.values());
+    open.clear();
+    ended.forEach(entry -> entry.promise().refuse(cause));
   }
 }

@@ -20,35 +20,14 @@ import org.junit.jupiter.api.Test;
 
 /** Rank 0 submits to rank 1, where a task is a word, and its result that word with its inputs. */
 class TasksTest {
-  private final TestGroup group = new TestGroup(2);
-  private final TestGroup.TestMember origin = group.member(0);
-  private final TestGroup.TestMember target = group.member(1);
-  private final Submissions submissions = new Submissions(origin, origin.requests);
-  private final List<String> ran = new ArrayList<>();
-  private final Tasks tasks = new Tasks(target, target.requests, this::run);
-
-  TasksTest() {
-    target.onControl =
-        (source, message) -> {
-          if (message instanceof TaskMessage.Submit submit) {
-            tasks.onSubmit(source, submit);
-          } else {
-            tasks.onCancel(source, (TaskMessage.Cancel) message);
-          }
-        };
-  }
-
-  private Result run(Pieces task, List<Result> captured) {
-    String word = (String) target.decode(task);
-    ran.add(word);
-    return Result.encode(
-        target, word + captured.stream().map(input -> input.decode(target)).toList());
-  }
+  private final TaskGroup group = new TaskGroup(2, Settings.defaults());
+  private final TestGroup.TestMember origin = group.members.member(0);
+  private final TestGroup.TestMember target = group.members.member(1);
+  private final Submissions submissions = group.submissions.get(0);
+  private final List<String> ran = group.ran;
 
   private Submission<String> submit(String word, Promise<?>... captured) {
-    Submission<String> task = submissions.create(1, 0, origin.encodeValue(word), List.of(captured));
-    task.start(null);
-    return task;
+    return group.submit(0, 1, word, captured);
   }
 
   private Promise<String> pending() {
@@ -65,7 +44,7 @@ class TasksTest {
     input.settle(Outcome.value("given"));
     group.settle();
     assertThat(task.await()).isEqualTo("last[given, first[]]");
-    assertThat(origin.requests.size()).isZero();
+    assertThat(submissions.size()).isZero();
   }
 
   @Test
@@ -85,9 +64,9 @@ class TasksTest {
     group.settle();
     Submission<String> held = submit("held", pending());
     Submission<String> queued = submit("queued");
-    group.deliver();
+    group.members.deliver();
 
-    assertThat(Stream.of(done, held, queued).map(Submission::cancel))
+    assertThat(Stream.of(done, held, queued).map(task -> task.cancel()))
         .containsExactly(false, true, true);
     group.settle();
     assertThat(ran).containsExactly("done");
@@ -97,7 +76,7 @@ class TasksTest {
   @Test
   void theTargetsDeathFailsItsTasks() {
     Submission<String> task = submit("lost");
-    origin.requests.onDeath(1);
+    group.kill(1);
 
     assertThatThrownBy(task::await).isInstanceOf(RankFailedException.class);
   }
@@ -105,8 +84,8 @@ class TasksTest {
   @Test
   void theEndOfTheCommunicatorDropsQueuedTasks() {
     submit("dropped");
-    group.deliver();
-    tasks.onEnd(new RevokedException("revoked"));
+    group.members.deliver();
+    group.tasks.get(1).onEnd(new RevokedException("revoked"));
     group.settle();
 
     assertThat(ran).isEmpty();
@@ -114,8 +93,8 @@ class TasksTest {
 
   @Test
   void aUserEventAnswersEarlyAndLateWatchersAndTakesOneTrigger() {
-    UserEvents events = new UserEvents(target, target.requests);
-    int event = events.create(pending());
+    UserEvents events = new UserEvents(target, target.requests, new KeptValues(target.settings()));
+    long event = events.create(pending());
     Promise<String> early = pending();
     Promise<String> late = pending();
     events.onWatch(0, new TaskMessage.Watch(origin.requests.open(1, early), event));
@@ -129,9 +108,9 @@ class TasksTest {
   @Test
   void aSenderThatWaitsForRoomGoesOnOnceItsOwnValueIsAskedFor() {
     TestGroup small = new TestGroup(2, Settings.defaults().with("muster.event-bytes", "64KiB"));
-    UserEvents events = new UserEvents(small.member(1), small.member(1).requests);
+    UserEvents events = new UserEvents(small.member(1), small.member(1).requests, new KeptValues(target.settings()));
     List<Promise<Void>> replies = new ArrayList<>();
-    int last = 0;
+    long last = 0;
     for (int i = 0; i < 3; i++) {
       last = events.create(pending());
       replies.add(new Promise<>(small.member(0), () -> WaitReason.of("trigger", List.of())));

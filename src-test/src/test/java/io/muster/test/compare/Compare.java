@@ -35,6 +35,11 @@ public final class Compare {
     ProgramTrials programs = new ProgramTrials(muster, mpi, board);
     WarmTrials warm = new WarmTrials(muster, mpi, board);
     RecoveryTrials recovery = new RecoveryTrials(muster, mpi, board);
+    Optional<MusterCommand> baseline =
+        options
+            .baseline()
+            .map(other -> new MusterCommand(root, Optional.of(other), options.launcherOptions()));
+    TaskTrials tasks = new TaskTrials(muster, baseline, mpi, board);
     for (WholeProgram program : WholeProgram.ALL) {
       groups.put(program.group(), () -> programs.jvmPerRank(program, options.ranks()));
     }
@@ -52,6 +57,9 @@ public final class Compare {
     groups.put("halo", warm::halos);
     groups.put("files", warm::files);
     groups.put("pekko", warm::pekko);
+    groups.put("task-steps", tasks::steps);
+    groups.put("task-graphs", tasks::graphs);
+    groups.put("task-farm", tasks::farm);
     groups.put("matching", warm::matching);
     groups.put("shrink", recovery::shrink);
     groups.put("repair", recovery::repair);

@@ -20,12 +20,14 @@ record Options(
     Optional<Path> svg,
     Optional<Path> ratiosSvg,
     Optional<Path> muster,
+    Optional<Path> baseline,
     List<String> launcherOptions) {
 
   static final String USAGE =
       """
       Usage: src-test/compare [--pairs N] [--groups LIST] [--ranks LIST] [--seconds N] [--svg FILE]
-                              [--ratios-svg FILE] [--rows REGEX] [--muster FILE] [--launcher=OPTION]...
+                              [--ratios-svg FILE] [--rows REGEX] [--muster FILE] [--baseline FILE]
+                              [--launcher=OPTION]...
         --pairs N          runs of each side; trust no ratio from fewer than five (5)
         --groups LIST      some of these, with commas (all):
             hello, cg-a, stencil, cg-b, is-a
@@ -44,6 +46,10 @@ record Options(
             oversubscribed   barrier and allreduce on twice as many ranks as cores
             halo, files      a 3-D halo exchange and a write of 256 MiB on two ranks, beside Open MPI
             pekko            a task and a reduction barrier, beside a plain Pekko round trip
+            task-steps       a step of a stencil of tasks on two ranks, beside Open MPI
+            task-graphs      the shortest task that keeps half the efficiency in four graphs, beside Open MPI
+            task-farm        a farm of uneven tasks, beside its best possible time
+            tasks            those three
             matching         a round trip beside long queues, and allocation
             shrink, repair   from a kill to the new communicator, beside ULFM
             recovery         those two
@@ -55,6 +61,7 @@ record Options(
         --svg FILE         plot the timeline
         --ratios-svg FILE  plot the ratios
         --muster FILE      the muster command of another distribution, to run in place of this one's
+        --baseline FILE    the same, to run beside this one's in task-steps
         --launcher=OPTION  one more option for the muster command, such as -J-Xmx1g
 
       Muster runs on the JDK in JAVA_HOME, or else on PATH.
@@ -62,11 +69,12 @@ record Options(
       """;
 
   private static final String ALL =
-      "programs,one-jvm,timeline,shm,tcp,early,in-jvm,wide,objects,windows,idle-peers,oversubscribed,halo,files,pekko,matching,recovery,idle,testkit";
+      "programs,one-jvm,timeline,shm,tcp,early,in-jvm,wide,objects,windows,idle-peers,oversubscribed,halo,files,pekko,tasks,matching,recovery,idle,testkit";
 
   private static final Map<String, List<String>> SETS =
       Map.of(
           "programs", WholeProgram.ALL.stream().map(WholeProgram::group).toList(),
+          "tasks", List.of("task-steps", "task-graphs", "task-farm"),
           "recovery", List.of("shrink", "repair"));
 
   static Options parse(Arguments arguments) {
@@ -91,6 +99,7 @@ record Options(
         svg,
         ratiosSvg,
         arguments.text("--muster").map(Options::command),
+        arguments.text("--baseline").map(Options::command),
         arguments.all("--launcher"));
   }
 

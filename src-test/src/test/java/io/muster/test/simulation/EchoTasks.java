@@ -29,6 +29,9 @@ record EchoTasks(InvariantChecker checker) implements UserCode {
 
   @Override
   public Result runTask(Endpoint endpoint, Pieces task, List<Result> captured) {
+    if (FarmScenario.isFarmTask(task)) {
+      return FarmScenario.run(checker, endpoint, task, captured);
+    }
     checker.once("the task " + new String(task.toArray(), StandardCharsets.UTF_8));
     return Result.of(task);
   }

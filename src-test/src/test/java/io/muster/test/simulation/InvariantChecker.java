@@ -20,6 +20,7 @@ final class InvariantChecker {
   private final EventLog journal;
   private final Map<String, Claim> claims = new HashMap<>();
   private final Set<String> happened = new HashSet<>();
+  private final Map<String, List<Member>> farmRuns = new HashMap<>();
   private final Map<String, Integer> entered = new HashMap<>();
   private final Map<RunId, Map<Incarnation, SimulatedThread>> strands = new HashMap<>();
   private final Set<Run> watched = new LinkedHashSet<>();
@@ -52,6 +53,19 @@ final class InvariantChecker {
 
   void once(String what) {
     check(happened.add(what), () -> what + " happened twice");
+  }
+
+  /** A farm's task may run again only where every member that ran it before is dead. */
+  void onFarmTask(String name, RunId run, Member member) {
+    List<Member> earlier = farmRuns.computeIfAbsent(name, first -> new ArrayList<>());
+    check(
+        earlier.stream().noneMatch(other -> isAlive(run, other)),
+        () -> name + " ran on " + member + " after " + earlier + ", which is alive");
+    check(earlier.size() < 3, () -> name + " ran again after three deaths");
+    if (!earlier.isEmpty()) {
+      journal.note("task ran again", name);
+    }
+    earlier.add(member);
   }
 
   void enter(String what) {

@@ -72,6 +72,7 @@ final class Scenario {
             case BROADCAST -> broadcast();
             case GENERATIONS -> generations();
             case TASK -> task();
+            case FARM -> new FarmScenario(strand, endpoint, exercise).start(next, onFailure);
             case REVOKE -> revoke();
           }
         });

@@ -35,6 +35,7 @@ class SimulatedDriver extends Driver {
   public void offload(Work work) {
     workers.accept(
         () -> {
+          work.scope().driver().locked(work::onStart);
           work.run();
           workers.accept(work::finish);
         });

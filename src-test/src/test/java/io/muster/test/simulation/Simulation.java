@@ -64,7 +64,10 @@ final class Simulation {
             .with(
                 Setting.FRAME_BYTES.key(),
                 "" + (SimulatedLink.MAX_FRAME_BYTES >> random.nextInt(3)))
-            .with(Setting.BUFFER_BYTES.key(), List.of("0", "2k", "4m").get(random.nextInt(3)));
+            .with(Setting.BUFFER_BYTES.key(), List.of("0", "2k", "4m").get(random.nextInt(3)))
+            .with(Setting.QUEUE_BYTES.key(), List.of("2k", "16m").get(random.nextInt(2)))
+            // The default depends on the machine's cores, and a seed must replay anywhere.
+            .with(Setting.WORKERS.key(), "" + (1 + random.nextInt(4)));
     job = new SimulatedJob(random, new Timing.Erratic(random), settings, ranksByJvm);
     job.hasRankLocks = true;
     mode = job.pick(List.of(Mode.LAUNCHED, Mode.LAUNCHED, Mode.JOINED, Mode.SERVICE, Mode.SERVICE));

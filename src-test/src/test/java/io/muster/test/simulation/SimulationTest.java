@@ -75,6 +75,7 @@ class SimulationTest {
         .containsKeys("completed EXCHANGE", "completed WILDCARD_EXCHANGE", "completed TASK")
         .containsKeys("completed BARRIER", "completed ALL_REDUCE", "completed BROADCAST")
         .containsKeys("completed GENERATIONS", "run succeeded", "run failed")
+        .containsKeys("completed FARM", "farm outlived a member", "task ran again")
         .containsKeys("silent call", "world unused")
         .containsKeys("RankFailedException", "RevokedException", "DeadlockException");
     return counts;

@@ -24,6 +24,7 @@ final class Workloads {
     BROADCAST,
     GENERATIONS,
     TASK,
+    FARM,
     REVOKE
   }
 

@@ -1,0 +1,109 @@
+package io.muster.runtime.task;
+
+import io.muster.runtime.control.Protocol;
+import io.muster.runtime.event.Result;
+import io.muster.runtime.settings.Setting;
+import io.muster.runtime.settings.Settings;
+import java.lang.ref.SoftReference;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The large values of other members' events that this member has made or been sent, so that it is
+ * not sent them again. They stay encoded, and each task decodes a copy of its own.
+ *
+ * <p>A value is named by its owner, the member that has the event, and by a key that the owner
+ * never uses twice. The owner always has the value too, so any may be dropped here at any time.
+ * Those that were used longest ago go once the bound is passed, and the collector takes any before
+ * the heap runs out. The largest value does not count, so that none is too large to keep.
+ */
+public final class KeptValues implements Protocol {
+  /** The bound is so many times {@code muster.queue-bytes}. */
+  private static final int QUEUES = 4;
+
+  private final long limitBytes;
+  private final Map<Name, Entry> byUse = new LinkedHashMap<>(16, 0.75f, true);
+  private long keptBytes;
+  private @Nullable Entry largest;
+  private long lastKey;
+
+  record Name(int owner, long key) {}
+
+  private static final class Entry extends SoftReference<Result> {
+    final long bytes;
+
+    Entry(Result value) {
+      super(value);
+      bytes = value.footprint();
+    }
+  }
+
+  public KeptValues(Settings settings) {
+    limitBytes = QUEUES * Math.min(settings.number(Setting.QUEUE_BYTES), Long.MAX_VALUE / QUEUES);
+  }
+
+  /** Returns a key other than 0 for a task, a value or a user event of this member's own. */
+  long newKey() {
+    return ++lastKey;
+  }
+
+  @Nullable Result get(Name name) {
+    Entry entry = byUse.get(name);
+    return entry == null ? null : entry.get();
+  }
+
+  /** Does nothing unless the result is a large value. */
+  void keep(int owner, long key, Result result) {
+    if (!result.isLarge()) {
+      return;
+    }
+    Entry entry = new Entry(result);
+    Entry replaced = byUse.put(new Name(owner, key), entry);
+    keptBytes += entry.bytes;
+    if (entry.bytes >= largestBytes()) {
+      largest = entry;
+    }
+    if (replaced != null) {
+      onDropped(replaced);
+    }
+    for (Iterator<Entry> oldest = byUse.values().iterator();
+        keptBytes - largestBytes() > limitBytes; ) {
+      Entry dropped = oldest.next();
+      oldest.remove();
+      onDropped(dropped);
+    }
+  }
+
+  private long largestBytes() {
+    return largest == null ? 0 : largest.bytes;
+  }
+
+  private void onDropped(Entry entry) {
+    keptBytes -= entry.bytes;
+    if (entry == largest) {
+      findLargest();
+    }
+  }
+
+  private void findLargest() {
+    largest = byUse.values().stream().max(Comparator.comparingLong(e -> e.bytes)).orElse(null);
+  }
+
+  /** A user event fails with its creator, even where its value is known. */
+  @Override
+  public void onDeath(int rank) {
+    byUse.keySet().removeIf(name -> name.owner() == rank);
+    keptBytes = byUse.values().stream().mapToLong(entry -> entry.bytes).sum();
+    findLargest();
+  }
+
+  @Override
+  public void onEnd(RuntimeException cause) {
+    byUse.clear();
+    keptBytes = 0;
+    largest = null;
+  }
+}
