@@ -89,7 +89,8 @@ static double time_graph(graph *g) {
     for (int column = first; column < end; column++) {
       uint64_t *result = next + (size_t)column * g->length, hash = column + 1;
       int count = inputs_of(g, step, column, inputs);
-      for (int i = 0; i < count; i++) hash = 33 * hash + row[(size_t)inputs[i] * g->length];
+      for (int i = 0; i < count; i++)
+        hash = ((33 * hash) << 7 | (33 * hash) >> 57) + row[(size_t)inputs[i] * g->length];
       memset(result, 0, g->length * sizeof *result);
       result[0] = hash;
       __asm__ volatile("" : "+r"(g->iterations)); /* Each task computes anew. */

@@ -1,39 +1,34 @@
 package io.muster.examples;
 
-import static io.muster.Communicator.ANY_SOURCE;
-
+import io.muster.Task;
 import io.muster.Communicator;
-import io.muster.Message;
+import io.muster.Event;
 import io.muster.Program;
 import io.muster.Rank;
-import io.muster.RankFailedException;
 import io.muster.bootstrap.Muster;
 import io.muster.examples.cli.Arguments;
 import io.muster.examples.cli.Kills;
 import io.muster.examples.cli.UsageException;
 import java.io.PrintStream;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 
 /**
- * Counts primes, a range an item. Rank 0 hands items to idle workers and takes a dead worker's item
- * back. It needs no repair, because messages among the living go on after a death.
+ * Counts primes, a range an item. Rank 0 submits a task for each item. Muster gives each task to a
+ * rank that is free, and to another if that rank dies.
  */
 public record Farm(int items, Kills kills, PrintStream out) implements Program {
   private static final String USAGE =
       """
       Usage: muster example [options] farm [--items N] [--kill RANK@COUNT]...
         --items N          ranges of 100000 numbers to search for primes (100)
-        --kill RANK@COUNT  that worker dies holding an item, after finishing COUNT others
+        --kill RANK@COUNT  that worker dies holding an item, after beginning COUNT others
       """;
 
   private static final int NUMBERS_PER_ITEM = 100_000;
   private static final int FARMER = 0;
-  private static final int TAG = 0;
-  private static final int NO_MORE = -1;
 
   public static void main(String[] args) {
     Arguments.read(args, USAGE, Farm::parse).ifPresent(Muster::run);
@@ -52,24 +47,28 @@ public record Farm(int items, Kills kills, PrintStream out) implements Program {
   public void run(Rank rank) {
     Communicator world = rank.world();
     kills.requireSurvivable(world.size());
-    if (world.rank() == FARMER) {
-      long primes = new Farmer(world).harvest();
-      out.println(primes + " primes below " + items * NUMBERS_PER_ITEM);
-    } else {
-      work(rank);
+    if (world.rank() != FARMER) {
+      // A rank that has returned still serves tasks.
+      return;
     }
+    List<Event<Long>> counts = new ArrayList<>();
+    for (int item = 0; item < items; item++) {
+      counts.add(world.submit(taskFor(item, kills)));
+    }
+    long primes = counts.stream().mapToLong(Event::await).sum();
+    for (int dead : world.acknowledgeFailures()) {
+      out.println("worker " + dead + " died, and others did its items");
+    }
+    out.println(primes + " primes below " + items * NUMBERS_PER_ITEM);
   }
 
-  private void work(Rank rank) {
-    Communicator world = rank.world();
-    for (int finished = 0; ; finished++) {
-      int item = world.receiveObject(Integer.class, FARMER, TAG).value();
-      if (item == NO_MORE) {
-        return;
-      }
-      kills.dieIfDue(rank, finished);
-      world.sendObject(countPrimes(item), FARMER, TAG);
-    }
+  /** It is static, because a task that captured this program would need a copy of its stream. */
+  private static Task<Long> taskFor(int item, Kills kills) {
+    return worker -> {
+      AtomicInteger begun = worker.local(AtomicInteger.class, AtomicInteger::new);
+      kills.dieIfDue(worker, begun.getAndIncrement());
+      return countPrimes(item);
+    };
   }
 
   private static long countPrimes(int item) {
@@ -84,69 +83,5 @@ public record Farm(int items, Kills kills, PrintStream out) implements Program {
       }
     }
     return n == 2 || (n > 2 && n % 2 != 0);
-  }
-
-  /** An unfinished item is either waiting or held by one worker, so each is counted once. */
-  private final class Farmer {
-    private final Communicator world;
-    private final Deque<Integer> waiting = new ArrayDeque<>();
-    private final Deque<Integer> idle = new ArrayDeque<>();
-    private final Map<Integer, Integer> itemByWorker = new HashMap<>();
-    private long primes;
-
-    Farmer(Communicator world) {
-      this.world = world;
-      IntStream.range(0, items).forEach(waiting::add);
-      IntStream.range(1, world.size()).forEach(idle::add);
-    }
-
-    long harvest() {
-      while (!waiting.isEmpty() || !itemByWorker.isEmpty()) {
-        try {
-          advance();
-        } catch (RankFailedException death) {
-          requeue();
-        }
-      }
-      while (!idle.isEmpty()) {
-        try {
-          world.sendObject(NO_MORE, idle.remove(), TAG);
-        } catch (RankFailedException death) {
-          requeue();
-        }
-      }
-      return primes;
-    }
-
-    private void advance() {
-      if (!waiting.isEmpty() && !idle.isEmpty()) {
-        int worker = idle.remove();
-        int item = waiting.remove();
-        itemByWorker.put(worker, item);
-        world.sendObject(item, worker, TAG);
-      } else if (itemByWorker.isEmpty()) {
-        // No worker is left.
-        primes += countPrimes(waiting.remove());
-      } else {
-        Message<Long> result = world.receiveObject(Long.class, ANY_SOURCE, TAG);
-        // A worker's last result can be read after its death, when its item is already requeued.
-        if (itemByWorker.remove(result.source()) != null) {
-          primes += result.value();
-          idle.add(result.source());
-        }
-      }
-    }
-
-    /** Acknowledging makes wildcard receives work again, and marks the deaths as handled. */
-    private void requeue() {
-      for (int dead : world.acknowledgeFailures()) {
-        idle.remove(dead);
-        Integer item = itemByWorker.remove(dead);
-        if (item != null) {
-          out.println("worker " + dead + " died; item " + item + " goes back in the queue");
-          waiting.addFirst(item);
-        }
-      }
-    }
   }
 }

@@ -82,12 +82,12 @@ class ExamplesTest {
   @Test
   void theFarmRequeuesADeadWorkersItem() {
     assertThat(OneJvm.run(4, out -> new Farm(10, new Kills(Map.of(2, 0)), out)))
-        .containsExactly("worker 2 died; item 1 goes back in the queue", PRIMES_BELOW_A_MILLION);
+        .containsExactly("worker 2 died, and others did its items", PRIMES_BELOW_A_MILLION);
   }
 
   @Test
   void theFarmerFinishesAloneWhenEveryWorkerDies() {
-    assertThat(OneJvm.run(3, out -> new Farm(10, new Kills(Map.of(1, 2, 2, 1)), out)))
+    assertThat(OneJvm.run(3, out -> new Farm(10, new Kills(Map.of(1, 0, 2, 0)), out)))
         .hasSize(3)
         .endsWith(PRIMES_BELOW_A_MILLION);
   }

@@ -1,5 +1,6 @@
 package io.muster.actors.worker;
 
+import io.muster.runtime.transport.Transport;
 import io.muster.actors.progress.ProgressEngine;
 import io.muster.actors.threads.UserThread;
 import io.muster.actors.threads.WorkerPool;
@@ -17,6 +18,8 @@ import org.apache.pekko.actor.typed.javadsl.Behaviors;
 final class Worker {
   /** The next task often follows the last one's result at once, and then needs no wake-up. */
   private static final long LINGER_NANOS = 200_000;
+
+  private static final long PUSH_NANOS = 500_000;
 
   sealed interface Command {}
 
@@ -61,6 +64,7 @@ final class Worker {
     driver.lock();
     try {
       while (true) {
+        pushOutput();
         Work work = pool.take();
         if (work != null) {
           perform(thread, work);
@@ -76,6 +80,17 @@ final class Worker {
       }
     } finally {
       driver.unlock();
+    }
+  }
+
+  /** A large value that is half sent would hold up its receiver for as long as the next task. */
+  private void pushOutput() {
+    Transport transport = driver.engine().transport();
+    if (transport.backlog() > 0) {
+      long start = System.nanoTime();
+      while (driver.poll() && transport.backlog() > 0 && System.nanoTime() - start < PUSH_NANOS) {
+        // Each poll writes what the links have room for.
+      }
     }
   }
 

@@ -75,6 +75,7 @@ final class Inputs {
       onValue.accept(value);
       return;
     }
+    kept.onMiss();
     List<Consumer<Result>> waiting = fetches.computeIfAbsent(name, first -> new ArrayList<>());
     waiting.add(onValue);
     if (waiting.size() == 1) {

@@ -19,21 +19,34 @@ import org.jspecify.annotations.Nullable;
  * never uses twice. The owner always has the value too, so any may be dropped here at any time.
  * Those that were used longest ago go once the bound is passed, and the collector takes any before
  * the heap runs out. The largest value does not count, so that none is too large to keep.
+ *
+ * <p>A value that is kept for long costs the collector more than it cost to send. So once values
+ * have streamed past the bound, only twice as many bytes are kept as have ever come between two
+ * uses of one value. If a task then misses a value, the whole bound holds again for good.
  */
 public final class KeptValues implements Protocol {
   /** The bound is so many times {@code muster.queue-bytes}. */
   private static final int QUEUES = 4;
 
-  private final long limitBytes;
+  private static final int SMALLEST_FRACTION = 16;
+
+  private final long boundBytes;
   private final Map<Name, Entry> byUse = new LinkedHashMap<>(16, 0.75f, true);
   private long keptBytes;
   private @Nullable Entry largest;
   private long lastKey;
 
+  /** All the bytes that have been added so far, which serves as a clock. */
+  private long addedBytes;
+
+  private long neededBytes;
+  private boolean hasOverflowed;
+
   record Name(int owner, long key) {}
 
   private static final class Entry extends SoftReference<Result> {
     final long bytes;
+    long usedAt;
 
     Entry(Result value) {
       super(value);
@@ -42,7 +55,8 @@ public final class KeptValues implements Protocol {
   }
 
   public KeptValues(Settings settings) {
-    limitBytes = QUEUES * Math.min(settings.number(Setting.QUEUE_BYTES), Long.MAX_VALUE / QUEUES);
+    boundBytes = QUEUES * Math.min(settings.number(Setting.QUEUE_BYTES), Long.MAX_VALUE / QUEUES);
+    neededBytes = boundBytes / SMALLEST_FRACTION;
   }
 
   /** Returns a key other than 0 for a task, a value or a user event of this member's own. */
@@ -52,7 +66,17 @@ public final class KeptValues implements Protocol {
 
   @Nullable Result get(Name name) {
     Entry entry = byUse.get(name);
-    return entry == null ? null : entry.get();
+    if (entry == null) {
+      return null;
+    }
+    neededBytes = Math.min(boundBytes, Math.max(neededBytes, 2 * (addedBytes - entry.usedAt)));
+    entry.usedAt = addedBytes;
+    return entry.get();
+  }
+
+  /** A task needs a value that was here once. */
+  void onMiss() {
+    neededBytes = boundBytes;
   }
 
   /** Does nothing unless the result is a large value. */
@@ -63,12 +87,16 @@ public final class KeptValues implements Protocol {
     Entry entry = new Entry(result);
     Entry replaced = byUse.put(new Name(owner, key), entry);
     keptBytes += entry.bytes;
+    addedBytes += entry.bytes;
+    entry.usedAt = addedBytes;
     if (entry.bytes >= largestBytes()) {
       largest = entry;
     }
     if (replaced != null) {
       onDropped(replaced);
     }
+    hasOverflowed |= keptBytes - largestBytes() > boundBytes;
+    long limitBytes = hasOverflowed ? neededBytes : boundBytes;
     for (Iterator<Entry> oldest = byUse.values().iterator();
         keptBytes - largestBytes() > limitBytes; ) {
       Entry dropped = oldest.next();

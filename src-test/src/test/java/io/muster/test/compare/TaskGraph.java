@@ -164,6 +164,6 @@ public final class TaskGraph {
   }
 
   private static long mix(long hash, Event<long[]> input) {
-    return input == null ? hash : 33 * hash + input.await()[0];
+    return input == null ? hash : Long.rotateLeft(33 * hash, 7) + input.await()[0];
   }
 }

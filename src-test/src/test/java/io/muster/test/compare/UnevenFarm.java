@@ -1,5 +1,9 @@
 package io.muster.test.compare;
 
+import io.muster.Task;
+import java.util.ArrayList;
+import java.util.function.BiFunction;
+import java.util.stream.DoubleStream;
 import io.muster.Communicator;
 import io.muster.Event;
 import io.muster.bootstrap.Muster;
@@ -9,7 +13,7 @@ import java.util.Random;
 
 /**
  * Times a farm of tasks whose lengths vary a hundredfold, in random order. The best possible time
- * is their total divided by the cores that the ranks can use.
+ * is that of the same work in one equal task for each core.
  */
 public final class UnevenFarm {
   /** Starts a line with the farm's milliseconds, and the fewest that it could take. */
@@ -34,22 +38,29 @@ public final class UnevenFarm {
                     .doubles((long) TASKS_PER_CORE * cores)
                     .map(exponent -> SHORTEST_MICROS * Math.pow(100, exponent))
                     .toArray();
-            double[] millis = new double[FARMS];
-            Arrays.setAll(millis, farm -> time(world, micros, speed));
-            Arrays.sort(millis);
-            double best = Arrays.stream(micros).sum() / 1e3 / cores;
-            System.out.println(LINE + millis[FARMS / 2] + " " + best);
+            double total = Arrays.stream(micros).sum();
+            double[] even = DoubleStream.generate(() -> total / cores).limit(cores).toArray();
+            double[] uneven = new double[FARMS];
+            double[] best = new double[FARMS];
+            for (int farm = 0; farm < FARMS; farm++) {
+              uneven[farm] = time(micros, speed, (i, task) -> world.submit(task));
+              best[farm] = time(even, speed, (i, task) -> world.submit(i % world.size(), task));
+            }
+            Arrays.sort(uneven);
+            Arrays.sort(best);
+            System.out.println(LINE + uneven[FARMS / 2] + " " + best[FARMS / 2]);
           }
         });
   }
 
-  private static double time(Communicator world, double[] micros, double speed) {
+  private static double time(
+      double[] micros, double speed, BiFunction<Integer, Task<Long>, Event<Long>> submit) {
     long start = System.nanoTime();
-    List<Event<Long>> results =
-        Arrays.stream(micros)
-            .mapToLong(length -> Math.round(length * speed))
-            .mapToObj(iterations -> world.submit(there -> TaskGraph.compute(iterations)))
-            .toList();
+    List<Event<Long>> results = new ArrayList<>();
+    for (int i = 0; i < micros.length; i++) {
+      long iterations = Math.round(micros[i] * speed);
+      results.add(submit.apply(i, there -> TaskGraph.compute(iterations)));
+    }
     Event.all(results).await();
     return (System.nanoTime() - start) / 1e6;
   }

@@ -51,7 +51,7 @@ class LaunchedExamplesTest {
   void theFarmFinishesAfterAWorkersProcessIsKilled() {
     assertThat(succeed("example -n 3 farm --items 10 --kill 2@0"))
         .containsExactly(
-            "worker 2 died; item 1 goes back in the queue", "78498 primes below 1000000");
+            "worker 2 died, and others did its items", "78498 primes below 1000000");
   }
 
   @Test
