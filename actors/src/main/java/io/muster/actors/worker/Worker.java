@@ -12,14 +12,20 @@ import org.apache.pekko.actor.typed.SupervisorStrategy;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 
 /**
- * A background worker: runs tasks, reducers and callbacks until none is ready. It holds no state,
- * so it restarts after a failure.
+ * A background worker: runs tasks, reducers and callbacks until none is ready. It holds nothing
+ * that others need, so it restarts after a failure.
  */
 final class Worker {
   /** The next task often follows the last one's result at once, and then needs no wake-up. */
   private static final long LINGER_NANOS = 200_000;
 
   private static final long PUSH_NANOS = 500_000;
+
+  /**
+   * The progress thread takes milliseconds to notice that a worker has stopped polling, and other
+   * ranks may be waiting for this one's tasks. Beside work this long, it pays to tell it.
+   */
+  private static final long LONG_NANOS = 500_000;
 
   sealed interface Command {}
 
@@ -33,6 +39,7 @@ final class Worker {
   private final ProgressEngine driver;
   private final WorkerPool pool;
   private final Consumer<String> log;
+  private boolean lastWasLong;
 
   private Worker(
       ActorRef<Command> self, ProgressEngine driver, WorkerPool pool, Consumer<String> log) {
@@ -97,7 +104,11 @@ final class Worker {
   private void perform(UserThread thread, Work work) {
     thread.workOn(work);
     work.scope().driver().locked(work::onStart);
+    if (lastWasLong) {
+      driver.handOver();
+    }
     driver.unlock();
+    long start = System.nanoTime();
     try {
       work.run();
     } catch (Throwable escaped) {
@@ -105,6 +116,7 @@ final class Worker {
       // Pekko's supervision lets most errors pass, and the pool would then miss this worker.
       throw new IllegalStateException("background work failed", escaped);
     } finally {
+      lastWasLong = System.nanoTime() - start >= LONG_NANOS;
       thread.workOn(null);
       driver.afterUserCode();
       driver.lock();

@@ -1,5 +1,6 @@
 package io.muster.runtime.communicator;
 
+import java.util.stream.Collectors;
 import io.muster.Communicator;
 import io.muster.Status;
 import io.muster.runtime.event.Failure;
@@ -158,8 +159,8 @@ public final class Communicators {
   }
 
   /** Returns the threads that run this rank's tasks, even those of communicators that have ended. */
-  public List<Thread> taskThreads() {
-    return runningTasks.stream().map(Work::thread).filter(Objects::nonNull).toList();
+  public Set<Thread> taskThreads() {
+    return runningTasks.stream().map(Work::thread).filter(Objects::nonNull).collect(Collectors.toCollection(LinkedHashSet::new));
   }
 
   void keepUnreported(MismatchException mismatch) {

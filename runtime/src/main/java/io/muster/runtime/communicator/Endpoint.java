@@ -91,8 +91,8 @@ public final class Endpoint implements Port {
         members.stream().mapToLong(Member::endpoint).toArray());
     mailbox.meet(member -> scope.stationOf(members.get(member).incarnation()));
     communicators.onFormed(this);
-    if (communicators.all().size() > 1) {
-      // The program has made this communicator.
+    if (scope.hasReturned() || communicators.all().size() > 1) {
+      // Only a world is formed before the program has begun.
       protocols.tasks.onProgramBegun();
     }
     List<Runnable> early = List.copyOf(stash);

@@ -26,8 +26,14 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
   private volatile @Nullable Outcome outcome;
   private volatile boolean observed;
 
-  /** Whether a failure would be somebody's concern, and so need not fail the run. */
+  /** Whether a failure is somebody's concern, though nobody has asked for the outcome. */
   private volatile boolean attended;
+
+  /**
+   * Set before the two flags above are read, and read after either is set. So a failure and an
+   * {@code await} that race never both miss each other, and success costs no lock.
+   */
+  private volatile boolean failing;
 
   /** Whether it counts among its rank's {@link UnseenFailures}. Guarded by this object's monitor. */
   private boolean unseen;
@@ -138,18 +144,22 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
 
   /** Says that a failure of this event is known, or does not matter. */
   public final void attend() {
-    if (!attended) {
+    attended = true;
+    onAttended();
+  }
+
+  private void onAttended() {
+    if (failing) {
+      // The monitor is held until the outcome is set.
       synchronized (this) {
-        attended = true;
-        if (unseen) {
-          recount(settledOutcome());
-        }
+        recount(settledOutcome());
       }
     }
   }
 
   private synchronized void recount(Outcome result) {
-    boolean due = !attended && result.isFault();
+    failing = true;
+    boolean due = !observed && !attended && result.isFault();
     UnseenFailures failures = due == unseen || home == null ? null : home.unseenFailures();
     if (failures != null) {
       unseen = due;
@@ -202,10 +212,8 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
 
   /** Says that someone wants the outcome. */
   public final void demand() {
-    if (!observed) {
-      attend();
-      observed = true;
-    }
+    observed = true;
+    onAttended();
     watch();
   }
 

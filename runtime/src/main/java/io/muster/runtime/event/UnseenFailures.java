@@ -43,7 +43,8 @@ public final class UnseenFailures {
         }
         for (Object gone; (gone = collected.poll()) != null; ) {
           if (lost == null && entries.contains(gone)) {
-            lost = ((Entry) gone).failure;
+            // The oldest is the likeliest cause of the others.
+            lost = entries.stream().filter(e -> e.refersTo(null)).findFirst().orElseThrow().failure;
             entries.clear();
           }
         }

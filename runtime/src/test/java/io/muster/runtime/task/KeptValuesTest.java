@@ -39,6 +39,19 @@ class KeptValuesTest {
   }
 
   @Test
+  void afterAStreamOfValuesAWorkingSetIsFetchedOnceAndThenStays() {
+    IntStream.range(0, 20).forEach(i -> group.submit(0, 1, "make 5000"));
+    List<Submission<String>> blocks =
+        IntStream.range(0, 6).mapToObj(i -> group.submit(0, 1, "make 5000")).toList();
+    for (int round = 0; round < 4; round++) {
+      group.settle();
+      blocks.forEach(block -> group.submit(0, 1, "use", block));
+    }
+    group.settle();
+    assertThat(group.valuesSentTo).hasSize(5);
+  }
+
+  @Test
   void aValueOverTheBoundStaysWhileItIsInUse() {
     Submission<String> large = group.submit(0, 2, "make 100000");
     IntStream.range(0, 30).forEach(i -> group.submit(0, 1, "make 5000", large));
