@@ -1,10 +1,10 @@
 package io.muster.examples;
 
-import io.muster.Task;
 import io.muster.Communicator;
 import io.muster.Event;
 import io.muster.Program;
 import io.muster.Rank;
+import io.muster.Task;
 import io.muster.bootstrap.Muster;
 import io.muster.examples.cli.Arguments;
 import io.muster.examples.cli.Kills;

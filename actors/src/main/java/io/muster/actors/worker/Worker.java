@@ -1,10 +1,10 @@
 package io.muster.actors.worker;
 
-import io.muster.runtime.transport.Transport;
 import io.muster.actors.progress.ProgressEngine;
 import io.muster.actors.threads.UserThread;
 import io.muster.actors.threads.WorkerPool;
 import io.muster.runtime.event.Work;
+import io.muster.runtime.transport.Transport;
 import java.util.function.Consumer;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;

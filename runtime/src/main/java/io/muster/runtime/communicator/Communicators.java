@@ -1,18 +1,17 @@
 package io.muster.runtime.communicator;
 
-import java.util.stream.Collectors;
 import io.muster.Communicator;
+import io.muster.MismatchException;
+import io.muster.RevokedException;
 import io.muster.Status;
+import io.muster.runtime.control.ControlCodec;
+import io.muster.runtime.data.ScratchPool;
 import io.muster.runtime.event.Failure;
 import io.muster.runtime.event.UnseenFailures;
 import io.muster.runtime.event.Work;
-import io.muster.runtime.matching.Messaging;
-import io.muster.MismatchException;
-import io.muster.RevokedException;
-import io.muster.runtime.control.ControlCodec;
-import io.muster.runtime.data.ScratchPool;
 import io.muster.runtime.group.Death;
 import io.muster.runtime.group.Member;
+import io.muster.runtime.matching.Messaging;
 import io.muster.runtime.transport.Mailbox;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One rank's ends of its communicators in one run, which hear of each death together. */
@@ -143,7 +143,8 @@ public final class Communicators {
             : messaging.peek(Communicator.ANY_SOURCE, Communicator.ANY_TAG);
     if (first != null) {
       if (leftUnreceived == 0) {
-        firstUnreceived = "from %s with tag %d".formatted(endpoint.nameOf(first.source()), first.tag());
+        firstUnreceived =
+            "from %s with tag %d".formatted(endpoint.nameOf(first.source()), first.tag());
       }
       leftUnreceived += messaging.unreceived();
     }
@@ -158,9 +159,14 @@ public final class Communicators {
     return "rank %d never received %s %s".formatted(scope.asMember().id(), what, firstUnreceived);
   }
 
-  /** Returns the threads that run this rank's tasks, even those of communicators that have ended. */
+  /**
+   * Returns the threads that run this rank's tasks, even those of communicators that have ended.
+   */
   public Set<Thread> taskThreads() {
-    return runningTasks.stream().map(Work::thread).filter(Objects::nonNull).collect(Collectors.toCollection(LinkedHashSet::new));
+    return runningTasks.stream()
+        .map(Work::thread)
+        .filter(Objects::nonNull)
+        .collect(Collectors.toCollection(LinkedHashSet::new));
   }
 
   void keepUnreported(MismatchException mismatch) {

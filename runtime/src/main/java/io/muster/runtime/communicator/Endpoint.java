@@ -1,6 +1,5 @@
 package io.muster.runtime.communicator;
 
-import io.muster.runtime.task.TaskMessage;
 import io.muster.MismatchException;
 import io.muster.RankFailedException;
 import io.muster.RevokedException;
@@ -13,6 +12,7 @@ import io.muster.runtime.group.Death;
 import io.muster.runtime.group.Member;
 import io.muster.runtime.recovery.ConsensusMessage;
 import io.muster.runtime.recovery.Revocation;
+import io.muster.runtime.task.TaskMessage;
 import io.muster.runtime.transport.Header;
 import io.muster.runtime.transport.Mailbox;
 import io.muster.runtime.transport.Sink;

@@ -1,6 +1,5 @@
 package io.muster.runtime.communicator;
 
-import io.muster.runtime.task.KeptValues;
 import io.muster.RankFailedException;
 import io.muster.runtime.barrier.BarrierMessage;
 import io.muster.runtime.barrier.Barriers;
@@ -14,6 +13,7 @@ import io.muster.runtime.matching.CancelMessage;
 import io.muster.runtime.matching.Messaging;
 import io.muster.runtime.recovery.ConsensusMessage;
 import io.muster.runtime.recovery.Revocation;
+import io.muster.runtime.task.KeptValues;
 import io.muster.runtime.task.Submissions;
 import io.muster.runtime.task.TaskMessage;
 import io.muster.runtime.task.Tasks;
@@ -116,7 +116,10 @@ public final class Protocols {
 
   /** Returns how many sends, receives, tasks and requests are under way. */
   int pendingMessages() {
-    return messaging.pendingSends() + messaging.pendingReceives() + submissions.size() + requests.size();
+    return messaging.pendingSends()
+        + messaging.pendingReceives()
+        + submissions.size()
+        + requests.size();
   }
 
   boolean isIdle() {

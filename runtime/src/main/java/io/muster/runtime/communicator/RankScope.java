@@ -1,10 +1,10 @@
 package io.muster.runtime.communicator;
 
-import io.muster.runtime.event.UnseenFailures;
 import io.muster.runtime.barrier.BarrierOwner;
 import io.muster.runtime.data.Pieces;
 import io.muster.runtime.event.Result;
 import io.muster.runtime.event.Scope;
+import io.muster.runtime.event.UnseenFailures;
 import io.muster.runtime.group.Incarnation;
 import io.muster.runtime.group.Member;
 import io.muster.runtime.recovery.Spawner;

@@ -1,10 +1,10 @@
 package io.muster.runtime.event;
 
-import java.util.Objects;
 import io.muster.MusterException;
 import io.muster.TaskFailedException;
 import io.muster.runtime.codec.ObjectCodec;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 

@@ -35,7 +35,9 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
    */
   private volatile boolean failing;
 
-  /** Whether it counts among its rank's {@link UnseenFailures}. Guarded by this object's monitor. */
+  /**
+   * Whether it counts among its rank's {@link UnseenFailures}. Guarded by this object's monitor.
+   */
   private boolean unseen;
 
   /** Most promises have one listener at most, which then needs no list. */

@@ -1,11 +1,11 @@
 package io.muster.runtime.event;
 
+import io.muster.runtime.codec.ObjectCodec;
+import io.muster.runtime.data.Pieces;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
-import io.muster.runtime.codec.ObjectCodec;
-import io.muster.runtime.data.Pieces;
 import org.jspecify.annotations.Nullable;
 
 /** An encoded value or a failure, in a form that travels. With neither, the value is null. */

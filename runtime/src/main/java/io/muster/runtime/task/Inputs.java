@@ -1,9 +1,9 @@
 package io.muster.runtime.task;
 
-import java.util.HashMap;
 import io.muster.runtime.control.Port;
 import io.muster.runtime.event.Result;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

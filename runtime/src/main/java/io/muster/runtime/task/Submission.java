@@ -1,6 +1,5 @@
 package io.muster.runtime.task;
 
-import java.util.Set;
 import io.muster.MusterException;
 import io.muster.TaskFailedException;
 import io.muster.runtime.control.Port;
@@ -14,6 +13,7 @@ import io.muster.runtime.event.Work;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 

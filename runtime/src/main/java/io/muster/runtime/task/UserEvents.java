@@ -1,6 +1,5 @@
 package io.muster.runtime.task;
 
-import io.muster.runtime.event.WaitReason;
 import io.muster.runtime.control.Port;
 import io.muster.runtime.control.Protocol;
 import io.muster.runtime.control.Requests;
@@ -8,6 +7,7 @@ import io.muster.runtime.data.Headroom;
 import io.muster.runtime.event.Outcome;
 import io.muster.runtime.event.Promise;
 import io.muster.runtime.event.Result;
+import io.muster.runtime.event.WaitReason;
 import io.muster.runtime.settings.Setting;
 import java.util.ArrayList;
 import java.util.HashMap;

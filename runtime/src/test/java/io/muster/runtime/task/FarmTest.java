@@ -115,7 +115,8 @@ class FarmTest {
     group.members.post(() -> declined[0] = tasks.get(0).cancel());
     group.members.deliver();
 
-    assertThat(List.of(declined[0], tasks.get(6).cancel(), tasks.get(1).cancel())).containsOnly(true);
+    assertThat(List.of(declined[0], tasks.get(6).cancel(), tasks.get(1).cancel()))
+        .containsOnly(true);
     group.settle();
     assertThat(group.ran).containsOnly("named", "0:2", "0:3", "0:4", "0:5");
     assertThatThrownBy(tasks.get(0)::await).isInstanceOf(CancellationException.class);

@@ -108,7 +108,9 @@ class TasksTest {
   @Test
   void aSenderThatWaitsForRoomGoesOnOnceItsOwnValueIsAskedFor() {
     TestGroup small = new TestGroup(2, Settings.defaults().with("muster.event-bytes", "64KiB"));
-    UserEvents events = new UserEvents(small.member(1), small.member(1).requests, new KeptValues(target.settings()));
+    UserEvents events =
+        new UserEvents(
+            small.member(1), small.member(1).requests, new KeptValues(target.settings()));
     List<Promise<Void>> replies = new ArrayList<>();
     long last = 0;
     for (int i = 0; i < 3; i++) {

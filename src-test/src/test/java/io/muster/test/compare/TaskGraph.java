@@ -88,7 +88,8 @@ public final class TaskGraph {
           for (String graphCase : List.of(args).subList(1, args.length)) {
             TaskGraph graph = new TaskGraph(world, graphCase, speed);
             graph.use(USE_NANOS);
-            long[] nanos = IntStream.range(0, GRAPHS).mapToLong(i -> graph.time()).sorted().toArray();
+            long[] nanos =
+                IntStream.range(0, GRAPHS).mapToLong(i -> graph.time()).sorted().toArray();
             double micros = nanos[GRAPHS / 2] / 1e3 / graph.steps;
             System.out.println(LINE + graphCase + " " + micros + " " + graph.checksum);
           }

@@ -22,7 +22,8 @@ final class TaskTrials {
   private final OpenMpi mpi;
   private final Scoreboard board;
 
-  TaskTrials(MusterCommand muster, Optional<MusterCommand> baseline, OpenMpi mpi, Scoreboard board) {
+  TaskTrials(
+      MusterCommand muster, Optional<MusterCommand> baseline, OpenMpi mpi, Scoreboard board) {
     this.muster = muster;
     this.baseline = baseline;
     this.mpi = mpi;

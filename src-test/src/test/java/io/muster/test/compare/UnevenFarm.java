@@ -1,15 +1,15 @@
 package io.muster.test.compare;
 
-import io.muster.Task;
-import java.util.ArrayList;
-import java.util.function.BiFunction;
-import java.util.stream.DoubleStream;
 import io.muster.Communicator;
 import io.muster.Event;
+import io.muster.Task;
 import io.muster.bootstrap.Muster;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.function.BiFunction;
+import java.util.stream.DoubleStream;
 
 /**
  * Times a farm of tasks whose lengths vary a hundredfold, in random order. The best possible time

@@ -50,8 +50,7 @@ class LaunchedExamplesTest {
   @Test
   void theFarmFinishesAfterAWorkersProcessIsKilled() {
     assertThat(succeed("example -n 3 farm --items 10 --kill 2@0"))
-        .containsExactly(
-            "worker 2 died, and others did its items", "78498 primes below 1000000");
+        .containsExactly("worker 2 died, and others did its items", "78498 primes below 1000000");
   }
 
   @Test

@@ -238,7 +238,9 @@ class FarmingTest {
                           rank,
                           there -> {
                             ManagementFactory.getMemoryMXBean().gc();
-                            return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+                            return ManagementFactory.getMemoryMXBean()
+                                .getHeapMemoryUsage()
+                                .getUsed();
                           })
                       .await())
           .sum();

@@ -127,12 +127,17 @@ class UnseenFailureTest {
               assertThatThrownBy(awaitedLate::await).isInstanceOf(TaskFailedException.class);
               assertThat(cancelledLate.cancel()).isFalse();
 
-              world.submit(1, UnseenFailureTest::fail).toFuture().handle((value, thrown) -> 0).get();
+              world
+                  .submit(1, UnseenFailureTest::fail)
+                  .toFuture()
+                  .handle((value, thrown) -> 0)
+                  .get();
               Event.any(List.of(world.submit(2, UnseenFailureTest::fail))).await();
 
               Event<Integer> root = world.submit(2, UnseenFailureTest::fail);
               world.submit(1, Rank::id, root);
-              assertThatThrownBy(world.submit(2, Rank::id, root)::await).hasMessageContaining("sample");
+              assertThatThrownBy(world.submit(2, Rank::id, root)::await)
+                  .hasMessageContaining("sample");
 
               UserEvent<Void> event = world.newEvent();
               event.fail(new IOException("seen elsewhere"));
