@@ -4,6 +4,7 @@ import io.muster.actors.progress.ProgressEngine;
 import io.muster.actors.threads.UserThread;
 import io.muster.actors.threads.WorkerPool;
 import io.muster.runtime.event.Work;
+import io.muster.runtime.transport.Transport;
 import java.util.function.Consumer;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
@@ -11,12 +12,20 @@ import org.apache.pekko.actor.typed.SupervisorStrategy;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 
 /**
- * A background worker: runs tasks, reducers and callbacks until none is ready. It holds no state,
- * so it restarts after a failure.
+ * A background worker: runs tasks, reducers and callbacks until none is ready. It holds nothing
+ * that others need, so it restarts after a failure.
  */
 final class Worker {
   /** The next task often follows the last one's result at once, and then needs no wake-up. */
   private static final long LINGER_NANOS = 200_000;
+
+  private static final long PUSH_NANOS = 500_000;
+
+  /**
+   * The progress thread takes milliseconds to notice that a worker has stopped polling, and other
+   * ranks may be waiting for this one's tasks. Beside work this long, it pays to tell it.
+   */
+  private static final long LONG_NANOS = 500_000;
 
   sealed interface Command {}
 
@@ -30,6 +39,7 @@ final class Worker {
   private final ProgressEngine driver;
   private final WorkerPool pool;
   private final Consumer<String> log;
+  private boolean lastWasLong;
 
   private Worker(
       ActorRef<Command> self, ProgressEngine driver, WorkerPool pool, Consumer<String> log) {
@@ -61,6 +71,7 @@ final class Worker {
     driver.lock();
     try {
       while (true) {
+        pushOutput();
         Work work = pool.take();
         if (work != null) {
           perform(thread, work);
@@ -79,10 +90,25 @@ final class Worker {
     }
   }
 
+  /** A large value that is half sent would hold up its receiver for as long as the next task. */
+  private void pushOutput() {
+    Transport transport = driver.engine().transport();
+    if (transport.backlog() > 0) {
+      long start = System.nanoTime();
+      while (driver.poll() && transport.backlog() > 0 && System.nanoTime() - start < PUSH_NANOS) {
+        // Each poll writes what the links have room for.
+      }
+    }
+  }
+
   private void perform(UserThread thread, Work work) {
     thread.workOn(work);
     work.scope().driver().locked(work::onStart);
+    if (lastWasLong) {
+      driver.handOver();
+    }
     driver.unlock();
+    long start = System.nanoTime();
     try {
       work.run();
     } catch (Throwable escaped) {
@@ -90,6 +116,7 @@ final class Worker {
       // Pekko's supervision lets most errors pass, and the pool would then miss this worker.
       throw new IllegalStateException("background work failed", escaped);
     } finally {
+      lastWasLong = System.nanoTime() - start >= LONG_NANOS;
       thread.workOn(null);
       driver.afterUserCode();
       driver.lock();
