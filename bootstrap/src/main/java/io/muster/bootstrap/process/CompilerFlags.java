@@ -17,7 +17,9 @@ final class CompilerFlags {
       List.of(
           "-XX:CompileThresholdScaling=5",
           "-XX:CompileCommand=CompileThresholdScaling,io.muster.runtime.*::*,0.2",
-          "-XX:CompileCommand=CompileThresholdScaling,io.muster.actors.*::*,0.2");
+          "-XX:CompileCommand=CompileThresholdScaling,io.muster.actors.*::*,0.2",
+          "-XX:CompileCommand=CompileThresholdScaling,io.muster.mpi.*::*,0.2",
+          "-XX:CompileCommand=CompileThresholdScaling,mpi.*::*,0.2");
 
   /**
    * The joints of the message path. Left to itself, the optimizing compiler copies all that lies
