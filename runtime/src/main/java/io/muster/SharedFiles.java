@@ -180,7 +180,7 @@ public final class SharedFiles {
    * @throws MismatchException on every member, if they see different files
    */
   public static Stream<String> lines(Communicator c, Path file) {
-    return new FileCall(c, Call.FILE_READ, file, Slice::new).get(LineReader::open);
+    return new FileCall(c, Call.FILE_LINES, file, Slice::new).get(LineReader::open);
   }
 
   private static void writeArray(

@@ -40,6 +40,7 @@ public enum Call {
   FILE_READ("SharedFiles.read"),
   FILE_SHAPE("SharedFiles.shape"),
   FILE_DTYPE("SharedFiles.dtype"),
+  FILE_LINES("SharedFiles.lines"),
   /** A replacement may call either while the others wait in the other. */
   RESILIENT("Resilient.run or setUp");
 
@@ -52,7 +53,7 @@ public enum Call {
   /** Tells whether the arguments in its signatures are Muster's own, and mean nothing to users. */
   boolean hidesArguments() {
     return switch (this) {
-      case FILE_WRITE, FILE_READ, FILE_SHAPE, FILE_DTYPE, RESILIENT -> true;
+      case FILE_WRITE, FILE_READ, FILE_SHAPE, FILE_DTYPE, FILE_LINES, RESILIENT -> true;
       default -> false;
     };
   }

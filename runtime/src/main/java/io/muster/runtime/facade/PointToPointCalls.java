@@ -47,17 +47,17 @@ abstract class PointToPointCalls extends Facade implements Communicator {
 
   @Override
   public final void sendObject(@Nullable Object value, int to, int tag) {
-    send(encode(value, to, tag), to, tag);
+    send(encode(value, to, tag, true), to, tag);
   }
 
   /**
    * An object that does not fit this rank's heap fails its receive too: an empty one goes in its
    * place, stamped with the size.
    */
-  private Span encode(@Nullable Object value, int to, int tag) {
+  private Span encode(@Nullable Object value, int to, int tag, boolean blocks) {
     checkDestination(to, tag);
     try {
-      return Span.ofObject(rankRun.encodeValue(value));
+      return Span.ofObject(blocks ? Values.lend(rankRun, value) : rankRun.encodeValue(value));
     } catch (OutOfHeapException e) {
       locked(
           () -> {
@@ -154,7 +154,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
             "receiveObject",
             messaging.newReceive(),
             receive -> {
-              receive.startObject(from, tag);
+              receive.startObjectToReadOnce(from, tag);
               complete(receive);
               if (isStandIn(receive)) {
                 throw sendersShortage(receive);
@@ -258,7 +258,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
 
   @Override
   public final Event<Void> sendObjectAsync(@Nullable Object value, int to, int tag) {
-    return sendAsync(encode(value, to, tag), to, tag);
+    return sendAsync(encode(value, to, tag, false), to, tag);
   }
 
   private Event<Void> sendAsync(Span data, int to, int tag) {

@@ -57,7 +57,10 @@ public final class UserCodeRunner implements UserCode {
     long start = tracer.now();
     tracer.onUserCode(rankRun.id(), true);
     try {
-      Task<?> task = (Task<?>) decode(encoded, new CommunicatorHandles(rankRun, null, captured));
+      // Only this rank's death lets a task run again, so nothing else will read these bytes.
+      Task<?> task =
+          (Task<?>)
+              decode(encoded.forSoleReader(), new CommunicatorHandles(rankRun, null, captured));
       return Result.encode(
           rankRun, Objects.requireNonNull(task).call(new RankFacade(endpoint, crash)));
     } catch (Throwable thrown) {

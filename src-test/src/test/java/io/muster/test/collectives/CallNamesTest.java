@@ -67,6 +67,7 @@ class CallNamesTest {
         Composite.of("SharedFiles.read", c -> SharedFiles.read(c, file(), cells())),
         Composite.of("SharedFiles.shape", c -> SharedFiles.shape(c, file())),
         Composite.of("SharedFiles.dtype", c -> SharedFiles.dtype(c, file())),
+        Composite.of("SharedFiles.lines", c -> SharedFiles.lines(c, file())),
         Composite.of("grid(", CallNamesTest::ring),
         Composite.of("splitByHost(", Communicator::splitByHost),
         Composite.of("newBarrier(", c -> c.newBarrier(2)),

@@ -30,9 +30,9 @@ record Options(
                               [--launcher=OPTION]...
         --pairs N          runs of each side; trust no ratio from fewer than five (5)
         --groups LIST      some of these, with commas (all):
-            hello, cg-a, stencil, cg-b, is-a
+            hello, cg-a, stencil, cg-b, is-a, is-c, train
                              a whole program from command to exit, a JVM a rank, beside Open MPI
-            programs         those five
+            programs         those seven
             one-jvm          hello on four ranks in one JVM
             timeline         the round trip by tenths of a second from a program's start
             shm, tcp         warm round trips, barrier and allreduce on two ranks, beside Open MPI;

@@ -2,16 +2,19 @@ package io.muster.test.messages;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.management.ThreadMXBean;
 import io.muster.Communicator;
 import io.muster.Event;
 import io.muster.Message;
 import io.muster.test.LocalJob;
 import io.muster.test.LocalJob.Link;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -54,6 +57,32 @@ class ArraysInObjectsTest {
               callCollectives(rank.world(), length);
               submitTasks(rank.world(), length);
             }
+          });
+    }
+  }
+
+  @Test
+  void theOnlyArrayThatABlockingCallMakesIsTheReceivers() {
+    double[] values = new double[2 << 20];
+    Sample sample = new Sample("", values, new int[0][], values);
+    ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    try (LocalJob job = LocalJob.start(Link.SHARED_MEMORY, 1, 1)) {
+      job.run(
+          rank -> {
+            Communicator world = rank.world();
+            long allocated = 0;
+            // The first round also loads classes, and makes the heap's reserve.
+            for (int round = 0; round < 2; round++) {
+              long before = threads.getCurrentThreadAllocatedBytes();
+              if (world.rank() == 0) {
+                world.sendObject(sample, 1, 0);
+              } else {
+                world.receiveObject(Sample.class, 0, 0);
+              }
+              world.gatherObject(world.rank() == 0 ? sample : null, 1);
+              allocated = threads.getCurrentThreadAllocatedBytes() - before;
+            }
+            assertThat(allocated / (8.0 * values.length)).isLessThan(2 * world.rank() + 0.9);
           });
     }
   }
