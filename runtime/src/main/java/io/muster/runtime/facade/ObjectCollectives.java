@@ -1,5 +1,6 @@
 package io.muster.runtime.facade;
 
+import java.util.function.Supplier;
 import io.muster.MusterException;
 import io.muster.TaskFailedException;
 import io.muster.runtime.collective.Blocks;
@@ -239,8 +240,12 @@ final class ObjectCollectives {
   }
 
   private Pieces encode(@Nullable Object value) {
+    return encodeBy(() -> Values.lend(comm.rankRun, value));
+  }
+
+  private Pieces encodeBy(Supplier<Pieces> encoder) {
     try {
-      return shortage != 0 ? Pieces.EMPTY : Values.lend(comm.rankRun, value);
+      return shortage != 0 ? Pieces.EMPTY : encoder.get();
     } catch (OutOfHeapException e) {
       note(e.bytes(), e.getCause());
       return Pieces.EMPTY;
@@ -254,7 +259,8 @@ final class ObjectCollectives {
               .formatted(call, size, values == null ? null : values.size()));
     }
     List<Pieces> encoded = new ArrayList<>(size);
-    values.forEach(value -> encoded.add(encode(value)));
+    // No array is lent, since a list that computes its elements may fill one again and again.
+    values.forEach(value -> encoded.add(encodeBy(() -> comm.rankRun.encodeValue(value))));
     return encoded;
   }
 

@@ -1,5 +1,6 @@
 package io.muster.test.messages;
 
+import java.util.AbstractList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
@@ -57,6 +58,30 @@ class ArraysInObjectsTest {
               callCollectives(rank.world(), length);
               submitTasks(rank.world(), length);
             }
+          });
+    }
+  }
+
+  @Test
+  void aListMayFillOneArrayForEachOfItsElements() {
+    try (LocalJob job = LocalJob.start(Link.IN_JVM, 3)) {
+      job.run(
+          rank -> {
+            int[] reused = new int[30_000];
+            List<int[]> computed =
+                new AbstractList<>() {
+                  @Override
+                  public int[] get(int index) {
+                    Arrays.fill(reused, index);
+                    return reused;
+                  }
+
+                  @Override
+                  public int size() {
+                    return 3;
+                  }
+                };
+            assertThat(rank.world().scatterObject(computed, 0)[29_999]).isEqualTo(rank.id());
           });
     }
   }
