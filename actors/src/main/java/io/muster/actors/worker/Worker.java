@@ -19,7 +19,11 @@ final class Worker {
   /** The next task often follows the last one's result at once, and then needs no wake-up. */
   private static final long LINGER_NANOS = 200_000;
 
+  /** The longest that a worker pushes output before it takes work. */
   private static final long PUSH_NANOS = 500_000;
+
+  /** A receiver that makes no room for this long is not waiting for the output. */
+  private static final long STALLED_NANOS = 30_000;
 
   /**
    * The progress thread takes milliseconds to notice that a worker has stopped polling, and other
@@ -93,11 +97,15 @@ final class Worker {
   /** A large value that is half sent would hold up its receiver for as long as the next task. */
   private void pushOutput() {
     Transport transport = driver.engine().transport();
-    if (transport.backlog() > 0) {
-      long start = System.nanoTime();
-      while (driver.poll() && transport.backlog() > 0 && System.nanoTime() - start < PUSH_NANOS) {
-        // Each poll writes what the links have room for.
-      }
+    if (transport.backlog() == 0) {
+      return;
+    }
+    long start = System.nanoTime();
+    for (long now = start, movedAt = start;
+        transport.backlog() > 0 && now - start < PUSH_NANOS && now - movedAt < STALLED_NANOS; ) {
+      boolean moved = driver.poll();
+      now = System.nanoTime();
+      movedAt = moved ? now : movedAt;
     }
   }
 

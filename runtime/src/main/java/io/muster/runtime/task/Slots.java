@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.function.IntSupplier;
 
 /**
- * A member's side of the {@link Farm farms}: knows whether it is free, and tells the origins that
+ * A member's side of the {@link Farmer farms}: knows whether it is free, and tells the origins that
  * have asked, in turn. It is free while fewer tasks are active here than its share of the machine.
  * A task is active from its arrival to its end, except while it waits in a call.
  *

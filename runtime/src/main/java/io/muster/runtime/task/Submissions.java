@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The origin's side of tasks: knows each until it is over, sends those that are ready, and takes
- * their targets' answers. The {@link Farm} chooses a member for a task that names none.
+ * their targets' answers. The {@link Farmer} chooses a member for a task that names none.
  *
  * <p>Tasks that name a target leave in order, as that target has room. A task is charged until it
  * starts, not until it ends, since a running task may wait for a later one. One leaves whenever any
@@ -35,7 +35,7 @@ public final class Submissions implements Protocol {
   private final Int2ObjectHashMap<Target> targets = new Int2ObjectHashMap<>();
   private final Long2ObjectHashMap<Submission<?>> unfinished = new Long2ObjectHashMap<>();
   private final Holders holders;
-  private final Farm farm;
+  private final Farmer farm;
 
   private final class Target {
     final Set<Submission<?>> heldBack = new LinkedHashSet<>();
@@ -69,7 +69,7 @@ public final class Submissions implements Protocol {
     this.port = port;
     this.limitBytes = port.scope().settings().number(Setting.QUEUE_BYTES);
     this.holders = new Holders(kept::newKey);
-    this.farm = new Farm(port, holders, (task, rank, how) -> send(task, rank, how, 0));
+    this.farm = new Farmer(port, holders, (task, rank, how) -> send(task, rank, how, 0));
   }
 
   /**

@@ -26,7 +26,7 @@ public sealed interface TaskMessage extends ControlMessage {
   enum Placement {
     /** Its submitter named the target. */
     NAMED,
-    /** The {@link Farm} hopes that the target is free, and asks it for slots from now on. */
+    /** The {@link Farmer} hopes that the target is free, and asks it for slots from now on. */
     GUESSED,
     /** The farm answers a {@link Slot} with it. */
     INVITED

@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
  *
  * <p>The first argument is the seconds of warm-up. Each other is a case, {@code
  * pattern:microseconds:bytes:steps}, with the length of a task and the size of its result. A case
- * gets a fifth of a second of use, and its time is then the median of five graphs.
+ * is used for five graphs and a fifth of a second, and its time is then the median of five more.
  */
 public final class TaskGraph {
   /** Starts a line with a case, the microseconds of one step, and the last row's checksum. */
@@ -117,7 +117,7 @@ public final class TaskGraph {
   }
 
   private void use(long nanos) {
-    for (long used = 0; used < nanos; ) {
+    for (long used = 0, graphs = 0; used < nanos || graphs < GRAPHS; graphs++) {
       used += time();
     }
   }

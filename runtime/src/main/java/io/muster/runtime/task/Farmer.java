@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A task whose member dies is a <i>suspect</i>. Suspects go first, and stay away from the origin
  * while another member lives, since the origin's death would lose all the results.
  */
-final class Farm {
+final class Farmer {
   private static final int MAX_DEATHS = 3;
 
   /** How many tasks are searched for one whose inputs a member holds, and may so pass the first. */
@@ -73,12 +73,12 @@ final class Farm {
     void send(Submission<?> task, int rank, Placement placement);
   }
 
-  Farm(Port port, Holders holders, Sender sender) {
+  Farmer(Port port, Holders holders, Sender sender) {
     this.port = port;
     this.holders = holders;
     this.sender = sender;
     this.limitBytes = port.scope().settings().number(Setting.QUEUE_BYTES);
-    this.room = new Room(port.scope(), Farm::waitForRoom);
+    this.room = new Room(port.scope(), Farmer::waitForRoom);
   }
 
   private static WaitReason waitForRoom() {
