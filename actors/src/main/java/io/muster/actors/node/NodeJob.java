@@ -50,7 +50,7 @@ final class NodeJob implements Job {
     this.wiring = wiring;
     this.close = close;
     this.calls = new NodeCalls(wiring, spec.codec(), this::resultsOf);
-    wiring.engine.runs().background().useThreads(UserThreads.forBackground());
+    wiring.engine.runs().offLock().useThreads(UserThreads.forBackground()::execute);
   }
 
   @Override

@@ -55,7 +55,7 @@ public final class JvmCounters {
     /** Returns null until every run has been visited. */
     public @Nullable Counters advance() {
       // First, since a rank adds its messages to the transport's totals when its lock is taken.
-      for (int i = 0; i < Background.SLICE && unread.hasNext(); i++) {
+      for (int i = 0; i < OffLock.SLICE && unread.hasNext(); i++) {
         for (RankRun rank : unread.next().rankRuns()) {
           pendingReceives += rank.read(Communicators::pendingReceives);
           unreceived += rank.read(Communicators::unreceivedMessages);

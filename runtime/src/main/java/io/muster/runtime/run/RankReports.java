@@ -46,7 +46,7 @@ public final class RankReports {
         all::addRun,
         () -> {
           all.addIdleRanks();
-          runs.background().run(all::readStacks, () -> receiver.accept(all.reports));
+          runs.offLock().run(all::readStacks, () -> receiver.accept(all.reports));
         });
   }
 

@@ -48,7 +48,7 @@ public final class Runs implements Consensus.Group {
   private final Int2ObjectHashMap<Run> byNumber = new Int2ObjectHashMap<>();
   private final ArrayDeque<CollectiveRun> unagreed = new ArrayDeque<>();
   private final Calls calls;
-  private final Background background;
+  private final OffLock offLock;
   final ThreadInspections inspections;
 
   private final CompletableFuture<Void> drained = new CompletableFuture<>();
@@ -74,16 +74,16 @@ public final class Runs implements Consensus.Group {
     this.elasticAgreement = new RunAgreement(engine, world -> start(world.ranks(), world.jvms()));
     this.engine = engine;
     this.calls = new Calls(engine, this);
-    this.background = new Background(engine.driver());
-    this.inspections = new ThreadInspections(engine.host(), background, calls);
+    this.offLock = new OffLock(engine.driver());
+    this.inspections = new ThreadInspections(engine.host(), offLock, calls);
   }
 
   public Calls calls() {
     return calls;
   }
 
-  public Background background() {
-    return background;
+  public OffLock offLock() {
+    return offLock;
   }
 
   /** Joins the job's next collective run. If {@code once}, dead founders are in its world too. */
@@ -374,7 +374,7 @@ public final class Runs implements Consensus.Group {
 
   /** Visits the runs that are under way now, a few at a time, and then runs an action. */
   void visitAll(Consumer<Run> visitor, Runnable then) {
-    background.visit(
+    offLock.visit(
         all(),
         run -> {
           if (!run.conclusion().isDone()) {

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ThreadInspections {
   private final EngineHost host;
-  private final Background background;
+  private final OffLock offLock;
   private final Calls calls;
   private List<Inspection> requested = new ArrayList<>();
   private boolean looking;
@@ -49,10 +49,10 @@ final class ThreadInspections {
     }
   }
 
-  ThreadInspections(EngineHost host, Background background, Calls calls) {
+  ThreadInspections(EngineHost host, OffLock offLock, Calls calls) {
     this.calls = calls;
     this.host = host;
-    this.background = background;
+    this.offLock = offLock;
   }
 
   /** {@code onDone} runs under the lock, never within this call. */
@@ -68,7 +68,7 @@ final class ThreadInspections {
       looking = true;
       // The answer to a call may wake a thread that has a part in one of these runs.
       boolean answerDue = calls.awaitsOthers();
-      background.run(() -> look(batch, answerDue), () -> onLooked(batch));
+      offLock.run(() -> look(batch, answerDue), () -> onLooked(batch));
     }
   }
 
@@ -104,7 +104,7 @@ final class ThreadInspections {
   }
 
   private void onLooked(List<Inspection> batch) {
-    background.visit(
+    offLock.visit(
         batch,
         each -> each.onDone.accept(each),
         () -> {

@@ -28,7 +28,7 @@ public final class MusterTestKit implements AutoCloseable {
   private final FaultSchedule schedule;
   private final Nodes nodes;
   private final KitRuns runs;
-  private final Joins joins;
+  private final KitJoins joins;
   private @Nullable ActorSystem<Void> probes;
 
   private MusterTestKit(Builder builder, FaultSchedule.Observer observer) {
@@ -37,7 +37,7 @@ public final class MusterTestKit implements AutoCloseable {
         new Nodes(
             builder.jvms, builder.ranksPerJvm, builder.configure, new CountingProxies(schedule));
     runs = new KitRuns(nodes, schedule, builder.timeout);
-    joins = new Joins(nodes, builder.timeout);
+    joins = new KitJoins(nodes, builder.timeout);
   }
 
   /** Returns a builder for one JVM with one rank. */

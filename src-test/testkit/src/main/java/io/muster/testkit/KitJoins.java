@@ -9,13 +9,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /** Brings JVMs in, new or restarted, through the job's own admission protocol. */
-final class Joins {
+final class KitJoins {
   private static final long RETRY_MILLIS = 10;
 
   private final Nodes nodes;
   private final Duration timeout;
 
-  Joins(Nodes nodes, Duration timeout) {
+  KitJoins(Nodes nodes, Duration timeout) {
     this.nodes = nodes;
     this.timeout = timeout;
   }

@@ -2,33 +2,32 @@ package io.muster.runtime.run;
 
 import io.muster.runtime.event.Driver;
 import java.util.List;
-import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /**
  * Keeps work that grows with the JVM's threads or calls away from the lock, which every message
  * needs. Call it under the lock.
  */
-public final class Background {
+public final class OffLock {
   /** How many items are visited under one hold of the lock. */
   static final int SLICE = 64;
 
   private final Driver driver;
 
   /** A host with no threads, such as the simulator, does the work on the spot. */
-  private Executor threads = Runnable::run;
+  private Consumer<Runnable> threads = Runnable::run;
 
-  Background(Driver driver) {
+  OffLock(Driver driver) {
     this.driver = driver;
   }
 
-  public void useThreads(Executor executor) {
+  public void useThreads(Consumer<Runnable> executor) {
     threads = executor;
   }
 
   /** Runs {@code work} without the lock, and then {@code then} under it. */
   void run(Runnable work, Runnable then) {
-    threads.execute(
+    threads.accept(
         () -> {
           try {
             work.run();
