@@ -72,7 +72,8 @@ public interface Job extends AutoCloseable {
   /**
    * Local: begins a call whose world is one rank, and returns at once. It takes one round trip, and
    * no JVM but this one and the rank's has any part in it. What the task captures is free on
-   * return. The future can be cancelled and timed out like that of {@link #callAsync}, but a stopped call on another JVM no longer counts as under way here.
+   * return. The future can be cancelled and timed out like that of {@link #callAsync}, but a
+   * stopped call on another JVM no longer counts as under way here.
    *
    * <p>The future fails with {@link JobFailedException} if the task throws. If the rank is not in
    * the job, is closing or dies, the cause of that exception is a {@link RankFailedException}. The

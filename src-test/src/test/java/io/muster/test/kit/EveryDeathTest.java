@@ -1,6 +1,5 @@
 package io.muster.test.kit;
 
-import java.util.concurrent.atomic.AtomicBoolean;
 import static io.muster.test.launch.Commands.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -13,15 +12,14 @@ import io.muster.Rank;
 import io.muster.RankFailedException;
 import io.muster.RevokedException;
 import io.muster.Task;
-import io.muster.WaitTimeoutException;
 import io.muster.examples.cli.Kills;
 import io.muster.examples.heat.Heat;
 import io.muster.testkit.MusterTestKit;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
-import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -207,7 +205,9 @@ class EveryDeathTest {
         };
     AtomicBoolean disturbed = new AtomicBoolean();
     MusterTestKit.Builder kits =
-        MusterTestKit.builder().jvms(2).configure(each -> each.provide(AtomicBoolean.class, disturbed));
+        MusterTestKit.builder()
+            .jvms(2)
+            .configure(each -> each.provide(AtomicBoolean.class, disturbed));
     assertThatThrownBy(() -> kits.verifyEveryDeath(task))
         .hasMessageContainingAll(
             "rank 0 before its task returns",

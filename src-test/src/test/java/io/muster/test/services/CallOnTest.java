@@ -1,6 +1,5 @@
 package io.muster.test.services;
 
-import io.muster.UserEvent;
 import static io.muster.test.launch.Commands.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -13,6 +12,7 @@ import io.muster.Op;
 import io.muster.Rank;
 import io.muster.RankFailedException;
 import io.muster.Task;
+import io.muster.UserEvent;
 import io.muster.WaitTimeoutException;
 import io.muster.test.LocalJob;
 import io.muster.testkit.MusterTestKit;
@@ -254,7 +254,9 @@ class CallOnTest {
               return answer.await();
             });
     var unused = slow.thenAcceptBoth(gate.event, (id, answer) -> answer.trigger(id));
-    assertThat(eventually(() -> waiter.isDone() || job.status().matches("(?s).*waiting ([3-9]|\\d\\d).*")))
+    assertThat(
+            eventually(
+                () -> waiter.isDone() || job.status().matches("(?s).*waiting ([3-9]|\\d\\d).*")))
         .isTrue();
     gate.open.release();
     assertThat(waiter.join()).isEqualTo(2);
