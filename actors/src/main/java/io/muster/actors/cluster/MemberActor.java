@@ -136,7 +136,11 @@ public final class MemberActor {
                   MemberActor member =
                       new MemberActor(context, timers, spec, contactPoint, listener);
                   ActorRef<Command> self = context.getSelf();
-                  contactPoint.onCall(caller -> { self.tell(new Called(caller)); return !member.isGone(caller); });
+                  contactPoint.onCall(
+                      caller -> {
+                        self.tell(new Called(caller));
+                        return !member.isGone(caller);
+                      });
                   context.pipeToSelf(
                       remoting,
                       (system, cause) ->
@@ -267,9 +271,9 @@ public final class MemberActor {
 
   private void forget(int index) {
     synchronized (gone) {
- gone.set(index);
-}
- joining.forget(index);
+      gone.set(index);
+    }
+    joining.forget(index);
     live.remove(index);
     if (unreachable.remove(index)) {
       listener.onUnreachable(Set.copyOf(unreachable));
