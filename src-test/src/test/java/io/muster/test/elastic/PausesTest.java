@@ -29,7 +29,7 @@ class PausesTest {
   @TempDir Path temporary;
 
   private final List<String> addresses =
-      Stream.generate(Sockets::freeClusterAddress).distinct().limit(4).sorted().toList();
+      Stream.generate(Sockets::freeClusterAddress).distinct().limit(3).sorted().toList();
   private final List<Launch> started = new ArrayList<>();
 
   @AfterEach
@@ -38,13 +38,17 @@ class PausesTest {
   }
 
   private Launch launch(int index, int seeds, int silenceMillis) {
+    return launch(addresses.get(index), seeds, silenceMillis);
+  }
+
+  private Launch launch(String address, int seeds, int silenceMillis) {
     Launch launch =
         Launch.java(
                 SteadyReplica.class,
                 "-XX:TieredStopAtLevel=1",
                 "-Djava.io.tmpdir=" + temporary,
                 "-Dmuster.silence-timeout=" + silenceMillis + "ms")
-            .args(addresses.get(index))
+            .args(address)
             .args(addresses.subList(0, seeds).toArray(String[]::new))
             .start();
     started.add(launch);
@@ -135,7 +139,8 @@ class PausesTest {
     for (int round = 0; round < rounds; round++) {
       List<Long> before = three.stream().map(PausesTest::timesCutOff).toList();
       int victim = random.nextInt(3);
-      Launch fourth = launch(3, 3, SILENCE_MILLIS);
+      // A port that has lain free for a while may have gone to an outgoing connection.
+      Launch fourth = launch(Sockets.freeClusterAddress(), 3, SILENCE_MILLIS);
       Thread.sleep(random.nextInt(4000));
       signal(three.get(victim), "STOP");
       Thread.sleep(random.nextInt(SILENCE_MILLIS / 2, SILENCE_MILLIS * 7 / 4));
