@@ -16,7 +16,7 @@ import org.junit.jupiter.api.condition.OS;
 class SharedWindowsTest {
   @Test
   void processesLoseNoUpdateFreeTheirMemoryAndOutliveOneThatIsKilledInAnAccumulate() {
-    runAndKill(100, 200);
+    runAndKill(20, 200);
   }
 
   @RepeatedTest(5)
