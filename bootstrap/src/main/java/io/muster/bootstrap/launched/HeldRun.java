@@ -19,7 +19,8 @@ import java.util.function.Consumer;
  *
  * <p>The rank's own thread only waits to be released. The <em>opener</em>, which is the thread that
  * called {@link #open}, takes its place: its waits count as the program's, and reports show its
- * line. The rank returns at {@link #close}. It also returns when the JVM exits, if the opener has returned or the program has said that it {@link #mayExit}. Any other exit is the rank's death.
+ * line. The rank returns at {@link #close}. It also returns when the JVM exits, if the opener has
+ * returned or the program has said that it {@link #mayExit}. Any other exit is the rank's death.
  */
 public final class HeldRun {
   private final Thread opener = Thread.currentThread();
