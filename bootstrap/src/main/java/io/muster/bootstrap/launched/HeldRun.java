@@ -84,6 +84,11 @@ public final class HeldRun {
     return await(started).rank();
   }
 
+  /** Says that the calls so far were a library's, which a replacement does not repeat. */
+  public void beginProgram() {
+    await(started).rankRun().hasCommunicated = false;
+  }
+
   /** Says whether the rank has done its part, so that an exit of the JVM is its return. */
   public void mayExit(boolean done) {
     mayExit = done;

@@ -111,6 +111,8 @@ class MpjTest {
   @Test
   @Tag("slow")
   void mpiCallsInAResilientLoopSurviveADeath() {
-    assertThat(mpj(2, "Recovery").finish(0).stdout()).contains("0 has 20", "1 has 20");
+    Launch job = mpj(2, "Recovery").finish(0);
+    assertThat(job.stdout()).contains("0 has 20", "1 has 20");
+    assertThat(job.stderr()).doesNotContain("communicates before");
   }
 }

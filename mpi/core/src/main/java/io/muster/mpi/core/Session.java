@@ -57,6 +57,7 @@ public final class Session {
     }
     run = HeldRun.open(Muster::run);
     Session opened = new Session(run.rank());
+    run.beginProgram();
     current = opened;
     return opened;
   }
