@@ -519,7 +519,7 @@ public class Comm extends ContextHandle implements Freeable, Cloneable {
 
   final void complete(Supplier<Started> operation) throws MPIException {
     try {
-      operation.get().finish().get();
+      operation.get().await();
     } catch (RuntimeException e) {
       throw errors.raise(e);
     }

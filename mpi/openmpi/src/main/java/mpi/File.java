@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * own, also in the collective and nonblocking calls, which are complete when they return. As in
  * every MPI, a file's error handler starts as {@link MPI#ERRORS_RETURN}.
  */
+@SuppressWarnings("DoNotCallSuggester") // Programs that name a call that is left out must compile.
 public final class File {
   private static final Map<Integer, StandardOpenOption> OPTIONS =
       Map.of(

@@ -13,6 +13,7 @@ import java.util.function.Function;
 /**
  * A communicator of one group. Its constructors never give a rank another number than they must.
  */
+@SuppressWarnings("DoNotCallSuggester") // Programs that name a call that is left out must compile.
 public class Intracomm extends Comm {
   private static final String NO_SPAWN =
       "start all ranks with muster run -n and split MPI.COMM_WORLD, or use Communicator.spawn through Bridge";

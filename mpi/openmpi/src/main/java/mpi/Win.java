@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * as {@link #fence}, {@link #flush} or {@link #unlock}. Assertions are hints, which Muster does not
  * need.
  */
+@SuppressWarnings("DoNotCallSuggester") // Programs that name a call that is left out must compile.
 public final class Win implements Freeable {
   /** The handle of no window. */
   public static final int WIN_NULL = 0;
@@ -50,8 +51,7 @@ public final class Win implements Freeable {
 
   /**
    * Collective: opens so many new elements, of the type that {@code like} has. The attribute {@link
-   * MPI#WIN_BASE} gives them as a {@code ByteBuffer}. With either flavour, ranks on one host reach
-   * each other's memory directly.
+   * MPI#WIN_BASE} gives them as a {@code ByteBuffer}. The two flavours are the same.
    */
   public Win(int size, int unit, Info info, Comm comm, Buffer like, int flavour)
       throws MPIException {

@@ -16,7 +16,7 @@ public final class Joined {
     return new Started(
         events.isEmpty() ? null : Event.all(events),
         () -> {
-          parts.forEach(part -> part.finish().get());
+          parts.forEach(part -> part.await());
           return Receipt.EMPTY;
         },
         () -> false);

@@ -11,6 +11,7 @@ import io.muster.mpi.core.TypeMap.Run;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -67,7 +68,11 @@ public final class OneSided {
 
   /** Collective: opens so many new bytes, all 0, to the other ranks. */
   public static OneSided allocate(Context from, int bytes, int unitBytes) {
-    return new OneSided(from, window -> ByteBuffer.allocateDirect(bytes).order(java.nio.ByteOrder.nativeOrder()), bytes, unitBytes);
+    return new OneSided(
+        from,
+        window -> ByteBuffer.allocateDirect(bytes).order(ByteOrder.nativeOrder()),
+        bytes,
+        unitBytes);
   }
 
   public Members members() {
@@ -157,12 +162,12 @@ public final class OneSided {
     // Muster's locks belong to a rank, so this rank's threads take turns first.
     synchronized (guard) {
       try (Window.Lock held = guard.lock(to.rank)) {
-        get(current, to).finish().get();
+        get(current, to).await();
         if (previous != null) {
           current.copyTo(previous);
         }
         combiner.combine(current, operand);
-        put(operand, to).finish().get();
+        put(operand, to).await();
       }
     }
   }
@@ -276,7 +281,7 @@ public final class OneSided {
       return operation.apply(view);
     }
     Data copy = recast(into, carrier);
-    operation.apply(copy.slice()).finish().get();
+    operation.apply(copy.slice()).await();
     into.unpack(copy.storage(), 0);
     return Started.COMPLETE;
   }
