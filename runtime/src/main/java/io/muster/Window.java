@@ -167,8 +167,8 @@ public interface Window extends AutoCloseable {
 
   /**
    * Local and idempotent: flushes, gives up this rank's locks, then detaches what is left. All its
-   * slices and attached memory are then free. It throws nothing, and logs a failure that nobody has
-   * looked at.
+   * slices and attached memory are then free. It throws nothing; a failure that nobody has looked
+   * at fails the run when that ends.
    */
   @Override
   void close();

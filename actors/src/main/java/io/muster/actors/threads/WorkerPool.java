@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -91,12 +92,14 @@ public final class WorkerPool {
               .formatted(waiting, Setting.MAX_WORKERS.key()));
     }
     waiting++;
+    Objects.requireNonNull(worker.work()).onWait(1);
     queueOf(worker.work()).running--;
     dispatch();
   }
 
   public void onResume(UserThread worker) {
     waiting--;
+    Objects.requireNonNull(worker.work()).onWait(-1);
     queueOf(worker.work()).running++;
   }
 

@@ -442,21 +442,6 @@ final class WindowFacade extends Facade implements Window {
           closed = true;
         });
     window.close();
-    Promise<?> failed =
-        locked(
-            () ->
-                endpoint.refusal() != null || endpoint.hasFailures()
-                    ? null
-                    : takeUnseenFailure(window.origins()));
-    try {
-      if (failed != null) {
-        failed.await();
-      }
-    } catch (RuntimeException unseen) {
-      warn(
-          "rank %d closed a window after an operation on it failed: %s"
-              .formatted(rankRun.id(), unseen.getMessage()));
-    }
   }
 
   private void warn(String message) {

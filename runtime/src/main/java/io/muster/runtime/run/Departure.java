@@ -31,7 +31,7 @@ final class Departure {
   private static boolean isDone(RankRun rank) {
     return rank.hasReturned()
         && rank.busy() == 0
-        && rank.read(own -> own.all().isEmpty() && own.looseMismatch() == null);
+        && rank.read(own -> own.all().isEmpty() && own.looseFailure() == null);
   }
 
   /**

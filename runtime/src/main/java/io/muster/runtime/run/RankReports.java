@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RankReports {
   private static final WaitReason NO_NEED = WaitReason.of("", List.of());
+  private static final WaitReason IN_TASK = WaitReason.of("a task", List.of());
 
   private final Engine engine;
   private final List<RankReport> reports = new ArrayList<>();
@@ -62,11 +63,13 @@ public final class RankReports {
 
   private void addRank(RankRun rankRun, List<Wait> waits) {
     Thread program = rankRun.thread();
+    Set<Thread> tasks = rankRun.read(Communicators::taskThreads);
     boolean programWaits = false;
     for (Wait wait : waits) {
       if ((wait.owner != null ? wait.owner : wait.awaitable.scope()) == rankRun
           && !wait.awaitable.isSettled()) {
         programWaits |= wait.thread == program;
+        tasks.remove(wait.thread);
         add(of(rankRun, wait), wait.thread);
       }
     }
@@ -79,6 +82,7 @@ public final class RankReports {
           };
       add(report(rankRun, state, NO_NEED, 0), program);
     }
+    tasks.forEach(task -> add(report(rankRun, "running", IN_TASK, 0), task));
   }
 
   private void addIdleRanks() {

@@ -302,9 +302,9 @@ public final class RankRun implements RankScope {
     }
   }
 
-  /** Tells whether it has sent and received nothing, and has no mismatch to report. */
+  /** Tells whether it has sent and received nothing, and has no failure to report. */
   boolean isSilent() {
-    return read(all -> counts.isZero() && all.looseMismatch() == null);
+    return read(all -> counts.isZero() && all.looseFailure() == null);
   }
 
   /** Returns something of this rank's communicators, for a thread with the JVM's lock. */

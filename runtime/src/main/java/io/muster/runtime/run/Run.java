@@ -389,7 +389,12 @@ public abstract sealed class Run implements TerminationDetector.Group
       engine.runs().remove(this, end.failure() == null);
       started = false;
       for (RankRun rankRun : rankRuns.toArray(new RankRun[0])) {
+        boolean succeeded = end.failure() == null && rankRun.hasReturned();
         rankRun.end(why);
+        String unreceived = succeeded ? rankRun.communicators().neverReceived() : null;
+        if (unreceived != null) {
+          warn(unreceived);
+        }
       }
     } finally {
       conclusion.complete(reached);

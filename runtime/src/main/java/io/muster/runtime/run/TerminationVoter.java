@@ -2,6 +2,7 @@ package io.muster.runtime.run;
 
 import io.muster.runtime.communicator.Communicators;
 import io.muster.runtime.communicator.Endpoint;
+import io.muster.runtime.event.Failure;
 import io.muster.runtime.run.ThreadInspections.Inspection;
 import io.muster.runtime.termination.JvmState;
 import io.muster.runtime.termination.OtherThreads;
@@ -239,9 +240,9 @@ final class TerminationVoter {
     traffic.replaceAll(this::whole);
     List<JvmState.LockWait> lockWaits = new ArrayList<>();
     List<Integer> active = new ArrayList<>();
-    String mismatch = null;
+    Failure loose = null;
     for (RankRun rankRun : run.rankRuns()) {
-      mismatch = mismatch != null ? mismatch : rankRun.read(Communicators::looseMismatch);
+      loose = loose != null ? loose : rankRun.read(Communicators::looseFailure);
       if (rankRun.state() == RankRun.State.RUNNING) {
         active.add(rankRun.id());
       }
@@ -266,7 +267,7 @@ final class TerminationVoter {
         waits,
         lockWaits,
         seen == null ? OtherThreads.NONE : seen.otherThreads(),
-        mismatch,
+        loose,
         heldEnd);
   }
 }

@@ -1,5 +1,6 @@
 package io.muster.runtime.termination;
 
+import io.muster.runtime.event.Failure;
 import io.muster.runtime.event.WaitReason;
 import io.muster.runtime.status.RankReport;
 import io.muster.runtime.transport.MessageCounts.Traffic;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param activity changes whenever anything of the run starts, ends or wakes
  * @param jvms the run's JVMs, as far as this one knows
  * @param active the ids of the ranks whose programs have not ended
- * @param mismatch a disagreement on a collective that no call has thrown
+ * @param loose a failure that no call has thrown
  * @param held an end that an earlier coordinator announced
  */
 public record JvmState(
@@ -25,7 +26,7 @@ public record JvmState(
     List<Blocked> blocked,
     List<LockWait> lockWaits,
     OtherThreads otherThreads,
-    @Nullable String mismatch,
+    @Nullable Failure loose,
     RunVerdict.@Nullable End held) {
 
   public record WaitId(int jvm, long serial) {}
@@ -41,7 +42,7 @@ public record JvmState(
   boolean isInert() {
     return blocked.isEmpty()
         && outcomes.deaths().isEmpty()
-        && mismatch == null
+        && loose == null
         && traffic.stream().allMatch(peer -> peer.sent() == 0);
   }
 

@@ -24,9 +24,9 @@ public final class RunFailures {
       return threw(outcomes, thrower, hosts);
     }
     for (JvmState state : states) {
-      String mismatch = state.mismatch();
-      if (mismatch != null) {
-        return new RunVerdict.End(mismatch, null, Failure.of(Failure.Type.MISMATCH, mismatch));
+      Failure loose = state.loose();
+      if (loose != null) {
+        return new RunVerdict.End(loose.message(), loose.cause(), loose);
       }
     }
     RunVerdict.End death = unhandledDeath(outcomes, hosts);

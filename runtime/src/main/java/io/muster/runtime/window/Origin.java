@@ -216,6 +216,8 @@ public final class Origin {
       failed.removeIf(Promise::isObserved);
       if (failed.size() < MAX_UNSEEN_FAILURES) {
         failed.add(access);
+      } else {
+        access.attend();
       }
       anyFailed = true;
     }
@@ -275,6 +277,8 @@ public final class Origin {
   /** Returns, once, a failed operation whose event nobody has looked at. */
   public @Nullable Promise<?> takeUnseenFailure() {
     Promise<?> unseen = failed.stream().filter(p -> !p.isObserved()).findFirst().orElse(null);
+    // The one that is thrown stands for them all.
+    failed.forEach(Promise::attend);
     failed.clear();
     anyFailed = false;
     return unseen;
