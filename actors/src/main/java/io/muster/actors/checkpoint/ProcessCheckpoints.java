@@ -74,6 +74,12 @@ public final class ProcessCheckpoints implements CheckpointHost {
   }
 
   @Override
+  public Closeable awaitLock(Path folder, String run) throws IOException {
+    new FileStorage(folder).createFolder();
+    return FolderLock.await(folder, jobId() + run, this::say);
+  }
+
+  @Override
   public void removeLock(Path folder, boolean whole) throws IOException {
     FolderLock.deleteFile(folder);
     try {

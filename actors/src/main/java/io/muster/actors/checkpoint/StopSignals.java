@@ -10,9 +10,9 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.IntConsumer;
 
 /**
- * Catches SIGTERM and SIGUSR1 while anyone listens, and gives them back to their former handlers
- * afterwards. {@code sun.misc.Signal} is the JDK's only way, and is reached by reflection because
- * the compiler's warning about it cannot be suppressed. Thread-safe.
+ * Catches the {@link SchedulerSignals} while anyone listens, and gives them back to their former
+ * handlers afterwards. {@code sun.misc.Signal} is the JDK's only way, and is reached by reflection
+ * because the compiler's warning about it cannot be suppressed. Thread-safe.
  */
 public final class StopSignals {
   private static final List<IntConsumer> LISTENERS = new CopyOnWriteArrayList<>();
@@ -36,7 +36,7 @@ public final class StopSignals {
                         StopSignals.class,
                         "onSignal",
                         MethodType.methodType(void.class, Object.class)));
-        for (String name : List.of("TERM", "USR1")) {
+        for (String name : SchedulerSignals.catchable(System.getenv())) {
           FORMER.put(name, handle(name, handler));
         }
       } catch (ReflectiveOperationException e) {
@@ -70,6 +70,9 @@ public final class StopSignals {
   @SuppressWarnings("UnusedMethod") // The handler calls it.
   private static void onSignal(Object signal) throws ReflectiveOperationException {
     int number = (Integer) signal.getClass().getMethod("getNumber").invoke(signal);
-    LISTENERS.forEach(listener -> listener.accept(number));
+    String name = (String) signal.getClass().getMethod("getName").invoke(signal);
+    if (SchedulerSignals.asksToStop(name, System.getenv())) {
+      LISTENERS.forEach(listener -> listener.accept(number));
+    }
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.muster.runtime.file.UnnamedFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -59,8 +60,9 @@ public final class SharedMemoryFile {
     }
   }
 
-  /** Deletes what JVMs of a job left by dying while they opened a link. */
+  /** Deletes what JVMs of a job left by dying while they opened a link or a window's memory. */
   public static void sweep(Path dir, String jobId) {
+    new UnnamedFiles(dir.toString()).sweep();
     try (DirectoryStream<Path> files = Files.newDirectoryStream(dir, prefix(jobId) + "*")) {
       files.forEach(SharedMemoryFile::delete);
     } catch (IOException expected) {

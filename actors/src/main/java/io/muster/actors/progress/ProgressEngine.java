@@ -93,11 +93,6 @@ public final class ProgressEngine extends Driver {
     engine = driven;
   }
 
-  /** Sets what a waiting thread does now and then, without the lock, while nothing comes. */
-  public void onStall(Runnable action) {
-    waitLoop.onStall = action;
-  }
-
   public Engine engine() {
     return engine;
   }

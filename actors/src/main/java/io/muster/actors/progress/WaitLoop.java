@@ -37,8 +37,6 @@ final class WaitLoop {
 
   private static final long PAUSE_NANOS = 100_000;
 
-  private static final long STALL_NANOS = 300_000;
-
   /** A pause up to this long is not worth sleeping through. */
   private static final long LINGER_LIMIT_NANOS = 1_000_000;
 
@@ -46,9 +44,6 @@ final class WaitLoop {
   private final IdleStrategy idleStrategy;
   private final WorkerPool workers;
   private final Poller links = new Links(() -> false);
-
-  /** What a waiting thread does now and then, without the lock, while nothing comes. */
-  volatile Runnable onStall = () -> {};
 
   WaitLoop(ProgressEngine driver, WorkerPool workers) {
     this.driver = driver;
@@ -177,8 +172,6 @@ final class WaitLoop {
         if (round == spins) {
           idleSince = now;
           idleStrategy.countYielders(1);
-        } else if (now - idleSince > STALL_NANOS) {
-          onStall.run();
         }
         if (!idleStrategy.idle(idleSince, now, poller.isAlone())) {
           return false;
@@ -250,7 +243,6 @@ final class WaitLoop {
     String deadlock;
     driver.unlock();
     try {
-      onStall.run();
       while (!awaitable.isSettled() && !wait.isReleased() && driver.endedBy == null) {
         interrupted |= Thread.interrupted();
         long left = timed ? timeoutNanos - (System.nanoTime() - start) : Driver.FOREVER;

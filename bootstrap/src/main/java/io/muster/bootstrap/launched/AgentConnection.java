@@ -156,9 +156,18 @@ final class AgentConnection {
       reporter.answered(placed);
     } else if (message instanceof ToJvm.Newcomers listed) {
       reporter.answered(listed);
+    } else if (message instanceof ToJvm.Query query) {
+      // A report takes the runtime's lock, which must not hold up the pings.
+      DaemonThreads.start("survey", () -> answer(query, registered));
     } else if (registered != null) {
       inform(registered, message);
     }
+  }
+
+  private void answer(ToJvm.Query query, @Nullable Node registered) {
+    line.send(Inspection.answer(query));
+    line.send(
+        new FromJvm.Reports(query.id(), registered == null ? List.of() : registered.report()));
   }
 
   /** An exit deletes unfinished files after the shutdown hooks, which may outlast the grace. */
@@ -176,10 +185,7 @@ final class AgentConnection {
       registered.requestStop();
     } else if (message instanceof ToJvm.Admit admit) {
       registered.admit(admit.joiner());
-    } else if (message instanceof ToJvm.Query query) {
-      // A report takes the runtime's lock, which must not hold up the pings.
-      DaemonThreads.start(
-          "survey", () -> line.send(new FromJvm.Reports(query.id(), registered.report())));
+
     } else if (message instanceof ToJvm.Begin begin) {
       try {
         registered.begin(begin.founders());

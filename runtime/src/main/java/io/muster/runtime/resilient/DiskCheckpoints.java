@@ -41,8 +41,8 @@ final class DiskCheckpoints<S> {
 
   private boolean afterDeath;
 
-  // A commit under way sets these three, so they are read only after waiting for it.
-  private @Nullable CheckpointName lastSound;
+  // A commit under way sets these three, so the loop reads them only after waiting for it.
+  private volatile @Nullable CheckpointName lastSound;
 
   /** Whether {@link #lastSound} is the newest in the folder, and has a part for each rank. */
   private boolean upToDate;
@@ -193,6 +193,12 @@ final class DiskCheckpoints<S> {
   /** Returns the checkpoint that holds the loop's result, if one does. */
   @Nullable CheckpointName result() {
     return upToDate && lastSound != null && lastSound.position().finished() ? lastSound : null;
+  }
+
+  /** Returns the step of the last complete checkpoint. Any thread may call it. */
+  long lastStep() {
+    CheckpointName last = lastSound;
+    return last == null ? LoopProgress.NONE : last.position().step();
   }
 
   /** Says why the last commit failed. */

@@ -142,7 +142,9 @@ final class FolderClaim {
   }
 
   private void lock(boolean first) throws IOException {
-    Closeable lock = host.lock(path, run.id().toString(), first);
+    String id = run.id().toString();
+    // A call goes on without a folder that is in use, so it has no reason to wait.
+    Closeable lock = first && !run.isCall() ? host.awaitLock(path, id) : host.lock(path, id, first);
     locks.add(lock);
     var unused = run.conclusion().thenRun(() -> close(lock));
   }

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -225,16 +226,20 @@ final class ResilientLoop<S> {
         announce(world, own, position, state);
       }
       long savedNanos = now();
-      while (next < terms.maxSteps()) {
-        state = step.apply(world, next++, state);
-        long votes = vote(own, next, state, savedNanos);
-        if ((votes & GO_ON) == 0 || next == terms.maxSteps()) {
-          break;
-        } else if ((votes & STOP) != 0) {
-          return saveAndStop(world, own, next, state);
-        } else if ((votes & SAVE) != 0) {
-          save(world, own, new Position(next, false), state, Long.MAX_VALUE);
-          savedNanos = now();
+      try (LoopProgress progress = showProgress(next)) {
+        while (next < terms.maxSteps()) {
+          state = step.apply(world, next++, state);
+          progress.onStep(next);
+          long votes = vote(own, next, state, savedNanos);
+          if ((votes & GO_ON) == 0 || next == terms.maxSteps()) {
+            break;
+          } else if ((votes & STOP) != 0) {
+            return saveAndStop(world, own, next, state);
+          } else if ((votes & SAVE) != 0) {
+            save(world, own, new Position(next, false), state, Long.MAX_VALUE);
+            savedNanos = now();
+            progress.onSaved(savedNanos);
+          }
         }
       }
       spec.finishHook.apply(world, state);
@@ -249,6 +254,12 @@ final class ResilientLoop<S> {
       disk.onFinished(own);
     }
     return new Finished<>(state);
+  }
+
+  private LoopProgress showProgress(long from) {
+    LongSupplier onDisk = disk == null ? () -> LoopProgress.NONE : disk::lastStep;
+    return LoopProgress.open(
+        rank.id(), finished.ordinal(), spec.name, terms.maxSteps(), onDisk, from, now());
   }
 
   private void save(

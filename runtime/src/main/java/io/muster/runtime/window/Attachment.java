@@ -1,5 +1,6 @@
 package io.muster.runtime.window;
 
+import java.util.Set;
 import io.muster.runtime.data.Elements;
 import io.muster.runtime.data.Operator;
 import io.muster.runtime.data.Roots;
@@ -144,6 +145,17 @@ public final class Attachment {
       }
       Gates.release(new Roots(attached).all());
     }
+  }
+
+  /**
+   * Keeps the memory's gates on record until the result is run. Or else, while a detach waits for a
+   * piece, the same array could be attached again behind another gate.
+   */
+  Runnable pinGates() {
+    Span attached = memory;
+    Set<Object> roots = attached == null ? Set.of() : new Roots(attached).all();
+    List<Gate> unused = Gates.acquire(roots);
+    return () -> Gates.release(roots);
   }
 
   /** For the target: keeps a dead JVM out of the memory, if that JVM could have mapped it. */

@@ -81,9 +81,7 @@ final class Gate {
 
   /** A holder that was taken for dead must not open the gate under its successor. */
   void leave(long signature) {
-    if (words.get(holder) == signature) {
-      words.setRelease(holder, 0);
-    }
+    boolean unused = words.compareAndSet(holder, signature, 0);
   }
 
   /** Keeps a JVM from going by load and store. Only its index in the signature counts. */

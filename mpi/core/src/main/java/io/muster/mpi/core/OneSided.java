@@ -11,7 +11,6 @@ import io.muster.mpi.core.TypeMap.Run;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -68,11 +67,7 @@ public final class OneSided {
 
   /** Collective: opens so many new bytes, all 0, to the other ranks. */
   public static OneSided allocate(Context from, int bytes, int unitBytes) {
-    return new OneSided(
-        from,
-        window -> ByteBuffer.allocateDirect(bytes).order(ByteOrder.nativeOrder()),
-        bytes,
-        unitBytes);
+    return new OneSided(from, window -> window.allocate(bytes), bytes, unitBytes);
   }
 
   public Members members() {
