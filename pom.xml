@@ -172,7 +172,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.muster,mpi</arg>
+                    <arg>${errorprone} -Xep:DefaultLocale:ERROR -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.muster,mpi</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

@@ -60,7 +60,7 @@ final class Calls {
       return FIRST_RESERVED_TAG + ~tag;
     }
     throw ErrorClass.TAG.error(
-        "the tag is %d, but tags are at least %d, and those from %d to %d are reserved",
+        "the tag is %s, but tags are at least %s, and those from %s to %s are reserved",
         tag, -NEGATIVE_TAGS, FIRST_RESERVED_TAG, FIRST_RESERVED_TAG + NEGATIVE_TAGS - 1);
   }
 

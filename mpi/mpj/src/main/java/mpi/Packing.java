@@ -30,7 +30,7 @@ final class Packing {
   static int unpack(Buffer buffer, int position, Data into) {
     if (position < 0 || position + into.bytes() > buffer.getSize()) {
       throw ErrorClass.TRUNCATE.error(
-          "a buffer of %d packed bytes has no %d items at %d",
+          "a buffer of %s packed bytes has no %s items at %s",
           buffer.getSize(), into.count(), position);
     } else if (into.wire() != Basic.OBJECT) {
       return into.unpack(buffer.getDynamicBuffer(), position);

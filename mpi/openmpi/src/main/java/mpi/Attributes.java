@@ -92,7 +92,7 @@ final class Attributes {
 
   private static MpiError unknown(Owner owner, int key) {
     return ErrorClass.KEYVAL.error(
-        "%d is no key that the program has created for a %s",
+        "%s is no key that the program has created for a %s",
         key, owner.name().toLowerCase(Locale.ROOT));
   }
 }

@@ -311,7 +311,7 @@ public final class File {
                           case MPI.SEEK_END -> file().end();
                           default ->
                               throw ErrorClass.ARG.error(
-                                  "give SEEK_SET, SEEK_CUR or SEEK_END, not %d", whence);
+                                  "give SEEK_SET, SEEK_CUR or SEEK_END, not %s", whence);
                         }));
   }
 

@@ -39,7 +39,7 @@ public final class Info implements Freeable, Cloneable {
   private static String checkKey(String key) {
     if (key == null || key.isEmpty() || key.length() >= MPI.MAX_INFO_KEY) {
       throw ErrorClass.INFO_KEY.error(
-          "a key has 1 to %d characters, unlike \"%s\"", MPI.MAX_INFO_KEY - 1, key);
+          "a key has 1 to %s characters, unlike \"%s\"", MPI.MAX_INFO_KEY - 1, key);
     }
     return key;
   }
@@ -51,7 +51,7 @@ public final class Info implements Freeable, Cloneable {
             () -> {
               if (value == null || value.length() >= MPI.MAX_INFO_VAL) {
                 throw ErrorClass.INFO_VALUE.error(
-                    "the value of %s must be a string of under %d characters",
+                    "the value of %s must be a string of under %s characters",
                     key, MPI.MAX_INFO_VAL);
               }
               hints().put(checkKey(key), value);
@@ -80,7 +80,7 @@ public final class Info implements Freeable, Cloneable {
     String[] keys = Errors.general().call(() -> hints().keySet().toArray(new String[0]));
     if (index < 0 || index >= keys.length) {
       throw Errors.general()
-          .raise(ErrorClass.INFO_KEY.error("an Info of %d keys has no key %d", keys.length, index));
+          .raise(ErrorClass.INFO_KEY.error("an Info of %s keys has no key %s", keys.length, index));
     }
     return keys[index];
   }

@@ -52,7 +52,7 @@ public class Intracomm extends Comm {
   public final Intracomm split(int colour, int key) throws MPIException {
     if (colour < 0 && colour != MPI.UNDEFINED) {
       throw errors.raise(
-          ErrorClass.ARG.error("a colour is 0 or more, or UNDEFINED, not %d", colour));
+          ErrorClass.ARG.error("a colour is 0 or more, or UNDEFINED, not %s", colour));
     }
     return construct(new Intracomm(), from -> Contexts.split(from, colour, key));
   }
@@ -61,7 +61,7 @@ public class Intracomm extends Comm {
   public final Intracomm splitType(int kind, int key, Info info) throws MPIException {
     if (kind != TYPE_SHARED && kind != MPI.UNDEFINED) {
       throw errors.raise(
-          ErrorClass.ARG.error("the type is TYPE_SHARED or UNDEFINED, not %d", kind));
+          ErrorClass.ARG.error("the type is TYPE_SHARED or UNDEFINED, not %s", kind));
     }
     Intracomm host = construct(new Intracomm(), Contexts::splitByHost);
     Intracomm ordered = host.split(kind, key);

@@ -62,7 +62,7 @@ public final class Status {
 
   private static long bytesOf(TypeMap type, long elements) {
     if (elements < 0) {
-      throw ErrorClass.COUNT.error("the count is %d", elements);
+      throw ErrorClass.COUNT.error("the count is %s", elements);
     }
     long perItem = Math.max(1, type.elementsIn(type.size()));
     long bytes = elements / perItem * type.size();

@@ -57,7 +57,7 @@ public final class Win implements Freeable {
   public Win(int size, int unit, Info info, Comm comm, Buffer like, int flavour)
       throws MPIException {
     if (flavour != FLAVOR_PRIVATE && flavour != FLAVOR_SHARED) {
-      throw comm.errors.raise(ErrorClass.RMA_FLAVOR.error("there is no flavour %d", flavour));
+      throw comm.errors.raise(ErrorClass.RMA_FLAVOR.error("there is no flavour %s", flavour));
     }
     bytes = comm.errors.call(() -> inBytes(size, like));
     unitBytes = comm.errors.call(() -> inBytes(unit, like));
@@ -334,7 +334,7 @@ public final class Win implements Freeable {
   /** Waits for a lock on a rank's memory: {@link MPI#LOCK_EXCLUSIVE} or {@link MPI#LOCK_SHARED}. */
   public void lock(int kind, int rank, int assertion) throws MPIException {
     if (kind != MPI.LOCK_EXCLUSIVE && kind != MPI.LOCK_SHARED) {
-      throw errors.raise(ErrorClass.LOCKTYPE.error("there is no kind of lock %d", kind));
+      throw errors.raise(ErrorClass.LOCKTYPE.error("there is no kind of lock %s", kind));
     }
     errors.run(() -> lockable().lock(Numbers.toPeer(rank), kind == MPI.LOCK_EXCLUSIVE));
   }

@@ -41,7 +41,7 @@ public interface Rank {
         key,
         () -> {
           throw new IllegalStateException(
-              "rank %d has no %s; give it to Muster.Builder.provide in every JVM, or pass local a supplier"
+              "rank %s has no %s; give it to Muster.Builder.provide in every JVM, or pass local a supplier"
                   .formatted(id(), key.getName()));
         });
   }

@@ -110,7 +110,7 @@ public final class Muster {
     public Builder join(String coordinator, int index, int jvms) {
       if (checkCount(jvms, "JVMs in a job") <= index || index < 0) {
         throw new IllegalArgumentException(
-            "the indexes of %d JVMs run from 0 to %d, not to %d".formatted(jvms, jvms - 1, index));
+            "the indexes of %s JVMs run from 0 to %s, not to %s".formatted(jvms, jvms - 1, index));
       }
       rendezvous = new Rendezvous(HostPort.parse(coordinator), index, jvms);
       seeds = null;
@@ -410,7 +410,7 @@ public final class Muster {
     private static int checkCount(int count, String what) {
       if (count < 1 || count > MAX_COUNT) {
         throw new IllegalArgumentException(
-            "there can be 1 to %d %s, not %d".formatted(MAX_COUNT, what, count));
+            "there can be 1 to %s %s, not %s".formatted(MAX_COUNT, what, count));
       }
       return count;
     }

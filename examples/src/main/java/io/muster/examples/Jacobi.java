@@ -79,7 +79,7 @@ public record Jacobi(int unknowns, PrintStream out) implements Program {
     }
     error = world.allReduce(error, Op.MAX);
     if (world.rank() == 0) {
-      out.printf(Locale.ROOT, "converged after %d sweeps, largest error %.2e%n", sweeps, error);
+      out.printf(Locale.ROOT, "converged after %s sweeps, largest error %.2e%n", sweeps, error);
     }
     Verdict.announce(world, out, error < MAX_ERROR, "an error below " + MAX_ERROR);
   }

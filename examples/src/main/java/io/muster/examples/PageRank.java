@@ -158,7 +158,7 @@ public record PageRank(Optional<Path> edges, PrintStream out) implements Program
     long page = world.allReduce((long) own.map(i -> first + i).min().orElse(pages), Op.MIN);
     if (world.rank() == 0) {
       out.println(pages + " pages, " + links + " links");
-      out.printf(Locale.ROOT, "page %d has the highest score, %.8f%n", page, best);
+      out.printf(Locale.ROOT, "page %s has the highest score, %.8f%n", page, best);
     }
   }
 }

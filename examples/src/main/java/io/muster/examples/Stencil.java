@@ -66,7 +66,7 @@ public record Stencil(int steps, int rows, PrintStream out) implements Program {
     long checksum = world.allReduce(checksum(cells, firstPlace), Op.SUM);
     if (world.rank() == 0) {
       out.printf(
-          Locale.ROOT, "stencil of %d steps, ranks %d, %.3f s%n", steps, world.size(), seconds);
+          Locale.ROOT, "stencil of %s steps, ranks %s, %.3f s%n", steps, world.size(), seconds);
       out.printf(Locale.ROOT, "residual %.6e%nchecksum %016x%n", residual, checksum);
     }
   }

@@ -65,9 +65,9 @@ public record Train(int steps, PrintStream out) implements Program {
     boolean alike = world.allReduce(checksum, Op.MIN) == world.allReduce(checksum, Op.MAX);
     if (world.rank() == 0) {
       out.printf(
-          Locale.ROOT, "train of %d steps, ranks %d, %.3f s%n", steps, world.size(), seconds);
+          Locale.ROOT, "train of %s steps, ranks %s, %.3f s%n", steps, world.size(), seconds);
       out.printf(
-          Locale.ROOT, "accuracy %d of %d%nchecksum %016x%n", right, TEST_DOCUMENTS, checksum);
+          Locale.ROOT, "accuracy %s of %s%nchecksum %016x%n", right, TEST_DOCUMENTS, checksum);
     }
     boolean learnt = right >= 0.9 * TEST_DOCUMENTS;
     Verdict.announce(world, out, alike && learnt, "one model that gets 90% of new documents right");

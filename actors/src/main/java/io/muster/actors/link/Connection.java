@@ -111,7 +111,7 @@ final class Connection {
   }
 
   private String describe(Contact contact, IOException cause) {
-    return "JVM %d on %s cannot connect to JVM %d on %s at %s:%d (%s)"
+    return "JVM %s on %s cannot connect to JVM %s on %s at %s:%s (%s)"
         .formatted(
             network.self().jvm(),
             network.self().host(),

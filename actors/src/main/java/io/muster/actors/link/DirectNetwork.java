@@ -73,7 +73,7 @@ public final class DirectNetwork implements Network {
     } catch (JobTls.UnavailableException e) {
       // The dialler only sees the connection close.
       warnOnce(
-          "JVM %d on %s takes no link: %s".formatted(self().jvm(), self().host(), e.getMessage()));
+          "JVM %s on %s takes no link: %s".formatted(self().jvm(), self().host(), e.getMessage()));
       throw e;
     }
     welcome(new TlsLinkChannel(socket, engine));

@@ -395,7 +395,7 @@ public final class MembershipActor {
 
   private void onEvicted(String how) {
     leave(
-        "the other JVMs of the job have declared JVM %d dead, so it ends; their verdict is that %s %s"
+        "the other JVMs of the job have declared JVM %s dead, so it ends; their verdict is that %s %s"
             .formatted(spec.jvm(), name(List.of(spec.jvm())), how));
   }
 
@@ -422,7 +422,7 @@ public final class MembershipActor {
             () ->
                 jvms.stream()
                     .limit(MAX_NAMED)
-                    .map(jvm -> "JVM %d at %s".formatted(jvm, host.addressOf(jvm)))
+                    .map(jvm -> "JVM %s at %s".formatted(jvm, host.addressOf(jvm)))
                     .collect(Collectors.joining(", ")))
         + (more > 0 ? " and " + more + " more" : "");
   }

@@ -110,7 +110,7 @@ public final class Node implements AutoCloseable {
             ? ". " + PekkoVersions.advice()
             : "";
     return new JobFailedException(
-        "JVM %d could not start: %s%s".formatted(spec.jvm(), cause, advice), cause);
+        "JVM %s could not start: %s%s".formatted(spec.jvm(), cause, advice), cause);
   }
 
   private void boot() {
@@ -135,7 +135,7 @@ public final class Node implements AutoCloseable {
 
     @Override
     public void onFailure(String layer, @Nullable Throwable cause) {
-      fail("the %s layer of JVM %d failed: %s".formatted(layer, spec.jvm(), cause), cause);
+      fail("the %s layer of JVM %s failed: %s".formatted(layer, spec.jvm(), cause), cause);
     }
 
     @Override
@@ -244,7 +244,7 @@ public final class Node implements AutoCloseable {
                   : "it was not up in the job's Pekko Cluster within muster.join-timeout; see that all JVMs run, and reach each other's second port");
     }
     throw new JobFailedException(
-        "JVM %d on %s could not join its job: %s".formatted(spec.jvm(), spec.host(), why));
+        "JVM %s on %s could not join its job: %s".formatted(spec.jvm(), spec.host(), why));
   }
 
   private void begin(Contact self, List<Contact> members, Runnable beginEngine) {
@@ -447,7 +447,7 @@ public final class Node implements AutoCloseable {
       List<String> late = unwound.getNow(List.of("node"));
       if (!late.isEmpty()) {
         wiring.warn(
-            "JVM %d stopped without waiting any longer for its %s"
+            "JVM %s stopped without waiting any longer for its %s"
                 .formatted(spec.jvm(), String.join(" and ", late)));
       }
       await(running.getWhenTerminated().toCompletableFuture(), stopTimeout);

@@ -75,7 +75,7 @@ final class NodeCalls {
       String awaited = describeWait(call);
       stop(call);
       throw new WaitTimeoutException(
-          "the call took over %d ms, and was stopped; %s"
+          "the call took over %s ms, and was stopped; %s"
               .formatted(limitNanos / 1_000_000, awaited),
           e);
     } catch (InterruptedException e) {

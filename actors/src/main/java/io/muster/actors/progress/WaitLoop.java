@@ -275,7 +275,7 @@ final class WaitLoop {
       throw interrupted
           ? new WaitInterruptedException("interrupted while waiting for " + call)
           : new WaitTimeoutException(
-              "still waiting for %s after %d ms".formatted(call, timeoutNanos / 1_000_000));
+              "still waiting for %s after %s ms".formatted(call, timeoutNanos / 1_000_000));
     }
   }
 

@@ -26,7 +26,7 @@ public final class Secret {
   public static Secret of(String text) {
     if (text.length() < MIN_LENGTH) {
       throw new IllegalArgumentException(
-          "a job secret needs %d characters or more, and this one has %d"
+          "a job secret needs %s characters or more, and this one has %s"
               .formatted(MIN_LENGTH, text.length()));
     }
     return new Secret(text);

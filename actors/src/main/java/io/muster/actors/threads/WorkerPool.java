@@ -88,7 +88,7 @@ public final class WorkerPool {
   public void onBlock(UserThread worker, boolean mayRefuse) {
     if (mayRefuse && waiting >= maxWaiting) {
       throw new IllegalStateException(
-          "%d tasks of this JVM are waiting already; use preconditions instead, or raise %s"
+          "%s tasks of this JVM are waiting already; use preconditions instead, or raise %s"
               .formatted(waiting, Setting.MAX_WORKERS.key()));
     }
     waiting++;

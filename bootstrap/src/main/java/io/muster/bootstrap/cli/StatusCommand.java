@@ -101,7 +101,7 @@ final class StatusCommand implements Subcommand {
   private static String age(JobFile listing) {
     Duration age = Duration.ofMillis(System.currentTimeMillis() - listing.startedMillis());
     return String.format(
-        Locale.ROOT, "%d:%02d:%02d", age.toHours(), age.toMinutesPart(), age.toSecondsPart());
+        Locale.ROOT, "%s:%02d:%02d", age.toHours(), age.toMinutesPart(), age.toSecondsPart());
   }
 
   private static String table(List<JobFile> running) {

@@ -34,7 +34,7 @@ final class ProfileText {
     }
     ProfileText text = new ProfileText(profile);
     text.add(
-        "the profile of %s, on %d rank%s for %s",
+        "the profile of %s, on %s rank%s for %s",
         profile.program(),
         profile.ranks().size(),
         profile.ranks().size() == 1 ? "" : "s",
@@ -118,7 +118,7 @@ final class ProfileText {
     for (Delay delay : profile.delays()) {
       String line = delay.rank().busiestLine();
       verdicts.add(
-          format("The others waited %s for rank %d", time(delay.seconds()), delay.rank().id)
+          format("The others waited %s for rank %s", time(delay.seconds()), delay.rank().id)
               + profile
                   .whereOthersWaited(delay.rank())
                   .map(site -> ", mostly in " + describe(site))

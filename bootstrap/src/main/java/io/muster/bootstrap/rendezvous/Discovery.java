@@ -167,6 +167,6 @@ public final class Discovery {
     return new Wait(
         obstacle != null
             ? obstacle
-            : "it listens for %d s before it founds a job".formatted(QUIET_PERIOD.toSeconds()));
+            : "it listens for %s s before it founds a job".formatted(QUIET_PERIOD.toSeconds()));
   }
 }

@@ -239,7 +239,7 @@ public final class RendezvousClient {
 
   private JobFailedException failure(String reason, @Nullable Exception cause) {
     return new JobFailedException(
-        "JVM %d could not join the job at %s: %s".formatted(index, endpoint, reason), cause);
+        "JVM %s could not join the job at %s: %s".formatted(index, endpoint, reason), cause);
   }
 
   private void unwind() {

@@ -177,9 +177,9 @@ final class RendezvousServer implements AutoCloseable {
     if (conflict.isPresent()) {
       return conflict;
     } else if (index < 0 || index >= jvms) {
-      return Optional.of("a job of %d JVMs has no index %d".formatted(jvms, index));
+      return Optional.of("a job of %s JVMs has no index %s".formatted(jvms, index));
     } else if (clients.containsKey(index)) {
-      return Optional.of("index %d is taken by another JVM; give each its own".formatted(index));
+      return Optional.of("index %s is taken by another JVM; give each its own".formatted(index));
     } else if (phase != Phase.ADMITTING) {
       return Optional.of(restartAdvice(index, left.contains(index) ? "it left" : "its death"));
     }
@@ -187,7 +187,7 @@ final class RendezvousServer implements AutoCloseable {
   }
 
   static String restartAdvice(int index, String after) {
-    return "JVM %d was restarted after %s, and cannot rejoin a job that ends with its one run; restart the whole job"
+    return "JVM %s was restarted after %s, and cannot rejoin a job that ends with its one run; restart the whole job"
         .formatted(index, after);
   }
 
@@ -222,7 +222,7 @@ final class RendezvousServer implements AutoCloseable {
             .limit(MAX_NAMED)
             .boxed()
             .toList();
-    return "only %d of %d JVMs came within muster.join-timeout; the missing indexes include %s.%s%s"
+    return "only %s of %s JVMs came within muster.join-timeout; the missing indexes include %s.%s%s"
         .formatted(
             present.size(),
             jvms,

@@ -148,7 +148,7 @@ public final class SeedClient {
     int cluster = chosen > 0 ? chosen : self.port() + CLUSTER_PORT_OFFSET;
     if (cluster > LAST_PORT || cluster == self.port()) {
       throw new IllegalArgumentException(
-          "the JVM at %s cannot have %d as its second port; set muster.cluster-port"
+          "the JVM at %s cannot have %s as its second port; set muster.cluster-port"
               .formatted(self, cluster));
     }
     // Pekko binds it later, on a thread that could only end the job.
@@ -165,7 +165,7 @@ public final class SeedClient {
       } catch (IOException e) {
         if (System.nanoTime() - start > HANDOVER.toNanos()) {
           throw failure(
-              "it cannot listen on port %d (%s); %s".formatted(port, e.getMessage(), advice), e);
+              "it cannot listen on port %s (%s); %s".formatted(port, e.getMessage(), advice), e);
         }
       }
     }
@@ -185,11 +185,11 @@ public final class SeedClient {
       if (!settled.await(deadlineNanos - System.nanoTime(), TimeUnit.NANOSECONDS)) {
         List<String> present = node.job().members().stream().map(Job.Member::address).toList();
         throw failure(
-            "only %d of %d JVMs met within muster.join-timeout: %s"
+            "only %s of %s JVMs met within muster.join-timeout: %s"
                 .formatted(present.size(), minJvms, present),
             null);
       } else if (!node.job().isRunning()) {
-        throw failure("it was cut off while it waited for %d JVMs".formatted(minJvms), null);
+        throw failure("it was cut off while it waited for %s JVMs".formatted(minJvms), null);
       }
       met = true;
     } finally {

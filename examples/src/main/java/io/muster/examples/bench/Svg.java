@@ -47,9 +47,9 @@ public final class Svg {
     return String.format(
         Locale.ROOT,
         """
-        <svg xmlns="http://www.w3.org/2000/svg" width="%1$d" height="%2$d" \
-        viewBox="0 0 %1$d %2$d" font-family="sans-serif">
-        <rect width="%1$d" height="%2$d" fill="white"/>
+        <svg xmlns="http://www.w3.org/2000/svg" width="%1$s" height="%2$s" \
+        viewBox="0 0 %1$s %2$s" font-family="sans-serif">
+        <rect width="%1$s" height="%2$s" fill="white"/>
         %3$s</svg>
         """,
         width,

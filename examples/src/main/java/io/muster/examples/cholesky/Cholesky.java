@@ -56,7 +56,7 @@ public record Cholesky(int tiles, int side, PrintStream out) implements Program 
     double residual = residual(world, l);
     out.printf(
         Locale.ROOT,
-        "Cholesky of order %d, ranks %d, %.3f s%n",
+        "Cholesky of order %s, ranks %s, %.3f s%n",
         tiles * side,
         world.size(),
         seconds);

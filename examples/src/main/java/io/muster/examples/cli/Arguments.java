@@ -124,7 +124,7 @@ public final class Arguments {
   static int integer(String what, String text, int min, int max) {
     if (!text.matches("\\d{1,18}") || Long.parseLong(text) < min || Long.parseLong(text) > max) {
       throw new UsageException(
-          "%s cannot be '%s': expected a whole number from %d to %d"
+          "%s cannot be '%s': expected a whole number from %s to %s"
               .formatted(what, text, min, max));
     }
     return Integer.parseInt(text);

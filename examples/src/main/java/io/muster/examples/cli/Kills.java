@@ -34,7 +34,7 @@ public record Kills(Map<Integer, Integer> stepByRank) {
     for (int victim : stepByRank.keySet()) {
       if (victim >= ranks || ranks == 1) {
         throw new UsageException(
-            "--kill of rank %d needs at least %d ranks, and the job has %d; raise -n"
+            "--kill of rank %s needs at least %s ranks, and the job has %s; raise -n"
                 .formatted(victim, Math.max(2, victim + 1L), ranks));
       }
     }

@@ -1,5 +1,6 @@
 package io.muster.examples.heat;
 
+import java.util.Locale;
 import io.muster.Communicator;
 import io.muster.Op;
 import io.muster.Program;
@@ -76,7 +77,7 @@ public record Heat(
             });
 
     if (rank.world().rank() == 0) {
-      out.printf("checksum %016x%n", result.checksum()[0]);
+      out.printf(Locale.ROOT, "checksum %016x%n", result.checksum()[0]);
     }
   }
 

@@ -74,7 +74,7 @@ public record Multigrid(int intervals, Optional<Path> npy, PrintStream out) impl
         if (world.rank() == 0) {
           out.printf(
               Locale.ROOT,
-              "cycle %d: residual %.3e, %.3f of the last%n",
+              "cycle %s: residual %.3e, %.3f of the last%n",
               cycle,
               next,
               next / residual);

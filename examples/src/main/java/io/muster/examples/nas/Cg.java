@@ -78,7 +78,7 @@ public record Cg(Problem problem, PrintStream out) implements Program {
     double seconds = (System.nanoTime() - start) / 1e9;
 
     if (world.rank() == 0) {
-      out.printf(Locale.ROOT, "CG class %s, ranks %d, %.3f s%n", problem, world.size(), seconds);
+      out.printf(Locale.ROOT, "CG class %s, ranks %s, %.3f s%n", problem, world.size(), seconds);
       out.printf(Locale.ROOT, "zeta = %.13f%n", zeta);
     }
     boolean correct = Math.abs(zeta / problem.zeta - 1) <= TOLERANCE;

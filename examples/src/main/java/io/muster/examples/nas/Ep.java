@@ -80,7 +80,7 @@ public record Ep(Problem problem, PrintStream out) implements Program {
     double seconds = (System.nanoTime() - start) / 1e9;
 
     if (world.rank() == 0) {
-      out.printf(Locale.ROOT, "EP class %s, ranks %d, %.3f s%n", problem, world.size(), seconds);
+      out.printf(Locale.ROOT, "EP class %s, ranks %s, %.3f s%n", problem, world.size(), seconds);
       out.println(describe(sums[0], sums[1], accepted));
     }
     boolean correct =
@@ -91,6 +91,6 @@ public record Ep(Problem problem, PrintStream out) implements Program {
   }
 
   private static String describe(double sumX, double sumY, long accepted) {
-    return String.format(Locale.ROOT, "sx = %.9f, sy = %.9f, %d pairs", sumX, sumY, accepted);
+    return String.format(Locale.ROOT, "sx = %.9f, sy = %.9f, %s pairs", sumX, sumY, accepted);
   }
 }

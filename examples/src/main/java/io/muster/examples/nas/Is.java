@@ -100,7 +100,7 @@ public record Is(Problem problem, int repeats, PrintStream out) implements Progr
     int probes = repeats * ROUNDS * probes(1).size();
     boolean ordered = sort.isOrderedAcrossRanks();
     if (world.rank() == 0) {
-      out.printf(Locale.ROOT, "IS class %s, ranks %d, %.3f s%n", problem, world.size(), seconds);
+      out.printf(Locale.ROOT, "IS class %s, ranks %s, %.3f s%n", problem, world.size(), seconds);
       out.println(matches + " of " + probes + " probes match; keys in order: " + ordered);
     }
     Verdict.announce(world, out, matches == probes && ordered, "sorted keys and matching probes");

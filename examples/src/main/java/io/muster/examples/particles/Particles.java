@@ -81,11 +81,11 @@ public record Particles(
     if (rank.world().rank() == 0) {
       out.printf(
           Locale.ROOT,
-          "mean energy %.6f %s after %d steps%n",
+          "mean energy %.6f %s after %s steps%n",
           result.mean,
           result.hasConverged(count) ? "converged" : "has not converged",
           result.steps);
-      out.printf("checksum %016x%n", result.checksum);
+      out.printf(Locale.ROOT, "checksum %016x%n", result.checksum);
     }
   }
 }

@@ -52,7 +52,7 @@ final class SearchServer implements AutoCloseable {
       server = HttpServer.create(address, MAX_QUEUED_REQUESTS);
     } catch (BindException e) {
       throw new UsageException(
-          "cannot listen on %s port %d (%s); choose another --port or --listen"
+          "cannot listen on %s port %s (%s); choose another --port or --listen"
               .formatted(address.getHostString(), address.getPort(), e.getMessage()));
     }
     // With a full queue the accepting thread answers by itself, and so stops accepting.

@@ -51,7 +51,7 @@ public record Tally(int keys, PrintStream out) implements Program {
     if (world.rank() == 0) {
       out.printf(
           Locale.ROOT,
-          "%d updates and %d lookups, ranks %d, %.3f s%n",
+          "%s updates and %s lookups, ranks %s, %.3f s%n",
           (long) keys * world.size(),
           2L * keys,
           world.size(),

@@ -85,7 +85,7 @@ public final class BarrierMember {
     }
     if (room == null) {
       String call =
-          "arrive, until generation %d of a barrier is complete (%s)"
+          "arrive, until generation %s of a barrier is complete (%s)"
               .formatted(next, Setting.BARRIER_BYTES.key());
       room = new Promise<>(port.scope(), () -> WaitReason.of(call, List.of()));
     }
@@ -154,7 +154,7 @@ public final class BarrierMember {
     }
     if (generation <= released || (generation < next && broken == null)) {
       throw new IllegalStateException(
-          "rank %d has released generation %d of this barrier".formatted(port.rank(), generation));
+          "rank %s has released generation %s of this barrier".formatted(port.rank(), generation));
     }
     return await(generation);
   }

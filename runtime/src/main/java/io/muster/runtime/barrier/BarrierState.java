@@ -116,7 +116,7 @@ public final class BarrierState {
     if (generation == null || generation.arrived.size() >= generation.needed) {
       breakWith(
           Failure.Type.MISMATCH,
-          "rank %d made a surplus arrival at generation %d of a barrier, which had all it needs"
+          "rank %s made a surplus arrival at generation %s of a barrier, which had all it needs"
               .formatted(rank, number));
       return;
     }
@@ -135,14 +135,14 @@ public final class BarrierState {
     if (broken != null) {
       answer = Result.failed(broken.failure());
     } else if (number < next) {
-      answer = Result.refused("generation %d of the barrier is complete".formatted(number));
+      answer = Result.refused("generation %s of the barrier is complete".formatted(number));
     } else {
       Generation generation = generation(number);
       long needed = generation.needed + adjust.delta();
       if (needed < generation.arrived.size()) {
         answer =
             Result.refused(
-                "generation %d of the barrier has %d arrivals, so it cannot need %d"
+                "generation %s of the barrier has %s arrivals, so it cannot need %s"
                     .formatted(number, generation.arrived.size(), needed));
       } else {
         generation.needed = needed;
@@ -179,11 +179,11 @@ public final class BarrierState {
     if (keptBytes > limitBytes && kept.size() > 1) {
       int rank = slowest(released);
       overflow(
-          "results", "rank %d has not released generation %d".formatted(rank, released[rank] + 1));
+          "results", "rank %s has not released generation %s".formatted(rank, released[rank] + 1));
     } else if (aheadBytes > limitBytes) {
       overflow(
           "early arrivals",
-          "generation %d is not complete, and rank %d lags".formatted(next, slowest(lastArrival)));
+          "generation %s is not complete, and rank %s lags".formatted(next, slowest(lastArrival)));
     }
   }
 
@@ -239,7 +239,7 @@ public final class BarrierState {
   private void overflow(String what, String why) {
     breakWith(
         Failure.Type.ILLEGAL_STATE,
-        "a barrier holds over %d bytes of %s (%s): %s"
+        "a barrier holds over %s bytes of %s (%s): %s"
             .formatted(limitBytes, what, Setting.BARRIER_BYTES.key(), why));
   }
 

@@ -96,7 +96,7 @@ public final class CheckpointFolder {
   private void checkSize(String file, Manifest.Part part) throws IOException {
     long size = storage.size(file);
     if (size != part.bytes()) {
-      throw new IOException("%s has %d bytes instead of %d".formatted(file, size, part.bytes()));
+      throw new IOException("%s has %s bytes instead of %s".formatted(file, size, part.bytes()));
     }
   }
 
@@ -122,7 +122,7 @@ public final class CheckpointFolder {
         checkSize(name.part(rank), manifest.parts().get(rank));
       } catch (NoSuchFileException e) {
         throw new IOException(
-            "rank 0 cannot see the file of rank %d; all hosts must share the folder"
+            "rank 0 cannot see the file of rank %s; all hosts must share the folder"
                 .formatted(rank),
             e);
       }

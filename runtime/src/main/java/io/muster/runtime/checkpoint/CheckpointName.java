@@ -65,7 +65,7 @@ public record CheckpointName(long serial, int loop, Position position) {
   public String toString() {
     return String.format(
         Locale.ROOT,
-        "%08d-loop%d-step%d%s",
+        "%08d-loop%s-step%s%s",
         serial,
         loop,
         position.step(),

@@ -126,7 +126,7 @@ public final class Generations {
     long chosen = resume.equals("latest") ? newest : Long.parseLong(resume);
     if (!resume.equals("latest") && !committed.contains(chosen)) {
       throw new IOException(
-          "%s is %d, but it holds no checkpoint of that number; `muster checkpoints` lists them"
+          "%s is %s, but it holds no checkpoint of that number; `muster checkpoints` lists them"
               .formatted(Setting.CHECKPOINT_RESUME.key(), chosen));
     }
     return new Generation(Objects.requireNonNullElse(lines.lower(chosen), 0L), chosen, last);

@@ -96,7 +96,7 @@ public record Manifest(int version, CheckpointName name, LoopIdentity loop, List
     if (Integer.parseInt(first.group(1)) > VERSION
         && (sound || !text.startsWith(CHECKSUM, body.length()))) {
       throw new NewerFormatException(
-          "%s has a newer format, version %s, and this release of Muster reads up to version %d"
+          "%s has a newer format, version %s, and this release of Muster reads up to version %s"
               .formatted(file, first.group(1), VERSION));
     } else if (!sound) {
       throw new IOException(file + " fails its checksum");

@@ -41,22 +41,22 @@ public record ResumeRules(
       return Optional.of(otherCaller(name.loop(), saved));
     } else if (name.position().step() > identity.maxSteps()) {
       return Optional.of(
-          "loop %d has made %d steps, and its limit is now %d"
+          "loop %s has made %s steps, and its limit is now %s"
               .formatted(name.loop(), name.position().step(), identity.maxSteps()));
     } else if (saved.maxSteps() != identity.maxSteps() && !lastLoop) {
       return Optional.of(
-          "the limit of loop %d has changed from %d steps to %d, but a later loop has built on its result"
+          "the limit of loop %s has changed from %s steps to %s, but a later loop has built on its result"
               .formatted(name.loop(), saved.maxSteps(), identity.maxSteps()));
     } else if (manifest.parts().size() != ranks && !redistributes) {
       return Optional.of(
-          "it was written by %d ranks and this job has %d, but loop %d has no redistribute"
+          "it was written by %s ranks and this job has %s, but loop %s has no redistribute"
               .formatted(manifest.parts().size(), ranks, name.loop()));
     }
     return Optional.empty();
   }
 
   String otherCaller(int loop, LoopIdentity saved) {
-    return "it belongs to another program, whose loop %d is in %s, and this one is in %s"
+    return "it belongs to another program, whose loop %s is in %s, and this one is in %s"
         .formatted(loop, saved.caller(), identity.caller());
   }
 

@@ -146,7 +146,7 @@ public final class StoredLoops {
     }
     return new Match(
         fresh,
-        "it cannot be told from the %d loops that were saved from this call"
+        "it cannot be told from the %s loops that were saved from this call"
             .formatted(found.size()),
         "");
   }

@@ -116,7 +116,7 @@ final class Refusals {
 
   static IllegalArgumentException tooDeep(int maxDepth) {
     return new IllegalArgumentException(
-        ("The value is nested deeper than muster.object-depth (%d). Flatten it into an array or a"
+        ("The value is nested deeper than muster.object-depth (%s). Flatten it into an array or a"
                 + " list, or raise that setting.")
             .formatted(maxDepth));
   }
@@ -143,7 +143,7 @@ final class Refusals {
 
     } else if (cause instanceof StackOverflowError) {
       return new IllegalArgumentException(
-          ("The value is too deep for this thread's stack, although muster.object-depth is %d."
+          ("The value is too deep for this thread's stack, although muster.object-depth is %s."
                   + " Flatten it into an array or a list, or raise -Xss.")
               .formatted(maxDepth),
           cause);

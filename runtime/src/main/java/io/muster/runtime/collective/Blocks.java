@@ -24,21 +24,21 @@ public final class Blocks {
   public static Blocks counted(int ranks, int[] counts, int total) {
     if (counts.length != ranks) {
       throw new IllegalArgumentException(
-          "expected one count for each of %d ranks, but got %d".formatted(ranks, counts.length));
+          "expected one count for each of %s ranks, but got %s".formatted(ranks, counts.length));
     }
     int[] starts = new int[ranks + 1];
     long sum = 0;
     for (int rank = 0; rank < ranks; rank++) {
       int count = counts[rank];
       if (count < 0) {
-        throw new IllegalArgumentException("the count for rank %d is %d".formatted(rank, count));
+        throw new IllegalArgumentException("the count for rank %s is %s".formatted(rank, count));
       }
       sum += count;
       starts[rank + 1] = (int) sum;
     }
     if (sum != total) {
       throw new IllegalArgumentException(
-          "the counts add up to %d, but the slice has %d elements".formatted(sum, total));
+          "the counts add up to %s, but the slice has %s elements".formatted(sum, total));
     }
     return new Blocks(ranks, total, starts);
   }

@@ -161,7 +161,7 @@ public final class Collectives implements Protocol, Messaging.Observer {
 
   private String disagreement(int sequence, int source, long signature, String ownPart) {
     String report =
-        "ranks disagree on collective #%d: rank %d called %s, but rank %d %s"
+        "ranks disagree on collective #%s: rank %s called %s, but rank %s %s"
             .formatted(sequence + 1L, source, Signature.describe(signature), port.rank(), ownPart);
     return report.contains(Call.RESILIENT.toString())
         ? report

@@ -135,7 +135,7 @@ public final class Distribution {
             then.accept(Blocks.counted(s.size(), counts, Arrays.stream(counts).sum()));
           } else {
             s.refuse(
-                "rank %d counts %d elements for rank %d, whose slice has %d"
+                "rank %s counts %s elements for rank %s, whose slice has %s"
                     .formatted(root, counts[s.rank()], s.rank(), ownLength));
           }
         });

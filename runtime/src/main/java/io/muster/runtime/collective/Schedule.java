@@ -363,7 +363,7 @@ public final class Schedule extends Operation implements Operation.Observer {
         owner.mismatch(sequence, receive.source(), receive.stamp());
       } else if (receive.count() != receive.capacity()) {
         refuse(
-            "rank %d sends %d elements to rank %d, which expects %d"
+            "rank %s sends %s elements to rank %s, which expects %s"
                 .formatted(receive.source(), receive.count(), rank(), receive.capacity()));
       }
     }

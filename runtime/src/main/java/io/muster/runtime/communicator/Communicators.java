@@ -144,7 +144,7 @@ public final class Communicators {
     if (first != null) {
       if (leftUnreceived == 0) {
         firstUnreceived =
-            "from %s with tag %d".formatted(endpoint.nameOf(first.source()), first.tag());
+            "from %s with tag %s".formatted(endpoint.nameOf(first.source()), first.tag());
       }
       leftUnreceived += messaging.unreceived();
     }
@@ -156,7 +156,7 @@ public final class Communicators {
       return null;
     }
     String what = leftUnreceived == 1 ? "a message" : leftUnreceived + " messages, the first";
-    return "rank %d never received %s %s".formatted(scope.asMember().id(), what, firstUnreceived);
+    return "rank %s never received %s %s".formatted(scope.asMember().id(), what, firstUnreceived);
   }
 
   /**
@@ -198,7 +198,7 @@ public final class Communicators {
       return null;
     }
     String message =
-        "an event of rank %d failed, and nobody awaited it: %s"
+        "an event of rank %s failed, and nobody awaited it: %s"
             .formatted(scope.asMember().id(), unseen.message());
     return new Failure(unseen.type(), message, unseen.ranks(), unseen.cause());
   }

@@ -292,7 +292,7 @@ public final class RecoveryCalls implements Consensus.Group {
 
   private static MismatchException mismatch(Vote one, Vote other) {
     return new MismatchException(
-        "ranks disagree on a recovery call: rank %d called %s, but rank %d called %s"
+        "ranks disagree on a recovery call: rank %s called %s, but rank %s called %s"
             .formatted(
                 one.member(),
                 describe(one.intent(), one.count()),

@@ -47,7 +47,7 @@ public interface Port {
   default void checkRoom(int pending, String what) {
     if (pending >= scope().settings().number(Setting.MAX_PENDING)) {
       throw new IllegalStateException(
-          "rank %d has %d %s pending; await some, or raise %s"
+          "rank %s has %s %s pending; await some, or raise %s"
               .formatted(rank(), pending, what, Setting.MAX_PENDING.key()));
     }
   }

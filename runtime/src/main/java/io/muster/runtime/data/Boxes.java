@@ -10,7 +10,7 @@ public final class Boxes {
   public static Span cut(Span array, int[] sizes, int[] starts, int[] lengths) {
     if (starts.length != sizes.length || lengths.length != sizes.length) {
       throw new IllegalArgumentException(
-          "a box has %d sizes, %d starts and %d lengths"
+          "a box has %s sizes, %s starts and %s lengths"
               .formatted(sizes.length, starts.length, lengths.length));
     }
     checkSizes(array, sizes);
@@ -55,7 +55,7 @@ public final class Boxes {
     }
     if (product != array.length()) {
       throw new IllegalArgumentException(
-          "an array of %s has %s elements, but the slice has %d"
+          "an array of %s has %s elements, but the slice has %s"
               .formatted(
                   Arrays.toString(sizes),
                   product > Integer.MAX_VALUE ? "2^31 or more" : product,

@@ -63,7 +63,7 @@ sealed interface Layout permits Loops, Layout.Indexed, Layout.Nested {
     static Indexed of(int[] offsets, int[] lengths) {
       if (offsets.length != lengths.length) {
         throw new IllegalArgumentException(
-            "indexed() got %d offsets but %d lengths".formatted(offsets.length, lengths.length));
+            "indexed() got %s offsets but %s lengths".formatted(offsets.length, lengths.length));
       }
       int[] kept = new int[offsets.length];
       int[] starts = new int[offsets.length + 1];
@@ -74,7 +74,7 @@ sealed interface Layout permits Loops, Layout.Indexed, Layout.Nested {
         int length = lengths[i];
         if (offset < 0 || length < 0) {
           throw new IllegalArgumentException(
-              "block %d of indexed() has offset %d and length %d".formatted(i, offset, length));
+              "block %s of indexed() has offset %s and length %s".formatted(i, offset, length));
         }
         if (length > 0) {
           kept[blocks] = offset;

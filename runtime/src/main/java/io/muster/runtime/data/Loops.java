@@ -45,7 +45,7 @@ final class Loops implements Layout {
   static Loops strided(int blocks, int blockLength, int stride) {
     if (blocks < 0 || blockLength < 0 || stride < 0) {
       throw new IllegalArgumentException(
-          "strided(%d, %d, %d) has a negative argument".formatted(blocks, blockLength, stride));
+          "strided(%s, %s, %s) has a negative argument".formatted(blocks, blockLength, stride));
     }
     int length = Layout.checkedLength((long) blocks * blockLength);
     return stride == blockLength

@@ -158,7 +158,7 @@ public final class Reduction {
     long result = apply(a, b);
     if (onLongs != null && !type.holds(result)) {
       throw new ArithmeticException(
-          "%s gave %d for %d and %d, which does not fit an element of type %s; to wrap around, cast the result to %s"
+          "%s gave %s for %s and %s, which does not fit an element of type %s; to wrap around, cast the result to %s"
               .formatted(this, result, a, b, type, type));
     }
     return result;

@@ -38,7 +38,7 @@ public final class Span {
   public static Span ofArray(ElementType type, Object array, int capacity, int offset, int length) {
     if (offset < 0 || length < 0 || length > capacity - offset) {
       throw new IllegalArgumentException(
-          "offset %d and length %d do not fit an array of %d".formatted(offset, length, capacity));
+          "offset %s and length %s do not fit an array of %s".formatted(offset, length, capacity));
     }
     return new Span(type, array, offset, length, null);
   }
@@ -136,7 +136,7 @@ public final class Span {
   Span cut(int offset, Layout inner) {
     if (inner.reach() > length - offset) {
       throw new IllegalArgumentException(
-          "the layout needs %d elements, but the slice has %d".formatted(inner.reach(), length));
+          "the layout needs %s elements, but the slice has %s".formatted(inner.reach(), length));
     }
     int count = inner.length();
     if (layout != null) {

@@ -230,7 +230,7 @@ record CollectivePlan(
     checkFit(from, to, 1);
     if (from.length() % f.endpoint.size() != 0) {
       throw new IllegalArgumentException(
-          "%s does not divide into equal blocks for %d ranks".formatted(from, f.endpoint.size()));
+          "%s does not divide into equal blocks for %s ranks".formatted(from, f.endpoint.size()));
     }
     return of(
         Call.ALL_TO_ALL,
@@ -299,7 +299,7 @@ record CollectivePlan(
       checkFit(part, whole, f.endpoint.size());
     } else if (total > Integer.MAX_VALUE) {
       throw new IllegalArgumentException(
-          "no slice holds %d blocks of %s".formatted(f.endpoint.size(), part));
+          "no slice holds %s blocks of %s".formatted(f.endpoint.size(), part));
     }
     return Blocks.even(f.endpoint.size(), (int) total);
   }
@@ -316,7 +316,7 @@ record CollectivePlan(
     int rank = f.endpoint.rank();
     if (blocks.count(rank) != length) {
       throw new IllegalArgumentException(
-          "the count for rank %d is %d, but its own part has %d elements"
+          "the count for rank %s is %s, but its own part has %s elements"
               .formatted(rank, blocks.count(rank), length));
     }
   }
@@ -326,7 +326,7 @@ record CollectivePlan(
     long needed = (long) part.length() * times;
     if (needed != whole.length()) {
       throw new IllegalArgumentException(
-          "with a slice of %s, this call needs the other to have %d elements, not %d"
+          "with a slice of %s, this call needs the other to have %s elements, not %s"
               .formatted(part, needed, whole.length()));
     }
   }

@@ -221,7 +221,7 @@ final class CommunicatorFacade extends CollectiveCalls {
   public Communicator spawn(int ranks) {
     if (ranks < 0 || ranks > MAX_SPAWN) {
       throw new IllegalArgumentException(
-          "spawn takes 0 to %d ranks, not %d".formatted(MAX_SPAWN, ranks));
+          "spawn takes 0 to %s ranks, not %s".formatted(MAX_SPAWN, ranks));
     }
     return new CommunicatorFacade((Endpoint) recover(Intent.SPAWN, ranks, true));
   }

@@ -85,7 +85,7 @@ record CommunicatorHandles(
     Endpoint endpoint = rankRun.communicators().named(communicator);
     if (endpoint == null) {
       throw new IllegalStateException(
-          "rank %d got a %s of a communicator that has ended, or of which it is no member"
+          "rank %s got a %s of a communicator that has ended, or of which it is no member"
               .formatted(rankRun.id(), what));
     }
     return endpoint;

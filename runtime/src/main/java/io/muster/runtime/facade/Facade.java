@@ -73,7 +73,7 @@ abstract class Facade implements Handle {
     // Or else a stray thread could keep the run from ever ending.
     if (rankRun.hasReturned() && !ofTask && !driver.onWorker()) {
       throw new IllegalStateException(
-          "the program of rank %d has returned, so only its tasks can use this %s"
+          "the program of rank %s has returned, so only its tasks can use this %s"
               .formatted(rankRun.id(), noun));
     }
   }
@@ -155,7 +155,7 @@ abstract class Facade implements Handle {
   final int member(int rank, String role) {
     if (rank < 0 || rank >= endpoint.size()) {
       throw new IllegalArgumentException(
-          "%s is %d, but the ranks here are 0 to %d".formatted(role, rank, endpoint.size() - 1));
+          "%s is %s, but the ranks here are 0 to %s".formatted(role, rank, endpoint.size() - 1));
     }
     return rank;
   }

@@ -27,7 +27,7 @@ final class IndexedReduction {
       throw new IllegalArgumentException("only Op.MIN and Op.MAX have an index, not " + op);
     } else if (indexes.length != span.length()) {
       throw new IllegalArgumentException(
-          "there are %d indexes for a slice of %s".formatted(indexes.length, span));
+          "there are %s indexes for a slice of %s".formatted(indexes.length, span));
     } else if (Footprint.overlap(places, span)) {
       throw new IllegalArgumentException("the values and their indexes overlap");
     }

@@ -255,7 +255,7 @@ final class ObjectCollectives {
   private List<Pieces> encodeAll(@Nullable List<?> values) {
     if (values == null || values.size() != size) {
       throw new IllegalArgumentException(
-          "%s needs one value for each of %d ranks, but got %s"
+          "%s needs one value for each of %s ranks, but got %s"
               .formatted(call, size, values == null ? null : values.size()));
     }
     List<Pieces> encoded = new ArrayList<>(size);
@@ -404,7 +404,7 @@ final class ObjectCollectives {
     if (total > Pieces.MAX_BYTES) {
       throw abandon(
           new MusterException(
-              "the objects of %s come to %d bytes, and the limit is 2 GiB".formatted(call, total)));
+              "the objects of %s come to %s bytes, and the limit is 2 GiB".formatted(call, total)));
     }
   }
 

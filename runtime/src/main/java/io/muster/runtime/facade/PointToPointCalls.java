@@ -395,7 +395,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
     Class<?> boxed = type.isPrimitive() ? MethodType.methodType(type).wrap().returnType() : type;
     if (value != null && !boxed.isInstance(value)) {
       throw new MismatchException(
-          "rank %d sent a %s with tag %d, but rank %d expects a %s"
+          "rank %s sent a %s with tag %s, but rank %s expects a %s"
               .formatted(
                   status.source(),
                   value.getClass().getName(),

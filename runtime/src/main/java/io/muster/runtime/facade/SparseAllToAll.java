@@ -39,7 +39,7 @@ final class SparseAllToAll {
             Span data = Facade.span(slice);
             if (data.type() != type) {
               throw new IllegalArgumentException(
-                  "the slice for rank %d is of %s, but the arrays of this call are of %s"
+                  "the slice for rank %s is of %s, but the arrays of this call are of %s"
                       .formatted(receiver, data.type(), type));
             }
             outgoing.put(comm.member(receiver, "a destination"), data);

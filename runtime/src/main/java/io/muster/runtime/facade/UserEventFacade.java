@@ -84,7 +84,7 @@ final class UserEventFacade<T> extends Promise<T> implements UserEvent<T> {
 
   private WaitReason triggerWait(boolean hasValue) {
     String until =
-        ", until rank %d takes the value (%s)".formatted(creator, Setting.EVENT_BYTES.key());
+        ", until rank %s takes the value (%s)".formatted(creator, Setting.EVENT_BYTES.key());
     return WaitReason.of("trigger" + (hasValue ? until : ""), endpoint.ids(List.of(creator)));
   }
 

@@ -87,7 +87,7 @@ final class WindowFacade extends Facade implements Window {
     if (!hasWarnedOfUnshared) {
       hasWarnedOfUnshared = true;
       warn(
-          "rank %d cannot share the memory that it allocates, so other JVMs reach it by messages: %s"
+          "rank %s cannot share the memory that it allocates, so other JVMs reach it by messages: %s"
               .formatted(rankRun.id(), why));
     }
   }
@@ -116,7 +116,7 @@ final class WindowFacade extends Facade implements Window {
     RegionId own = regionOf(region);
     if (own.rank() != endpoint.rank()) {
       throw new IllegalArgumentException(
-          "rank %d cannot detach a %s".formatted(endpoint.rank(), own));
+          "rank %s cannot detach a %s".formatted(endpoint.rank(), own));
     }
     if (!window.detach(own.serial())) {
       throw new IllegalStateException("this " + own + " is detached already");
@@ -283,7 +283,7 @@ final class WindowFacade extends Facade implements Window {
   private static void checkFits(String role, long value, RegionId region) {
     if (!region.type().holds(value)) {
       throw new IllegalArgumentException(
-          "the %s %d does not fit the elements of a %s".formatted(role, value, region));
+          "the %s %s does not fit the elements of a %s".formatted(role, value, region));
     }
   }
 

@@ -18,7 +18,7 @@ public record ArrayBox(long[] shape, long[] start, int[] lengths) {
       throw new IllegalArgumentException(box + " differ in their number of dimensions");
     } else if (shape.length > MAX_DIMENSIONS) {
       throw new IllegalArgumentException(
-          "an array has up to %d dimensions, not %d".formatted(MAX_DIMENSIONS, shape.length));
+          "an array has up to %s dimensions, not %s".formatted(MAX_DIMENSIONS, shape.length));
     }
     double elements = 1;
     for (int d = 0; d < shape.length; d++) {

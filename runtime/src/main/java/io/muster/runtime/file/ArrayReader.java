@@ -100,13 +100,13 @@ public final class ArrayReader implements AutoCloseable {
     if (header == null) {
       if (file.size() != bytes) {
         throw new MismatchException(
-            "it has %d bytes, but an array of %s takes %d".formatted(file.size(), array, bytes));
+            "it has %s bytes, but an array of %s takes %s".formatted(file.size(), array, bytes));
       }
     } else if (!Arrays.equals(header.shape(), box.shape())) {
       String pairs = Dtypes.components(layout.dtype()) == 1 ? "" : "pairs of ";
       throw new MismatchException("it holds %s, not %s%s".formatted(header, pairs, array));
     } else if (file.size() < bytes) {
-      throw new IOException("it ends too soon, after %d of %d bytes".formatted(file.size(), bytes));
+      throw new IOException("it ends too soon, after %s of %s bytes".formatted(file.size(), bytes));
     }
   }
 

@@ -149,7 +149,7 @@ public final class FileCall {
                 ? "permission denied"
                 : Objects.requireNonNullElse(thrown.getMessage(), thrown.toString());
     String verb = name == Call.FILE_WRITE ? "write" : "read";
-    return "rank %d cannot %s %s: %s".formatted(rank(), verb, file, reason);
+    return "rank %s cannot %s %s: %s".formatted(rank(), verb, file, reason);
   }
 
   /** Collective: returns every rank's values, of which each has as many, in rank order. */

@@ -163,7 +163,7 @@ public final class LineReader extends Spliterators.AbstractSpliterator<String> {
       ByteBuffer bytes = ByteBuffer.wrap(buffer, position, length);
       if (UTF_8.newDecoder().decode(bytes, CharBuffer.allocate(length), true).isError()) {
         throw new IOException(
-            "the byte 0x%02x at offset %d is not valid UTF-8; save the file as UTF-8"
+            "the byte 0x%02x at offset %s is not valid UTF-8; save the file as UTF-8"
                 .formatted(buffer[bytes.position()], offset + bytes.position()));
       }
     }
@@ -183,7 +183,7 @@ public final class LineReader extends Spliterators.AbstractSpliterator<String> {
     }
     int read = file.channel().read(ByteBuffer.wrap(buffer, limit, count), next);
     if (read < 0) {
-      throw new IOException("it ends too soon, after %d of %d bytes".formatted(next, fileBytes));
+      throw new IOException("it ends too soon, after %s of %s bytes".formatted(next, fileBytes));
     }
     limit += read;
   }
@@ -194,13 +194,13 @@ public final class LineReader extends Spliterators.AbstractSpliterator<String> {
     byte[] target = buffer;
     if (needed > MAX_BUFFER_BYTES) {
       throw new IOException(
-          "the line at offset %d takes 2 GiB or more".formatted(offset + position));
+          "the line at offset %s takes 2 GiB or more".formatted(offset + position));
     } else if (needed > buffer.length) {
       try {
         target = new byte[(int) Math.min(needed + unread, MAX_BUFFER_BYTES)];
       } catch (OutOfMemoryError e) {
         throw new IOException(
-            "the line at offset %d has over %d bytes, and does not fit the heap"
+            "the line at offset %s has over %s bytes, and does not fit the heap"
                 .formatted(offset + position, unread),
             e);
       }

@@ -150,13 +150,13 @@ final class RankBoxes {
     for (int other = 0; other < boxes.size(); other++) {
       if (other != rank && own.overlaps(boxes.get(other))) {
         throw new MismatchException(
-            "its part, %s, overlaps rank %d's, %s".formatted(own, other, boxes.get(other)));
+            "its part, %s, overlaps rank %s's, %s".formatted(own, other, boxes.get(other)));
       }
       covered += boxes.get(other).elements();
     }
     if (covered < own.arrayElements()) {
       throw new MismatchException(
-          "the ranks' parts hold only %d of the %d elements in an array of %s"
+          "the ranks' parts hold only %s of the %s elements in an array of %s"
               .formatted(covered, own.arrayElements(), Arrays.toString(own.shape())));
     }
   }

@@ -21,7 +21,7 @@ public record HaloBlock(ElementType type, int width, int[] sizes) {
     Boxes.checkSizes(array, sizes);
     if (width < 0 || Arrays.stream(sizes).anyMatch(size -> size < 2L * width)) {
       throw new IllegalArgumentException(
-          "a block of %s cannot include %d ghost cells on each side"
+          "a block of %s cannot include %s ghost cells on each side"
               .formatted(Arrays.toString(sizes), width));
     }
     return new HaloBlock(array.type(), width, sizes.clone());
@@ -46,7 +46,7 @@ public record HaloBlock(ElementType type, int width, int[] sizes) {
         int before = topology.neighbor(rank, d, -1);
         if (place[d] > 0 && !blocks.get(rank).hasSameFace(blocks.get(before), d)) {
           throw new MismatchException(
-              "the faces of neighbours in dimension %d disagree: rank %d has %s, but rank %d has %s"
+              "the faces of neighbours in dimension %s disagree: rank %s has %s, but rank %s has %s"
                   .formatted(d, before, blocks.get(before), rank, blocks.get(rank)));
         }
       }

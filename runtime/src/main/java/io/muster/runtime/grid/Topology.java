@@ -19,7 +19,7 @@ public final class Topology {
     int[] dimensions = given.clone();
     if (periodic.length != dimensions.length) {
       throw new IllegalArgumentException(
-          "a grid has %d dimensions but %d periodic flags"
+          "a grid has %s dimensions but %s periodic flags"
               .formatted(dimensions.length, periodic.length));
     }
     int left = ranks;
@@ -41,7 +41,7 @@ public final class Topology {
 
   private static IllegalArgumentException misfit(int ranks, int[] given) {
     return new IllegalArgumentException(
-        "%d ranks do not fill a grid of %s".formatted(ranks, Arrays.toString(given)));
+        "%s ranks do not fill a grid of %s".formatted(ranks, Arrays.toString(given)));
   }
 
   /** Each factor is the least that leaves a product which no larger factor is needed for. */
@@ -91,7 +91,7 @@ public final class Topology {
   public int neighbor(int rank, int dimension, int displacement) {
     if (dimension < 0 || dimension >= dimensions.length) {
       throw new IllegalArgumentException(
-          "a grid of %s has no dimension %d".formatted(this, dimension));
+          "a grid of %s has no dimension %s".formatted(this, dimension));
     }
     int[] coordinates = coordinates(rank);
     // A sum that overflows is negative, and so past the edge as it should be.
@@ -121,7 +121,7 @@ public final class Topology {
   void checkCount(int count, String what) {
     if (count != dimensions.length) {
       throw new IllegalArgumentException(
-          "a grid of %s needs %d %s, not %d".formatted(this, dimensions.length, what, count));
+          "a grid of %s needs %s %s, not %s".formatted(this, dimensions.length, what, count));
     }
   }
 

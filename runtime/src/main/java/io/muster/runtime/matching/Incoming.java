@@ -202,7 +202,7 @@ final class Incoming implements Inbox {
 
   private MismatchException mismatch(Receive receive, Envelope message) {
     return new MismatchException(
-        "rank %d sent %s with tag %d, but rank %d receives into %s"
+        "rank %s sent %s with tag %s, but rank %s receives into %s"
             .formatted(
                 message.source,
                 Envelope.describe(message.type, message.count),
@@ -331,7 +331,7 @@ final class Incoming implements Inbox {
         } else {
           receive.end(
               new MusterException(
-                  "rank %d was interrupted, and withdrew the message with tag %d that rank %d had begun to receive"
+                  "rank %s was interrupted, and withdrew the message with tag %s that rank %s had begun to receive"
                       .formatted(source, withdrawn.tag(), port.rank())));
         }
         return;
@@ -383,7 +383,7 @@ final class Incoming implements Inbox {
       if (receive.from == ANY_SOURCE
           || receive.from == arrival.source
           || receive.tag == arrival.tag) {
-        return "%s from %d with tag %d"
+        return "%s from %s with tag %s"
             .formatted(Envelope.describe(arrival.type, arrival.count), arrival.source, arrival.tag);
       }
     }

@@ -112,7 +112,7 @@ public final class Send extends Operation {
   public WaitReason waitReason() {
     List<Integer> peer = owner.port.ids(List.of(to));
     String call =
-        "send(%s, to %d, tag %d)".formatted(Envelope.describe(data.type(), count), to, tag);
+        "send(%s, to %s, tag %s)".formatted(Envelope.describe(data.type(), count), to, tag);
     return new WaitReason(call, peer, to == owner.port.rank() ? List.of() : peer, false, "");
   }
 

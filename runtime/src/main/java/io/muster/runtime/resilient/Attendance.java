@@ -177,7 +177,7 @@ record Attendance(List<Entry> entries, int[] indexes, int[] keepers) {
     for (int rank = 0; rank < found.size(); rank++) {
       if (found.get(rank).loop() == CatchUp.NONE) {
         throw mismatch(
-            comm, "the replacement of rank %d %s".formatted(rank, found.get(rank).problem()));
+            comm, "the replacement of rank %s %s".formatted(rank, found.get(rank).problem()));
       }
     }
     return found.stream().map(CatchUp::loop).toList();
@@ -219,7 +219,7 @@ record Attendance(List<Entry> entries, int[] indexes, int[] keepers) {
   }
 
   private String describe(Entry entry) {
-    return "rank %d is in loop %d, from %s with %s"
+    return "rank %s is in loop %s, from %s with %s"
         .formatted(firstRankWith(entry), entry.loop(), entry.call().place(), entry.terms());
   }
 

@@ -43,7 +43,7 @@ record CatchUp(int loop, String problem) {
     } else if (found.size() > 1) {
       return new CatchUp(
           NONE,
-          ("cannot tell which loop it has called at %s, since %d loops from there capture the same"
+          ("cannot tell which loop it has called at %s, since %s loops from there capture the same"
                   + " plain values. Give each its own name with Loop.name")
               .formatted(call.place(), found.size()));
     } else if (ofSite.isEmpty() && position == current && !skipped && !begun) {

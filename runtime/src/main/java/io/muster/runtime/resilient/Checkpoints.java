@@ -122,7 +122,7 @@ final class Checkpoints<S> {
       throw Unanimous.failure(
           comm,
           new MusterException(
-              "Resilient.run cannot go on: both copies of the state of %s at step %d are lost"
+              "Resilient.run cannot go on: both copies of the state of %s at step %s are lost"
                   .formatted(StatusTable.ranks(lost), progress.furthest().step())));
     }
     return null;

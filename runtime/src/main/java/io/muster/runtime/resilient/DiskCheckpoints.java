@@ -255,7 +255,7 @@ final class DiskCheckpoints<S> {
     public void announce(String reason) {
       if (!reason.isEmpty() && failure.isEmpty()) {
         host.say(
-            "cannot write the checkpoint of step %d to %s (%s); the last good one stays, and the next is tried as usual"
+            "cannot write the checkpoint of step %s to %s (%s); the last good one stays, and the next is tried as usual"
                 .formatted(name.position().step(), path, reason));
       }
       onOutcome(name, reason);

@@ -314,7 +314,7 @@ final class ResilientLoop<S> {
     world.acknowledgeFailures();
     if (world.rank() == 0) {
       host.say(
-          "stopped at step %d of loop %d, which is saved in %s; run the same command to go on"
+          "stopped at step %s of loop %s, which is saved in %s; run the same command to go on"
               .formatted(next, finished.ordinal(), terms.folder()));
     }
     host.exitAfter(rankRun.run().conclusion());

@@ -72,7 +72,7 @@ record Resumption<S>(
     }
     if (!problems.isEmpty()) {
       String reason =
-          "no checkpoint of loop %d is sound: %s".formatted(loop, String.join("; ", problems));
+          "no checkpoint of loop %s is sound: %s".formatted(loop, String.join("; ", problems));
       // A result can be computed again, and the later loops keep what they have saved.
       if (!listing.candidates().get(0).name().position().finished()) {
         claim.refuseIf(
@@ -139,13 +139,13 @@ record Resumption<S>(
     String name = rules.identity().name();
     String what =
         position.finished()
-            ? "loop %s has finished after %d steps; using its result in %s"
-            : "resuming loop %s at step %d from the checkpoint in %s";
+            ? "loop %s has finished after %s steps; using its result in %s"
+            : "resuming loop %s at step %s from the checkpoint in %s";
     return what.formatted(
             name.isEmpty() ? manifest.name().loop() : "'" + name + "'", position.step(), claim.path)
         + (manifest.parts().size() == ranks
             ? ""
-            : ", redistributed from %d ranks to %d".formatted(manifest.parts().size(), ranks))
+            : ", redistributed from %s ranks to %s".formatted(manifest.parts().size(), ranks))
         + (rules.hasOtherCode(manifest) ? "; the program's code has changed since" : "")
         + (rules.hasOtherCaptures(manifest) ? "; the loop now captures other values" : "");
   }
@@ -156,7 +156,7 @@ record Resumption<S>(
         rank -> {
           if (rank < 0 || rank >= ranks) {
             throw new IllegalArgumentException(
-                "the saved ranks are 0 to %d, not %d".formatted(ranks - 1, rank));
+                "the saved ranks are 0 to %s, not %s".formatted(ranks - 1, rank));
           }
           try {
             return decode(claim.folder.read(manifest, rank, codec.pool));

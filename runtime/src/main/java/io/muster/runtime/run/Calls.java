@@ -194,7 +194,7 @@ public final class Calls {
       send(caller, new RunMessage.Answer(ask.run(), lost(ask.rankId())));
     } else if (askedBy.get(caller) >= limit) {
       String why =
-          "JVM %d is still running %d calls of JVM %d, counting stopped ones; try again later, or raise %s"
+          "JVM %s is still running %s calls of JVM %s, counting stopped ones; try again later, or raise %s"
               .formatted(engine.jvm(), limit, caller, Setting.MAX_CALLS.key());
       send(caller, new RunMessage.Answer(ask.run(), Conclusion.refused(why)));
     } else {
@@ -230,8 +230,8 @@ public final class Calls {
     Death death = engine.roster().lostRanks().get(rankId);
     String message =
         death != null
-            ? "rank %d on %s %s".formatted(rankId, engine.host().hostOf(death.jvm()), death.how())
-            : "rank %d is not in the job, or its JVM is closing".formatted(rankId);
+            ? "rank %s on %s %s".formatted(rankId, engine.host().hostOf(death.jvm()), death.how())
+            : "rank %s is not in the job, or its JVM is closing".formatted(rankId);
     Failure cause = new Failure(Failure.Type.RANK_FAILED, message, List.of(rankId), null);
     return Conclusion.of(new RunVerdict.End(message, null, cause));
   }

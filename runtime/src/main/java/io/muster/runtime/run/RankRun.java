@@ -206,7 +206,7 @@ public final class RankRun implements RankScope {
       return;
     }
     boolean wasRunning = isRunning();
-    end("rank %d %s, and can make no more calls".formatted(id(), how));
+    end("rank %s %s, and can make no more calls".formatted(id(), how));
     run.onOwnDeath(new Death(incarnation().jvm(), incarnation().slot(), how, thrown));
     run.onBusy(wasRunning ? -1 : 0);
   }

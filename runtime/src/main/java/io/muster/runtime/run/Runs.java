@@ -236,7 +236,7 @@ public final class Runs implements Consensus.Group {
       engine
           .host()
           .warn(
-              "JVM %d is still waiting in Job.run for every other JVM to call it"
+              "JVM %s is still waiting in Job.run for every other JVM to call it"
                   .formatted(self()));
     }
   }
@@ -286,7 +286,7 @@ public final class Runs implements Consensus.Group {
     }
     if ((long) ownUnderWay() + more > engine.settings().count(Setting.MAX_CALLS)) {
       throw new JobBusyException(
-          "JVM %d has %d runs and calls under way%s; try again later, or raise %s"
+          "JVM %s has %s runs and calls under way%s; try again later, or raise %s"
               .formatted(
                   self(),
                   ownUnderWay(),

@@ -65,7 +65,7 @@ public final class StatusQueries {
       List<Integer> ids = engine.roster().serving().getOrDefault(jvm, List.of());
       String ranks = ids.isEmpty() ? "new" : StatusTable.ranks(ids);
       absent.add(
-          "JVM %d on %s (%s) does not answer".formatted(jvm, engine.host().hostOf(jvm), ranks));
+          "JVM %s on %s (%s) does not answer".formatted(jvm, engine.host().hostOf(jvm), ranks));
     }
     Map<Death, List<Integer>> lost = new LinkedHashMap<>();
     engine

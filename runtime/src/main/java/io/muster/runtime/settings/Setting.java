@@ -119,7 +119,7 @@ public enum Setting {
 
   private static long within(long value, long min, long max) {
     if (value < min || value > max) {
-      throw new IllegalArgumentException("expected a value from %d to %d".formatted(min, max));
+      throw new IllegalArgumentException("expected a value from %s to %s".formatted(min, max));
     }
     return value;
   }

@@ -72,7 +72,7 @@ public final class StatusTable {
         .filter(r -> !r.nearMiss().isEmpty())
         .findFirst()
         .ifPresent(
-            r -> text.append("    rank %d has not received: %s\n".formatted(r.id(), r.nearMiss())));
+            r -> text.append("    rank %s has not received: %s\n".formatted(r.id(), r.nearMiss())));
     List<String> queues = new ArrayList<>();
     count(group, RankReport::pendingReceives, "pending receives", queues);
     count(group, RankReport::unreceivedMessages, "unreceived messages", queues);

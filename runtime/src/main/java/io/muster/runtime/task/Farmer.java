@@ -250,7 +250,7 @@ final class Farmer {
     if (task.killed.size() < MAX_DEATHS) {
       putBack(task);
     } else {
-      String why = "a task is not run again, because %d ranks have died while running it: %s";
+      String why = "a task is not run again, because %s ranks have died while running it: %s";
       task.end(
           Outcome.failed(
               new RankFailedException(

@@ -124,7 +124,7 @@ public final class Submission<T> extends Promise<T> {
     forgetPreconditions();
     values = encoded;
     if (bytes() > Pieces.MAX_BYTES) {
-      String why = "a task and its captured values come to %d bytes, and the limit is 2 GiB";
+      String why = "a task and its captured values come to %s bytes, and the limit is 2 GiB";
       end(Outcome.failed(new MusterException(why.formatted(bytes()))));
     } else {
       submissions.place(this);

@@ -48,7 +48,7 @@ public final class Submissions implements Protocol {
               port.scope(),
               () ->
                   WaitReason.of(
-                      "submit(to %d), until it starts queued tasks (%s)"
+                      "submit(to %s), until it starts queued tasks (%s)"
                           .formatted(rank, Setting.QUEUE_BYTES.key()),
                       port.ids(List.of(rank))));
     }

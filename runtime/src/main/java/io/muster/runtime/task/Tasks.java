@@ -90,7 +90,7 @@ public final class Tasks implements Protocol {
       } else {
         task.answer(
             Result.refused(
-                "rank %d has %d tasks queued; await some, or raise %s"
+                "rank %s has %s tasks queued; await some, or raise %s"
                     .formatted(port.rank(), maxUnfinished, Setting.MAX_PENDING.key())));
       }
     }

@@ -113,7 +113,7 @@ public final class UserEvents implements Protocol {
       return closed();
     }
     if (!settle(entry, Outcome.of(result))) {
-      return "this user event of rank %d was triggered before".formatted(port.rank());
+      return "this user event of rank %s was triggered before".formatted(port.rank());
     }
     return null;
   }
@@ -209,7 +209,7 @@ public final class UserEvents implements Protocol {
   }
 
   private String closed() {
-    return "rank %d has closed this user event".formatted(port.rank());
+    return "rank %s has closed this user event".formatted(port.rank());
   }
 
   @Override

@@ -99,6 +99,6 @@ public final class RunFailures {
   }
 
   private static String describe(int id, Death death, IntFunction<String> hosts) {
-    return "rank %d on %s %s".formatted(id, hosts.apply(death.jvm()), death.how());
+    return "rank %s on %s %s".formatted(id, hosts.apply(death.jvm()), death.how());
   }
 }

@@ -115,7 +115,7 @@ final class Allocations {
     forgetCollected();
     if (mappings >= MAX_MAPPINGS || (forDescriptor && descriptors >= MAX_DESCRIPTORS)) {
       throw new IOException(
-          "this process shares %d allocations of its own, and maps %d in all"
+          "this process shares %s allocations of its own, and maps %s in all"
               .formatted(descriptors, mappings));
     }
   }

@@ -89,7 +89,7 @@ public final class OpenWindow {
   public ByteBuffer allocate(int bytes, Consumer<String> onUnshared) {
     if (bytes < 0 || bytes > AllocatedMemory.MAX_BYTES) {
       throw new IllegalArgumentException(
-          "allocate takes 0 to %d bytes, not %d".formatted(AllocatedMemory.MAX_BYTES, bytes));
+          "allocate takes 0 to %s bytes, not %s".formatted(AllocatedMemory.MAX_BYTES, bytes));
     }
     if (driver().lockedGet(this::spansJvmsOfThisHost)) {
       Allocations.collectIfDue();

@@ -134,7 +134,7 @@ public final class Origin {
     }
     if (!region.holds(offset, length)) {
       return new IllegalArgumentException(
-          "%d elements from offset %d lie outside a %s".formatted(length, offset, region));
+          "%s elements from offset %s lie outside a %s".formatted(length, offset, region));
     }
     return port.isFailed(target) ? port.deathOf(target) : null;
   }
@@ -230,7 +230,7 @@ public final class Origin {
       return null;
     }
     String call =
-        "a window operation, until rank %d answers earlier ones (%s)"
+        "a window operation, until rank %s answers earlier ones (%s)"
             .formatted(target, Setting.QUEUE_BYTES.key());
     Promise<Void> room =
         new Promise<>(port.scope(), () -> WaitReason.of(call, port.ids(List.of(target))));

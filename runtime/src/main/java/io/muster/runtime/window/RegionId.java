@@ -33,6 +33,6 @@ public record RegionId(
 
   @Override
   public String toString() {
-    return "Region of %s[%d] on rank %d".formatted(type, length, rank);
+    return "Region of %s[%s] on rank %s".formatted(type, length, rank);
   }
 }

@@ -73,13 +73,13 @@ final class EveryDeath {
     }
     if (calls > MAX_CALLS) {
       throw new IllegalArgumentException(
-          "the task makes %d communicating calls, but it may make %d at most"
+          "the task makes %s communicating calls, but it may make %s at most"
               .formatted(calls, MAX_CALLS));
     }
     List<Point> points = sample(maxDeaths, seed);
     if (points.size() < calls) {
       System.err.printf(
-          "verifyEveryDeath: tries a sample of %d of the %d points, drawn with seed %d%n",
+          "verifyEveryDeath: tries a sample of %s of the %s points, drawn with seed %s%n",
           points.size(), calls, seed);
     }
     int unreached = 0;
@@ -88,7 +88,7 @@ final class EveryDeath {
     }
     if (unreached > 0) {
       System.err.printf(
-          "verifyEveryDeath: %d of %d points were not reached again, as the task's calls vary%n",
+          "verifyEveryDeath: %s of %s points were not reached again, as the task's calls vary%n",
           unreached, points.size());
     }
   }
@@ -188,12 +188,12 @@ final class EveryDeath {
       when = point.after() ? "before its task returns" : "before its task starts";
     } else if (where.call().isEmpty()) {
       when =
-          "before its call %d of %s\n    at %s".formatted(point.nth(), point.call(), where.line());
+          "before its call %s of %s\n    at %s".formatted(point.nth(), point.call(), where.line());
     } else {
       when = "inside %s\n    at %s".formatted(where.call(), where.line());
     }
     return new AssertionError(
-        "the task does not survive the death of rank %d %s\nto replay it: %s\n%s"
+        "the task does not survive the death of rank %s %s\nto replay it: %s\n%s"
             .formatted(point.rank(), when, death, outcome),
         cause);
   }

@@ -67,7 +67,7 @@ final class FaultSchedule {
     /** Returns the statement that sets it. */
     @Override
     public String toString() {
-      return "kit.%s.%s(%d, \"%s\", %d);"
+      return "kit.%s.%s(%s, \"%s\", %s);"
           .formatted(fault, afterCall ? "after" : "before", rank, call, nth);
     }
   }
@@ -109,7 +109,7 @@ final class FaultSchedule {
         missed.add("%s could not happen: %s".formatted(trigger, refusal.getMessage()));
       } else if (trigger.where == null) {
         missed.add(
-            "%s never fired: rank %d made %d such calls after it was set. In all it made %s"
+            "%s never fired: rank %s made %s such calls after it was set. In all it made %s"
                 .formatted(
                     trigger,
                     trigger.rank,

@@ -32,7 +32,7 @@ record KitFault(
     Objects.requireNonNull(call, "call");
     if (rank < 0 || nth < 1) {
       throw new IllegalArgumentException(
-          "ranks count from 0 and calls from 1, so there is no call %d of rank %d"
+          "ranks count from 0 and calls from 1, so there is no call %s of rank %s"
               .formatted(nth, rank));
     }
     nodes.checkOpen();

@@ -48,7 +48,7 @@ final class KitJoins {
       throw new AssertionError("interrupted while JVM " + jvm + " was joining", e);
     } catch (ExecutionException | TimeoutException e) {
       throw new AssertionError(
-          "JVM %d has not joined within the kit's timeout of %s"
+          "JVM %s has not joined within the kit's timeout of %s"
               .formatted(jvm, Setting.describe(timeout)),
           e);
     } finally {
@@ -65,7 +65,7 @@ final class KitJoins {
       if (answer instanceof Admissions.Welcome welcome) {
         if (welcome.jvm() != fresh.index) {
           throw new IllegalStateException(
-              "JVM %d cannot join, as a fault has cut an admission short".formatted(fresh.jvm));
+              "JVM %s cannot join, as a fault has cut an admission short".formatted(fresh.jvm));
         }
         await(fresh.node().join(welcome.view()), deadlineNanos);
         return;

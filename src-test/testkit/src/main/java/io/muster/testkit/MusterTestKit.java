@@ -242,7 +242,7 @@ public final class MusterTestKit implements AutoCloseable {
       throw new IllegalArgumentException("a delay must be 0 to 365 days, not " + time);
     }
     return fault(
-        "delay(%d, %d, Duration.parse(\"%s\"))".formatted(fromJvm, toJvm, time),
+        "delay(%s, %s, Duration.parse(\"%s\"))".formatted(fromJvm, toJvm, time),
         Set.of(),
         () -> nodes.delay(fromJvm, toJvm, time));
   }

@@ -144,7 +144,7 @@ final class Nodes {
   KitNode get(int jvm) {
     if (jvm < 0 || jvm >= nodes.size()) {
       throw new IllegalArgumentException(
-          "there is no JVM %d; the kit has 0 to %d".formatted(jvm, nodes.size() - 1));
+          "there is no JVM %s; the kit has 0 to %s".formatted(jvm, nodes.size() - 1));
     }
     return nodes.get(jvm);
   }

@@ -77,11 +77,11 @@ public final class Blocks {
 
   private void check(int[] given, int ranks) {
     if (given.length < ranks || (displacements != null && displacements.length < ranks)) {
-      throw ErrorClass.ARG.error("the call needs a count and a displacement for %d ranks", ranks);
+      throw ErrorClass.ARG.error("the call needs a count and a displacement for %s ranks", ranks);
     }
     for (int rank = 0; rank < ranks; rank++) {
       if (given[rank] < 0) {
-        throw ErrorClass.COUNT.error("the count for rank %d is %d", rank, given[rank]);
+        throw ErrorClass.COUNT.error("the count for rank %s is %s", rank, given[rank]);
       }
     }
   }

@@ -36,7 +36,7 @@ public final class Cartesian implements Topology {
     int[] chosen = new int[(int) Arrays.stream(dimensions).filter(given -> given == 0).count()];
     if (left < 1 || !factor(left, left, chosen, 0)) {
       throw ErrorClass.DIMS.error(
-          "no grid of %d ranks has the dimensions %s", ranks, Arrays.toString(dimensions));
+          "no grid of %s ranks has the dimensions %s", ranks, Arrays.toString(dimensions));
     }
     for (int d = 0, next = 0; d < dimensions.length; d++) {
       dimensions[d] = dimensions[d] == 0 ? chosen[next++] : dimensions[d];
@@ -72,7 +72,7 @@ public final class Cartesian implements Topology {
 
   public int[] coordinates(int rank) {
     if (rank < 0 || rank >= size) {
-      throw ErrorClass.RANK.error("a grid of %d has no rank %d", size, rank);
+      throw ErrorClass.RANK.error("a grid of %s has no rank %s", size, rank);
     }
     int[] coordinates = new int[dimensions.length];
     for (int d = dimensions.length - 1, left = rank; d >= 0; left /= dimensions[d--]) {
@@ -107,7 +107,7 @@ public final class Cartesian implements Topology {
   public int shifted(int rank, int dimension, int steps) {
     if (dimension < 0 || dimension >= dimensions.length) {
       throw ErrorClass.DIMS.error(
-          "a grid of %d dimensions has no %d", dimensions.length, dimension);
+          "a grid of %s dimensions has no %s", dimensions.length, dimension);
     }
     int[] coordinates = coordinates(rank);
     coordinates[dimension] += periodic[dimension] ? steps % dimensions[dimension] : steps;
@@ -117,7 +117,7 @@ public final class Cartesian implements Topology {
   /** Returns the grid of the dimensions that remain. */
   Cartesian keep(boolean[] remain) {
     if (remain.length < dimensions.length) {
-      throw ErrorClass.DIMS.error("say for each of %d dimensions if it remains", dimensions.length);
+      throw ErrorClass.DIMS.error("say for each of %s dimensions if it remains", dimensions.length);
     }
     int[] kept = IntStream.range(0, dimensions.length).filter(d -> remain[d]).toArray();
     boolean[] periods = new boolean[kept.length];

@@ -103,7 +103,7 @@ public final class Context {
   /** Returns the peer that a rank of the remote group is. */
   public int peer(int remoteRank) {
     if (remoteRank < 0 || remoteRank >= remote.size()) {
-      throw ErrorClass.RANK.error("a communicator of %d has no rank %d", remote.size(), remoteRank);
+      throw ErrorClass.RANK.error("a communicator of %s has no rank %s", remote.size(), remoteRank);
     }
     return firstRemotePeer + remoteRank;
   }
@@ -119,7 +119,7 @@ public final class Context {
   /** Tells whether this rank is the root, or throws if no rank is. */
   public boolean isRoot(int root) {
     if (root < 0 || root >= size()) {
-      throw ErrorClass.ROOT.error("a communicator of %d has no root %d", size(), root);
+      throw ErrorClass.ROOT.error("a communicator of %s has no root %s", size(), root);
     }
     return root == rank;
   }

@@ -124,7 +124,7 @@ public final class Contexts {
   public static int placeIn(Context from, Topology topology) {
     if (topology.size() > from.size()) {
       throw ErrorClass.ARG.error(
-          "the topology needs %d ranks, but the communicator has %d", topology.size(), from.size());
+          "the topology needs %s ranks, but the communicator has %s", topology.size(), from.size());
     }
     return from.rank() < topology.size() ? from.rank() : Members.NONE;
   }

@@ -30,7 +30,7 @@ public final class Data {
   /** {@code origin} is where displacement 0 of the first item lies, in bytes. */
   private Data(Object storage, Basic stored, long origin, int count, TypeMap type) {
     if (count < 0) {
-      throw ErrorClass.COUNT.error("the count is %d", count);
+      throw ErrorClass.COUNT.error("the count is %s", count);
     }
     this.storage = storage;
     this.stored = stored;
@@ -82,7 +82,7 @@ public final class Data {
 
   static int toLength(long elements) {
     if (elements > Integer.MAX_VALUE) {
-      throw ErrorClass.COUNT.error("%d elements are more than one call can take", elements);
+      throw ErrorClass.COUNT.error("%s elements are more than one call can take", elements);
     }
     return (int) elements;
   }
@@ -112,7 +112,7 @@ public final class Data {
     int capacity = Storage.capacity(storage);
     if (from < 0 || to > (long) capacity * stored.bytes()) {
       throw ErrorClass.BUFFER.error(
-          "the call needs elements %d to %d of its buffer, which has %d",
+          "the call needs elements %s to %s of its buffer, which has %s",
           Math.floorDiv(from, stored.bytes()), (to - 1) / stored.bytes(), capacity);
     }
   }
@@ -276,7 +276,7 @@ public final class Data {
     }
     if (from.bytes() > bytes()) {
       throw ErrorClass.TRUNCATE.error(
-          "%d elements of %s came for a buffer of %d of %s",
+          "%s elements of %s came for a buffer of %s of %s",
           from.length, from.type, length, wire());
     }
     if (from.wire() == wire()) {
@@ -322,7 +322,7 @@ public final class Data {
       throw ErrorClass.BUFFER.error("packed data lies in a byte[] or a ByteBuffer");
     } else if (position + bytes() > Storage.capacity(bytes)) {
       throw ErrorClass.TRUNCATE.error(
-          "%d packed bytes from position %d on do not fit a buffer of %d",
+          "%s packed bytes from position %s on do not fit a buffer of %s",
           bytes(), position, Storage.capacity(bytes));
     }
     return of(bytes, position, length, TypeMap.of(wire()));

@@ -88,7 +88,7 @@ public record DistributedGraph(
     if (given == null) {
       return IntStream.generate(() -> 1).limit(edges).toArray();
     } else if (given.length < edges || Arrays.stream(given, 0, edges).anyMatch(w -> w < 0)) {
-      throw ErrorClass.ARG.error("each of %d edges needs a weight of 0 or more", edges);
+      throw ErrorClass.ARG.error("each of %s edges needs a weight of 0 or more", edges);
     }
     return Arrays.copyOf(given, edges);
   }

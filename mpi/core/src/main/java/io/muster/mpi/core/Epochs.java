@@ -45,7 +45,7 @@ public final class Epochs {
   public void lock(int rank, boolean exclusive) {
     if (rank != Communicator.NO_RANK) {
       if (locks.containsKey(context.peer(rank)) || locks.containsKey(ALL)) {
-        throw ErrorClass.RMA_SYNC.error("this rank has locked rank %d already", rank);
+        throw ErrorClass.RMA_SYNC.error("this rank has locked rank %s already", rank);
       }
       locks.put(rank, exclusive ? window.lock(rank) : window.lockShared(rank));
     }

@@ -48,7 +48,7 @@ record Exposure(List<@Nullable Region> regions, Basic stored, int unitBytes) {
     long to = start + type.trueUpperBound() + Math.max(0, last);
     if (from < 0 || to > bytes) {
       throw ErrorClass.RMA_RANGE.error(
-          "the call needs bytes %d to %d of a window of %d bytes", from, to - 1, bytes);
+          "the call needs bytes %s to %s of a window of %s bytes", from, to - 1, bytes);
     } else if (regions.get(type.wire().ordinal()) != null
         && fills(start, count, type, type.wire())) {
       return type.wire();

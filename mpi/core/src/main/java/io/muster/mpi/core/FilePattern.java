@@ -24,7 +24,7 @@ public final class FilePattern {
 
   public FilePattern(long start, TypeMap unit, TypeMap pattern) {
     if (start < 0) {
-      throw ErrorClass.ARG.error("a view cannot start at byte %d", start);
+      throw ErrorClass.ARG.error("a view cannot start at byte %s", start);
     } else if (unit.size() == 0 || pattern.size() % unit.size() != 0) {
       throw ErrorClass.TYPE.error("a view's file type must be made of its elementary type");
     }

@@ -15,7 +15,7 @@ public final class Graph implements Topology {
     for (int next : index) {
       if (next < end || next > edges.length) {
         throw ErrorClass.ARG.error(
-            "the index %s must rise, to at most %d edges", Arrays.toString(index), edges.length);
+            "the index %s must rise, to at most %s edges", Arrays.toString(index), edges.length);
       }
       end = next;
     }
@@ -44,7 +44,7 @@ public final class Graph implements Topology {
 
   private void check(int rank) {
     if (rank < 0 || rank >= index.length) {
-      throw ErrorClass.RANK.error("a graph of %d has no rank %d", index.length, rank);
+      throw ErrorClass.RANK.error("a graph of %s has no rank %s", index.length, rank);
     }
   }
 }

@@ -73,7 +73,7 @@ public final class InterCollectives {
 
   private int checkRoot(int root) {
     if (root < 0 || root >= remoteSize) {
-      throw ErrorClass.ROOT.error("the other group, of %d, has no root %d", remoteSize, root);
+      throw ErrorClass.ROOT.error("the other group, of %s, has no root %s", remoteSize, root);
     }
     return root;
   }

@@ -47,7 +47,7 @@ public final class Members {
 
   public int worldRank(int rank) {
     if (rank < 0 || rank >= worldRanks.length) {
-      throw ErrorClass.RANK.error("a group of %d has no rank %d", worldRanks.length, rank);
+      throw ErrorClass.RANK.error("a group of %s has no rank %s", worldRanks.length, rank);
     }
     return worldRanks[rank];
   }

@@ -46,9 +46,9 @@ public final class OneSided {
 
   private OneSided(Context from, Function<Window, Buffer> provider, int bytes, int unitBytes) {
     if (bytes < 0) {
-      throw ErrorClass.SIZE.error("a window cannot have %d bytes", bytes);
+      throw ErrorClass.SIZE.error("a window cannot have %s bytes", bytes);
     } else if (unitBytes < 1) {
-      throw ErrorClass.DISP.error("a window's displacements cannot count %d bytes", unitBytes);
+      throw ErrorClass.DISP.error("a window's displacements cannot count %s bytes", unitBytes);
     } else if (from.isInter()) {
       throw ErrorClass.COMM.error("a window needs an intracommunicator");
     }
@@ -217,7 +217,7 @@ public final class OneSided {
     }
     Exposure part = parts.get(context.peer(target.rank));
     if (target.count < 0) {
-      throw ErrorClass.COUNT.error("the target's count is %d", target.count);
+      throw ErrorClass.COUNT.error("the target's count is %s", target.count);
     }
     Basic wire = target.type.wire();
     long bytes = target.count * target.type.size();
@@ -227,7 +227,7 @@ public final class OneSided {
             && origin.wire() != Basic.BYTE
             && wire != Basic.BYTE)) {
       throw ErrorClass.TYPE.error(
-          "the origin has %d bytes of %s, but the target %d of %s",
+          "the origin has %s bytes of %s, but the target %s of %s",
           origin.bytes(), origin.type(), bytes, target.type);
     }
     return bytes == 0 ? null : part.carrier(target.displacement, target.count, target.type);

@@ -103,7 +103,7 @@ public final class OpenFile {
 
   private static long checkOffset(long offset) {
     if (offset < 0) {
-      throw ErrorClass.ARG.error("a file has no offset %d", offset);
+      throw ErrorClass.ARG.error("a file has no offset %s", offset);
     }
     return offset;
   }
@@ -183,7 +183,7 @@ public final class OpenFile {
   /** Collective: lengthens the file to that size, and also shortens it to that if asked. */
   public void resize(long bytes, boolean shorten) {
     if (bytes < 0) {
-      throw ErrorClass.ARG.error("a file cannot have %d bytes", bytes);
+      throw ErrorClass.ARG.error("a file cannot have %s bytes", bytes);
     } else if (!options.contains(StandardOpenOption.WRITE)) {
       throw ErrorClass.READ_ONLY.error("%s is not open for writing", path);
     }
@@ -233,7 +233,7 @@ public final class OpenFile {
     for (int rank = 0; rank < failures.size(); rank++) {
       String[] found = failures.get(rank);
       if (found.length > 0) {
-        throw ErrorClass.valueOf(found[0]).error("%s, on rank %d", found[1], rank);
+        throw ErrorClass.valueOf(found[0]).error("%s, on rank %s", found[1], rank);
       }
     }
   }

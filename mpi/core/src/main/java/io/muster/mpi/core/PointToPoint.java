@@ -187,7 +187,7 @@ public final class PointToPoint {
         }
       }
     }
-    throw ErrorClass.TYPE.error("rank %d has sent an object with sendObject", found.source());
+    throw ErrorClass.TYPE.error("rank %s has sent an object with sendObject", found.source());
   }
 
   private int peer(int rank) {
@@ -205,7 +205,7 @@ public final class PointToPoint {
     if (tag < 0) {
       throw tag == Communicator.ANY_TAG
           ? ErrorClass.TAG.error("a send cannot have the tag ANY_TAG")
-          : ErrorClass.TAG.error("the tag is %d, but tags are 0 or more", tag);
+          : ErrorClass.TAG.error("the tag is %s, but tags are 0 or more", tag);
     }
     return tag;
   }

@@ -46,7 +46,7 @@ public final class SendBuffer {
   private synchronized @Nullable Event<?> trySend(long bytes, Supplier<Event<?>> start) {
     if (bytes > capacity) {
       throw ErrorClass.BUFFER.error(
-          "a buffered send needs %d bytes, but %d are attached", bytes, capacity);
+          "a buffered send needs %s bytes, but %s are attached", bytes, capacity);
     }
     while (!copies.isEmpty() && release(copies.peek())) {
       copies.remove();

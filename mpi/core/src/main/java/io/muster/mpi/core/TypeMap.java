@@ -94,7 +94,7 @@ public final class TypeMap {
 
   public TypeMap vector(int count, int blockLength, long strideBytes) {
     if (count < 0) {
-      throw ErrorClass.COUNT.error("a vector cannot have %d blocks", count);
+      throw ErrorClass.COUNT.error("a vector cannot have %s blocks", count);
     }
     TypeMapBuilder builder = new TypeMapBuilder(wire);
     for (int block = 0; block < count; block++) {
@@ -125,7 +125,7 @@ public final class TypeMap {
 
   private static void checkBlocks(int lengths, int others) {
     if (others < lengths) {
-      throw ErrorClass.ARG.error("there are %d block lengths, but only %d blocks", lengths, others);
+      throw ErrorClass.ARG.error("there are %s block lengths, but only %s blocks", lengths, others);
     }
   }
 

@@ -21,7 +21,7 @@ final class TypeMapBuilder {
   /** Adds {@code count} items of a type, the first at byte {@code displacement}. */
   TypeMapBuilder add(TypeMap type, long displacement, int count) {
     if (count < 0) {
-      throw ErrorClass.COUNT.error("a block cannot have %d items", count);
+      throw ErrorClass.COUNT.error("a block cannot have %s items", count);
     }
     Bounds bounds = type.bounds();
     if (count == 0 || (type.size() == 0 && !bounds.lowerMarked() && !bounds.upperMarked())) {
