@@ -1,6 +1,5 @@
 package io.muster.examples.heat;
 
-import java.util.Locale;
 import io.muster.Communicator;
 import io.muster.Op;
 import io.muster.Program;
@@ -13,6 +12,7 @@ import io.muster.examples.cli.UsageException;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.util.Locale;
 import java.util.Optional;
 
 /**

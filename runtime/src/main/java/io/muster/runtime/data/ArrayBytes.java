@@ -97,7 +97,8 @@ final class ArrayBytes {
     long mask = (1L << (Byte.SIZE * count)) - 1;
     // Another thread may be copying the message that holds the element's other bytes.
     synchronized (array) {
-      setBits(type, array, index, (bitsOf(type, array, index) & ~(mask << shift)) | (bits << shift));
+      setBits(
+          type, array, index, (bitsOf(type, array, index) & ~(mask << shift)) | (bits << shift));
     }
   }
 

@@ -1,6 +1,5 @@
 package io.muster.runtime.facade;
 
-import java.util.function.Supplier;
 import io.muster.MusterException;
 import io.muster.TaskFailedException;
 import io.muster.runtime.collective.Blocks;
@@ -18,6 +17,7 @@ import java.util.List;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.function.LongToIntFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,6 +1,5 @@
 package io.muster.runtime.window;
 
-import java.util.Set;
 import io.muster.runtime.data.Elements;
 import io.muster.runtime.data.Operator;
 import io.muster.runtime.data.Roots;
@@ -9,6 +8,7 @@ import io.muster.runtime.window.RegionId.Place;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -162,13 +162,15 @@ public final class OpenWindow {
     }
     boolean interrupted = false;
     Runnable unpin = attachment.pinGates();
- try {
-    while (!driver().lockedGet(() -> detachAndLook(serial, attachment))) {
-      // The lock must be free meanwhile, or the news of the holder's death could not come in.
-      interrupted |= Thread.interrupted();
-      LockSupport.parkNanos(GATE_RETRY_NANOS);
+    try {
+      while (!driver().lockedGet(() -> detachAndLook(serial, attachment))) {
+        // The lock must be free meanwhile, or the news of the holder's death could not come in.
+        interrupted |= Thread.interrupted();
+        LockSupport.parkNanos(GATE_RETRY_NANOS);
+      }
+    } finally {
+      unpin.run();
     }
-    } finally { unpin.run(); }
     if (interrupted) {
       Thread.currentThread().interrupt();
     }

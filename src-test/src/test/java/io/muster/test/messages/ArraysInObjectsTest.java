@@ -1,6 +1,5 @@
 package io.muster.test.messages;
 
-import java.util.AbstractList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
@@ -10,6 +9,7 @@ import io.muster.Message;
 import io.muster.test.LocalJob;
 import io.muster.test.LocalJob.Link;
 import java.lang.management.ManagementFactory;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
