@@ -9,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.channels.FileChannel;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.Spliterators;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -163,8 +164,10 @@ public final class LineReader extends Spliterators.AbstractSpliterator<String> {
       ByteBuffer bytes = ByteBuffer.wrap(buffer, position, length);
       if (UTF_8.newDecoder().decode(bytes, CharBuffer.allocate(length), true).isError()) {
         throw new IOException(
-            "the byte 0x%02x at offset %s is not valid UTF-8; save the file as UTF-8"
-                .formatted(buffer[bytes.position()], offset + bytes.position()));
+            "the byte 0x%s at offset %s is not valid UTF-8; save the file as UTF-8"
+                .formatted(
+                    HexFormat.of().toHexDigits(buffer[bytes.position()]),
+                    offset + bytes.position()));
       }
     }
     return line;

@@ -110,7 +110,7 @@ public final class TaskGraph {
     double best = 0;
     for (int i = 0; i < 2000; i++) {
       long start = System.nanoTime();
-      long rounds = 50_000 + (compute(50_000) == 0 ? 1 : 0);
+      long rounds = 50_000L + (compute(50_000) == 0 ? 1 : 0);
       best = Math.max(best, rounds * 1e3 / (System.nanoTime() - start));
     }
     return best;

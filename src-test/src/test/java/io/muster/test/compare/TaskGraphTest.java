@@ -29,7 +29,7 @@ class TaskGraphTest {
     for (int step = 0; step < STEPS; step++) {
       long[] before = row.clone();
       for (int column = 0; column < width; column++) {
-        row[column] = column + 1;
+        row[column] = column + 1L;
         for (int input : pattern.inputs(step, column, width)) {
           row[column] = Long.rotateLeft(33 * row[column], 7) + before[input];
         }

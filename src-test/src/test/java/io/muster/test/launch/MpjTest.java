@@ -27,10 +27,13 @@ class MpjTest {
   @BeforeAll
   static void compile() throws IOException {
     List<String> words = new ArrayList<>(List.of("-proc:none", "-d", classes.toString()));
-    try (Stream<Path> jars =
-        Stream.concat(Files.list(HOME.resolve("mpi/mpj")), Files.list(HOME.resolve("lib")))) {
+    try (Stream<Path> dialect = Files.list(HOME.resolve("mpi/mpj"));
+        Stream<Path> lib = Files.list(HOME.resolve("lib"))) {
       words.add("-cp");
-      words.add(jars.map(Path::toString).collect(Collectors.joining(File.pathSeparator)));
+      words.add(
+          Stream.concat(dialect, lib)
+              .map(Path::toString)
+              .collect(Collectors.joining(File.pathSeparator)));
     }
     Stream.of("Semantics", "Endings", "Recovery").forEach(name -> words.add(source(name)));
     ByteArrayOutputStream errors = new ByteArrayOutputStream();

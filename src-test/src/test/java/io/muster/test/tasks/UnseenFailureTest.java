@@ -81,7 +81,8 @@ class UnseenFailureTest {
 
   @Test
   void aFunctionAUserEventAReducerAndAReceiveFailTheRunAlike() {
-    assertRunFails(onRankZero(rank -> rank.world().submit(1, Rank::id).map(id -> id / 0)), "zero");
+    assertRunFails(
+        onRankZero(rank -> rank.world().submit(1, Rank::id).map(id -> id / (id - 1))), "zero");
     assertRunFails(onRankZero(rank -> rank.world().newEvent().fail(new Error("given"))), "given");
     assertRunFails(
         rank -> {
