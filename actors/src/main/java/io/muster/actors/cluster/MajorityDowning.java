@@ -104,6 +104,16 @@ public final class MajorityDowning extends DowningProvider {
           complaints.add(new MajorityRule.Complaint(observer, subject));
         }
       }
+      if (!complaints.isEmpty()) {
+        // A member that is down counts against this side until it is removed, which a complaint
+        // prevents. Without this, a side could be too small to evict and yet too large to leave.
+        int self = Members.indexOf(cluster.selfMember());
+        for (Member member : members.all()) {
+          if (Members.isOut(member)) {
+            complaints.add(new MajorityRule.Complaint(self, Members.indexOf(member)));
+          }
+        }
+      }
       rule.tick(members.electorate(), complaints, seen).ifPresent(this::act);
       if (reachability.isAllReachable()) {
         getTimers().cancel(Tick.class);

@@ -104,6 +104,7 @@ public final class MemberActor {
 
   private @Nullable Cluster cluster;
   private long stableMillis;
+  private long foundableMillis;
 
   private MemberActor(
       ActorContext<Command> context,
@@ -221,8 +222,11 @@ public final class MemberActor {
     }
   }
 
+  /** JVM 0 may have let a member in just before it died, and that member needs time to say so. */
   private void foundIfDue() {
-    if (cluster != null && joining.mayFound(live.navigableKeySet())) {
+    boolean settled =
+        spec.index() == 0 || live.size() == 1 || foundableMillis > spec.silence().toMillis() / 5;
+    if (cluster != null && settled && joining.mayFound(live.navigableKeySet())) {
       cluster.join(cluster.selfAddress());
     }
   }
@@ -337,6 +341,7 @@ public final class MemberActor {
    * Unreachable members are reported once they have stopped changing, so as to be judged together.
    */
   private void onTick() {
+    foundableMillis = joining.mayFound(live.navigableKeySet()) ? foundableMillis + tickMillis : 0;
     join();
     Set<Integer> silent = joining.tick(tickMillis, awaited());
     stableMillis += tickMillis;

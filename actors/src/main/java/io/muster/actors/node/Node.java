@@ -353,7 +353,7 @@ public final class Node implements AutoCloseable {
   }
 
   public List<RankReport> report() {
-    return wiring.driver.lockedGet(() -> RankReports.of(wiring.engine));
+    return RankReports.of(wiring.engine);
   }
 
   public List<TraceEvent> drainTrace() {

@@ -4,6 +4,8 @@ import io.muster.actors.node.UserFrames;
 import io.muster.actors.profile.Timeline.Row;
 import io.muster.runtime.run.Whereabouts;
 import io.muster.runtime.status.Activities;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +29,7 @@ public final class Profiler implements Activities {
   private static final long LONG_WAIT_NANOS = 50_000_000;
 
   private final long originNanos = System.nanoTime();
+  private final long pausedBeforeMillis = pausedSinceStartMillis();
   private final Map<Integer, RankRecord> ranks = new ConcurrentHashMap<>();
 
   @SuppressWarnings("ThreadLocalUsage") // A launched JVM has one profiler, for its whole life.
@@ -218,5 +221,18 @@ public final class Profiler implements Activities {
         addCall(caller, site, caller.takePiece(caller.waitStart, now), 1);
       }
     }
+  }
+
+  /** Returns how long the garbage collector has paused the JVM since the profile began. */
+  public long pausedMillis() {
+    return pausedSinceStartMillis() - pausedBeforeMillis;
+  }
+
+  /** A concurrent collector counts its work beside the program apart from its pauses. */
+  private static long pausedSinceStartMillis() {
+    return ManagementFactory.getGarbageCollectorMXBeans().stream()
+        .filter(collector -> !collector.getName().endsWith("Cycles"))
+        .mapToLong(GarbageCollectorMXBean::getCollectionTime)
+        .sum();
   }
 }

@@ -5,8 +5,6 @@ import io.muster.actors.profile.Profiler;
 import io.muster.bootstrap.control.ControlConnection;
 import io.muster.bootstrap.control.DaemonThreads;
 import io.muster.bootstrap.control.FromJvm;
-import java.lang.management.GarbageCollectorMXBean;
-import java.lang.management.ManagementFactory;
 
 /**
  * Profiles a node, and sends the launcher all figures so far every second and at the end. So a JVM
@@ -18,7 +16,6 @@ final class ProfileFeed {
 
   private final Profiler profiler = new Profiler();
   private final ControlConnection line;
-  private final long pausedBeforeMillis = pausedMillis();
   private volatile boolean finished;
 
   private ProfileFeed(ControlConnection line) {
@@ -50,16 +47,8 @@ final class ProfileFeed {
 
   private synchronized void report() {
     if (!finished) {
-      line.send(new FromJvm.Profile(profiler.snapshot(), pausedMillis() - pausedBeforeMillis));
+      line.send(new FromJvm.Profile(profiler.snapshot(), profiler.pausedMillis()));
       line.flush(AgentConnection.TIMEOUT);
     }
-  }
-
-  /** A concurrent collector counts its work beside the program apart from its pauses. */
-  private static long pausedMillis() {
-    return ManagementFactory.getGarbageCollectorMXBeans().stream()
-        .filter(collector -> !collector.getName().endsWith("Cycles"))
-        .mapToLong(GarbageCollectorMXBean::getCollectionTime)
-        .sum();
   }
 }

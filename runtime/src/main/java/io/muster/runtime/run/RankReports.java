@@ -30,11 +30,16 @@ public final class RankReports {
     this.engine = engine;
   }
 
-  /** Call it under the lock, which it keeps throughout. */
+  /** Call it without the lock. */
   public static List<RankReport> of(Engine engine) {
     RankReports all = new RankReports(engine);
-    engine.runs().all().forEach(all::addRun);
-    all.addIdleRanks();
+    engine
+        .driver()
+        .locked(
+            () -> {
+              engine.runs().all().forEach(all::addRun);
+              all.addIdleRanks();
+            });
     all.readStacks();
     return all.reports;
   }

@@ -44,6 +44,8 @@ public final class Compare {
       groups.put(program.group(), () -> programs.jvmPerRank(program, options.ranks()));
     }
     groups.put("one-jvm", programs::helloInOneJvm);
+    groups.put("scaling", programs::stencilScaling);
+    groups.put("profile", programs::profileCost);
     groups.put("timeline", () -> timeline.runPair(options.timelineSeconds()));
     groups.put("wide", () -> wide.runPair(options.ranks()));
     groups.put("shm", warm::sharedMemory);

@@ -34,6 +34,8 @@ record Options(
                              a whole program from command to exit, a JVM a rank, beside Open MPI
             programs         those seven
             one-jvm          hello on four ranks in one JVM
+            scaling          the stencil on two JVMs, beside itself on one rank
+            profile          the stencil with --profile, beside itself without
             timeline         the round trip by tenths of a second from a program's start
             shm, tcp         warm round trips, barrier and allreduce on two ranks, beside Open MPI;
                              tcp times them with TLS and without
@@ -69,7 +71,7 @@ record Options(
       """;
 
   private static final String ALL =
-      "programs,one-jvm,timeline,shm,tcp,early,in-jvm,wide,objects,windows,idle-peers,oversubscribed,halo,files,pekko,tasks,matching,recovery,idle,testkit";
+      "programs,one-jvm,scaling,profile,timeline,shm,tcp,early,in-jvm,wide,objects,windows,idle-peers,oversubscribed,halo,files,pekko,tasks,matching,recovery,idle,testkit";
 
   private static final Map<String, List<String>> SETS =
       Map.of(

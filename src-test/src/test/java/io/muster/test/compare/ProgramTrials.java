@@ -38,6 +38,26 @@ final class ProgramTrials {
         List.of("-n", "4", "--ranks-per-jvm", "4"));
   }
 
+  /** Times the stencil on two JVMs beside itself on one rank. */
+  void stencilScaling() throws IOException, InterruptedException {
+    board.add(
+        Target.ratio("stencil, 2 JVMs", "s", "itself on one rank", 1.35),
+        stencil("-n", "2"),
+        stencil("-n", "1"));
+  }
+
+  void profileCost() throws IOException, InterruptedException {
+    board.add(
+        Target.ratio("stencil with --profile, 2 JVMs", "s", "itself without", 1.1),
+        stencil("-n", "2", "--profile"),
+        stencil("-n", "2"));
+  }
+
+  private double stencil(String... options) throws IOException, InterruptedException {
+    Class<?> example = WholeProgram.STENCIL.example();
+    return Child.time(muster.example(List.of(options), example, List.of())).seconds();
+  }
+
   private void pair(
       WholeProgram program, String name, double limit, int ranks, List<String> options)
       throws IOException, InterruptedException {

@@ -61,6 +61,16 @@ class MpjTest {
   }
 
   @Test
+  void aProfileNamesTheProgramsLinesAndItsMpiCalls() {
+    Launch.Builder profiled =
+        run("--profile", "--mpi", "mpj", "-n", "4", "-cp", classes.toString(), "Semantics", "word");
+
+    assertThat(profiled.finish(0).stderr())
+        .contains("on 4 ranks")
+        .containsPattern(" at Semantics\\.\\S+\\(Semantics.java:\\d+\\), in \\w+\\.[A-Z]");
+  }
+
+  @Test
   void anAbortEndsRanksThatMakeNoCall() {
     assertThat(mpj(2, "Endings", "abort").finish(1).stderr())
         .containsOnlyOnce("Abort was called with the code 7")

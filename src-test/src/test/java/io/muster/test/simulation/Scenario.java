@@ -8,6 +8,7 @@ import io.muster.runtime.collective.Distribution;
 import io.muster.runtime.collective.Reductions;
 import io.muster.runtime.collective.Schedule;
 import io.muster.runtime.collective.Signature;
+import io.muster.runtime.collective.Sparse;
 import io.muster.runtime.communicator.Endpoint;
 import io.muster.runtime.data.ElementType;
 import io.muster.runtime.data.Operator;
@@ -26,6 +27,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -70,6 +73,7 @@ final class Scenario {
             case BARRIER -> barrier(next);
             case ALL_REDUCE -> allReduce();
             case BROADCAST -> broadcast();
+            case SPARSE -> sparse();
             case GENERATIONS -> generations();
             case TASK -> task();
             case FARM -> new FarmScenario(strand, endpoint, exercise).start(next, onFailure);
@@ -183,6 +187,36 @@ final class Scenario {
         schedule -> Distribution.broadcast(schedule, Span.of(data), root),
         () -> {
           expect(message(root, 0), data);
+          next.run();
+        });
+  }
+
+  /** Two members in three send to one peer each, and some peers hear from several. */
+  private boolean sendsTo(int sender, int receiver) {
+    return sender % 3 != 1 && (sender * sender + exercise.peer()) % size == receiver;
+  }
+
+  private void sparse() {
+    Map<Integer, Span> outgoing = new TreeMap<>();
+    IntStream.range(0, size)
+        .filter(to -> sendsTo(rank, to))
+        .forEach(to -> outgoing.put(to, Span.of(message(rank, to % 2))));
+    Sparse exchange = new Sparse(rank, outgoing);
+    long signature = Signature.of(Call.SPARSE_ALL_TO_ALL);
+    collective(signature, exchange::announce, () -> unlessRefused(() -> move(exchange, signature)));
+  }
+
+  private void move(Sparse exchange, long signature) {
+    Map<Integer, Span> incoming = new TreeMap<>();
+    exchange.incomingLengths().forEach((from, n) -> incoming.put(from, Span.of(new long[n])));
+    collective(
+        signature,
+        schedule -> exchange.move(schedule, incoming),
+        () -> {
+          expect(
+              IntStream.range(0, size).filter(from -> sendsTo(from, rank)).asLongStream().toArray(),
+              incoming.keySet().stream().mapToLong(from -> from).toArray());
+          incoming.forEach((from, data) -> expect(message(from, rank % 2), (long[]) data.array()));
           next.run();
         });
   }

@@ -22,6 +22,7 @@ final class Workloads {
     BARRIER,
     ALL_REDUCE,
     BROADCAST,
+    SPARSE,
     GENERATIONS,
     TASK,
     FARM,

@@ -31,15 +31,35 @@ final class ObjectMail {
     long[] ticket = new long[data.length()];
     Event<Void> objects = null;
     if (ticket.length > 0) {
-      int number = tickets.getAndIncrement() & Integer.MAX_VALUE;
-      ticket[0] = MARK | number;
-      objects = hidden.sendObjectAsync(data.toArray(), context.worldRank(peer), number);
+      objects = hidden.sendObjectAsync(data.toArray(), context.worldRank(peer), number(ticket));
     }
     Event<Void> sent =
         synchronous
             ? context.communicator().sendSynchronousAsync(Slice.of(ticket), peer, tag)
             : context.communicator().sendAsync(Slice.of(ticket), peer, tag);
     return objects == null || objects.isDone() ? sent : Event.all(objects, sent);
+  }
+
+  /** The ticket goes first, so that the receiver takes it while the objects are being encoded. */
+  void sendBlocking(Context context, Data data, int peer, int tag) {
+    long[] ticket = new long[data.length()];
+    int number = number(ticket);
+    context.communicator().send(Slice.of(ticket), peer, tag);
+    int receiver = context.worldRank(peer);
+    try {
+      hidden.sendObject(data.toArray(), receiver, number);
+    } catch (IllegalArgumentException cannotTravel) {
+      // The ticket has left, and its receiver must not wait in vain.
+      hidden.sendObject(null, receiver, number);
+      throw cannotTravel;
+    }
+  }
+
+  /** Writes a new number on a ticket, and returns it. */
+  private int number(long[] ticket) {
+    int number = tickets.getAndIncrement() & Integer.MAX_VALUE;
+    ticket[0] = MARK | number;
+    return number;
   }
 
   Receipt receive(Context context, Data into, int peer, int tag) {
@@ -74,7 +94,11 @@ final class ObjectMail {
         throw ErrorClass.TYPE.error("data of type LONG came for a buffer of OBJECT");
       }
       int sender = context.worldRank(status.source());
-      into.fill(hidden.receiveObject(Object[].class, sender, number).value());
+      Object[] objects = hidden.receiveObject(Object[].class, sender, number).value();
+      if (objects == null) {
+        throw ErrorClass.TYPE.error("rank %s sent objects that cannot travel", status.source());
+      }
+      into.fill(objects);
     }
     return context.receipt(status.source(), status.tag(), status.length(), Basic.OBJECT);
   }

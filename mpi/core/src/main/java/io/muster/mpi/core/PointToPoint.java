@@ -36,7 +36,13 @@ public final class PointToPoint {
   }
 
   public void send(Data data, int to, int tag, SendMode mode) {
-    if (mode == SendMode.BUFFERED || data.wire() == Basic.OBJECT) {
+    boolean objects = data.wire() == Basic.OBJECT;
+    if (objects
+        && mode == SendMode.STANDARD
+        && data.length() > 0
+        && peer(to) != Communicator.NO_RANK) {
+      context.session().objectMail().sendBlocking(context, data, peer(to), checkTag(tag));
+    } else if (objects || mode == SendMode.BUFFERED) {
       startSend(data, to, tag, mode).await();
     } else if (mode == SendMode.STANDARD) {
       context.communicator().send(data.slice(), peer(to), checkTag(tag));
