@@ -34,6 +34,11 @@ public final class ClusterMember {
     return contactPoint.port();
   }
 
+  /** Says what keeps this member from asking where to join, if anything does. */
+  public @Nullable String obstacle() {
+    return contactPoint.failure();
+  }
+
   /** Returns the member's actor. It uses the system that runs it, if that one is clustered. */
   public Behavior<MemberActor.Command> behavior(MemberActor.Listener listener) {
     return Behaviors.setup(

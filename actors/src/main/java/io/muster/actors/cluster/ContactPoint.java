@@ -3,6 +3,7 @@ package io.muster.actors.cluster;
 import io.muster.actors.security.Handshake;
 import io.muster.actors.security.Secret;
 import io.muster.actors.security.SecurePort;
+import io.muster.actors.system.ActorSystems;
 import io.muster.actors.system.ClusterSpec;
 import io.muster.actors.system.NodePorts;
 import java.io.DataInputStream;
@@ -15,6 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A member's first port, which is open long before its remoting is. It tells a caller where to join
@@ -33,6 +35,7 @@ public final class ContactPoint implements AutoCloseable {
   private final int self;
   private volatile IntPredicate welcome = caller -> true;
   private volatile int clusterPort = NOT_JOINED;
+  private volatile @Nullable String failure;
 
   private ContactPoint(SecurePort securePort, Secret secret, int self) {
     this.self = self;
@@ -94,10 +97,20 @@ public final class ContactPoint implements AutoCloseable {
     InetSocketAddress address = new InetSocketAddress(peer.address(), peer.port());
     try (SocketChannel channel = Handshake.dial(address, secret, purpose(peer.index()))) {
       channel.write(ByteBuffer.allocate(Integer.BYTES).putInt(0, self));
-      return new DataInputStream(channel.socket().getInputStream()).readInt();
+      int answer = new DataInputStream(channel.socket().getInputStream()).readInt();
+      failure = null;
+      return answer;
     } catch (IOException e) {
+      failure =
+          "it cannot connect to JVM %s at %s:%s (%s)"
+              .formatted(peer.index(), ActorSystems.bracketed(peer.address()), peer.port(), e);
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Says why the last question got no answer, if it got none. */
+  @Nullable String failure() {
+    return failure;
   }
 
   @Override

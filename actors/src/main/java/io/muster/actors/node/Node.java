@@ -228,7 +228,7 @@ public final class Node implements AutoCloseable {
     try {
       // Pekko would keep to itself that this JVM has no TLS, and try for ever.
       Objects.requireNonNull(spec.peering()).secret().tls().engine(true);
-      entry.get(deadlineNanos - System.nanoTime(), TimeUnit.NANOSECONDS);
+      awaitOrExplain(entry, deadlineNanos);
       return;
     } catch (JobTls.UnavailableException e) {
       why =
@@ -237,14 +237,34 @@ public final class Node implements AutoCloseable {
     } catch (CancellationException | ExecutionException e) {
       why = stopReason;
     } catch (TimeoutException e) {
-      why =
-          withFailedDial(
-              wiring.up.isDone()
-                  ? "it could not reach every member within muster.join-timeout"
-                  : "it was not up in the job's Pekko Cluster within muster.join-timeout; see that all JVMs run, and reach each other's second port");
+      why = withFailedDial(whyNotEntered() + " (muster.join-timeout has passed)");
     }
     throw new JobFailedException(
         "JVM %s on %s could not join its job: %s".formatted(spec.jvm(), spec.host(), why));
+  }
+
+  /** The join timeout is long, so a wait that outlasts the silence timeout says what it is for. */
+  private void awaitOrExplain(CompletableFuture<Void> entry, long deadlineNanos)
+      throws InterruptedException, ExecutionException, TimeoutException {
+    long silenceNanos = spec.settings().duration(Setting.SILENCE_TIMEOUT).toNanos();
+    try {
+      entry.get(Math.min(silenceNanos, deadlineNanos - System.nanoTime()), TimeUnit.NANOSECONDS);
+    } catch (TimeoutException slow) {
+      if (member != null && member.obstacle() != null) {
+        wiring.warn(
+            "JVM %s is still trying to join its job, but %s"
+                .formatted(spec.jvm(), member.obstacle()));
+      }
+      entry.get(deadlineNanos - System.nanoTime(), TimeUnit.NANOSECONDS);
+    }
+  }
+
+  private String whyNotEntered() {
+    return wiring.up.isDone()
+        ? "it could not reach every member"
+        : Objects.requireNonNullElse(
+            member == null ? null : member.obstacle(),
+            "it was not up in the job's Pekko Cluster; see that all JVMs run, and reach each other's second port");
   }
 
   private void begin(Contact self, List<Contact> members, Runnable beginEngine) {

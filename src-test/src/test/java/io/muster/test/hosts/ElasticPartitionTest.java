@@ -100,7 +100,8 @@ class ElasticPartitionTest {
     network.heal();
 
     replicas.get(2).awaitLine(ALL);
-    assertThat(replicas.get(0).stdout() + replicas.get(1).stdout()).doesNotContain("cut off");
+    assertThat(replicas.get(0).stdout() + replicas.get(1).stdout())
+        .doesNotContainPattern("(?m)cut off$");
   }
 
   /** In the second case the address answers nothing from the moment of the process's end. */

@@ -112,12 +112,13 @@ class EncryptionTest {
         """);
     String silence = "-Dmuster.silence-timeout=4s";
     try (Launch unused = start(scheduled(0, silence), "h1");
-        Launch second = start(scheduled(1, silence), "h2")) {
+        Launch second = start(scheduled(1, silence, "-Dmuster.join-timeout=12s"), "h2")) {
       second.assertExit(1);
 
       assertThat(second.stderr())
+          .contains("JVM 1 is still trying to join its job, but it cannot connect to JVM 0")
           .containsPattern(
-              "JobFailedException: .*JVM 1 on h2 cannot connect to JVM 0 on h1 at %s:\\d+ .*Connection refused"
+              "JobFailedException: JVM 1 on h2 could not join .*cannot connect to JVM 0 at %s:\\d+ .*Connection refused"
                   .formatted(Network.address("h1")));
     }
   }
