@@ -134,11 +134,11 @@ public final class Communicators {
     return endpoints.stream().mapToInt(e -> e.protocols.messaging.unreceived()).sum();
   }
 
-  /** After a death or a revocation, messages that nobody receives are to be expected. */
+  /** Messages that nobody receives are to be expected after a death, a revocation or a stopped start. */
   void onEnding(Endpoint endpoint) {
     Messaging messaging = endpoint.protocols.messaging;
     Status first =
-        messaging.unreceived() == 0 || endpoint.hasFailures()
+        messaging.unreceived() == 0 || endpoint.hasFailures() || endpoint.size() == 0
             ? null
             : messaging.peek(Communicator.ANY_SOURCE, Communicator.ANY_TAG);
     if (first != null) {
