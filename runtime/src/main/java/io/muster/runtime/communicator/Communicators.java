@@ -134,7 +134,10 @@ public final class Communicators {
     return endpoints.stream().mapToInt(e -> e.protocols.messaging.unreceived()).sum();
   }
 
-  /** Messages that nobody receives are to be expected after a death, a revocation or a stopped start. */
+  /**
+   * Messages that nobody receives are to be expected after a death, a revocation or a stopped
+   * start.
+   */
   void onEnding(Endpoint endpoint) {
     Messaging messaging = endpoint.protocols.messaging;
     Status first =

@@ -86,7 +86,8 @@ class ElasticPartitionTest {
     assertThat(replicas.get(0).stderr())
         .containsPattern("at h1:7000 is cut off from JVM . at h.:7000, JVM . at h.:7000");
     assertThat(replicas.get(1).stderr()).containsPattern("at h1:7000 .*; the job goes on with");
-    assertThat(replicas.get(1).stdout() + replicas.get(2).stdout()).doesNotContainPattern("(?m)cut off$");
+    assertThat(replicas.get(1).stdout() + replicas.get(2).stdout())
+        .doesNotContainPattern("(?m)cut off$");
   }
 
   @ParameterizedTest

@@ -218,7 +218,7 @@ class SshLaunchTest {
                     ManagementFactory.getGarbageCollectorMXBeans().get(0).getName()));
             System.out.println(
                 ProcessHandle.allProcesses()
-                    .anyMatch(each -> each.info().commandLine().orElse("").contains("s3cret")));
+                    .anyMatch(each -> Launch.commandLine(each).contains("s3cret")));
             System.in.read();
           });
     }

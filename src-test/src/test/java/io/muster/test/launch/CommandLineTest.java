@@ -42,7 +42,8 @@ class CommandLineTest {
 
   @Test
   void helpAndVersionGoToStandardOutput() {
-    assertThat(Launch.muster("--help").finish(0).stdout()).contains("muster status [JOB]");
+    assertThat(Launch.muster("--help").finish(0).stdout())
+        .contains("muster status [options] [JOB]");
     assertThat(Launch.muster("run", "--help").finish(0).stdout()).contains("--ranks-per-jvm");
     assertThat(Launch.muster("bench", "--help").finish(0).stdout()).contains("--ranks-per-jvm");
     assertThat(Launch.muster("--version").finish(0).stdout()).matches("muster \\S+\n");

@@ -9,6 +9,7 @@ import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -276,8 +277,14 @@ public final class Launch implements AutoCloseable {
         .toList();
   }
 
-  private static String commandLine(ProcessHandle process) {
-    return process.info().commandLine().orElse("");
+  /** The JDK's own reading stops after 4,096 bytes, and a rank's command line is longer. */
+  public static String commandLine(ProcessHandle process) {
+    try {
+      byte[] words = Files.readAllBytes(Path.of("/proc/" + process.pid() + "/cmdline"));
+      return new String(words, StandardCharsets.UTF_8).replace('\0', ' ');
+    } catch (IOException ended) {
+      return "";
+    }
   }
 
   /** Sends SIGKILL to a process of this launch. */
