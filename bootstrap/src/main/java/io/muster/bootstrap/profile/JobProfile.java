@@ -79,7 +79,8 @@ record JobProfile(
   /**
    * A rank's direct peer often waits for a third rank in turn, so the cause is found by time. In
    * each bin, the waiting that unequal work explains goes to the ranks that computed more than the
-   * mean, in proportion to how much more.
+   * mean. It goes by the fourth power of how much more, or else the small differences among
+   * hundreds of ranks would outweigh one slow rank.
    */
   private static List<Delay> delays(List<RankTimes> ranks) {
     double[] caused = new double[ranks.size()];
@@ -88,13 +89,15 @@ record JobProfile(
       double[] work = ranks.stream().mapToDouble(rank -> rank.computing[bin]).toArray();
       double most = Arrays.stream(work).max().orElse(0);
       double mean = Arrays.stream(work).average().orElse(0);
-      double excess = Arrays.stream(work).map(own -> Math.max(0, own - mean)).sum();
+      double[] weights =
+          Arrays.stream(work).map(own -> Math.pow(Math.max(0, own - mean), 4)).toArray();
+      double allWeights = Arrays.stream(weights).sum();
       double explained =
           IntStream.range(0, work.length)
               .mapToDouble(r -> Math.min(ranks.get(r).waiting[bin], most - work[r]))
               .sum();
-      for (int r = 0; r < work.length && excess > 0; r++) {
-        caused[r] += explained * Math.max(0, work[r] - mean) / excess;
+      for (int r = 0; r < work.length && allWeights > 0; r++) {
+        caused[r] += explained * weights[r] / allWeights;
       }
     }
     double waiting = ranks.stream().mapToDouble(rank -> RankTimes.sum(rank.waiting)).sum();
