@@ -9,10 +9,10 @@ import java.util.SplittableRandom;
  */
 final class CallSampler {
   /** A thread's first calls are all looked at, so a short program's figures are exact. */
-  static final int FIRST_CALLS = 1000;
+  static final int FIRST_CALLS = 100;
 
   /** After those, about one look for so much time. A call that lasts as long is always chosen. */
-  static final long NANOS_PER_LOOK = 1_000_000;
+  static final long NANOS_PER_LOOK = 10_000_000;
 
   private final SplittableRandom random;
   private int calls;

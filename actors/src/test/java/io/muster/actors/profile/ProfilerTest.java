@@ -28,7 +28,7 @@ class ProfilerTest {
     double[] counts = new double[2];
     int looks = 0;
     long now = 0;
-    for (int call = 0; call < 4_000_000; call++) {
+    for (int call = 0; call < 20_000_000; call++) {
       // The second line's calls follow the first's at once.
       now += call % 2 == 0 ? 9_000 : 200;
       double weight = sampler.weigh(100, now);
@@ -36,9 +36,9 @@ class ProfilerTest {
       looks += weight > 0 ? 1 : 0;
     }
 
-    assertThat(counts[0]).isCloseTo(2_000_000, withinPercentage(5));
-    assertThat(counts[1]).isCloseTo(2_000_000, withinPercentage(5));
-    assertThat(looks).isLessThan(25_000);
+    assertThat(counts[0]).isCloseTo(10_000_000, withinPercentage(5));
+    assertThat(counts[1]).isCloseTo(10_000_000, withinPercentage(5));
+    assertThat(looks).isLessThan(12_000);
     assertThat(sampler.weigh(CallSampler.NANOS_PER_LOOK, now + 1)).isEqualTo(1);
   }
 

@@ -11,8 +11,8 @@ import io.muster.bootstrap.control.FromJvm;
  * that is killed loses only its last second.
  */
 final class ProfileFeed {
-  private static final long SAMPLE_MILLIS = 20;
-  private static final int SAMPLES_PER_REPORT = 50;
+  private static final long SAMPLE_MILLIS = 50;
+  private static final int SAMPLES_PER_REPORT = 20;
 
   private final Profiler profiler = new Profiler();
   private final ControlConnection line;

@@ -57,6 +57,8 @@ final class CompilerFlags {
           "io.muster.runtime.data.Span::readFrom",
           "io.muster.runtime.data.Span::writeTo",
           "io.muster.runtime.data.FrameBuffer::*Many",
+          "io.muster.actors.profile.Profiler::on*",
+          "io.muster.actors.node.UserFrames::callSite",
           "io.muster.actors.progress.WaitLoop::watch",
           "io.muster.actors.progress.WaitLoop::sleep",
           "io.muster.actors.progress.IdleStrategy::idle",

@@ -25,6 +25,9 @@ public final class JvmFlags {
   /** The serial collector stops the JVM for up to about ten seconds for each GiB that is live. */
   private static final long SERIAL_UP_TO_BYTES = 4L << 30;
 
+  /** With one core, another collector would pause nearly as long, and slow the rank in between. */
+  private static final long SERIAL_ON_ONE_CORE_UP_TO_BYTES = 16L << 30;
+
   /** The last release whose JVM can be made to prefer the serial collector without a warning. */
   private static final int SERIAL_UP_TO_RELEASE = 25;
 
@@ -48,7 +51,7 @@ public final class JvmFlags {
     JvmFlags rank = new JvmFlags(users);
     double heapBytes = rank.sizeHeap(jdk.memory(), jvms);
     if (jdk.cores() <= SERIAL_UP_TO_CORES * jvms
-        && heapBytes <= SERIAL_UP_TO_BYTES
+        && heapBytes <= (jdk.cores() <= jvms ? SERIAL_ON_ONE_CORE_UP_TO_BYTES : SERIAL_UP_TO_BYTES)
         && jdk.release() <= SERIAL_UP_TO_RELEASE) {
       // The first flag alone would also turn the optimizing compiler off.
       rank.byDefault(PREFER_SERIAL, "-XX:+TieredCompilation");

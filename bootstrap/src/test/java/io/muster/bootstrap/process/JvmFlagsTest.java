@@ -117,6 +117,8 @@ class JvmFlagsTest {
 
     assertThat(flags(large, 2)).doesNotContain(serial);
     assertThat(flags(large, 16)).contains(serial);
+    assertThat(flags(large, 2, "-Xmx16g")).contains(serial);
+    assertThat(flags(large, 1, "-Xmx16g")).doesNotContain(serial);
     for (String small :
         List.of(
             "-Xmx4g",
@@ -128,9 +130,9 @@ class JvmFlagsTest {
       assertThat(flags(large, 2, small)).as(small).contains(serial);
     }
     for (String big : List.of("-Xmx4097m", "-Xmx1T")) {
-      assertThat(flags(SMALL, 2, "-Xmx1g", big)).doesNotContain(serial);
+      assertThat(flags(SMALL, 1, "-Xmx1g", big)).doesNotContain(serial);
     }
-    assertThat(flags(SMALL, 2, "-XX:MaxRAMPercentage=90")).doesNotContain(serial);
+    assertThat(flags(SMALL, 1, "-XX:MaxRAMPercentage=90")).doesNotContain(serial);
   }
 
   @Test
