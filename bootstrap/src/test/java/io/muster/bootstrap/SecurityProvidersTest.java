@@ -32,6 +32,7 @@ import org.bouncycastle.jcajce.provider.BouncyCastleFipsProvider;
 import org.bouncycastle.jsse.provider.BouncyCastleJsseProvider;
 import org.conscrypt.Conscrypt;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -39,6 +40,7 @@ import org.junit.jupiter.api.io.TempDir;
  * Encrypted jobs between this JVM, which has the JDK's defaults, and a child whose security is set
  * up otherwise. The child has the first and the last index, so it both dials and is dialled.
  */
+@Tag("slow")
 class SecurityProvidersTest {
   private static final int JVMS = 3;
 

@@ -16,6 +16,7 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class FalseAlarmTest {
   @Test
   void aBusyRankTriggersNothingAndAHelperThreadOnlyOneWarning() throws InterruptedException {

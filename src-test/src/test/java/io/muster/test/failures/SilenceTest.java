@@ -24,6 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
  * cluster has formed.
  */
 @Timeout(300)
+@Tag("slow")
 class SilenceTest {
   private static final String IMPATIENT = "-Dmuster.silence-timeout=6s";
 

@@ -18,9 +18,11 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** JVMs that meet with no launcher. Where no process has to die, they share the test's own. */
+@Tag("slow")
 class RendezvousTest {
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private String coordinator;

@@ -14,9 +14,11 @@ import io.muster.test.LocalJob;
 import io.muster.test.launch.Launch;
 import java.io.IOException;
 import java.util.concurrent.Semaphore;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Where tasks meet their run: its status, its verdict, its warnings and its workers. */
+@Tag("slow")
 class TasksInARunTest {
   private static final Semaphore STARTED = new Semaphore(0);
   private static final Semaphore GO_ON = new Semaphore(0);
