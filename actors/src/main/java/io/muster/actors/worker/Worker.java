@@ -81,7 +81,8 @@ final class Worker {
           perform(thread, work);
           continue;
         }
-        if (pool.wantsIdlePoller()) {
+        // Beside long tasks a wake-up costs little, and polling may take a core from one of them.
+        if (pool.wantsIdlePoller() && (!lastWasLong || pool.isIdle())) {
           driver.pause(pool::hasReady, LINGER_NANOS);
         }
         if (!pool.hasReady()) {

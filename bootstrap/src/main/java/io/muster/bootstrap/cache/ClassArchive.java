@@ -108,6 +108,7 @@ public final class ClassArchive {
                 main,
                 "run",
                 "-n=3",
+                "--profile",
                 "--timeout=" + STEP_SECONDS / 2,
                 "-J-XX:TieredStopAtLevel=1",
                 "-cp",

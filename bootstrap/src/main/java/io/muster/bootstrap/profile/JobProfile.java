@@ -28,6 +28,9 @@ record JobProfile(
   /** A rank counts as awaited if it explains this much of all the waiting. */
   private static final double LEAST_SHARE = 0.1;
 
+  /** And only if that waiting is over this share of all computing, so that it matters. */
+  private static final double LEAST_COST = 0.02;
+
   /** What one JVM last reported. */
   record Part(String host, long aheadNanos, long pausedMillis, List<RankProfile> ranks) {}
 
@@ -101,8 +104,10 @@ record JobProfile(
       }
     }
     double waiting = ranks.stream().mapToDouble(rank -> RankTimes.sum(rank.waiting)).sum();
+    double computing = ranks.stream().mapToDouble(rank -> RankTimes.sum(rank.computing)).sum();
+    double least = Math.max(LEAST_SHARE * waiting, LEAST_COST * computing);
     return IntStream.range(0, caused.length)
-        .filter(r -> caused[r] > LEAST_SHARE * waiting)
+        .filter(r -> caused[r] > least)
         .mapToObj(r -> new Delay(ranks.get(r), caused[r]))
         .sorted(Comparator.comparingDouble(Delay::seconds).reversed())
         .toList();

@@ -4,7 +4,6 @@ import io.muster.runtime.control.ControlMessage;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.LongSupplier;
-import java.util.stream.IntStream;
 
 /**
  * Frees a communicator once every member has closed it or died. Until then each member's end goes
@@ -65,12 +64,14 @@ final class Closing {
       return;
     }
     Long latest = agreements.getAsLong();
-    if (IntStream.range(0, port.size())
-        .allMatch(rank -> port.isFailed(rank) || latest.equals(reports.get(rank)))) {
-      for (int to = 1; to < port.size(); to++) {
-        port.sendControl(to, new CloseMessage.Free());
+    for (int rank = 0; rank < port.size(); rank++) {
+      if (!port.isFailed(rank) && !latest.equals(reports.get(rank))) {
+        return;
       }
-      free.run();
     }
+    for (int to = 1; to < port.size(); to++) {
+      port.sendControl(to, new CloseMessage.Free());
+    }
+    free.run();
   }
 }

@@ -62,7 +62,7 @@ public final class Endpoint implements Port {
     this.scope = communicators.scope;
     this.mailbox = mailbox;
     this.controlCodec = communicators.controlCodec;
-    protocols = new Protocols(this, scope, communicators.scratch);
+    protocols = new Protocols(this, communicators.scratch);
     recovery = new RecoveryCalls(this);
     closing = new Closing(this, recovery::concluded, this::free);
 
@@ -99,7 +99,7 @@ public final class Endpoint implements Port {
     communicators.onFormed(this);
     if (scope.hasReturned() || communicators.all().size() > 1) {
       // Only a world is formed before the program has begun.
-      protocols.tasks.onProgramBegun();
+      protocols.onProgramBegun();
     }
     List<Runnable> early = List.copyOf(stash);
     stash.clear();
@@ -155,7 +155,7 @@ public final class Endpoint implements Port {
 
   /** Throws what a call that communicates must throw now, if anything. */
   public void check() {
-    protocols.tasks.onProgramBegun();
+    protocols.onProgramBegun();
     if (refusal != null) {
       scope.checkAlive();
       RuntimeException unreported = communicators.takeUnreported(refusal.getCause());
@@ -244,18 +244,13 @@ public final class Endpoint implements Port {
 
   public void onReturn() {
     if (!group.isEmpty()) {
-      protocols.tasks.onProgramBegun();
-      protocols.barriers.onReturn();
-      protocols.userEvents.onReturn();
+      protocols.onReturn();
       recovery.step();
     }
   }
 
   public void tick() {
-    protocols.collectives.tick();
-    protocols.messaging.tick();
-    protocols.userEvents.tick();
-    protocols.tasks.onProgramBegun();
+    protocols.tick();
     announceClose();
   }
 

@@ -2,31 +2,33 @@ package io.muster.runtime.communicator;
 
 import io.muster.RankFailedException;
 import io.muster.runtime.barrier.BarrierMessage;
-import io.muster.runtime.barrier.Barriers;
 import io.muster.runtime.collective.Collectives;
 import io.muster.runtime.control.ControlMessage;
-import io.muster.runtime.control.Protocol;
 import io.muster.runtime.control.Requests;
-import io.muster.runtime.control.Throttle;
 import io.muster.runtime.data.ScratchPool;
 import io.muster.runtime.matching.CancelMessage;
 import io.muster.runtime.matching.Messaging;
 import io.muster.runtime.recovery.ConsensusMessage;
 import io.muster.runtime.recovery.Revocation;
-import io.muster.runtime.task.KeptValues;
-import io.muster.runtime.task.Submissions;
 import io.muster.runtime.task.TaskMessage;
-import io.muster.runtime.task.Tasks;
-import io.muster.runtime.task.UserEvents;
 import io.muster.runtime.transport.Header;
 import io.muster.runtime.transport.Kind;
 import io.muster.runtime.transport.Lane;
 import io.muster.runtime.transport.Sink;
 import io.muster.runtime.window.LockMessage;
 import io.muster.runtime.window.Windows;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** The protocols that run over one {@link Endpoint} until it is revoked, and the routes to them. */
+/**
+ * The protocols that run over one {@link Endpoint} until it is revoked, and the routes to them.
+ *
+ * <p>Most communicators carry only messages and collectives. So the other protocols, {@link
+ * Serving}, are made on first use, and are then told what they have missed.
+ */
 public final class Protocols {
   /** The control messages that endpoints exchange. */
   public static final List<Class<?>> CONTROL_MESSAGES =
@@ -46,34 +48,45 @@ public final class Protocols {
 
   public final Messaging messaging;
   public final Collectives collectives;
-  public final Requests requests;
-  public final Throttle throttle;
-  public final Submissions submissions;
-  public final Tasks tasks;
-  public final UserEvents userEvents;
-  public final Barriers barriers;
-  public final Windows windows;
-  private final List<Protocol> allButCollectives;
+  private final Endpoint port;
+  private final ScratchPool scratch;
+  private @Nullable Serving serving;
 
-  Protocols(Endpoint port, RankScope scope, ScratchPool scratch) {
+  /** At most one notice for each member's death, and a few more. */
+  private final List<Consumer<Serving>> missed = new ArrayList<>(0);
+
+  private boolean programHasBegun;
+
+  Protocols(Endpoint port, ScratchPool scratch) {
+    this.port = port;
+    this.scratch = scratch;
     messaging = new Messaging(port, Messaging.PROGRAM, (source, tag, stamp) -> true);
     collectives = new Collectives(port, scratch);
-    requests = new Requests(port);
-    throttle = new Throttle(scope);
-    KeptValues kept = new KeptValues(scope.settings());
-    submissions = new Submissions(port, kept);
-    tasks = new Tasks(port, kept, new TaskHost(port, scope));
-    userEvents = new UserEvents(port, requests, kept);
-    barriers = new Barriers(port, requests, scope::startOwner);
-    windows = new Windows(port, requests, scratch);
-    allButCollectives =
-        List.of(messaging, requests, submissions, tasks, userEvents, kept, barriers, windows);
+  }
+
+  /** Call it under the lock. */
+  public Serving serving() {
+    if (serving == null) {
+      Serving made = new Serving(port, scratch);
+      serving = made;
+      missed.forEach(notice -> notice.accept(made));
+      missed.clear();
+    }
+    return serving;
+  }
+
+  private void tellServing(Consumer<Serving> notice) {
+    if (serving == null) {
+      missed.add(notice);
+    } else {
+      notice.accept(serving);
+    }
   }
 
   /** Takes a one-sided operation, or a step of a large message's handshake. */
   Sink open(Header header) {
     if (header.kind.lane() == Lane.WINDOW) {
-      return windows.open(header);
+      return serving().windows.open(header);
     }
     if (header.kind != Kind.NOTHING) {
       (header.code == Messaging.PROGRAM ? messaging : collectives.messaging()).onHandshake(header);
@@ -82,47 +95,64 @@ public final class Protocols {
   }
 
   void onMessage(int source, ControlMessage message) {
-    if (message instanceof TaskMessage.ToTarget toTarget) {
-      tasks.onMessage(source, toTarget);
-    } else if (message instanceof TaskMessage.ToOrigin toOrigin) {
-      submissions.onMessage(source, toOrigin);
-    } else if (message instanceof Requests.Reply reply) {
-      requests.onReply(reply);
-    } else if (message instanceof BarrierMessage barrier) {
-      barriers.onMessage(source, barrier);
-    } else if (message instanceof TaskMessage.Watch watch) {
-      userEvents.onWatch(source, watch);
-    } else if (message instanceof TaskMessage.Trigger trigger) {
-      userEvents.onTrigger(source, trigger);
-    } else if (message instanceof LockMessage lock) {
-      windows.onMessage(source, lock);
-    } else if (message instanceof CancelMessage match) {
+    if (message instanceof CancelMessage match) {
       messaging.onMessage(source, match);
     } else if (message instanceof Collectives.Inquiry inquiry) {
       collectives.onInquiry(source, inquiry);
+    } else {
+      serving().onMessage(source, message);
     }
+  }
+
+  /** The rank's lock is enough. */
+  void onProgramBegun() {
+    if (!programHasBegun) {
+      programHasBegun = true;
+      tellServing(all -> all.tasks.onProgramBegun());
+    }
+  }
+
+  void onReturn() {
+    onProgramBegun();
+    tellServing(Serving::onReturn);
+  }
+
+  void tick() {
+    collectives.tick();
+    messaging.tick();
+    if (serving != null) {
+      serving.userEvents.tick();
+    }
+    onProgramBegun();
   }
 
   void onDeath(int member, RankFailedException failure) {
     collectives.onDeath(member);
-    allButCollectives.forEach(protocol -> protocol.onDeath(member));
+    messaging.onDeath(member);
+    tellServing(all -> all.onDeath(member));
     messaging.failWildcards(failure);
   }
 
   void onEnd(RuntimeException forCollectives, RuntimeException forRest) {
     collectives.onEnd(forCollectives);
-    allButCollectives.forEach(protocol -> protocol.onEnd(forRest));
+    messaging.onEnd(forRest);
+    tellServing(all -> all.onEnd(forRest));
   }
 
   /** Returns how many sends, receives, tasks and requests are under way. */
   int pendingMessages() {
     return messaging.pendingSends()
         + messaging.pendingReceives()
-        + submissions.size()
-        + requests.size();
+        + (serving == null ? 0 : serving.submissions.size() + serving.requests.size());
+  }
+
+  /** See {@link Windows#lockWaits}. */
+  public Map<Integer, List<Integer>> lockWaits() {
+    return serving == null ? Map.of() : serving.windows.lockWaits();
   }
 
   boolean isIdle() {
-    return pendingMessages() + collectives.pending() + windows.pending() == 0;
+    return pendingMessages() + collectives.pending() == 0
+        && (serving == null || serving.windows.pending() == 0);
   }
 }

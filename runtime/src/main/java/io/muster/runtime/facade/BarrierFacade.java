@@ -36,10 +36,14 @@ final class BarrierFacade<T> extends Facade implements Barrier<T> {
           pace(
               () ->
                   barrierMember.lead() > MAX_AHEAD
-                      || endpoint.protocols.barriers.unanswered() > MAX_AHEAD);
+                      || endpoint.protocols.serving().barriers.unanswered() > MAX_AHEAD);
           do {
             check(generation);
-          } while (endpoint.protocols.throttle.await(barrierMember.room(generation, encoded)));
+          } while (endpoint
+              .protocols
+              .serving()
+              .throttle
+              .await(barrierMember.room(generation, encoded)));
           barrierMember.arrive(generation, encoded);
         });
   }
@@ -73,7 +77,9 @@ final class BarrierFacade<T> extends Facade implements Barrier<T> {
         () -> {
           check(generation);
           barrierMember.adjust(
-              endpoint.protocols.requests.open(Barriers.OWNER, applied), generation, delta);
+              endpoint.protocols.serving().requests.open(Barriers.OWNER, applied),
+              generation,
+              delta);
         });
     await(applied, "adjust");
   }

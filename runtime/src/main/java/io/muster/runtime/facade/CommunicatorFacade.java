@@ -5,8 +5,13 @@ import io.muster.Barrier;
 import io.muster.Communicator;
 import io.muster.DeadlockException;
 import io.muster.Event;
+import io.muster.Exchange;
 import io.muster.Grid;
+import io.muster.Message;
+import io.muster.Op;
 import io.muster.RevokedException;
+import io.muster.Slice;
+import io.muster.Status;
 import io.muster.Task;
 import io.muster.UserEvent;
 import io.muster.WaitInterruptedException;
@@ -14,6 +19,7 @@ import io.muster.Window;
 import io.muster.runtime.barrier.BarrierMember;
 import io.muster.runtime.barrier.Fold;
 import io.muster.runtime.collective.Call;
+import io.muster.runtime.collective.Signature;
 import io.muster.runtime.communicator.Endpoint;
 import io.muster.runtime.data.Pieces;
 import io.muster.runtime.event.Promise;
@@ -21,11 +27,14 @@ import io.muster.runtime.event.Result;
 import io.muster.runtime.grid.Topology;
 import io.muster.runtime.recovery.Vote.Intent;
 import io.muster.runtime.task.Submission;
+import io.muster.runtime.task.Submissions;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.BinaryOperator;
@@ -33,10 +42,16 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Communicator} in a user's hands: here, the calls that make things and the recovery. */
-final class CommunicatorFacade extends CollectiveCalls {
+/**
+ * A {@link Communicator} in a user's hands. It passes each message call to {@link
+ * PointToPointCalls}, and each collective, as a {@link CollectivePlan}, to {@link CollectiveCalls}.
+ * The calls that make something or recover from a death go straight to the endpoint's protocols.
+ */
+final class CommunicatorFacade extends Facade implements Communicator {
   private static final int MAX_SPAWN = 100_000;
 
+  private final PointToPointCalls messages;
+  private final CollectiveCalls collectives;
   private final Consumer<Communicator> onRepair;
 
   /** Whether it is a task's or a window's view, whose closing leaves the program's alone. */
@@ -47,7 +62,9 @@ final class CommunicatorFacade extends CollectiveCalls {
   }
 
   CommunicatorFacade(Endpoint endpoint, boolean borrowed, Consumer<Communicator> onRepair) {
-    super(endpoint);
+    super(endpoint, "communicator");
+    this.messages = new PointToPointCalls(this);
+    this.collectives = new CollectiveCalls(this);
     this.borrowed = borrowed;
     this.onRepair = onRepair;
   }
@@ -60,6 +77,326 @@ final class CommunicatorFacade extends CollectiveCalls {
   @Override
   public int size() {
     return endpoint.size();
+  }
+
+  @Override
+  public void send(Slice data, int to, int tag) {
+    messages.send(data, to, tag);
+  }
+
+  @Override
+  public void sendObject(@Nullable Object value, int to, int tag) {
+    messages.sendObject(value, to, tag);
+  }
+
+  @Override
+  public Status receive(Slice into, int from, int tag) {
+    return messages.receive(into, from, tag);
+  }
+
+  @Override
+  public Status sendReceive(Slice data, int to, Slice into, int from, int tag) {
+    return messages.sendReceive(data, to, into, from, tag);
+  }
+
+  @Override
+  public Status probe(int from, int tag) {
+    return messages.probe(from, tag);
+  }
+
+  @Override
+  public <T> Message<T> receiveObject(Class<T> type, int from, int tag) {
+    return messages.receiveObject(type, from, tag);
+  }
+
+  @Override
+  public <A> Message<A> receiveArray(Class<A> arrayType, int from, int tag) {
+    return messages.receiveArray(arrayType, from, tag);
+  }
+
+  @Override
+  public <A> Event<Message<A>> receiveArrayAsync(Class<A> arrayType, int from, int tag) {
+    return messages.receiveArrayAsync(arrayType, from, tag);
+  }
+
+  @Override
+  public void sendSynchronous(Slice data, int to, int tag) {
+    messages.sendSynchronous(data, to, tag);
+  }
+
+  @Override
+  public Event<Void> sendSynchronousAsync(Slice data, int to, int tag) {
+    return messages.sendSynchronousAsync(data, to, tag);
+  }
+
+  @Override
+  public Exchange.Builder newExchange() {
+    return messages.newExchange();
+  }
+
+  @Override
+  public Optional<Status> tryProbe(int from, int tag) {
+    return messages.tryProbe(from, tag);
+  }
+
+  @Override
+  public Event<Void> sendAsync(Slice data, int to, int tag) {
+    return messages.sendAsync(data, to, tag);
+  }
+
+  @Override
+  public Event<Void> sendObjectAsync(@Nullable Object value, int to, int tag) {
+    return messages.sendObjectAsync(value, to, tag);
+  }
+
+  @Override
+  public Event<Status> receiveAsync(Slice into, int from, int tag) {
+    return messages.receiveAsync(into, from, tag);
+  }
+
+  @Override
+  public Event<Status> sendReceiveAsync(Slice data, int to, Slice into, int from, int tag) {
+    return messages.sendReceiveAsync(data, to, into, from, tag);
+  }
+
+  @Override
+  public Event<Status> probeAsync(int from, int tag) {
+    return messages.probeAsync(from, tag);
+  }
+
+  @Override
+  public <T> Event<Message<T>> receiveObjectAsync(Class<T> type, int from, int tag) {
+    return messages.receiveObjectAsync(type, from, tag);
+  }
+
+  /** Runs a collective that is part of a larger call, and waits for its end. */
+  void run(CollectivePlan plan) {
+    collectives.run(plan);
+  }
+
+  @Override
+  public long allReduce(long value, Op op) {
+    return collectives.allReduce(value, op);
+  }
+
+  @Override
+  public double allReduce(double value, Op op) {
+    return collectives.allReduce(value, op);
+  }
+
+  @Override
+  public void barrier() {
+    collectives.run(CollectivePlan.BARRIER);
+  }
+
+  @Override
+  public Event<Void> barrierAsync() {
+    return collectives.start(CollectivePlan.BARRIER);
+  }
+
+  @Override
+  public void broadcast(Slice data, int root) {
+    collectives.run(CollectivePlan.broadcast(this, data, root));
+  }
+
+  @Override
+  public Event<Void> broadcastAsync(Slice data, int root) {
+    return collectives.start(CollectivePlan.broadcast(this, data, root));
+  }
+
+  @Override
+  public void reduce(Slice data, Op op, int root) {
+    collectives.run(CollectivePlan.reduce(this, data, op, root));
+  }
+
+  @Override
+  public Event<Void> reduceAsync(Slice data, Op op, int root) {
+    return collectives.start(CollectivePlan.reduce(this, data, op, root));
+  }
+
+  @Override
+  public void allReduce(Slice data, Op op) {
+    collectives.run(CollectivePlan.allReduce(this, data, data, op));
+  }
+
+  @Override
+  public Event<Void> allReduceAsync(Slice data, Op op) {
+    return collectives.start(CollectivePlan.allReduce(this, data, data, op));
+  }
+
+  @Override
+  public void allReduce(Slice in, Slice out, Op op) {
+    collectives.run(CollectivePlan.allReduce(this, in, out, op));
+  }
+
+  @Override
+  public Event<Void> allReduceAsync(Slice in, Slice out, Op op) {
+    return collectives.start(CollectivePlan.allReduce(this, in, out, op));
+  }
+
+  @Override
+  public void allReduce(Slice values, long[] indexes, Op op) {
+    IndexedReduction.allReduce(this, values, indexes, op);
+  }
+
+  @Override
+  public void gather(Slice data, @Nullable Slice into, int root) {
+    collectives.run(CollectivePlan.gather(this, data, into, root));
+  }
+
+  @Override
+  public Event<Void> gatherAsync(Slice data, @Nullable Slice into, int root) {
+    return collectives.start(CollectivePlan.gather(this, data, into, root));
+  }
+
+  @Override
+  public void gather(Slice data, @Nullable Slice into, int root, int @Nullable [] counts) {
+    collectives.run(CollectivePlan.gather(this, data, into, root, counts));
+  }
+
+  @Override
+  public Event<Void> gatherAsync(
+      Slice data, @Nullable Slice into, int root, int @Nullable [] counts) {
+    return collectives.start(CollectivePlan.gather(this, data, into, root, counts));
+  }
+
+  @Override
+  public void scatter(@Nullable Slice data, Slice into, int root) {
+    collectives.run(CollectivePlan.scatter(this, data, into, root));
+  }
+
+  @Override
+  public Event<Void> scatterAsync(@Nullable Slice data, Slice into, int root) {
+    return collectives.start(CollectivePlan.scatter(this, data, into, root));
+  }
+
+  @Override
+  public void scatter(@Nullable Slice data, Slice into, int root, int @Nullable [] counts) {
+    collectives.run(CollectivePlan.scatter(this, data, into, root, counts));
+  }
+
+  @Override
+  public Event<Void> scatterAsync(
+      @Nullable Slice data, Slice into, int root, int @Nullable [] counts) {
+    return collectives.start(CollectivePlan.scatter(this, data, into, root, counts));
+  }
+
+  @Override
+  public void allGather(Slice data, Slice into) {
+    collectives.run(CollectivePlan.allGather(this, data, into));
+  }
+
+  @Override
+  public Event<Void> allGatherAsync(Slice data, Slice into) {
+    return collectives.start(CollectivePlan.allGather(this, data, into));
+  }
+
+  @Override
+  public void allGather(Slice data, Slice into, int[] counts) {
+    collectives.run(CollectivePlan.allGather(this, data, into, counts));
+  }
+
+  @Override
+  public Event<Void> allGatherAsync(Slice data, Slice into, int[] counts) {
+    return collectives.start(CollectivePlan.allGather(this, data, into, counts));
+  }
+
+  @Override
+  public void allToAll(Slice data, Slice into) {
+    collectives.run(CollectivePlan.allToAll(this, data, into));
+  }
+
+  @Override
+  public Event<Void> allToAllAsync(Slice data, Slice into) {
+    return collectives.start(CollectivePlan.allToAll(this, data, into));
+  }
+
+  @Override
+  public void allToAll(Slice data, int[] sendCounts, Slice into, int[] receiveCounts) {
+    collectives.run(CollectivePlan.allToAll(this, data, sendCounts, into, receiveCounts));
+  }
+
+  @Override
+  public Event<Void> allToAllAsync(Slice data, int[] sendCounts, Slice into, int[] receiveCounts) {
+    return collectives.start(CollectivePlan.allToAll(this, data, sendCounts, into, receiveCounts));
+  }
+
+  @Override
+  public <A> Map<Integer, A> sparseAllToAll(Map<Integer, Slice> to, Class<A> arrayType) {
+    return SparseAllToAll.run(this, to, arrayType);
+  }
+
+  @Override
+  public void reduceScatter(Slice data, Slice into, Op op) {
+    collectives.run(CollectivePlan.reduceScatter(this, data, into, op));
+  }
+
+  @Override
+  public Event<Void> reduceScatterAsync(Slice data, Slice into, Op op) {
+    return collectives.start(CollectivePlan.reduceScatter(this, data, into, op));
+  }
+
+  @Override
+  public void reduceScatter(Slice data, Slice into, Op op, int[] counts) {
+    collectives.run(CollectivePlan.reduceScatter(this, data, into, op, counts));
+  }
+
+  @Override
+  public Event<Void> reduceScatterAsync(Slice data, Slice into, Op op, int[] counts) {
+    return collectives.start(CollectivePlan.reduceScatter(this, data, into, op, counts));
+  }
+
+  @Override
+  public void scan(Slice data, Op op) {
+    collectives.run(CollectivePlan.scan(Call.SCAN, data, op));
+  }
+
+  @Override
+  public Event<Void> scanAsync(Slice data, Op op) {
+    return collectives.start(CollectivePlan.scan(Call.SCAN, data, op));
+  }
+
+  @Override
+  public void exclusiveScan(Slice data, Op op) {
+    collectives.run(CollectivePlan.scan(Call.EXCLUSIVE_SCAN, data, op));
+  }
+
+  @Override
+  public Event<Void> exclusiveScanAsync(Slice data, Op op) {
+    return collectives.start(CollectivePlan.scan(Call.EXCLUSIVE_SCAN, data, op));
+  }
+
+  @Override
+  public <T> T broadcastObject(@Nullable T value, int root) {
+    return new ObjectCollectives(this, Call.BROADCAST_OBJECT, member(root, "the root"))
+        .broadcast(value);
+  }
+
+  @Override
+  public <T> List<T> gatherObject(T value, int root) {
+    return new ObjectCollectives(this, Call.GATHER_OBJECT, member(root, "the root")).gather(value);
+  }
+
+  @Override
+  public <T> T scatterObject(@Nullable List<T> values, int root) {
+    return new ObjectCollectives(this, Call.SCATTER_OBJECT, member(root, "the root"))
+        .scatter(values);
+  }
+
+  @Override
+  public <T> List<T> allGatherObject(T value) {
+    return new ObjectCollectives(this, Call.ALL_GATHER_OBJECT, Signature.NO_ROOT).gather(value);
+  }
+
+  @Override
+  public <T> List<T> allToAllObject(List<T> values) {
+    return new ObjectCollectives(this, Call.ALL_TO_ALL_OBJECT, Signature.NO_ROOT).allToAll(values);
+  }
+
+  @Override
+  public <T> T allReduceObject(T value, BinaryOperator<T> op) {
+    return new ObjectCollectives(this, Call.ALL_REDUCE_OBJECT, Signature.NO_ROOT)
+        .allReduce(value, required(op, "op"));
   }
 
   @Override
@@ -123,18 +460,18 @@ final class CommunicatorFacade extends CollectiveCalls {
     Pieces encoded =
         ((UserCodeRunner) rankRun.engine().userCode())
             .encodeTask(rankRun, required(task, "task"), captured);
-    Submission<T> submission =
-        endpoint.protocols.submissions.create(rank, priority, encoded, captured);
-    locked(
+    return locked(
         () -> {
-          pace(() -> endpoint.protocols.submissions.size() > MAX_AHEAD);
+          Submissions submissions = endpoint.protocols.serving().submissions;
+          pace(() -> submissions.size() > MAX_AHEAD);
           check();
-          if (endpoint.protocols.throttle.await(endpoint.protocols.submissions.room(rank))) {
+          if (endpoint.protocols.serving().throttle.await(submissions.room(rank))) {
             check();
           }
+          Submission<T> submission = submissions.create(rank, priority, encoded, captured);
           submission.start(precondition);
+          return submission;
         });
-    return submission;
   }
 
   @Override
@@ -166,7 +503,7 @@ final class CommunicatorFacade extends CollectiveCalls {
         locked(
             () -> {
               check();
-              return endpoint.protocols.barriers.create(arrivals, fold);
+              return endpoint.protocols.serving().barriers.create(arrivals, fold);
             });
     run(CollectivePlan.meeting(Call.NEW_BARRIER, arrivals));
     return new BarrierFacade<>(endpoint, barrierMember, true);
@@ -175,7 +512,7 @@ final class CommunicatorFacade extends CollectiveCalls {
   @Override
   public Window newWindow() {
     run(CollectivePlan.meeting(Call.NEW_WINDOW, 0));
-    return new WindowFacade(endpoint, locked(endpoint.protocols.windows::create));
+    return new WindowFacade(endpoint, locked(() -> endpoint.protocols.serving().windows.create()));
   }
 
   @Override

@@ -66,7 +66,7 @@ record CommunicatorHandles(
     BarrierName name = (BarrierName) token;
     Endpoint endpoint = endpoint(name.communicator(), "barrier");
     endpoint.check();
-    BarrierMember barrierMember = endpoint.protocols.barriers.barrierMember(name.id());
+    BarrierMember barrierMember = endpoint.protocols.serving().barriers.barrierMember(name.id());
     if (barrierMember == null) {
       throw new IllegalStateException("every member has closed this barrier");
     }

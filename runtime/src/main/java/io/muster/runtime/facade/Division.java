@@ -23,7 +23,7 @@ final class Division {
   private Division() {}
 
   /** Collective. All members give the same {@code argument}. */
-  static Endpoint divide(CollectiveCalls comm, Call call, int argument, long color, int key) {
+  static Endpoint divide(CommunicatorFacade comm, Call call, int argument, long color, int key) {
     Endpoint next =
         comm.locked(
             () -> {

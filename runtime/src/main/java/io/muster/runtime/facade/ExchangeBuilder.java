@@ -12,24 +12,24 @@ import java.util.function.LongSupplier;
 
 /** Makes exchanges of a communicator's ordinary messages. */
 final class ExchangeBuilder implements Exchange.Builder {
-  private final PointToPointCalls communicator;
+  private final PointToPointCalls messages;
   private final List<Transfer> sends = new ArrayList<>();
   private final List<Transfer> receives = new ArrayList<>();
 
-  ExchangeBuilder(PointToPointCalls communicator) {
-    this.communicator = communicator;
+  ExchangeBuilder(PointToPointCalls messages) {
+    this.messages = messages;
   }
 
   @Override
   public Exchange.Builder send(Slice data, int to, int tag) {
-    communicator.checkDestination(to, tag);
+    messages.checkDestination(to, tag);
     sends.add(new Transfer(Facade.span(data), to, tag));
     return this;
   }
 
   @Override
   public Exchange.Builder receive(Slice into, int from, int tag) {
-    communicator.checkPattern(from, tag);
+    messages.checkPattern(from, tag);
     receives.add(new Transfer(Facade.span(into).writable(), from, tag));
     return this;
   }
@@ -37,22 +37,27 @@ final class ExchangeBuilder implements Exchange.Builder {
   @Override
   public Exchange build() {
     ExchangePlan plan = new ExchangePlan(sends, receives);
+    Facade communicator = messages.communicator;
     return communicator.locked(
         () -> {
           communicator.check();
-          return new Built(communicator, plan);
+          return new Built(messages, plan);
         });
   }
 
   private static final class Built extends ExchangeFacade<ExchangeRun> {
-    private final PointToPointCalls communicator;
+    private final PointToPointCalls messages;
     private final ExchangePlan plan;
     private final LongSupplier sent;
     private final LongConsumer received;
 
-    Built(PointToPointCalls communicator, ExchangePlan plan) {
-      super(communicator, "exchange", communicator.endpoint.protocols.messaging, plan.received());
-      this.communicator = communicator;
+    Built(PointToPointCalls messages, ExchangePlan plan) {
+      super(
+          messages.communicator,
+          "exchange",
+          messages.communicator.endpoint.protocols.messaging,
+          plan.received());
+      this.messages = messages;
       this.plan = plan;
       // Made once, so that a run allocates nothing.
       sent = () -> tracer.sent(rankRun.id());
@@ -66,7 +71,7 @@ final class ExchangeBuilder implements Exchange.Builder {
 
     @Override
     void begin(ExchangeRun run) {
-      communicator.checkRoom();
+      messages.checkRoom();
       run.start(sent);
     }
 

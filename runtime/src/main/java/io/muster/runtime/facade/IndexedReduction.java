@@ -19,7 +19,7 @@ final class IndexedReduction {
 
   private IndexedReduction() {}
 
-  static void allReduce(CollectiveCalls comm, Slice values, long[] indexes, Op op) {
+  static void allReduce(CommunicatorFacade comm, Slice values, long[] indexes, Op op) {
     Span span = Facade.span(values).writable();
     Span places = Span.of(Facade.required(indexes, "indexes"));
     Reduction with = Facade.reduction(op).fitting(span.type());

@@ -33,7 +33,7 @@ final class ObjectCollectives {
   private static final int NOBODY = -1;
   private static final int LARGE_BYTES = 64 << 10;
 
-  private final CollectiveCalls comm;
+  private final CommunicatorFacade comm;
   private final Call call;
   private final int root;
   private final int rank;
@@ -49,7 +49,7 @@ final class ObjectCollectives {
     void run(Span out, Span into, LongToIntFunction measure);
   }
 
-  ObjectCollectives(CollectiveCalls comm, Call call, int root) {
+  ObjectCollectives(CommunicatorFacade comm, Call call, int root) {
     this.comm = comm;
     this.call = call;
     this.root = root;

@@ -1,6 +1,11 @@
 package io.muster.runtime.facade;
 
-import io.muster.Communicator;
+import static io.muster.Communicator.ANY_SOURCE;
+import static io.muster.Communicator.ANY_TAG;
+import static io.muster.Communicator.NO_RANK;
+import static io.muster.runtime.facade.Facade.required;
+import static io.muster.runtime.facade.Facade.span;
+
 import io.muster.Event;
 import io.muster.Exchange;
 import io.muster.Message;
@@ -11,6 +16,7 @@ import io.muster.runtime.communicator.Endpoint;
 import io.muster.runtime.data.ElementType;
 import io.muster.runtime.data.Pieces;
 import io.muster.runtime.data.Span;
+import io.muster.runtime.event.Driver;
 import io.muster.runtime.event.Operation;
 import io.muster.runtime.event.OperationEvent;
 import io.muster.runtime.event.OutOfHeapException;
@@ -19,14 +25,21 @@ import io.muster.runtime.matching.Messaging;
 import io.muster.runtime.matching.Receive;
 import io.muster.runtime.matching.Send;
 import io.muster.runtime.matching.SendReceive;
+import io.muster.runtime.run.RankRun;
+import io.muster.runtime.status.Tracer;
 import java.lang.invoke.MethodType;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The point-to-point calls of a {@link CommunicatorFacade}. */
-abstract class PointToPointCalls extends Facade implements Communicator {
+/** Carries out the sends, receives and probes of one {@link CommunicatorFacade}. */
+final class PointToPointCalls {
+  final Facade communicator;
+  private final Endpoint endpoint;
+  private final RankRun rankRun;
+  private final Driver driver;
+  private final Tracer tracer;
   private final Messaging messaging;
 
   /** What the last blocking call left for the next. A second thread finds none, and makes one. */
@@ -35,18 +48,20 @@ abstract class PointToPointCalls extends Facade implements Communicator {
   private @Nullable Receive spareReceive;
   private @Nullable SendReceive spareExchange;
 
-  PointToPointCalls(Endpoint endpoint) {
-    super(endpoint, "communicator");
+  PointToPointCalls(Facade communicator) {
+    this.communicator = communicator;
+    this.endpoint = communicator.endpoint;
+    this.rankRun = communicator.rankRun;
+    this.driver = communicator.driver;
+    this.tracer = communicator.tracer;
     this.messaging = endpoint.protocols.messaging;
   }
 
-  @Override
-  public final void send(Slice data, int to, int tag) {
+  void send(Slice data, int to, int tag) {
     send(span(data), to, tag);
   }
 
-  @Override
-  public final void sendObject(@Nullable Object value, int to, int tag) {
+  void sendObject(@Nullable Object value, int to, int tag) {
     send(encode(value, to, tag, true), to, tag);
   }
 
@@ -59,7 +74,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
     try {
       return Span.ofObject(blocks ? Values.lend(rankRun, value) : rankRun.encodeValue(value));
     } catch (OutOfHeapException e) {
-      locked(
+      communicator.locked(
           () -> {
             checkRoom();
             Send standIn = messaging.newSend();
@@ -75,11 +90,11 @@ abstract class PointToPointCalls extends Facade implements Communicator {
     long start = tracer.now();
     driver.lockOwn();
     try {
-      check();
+      communicator.check();
       Send send = spareSend != null ? spareSend : messaging.newSend();
       spareSend = null;
       send.start(data, 0, data.length(), to, tag, tracer.sent(rankRun.id()));
-      complete(send);
+      communicator.complete(send);
       spareSend = send;
     } catch (VirtualMachineError e) {
       driver.root.failure = e;
@@ -90,18 +105,17 @@ abstract class PointToPointCalls extends Facade implements Communicator {
     }
   }
 
-  @Override
-  public final Status receive(Slice into, int from, int tag) {
+  Status receive(Slice into, int from, int tag) {
     Span span = span(into).writable();
     checkPattern(from, tag);
     long start = tracer.now();
     driver.lockOwn();
     try {
-      check();
+      communicator.check();
       Receive receive = spareReceive != null ? spareReceive : messaging.newReceive();
       spareReceive = null;
       receive.start(span, 0, span.length(), from, tag);
-      complete(receive);
+      communicator.complete(receive);
       spareReceive = receive;
       return received(receive);
     } catch (VirtualMachineError e) {
@@ -113,20 +127,19 @@ abstract class PointToPointCalls extends Facade implements Communicator {
     }
   }
 
-  @Override
-  public final Status sendReceive(Slice data, int to, Slice into, int from, int tag) {
+  Status sendReceive(Slice data, int to, Slice into, int from, int tag) {
     Span in = span(into).writable();
-    Span out = apart(span(data), in);
+    Span out = communicator.apart(span(data), in);
     checkDestination(to, tag);
     checkPattern(from, tag);
     long start = tracer.now();
     driver.lockOwn();
     try {
-      check();
+      communicator.check();
       SendReceive exchange = spareExchange != null ? spareExchange : new SendReceive(messaging);
       spareExchange = null;
       exchange.start(out, to, in, from, tag, tracer.sent(rankRun.id()));
-      complete(exchange);
+      communicator.complete(exchange);
       spareExchange = exchange;
       return received(exchange.receive());
     } catch (VirtualMachineError e) {
@@ -138,14 +151,12 @@ abstract class PointToPointCalls extends Facade implements Communicator {
     }
   }
 
-  @Override
-  public final Status probe(int from, int tag) {
+  Status probe(int from, int tag) {
     checkPattern(from, tag);
     return blocking("probe", messaging.newReceive(), probe -> probe.startProbe(from, tag)).status();
   }
 
-  @Override
-  public final <T> Message<T> receiveObject(Class<T> type, int from, int tag) {
+  <T> Message<T> receiveObject(Class<T> type, int from, int tag) {
     checkPattern(from, tag);
     required(type, "type");
     return message(
@@ -155,7 +166,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
             messaging.newReceive(),
             receive -> {
               receive.startObjectToReadOnce(from, tag);
-              complete(receive);
+              communicator.complete(receive);
               if (isStandIn(receive)) {
                 throw sendersShortage(receive);
               }
@@ -163,8 +174,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
             }));
   }
 
-  @Override
-  public final <A> Message<A> receiveArray(Class<A> arrayType, int from, int tag) {
+  <A> Message<A> receiveArray(Class<A> arrayType, int from, int tag) {
     ElementType type = ElementType.ofArray(required(arrayType, "arrayType"));
     checkPattern(from, tag);
     return arrayMessage(
@@ -174,13 +184,12 @@ abstract class PointToPointCalls extends Facade implements Communicator {
             messaging.newReceive(),
             receive -> {
               receive.startArray(type, from, tag);
-              complete(receive);
+              communicator.complete(receive);
               received(receive);
             }));
   }
 
-  @Override
-  public final <A> Event<Message<A>> receiveArrayAsync(Class<A> arrayType, int from, int tag) {
+  <A> Event<Message<A>> receiveArrayAsync(Class<A> arrayType, int from, int tag) {
     ElementType type = ElementType.ofArray(required(arrayType, "arrayType"));
     checkPattern(from, tag);
     return async(
@@ -197,13 +206,11 @@ abstract class PointToPointCalls extends Facade implements Communicator {
     return new Message<>(arrayType.cast(receive.array()), receive.source(), receive.status().tag());
   }
 
-  @Override
-  public final void sendSynchronous(Slice data, int to, int tag) {
+  void sendSynchronous(Slice data, int to, int tag) {
     blocking("sendSynchronous", messaging.newSynchronousSend(), sending(span(data), to, tag));
   }
 
-  @Override
-  public final Event<Void> sendSynchronousAsync(Slice data, int to, int tag) {
+  Event<Void> sendSynchronousAsync(Slice data, int to, int tag) {
     return async(
         "sendSynchronousAsync",
         messaging.newSynchronousSend(),
@@ -216,9 +223,8 @@ abstract class PointToPointCalls extends Facade implements Communicator {
     return send -> send.start(data, 0, data.length(), to, tag, tracer.sent(rankRun.id()));
   }
 
-  @Override
-  public final Exchange.Builder newExchange() {
-    locked(this::check);
+  Exchange.Builder newExchange() {
+    communicator.locked(communicator::check);
     return new ExchangeBuilder(this);
   }
 
@@ -226,9 +232,9 @@ abstract class PointToPointCalls extends Facade implements Communicator {
     long start = tracer.now();
     driver.lockOwn();
     try {
-      check();
+      communicator.check();
       begin.accept(operation);
-      complete(operation);
+      communicator.complete(operation);
       return operation;
     } catch (VirtualMachineError e) {
       driver.root.failure = e;
@@ -239,25 +245,22 @@ abstract class PointToPointCalls extends Facade implements Communicator {
     }
   }
 
-  @Override
-  public final Optional<Status> tryProbe(int from, int tag) {
+  Optional<Status> tryProbe(int from, int tag) {
     checkPattern(from, tag);
     driver.pollOnce();
     return driver.ownLockedGet(
         () -> {
-          check();
+          communicator.check();
           return Optional.ofNullable(
               from == NO_RANK ? new Status(NO_RANK, ANY_TAG, 0) : messaging.peek(from, tag));
         });
   }
 
-  @Override
-  public final Event<Void> sendAsync(Slice data, int to, int tag) {
+  Event<Void> sendAsync(Slice data, int to, int tag) {
     return sendAsync(span(data), to, tag);
   }
 
-  @Override
-  public final Event<Void> sendObjectAsync(@Nullable Object value, int to, int tag) {
+  Event<Void> sendObjectAsync(@Nullable Object value, int to, int tag) {
     return sendAsync(encode(value, to, tag, false), to, tag);
   }
 
@@ -280,8 +283,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
     }
   }
 
-  @Override
-  public final Event<Status> receiveAsync(Slice into, int from, int tag) {
+  Event<Status> receiveAsync(Slice into, int from, int tag) {
     Span span = span(into).writable();
     checkPattern(from, tag);
     long start = tracer.now();
@@ -302,10 +304,9 @@ abstract class PointToPointCalls extends Facade implements Communicator {
     }
   }
 
-  @Override
-  public final Event<Status> sendReceiveAsync(Slice data, int to, Slice into, int from, int tag) {
+  Event<Status> sendReceiveAsync(Slice data, int to, Slice into, int from, int tag) {
     Span in = span(into).writable();
-    Span out = apart(span(data), in);
+    Span out = communicator.apart(span(data), in);
     checkDestination(to, tag);
     checkPattern(from, tag);
     return async(
@@ -315,8 +316,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
         exchange -> Outcome.value(receivedAsync(exchange.receive())));
   }
 
-  @Override
-  public final Event<Status> probeAsync(int from, int tag) {
+  Event<Status> probeAsync(int from, int tag) {
     checkPattern(from, tag);
     return async(
         "probeAsync",
@@ -325,8 +325,7 @@ abstract class PointToPointCalls extends Facade implements Communicator {
         probe -> Outcome.value(probe.status()));
   }
 
-  @Override
-  public final <T> Event<Message<T>> receiveObjectAsync(Class<T> type, int from, int tag) {
+  <T> Event<Message<T>> receiveObjectAsync(Class<T> type, int from, int tag) {
     checkPattern(from, tag);
     required(type, "type");
     return async(
@@ -361,8 +360,8 @@ abstract class PointToPointCalls extends Facade implements Communicator {
     }
   }
 
-  final void checkRoom() {
-    check();
+  void checkRoom() {
+    communicator.check();
     endpoint.checkRoom(
         messaging.pendingSends() + messaging.pendingReceives(), "sends and receives");
   }
@@ -400,22 +399,22 @@ abstract class PointToPointCalls extends Facade implements Communicator {
                   status.source(),
                   value.getClass().getName(),
                   status.tag(),
-                  rank(),
+                  endpoint.rank(),
                   type.getName()));
     }
     return new Message<>((T) value, status.source(), status.tag());
   }
 
-  final void checkDestination(int to, int tag) {
+  void checkDestination(int to, int tag) {
     if (to != NO_RANK) {
-      member(to, "the destination");
+      communicator.member(to, "the destination");
     }
     checkTag(tag);
   }
 
-  final void checkPattern(int from, int tag) {
+  void checkPattern(int from, int tag) {
     if (from != NO_RANK && from != ANY_SOURCE) {
-      member(from, "the source");
+      communicator.member(from, "the source");
     }
     checkTag(tag == ANY_TAG ? 0 : tag);
   }

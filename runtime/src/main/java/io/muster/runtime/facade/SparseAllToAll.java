@@ -18,7 +18,8 @@ final class SparseAllToAll {
 
   private SparseAllToAll() {}
 
-  static <A> Map<Integer, A> run(CollectiveCalls comm, Map<Integer, Slice> to, Class<A> arrayType) {
+  static <A> Map<Integer, A> run(
+      CommunicatorFacade comm, Map<Integer, Slice> to, Class<A> arrayType) {
     ElementType type = ElementType.ofArray(Facade.required(arrayType, "arrayType"));
     Sparse exchange = new Sparse(comm.rank(), outgoing(comm, Facade.required(to, "to"), type));
     long signature = Signature.of(CALL, Signature.NO_ROOT, null, type, 0);
@@ -31,7 +32,7 @@ final class SparseAllToAll {
   }
 
   private static Map<Integer, Span> outgoing(
-      CollectiveCalls comm, Map<Integer, Slice> to, ElementType type) {
+      CommunicatorFacade comm, Map<Integer, Slice> to, ElementType type) {
     Map<Integer, Span> outgoing = new TreeMap<>();
     to.forEach(
         (receiver, slice) -> {
@@ -49,7 +50,7 @@ final class SparseAllToAll {
   }
 
   private static Map<Integer, Span> allocate(
-      CollectiveCalls comm, Map<Integer, Integer> lengths, ElementType type) {
+      CommunicatorFacade comm, Map<Integer, Integer> lengths, ElementType type) {
     Map<Integer, Span> incoming = new LinkedHashMap<>();
     try {
       lengths.forEach((sender, length) -> incoming.put(sender, Span.allocate(type, length)));

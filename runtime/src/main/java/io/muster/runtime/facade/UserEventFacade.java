@@ -29,7 +29,7 @@ final class UserEventFacade<T> extends Promise<T> implements UserEvent<T> {
   /** Call it under the lock. */
   static <T> UserEventFacade<T> create(Endpoint endpoint) {
     UserEventFacade<T> event = new UserEventFacade<>(endpoint, endpoint.rank(), true);
-    event.serial = endpoint.protocols.userEvents.create(event);
+    event.serial = endpoint.protocols.serving().userEvents.create(event);
     return event;
   }
 
@@ -58,7 +58,7 @@ final class UserEventFacade<T> extends Promise<T> implements UserEvent<T> {
       if (refusal != null) {
         throw refusal;
       }
-      endpoint.protocols.userEvents.watch(creator, serial, this);
+      endpoint.protocols.serving().userEvents.watch(creator, serial, this);
     } catch (RuntimeException refused) {
       refuse(refused);
     }
@@ -99,10 +99,13 @@ final class UserEventFacade<T> extends Promise<T> implements UserEvent<T> {
             endpoint.sendControl(
                 creator,
                 new TaskMessage.Trigger(
-                    endpoint.protocols.requests.open(creator, answer), serial, hasValue, result));
+                    endpoint.protocols.serving().requests.open(creator, answer),
+                    serial,
+                    hasValue,
+                    result));
             return;
           }
-          String refusal = endpoint.protocols.userEvents.trigger(serial, result);
+          String refusal = endpoint.protocols.serving().userEvents.trigger(serial, result);
           if (refusal != null) {
             throw new IllegalStateException(refusal);
           }
@@ -110,7 +113,7 @@ final class UserEventFacade<T> extends Promise<T> implements UserEvent<T> {
     if (creator != endpoint.rank()) {
       call.await(answer, "trigger");
       if (result.isLarge()) {
-        call.locked(() -> endpoint.protocols.userEvents.keep(creator, serial, result));
+        call.locked(() -> endpoint.protocols.serving().userEvents.keep(creator, serial, result));
       }
     }
     // A copy need not ask for what it has just said, which the creator may have freed by then.
@@ -120,7 +123,7 @@ final class UserEventFacade<T> extends Promise<T> implements UserEvent<T> {
   @Override
   public void close() {
     if (creator == endpoint.rank()) {
-      endpoint.scope().driver().locked(() -> endpoint.protocols.userEvents.close(serial));
+      endpoint.scope().driver().locked(() -> endpoint.protocols.serving().userEvents.close(serial));
     }
   }
 }

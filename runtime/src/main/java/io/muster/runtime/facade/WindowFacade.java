@@ -60,7 +60,8 @@ final class WindowFacade extends Facade implements Window {
     this.id = id;
     this.communicator = endpoint.name().endpoint() * 1_000_003 + endpoint.name().jvm();
     this.window =
-        driver.lockedGet(() -> endpoint.protocols.windows.begin(id, new Neighbourhood(endpoint)));
+        driver.lockedGet(
+            () -> endpoint.protocols.serving().windows.begin(id, new Neighbourhood(endpoint)));
     this.fences = new CommunicatorFacade(endpoint, true, repaired -> {});
     this.fence = CollectivePlan.meeting(Call.FENCE, id);
     this.done = Promise.settled(rankRun, Outcome.DONE);
@@ -290,10 +291,10 @@ final class WindowFacade extends Facade implements Window {
   private <T> Event<T> send(RegionId region, Function<Origin, Promise<T>> operation) {
     return locked(
         () -> {
-          pace(() -> endpoint.protocols.windows.pending() > MAX_AHEAD);
+          pace(() -> endpoint.protocols.serving().windows.pending() > MAX_AHEAD);
           check();
           Origin origin = window.route(region.rank()).origin;
-          if (endpoint.protocols.throttle.await(origin.room())) {
+          if (endpoint.protocols.serving().throttle.await(origin.room())) {
             check();
           }
           if (!anyUnflushed) {

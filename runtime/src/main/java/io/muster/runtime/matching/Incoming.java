@@ -358,8 +358,8 @@ final class Incoming implements Inbox {
     }
   }
 
-  void drop(Predicate<UnexpectedMessage> which) {
-    matcher.arrivals().stream().filter(which).forEach(matcher::remove);
+  void dropAll() {
+    matcher.arrivals().forEach(matcher::remove);
   }
 
   /** Whole messages behind a lost one with their tag go too, or they would be taken for it. */

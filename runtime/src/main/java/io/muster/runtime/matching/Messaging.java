@@ -148,10 +148,12 @@ public final class Messaging implements Protocol {
   @Override
   public void onEnd(RuntimeException cause) {
     incoming.ended = true;
-    incoming.drop(arrival -> true);
-    failUnmatched(cause);
-    incoming.failMatched(receive -> true, cause);
-    outgoing.fail(peer -> true, cause);
+    if (unreceived() + pendingReceives() + pendingSends() > 0) {
+      incoming.dropAll();
+      failUnmatched(cause);
+      incoming.failMatched(receive -> true, cause);
+      outgoing.fail(peer -> true, cause);
+    }
   }
 
   public int pendingSends() {

@@ -44,7 +44,7 @@ public final class Neighbourhood implements Vicinity {
         other.driver().lock();
         try {
           Endpoint theirs = other.communicators().named(endpoint.name());
-          return theirs == null ? null : question.apply(theirs.protocols.windows);
+          return theirs == null ? null : question.apply(theirs.protocols.serving().windows);
         } finally {
           other.driver().unlock();
         }

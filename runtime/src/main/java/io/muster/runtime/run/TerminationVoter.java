@@ -209,11 +209,7 @@ final class TerminationVoter {
   private static List<JvmState.LockWait> lockWaits(Communicators communicators) {
     List<JvmState.LockWait> waits = new ArrayList<>();
     for (Endpoint endpoint : communicators.all()) {
-      endpoint
-          .protocols
-          .windows
-          .lockWaits()
-          .forEach((id, by) -> waits.add(new JvmState.LockWait(id, by)));
+      endpoint.protocols.lockWaits().forEach((id, by) -> waits.add(new JvmState.LockWait(id, by)));
     }
     return waits;
   }

@@ -72,10 +72,16 @@ final class TaskTrials {
   }
 
   void farm() throws IOException, InterruptedException {
-    String output = Child.run(muster.program(TWO_RANKS, UnevenFarm.class, List.of()));
+    farm("0.5 to 50 ms", 500);
+    farm("2 to 200 ms", 2000);
+  }
+
+  private void farm(String lengths, int shortestMicros) throws IOException, InterruptedException {
+    List<String> arguments = List.of(Integer.toString(shortestMicros));
+    String output = Child.run(muster.program(TWO_RANKS, UnevenFarm.class, arguments));
     String[] millis = words(output, UnevenFarm.LINE);
     board.add(
-        Target.ratio("a farm of tasks of 0.5 to 50 ms", "ms", "The best possible", 1.1),
+        Target.ratio("a farm of tasks of " + lengths, "ms", "The best possible", 1.1),
         Double.parseDouble(millis[0]),
         Double.parseDouble(millis[1]));
   }

@@ -13,7 +13,8 @@ import java.util.stream.DoubleStream;
 
 /**
  * Times a farm of tasks whose lengths vary a hundredfold, in random order. The best possible time
- * is that of the same work in one equal task for each core.
+ * is that of the same work in one equal task for each core. The argument is the shortest length, in
+ * microseconds.
  */
 public final class UnevenFarm {
   /** Starts a line with the farm's milliseconds, and the fewest that it could take. */
@@ -21,11 +22,11 @@ public final class UnevenFarm {
 
   private static final int FARMS = 3;
   private static final int TASKS_PER_CORE = 100;
-  private static final int SHORTEST_MICROS = 500;
 
   private UnevenFarm() {}
 
   public static void main(String[] args) {
+    int shortestMicros = Integer.parseInt(args[0]);
     Muster.run(
         rank -> {
           Communicator world = rank.world();
@@ -36,7 +37,7 @@ public final class UnevenFarm {
             double[] micros =
                 new Random(1)
                     .doubles((long) TASKS_PER_CORE * cores)
-                    .map(exponent -> SHORTEST_MICROS * Math.pow(100, exponent))
+                    .map(exponent -> shortestMicros * Math.pow(100, exponent))
                     .toArray();
             double total = Arrays.stream(micros).sum();
             double[] even = DoubleStream.generate(() -> total / cores).limit(cores).toArray();

@@ -70,7 +70,8 @@ final class FarmScenario {
       List<Promise<?>> captured = new ArrayList<>();
       Arrays.stream(inputs).forEach(input -> captured.add(tasks.get(input)));
       Pieces task = Pieces.of(name.getBytes(UTF_8));
-      tasks.add(endpoint.protocols.submissions.create(Submission.NO_RANK, 0, task, captured));
+      tasks.add(
+          endpoint.protocols.serving().submissions.create(Submission.NO_RANK, 0, task, captured));
       expected.add(resultOf(name, Arrays.stream(inputs).mapToObj(expected::get).toList()));
       tasks.get(i).start(null);
     }

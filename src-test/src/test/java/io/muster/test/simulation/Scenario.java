@@ -229,7 +229,7 @@ final class Scenario {
   }
 
   private void generations() {
-    BarrierMember seat = endpoint.protocols.barriers.create(size, Scenario::concatenate);
+    BarrierMember seat = endpoint.protocols.serving().barriers.create(size, Scenario::concatenate);
     barrier(() -> unlessRefused(() -> arrive(seat, 0)));
   }
 
@@ -263,7 +263,7 @@ final class Scenario {
     byte[] task = (exercise.name() + " from " + rank).getBytes(StandardCharsets.UTF_8);
     int target = (rank + exercise.peer()) % size;
     Submission<byte[]> submission =
-        endpoint.protocols.submissions.create(target, 0, Pieces.of(task), List.of());
+        endpoint.protocols.serving().submissions.create(target, 0, Pieces.of(task), List.of());
     submission.start(null);
     await(
         submission,
