@@ -1,5 +1,6 @@
 package io.muster.runtime.event;
 
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +13,7 @@ public class OperationEvent<T> extends Promise<T> implements Operation.Observer 
 
   /** Make it under the lock, before the operation starts. */
   public OperationEvent(Scope scope, Operation operation, Supplier<Outcome> success) {
-    super(scope, operation::waitReason);
+    super(scope, () -> WaitReason.of("an operation", List.of()));
     this.operation = operation;
     this.success = success;
     operation.observe(this);
@@ -36,7 +37,8 @@ public class OperationEvent<T> extends Promise<T> implements Operation.Observer 
       }
       cancelling = true;
       driver.awaitUninterruptibly(this);
-      return operation.isCancelled();
+      // An operation that has succeeded may be serving another call by now.
+      return hasFailed() && operation.isCancelled();
     } catch (VirtualMachineError e) {
       driver.root.failure = e;
       throw e;

@@ -25,10 +25,13 @@ final class CollectiveCalls {
   private final Driver driver;
   private final Tracer tracer;
 
-  /** What the last blocking call left for the next, so that a loop of them allocates nothing. */
-  private @Nullable Spare spare;
+  /** So that a loop of calls allocates no schedule. */
+  private final Spares<Schedule> schedules;
 
-  private record Spare(Schedule schedule, Span oneLong, Span oneDouble) {}
+  /** What the last reduction of a scalar left for the next. */
+  private @Nullable Scalars spareScalars;
+
+  private record Scalars(Span oneLong, Span oneDouble) {}
 
   CollectiveCalls(Facade communicator) {
     this.communicator = communicator;
@@ -36,15 +39,16 @@ final class CollectiveCalls {
     this.rankRun = communicator.rankRun;
     this.driver = communicator.driver;
     this.tracer = communicator.tracer;
+    this.schedules = new Spares<>(collectives::newSchedule);
   }
 
   void run(CollectivePlan plan) {
     long start = tracer.now();
     driver.lockOwn();
     try {
-      Spare own = takeSpare();
-      plan.writeTo(own.schedule());
-      finish(own, plan.signature());
+      Schedule schedule = takeSchedule();
+      plan.writeTo(schedule);
+      finish(schedule, plan.signature());
     } catch (VirtualMachineError e) {
       driver.root.failure = e;
       throw e;
@@ -58,9 +62,8 @@ final class CollectiveCalls {
     long start = tracer.now();
     driver.lockOwn();
     try {
-      communicator.check();
-      Schedule schedule = collectives.newSchedule();
-      OperationEvent<Void> pending = new OperationEvent<>(rankRun, schedule, () -> Outcome.DONE);
+      Schedule schedule = takeSchedule();
+      OperationEvent<Void> pending = new OperationEvent<>(rankRun, schedule, () -> onDone(schedule));
       plan.writeTo(schedule);
       collectives.start(schedule, plan.signature());
       return pending;
@@ -87,17 +90,19 @@ final class CollectiveCalls {
     long start = tracer.now();
     driver.lockOwn();
     try {
-      Spare own = takeSpare();
+      Schedule schedule = takeSchedule();
+      Scalars own = takeScalars();
       long[] asLong = (long[]) own.oneLong().array();
       double[] asDouble = (double[]) own.oneDouble().array();
       asLong[0] = bits;
       asDouble[0] = Double.longBitsToDouble(bits);
       Span one = type == ElementType.LONG ? own.oneLong() : own.oneDouble();
       long signature = Signature.of(Call.ALL_REDUCE, Signature.NO_ROOT, with.operator(), type, 1);
-      if (!own.schedule().recall(signature, one, one, with)) {
-        Reductions.allReduce(own.schedule(), one, one, with);
+      if (!schedule.recall(signature, one, one, with)) {
+        Reductions.allReduce(schedule, one, one, with);
       }
-      finish(own, signature);
+      finish(schedule, signature);
+      spareScalars = own;
       return type == ElementType.LONG ? asLong[0] : Double.doubleToRawLongBits(asDouble[0]);
     } catch (VirtualMachineError e) {
       driver.root.failure = e;
@@ -108,21 +113,27 @@ final class CollectiveCalls {
     }
   }
 
-  private Spare takeSpare() {
-    communicator.check();
-    Spare taken = spare;
-    spare = null;
+  private Scalars takeScalars() {
+    Scalars taken = spareScalars;
+    spareScalars = null;
     return taken != null
         ? taken
-        : new Spare(
-            collectives.newSchedule(),
-            Span.allocate(ElementType.LONG, 1),
-            Span.allocate(ElementType.DOUBLE, 1));
+        : new Scalars(Span.allocate(ElementType.LONG, 1), Span.allocate(ElementType.DOUBLE, 1));
   }
 
-  private void finish(Spare own, long signature) {
-    collectives.start(own.schedule(), signature);
-    communicator.complete(own.schedule());
-    spare = own;
+  private Schedule takeSchedule() {
+    communicator.check();
+    return schedules.take();
+  }
+
+  private void finish(Schedule schedule, long signature) {
+    collectives.start(schedule, signature);
+    communicator.complete(schedule);
+    schedules.give(schedule);
+  }
+
+  private Outcome onDone(Schedule schedule) {
+    schedules.give(schedule);
+    return Outcome.DONE;
   }
 }

@@ -42,10 +42,9 @@ final class PointToPointCalls {
   private final Tracer tracer;
   private final Messaging messaging;
 
-  /** What the last blocking call left for the next. A second thread finds none, and makes one. */
-  private @Nullable Send spareSend;
-
-  private @Nullable Receive spareReceive;
+  // Operations that have succeeded serve again, so that a loop of calls makes little garbage.
+  private final Spares<Send> spareSends;
+  private final Spares<Receive> spareReceives;
   private @Nullable SendReceive spareExchange;
 
   PointToPointCalls(Facade communicator) {
@@ -55,6 +54,8 @@ final class PointToPointCalls {
     this.driver = communicator.driver;
     this.tracer = communicator.tracer;
     this.messaging = endpoint.protocols.messaging;
+    this.spareSends = new Spares<>(messaging::newSend);
+    this.spareReceives = new Spares<>(messaging::newReceive);
   }
 
   void send(Slice data, int to, int tag) {
@@ -91,11 +92,10 @@ final class PointToPointCalls {
     driver.lockOwn();
     try {
       communicator.check();
-      Send send = spareSend != null ? spareSend : messaging.newSend();
-      spareSend = null;
+      Send send = spareSends.take();
       send.start(data, 0, data.length(), to, tag, tracer.sent(rankRun.id()));
       communicator.complete(send);
-      spareSend = send;
+      spareSends.give(send);
     } catch (VirtualMachineError e) {
       driver.root.failure = e;
       throw e;
@@ -112,11 +112,10 @@ final class PointToPointCalls {
     driver.lockOwn();
     try {
       communicator.check();
-      Receive receive = spareReceive != null ? spareReceive : messaging.newReceive();
-      spareReceive = null;
+      Receive receive = spareReceives.take();
       receive.start(span, 0, span.length(), from, tag);
       communicator.complete(receive);
-      spareReceive = receive;
+      spareReceives.give(receive);
       return received(receive);
     } catch (VirtualMachineError e) {
       driver.root.failure = e;
@@ -270,8 +269,8 @@ final class PointToPointCalls {
     driver.lockOwn();
     try {
       checkRoom();
-      Send send = messaging.newSend();
-      OperationEvent<Void> pending = new OperationEvent<>(rankRun, send, () -> Outcome.DONE);
+      Send send = spareSends.take();
+      OperationEvent<Void> pending = new OperationEvent<>(rankRun, send, () -> onSent(send));
       send.start(data, 0, data.length(), to, tag, tracer.sent(rankRun.id()));
       return pending;
     } catch (VirtualMachineError e) {
@@ -283,6 +282,11 @@ final class PointToPointCalls {
     }
   }
 
+  private Outcome onSent(Send send) {
+    spareSends.give(send);
+    return Outcome.DONE;
+  }
+
   Event<Status> receiveAsync(Slice into, int from, int tag) {
     Span span = span(into).writable();
     checkPattern(from, tag);
@@ -290,9 +294,9 @@ final class PointToPointCalls {
     driver.lockOwn();
     try {
       checkRoom();
-      Receive receive = messaging.newReceive();
+      Receive receive = spareReceives.take();
       OperationEvent<Status> pending =
-          new OperationEvent<>(rankRun, receive, () -> Outcome.value(receivedAsync(receive)));
+          new OperationEvent<>(rankRun, receive, () -> onReceived(receive));
       receive.start(span, 0, span.length(), from, tag);
       return pending;
     } catch (VirtualMachineError e) {
@@ -302,6 +306,11 @@ final class PointToPointCalls {
       driver.unlock();
       tracer.span(rankRun.id(), "receiveAsync", start);
     }
+  }
+
+  private Outcome onReceived(Receive receive) {
+    spareReceives.give(receive);
+    return Outcome.value(receivedAsync(receive));
   }
 
   Event<Status> sendReceiveAsync(Slice data, int to, Slice into, int from, int tag) {
