@@ -32,6 +32,10 @@ class DocsTest {
   private static final Path ROOT = Path.of("..").toAbsolutePath().normalize();
 
   record Snippet(String page, String name, String source) {
+    Path saveIn(Path dir) throws IOException {
+      return Files.writeString(dir.resolve(name + ".java"), source);
+    }
+
     @Override
     public String toString() {
       return name + " in " + page;
@@ -74,7 +78,13 @@ class DocsTest {
   @ParameterizedTest
   @MethodSource("snippets")
   void everySnippetCompilesAndRuns(Snippet snippet, @TempDir Path dir) throws Exception {
-    Path source = Files.writeString(dir.resolve(snippet.name() + ".java"), snippet.source());
+    // A program may use the other classes of its page, as the tutorial's steps do.
+    for (Snippet other : snippets()) {
+      if (other.page().equals(snippet.page())) {
+        other.saveIn(dir);
+      }
+    }
+    Path source = snippet.saveIn(dir);
     ByteArrayOutputStream errors = new ByteArrayOutputStream();
     int status =
         ToolProvider.getSystemJavaCompiler()
@@ -83,6 +93,8 @@ class DocsTest {
                 errors,
                 errors,
                 "-proc:none",
+                "-sourcepath",
+                dir.toString(),
                 "-cp",
                 System.getProperty("java.class.path"),
                 source.toString());
