@@ -128,7 +128,7 @@ final class WindowFacade extends Facade implements Window {
     Span span = span(into).writable();
     RegionId region = regionOf(from);
     Attachment near = near(region);
-    Span landing = span.length() == 1 ? span : apartFromTarget(span, near, offset);
+    Span landing = span.length() == 1 ? span : apartFromTarget(span, region, near, offset);
     int applied = transfer(near, region, offset, landing, landing, null, Operator.REPLACE);
     return isAll(applied, span)
         ? land(landing, span)
@@ -148,7 +148,7 @@ final class WindowFacade extends Facade implements Window {
 
   private Event<Void> accumulate(Span data, RegionId region, long offset, Operator op) {
     Attachment near = near(region);
-    Span operands = data.length() == 1 ? data : apartFromTarget(data, near, offset);
+    Span operands = data.length() == 1 ? data : apartFromTarget(data, region, near, offset);
     int applied = transfer(near, region, offset, operands, null, operands, op);
     return isAll(applied, data)
         ? done
@@ -166,8 +166,8 @@ final class WindowFacade extends Facade implements Window {
     }
     Operator operator = builtIn(op, into.type());
     Attachment near = near(region);
-    Span operands = apartFromTarget(given, near, offset);
-    Span landing = apartFromTarget(into, near, offset);
+    Span operands = apartFromTarget(given, region, near, offset);
+    Span landing = apartFromTarget(into, region, near, offset);
     int applied = transfer(near, region, offset, into, landing, operands, operator);
     return isAll(applied, into)
         ? land(landing, into)
@@ -183,9 +183,13 @@ final class WindowFacade extends Facade implements Window {
     return window.reaches(region.rank()) ? window.route(region.rank()).find(region) : null;
   }
 
-  /** Returns the span, or a copy if it overlaps the part of the region that is used. */
-  private Span apartFromTarget(Span span, @Nullable Attachment near, long offset) {
-    Span memory = near == null ? null : near.memory();
+  /** Returns the span, or a copy if it may overlap the part of the region that is used. */
+  private Span apartFromTarget(Span span, RegionId region, @Nullable Attachment near, long offset) {
+    if (near == null) {
+      // Only the target knows which bytes the region covers, so it may cover all of the span.
+      return region.sharesAllocationWith(span) ? apart(span, span) : span;
+    }
+    Span memory = near.memory();
     return memory == null
             || offset < 0
             || offset > memory.length() - span.length()

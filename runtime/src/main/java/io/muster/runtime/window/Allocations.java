@@ -1,5 +1,8 @@
 package io.muster.runtime.window;
 
+import io.muster.runtime.data.Roots;
+import io.muster.runtime.data.Span;
+import java.util.ArrayList;
 import io.muster.runtime.window.MemoryFiles.Address;
 import java.io.Closeable;
 import java.io.IOException;
@@ -103,6 +106,18 @@ final class Allocations {
     AllocatedMemory known =
         find(root.duplicate().clear().order(ByteOrder.nativeOrder()).getLong(0));
     return known != null && known.root == root ? known : null;
+  }
+
+  /** Returns the ids of the allocations in which any part of a span lies. */
+  static List<Long> idsOf(Span span) {
+    List<Long> ids = new ArrayList<>();
+    for (Object root : new Roots(span).all()) {
+      AllocatedMemory allocation = root instanceof ByteBuffer buffer ? of(buffer) : null;
+      if (allocation != null) {
+        ids.add(allocation.address().id());
+      }
+    }
+    return ids;
   }
 
   private static synchronized @Nullable AllocatedMemory find(long id) {

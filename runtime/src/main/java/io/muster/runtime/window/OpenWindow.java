@@ -141,14 +141,15 @@ public final class OpenWindow {
     Attachment attachment = Attachment.of(memory, vicinity.signature());
     int serial = windows.exposure.attach(attachment, vicinity);
     attached.put(serial, attachment);
+    RegionId.Place place = attachment.sharedPlace();
+    List<Long> allocations = place != null || memory.isPlain() ? List.of() : Allocations.idsOf(memory);
     return new RegionId(
         communicator,
         id,
         port.rank(),
         serial,
         memory.length(),
-        memory.type(),
-        attachment.sharedPlace());
+        memory.type(), place, allocations.isEmpty() ? null : allocations);
   }
 
   /**

@@ -1,5 +1,8 @@
 package io.muster.test.windows;
 
+import java.util.function.Supplier;
+import java.util.Map;
+import io.muster.Event;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -177,6 +180,56 @@ interface AllocationContract extends OnJob {
                 .isEqualTo(LongStream.range(0, length - 1).toArray());
           }
         });
+  }
+
+  /** The shift exceeds the room of any link, so the target writes while the source is being read. */
+  @Test
+  default void aSliceMayOverlapARegionThatHasNoView() {
+    int shift = 150_000;
+    int length = 2 * shift;
+    long[] counted = LongStream.range(0, shift + length).toArray();
+    long[] shifted = counted.clone();
+    System.arraycopy(counted, 0, shifted, shift, length);
+    withWindow(
+        (world, window) -> {
+          LongBuffer own = window.allocate(world.rank() == 0 ? 8 * counted.length : 0).asLongBuffer();
+          Region whole = OnJob.ofRankZero(world, window, Slice.of(own));
+          int viewer = link() == Link.TCP || link() == Link.PEKKO ? 0 : 1;
+          LongBuffer memory =
+              world.rank() == viewer ? window.view(whole).orElseThrow().asLongBuffer() : own;
+          // First the owner of the memory is the target, and then the rank that has a view of it.
+          for (int target : new int[] {0, viewer}) {
+            Region joined =
+                world.broadcastObject(
+                    world.rank() == target ? window.attach(inTwoParts(memory)) : null, target);
+            if (world.rank() == viewer - target) {
+              assertThat(window.view(joined)).isEmpty();
+              Slice low = Slice.of(memory.slice(0, length));
+              Slice high = Slice.of(memory.slice(shift, length));
+              Slice zeros = Slice.of(new long[length]);
+              Map<String, Supplier<Event<Void>>> ways =
+                  Map.of(
+                      "put", () -> window.put(low, joined, shift),
+                      "get", () -> window.get(joined, 0, high),
+                      "operands", () -> window.getAndAccumulate(low, Slice.of(new long[length]), joined, shift, Op.REPLACE),
+                      "previous", () -> window.getAndAccumulate(zeros, high, joined, 0, Op.SUM));
+              ways.forEach(
+                  (name, way) -> {
+                    memory.put(0, counted);
+                    way.get().await();
+                    assertThat(memory.mismatch(LongBuffer.wrap(shifted)))
+                        .as("the first wrong index, with an overlapping %s", name)
+                        .isEqualTo(-1);
+                  });
+            }
+            world.barrier();
+          }
+        });
+  }
+
+  private static Slice inTwoParts(LongBuffer memory) {
+    return Slice.concat(
+        Slice.of(memory.slice(0, 7)), Slice.of(memory.slice(7, memory.capacity() - 7)));
   }
 
   @Test
