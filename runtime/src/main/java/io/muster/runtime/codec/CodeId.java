@@ -9,10 +9,10 @@ import java.util.List;
  *
  * @param scope the name of the nearest class around the code that is not numbered
  * @param place the method or field where the code was written
- * @param rank which one it is of the anonymous classes with this fingerprint and place
+ * @param ordinal which one it is of the anonymous classes with this fingerprint and place
  * @param source the file and line in the writer's build, which only a refusal uses
  */
-record CodeId(String scope, String fingerprint, String place, int rank, String source) {
+record CodeId(String scope, String fingerprint, String place, int ordinal, String source) {
   /** Begins the fingerprint of code whose class file the writer could not read. */
   private static final String UNREAD = "?";
 
@@ -21,8 +21,8 @@ record CodeId(String scope, String fingerprint, String place, int rank, String s
     codec.remember(scope);
     String fingerprint = fingerprintOf(type);
     String place = NumberedClasses.placeOf(type);
-    int rank = Math.max(0, matches(scope, fingerprint, place).indexOf(type));
-    return new CodeId(scope.getName(), fingerprint, place, rank, ClassCode.of(type).sourceOf(null));
+    int ordinal = Math.max(0, matches(scope, fingerprint, place).indexOf(type));
+    return new CodeId(scope.getName(), fingerprint, place, ordinal, ClassCode.of(type).sourceOf(null));
   }
 
   /** {@code body} is a name followed by a descriptor, or empty for a method reference. */
@@ -47,7 +47,7 @@ record CodeId(String scope, String fingerprint, String place, int rank, String s
 
   /** Returns a text with no slash in it. */
   String text() {
-    return String.join(";", scope, fingerprint, place, Integer.toString(rank), source);
+    return String.join(";", scope, fingerprint, place, Integer.toString(ordinal), source);
   }
 
   /** Returns this build's class with the code of the one that the writer had under {@code name}. */
@@ -55,7 +55,7 @@ record CodeId(String scope, String fingerprint, String place, int rank, String s
     Class<?> outer = codec.load(scope);
     List<Class<?>> found = matches(outer, fingerprint, place);
     if (!found.isEmpty()) {
-      return found.get(Math.max(0, Math.min(rank, found.size() - 1)));
+      return found.get(Math.max(0, Math.min(ordinal, found.size() - 1)));
     }
     // A scope whose file cannot be read lists no classes.
     Class<?> namesake = ClassCode.of(outer).opaque ? ClassCode.resolve(name, outer) : null;

@@ -16,7 +16,7 @@ final class CycleCheck {
   private CycleCheck() {}
 
   static void verify(@Nullable Object value, ValueKryo writer, ValueKryo reader) {
-    Handles handles = new LocalHandles();
+    Handles handles = new TrialHandles();
     TrialBytes bytes = new TrialBytes();
     writer.write(value, handles, new ValueOutput(bytes));
     try {
@@ -53,21 +53,5 @@ final class CycleCheck {
       }
     }
     return true;
-  }
-
-  /** Gives each handle back as itself, so that a trial exports nothing. */
-  static final class LocalHandles implements Handles {
-    private final List<Handle> seen = new ArrayList<>();
-
-    @Override
-    public Object export(Handle handle) {
-      seen.add(handle);
-      return seen.size() - 1;
-    }
-
-    @Override
-    public Object resolve(Object token) {
-      return seen.get((Integer) token);
-    }
   }
 }

@@ -270,8 +270,8 @@ final class Likeness {
   }
 
   private boolean compareBytes(Object copy, Object other) {
-    Handles handles = new CycleCheck.LocalHandles();
-    byte[] bytes = bytesOf(copy, new CycleCheck.LocalHandles());
+    Handles handles = new TrialHandles();
+    byte[] bytes = bytesOf(copy, new TrialHandles());
     byte[] theirs = bytesOf(other, handles);
     if (Arrays.equals(bytes, theirs)) {
       return true;
@@ -287,7 +287,7 @@ final class Likeness {
         || Arrays.equals(
             bytes,
             bytesOf(
-                kryo.spare().read(new ValueInput(theirs), handles), new CycleCheck.LocalHandles()));
+                kryo.spare().read(new ValueInput(theirs), handles), new TrialHandles()));
   }
 
   private byte[] bytesOf(@Nullable Object value, Handles handles) {

@@ -70,7 +70,7 @@ final class RecordTrial {
   }
 
   private ValueKryo copy(@Nullable Object value) {
-    Handles handles = new CycleCheck.LocalHandles();
+    Handles handles = new TrialHandles();
     TrialBytes bytes = new TrialBytes();
     ValueKryo writer = kryo.spare();
     writer.write(value, handles, new ValueOutput(bytes));

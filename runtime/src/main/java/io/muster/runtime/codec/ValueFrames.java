@@ -162,7 +162,7 @@ final class ValueFrames {
         if (offset != 0) {
           references.nextId = id;
           ValueInput in = frame.bytes().from(offset);
-          kryo.readBody(in, type, serializer, false);
+          kryo.referenceFormat.read(in, type, serializer, false);
           extents.put(id, new Extent(in.total(), references.nextId));
         } else {
           references.nextId = frame.firstId();

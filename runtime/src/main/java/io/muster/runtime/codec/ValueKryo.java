@@ -26,12 +26,12 @@ import org.objenesis.instantiator.ObjectInstantiator;
 import org.objenesis.strategy.StdInstantiatorStrategy;
 
 /**
- * Kryo as Muster sets it up, with the state of the one value that it is writing or reading. One
- * thread uses it at a time.
+ * Kryo as Muster sets it up, with the state of the one value that it is writing or reading. {@link
+ * ObjectCodec} lends an instance to one thread at a time.
  *
- * <p>It writes and reads the reference before each object itself, because a reference may also name
- * a {@linkplain Constants constant}, or an object in {@linkplain ValueFrames bytes that were
- * skipped}.
+ * <p>Each object is written as its class, a reference and its body. {@link ClassNames} writes the
+ * class, {@link ReferenceFormat} the reference, and the serializer from {@link SerializerChoice} the
+ * body. That serializer hands the object's parts back to this class.
  */
 @SuppressWarnings({"rawtypes", "unchecked"}) // Kryo's own signatures are raw.
 final class ValueKryo extends Kryo {
@@ -39,13 +39,6 @@ final class ValueKryo extends Kryo {
   private static final int FIRST_OWN_ID = 16_000;
 
   private static final int MAX_USAGES = 8192;
-
-  // The kinds of reference. Any higher one is this much more than the number of an earlier object.
-  private static final int NEW = 1;
-  private static final int CONSTANT = 2;
-  private static final int FRAMED = 3;
-  private static final int EARLIER = 4;
-  private static final int EARLIER_IN_VERSION_1 = 2;
 
   /** What every object of a class needs to have looked up. */
   private static final class Usage {
@@ -73,6 +66,7 @@ final class ValueKryo extends Kryo {
   final ObjectCodec codec;
   final ReferenceTable references;
   final ClassNames names;
+  final ReferenceFormat referenceFormat;
   final ValueFrames frames = new ValueFrames(this);
   final Constants constants = new Constants(this);
   final Views views = new Views(this);
@@ -107,11 +101,6 @@ final class ValueKryo extends Kryo {
   final SerializerChoice choice = new SerializerChoice(this);
   private final IdentityMap<Class, Usage> usages = new IdentityMap<>();
   private @Nullable Usage lastUsage;
-  private int depth;
-
-  /** The number of the object being read, until its serializer has handed it over, or else -1. */
-  private int unbound = -1;
-
   private @Nullable ValueKryo spare;
   private final com.esotericsoftware.kryo.Registration handle;
   private final com.esotericsoftware.kryo.Registration lambda;
@@ -120,6 +109,7 @@ final class ValueKryo extends Kryo {
     super(new ClassNames(codec), new ReferenceTable(codec.maxDepth));
     this.codec = codec;
     references = (ReferenceTable) getReferenceResolver();
+    referenceFormat = new ReferenceFormat(this, references);
     names = (ClassNames) getClassResolver();
     setClassLoader(codec.classLoader());
     setRegistrationRequired(false);
@@ -223,8 +213,7 @@ final class ValueKryo extends Kryo {
   @Override
   public void reset() {
     super.reset();
-    depth = 0;
-    unbound = -1;
+    referenceFormat.reset();
     frames.reset();
     constants.reset();
     views.reset();
@@ -233,7 +222,7 @@ final class ValueKryo extends Kryo {
 
   @Override
   public int getDepth() {
-    return depth;
+    return referenceFormat.depth();
   }
 
   /** Returns an exception that says which fields lead to the object being written, if any. */
@@ -355,18 +344,18 @@ final class ValueKryo extends Kryo {
     com.esotericsoftware.kryo.Registration registration =
         writeClass(out, value == null ? null : value.getClass());
     if (registration != null) {
-      writeBody(out, value, registration.getSerializer(), false);
+      referenceFormat.write(out, value, registration.getSerializer(), false);
     }
   }
 
   @Override
   public void writeObject(Output out, Object value, Serializer serializer) {
-    writeBody(out, Objects.requireNonNull(value), serializer, false);
+    referenceFormat.write(out, Objects.requireNonNull(value), serializer, false);
   }
 
   @Override
   public void writeObjectOrNull(Output out, @Nullable Object value, Serializer serializer) {
-    writeBody(out, value, serializer, true);
+    referenceFormat.write(out, value, serializer, true);
   }
 
   @Override
@@ -375,17 +364,17 @@ final class ValueKryo extends Kryo {
     com.esotericsoftware.kryo.Registration registration = readClass(in);
     return registration == null
         ? null
-        : readBody(in, registration.getType(), registration.getSerializer(), false);
+        : referenceFormat.read(in, registration.getType(), registration.getSerializer(), false);
   }
 
   @Override
   public <T> @Nullable T readObject(Input in, Class<T> type, Serializer serializer) {
-    return (T) readBody(in, type, serializer, false);
+    return (T) referenceFormat.read(in, type, serializer, false);
   }
 
   @Override
   public <T> @Nullable T readObjectOrNull(Input in, Class<T> type, Serializer serializer) {
-    return (T) readBody(in, type, serializer, true);
+    return (T) referenceFormat.read(in, type, serializer, true);
   }
 
   @Override
@@ -393,10 +382,9 @@ final class ValueKryo extends Kryo {
     if (input == null) {
       // This is Kryo's own deep copy.
       super.reference(value);
-    } else if (unbound >= 0 && value != null) {
-      references.setReadObject(unbound, value);
-      unbound = -1;
-    }
+    } else if (value != null) {
+ referenceFormat.bind(value);
+ }
   }
 
   /** Returns the number of the object whose serializer has just been asked to read it. */
@@ -404,89 +392,8 @@ final class ValueKryo extends Kryo {
     return references.nextId - 1;
   }
 
-  private void writeBody(
-      Output out, @Nullable Object value, Serializer serializer, boolean mayBeNull) {
-    depth++;
-    try {
-      if (value == null) {
-        out.writeByte(NULL);
-      } else if (!references.useReferences(value.getClass())) {
-        if (mayBeNull) {
-          out.writeByte(NEW);
-        }
-        serializer.write(this, out, value);
-      } else if (writeReference(out, value, serializer)) {
-        serializer.write(this, out, value);
-      }
-    } finally {
-      depth--;
-    }
-  }
-
-  /** Returns whether the object is new, so that its body must follow. */
-  private boolean writeReference(Output out, Object value, Serializer serializer) {
-    int id = references.getWrittenId(value);
-    if (id < 0) {
-      frames.noteStart(references.addWrittenObject(value), out, value, serializer);
-      String constant = constants.nameOf(value, usageOf(value.getClass()).kind);
-      out.writeByte(constant == null ? NEW : CONSTANT);
-      if (constant != null) {
-        out.writeString(constant);
-      }
-      return true;
-    }
-    long offset = 0;
-    if (frames.begun && references.isOpen(id)) {
-      frames.noteCycle(id);
-    } else if (frames.begun) {
-      offset = frames.offsetOf(id, value, serializer);
-    }
-    out.writeVarInt(offset == 0 ? id + EARLIER : FRAMED, true);
-    if (offset != 0) {
-      out.writeVarInt(id, true);
-      out.writeVarLong(offset, true);
-    }
-    return false;
-  }
-
-  @Nullable Object readBody(Input in, Class type, Serializer serializer, boolean mayBeNull) {
-    int outer = unbound;
-    unbound = -1;
-    depth++;
-    try {
-      boolean numbered = references.useReferences(type);
-      int kind = numbered || mayBeNull ? in.readVarInt(true) : NEW;
-      if (kind == NULL && mayBeNull) {
-        return null;
-      } else if (!numbered) {
-        return serializer.read(this, in, type);
-      } else if (kind != NEW && (kind != CONSTANT || readsVersion1())) {
-        return readEarlier(in, kind, type, serializer);
-      } else if (frames.begun && references.isNextRead()) {
-        return frames.pass(in, type);
-      }
-      String constant = kind == CONSTANT ? in.readString() : null;
-      int id = references.nextReadId(type);
-      unbound = id;
-      Object value = serializer.read(this, in, type);
-      references.setReadObject(id, value);
-      return constant == null || value == null ? value : constants.resolve(constant, id, value);
-    } finally {
-      depth--;
-      unbound = outer;
-    }
-  }
-
-  private @Nullable Object readEarlier(Input in, int kind, Class type, Serializer serializer) {
-    if (readsVersion1()) {
-      return references.getReadObject(type, kind - EARLIER_IN_VERSION_1);
-    }
-    int id = kind == FRAMED ? in.readVarInt(true) : kind - EARLIER;
-    long offset = kind == FRAMED ? in.readVarLong(true) : 0;
-    if (frames.begun) {
-      frames.recover(id, offset, type, serializer);
-    }
-    return references.getReadObject(type, id);
+  Constants.Kind kindOf(Class type) {
+    return usageOf(type).kind;
   }
 
   @Override

@@ -216,7 +216,7 @@ final class Views {
       ValueKryo surveyor = kryo.spare();
       surveyor.views.surveying = true;
       try {
-        surveyor.write(root, new CycleCheck.LocalHandles(), ValueOutput.discarding());
+        surveyor.write(root, new TrialHandles(), ValueOutput.discarding());
       } catch (RuntimeException e) {
         // The real write will come to the same refusal. This throws again if memory ran out.
         Throwable unused = Refusals.causeOf(e, kryo.codec.maxDepth);
@@ -313,7 +313,7 @@ final class Views {
     prober.views.tryingList = true;
     prober.views.surveying = true;
     try {
-      prober.write(backing, new CycleCheck.LocalHandles(), ValueOutput.discarding());
+      prober.write(backing, new TrialHandles(), ValueOutput.discarding());
       return false;
     } catch (RuntimeException e) {
       Throwable unused = Refusals.causeOf(e, kryo.codec.maxDepth);
