@@ -37,9 +37,7 @@ public record Snapshot(List<byte[]> chunks, int version) {
     private int used = ChunkPool.CHUNK_BYTES;
     private long roomBytes;
 
-    public Writer(ChunkPool pool) {
-      this(pool, Long.MAX_VALUE);
-    }
+    
 
     /** Writing more than {@code maxBytes} throws {@link IllegalStateException}. */
     public Writer(ChunkPool pool, long maxBytes) {

@@ -37,7 +37,7 @@ public final class FileCall {
   private final Function<Span, Slice> slices;
   private @Nullable Throwable failure;
 
-  interface LocalStep {
+  interface LocalAction {
     void run() throws IOException;
   }
 
@@ -84,7 +84,7 @@ public final class FileCall {
   }
 
   /** Local: takes a step unless one has failed, and keeps what it throws for {@link #together}. */
-  void attempt(LocalStep step) {
+  void attempt(LocalAction step) {
     try {
       if (failure == null) {
         step.run();
@@ -95,7 +95,7 @@ public final class FileCall {
   }
 
   /** Collective: takes a step, then throws the failure of the lowest rank that has had one. */
-  void together(LocalStep step) {
+  void together(LocalAction step) {
     attempt(step);
     Throwable own = failure;
     int size = communicator.size();

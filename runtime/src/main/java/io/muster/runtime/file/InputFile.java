@@ -1,5 +1,6 @@
 package io.muster.runtime.file;
 
+import org.agrona.CloseHelper;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -41,12 +42,6 @@ final class InputFile implements AutoCloseable {
 
   @Override
   public void close() {
-    try {
-      if (channel != null) {
-        channel.close();
-      }
-    } catch (IOException ignored) {
-      // Nothing was written, so nothing is lost.
-    }
+    CloseHelper.quietClose(channel);
   }
 }

@@ -1,5 +1,6 @@
 package io.muster.runtime.file;
 
+import org.agrona.CloseHelper;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.channels.FileChannel;
@@ -128,10 +129,10 @@ final class TemporaryFile implements AutoCloseable {
       Files.move(path, target, StandardCopyOption.ATOMIC_MOVE);
       syncFolder();
       if (old != null) {
-        background.accept(() -> closeQuietly(old));
+        background.accept(() -> CloseHelper.quietClose(old));
       }
     } catch (IOException | RuntimeException e) {
-      closeQuietly(old);
+      CloseHelper.quietClose(old);
       throw e;
     }
   }
@@ -147,22 +148,12 @@ final class TemporaryFile implements AutoCloseable {
     }
   }
 
-  private static void closeQuietly(@Nullable FileChannel file) {
-    try {
-      if (file != null) {
-        file.close();
-      }
-    } catch (IOException ignored) {
-      // What it holds is no longer wanted.
-    }
-  }
-
   /**
    * Removes it, unless it has replaced the target; then this host's next open finds the new file.
    */
   @Override
   public void close() {
-    closeQuietly(channel);
+    CloseHelper.quietClose(channel);
     UnfinishedFiles.delete(paths());
     FolderEntries.refreshFolderOf(target);
   }

@@ -1,5 +1,6 @@
 package io.muster.runtime.grid;
 
+import java.util.function.Consumer;
 import io.muster.runtime.collective.Schedule;
 import io.muster.runtime.data.Boxes;
 import io.muster.runtime.data.Span;
@@ -21,12 +22,10 @@ public final class HaloPlan {
   private final int width;
   private final int[] place;
   private final Axis[] axes;
-  private final List<Step> steps = new ArrayList<>();
+  private final List<Consumer<Schedule>> instructions = new ArrayList<>();
   private final List<Span> received = new ArrayList<>();
 
-  private interface Step {
-    void addTo(Schedule schedule);
-  }
+  
 
   /** Fills ghost cells from this rank's own block. */
   private record Copy(Span from, Span into) {}
@@ -66,7 +65,7 @@ public final class HaloPlan {
       if (segment.owner() == place[d]) {
         copies.add(new Copy(slab(d, segment.from(), segment.length()), into));
       } else if (into.length() > 0) {
-        steps.add(s -> s.receive(owner, into, 0, into.length()));
+        instructions.add(s -> s.receive(owner, into, 0, into.length()));
         received.add(into);
       }
     }
@@ -76,13 +75,13 @@ public final class HaloPlan {
         if (segment.owner() == place[d] && other != place[d]) {
           Span from = slab(d, segment.from(), segment.length());
           if (from.length() > 0) {
-            steps.add(s -> s.send(peer, from, 0, from.length()));
+            instructions.add(s -> s.send(peer, from, 0, from.length()));
           }
         }
       }
     }
     planInTurns(copies, d == sizes.length - 1 ? ELEMENTS_PER_TURN : Integer.MAX_VALUE);
-    steps.add(Schedule::await);
+    instructions.add(Schedule::await);
   }
 
   /** Across the last dimension both faces touch the same cache lines, at the ends of the rows. */
@@ -93,7 +92,7 @@ public final class HaloPlan {
         int at = done;
         int count = Math.min(perTurn, copy.into.length() - at);
         if (count > 0) {
-          steps.add(s -> s.copy(copy.from, at, copy.into, at, count));
+          instructions.add(s -> s.copy(copy.from, at, copy.into, at, count));
         }
       }
     }
@@ -118,8 +117,8 @@ public final class HaloPlan {
   }
 
   public void writeTo(Schedule schedule) {
-    for (int i = 0; i < steps.size(); i++) {
-      steps.get(i).addTo(schedule);
+    for (int i = 0; i < instructions.size(); i++) {
+      instructions.get(i).accept(schedule);
     }
   }
 }

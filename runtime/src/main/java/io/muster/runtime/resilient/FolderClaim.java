@@ -1,5 +1,6 @@
 package io.muster.runtime.resilient;
 
+import org.agrona.CloseHelper;
 import io.muster.Communicator;
 import io.muster.MusterException;
 import io.muster.runtime.checkpoint.CheckpointFolder;
@@ -146,11 +147,11 @@ final class FolderClaim {
     // A call goes on without a folder that is in use, so it has no reason to wait.
     Closeable lock = first && !run.isCall() ? host.awaitLock(path, id) : host.lock(path, id, first);
     locks.add(lock);
-    var unused = run.conclusion().thenRun(() -> close(lock));
+    var unused = run.conclusion().thenRun(() -> CloseHelper.quietClose(lock));
   }
 
   private void release() {
-    locks.forEach(FolderClaim::close);
+    locks.forEach(CloseHelper::quietClose);
     locks.clear();
     joined = false;
     cursor = null;
@@ -161,14 +162,6 @@ final class FolderClaim {
   void forgetContents() {
     inventory = null;
     stored = null;
-  }
-
-  private static void close(Closeable lock) {
-    try {
-      lock.close();
-    } catch (IOException expected) {
-      // The lock goes with its descriptor, whatever closing that reports.
-    }
   }
 
   /** Collective: deletes a call's loop, and then the folder if nothing else is in it. */

@@ -169,7 +169,7 @@ final class CallRun extends Run {
   }
 
   @Override
-  void onReturned(RunMessage.Returned returned) {
+  void collect(RunMessage.Returned returned) {
     if (leadsCall()) {
       results.put(returned.id(), returned.result());
     }

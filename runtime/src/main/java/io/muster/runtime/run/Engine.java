@@ -71,7 +71,7 @@ public final class Engine {
             MembershipMessage.class,
             StatusMessage.class,
             RosterMessage.class,
-            RunAgreement.Step.class,
+            RunAgreementMessage.class,
             PendingGroup.class));
     this.controlCodec = new ControlCodec(roots);
     this.transport =

@@ -50,8 +50,8 @@ final class JvmInbox implements Inbox {
       engine.runs().onMessage(from, opening);
     } else if (message instanceof RosterMessage ofRoster) {
       engine.admissions().onMessage(from, ofRoster);
-    } else if (message instanceof RunAgreement.Step step) {
-      engine.runs().onMessage(from, step);
+    } else if (message instanceof RunAgreementMessage opening) {
+ engine.runs().onMessage(from, opening);
     } else if (message instanceof StatusMessage status) {
       engine.statusQueries().onMessage(from, status);
     } else if (message instanceof MembershipMessage membership) {

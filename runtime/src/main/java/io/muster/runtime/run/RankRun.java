@@ -499,11 +499,5 @@ public final class RankRun implements RankScope {
     return engine.roster().deaths().stream().map(Death::jvm).toList();
   }
 
-  public byte[] encode(@Nullable Object value) {
-    return encodeValue(value).toArray();
-  }
-
-  public @Nullable Object decode(byte[] bytes) {
-    return decode(Pieces.of(bytes));
-  }
+  
 }

@@ -254,13 +254,14 @@ public abstract sealed class Run implements TerminationDetector.Group
 
   private void onReturned(int source, RunMessage.Returned returned) {
     outcomes.addReturned(returned.incarnation());
-    onReturned(returned);
+    collect(returned);
     if (returned.silent()) {
       detector.onSilent(source);
     }
   }
 
-  void onReturned(RunMessage.Returned returned) {}
+  /** Takes the result of a rank that has returned, here or elsewhere. Only a call has any. */
+  void collect(RunMessage.Returned returned) {}
 
   boolean wantsResults(int jvm) {
     return false;

@@ -1,5 +1,9 @@
 package io.muster.runtime.run;
 
+import io.muster.runtime.run.RunAgreementMessage.Decide;
+import io.muster.runtime.run.RunAgreementMessage.Accept;
+import io.muster.runtime.run.RunAgreementMessage.Propose;
+import io.muster.runtime.run.RunAgreementMessage.Ready;
 import io.muster.runtime.control.ControlMessage;
 import io.muster.runtime.group.Member;
 import io.muster.runtime.group.RosterEntry;
@@ -38,18 +42,6 @@ final class RunAgreement {
 
   record World(int proposer, List<Member> ranks, List<Integer> jvms) {}
 
-  sealed interface Step extends ControlMessage {
-    long run();
-  }
-
-  record Ready(long run, List<Member> ranks, @Nullable World held) implements Step {}
-
-  record Propose(long run, World world) implements Step {}
-
-  record Accept(long run) implements Step {}
-
-  record Decide(long run, World world) implements Step {}
-
   RunAgreement(Engine engine, Consumer<World> onDecision) {
     this.engine = engine;
     this.onDecision = onDecision;
@@ -78,20 +70,20 @@ final class RunAgreement {
     lead();
   }
 
-  void onMessage(int source, Step step) {
-    if (step.run() > run) {
-      early.add(() -> onMessage(source, step));
-    } else if (step.run() < run) {
-      if (step instanceof Ready && step.run() == run - 1 && last != null) {
-        engine.sendControl(source, new Decide(step.run(), last));
+  void onMessage(int source, RunAgreementMessage message) {
+    if (message.run() > run) {
+      early.add(() -> onMessage(source, message));
+    } else if (message.run() < run) {
+      if (message instanceof Ready && message.run() == run - 1 && last != null) {
+        engine.sendControl(source, new Decide(message.run(), last));
       }
-    } else if (step instanceof Decide decide) {
+    } else if (message instanceof Decide decide) {
       decide(decide.world());
-    } else if (step instanceof Propose propose) {
+    } else if (message instanceof Propose propose) {
       held = propose.world();
       engine.sendControl(source, new Accept(run));
     } else {
-      if (step instanceof Ready vote) {
+      if (message instanceof Ready vote) {
         ready.put(source, vote);
       } else {
         accepted.add(source);

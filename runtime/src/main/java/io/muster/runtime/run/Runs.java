@@ -36,13 +36,13 @@ import org.jspecify.annotations.Nullable;
  * This JVM's runs, from their opening to their end. The JVMs agree here on the world of a {@code
  * run}, which all of them ask for; {@link Calls} opens a call.
  */
-public final class Runs implements Consensus.Group {
+public final class Runs {
 
   private static final int TICKS_BEFORE_WARNING = 60;
   private static final long MARK_NANOS = 1_000_000;
 
   private final Engine engine;
-  private final Consensus consensus = new Consensus(this);
+  private final Consensus consensus = new Consensus(new Founders());
   private final RunAgreement elasticAgreement;
   private final Map<RunId, Run> byId = new LinkedHashMap<>();
   private final Int2ObjectHashMap<Run> byNumber = new Int2ObjectHashMap<>();
@@ -113,17 +113,10 @@ public final class Runs implements Consensus.Group {
   private void vote(Run run) {
     openingTicks = 0;
     if (engine.roster().entries().isEmpty()) {
-      consensus.join(new Vote(self(), Vote.Intent.RUN, 0, true, 0, run.addAllRanks()));
+      consensus.join(new Vote(engine.jvm(), Vote.Intent.RUN, 0, true, 0, run.addAllRanks()));
     } else {
       elasticAgreement.join(run.addAllRanks());
     }
-  }
-
-  @Override
-  public void onDecision(Decision decision) {
-    start(
-        decision.votes().stream().flatMap(vote -> vote.offered().stream()).toList(),
-        decision.votes().stream().map(Vote::member).toList());
   }
 
   private void start(List<Member> offered, List<Integer> jvms) {
@@ -134,7 +127,7 @@ public final class Runs implements Consensus.Group {
     List<Member> ranks = new ArrayList<>(offered);
     Set<Integer> present = Set.copyOf(jvms);
     for (int jvm :
-        IntStream.range(0, run.isOnce() ? size() : 0)
+        IntStream.range(0, run.isOnce() ? engine.roster().founders() : 0)
             .filter(founder -> !present.contains(founder))
             .toArray()) {
       List<Integer> ids = engine.roster().idsOf(jvm);
@@ -175,7 +168,7 @@ public final class Runs implements Consensus.Group {
             .id();
     engine.localRanks().add(localRank);
     run.program = program;
-    run.start(group, IntStream.range(0, size()).boxed().toList(), true);
+    run.start(group, IntStream.range(0, engine.roster().founders()).boxed().toList(), true);
     return run.conclusion();
   }
 
@@ -212,8 +205,8 @@ public final class Runs implements Consensus.Group {
     consensus.onMessage(source, message);
   }
 
-  void onMessage(int source, RunAgreement.Step step) {
-    elasticAgreement.onMessage(source, step);
+  void onMessage(int source, RunAgreementMessage message) {
+ elasticAgreement.onMessage(source, message);
   }
 
   void onJvmDeath(Death death) {
@@ -237,7 +230,7 @@ public final class Runs implements Consensus.Group {
           .host()
           .warn(
               "JVM %s is still waiting in Job.run for every other JVM to call it"
-                  .formatted(self()));
+                  .formatted(engine.jvm()));
     }
   }
 
@@ -288,7 +281,7 @@ public final class Runs implements Consensus.Group {
       throw new JobBusyException(
           "JVM %s has %s runs and calls under way%s; try again later, or raise %s"
               .formatted(
-                  self(),
+                  engine.jvm(),
                   ownUnderWay(),
                   more > 1 ? ", and no room for " + more + " more" : "",
                   Setting.MAX_CALLS.key()));
@@ -393,7 +386,9 @@ public final class Runs implements Consensus.Group {
     return !unagreed.isEmpty();
   }
 
-  @Override
+  /** The JVMs that began a job of fixed size, as the group of its {@link Consensus}. */
+  private final class Founders implements Consensus.Group {
+@Override
   public int self() {
     return engine.jvm();
   }
@@ -417,4 +412,12 @@ public final class Runs implements Consensus.Group {
   public void send(int to, ConsensusMessage message) {
     engine.sendControl(to, message);
   }
+
+@Override
+  public void onDecision(Decision decision) {
+    start(
+        decision.votes().stream().flatMap(vote -> vote.offered().stream()).toList(),
+        decision.votes().stream().map(Vote::member).toList());
+  }
+}
 }

@@ -1,5 +1,6 @@
 package io.muster.runtime.window;
 
+import org.agrona.CloseHelper;
 import io.muster.runtime.data.Roots;
 import io.muster.runtime.data.Span;
 import java.util.ArrayList;
@@ -216,11 +217,7 @@ final class Allocations {
     entry.owner = null;
     if (descriptor != null) {
       descriptors--;
-      try {
-        descriptor.close();
-      } catch (IOException expected) {
-        // The descriptor is gone all the same, and the file had nothing to write back.
-      }
+      CloseHelper.quietClose(descriptor);
     }
   }
 }
