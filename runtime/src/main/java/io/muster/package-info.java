@@ -1,7 +1,11 @@
 /**
  * Muster's public API. A program starts from {@code io.muster.bootstrap.Muster}, gets a {@link
- * io.muster.Rank}, and talks to the other ranks through a {@link io.muster.Communicator}. Every
- * other package is internal.
+ * io.muster.Rank}, and talks to the other ranks through a {@link io.muster.Communicator}. The
+ * packages under {@code io.muster.runtime} are internal.
+ *
+ * <p>Read {@link io.muster.Communicator} first. A call runs on the thread that makes it. Muster
+ * gives each rank's program a thread of its own, and runs tasks and callbacks on background
+ * workers.
  *
  * <p>A call is <em>collective</em> when every member of the communicator must make it, in the same
  * order. It is <em>point-to-point</em> when it pairs with a call on one peer, <em>one-sided</em>
