@@ -14,9 +14,9 @@ package io.muster;
  */
 public interface Barrier<T> extends AutoCloseable {
   /**
-   * Local: arrives at a generation, which may lie ahead. Does not wait for it. A surplus arrival
-   * fails every unfinished generation with {@link MismatchException}. {@code value} is free on
-   * return.
+   * Local: arrives at a generation, which may lie ahead. It does not wait for the generation to
+   * complete. An arrival beyond the number that the generation needs fails every unfinished
+   * generation with {@link MismatchException}. {@code value} is free on return.
    */
   void arrive(long generation, T value);
 

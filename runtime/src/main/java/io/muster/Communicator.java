@@ -68,8 +68,9 @@ public interface Communicator extends AutoCloseable {
   Communicator splitByHost();
 
   /**
-   * Collective: lays the members out in a grid with a communicator of its own. A dimension given as
-   * 0 is chosen; those are as equal as can be, the largest first. Both arrays are free on return.
+   * Collective: lays the members out in a grid with a communicator of its own. Muster chooses the
+   * size of each dimension that is given as 0. It makes those sizes as equal as it can, and puts
+   * the largest first. Both arrays are free on return.
    *
    * @param periodic for each dimension, whether its two ends are neighbours
    * @throws IllegalArgumentException if the arrays differ in length, or no choice makes the product
@@ -79,8 +80,9 @@ public interface Communicator extends AutoCloseable {
   Grid grid(int[] dimensions, boolean[] periodic);
 
   /**
-   * Point-to-point: sends a message, and returns when {@code data} is free. Up to 64 KiB, it does
-   * not wait for the receive while the receiver has buffer budget left; otherwise it may.
+   * Point-to-point: sends a message, and returns when {@code data} is free. A message of up to 64
+   * KiB leaves at once, as long as the receiver has room for messages that it has not received yet
+   * ({@code muster.buffer-bytes}). Otherwise the call may wait for the matching receive.
    *
    * @throws RankFailedException if the destination is dead
    */
@@ -188,8 +190,8 @@ public interface Communicator extends AutoCloseable {
   /**
    * Point-to-point: waits for an object, as {@link #receive} waits for a slice.
    *
-   * @throws MismatchException if the message is a slice, which is not consumed, or an object of
-   *     another class, which is
+   * @throws MismatchException if the message is a slice, which then stays for another receive, or
+   *     an object of another class, which is consumed
    * @throws RankFailedException when {@link #receive} would
    */
   <T> Message<T> receiveObject(Class<T> type, int from, int tag);
@@ -215,8 +217,8 @@ public interface Communicator extends AutoCloseable {
   Event<Void> broadcastAsync(Slice data, int root);
 
   /**
-   * Collective: combines all members' {@code data}, element by element, into the root's. The
-   * others' is untouched. {@code data} is free on return.
+   * Collective: combines all members' {@code data}, element by element, into the root's. The other
+   * members' {@code data} is not changed. {@code data} is free on return.
    *
    * @throws IllegalArgumentException if {@code op} does not fit the element type
    */
@@ -461,7 +463,7 @@ public interface Communicator extends AutoCloseable {
 
   /**
    * Collective: replaces rank r's {@code data} with the combination of ranks 0 to r - 1. Rank 0's
-   * is untouched. {@code data} is free on return.
+   * {@code data} is not changed. {@code data} is free on return.
    *
    * @throws IllegalArgumentException if {@code op} does not fit the element type
    */

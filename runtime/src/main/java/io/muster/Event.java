@@ -9,7 +9,7 @@ import java.util.function.Function;
 
 /**
  * The outcome of an asynchronous call. The operation advances whether or not anyone waits for it.
- * Its buffers are free once the event is done, be it by success, failure or cancellation.
+ * Its buffers are free once the event is done, whether it has succeeded, failed or been cancelled.
  * Thread-safe. Only the two {@code await} methods throw what the operation failed with.
  *
  * <p>If user code or a wrong argument fails an event that nobody ever awaits, cancels or depends
@@ -43,9 +43,9 @@ public interface Event<T> {
 
   /**
    * Local: cancels a send, receive or probe that has not matched, a task that has not started, or
-   * an event made by {@link #map}, {@link #all} or {@link #any}, whose inputs go on. Nothing else
-   * can be cancelled. For a send or a task that has left this rank, it may wait for the target's
-   * answer, and an interrupt does not end that wait.
+   * an event made by {@link #map}, {@link #all} or {@link #any}. The inputs of such an event are
+   * not cancelled. Nothing else can be cancelled. For a send or a task that has left this rank, it
+   * may wait for the target's answer, and an interrupt does not end that wait.
    *
    * @return whether this call cancelled it; if so, the buffers of a send or a receive are free
    */
@@ -75,8 +75,8 @@ public interface Event<T> {
   CompletableFuture<T> toFuture();
 
   /**
-   * Local: returns an event that waits for every input, then fails as the first failed one in the
-   * collection did, if any.
+   * Local: returns an event that waits for every input, and then succeeds if all did. Otherwise it
+   * fails with the failure of the first failed input in the collection's order.
    *
    * @throws IllegalArgumentException if an input was not made by Muster
    */

@@ -25,12 +25,14 @@ public interface Exchange extends AutoCloseable {
   void run();
 
   /**
-   * Starts {@link #run} without waiting. The slices are free when the event is done, which cannot
-   * be cancelled.
+   * Starts {@link #run} without waiting. The slices are free when the event is done. The event
+   * cannot be cancelled.
    */
   Event<Void> start();
 
-  /** Local and idempotent: allows no further run. One under way goes on. Throws nothing. */
+  /**
+   * Local and idempotent: allows no further run. A run that is under way goes on. Throws nothing.
+   */
   @Override
   void close();
 

@@ -54,8 +54,8 @@ public interface Job extends AutoCloseable {
   /**
    * Local: begins a {@link #call(Task)}, and returns at once. What the task captures is free on
    * return. The future fails with {@link JobFailedException} if a rank threw, or died and no
-   * survivor handled its death. Its dependents run on a thread that holds up nothing else, or on
-   * one that waits for the future.
+   * survivor handled its death. Actions chained to the future may block: they run on a thread that
+   * Muster needs for nothing else, or on a thread that waits for the future.
    *
    * <p>Cancelling the future, or completing it from outside as {@link CompletableFuture#orTimeout}
    * does, stops the call: on every rank its communicators are revoked for good, its queued tasks
@@ -78,7 +78,7 @@ public interface Job extends AutoCloseable {
    * <p>The future fails with {@link JobFailedException} if the task throws. If the rank is not in
    * the job, is closing or dies, the cause of that exception is a {@link RankFailedException}. The
    * future fails with {@link JobBusyException} if the rank's JVM is still running {@code
-   * muster.max-calls} such calls of this JVM's, stopped ones included.
+   * muster.max-calls} such calls from this JVM, counting those that were stopped.
    *
    * @param rankId the rank's {@link Rank#id}
    * @throws IllegalArgumentException if the id is negative, or the task captures anything that
@@ -119,9 +119,9 @@ public interface Job extends AutoCloseable {
 
   /**
    * Local: gives the listener the {@link #members} now, on this thread, and then after each change,
-   * in order, on a thread that holds up nothing else. Its last list is empty, and comes once this
-   * JVM is out of the job and has freed its ports. A listener that falls 1,024 lists behind misses
-   * the oldest. What it throws is logged, and it stays subscribed.
+   * in order, on a thread that Muster needs for nothing else. The last list is empty, and comes
+   * once this JVM is out of the job and has freed its ports. A listener that falls 1,024 lists
+   * behind misses the oldest. What it throws is logged, and it stays subscribed.
    */
   Subscription onChange(Consumer<List<Member>> listener);
 
@@ -144,7 +144,8 @@ public interface Job extends AutoCloseable {
   /** A listener's place in {@link #onChange}. */
   interface Subscription extends AutoCloseable {
     /**
-     * Local and idempotent: gives the listener no list but one already on its way. Throws nothing.
+     * Local and idempotent: unsubscribes the listener, which may still get a list that is already
+     * on its way. Throws nothing.
      */
     @Override
     void close();

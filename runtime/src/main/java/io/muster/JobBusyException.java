@@ -4,7 +4,7 @@ package io.muster;
 public final class JobBusyException extends IllegalStateException {
   private static final long serialVersionUID = 1L;
 
-  /** Creates one. */
+  /** Creates the exception with its message. */
   public JobBusyException(String message) {
     super(message);
   }

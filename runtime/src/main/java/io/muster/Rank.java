@@ -3,8 +3,8 @@ package io.muster;
 import java.util.function.Supplier;
 
 /**
- * One of the job's ranks, as its program or a task on it sees it. Thread-safe. No death makes a
- * call of it throw.
+ * One of the job's ranks, as its program or a task on it sees it. Thread-safe. Its methods keep
+ * working when other ranks die.
  */
 public interface Rank {
   /**
@@ -21,8 +21,8 @@ public interface Rank {
    * this rank across runs, calls and tasks, which may use it at the same time.
    *
    * <p>The first thread to ask runs {@code create}, and the others wait for it. If that thread's
-   * call is stopped meanwhile, the interrupt comes once the value is made, so a later call finds
-   * it.
+   * call is stopped meanwhile, the thread is interrupted only after the value is made, so that a
+   * later call finds the value.
    *
    * @throws WaitInterruptedException if interrupted while another thread makes the value
    * @throws NullPointerException if {@code create} returns null

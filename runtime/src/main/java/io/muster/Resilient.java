@@ -101,10 +101,11 @@ public final class Resilient {
     Loop<S> onStart(Hook<S> hook);
 
     /**
-     * Local: runs a hook as soon as a checkpoint counts: after {@code init} and {@link #onStart},
-     * between steps, and for the result. No rollback goes behind that state, so it is the place to
-     * write a time series. The steps wait for the checkpoint, and what the hook changes in the
-     * state is saved too. A death during the hook makes it run again, with the same state.
+     * Local: runs a hook as soon as a checkpoint is complete: after {@code init} and {@link
+     * #onStart}, between steps, and for the result. The loop is never rolled back to an earlier
+     * state, so the hook is the place to write a time series. The steps wait for the checkpoint,
+     * and what the hook changes in the state is saved too. A death during the hook makes it run
+     * again, with the same state.
      */
     Loop<S> onCheckpoint(Hook<S> hook);
 
@@ -191,8 +192,8 @@ public final class Resilient {
   @FunctionalInterface
   public interface Init<S> {
     /**
-     * Returns this rank's first state, and may make collective calls. Runs on all ranks or none;
-     * again only if a death precedes every checkpoint.
+     * Returns this rank's first state, and may make collective calls. It runs on all ranks or on
+     * none. It runs a second time only if a rank dies before the first checkpoint is complete.
      *
      * @throws Exception to end the loop on every rank
      */

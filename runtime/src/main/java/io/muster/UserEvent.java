@@ -8,8 +8,8 @@ package io.muster;
  */
 public interface UserEvent<T> extends Event<T>, AutoCloseable {
   /**
-   * One-sided: completes the event. Away from its creator, waits for one round trip. {@code value}
-   * is free on return.
+   * One-sided: completes the event. On any rank but its creator, it waits for one round trip.
+   * {@code value} is free on return.
    *
    * @throws IllegalArgumentException if {@code value} cannot travel
    * @throws IllegalStateException if the event was triggered, failed or closed before
@@ -25,9 +25,9 @@ public interface UserEvent<T> extends Event<T>, AutoCloseable {
   void fail(Throwable cause);
 
   /**
-   * Local and idempotent: on the creator, frees the event, so that waits that are pending, and
-   * later ones from other ranks, throw {@link IllegalStateException}. Elsewhere does nothing.
-   * Throws nothing.
+   * Local and idempotent: frees the event, if this rank created it. Pending waits then throw {@link
+   * IllegalStateException}, and so do later waits on other ranks. On any other rank it does
+   * nothing. Throws nothing.
    */
   @Override
   void close();

@@ -4,9 +4,11 @@ import java.nio.ByteBuffer;
 import java.util.Optional;
 
 /**
- * One-sided access to memory that ranks attach at any time. No epoch is needed, and the target need
- * not call anything. Offsets are in elements. Operations from one origin on one region apply in
- * order. A slice may overlap the memory that its own operation reads or writes. Thread-safe.
+ * One-sided access to memory that ranks attach at any time. The rank that starts an operation is
+ * its <em>origin</em>, and the rank whose memory it uses is its <em>target</em>. The target need
+ * not call anything, and unlike in MPI, the origin needs no lock or fence first. Offsets are in
+ * elements. Operations from one origin on one region apply in order. A slice may overlap the memory
+ * that its own operation reads or writes. Thread-safe.
  *
  * <p>Ranks of one JVM reach each other's attached memory by load and store. JVMs of one host do so
  * for memory from {@link #allocate}. All other access goes by message, with the same results.
@@ -144,8 +146,8 @@ public interface Window extends AutoCloseable {
 
   /**
    * One-sided: waits for the exclusive lock on one rank's part of the window. Locks are granted in
-   * the order asked, are not reentrant, bind only those who take them, and are freed when their
-   * holder dies.
+   * the order asked, are not reentrant, and are freed when their holder dies. A lock keeps out only
+   * other locks, so a rank that takes none can still reach the memory.
    *
    * @throws RankFailedException if that rank is dead
    */

@@ -17,9 +17,17 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One member's state of one barrier: the results it holds, and those it waits for. */
+/**
+ * One member's side of one barrier. It sends the member's arrivals to the owner, keeps each result
+ * until the member releases it, and settles the events that wait for results. An arrival is
+ * <em>early</em> if it is for a generation well ahead of the oldest open one. The owner must store
+ * those, so a member that has sent too many bytes of them waits. Guarded by the rank's lock.
+ */
 public final class BarrierMember {
-  /** What a member that has returned or closed still keeps of the latest results, for its tasks. */
+  /**
+   * A member that has returned or closed the barrier keeps this many bytes of the latest results,
+   * since its tasks may still ask for them.
+   */
   private static final long UNREQUESTED_BYTES = 4 << 20;
 
   /** About what it takes to send and keep an arrival, beside its value. */
@@ -197,7 +205,7 @@ public final class BarrierMember {
     owner.accept(new BarrierMessage.Release(barrier, released));
   }
 
-  /** The program has returned. */
+  /** The program has returned, so the owner need keep no result for this member. */
   void leave() {
     if (!absent) {
       absent = true;

@@ -47,6 +47,6 @@ public sealed interface BarrierMessage extends ControlMessage {
   /** Every member has closed the barrier. */
   record Retire(int barrier) implements ToMembers {}
 
-  /** After a death the tree may have a hole, so the owner tells each member itself. */
+  /** A message straight from the owner to one member. After a death, the tree may have a hole. */
   record Direct(int barrier, ToMembers message) implements BarrierMessage {}
 }

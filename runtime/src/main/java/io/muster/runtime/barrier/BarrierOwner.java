@@ -16,7 +16,7 @@ public interface BarrierOwner {
   /**
    * What such an actor needs.
    *
-   * @param affinity that of the waits whose thread may run the actor itself
+   * @param affinity a thread that waits for an event with this affinity may run the actor itself
    * @param effects called under the lock, once for each message
    */
   record Spec(

@@ -25,8 +25,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The owner's state of one barrier: counts arrivals, completes generations in order, and keeps
- * results until all members have released them. Messages in, effects out. It runs the reducer, so
- * its actor calls it, away from the runtime's lock.
+ * results until all members have released them. It takes one message at a time, and returns the
+ * messages to send as {@link Effect}s. It runs the user's reducer, so the barrier's actor calls it
+ * without the runtime's lock.
  */
 public final class BarrierState {
   /** A long run of results leaves in several messages, so that members can start on the first. */

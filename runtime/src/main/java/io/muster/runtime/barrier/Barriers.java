@@ -17,7 +17,12 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The barriers of one communicator: routes their messages, and fans results out by a tree. */
+/**
+ * One member's barriers on one communicator. Rank 0 <em>owns</em> every barrier. Each {@link
+ * BarrierMember} sends its arrivals there, and this class queues them for the {@link BarrierOwner},
+ * whose {@link BarrierState} folds them. The results go back down a tree of the members. Guarded by
+ * the rank's lock.
+ */
 public final class Barriers implements Protocol {
   public static final int OWNER = 0;
   private static final int FAN_OUT = 4;
@@ -43,7 +48,7 @@ public final class Barriers implements Protocol {
     port.checkRoom(members.size(), "barriers (close those that are done)");
     int id = nextId++;
     long limitBytes = port.scope().settings().number(Setting.BARRIER_BYTES);
-    // So many members can be early at a generation that is not complete.
+    // This many members can have early arrivals at the owner at once, so they share the limit.
     int sharers = Math.max(1, Math.min(port.size(), arrivals - 1));
     long earlyLimitBytes = Math.min(limitBytes, Headroom.HEAP_BYTES / 4) / sharers;
     BarrierMember barrierMember = new BarrierMember(port, id, earlyLimitBytes, this::toOwner);

@@ -36,7 +36,10 @@ public interface CheckpointHost {
   /** Deletes the lock's file, and with {@code whole} the folder too if it is then empty. */
   void removeLock(Path folder, boolean whole) throws IOException;
 
-  /** Raises a flag whenever a run of this job has ended well, until the next run begins. */
+  /**
+   * Has the flag raised each time that a run of this job succeeds, and lowered when the next
+   * begins.
+   */
   void raiseWhenFinished(Generations.Flag flag);
 
   /** Tells whether a value looks as if this process had read it from a clock. */
@@ -51,7 +54,7 @@ public interface CheckpointHost {
   /** Prints a line on the job's standard error. */
   void say(String message);
 
-  /** Does that unless this JVM has said the same before. */
+  /** Does what {@link #say} does, unless this JVM has printed the same line before. */
   void sayOnce(String message);
 
   /** From now on, SIGTERM and SIGUSR1 request a stop instead of ending the process. */

@@ -7,7 +7,9 @@ import java.util.ArrayDeque;
  * clear and to collect than the copy does. It holds only what snapshots held before. Thread-safe.
  */
 public final class ChunkPool {
-  /** With their headers, a whole number of these fill a region of the heap. */
+  /**
+   * Just under 128 KiB, so that such arrays with their headers fill a region of the heap exactly.
+   */
   public static final int CHUNK_BYTES = (128 << 10) - 64;
 
   private final ArrayDeque<byte[]> free = new ArrayDeque<>();

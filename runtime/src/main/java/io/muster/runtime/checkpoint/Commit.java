@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One rank's side of putting a checkpoint on the disk. Each rank writes and syncs its part, and
  * reports to rank 0. With every report in hand, rank 0 publishes the manifest and announces the
- * outcome. A death needs no handling: a commit that stops anywhere has either counted or left only
- * files that the next one deletes.
+ * outcome. A death needs no handling. Wherever a commit stops, either the manifest is published and
+ * the checkpoint is whole, or the next commit deletes the files that are left.
  */
 public final class Commit {
   private final CheckpointFolder folder;

@@ -21,7 +21,10 @@ import java.util.regex.Pattern;
 public final class Generations {
   static final String FINISHED = "muster.finished";
 
-  /** Stands for a {@link #FINISHED} in each subfolder of a later run, so that one write does. */
+  /**
+   * Counts as a {@link #FINISHED} in the subfolder of every later run, so that one write marks them
+   * all.
+   */
   private static final String RUNS_FINISHED = "muster.runs-finished";
 
   private static final Pattern LINE = Pattern.compile("(\\d{8,18})\\.set-aside");
@@ -164,7 +167,7 @@ public final class Generations {
     return String.format(Locale.ROOT, "%08d.set-aside", serial);
   }
 
-  /** Returns the numbers of the lines, and 0. */
+  /** Returns the number in the name of each {@code set-aside} file, and 0. */
   private static NavigableSet<Long> lines(List<String> files) {
     NavigableSet<Long> lines = new TreeSet<>(List.of(0L));
     for (String file : files) {

@@ -31,7 +31,7 @@ public final class Inventory {
 
   private final Map<Integer, CheckpointName> lastOfLoop = new HashMap<>();
 
-  /** The others, which are the only ones that a later commit can make needless. */
+  /** The checkpoints that are not the last of their loop. Only these can become needless. */
   private final Set<CheckpointName> superseded = new HashSet<>();
 
   /** Files that have yet to be deleted. What a fault leaves of them goes with the next commit. */
@@ -84,7 +84,10 @@ public final class Inventory {
     listed = true;
   }
 
-  /** Deletes above all what never came to count. Nobody may be writing one. */
+  /**
+   * Deletes the files that no checkpoint needs, such as those of a commit that never finished. No
+   * rank may be writing a checkpoint.
+   */
   public void deleteNeedless() throws IOException {
     list();
     folder.delete(needless);
@@ -92,8 +95,9 @@ public final class Inventory {
   }
 
   /**
-   * Makes the folder show the next job what this one sees in it. A job that has gone back to an
-   * earlier checkpoint, or has reopened a finished job, changes nothing before its first commit.
+   * Deletes the checkpoints that this job has gone back behind, and the marks that call it
+   * finished, so that a restart sees the same checkpoints as this job. It runs just before a
+   * commit, so a job that commits nothing leaves the folder as it was.
    */
   void makeWay() throws IOException {
     list();
@@ -123,7 +127,8 @@ public final class Inventory {
     needless.removeIf(file -> newest.equals(CheckpointName.ofFile(file)));
     long sound = previous == null ? 0 : previous.serial();
     for (CheckpointName name : List.copyOf(superseded)) {
-      // A raised limit goes on from before the result, so a second result is of no use.
+      // An earlier result of this loop is of no use: with a higher limit, the loop resumes from
+      // before its result.
       boolean replaced = name.position().finished() || name.position().equals(newest.position());
       if (name.loop() == newest.loop() && (name.serial() > sound || replaced)) {
         needless.addAll(remove(name));

@@ -37,8 +37,6 @@ public record Snapshot(List<byte[]> chunks, int version) {
     private int used = ChunkPool.CHUNK_BYTES;
     private long roomBytes;
 
-    
-
     /** Writing more than {@code maxBytes} throws {@link IllegalStateException}. */
     public Writer(ChunkPool pool, long maxBytes) {
       this.pool = pool;

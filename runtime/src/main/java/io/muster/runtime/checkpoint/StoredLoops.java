@@ -11,12 +11,17 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The loops whose checkpoints a restarted job finds in its folder, and which of them a call is.
+ * The loops whose checkpoints a restarted job finds in its folder. For each loop that the program
+ * calls, rank 0 asks {@link #find} which stored loop that is.
  *
  * <p>A named loop is found by its name. An unnamed one is found by its call site, its limit and the
  * values that it captures, and only among the loops that began after the one before it, since it
  * may build on that one's result. A loop that cannot be found for certain gets a new number, after
  * all the others, and runs from its start. So the unnamed loops after it run again too.
+ *
+ * <p>A <em>sweep</em> is a call site that the program reaches several times, once for each
+ * <em>case</em>, as in a loop over parameters. A <em>try</em> is a stored loop that a restarted job
+ * began afresh, so one loop of the program may have several.
  */
 public final class StoredLoops {
   private final NavigableMap<Integer, StoredLoop> loops = new TreeMap<>();
@@ -158,9 +163,10 @@ public final class StoredLoops {
   }
 
   /**
-   * Tells whether these are one loop that has run again, and the call is that loop. Each new try
-   * was begun by a job that had not passed the one before. So was a case that followed a skipped
-   * one, and where the plain values of the cases do not differ, only the contents show that.
+   * Tells whether these stored loops are all tries of one loop, and the call is that loop too. A
+   * later try was begun by a job that had not got past the earlier one. But the same is true of a
+   * sweep's next case, if the job skipped a case. So where the cases capture the same plain values,
+   * the contents must match as well.
    */
   private static boolean areTriesOf(
       LoopIdentity call, List<StoredLoop> alike, boolean casesDiffer) {
@@ -204,7 +210,10 @@ public final class StoredLoops {
         : found;
   }
 
-  /** Judges by the captures that no two stored loops of the site differ in. */
+  /**
+   * Tells whether the call may be this stored loop, judging by the captured values that are the
+   * same in all stored loops of the site.
+   */
   private static boolean isCloseEnough(
       Query query, StoredLoop stored, StoredLoop last, boolean casesDiffer) {
     LoopIdentity saved = stored.identity();
@@ -227,7 +236,10 @@ public final class StoredLoops {
         || (sameDirect && !query.mayRepeat().getAsBoolean());
   }
 
-  /** The next stored loop may be this one, with no manifest left to say so. */
+  /**
+   * Gives the call a fresh number, unless the next stored loop has no sound manifest. That loop may
+   * be the one called, so the call takes its number and then reports the damage.
+   */
   private Match notFound(Query query, int fresh, String note) {
     Integer next = loops.ceilingKey(query.position());
     return next != null && Objects.requireNonNull(loops.get(next)).manifest() == null

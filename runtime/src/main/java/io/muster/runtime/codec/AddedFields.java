@@ -56,8 +56,9 @@ final class AddedFields {
 
   /**
    * Makes a serializable object whose writer lacked an added field, or returns null if its class
-   * has no no-argument constructor. Of what that constructor gives to the program's serializable
-   * classes, only the added fields stay.
+   * has no no-argument constructor. The added fields keep the values that the constructor gives
+   * them. The other fields of the program's serializable classes are cleared, as Java's
+   * serialization would leave them.
    */
   static @Nullable Object withDefaults(Class<?> type) {
     Constructor<?> constructor = SerialMethods.ownConstructorOf(type);
@@ -136,7 +137,10 @@ final class AddedFields {
     }
   }
 
-  /** A field of the same name that the writer lacks is the writer's field, changed. */
+  /**
+   * Throws if an unknown field of the writer's has the name of an added field here that the writer
+   * lacks. That is one field whose type or class has changed, not two fields.
+   */
   private void refuseIfChanged(String unknown, String[] theirs) {
     for (int i = 0; i < names.size(); i++) {
       Field field = fields.get(i);

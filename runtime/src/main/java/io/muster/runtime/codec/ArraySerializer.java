@@ -8,7 +8,10 @@ import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
-/** Any array. Primitives are copied in bulk, and no length is believed before it is checked. */
+/**
+ * Any array. Primitives are copied in bulk, and a length is checked against the bytes that are left
+ * before the array is made.
+ */
 final class ArraySerializer extends Serializer<Object> {
   @Override
   public void write(Kryo kryo, Output out, Object array) {

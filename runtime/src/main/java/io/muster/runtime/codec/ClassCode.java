@@ -150,7 +150,8 @@ final class ClassCode {
   }
 
   /**
-   * A file that was rebuilt after its class was loaded may give the same names to other lambdas.
+   * Tells whether the file has the same lambdas as the loaded class. If it was rebuilt after the
+   * class was loaded, its names may stand for other code.
    */
   private boolean describes(Class<?> type) {
     Set<String> inFile = new HashSet<>();

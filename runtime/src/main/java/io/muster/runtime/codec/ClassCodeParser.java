@@ -34,7 +34,8 @@ final class ClassCodeParser extends ClassVisitor {
       String[] interfaces) {
     className = name;
     declaration.addNumber(access & (Opcodes.ACC_INTERFACE | Opcodes.ACC_ENUM));
-    // A type token differs from another in nothing but this.
+    // Two type tokens, such as new TypeReference<List<String>>() {}, differ only in their
+    // signature.
     declaration.addDescriptor(signature == null ? "" : signature);
     declaration.addClass(superName == null ? "" : superName);
     for (String each : interfaces) {

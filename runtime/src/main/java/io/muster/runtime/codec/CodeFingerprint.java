@@ -15,15 +15,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Hashes the code of a {@linkplain NumberedClasses numbered class}, or of a lambda's body, so that
- * no number of the compiler's matters.
+ * the hash stays the same when the compiler numbers the classes or lambdas differently.
  *
  * <p>A named class or method that the code uses counts by its name, so it may change. A numbered
  * one counts by its own code. These can use each other in cycles, so the hash walks them breadth
  * first, and writes each use as the position of its target in that walk.
  *
  * <p>A class that is {@linkplain NumberedClasses#isDistinct distinct} also counts by its simple
- * name and its place. If others share all that and its code too, it counts as the kth of n such
- * twins, so adding a twin gives a refusal instead of a guess.
+ * name and its place. Classes that agree in all of that are <i>twins</i>, and the hash then
+ * includes which twin this is and how many there are. So a build that adds a twin refuses the value
+ * instead of guessing.
  */
 final class CodeFingerprint {
   /** The method that stands for a whole class. */

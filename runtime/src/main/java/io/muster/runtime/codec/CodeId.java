@@ -22,7 +22,8 @@ record CodeId(String scope, String fingerprint, String place, int ordinal, Strin
     String fingerprint = fingerprintOf(type);
     String place = NumberedClasses.placeOf(type);
     int ordinal = Math.max(0, matches(scope, fingerprint, place).indexOf(type));
-    return new CodeId(scope.getName(), fingerprint, place, ordinal, ClassCode.of(type).sourceOf(null));
+    return new CodeId(
+        scope.getName(), fingerprint, place, ordinal, ClassCode.of(type).sourceOf(null));
   }
 
   /** {@code body} is a name followed by a descriptor, or empty for a method reference. */

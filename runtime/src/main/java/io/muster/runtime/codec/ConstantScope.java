@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The {@code static final} fields whose values an object may be or may hold. They are those of its
  * class and supertypes, those of the classes nested with it, and those that the code of any of
- * these uses. Finding and reading them initializes no class, records aside.
+ * these uses. Finding and reading them initializes no class, except that reading a record's field
+ * initializes that record.
  */
 final class ConstantScope {
   private static final ClassValue<List<Field>> SCOPES =
@@ -87,7 +88,8 @@ final class ConstantScope {
         fields.addAll(DECLARED_OR_USED.get(owner));
       }
     }
-    // A record that is in use has been initialized, and so has most likely the class around it.
+    // Reading a record's field would initialize the record. So keep only the fields of the type
+    // itself, which is in use, and of the class around it, which most likely is.
     fields.removeIf(
         field ->
             field.getDeclaringClass().isRecord()

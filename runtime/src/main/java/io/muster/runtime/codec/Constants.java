@@ -131,12 +131,13 @@ final class Constants {
     if (own == null || !isAlike(likeness, copy, own)) {
       if (kryo.getSerializer(copy.getClass()) instanceof OrdinarySerializer
           && FieldLayout.fieldsOf(copy.getClass()).isEmpty()) {
-        // A copy of a mere marker would mean nothing.
+        // An object without fields is only good for ==, so a copy of it would be useless.
         throw noConstant(name, copy.getClass());
       }
       return copy;
     }
-    // A constant that leads back to an unfinished object would not lead to that object's copy.
+    // Keep the copy if it refers back to an object that is still being read. The receiver's
+    // constant would refer to another object.
     for (Object holder : kryo.references.path()) {
       if (holder != copy && likeness.matches.containsKey(holder)) {
         return copy;
@@ -179,7 +180,8 @@ final class Constants {
   }
 
   /**
-   * A message must not turn into a static array or collection that its receiver goes on to fill.
+   * Tells whether the value is an array or a JDK object that can be changed. In a message it
+   * arrives as a copy, since a receiver that filled it would otherwise overwrite its own constant.
    */
   private static boolean isBuffer(Object value) {
     Class<?> type = value.getClass();

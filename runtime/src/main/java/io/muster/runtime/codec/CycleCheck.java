@@ -9,8 +9,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Copies a cyclic value at its sender. Some object in a cycle is used before it is whole, and only
- * a trial shows whether a constructor, a comparator or a hash code minds.
+ * Makes a trial copy of a cyclic value at its sender, and refuses the value if the copy goes wrong.
+ * A reader must use some object of a cycle before all its fields are set. Only a trial shows
+ * whether that breaks a constructor, a comparator or a hash code.
  */
 final class CycleCheck {
   private CycleCheck() {}

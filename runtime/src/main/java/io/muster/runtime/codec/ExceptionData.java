@@ -140,7 +140,10 @@ public record ExceptionData(
         name, message == null ? null : clip(message), frames, causeData, suppressed, null);
   }
 
-  /** Encodes the highest exceptions that can be encoded whole. */
+  /**
+   * Encodes this exception with its fields. If that fails, it tries the cause instead, and so on
+   * down.
+   */
   private ExceptionData withFields(Throwable thrown, ObjectCodec codec, int level) {
     byte[] bytes =
         fits(thrown, new ArrayList<>(), level)

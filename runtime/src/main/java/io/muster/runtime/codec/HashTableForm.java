@@ -39,7 +39,10 @@ final class HashTableForm {
   /** A bucket becomes a tree when it gets this many keys, and then has an order of its own. */
   private static final int TREE_KEYS = 9;
 
-  /** Empty buckets are paid for with padding, so that damaged bytes cannot ask for a huge table. */
+  /**
+   * The writer adds a byte of padding for this many buckets. So a table's size is bounded by the
+   * length of the value, and damaged bytes cannot ask for a huge one.
+   */
   private static final int BUCKETS_PER_BYTE = 8;
 
   /** A table with fewer buckets grows instead of making a tree. */
@@ -203,7 +206,7 @@ final class HashTableForm {
   }
 
   /**
-   * This is on the stack at each level of a nested value, so it leaves all else to other methods.
+   * Reads a table. It is on the stack once for each level of nesting, so it keeps its frame small.
    */
   Object read(ValueKryo kryo, Input in) {
     Begun begun = begin(kryo, in);
@@ -316,7 +319,10 @@ final class HashTableForm {
     return true;
   }
 
-  /** Returns whether a bucket is a tree, and puts a concurrent map's in the order that makes it. */
+  /**
+   * Returns whether any bucket is a tree. For a concurrent map, it also reorders the keys of such a
+   * bucket, so that inserting them gives the same order of iteration again.
+   */
   private boolean orderTrees(TableContents contents) {
     boolean found = false;
     int size = contents.keys.size();
@@ -328,7 +334,8 @@ final class HashTableForm {
       }
       found |= end - start >= TREE_KEYS;
       if (concurrent && end - start > TREE_KEYS && contents.buckets >= MIN_TREE_BUCKETS) {
-        // Its tree keeps the keys that it began with last, and puts each later one first.
+        // Such a tree iterates over its later keys, newest first, and then over those that it began
+        // with.
         for (List<?> column : List.of(contents.keys, contents.values)) {
           Collections.reverse(column.subList(start, end - TREE_KEYS));
           Collections.rotate(column.subList(start, end), TREE_KEYS);
@@ -380,7 +387,8 @@ final class HashTableForm {
     if (exact) {
       limit.set(core, threshold);
     }
-    // A put does not tell a null value from none. A subclass's size may need its own fields.
+    // A put returns null for a key that was mapped to null, so compare the sizes too. A subclass is
+    // not asked, since its size() may need fields that are not set yet.
     merged |= table instanceof Map<?, ?> map && JdkClasses.contains(type) && map.size() < size;
     // A concurrent map that is being changed may show a key twice.
     if (merged && !concurrent) {

@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 
 /** What the codec knows about the JDK's classes. */
 final class JdkClasses {
-  /** By outermost class, so that each brings its views, its nodes and its serial proxy. */
+  /** Matches the outermost class, so that a class's views, nodes and serial proxy match with it. */
   private static final Pattern COMMON =
       Pattern.compile(
           "java\\.(lang\\.(String(Builder|Buffer)?|Class|StackTraceElement)|math\\.\\w+|time\\.\\w+"

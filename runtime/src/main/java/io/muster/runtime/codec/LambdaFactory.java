@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>That method tells references to one method apart by their functional interface alone. For
  * {@code Star::mass} and {@code Planet::mass}, both inherited from {@code Body}, it always makes
- * the first. When it gives such a twin, {@link TwinReference} links the right one.
+ * the first. When it makes such a wrong reference, called a <i>twin</i>, {@link TwinReference}
+ * links the right one.
  */
 final class LambdaFactory {
   private final Class<?> home;

@@ -278,16 +278,15 @@ final class Likeness {
     } else if (trial == null) {
       return false;
     }
-    // No constructor is to blame if such an object's copy differs from it in any case.
+    // In a trial, a difference counts only if a record's constructor caused it. So overlook objects
+    // whose bytes differ in every copy, as those with identity hash codes do.
     boolean hasIdentities =
         Objects.requireNonNull(kryo.spareInUse()).references.objects().stream()
             .anyMatch(
                 part -> part != other && part != null && HashKeys.hasIdentityHash(part.getClass()));
     return (hasIdentities && bytes.length == theirs.length)
         || Arrays.equals(
-            bytes,
-            bytesOf(
-                kryo.spare().read(new ValueInput(theirs), handles), new TrialHandles()));
+            bytes, bytesOf(kryo.spare().read(new ValueInput(theirs), handles), new TrialHandles()));
   }
 
   private byte[] bytesOf(@Nullable Object value, Handles handles) {

@@ -50,7 +50,10 @@ final class OrdinarySerializer extends FieldSerializer<Object> {
     return config;
   }
 
-  /** Hash codes and comparisons mostly use plain values, so those are set before a cycle closes. */
+  /**
+   * Puts the fields that cannot lead back to this object first. On a cycle, the object may be
+   * hashed or compared before it is whole, and that mostly uses such fields.
+   */
   @Override
   protected void initializeCachedFields() {
     Arrays.sort(getFields(), (a, b) -> Boolean.compare(mayLeadBack(a), mayLeadBack(b)));

@@ -113,7 +113,8 @@ final class RecordConstructors {
     int source = -1;
     // The same for the value below a constant, such as the message of requireNonNull.
     int belowConstant = -1;
-    // A step that could change a component is excused if its straight run of code ends in a throw.
+    // Whether an instruction may have changed a component. That is harmless if a throw follows with
+    // no jump in between.
     boolean suspect = false;
     for (int at = 0, length; at < code.limit(); at += length) {
       int op = code.get(at) & 0xff;

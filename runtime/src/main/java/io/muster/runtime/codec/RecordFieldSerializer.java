@@ -32,7 +32,10 @@ final class RecordFieldSerializer extends Serializer<Object> {
 
   private final int[] addedIndexes;
 
-  /** Whether a trial of the constructor has nothing of the sender's to change. */
+  /**
+   * Whether all components are immutable, so that the writer can try the constructor on them
+   * directly.
+   */
   private final boolean plain;
 
   /** Whether the constructor is known to keep its components as they are. */
@@ -103,8 +106,9 @@ final class RecordFieldSerializer extends Serializer<Object> {
   }
 
   /**
-   * No reflection can set a record's field, so a constructor that changes one again is refused. It
-   * may give a default to an added component that the writer lacked.
+   * Calls the constructor, and throws if it changed a component, since reflection cannot set a
+   * record's field back. The constructor may only give a default to an added component that the
+   * writer lacked.
    */
   private Object rebuild(ValueKryo kryo, Object[] components, int @Nullable [] written) {
     Object record = SerialMethods.construct(constructor, components);

@@ -63,8 +63,7 @@ final class ReferenceFormat {
   }
 
   /** Writes a reference to the value, and then its body unless an earlier reference had that. */
-  void write(
-      Output out, @Nullable Object value, Serializer serializer, boolean mayBeNull) {
+  void write(Output out, @Nullable Object value, Serializer serializer, boolean mayBeNull) {
     depth++;
     try {
       if (value == null) {
@@ -130,7 +129,9 @@ final class ReferenceFormat {
       unbound = id;
       Object value = serializer.read(kryo, in, type);
       references.setReadObject(id, value);
-      return constant == null || value == null ? value : kryo.constants.resolve(constant, id, value);
+      return constant == null || value == null
+          ? value
+          : kryo.constants.resolve(constant, id, value);
     } finally {
       depth--;
       unbound = outer;

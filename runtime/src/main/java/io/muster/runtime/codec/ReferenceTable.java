@@ -12,8 +12,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The objects of one value, numbered in the order in which they begin. {@link ValueKryo} asks here
- * about every object, so this is also where depth is limited and cycles are seen.
+ * The objects of one value, numbered in the order in which they begin. {@link ReferenceFormat} asks
+ * here about every object, so this is also where depth is limited and cycles are seen.
  */
 @SuppressWarnings({"rawtypes", "ReferenceEquality", "NullAway.Init"}) // Kryo calls setKryo first.
 final class ReferenceTable implements ReferenceResolver {

@@ -4,7 +4,8 @@ import java.io.ObjectInputFilter;
 import java.util.Objects;
 
 /**
- * Puts the JVM's serial filter to both ends, so that the sender refuses what the receiver would.
+ * Applies the JVM's serial filter when writing as well as when reading, so that the sender refuses
+ * what the receiver would.
  */
 final class SerialFilter {
   private record FilterQuery(

@@ -137,7 +137,10 @@ final class SerialForm {
     return matched;
   }
 
-  /** Ends a description, since a damaged name would pass for a field of another JDK. */
+  /**
+   * Returns the checksum that ends a description. Without it, a damaged name would pass for a field
+   * that only another JDK has.
+   */
   static String checkOf(String text) {
     return text.isEmpty()
         ? ""

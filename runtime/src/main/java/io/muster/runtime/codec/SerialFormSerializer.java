@@ -92,7 +92,8 @@ final class SerialFormSerializer extends Serializer<Object> {
   }
 
   /**
-   * This is on the stack at each level of a nested value, so it leaves all else to other methods.
+   * Reads an object. It is on the stack once for each level of nesting, so it keeps its frame
+   * small.
    */
   @Override
   public Object read(Kryo base, Input in, Class<?> unused) {
@@ -226,8 +227,9 @@ final class SerialFormSerializer extends Serializer<Object> {
   }
 
   /**
-   * Version 1 has no tags for a class without serial methods. These classes have none on JDK 17 and
-   * have gained one since, so their first byte tells which JDK wrote them.
+   * Version 1 has no tags for a class without serial methods. The classes in {@link
+   * #GAINED_METHODS} have none on JDK 17 and have gained one since, so their first byte tells which
+   * JDK wrote them.
    */
   private static boolean readWithoutMethods(ValueKryo kryo, Input in, Object value, Level level) {
     SerialFields fields = level.fields();
@@ -275,7 +277,8 @@ final class SerialFormSerializer extends Serializer<Object> {
       boolean serializable = Serializable.class.isAssignableFrom(type);
       SerialForm whole = new SerialForm(type, top, false);
       boolean methods = whole.levels.stream().anyMatch(Level::hasMethods);
-      // A class that has a form of its own answers for what its other superclasses hold.
+      // As in Java's serialization, a class with a form of its own must itself save what its
+      // non-serializable superclasses hold.
       boolean byJava = !ofTheJdk && constructible && SerialMethods.hasOwnForm(type);
       prepared =
           new Prepared(

@@ -123,8 +123,8 @@ final class SerializerChoice implements SerializerFactory<Serializer<?>> {
   }
 
   /**
-   * Returns whether the serializer is Muster's, or one of Kryo's that Muster may choose. These
-   * leave alone what they have written.
+   * Returns whether the serializer is Muster's, or one of Kryo's that Muster may choose. None of
+   * these changes an array after it has written it.
    */
   static boolean isBuiltIn(Serializer<?> serializer) {
     return BUILT_IN.get(serializer.getClass());
@@ -222,8 +222,8 @@ final class SerializerChoice implements SerializerFactory<Serializer<?>> {
         level = level.getSuperclass()) {
       if (JdkClasses.isClosed(level) && (below == null || SerialFields.hasState(level))) {
         ordinary = false;
-        // A closed class's serial form answers for what it inherits. The other two hold only
-        // caches.
+        // A closed class's serial form covers the state that it inherits. AbstractList and
+        // AbstractMap hold only caches.
         if (!Serializable.class.isAssignableFrom(level)
             && (below == null
                 || !(JdkClasses.isClosed(below)

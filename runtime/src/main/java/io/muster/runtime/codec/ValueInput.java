@@ -98,7 +98,10 @@ final class ValueInput extends Input {
     return in.validateArrayLength(in.readVarInt(true), bytesEach);
   }
 
-  /** Pays for an array of references before it is made. */
+  /**
+   * Counts an array of references against the value's budget, and throws if the bytes are too few
+   * to fill it.
+   */
   void claim(long slots) {
     whole.slotsClaimed += slots;
     if (slots < 0 || whole.slotsClaimed / 2 - 32 > whole.length) {
@@ -122,7 +125,7 @@ final class ValueInput extends Input {
       int count = readVarIntFlag(true) - 1;
       if (count > 0 && count <= limit - position) {
         String text = new String(buffer, position, count, StandardCharsets.US_ASCII);
-        // That is what any other byte becomes.
+        // A byte that is not ASCII decodes to U+FFFD.
         if (text.indexOf('\uFFFD') < 0) {
           position += count;
           return text;
@@ -139,7 +142,10 @@ final class ValueInput extends Input {
     return Math.min(count, 256);
   }
 
-  /** Kryo moves the unread bytes before it finds that there are too few, and they are not ours. */
+  /**
+   * Throws early if the bytes are too few. Kryo would first move the unread bytes within the array,
+   * which belongs to the caller.
+   */
   @Override
   protected int require(int required) {
     if (inputStream == null && limit - position < required) {

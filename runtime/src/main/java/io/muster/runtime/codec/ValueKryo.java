@@ -30,8 +30,8 @@ import org.objenesis.strategy.StdInstantiatorStrategy;
  * ObjectCodec} lends an instance to one thread at a time.
  *
  * <p>Each object is written as its class, a reference and its body. {@link ClassNames} writes the
- * class, {@link ReferenceFormat} the reference, and the serializer from {@link SerializerChoice} the
- * body. That serializer hands the object's parts back to this class.
+ * class, {@link ReferenceFormat} the reference, and the serializer from {@link SerializerChoice}
+ * the body. That serializer hands the object's parts back to this class.
  */
 @SuppressWarnings({"rawtypes", "unchecked"}) // Kryo's own signatures are raw.
 final class ValueKryo extends Kryo {
@@ -383,8 +383,8 @@ final class ValueKryo extends Kryo {
       // This is Kryo's own deep copy.
       super.reference(value);
     } else if (value != null) {
- referenceFormat.bind(value);
- }
+      referenceFormat.bind(value);
+    }
   }
 
   /** Returns the number of the object whose serializer has just been asked to read it. */
@@ -417,7 +417,8 @@ final class ValueKryo extends Kryo {
     return false;
   }
 
-  // These four name the class too, so a serializer may read an object back by its interface.
+  // These four write and read the class as well, unlike Kryo's own, so a serializer may read an
+  // object back by its interface.
 
   @Override
   public void writeObject(Output out, Object value) {

@@ -64,7 +64,10 @@ final class ValueOutput extends Output {
     return out;
   }
 
-  /** Returns whether the array's contents are taken care of. */
+  /**
+   * Takes a primitive array whose contents can be copied later. Returns false if the caller must
+   * write them now.
+   */
   boolean defer(Object array, long bytes) {
     // A user's serializer may come back to a position, for as long as its bytes fit the buffer.
     if (isFlushable() && takesWhole(bytes) && (deferring || bytes >= CHUNK_BYTES)) {

@@ -94,7 +94,10 @@ final class Views {
   /** What travels for each collection behind an unmodifiable wrapper. */
   private @Nullable Map<Object, Object> standIns;
 
-  /** Has written what was found to travel, so that no part is tried twice. */
+  /**
+   * Makes the trial writes of {@link #staysBehind}. It remembers what it has written, so no part is
+   * tried twice.
+   */
   private @Nullable ValueKryo prober;
 
   Views(ValueKryo kryo) {
@@ -161,7 +164,10 @@ final class Views {
     }
   }
 
-  /** A synchronized view locks what it is a view of. If that stays behind, it locks itself. */
+  /**
+   * Returns the lock to send for a synchronized view. Such a view locks the collection that it
+   * shows. If that collection is not in the value, the copy locks itself instead.
+   */
   Object lock(Object wrapper, Object mutex) {
     boolean travels =
         mutex != wrapper
@@ -249,7 +255,10 @@ final class Views {
     return null;
   }
 
-  /** This is what {@code newKeySet} makes, and its map is part of it. */
+  /**
+   * Tells whether the view is from {@code ConcurrentHashMap.newKeySet}. Nobody else holds the map
+   * of such a set, so it travels whole.
+   */
   private static boolean isOwnKeySet(Object view) {
     return view instanceof ConcurrentHashMap.KeySetView<?, ?> set
         && Boolean.TRUE.equals(set.getMappedValue());

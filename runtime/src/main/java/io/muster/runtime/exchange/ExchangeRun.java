@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The messages of an {@link ExchangePlan}, which settle as one. If one fails, the others are
  * cancelled where they can be. A message that does not fit its receive cancels nothing, so that the
- * peers finish and find their own. One that succeeded can be used again.
+ * peers finish and find their own. After a run that succeeded, this object can be started again.
  */
 public final class ExchangeRun extends Operation implements Operation.Observer {
   private final ExchangePlan plan;
@@ -44,7 +44,7 @@ public final class ExchangeRun extends Operation implements Operation.Observer {
     Arrays.setAll(receives, i -> messaging.newReceive());
   }
 
-  /** Each message takes one of the stamps. */
+  /** Starts all sends and receives. {@code stamps} gives each send its number for the trace. */
   public void start(LongSupplier stamps) {
     reopen();
     unsettled = plan.messages();
@@ -124,7 +124,9 @@ public final class ExchangeRun extends Operation implements Operation.Observer {
     }
   }
 
-  /** It cannot end before its first pending part, so that one stands for all. */
+  /**
+   * Describes the first pending send or receive, since the exchange cannot end before that does.
+   */
   @Override
   public WaitReason waitReason() {
     List<WaitReason> parts = pending().stream().map(Operation::waitReason).toList();

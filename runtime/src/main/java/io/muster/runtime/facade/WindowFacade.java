@@ -34,10 +34,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * A {@link Window} in a user's hands.
  *
- * <p>A call first tries to do its work by load and store, with no lock of the runtime. It does so
- * only if nothing is amiss, and if this member has no message under way that it could overtake.
- * Whatever is left goes by message, under the lock. So every error has one source, the way of the
- * messages, wherever the memory is.
+ * <p>The caller's thread first tries to do an operation by load and store ({@link Attachment}),
+ * with no lock of the runtime. It does so only if the arguments are in order, and if this member
+ * has no message under way that the operation could overtake. Whatever is left goes by message
+ * ({@link Origin}), under the lock. Only that second way reports errors, so they are the same
+ * wherever the memory is.
  */
 final class WindowFacade extends Facade implements Window {
 
@@ -47,7 +48,7 @@ final class WindowFacade extends Facade implements Window {
   private final CommunicatorFacade fences;
   private final CollectivePlan fence;
 
-  /** The event of every operation without a value that is over when its call returns. */
+  /** An event that is already done. Every direct operation that has no value returns this one. */
   private final Event<Void> done;
 
   /** Whether an operation has gone by message since a flush last found them all flushed. */
@@ -66,7 +67,9 @@ final class WindowFacade extends Facade implements Window {
     this.done = Promise.settled(rankRun, Outcome.DONE);
   }
 
-  /** Does without the lock what {@link #check} does, but returns false where that may throw. */
+  /**
+   * Makes the tests of {@link #check} without the lock. Returns false if that method might throw.
+   */
   private boolean passesCheck() {
     if (!window.isLive() || (!ofTask && rankRun.hasReturned() && !driver.onWorker())) {
       return false;
@@ -204,7 +207,7 @@ final class WindowFacade extends Facade implements Window {
         && passesCheck();
   }
 
-  /** Does as much of an operation on so many elements as it can directly, and returns how much. */
+  /** Does as much of an operation as it can by load and store. Returns how many elements it did. */
   private int transfer(
       @Nullable Attachment near,
       RegionId region,
@@ -226,7 +229,7 @@ final class WindowFacade extends Facade implements Window {
     }
   }
 
-  /** An operation on no elements has not been checked, so it goes by message. */
+  /** An empty operation never counts as done here, since only a message can check its region. */
   private static boolean isAll(int applied, Span span) {
     return applied > 0 && applied == span.length();
   }
@@ -278,7 +281,7 @@ final class WindowFacade extends Facade implements Window {
     }
   }
 
-  /** A mask such as 0x80 for a byte, or a step of -1 for a char, loses nothing but its sign. */
+  /** Tells whether a value fits the type's width, as 0x80 does a byte's and -1 does a char's. */
   private static boolean hasAllBits(ElementType type, long value) {
     long beyond = value >> Math.min(Long.SIZE - 1, Byte.SIZE * type.bytes(1));
     return beyond == 0 || beyond == -1;
@@ -319,7 +322,7 @@ final class WindowFacade extends Facade implements Window {
             }
           });
     }
-    // Or else a later load from a view could pass this rank's stores.
+    // Without this fence, a later load from a view could overtake this rank's stores.
     VarHandle.fullFence();
   }
 
@@ -393,7 +396,7 @@ final class WindowFacade extends Facade implements Window {
     return acquire(member(rank, "the target"), true);
   }
 
-  /** In rank order, or else two of these and two exclusive locks could wait in a circle. */
+  /** Locks in rank order. In any other, two such calls and two exclusive locks could deadlock. */
   @Override
   public Lock lockAll() {
     List<OriginLock.Hold> holds = new ArrayList<>(endpoint.size());

@@ -8,7 +8,10 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 
-/** Keeps NumPy's files from being taken for bare elements, which their size alone may allow. */
+/**
+ * Refuses to treat a NumPy file as a <em>bare</em> one, which holds only elements. Its size might
+ * happen to fit, and its header would then be read as data.
+ */
 final class BareFiles {
   private static final String ARCHIVE =
       "an .npz is a zip archive of arrays; name a .npy file, such as one unzipped from it";

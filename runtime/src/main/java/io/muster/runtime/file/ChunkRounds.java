@@ -16,8 +16,9 @@ import org.jspecify.annotations.Nullable;
  * Moves an array between the ranks' boxes and its file. Each rank serves one stretch of the file, a
  * chunk in each round, and one all-to-all a round moves the pieces between chunks and boxes. So the
  * file sees only large transfers, however the boxes cut it, and a rank needs one chunk of memory.
- * Boxes that are whole stretches in rank order hardly travel. The pieces travel in the slices'
- * type; if the file has another, the serving rank converts each chunk, in a second buffer.
+ * If the boxes are themselves stretches of the file in rank order, most elements stay on their own
+ * rank. The pieces travel in the slices' type; if the file has another, the serving rank converts
+ * each chunk, in a second buffer.
  */
 final class ChunkRounds {
   private static final int CHUNK_BYTES = 4 << 20;

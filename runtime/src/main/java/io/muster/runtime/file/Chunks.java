@@ -7,7 +7,10 @@ package io.muster.runtime.file;
 final class Chunks {
   private final long[] shape;
 
-  /** A chunk has one index before this dimension, {@link #step} in it, and all after it. */
+  /**
+   * The dimension that is cut. A chunk covers one index of each earlier dimension, {@link #step}
+   * indexes of this one, and all of each later one.
+   */
   private final int cut;
 
   private final long step;

@@ -14,7 +14,9 @@ final class FileSync {
   private long unsyncedBytes;
   private volatile boolean syncing;
 
-  /** A system reports a failed write to one sync only. */
+  /**
+   * What an early sync threw. It is kept, since the system reports a failed write to only one sync.
+   */
   private @Nullable IOException failure;
 
   FileSync(FileChannel file, Consumer<Runnable> background) {

@@ -1,11 +1,11 @@
 package io.muster.runtime.file;
 
-import org.agrona.CloseHelper;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Objects;
+import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
 /** The file of a call that reads, as one rank has opened it. */

@@ -102,7 +102,10 @@ final class KeptAttributes {
     return true;
   }
 
-  /** The new group's members were among the others before, and the old group's are now. */
+  /**
+   * The file has another group now, so people move between "group" and "others". Both therefore get
+   * only the rights that both had.
+   */
   private void narrowForAnotherGroup(
       ExtendedAttributes calls, FileDescriptor to, int mode, byte[] acl) throws IOException {
     int common = mode & (mode >> 3) & 7;

@@ -57,7 +57,8 @@ public final class LineReader extends Spliterators.AbstractSpliterator<String> {
     this.fileBytes = fileBytes;
     long shareStart = textStart + startOf(call.rank(), fileBytes - textStart);
     shareEnd = textStart + startOf(call.rank() + 1, fileBytes - textStart);
-    // The byte before the share is of an earlier line, if only its end.
+    // Start one byte early. That byte belongs to an earlier rank's line, and shows whether the line
+    // ends there.
     inOthersLine = shareStart > textStart;
     offset = inOthersLine ? shareStart - 1 : shareStart;
   }
@@ -159,7 +160,7 @@ public final class LineReader extends Spliterators.AbstractSpliterator<String> {
 
   private String decode(int length) throws IOException {
     String line = new String(buffer, position, length, UTF_8);
-    // That is what bad bytes become, but a file may also hold the character itself.
+    // Bad bytes decode to U+FFFD, but a valid file may also hold that character.
     if (line.indexOf('\uFFFD') >= 0) {
       ByteBuffer bytes = ByteBuffer.wrap(buffer, position, length);
       if (UTF_8.newDecoder().decode(bytes, CharBuffer.allocate(length), true).isError()) {

@@ -49,7 +49,8 @@ final class SameFile {
    * @param before the stamp from before this rank opened the file
    */
   static void check(FileCall call, FileChannel file, long[] before) {
-    // After a change either file may be the open one, so this rank takes a stamp that none shares.
+    // If the file changed while it was being opened, this rank may hold the old one or the new one.
+    // It then takes a stamp that no other rank has, so that its checksum decides.
     long[] own = stillHas(call.file, before) ? before : new long[] {UNKNOWN, call.rank(), 0};
     long[][] stamps = call.allGather(own);
     if (Arrays.stream(stamps).allMatch(stamp -> Arrays.equals(stamp, own))) {

@@ -1,6 +1,5 @@
 package io.muster.runtime.file;
 
-import org.agrona.CloseHelper;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.channels.FileChannel;
@@ -15,6 +14,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
 /** One rank's view of a file that is being written beside the one that it will replace. */
@@ -22,7 +22,7 @@ final class TemporaryFile implements AutoCloseable {
   /** A smaller file is freed in about a millisecond. */
   static final long LARGE_BYTES = 8 << 20;
 
-  /** Those over a network cannot replace a file in one step while it is open. */
+  /** File systems that can replace an open file in one step. Those over a network cannot. */
   private static final Set<String> LOCAL_FILE_SYSTEMS =
       Set.of("ext4", "xfs", "btrfs", "overlay", "tmpfs");
 

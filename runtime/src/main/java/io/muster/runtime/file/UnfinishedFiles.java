@@ -8,8 +8,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
  * The temporary files and folders of this JVM's writes in progress, to be deleted if the JVM ends
- * first. The JDK's own list does that after all shutdown hooks, so a hook may still finish a write.
- * Thread-safe.
+ * first. The JDK's list for {@link java.io.File#deleteOnExit} does that after all shutdown hooks,
+ * so a hook may still finish a write. Thread-safe.
  */
 public final class UnfinishedFiles {
   /** The JDK's list never shrinks, so only this many writes join it before an exit is known. */

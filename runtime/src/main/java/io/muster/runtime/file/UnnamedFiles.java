@@ -142,7 +142,10 @@ public final class UnnamedFiles implements MemoryFiles {
     }
   }
 
-  /** Taking the name from a live process's file does no harm, since it is about to do so itself. */
+  /**
+   * Deleting a live process's file does no harm, since that process is about to delete the name
+   * itself.
+   */
   @Override
   public void sweep() {
     String[] names = new File(dir).list((folder, name) -> name.startsWith(PREFIX));

@@ -15,7 +15,10 @@ final class Axis {
   private final int width;
   private final boolean periodic;
 
-  /** So many cells from an index of the block at {@code owner} go to an index of another. */
+  /**
+   * A run of ghost cells. They are copied from index {@code from} of the block at place {@code
+   * owner}, to index {@code to} of the block that needs them.
+   */
   record Segment(int owner, int from, int to, int length) {}
 
   Axis(int[] lengths, int width, boolean periodic) {
@@ -44,7 +47,10 @@ final class Axis {
     return periodic ? width : (int) Math.min(width, total() - starts[place + 1]);
   }
 
-  /** Several blocks fill one side if they are thin, and one may do so more than once. */
+  /**
+   * Returns where a block's ghost cells come from. If blocks are thinner than the halo, one side
+   * takes cells from several, and in a periodic dimension it may take one block's cells twice.
+   */
   List<Segment> ghostsOf(int place) {
     List<Segment> segments = new ArrayList<>();
     addSegments(place, starts[place] - ghostsBefore(place), starts[place], segments);

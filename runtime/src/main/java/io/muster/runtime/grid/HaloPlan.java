@@ -1,20 +1,26 @@
 package io.muster.runtime.grid;
 
-import java.util.function.Consumer;
 import io.muster.runtime.collective.Schedule;
 import io.muster.runtime.data.Boxes;
 import io.muster.runtime.data.Span;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * One rank's part in a halo exchange. It goes one dimension at a time, and a face takes along the
  * ghost cells that earlier dimensions have filled, so edges and corners need no messages of their
- * own. The last dimension comes first: its faces are single elements a stride apart, and so should
- * be the smallest, while the first dimension's are then one run each.
+ * own.
+ *
+ * <p>The last dimension goes first. Its faces are single elements a stride apart, which are slow to
+ * copy, so they should not also carry ghost cells. The first dimension goes last, when each of its
+ * faces is one unbroken run.
  */
 public final class HaloPlan {
-  /** Few enough that their cache lines stay in a core's own cache, though each has its own. */
+  /**
+   * Each element of a turn may be in a cache line of its own, and this many lines fit a core's
+   * cache.
+   */
   private static final int ELEMENTS_PER_TURN = 1024;
 
   private final Span array;
@@ -24,8 +30,6 @@ public final class HaloPlan {
   private final Axis[] axes;
   private final List<Consumer<Schedule>> instructions = new ArrayList<>();
   private final List<Span> received = new ArrayList<>();
-
-  
 
   /** Fills ghost cells from this rank's own block. */
   private record Copy(Span from, Span into) {}
@@ -84,7 +88,10 @@ public final class HaloPlan {
     instructions.add(Schedule::await);
   }
 
-  /** Across the last dimension both faces touch the same cache lines, at the ends of the rows. */
+  /**
+   * Plans the copies so that they take turns. In the last dimension both faces lie at the ends of
+   * the rows, so the second copy finds the first one's cache lines still loaded.
+   */
   private void planInTurns(List<Copy> copies, int perTurn) {
     int longest = copies.stream().mapToInt(copy -> copy.into.length()).max().orElse(0);
     for (int done = 0; done < longest; done += Math.min(perTurn, longest - done)) {
@@ -98,7 +105,10 @@ public final class HaloPlan {
     }
   }
 
-  /** Returns some layers across one dimension, as wide as is filled by then. */
+  /**
+   * Returns some layers across one dimension. They include the ghost cells of the dimensions that
+   * have been exchanged before it.
+   */
   private Span slab(int across, int start, int length) {
     int[] starts = new int[sizes.length];
     int[] lengths = new int[sizes.length];

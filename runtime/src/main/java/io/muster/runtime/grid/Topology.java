@@ -44,7 +44,10 @@ public final class Topology {
         "%s ranks do not fill a grid of %s".formatted(ranks, Arrays.toString(given)));
   }
 
-  /** Each factor is the least that leaves a product which no larger factor is needed for. */
+  /**
+   * Splits a product into descending factors, from {@code index} on. It tries the smallest
+   * candidate first, which makes the factors as equal as they can be.
+   */
   private static boolean factor(int product, int atMost, int[] factors, int index) {
     if (index == factors.length) {
       return product == 1;

@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The verdict that a JVM, or one rank in it, is gone. It is never taken back.
  *
- * @param slot the rank's, or {@link #WHOLE_JVM}
- * @param how reads on from the rank's name, as in "was killed by signal 9"
+ * @param slot that of the rank's {@link Incarnation}, or {@link #WHOLE_JVM}
+ * @param how the words that follow the rank's name in a message, such as "was killed by signal 9"
  * @param thrown what its program threw, in which case it is dead for one run only
  */
 public record Death(int jvm, int slot, String how, @Nullable ExceptionData thrown) {

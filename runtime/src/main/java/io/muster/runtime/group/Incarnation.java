@@ -2,7 +2,12 @@ package io.muster.runtime.group;
 
 import org.jspecify.annotations.Nullable;
 
-/** Names one life of one rank: a JVM never uses a slot twice, nor a job a JVM's index. */
+/**
+ * Names one life of one rank. A replacement has the dead rank's id, but another incarnation.
+ *
+ * @param jvm the index of the rank's JVM, which a job never uses twice
+ * @param slot counts the ranks that the JVM has created
+ */
 public record Incarnation(int jvm, int slot) {
   // A record's own methods go through method handles, which are slow until they are compiled.
 

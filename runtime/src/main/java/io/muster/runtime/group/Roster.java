@@ -16,7 +16,15 @@ import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The job's JVMs, by index: those that founded it, those that joined, and those that are gone. */
+/**
+ * This JVM's record of the job's JVMs, by index: which are live, which are gone, and which ranks
+ * each one has. The <em>founders</em> are the JVMs that the job began with. A job is
+ * <em>elastic</em> if JVMs can join it without a launcher. A JVM <em>serves</em> once it is ready
+ * to take part in calls.
+ *
+ * <p>The roster decides nothing. The engine writes each admission and each death into it, under the
+ * JVM's lock.
+ */
 public final class Roster {
   /** An elastic job may see any number of deaths, and remembers the causes of so many. */
   private static final int MAX_DEATHS_KEPT = 64;
@@ -33,7 +41,7 @@ public final class Roster {
   /** The ids of the live ranks of each JVM that takes part in calls. */
   private final NavigableMap<Integer, List<Integer>> serving = new TreeMap<>();
 
-  /** By rank id, until another rank takes it. */
+  /** The death of each rank that is gone, by its id, until another rank takes that id. */
   private final NavigableMap<Integer, Death> lostRanks = new TreeMap<>();
 
   private Set<Integer> unreachable = Set.of();
@@ -65,7 +73,10 @@ public final class Roster {
     skipTo(view.nextJvm());
   }
 
-  /** Adds a JVM of an elastic job, unless it is gone; tells which. Unknown indexes below it are. */
+  /**
+   * Adds a JVM of an elastic job unless it is gone, and tells whether it did. Any lower index that
+   * was never enrolled counts as gone from now on.
+   */
   public boolean enrol(RosterEntry entry) {
     skipTo(entry.jvm());
     nextJvm = Math.max(nextJvm, entry.jvm() + 1);
@@ -76,7 +87,7 @@ public final class Roster {
     return !isGone(entry.jvm());
   }
 
-  /** Gives up the indexes below this one that were not in use. */
+  /** Marks the indexes from {@link #nextJvm} up to this one, exclusive, as gone. */
   public void skipTo(int jvm) {
     if (jvm > nextJvm) {
       gone.set(nextJvm, jvm);

@@ -28,13 +28,13 @@ import org.jspecify.annotations.Nullable;
  * time and a constant number of messages at each member, before a death and after it.
  *
  * <p>A proposal is decided only when every live member holds it, and a root proposes the latest
- * that anyone holds. Two rounds that both got all their votes share a member, so one has more
- * deaths and is the later. Whatever a dead root may have decided, its successor therefore decides
- * again.
+ * that anyone holds. Rounds can be ordered: any two that got all their votes have a member in
+ * common, whose list of deaths only grows, so the round with more deaths is the later. If a root
+ * dies, its successor therefore proposes whatever the dead root may have decided.
  *
- * <p>A member waits only for one that it has asked, and one that has decided answers all who ask.
- * It needs only its last decision for that, since an agreement cannot end until all live members
- * have left the one before.
+ * <p>A member waits only for members that it has sent a request or a vote to. A member that has
+ * already decided answers those with its decision, so nobody waits for ever. It needs to keep only
+ * its last decision, since an agreement cannot end until all live members have left the one before.
  */
 public final class Consensus {
   private final Group group;

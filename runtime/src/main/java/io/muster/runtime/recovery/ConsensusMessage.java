@@ -14,7 +14,10 @@ public sealed interface ConsensusMessage extends ControlMessage {
     List<Integer> failed();
   }
 
-  /** Also says that an agreement has begun, which a member that has returned would not know. */
+  /**
+   * Asks a child for its subtree's votes. It also tells a member whose program has returned that an
+   * agreement has begun.
+   */
   record RequestVotes(long instance, List<Integer> failed) implements InRound {}
 
   /** A subtree's votes, and the latest proposal that is held in it. */

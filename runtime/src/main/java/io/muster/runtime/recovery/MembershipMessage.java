@@ -10,7 +10,10 @@ public sealed interface MembershipMessage extends ControlMessage {
   /** The sender has seen a JVM's process end, or is that JVM and has been cut off. */
   record Proof(int jvm, String how) implements MembershipMessage {}
 
-  /** The job goes on without a JVM, which may still be running. It runs ahead of the gossip. */
+  /**
+   * The job goes on without a JVM, which may still be running. This message brings the news sooner
+   * than the cluster's gossip does.
+   */
   record Evicted(int jvm, String how) implements MembershipMessage {}
 
   /** Asks the receiver to try that JVM's port. */

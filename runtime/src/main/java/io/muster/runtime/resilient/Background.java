@@ -11,7 +11,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
-/** The work of one rank's latest checkpoint that goes on beside its steps: at most two tasks. */
+/**
+ * The background work of one rank's latest checkpoint: the copy to its keeper and the write to the
+ * disk, each on a thread of its own. The loop's thread starts them, and waits for them before it
+ * takes the next checkpoint.
+ */
 final class Background {
   private final CheckpointHost host;
   private final List<CompletableFuture<@Nullable Throwable>> tasks = new ArrayList<>();
@@ -56,7 +60,10 @@ final class Background {
     }
   }
 
-  /** Waits for the tasks, and returns what one of them threw, by preference no mere revocation. */
+  /**
+   * Waits for the tasks, and returns what one of them threw, preferring any other failure to a
+   * {@link RevokedException}.
+   */
   @Nullable Throwable drain() {
     Throwable first = null;
     try {

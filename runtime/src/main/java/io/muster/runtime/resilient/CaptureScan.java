@@ -167,7 +167,8 @@ final class CaptureScan {
         follow(found, list.size(), -1, reach);
         sample(list.size()).forEach(i -> follow(found, list.get((int) i), i, reach));
       } else if (collection instanceof Map<?, ?> map && map.size() <= MAX_ELEMENTS) {
-        // The order of a map or a set may differ between processes, but a sum has none.
+        // A map or a set may have another order in another process. The contents are a sum, so that
+        // does not matter.
         for (Map.Entry<?, ?> entry : map.entrySet()) {
           Object key = entry.getKey();
           follow(found, entry.getValue(), isPlain(key) ? hash(key.toString()) : 0, Reach.MUTABLE);

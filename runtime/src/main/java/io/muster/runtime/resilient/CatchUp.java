@@ -47,7 +47,8 @@ record CatchUp(int loop, String problem) {
                   + " plain values. Give each its own name with Loop.name")
               .formatted(call.place(), found.size()));
     } else if (ofSite.isEmpty() && position == current && !skipped && !begun) {
-      // The dead rank may have had a line of its own for this loop, and not have reached it.
+      // The dead rank may have called this loop from a line that no other rank uses, and died
+      // before it got there.
       return new CatchUp(current, "");
     }
     return new CatchUp(
@@ -58,8 +59,9 @@ record CatchUp(int loop, String problem) {
   }
 
   /**
-   * Tells whether the replacement may have left out the only loop of a site so far, and called the
-   * next. No second loop shows yet which values tell them apart, so each one counts.
+   * Tells whether the replacement may have skipped the only loop that this call site has had so
+   * far, and called the site's next one. With only one loop to go by, nothing shows which captured
+   * values tell the site's loops apart, so any difference counts.
    */
   private static boolean mayBeNext(LoopCall only, Attendance.Entry replacement) {
     LoopCall call = replacement.call();

@@ -12,8 +12,10 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One rank's checkpoints of one loop. Memory holds one: this rank's snapshot, and those that it
- * keeps for others. Replacing it must survive a death at any moment, and there are two ways.
+ * One rank's checkpoints of one loop. A <em>snapshot</em> is one rank's encoded state, and its
+ * <em>keeper</em> is the other rank that holds a second copy. Memory holds one checkpoint at a
+ * time: this rank's snapshot, and those that it keeps for others. The loop's thread replaces that
+ * checkpoint in one of two ways, both of which survive a death at any moment.
  *
  * <p>If the old checkpoint is on the disk, it is dropped first. The steps then wait only for the
  * snapshot, which goes to the keeper in the background.
@@ -23,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * afterwards; meanwhile the state itself, which no step is changing, is the second copy.
  */
 final class Checkpoints<S> {
-  /** Up to this size, a snapshot costs less to wait for and to hold than to do otherwise. */
+  /** A snapshot of up to this size is simply copied to its keeper while the loop waits. */
   private static final long SMALL_BYTES = 1 << 20;
 
   private static final long CANNOT_TRAVEL = Long.MAX_VALUE;
@@ -196,7 +198,8 @@ final class Checkpoints<S> {
   void announce(Communicator comm, Position position, S state, StateHook<S> hook) throws Exception {
     background.await();
     comm.barrier();
-    // A restart would go behind a checkpoint that the disk lacks. A result has no next one.
+    // If the write failed, a restart would resume from an earlier checkpoint, so the hook waits for
+    // the next one. The loop's result has no next checkpoint, so its hook runs anyway.
     if (disk != null && disk.takes(position) && !disk.has(position) && !position.finished()) {
       return;
     }
@@ -214,7 +217,8 @@ final class Checkpoints<S> {
   }
 
   /**
-   * Without a folder, a result need not be able to travel: only a later loop's recovery wants it.
+   * Returns null for a loop's result that cannot be encoded and is not bound for the disk. That is
+   * no error, since only a replacement in a later loop would need it.
    */
   private @Nullable Snapshot encode(Position position, S state, long roomBytes) {
     boolean forDisk = disk != null && disk.takes(position);
@@ -245,7 +249,10 @@ final class Checkpoints<S> {
     }
   }
 
-  /** The agreement waits for every rank, so none may be left waiting in a step. */
+  /**
+   * Revokes before it votes, since the agreement needs every rank and some may be waiting in a
+   * step.
+   */
   private void voteAgainst(Communicator comm) {
     revokeAll.run();
     comm.agree(false);

@@ -142,7 +142,7 @@ final class Copies {
     incoming.forEach(in -> byOwner.put(in.owner(), new Snapshot(in.chunks())));
   }
 
-  /** Returns the owners of the snapshots whose transfer has this rank at the near end only. */
+  /** Returns the owners for which {@code near} gives this rank and {@code far} gives another. */
   private static int[] route(Communicator comm, IntUnaryOperator near, IntUnaryOperator far) {
     IntArrayList owners = new IntArrayList();
     int rank = comm.rank();

@@ -18,7 +18,12 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One rank's side of a loop's checkpoints in a folder: finding the loop there, and committing. */
+/**
+ * One rank's side of a loop's checkpoints in a folder. The loop's thread calls {@link #open} to
+ * find the loop there, {@link #restore} to read its state back, and {@link #startCommit} for each
+ * new checkpoint. The {@link Commit} then runs on a {@link Background} thread, and this class
+ * carries its messages to and from rank 0.
+ */
 final class DiskCheckpoints<S> {
   private static final int REPORT_TAG = 0;
   private static final int OUTCOME_TAG = 1;

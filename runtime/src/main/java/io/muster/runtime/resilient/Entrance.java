@@ -14,9 +14,10 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says which loop one rank has called: to the other ranks, so that they can place a replacement,
- * and to the folder, so that a restarted job can find the loop there. It reads the stack and the
- * captured values when it is made, so the program's thread must make it at the call.
+ * Describes the loop that one rank has called. The other ranks use the description to find out
+ * which loop a replacement is in, and a restarted job uses it to find the loop in a folder. The
+ * constructor reads the stack and the captured values, so the program's thread must run it at the
+ * call.
  */
 final class Entrance {
   private final RankFacade rank;
@@ -93,7 +94,10 @@ final class Entrance {
     }
   }
 
-  /** Tells whether another loop may come from this call to the same folder. Any task may recur. */
+  /**
+   * Tells whether another loop may come from this call to the same folder. A task always may, since
+   * it can be run again.
+   */
   boolean mayRepeat() {
     return rankRun.run().isCall() || rank.isOfTask() || isInCycle();
   }

@@ -30,7 +30,9 @@ final class FinishedLoops {
   private final List<Entry> entries = new ArrayList<>();
   private final Set<LoopCall> unnamed = new HashSet<>();
 
-  /** Past {@link #MAX_LOOPS}, only those that have a result in a folder as well. */
+  /**
+   * The names of the finished loops. Past {@link #MAX_LOOPS}, only those with a result in a folder.
+   */
   private final Set<String> names = new HashSet<>();
 
   private final long maxBytes;

@@ -1,6 +1,5 @@
 package io.muster.runtime.resilient;
 
-import org.agrona.CloseHelper;
 import io.muster.Communicator;
 import io.muster.MusterException;
 import io.muster.runtime.checkpoint.CheckpointFolder;
@@ -20,12 +19,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One rank's hold on a checkpoint folder, from the first loop that uses it until the run ends. Rank
  * 0 claims the folder, and alone lists it and reads its manifests. Every rank then locks it and
- * knows the {@link Cursor}, so that one death loses neither.
+ * knows the {@link Cursor}, so that neither the lock nor the cursor is lost when a rank dies.
  */
 final class FolderClaim {
   final Path path;

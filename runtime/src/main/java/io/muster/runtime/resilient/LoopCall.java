@@ -53,7 +53,7 @@ record LoopCall(
             + caller.getLineNumber()
             + AT_BYTECODE
             + caller.getByteCodeIndex();
-    // Lines move with comments, and the numbers of lambdas with other methods.
+    // The hash leaves out line numbers and the numbers of lambdas, which unrelated edits change.
     String stack =
         frames.stream()
             .filter(frame -> !isTheJdks(frame))

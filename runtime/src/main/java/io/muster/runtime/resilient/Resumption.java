@@ -62,7 +62,8 @@ record Resumption<S>(
         problems.forEach(
             each -> say.accept("passing over a checkpoint in " + claim.path + ": " + each));
         say.accept(describe(manifest, comm.size()));
-        // A job may end in the hook of a result, which has no next checkpoint to make up for that.
+        // The last job may have ended inside the hook for this result. No later checkpoint would
+        // run the hook again, so it counts as not having run.
         boolean inDoubt =
             manifest.name().position().finished() && listing.last() && !rules.chosen();
         return new Resumed<>(

@@ -6,7 +6,10 @@ import io.muster.Communicator;
 final class Unanimous {
   private Unanimous() {}
 
-  /** Collective. Whoever throws first revokes, which must not keep the reason from the others. */
+  /**
+   * Collective: waits for all ranks, and returns the reason for the caller to throw. A rank that
+   * threw at once would revoke the communicator, and slower ranks would see only that revocation.
+   */
   static RuntimeException failure(Communicator comm, RuntimeException reason) {
     comm.agree(false);
     return reason;

@@ -35,9 +35,9 @@ import org.jspecify.annotations.Nullable;
  * <ol>
  *   <li>A member answers only once it has declared dead all whom the coordinator has, every earlier
  *       coordinator among them, and so hears no more from those. After the first round the
- *       coordinator therefore knows every index and rank id that a live JVM has heard of. An entry
- *       that it lacks itself was never welcomed, as a welcome needs everyone's answer; it gives
- *       that index up.
+ *       coordinator therefore knows every index and rank id that a live JVM has heard of. If a
+ *       member knows of an entry that the coordinator lacks, that applicant was never welcomed,
+ *       since a welcome needs every member's answer. The coordinator then marks that index as gone.
  *   <li>It enrols the applicant under the next index, with the lowest free ids, and the second
  *       round spreads that. Only then is the applicant welcomed.
  * </ol>
@@ -46,13 +46,15 @@ import org.jspecify.annotations.Nullable;
  * in a call's world, before it knows it. A side of a partition admits nobody until the cluster has
  * evicted the other side.
  *
- * <p>An applicant that loses its coordinator, or its welcome, just applies again. It holds its
- * port, so an entry at the same endpoint is proven dead, be that its own earlier attempt or the JVM
- * that it replaces. An entry whose applicant never comes back falls silent like any dead JVM.
+ * <p>An applicant that loses its coordinator, or its welcome, just applies again. Two processes
+ * cannot listen at one address, so an older entry with the applicant's address is certainly dead.
+ * That entry is either the applicant's earlier attempt or the JVM that it replaces. An entry whose
+ * applicant never comes back falls silent like any dead JVM.
  *
- * <p>The job's collective runs are numbered, and an entry names the first that the coordinator has
- * not voted in. None from there on can be decided without the coordinator, which knows of the
- * newcomer by then; so all agree on which runs wait for it. Guarded by the runtime's lock.
+ * <p>The job's collective runs are numbered, and a newcomer's first run is the first that the
+ * coordinator has not yet voted in. That run and the later ones cannot start without the
+ * coordinator, which by then knows of the newcomer. So all members agree on which runs wait for the
+ * newcomer. Guarded by the runtime's lock.
  */
 public final class Admissions {
   private static final int MAX_WAITING = 256;
@@ -73,7 +75,7 @@ public final class Admissions {
 
   private int heldFrom;
 
-  /** This JVM, as admission sees it. No call may call back. */
+  /** This JVM, as admission sees it. No method may call back into {@link Admissions}. */
   public interface Host {
     /** A {@link MembershipMessage.Proof} that a JVM sends to itself is acted on like any other. */
     void send(int jvm, ControlMessage message);
@@ -99,10 +101,10 @@ public final class Admissions {
 
   public record Welcome(int jvm, RosterView view) implements Answer {}
 
-  /** The coordinator is there. */
+  /** The applicant should apply to the coordinator, which is at this address. */
   public record Redirect(String endpoint) implements Answer {}
 
-  /** It should apply again in a moment. */
+  /** The applicant should apply again in a moment. */
   public record Later(String reason) implements Answer {}
 
   private record Request(Applicant applicant, CompletableFuture<Answer> answer) {}
@@ -122,7 +124,11 @@ public final class Admissions {
         List.of());
   }
 
-  /** Whoever stops waiting must complete the future, and pass on its answer if that fails. */
+  /**
+   * Takes an application. A caller that stops waiting must complete the future itself. If the
+   * future turns out to be complete already, the caller must still pass that answer on to the
+   * applicant.
+   */
   public CompletableFuture<Answer> apply(Applicant applicant) {
     RosterEntry rival = rivalOf(applicant);
     RosterEntry coordinator = roster.entries().get(roster.lowestLive());
@@ -169,7 +175,10 @@ public final class Admissions {
     return arrival;
   }
 
-  /** A JVM that left before this one could hear it is missing from the next greeting. */
+  /**
+   * Repeats the arrival while a greeting is missing. The missing JVM may have left before this one
+   * could hear of that, and the other members' greetings will then show that it is gone.
+   */
   public void tick() {
     if (!ungreeted.isEmpty()) {
       others().stream()

@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * of a stopped call can be taken out again, so nothing piles up for a JVM that has stopped reading.
  * And the small messages of one turn under the lock leave together, in one write to the link.
  *
- * <p>What waits is a few messages for each call under way, and a stop for each call that the link
- * has taken and its reader has not.
+ * <p>The outbox is bounded by the calls: it holds a few messages for each call under way, and one
+ * {@code Stop} for each stopped call whose task was already in the link.
  */
 final class CallOutbox {
   private static final int MAX_BATCH = 64;
@@ -33,7 +33,9 @@ final class CallOutbox {
   /** The key is the run's id for a message that can be withdrawn, and otherwise means nothing. */
   private final Map<Object, OfRun> waiting = new LinkedHashMap<>();
 
-  /** What the transport has and the link has not yet taken whole, and the messages in it. */
+  /**
+   * The one transport message that is on its way into the link. {@link #contents} lists its parts.
+   */
   private @Nullable OutboundMessage leaving;
 
   private List<OfRun> contents = List.of();
@@ -68,7 +70,8 @@ final class CallOutbox {
         && only.run().equals(call)
         && canWithdraw(only)
         && isLarge(only)) {
-      // A stub stays in the transport's queue, and what follows must wait for that to leave.
+      // A withdrawn message leaves a stub in the transport's queue. The stop goes behind it, so
+      // that later messages wait until the stub has left.
       leaving.withdraw();
       transmit(List.of(new RunMessage.Stop(call)));
       return true;

@@ -23,7 +23,10 @@ import java.util.TreeMap;
 final class CallRun extends Run {
   static final String STOPPED = "the call was stopped";
 
-  /** So long may a rank's complaint about another rank wait for that rank's own exception. */
+  /**
+   * When a rank has thrown only because another failed, the leader waits this long for the other
+   * rank's own exception.
+   */
   private static final int TICKS_FOR_A_CAUSE = 2;
 
   private static final Result NO_TASK = Result.refused(STOPPED);
@@ -72,7 +75,8 @@ final class CallRun extends Run {
     } else if (isStarted() || source == id().origin()) {
       stopHere();
     } else {
-      // The caller is dead. Its start may yet come, or else the news of its death.
+      // Another JVM passed this stop on, so the caller is dead. Either the caller's start or the
+      // news of its death is still to come.
       markStopped();
     }
   }
@@ -99,7 +103,9 @@ final class CallRun extends Run {
     }
   }
 
-  /** The task's bytes are let go, and a rank that has yet to read them does not run it. */
+  /**
+   * Also drops the task's bytes, so that a rank which has yet to read them does not run the task.
+   */
   private void markStopped() {
     stopped = true;
     task = NO_TASK;
@@ -126,7 +132,7 @@ final class CallRun extends Run {
       end(RunVerdict.End.failed("its caller died"), "the caller of this run died");
     } else if (asked.contains(death.jvm())) {
       if (ofCaller && stopped) {
-        // It may have died halfway through telling the others.
+        // The caller may have died halfway through telling the others to stop.
         tellOthers(new RunMessage.Stop(id()));
       }
       super.onJvmDeath(death);
@@ -175,7 +181,7 @@ final class CallRun extends Run {
     }
   }
 
-  /** A call's outcome matters to nobody once its leader is dead. */
+  /** Returns the leader. Once that is dead nobody wants the results, so any live JVM will do. */
   @Override
   List<Integer> recordKeepers() {
     return engine().roster().isGone(leader) ? liveJvms().subList(0, 1) : List.of(leader);

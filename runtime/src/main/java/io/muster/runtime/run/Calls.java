@@ -168,7 +168,10 @@ public final class Calls {
     }
   }
 
-  /** Takes a message that opens a call, or that is for no run; tells whether this was one. */
+  /**
+   * Handles a message that opens a call here, or that answers one of this JVM's. Returns false for
+   * any other, which the caller then routes to its run.
+   */
   boolean onMessage(int source, OfRun message) {
     OutgoingCall call = isSelf(message.run().origin()) ? outgoing.get(message.run()) : null;
     if (call != null && !call.awaited.isEmpty()) {
@@ -206,7 +209,7 @@ public final class Calls {
     }
   }
 
-  /** A JVM that was asked has answered or refused, or with no message, has died. */
+  /** A JVM that was asked has answered or refused. A null message means that it has died. */
   private void onReply(OutgoingCall call, Integer jvm, @Nullable OfRun message) {
     CallRun run = call.run;
     if (!call.awaited.remove(jvm)) {
@@ -246,7 +249,7 @@ public final class Calls {
     runs.checkDrained();
   }
 
-  /** The leader of a call knows how it turns out. */
+  /** Passes the outcome of a call that this JVM leads to its caller, here or in another JVM. */
   void answer(CallRun run, Conclusion conclusion) {
     OutgoingCall call = outgoing.get(run.id());
     if (call != null) {
@@ -355,7 +358,10 @@ public final class Calls {
     return outgoing.isEmpty() && outboxes.values().stream().noneMatch(CallOutbox::holdsAnswer);
   }
 
-  /** Tells whether a call waits for other JVMs alone, so that no thread here shows its work. */
+  /**
+   * Tells whether one of this JVM's calls waits only for other JVMs. Its answer may yet wake a
+   * thread here, although no thread here looks busy.
+   */
   boolean awaitsOthers() {
     return outgoing.values().stream().anyMatch(call -> call.run == null || call.run.isIdle());
   }

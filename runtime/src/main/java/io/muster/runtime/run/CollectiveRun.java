@@ -13,10 +13,10 @@ final class CollectiveRun extends Run {
 
   private final NewcomerCheck newcomers;
 
-  /** In a JVM that was started for a newcomer, it comes later than the run. */
+  /** Null in a JVM that was started for a spawned rank, until that JVM is given its program. */
   @Nullable Program program;
 
-  @SuppressWarnings("NullAway") // The check only keeps this run until it is whole.
+  @SuppressWarnings("NullAway") // The check only stores this run, and uses it later.
   CollectiveRun(Engine engine, long serial, boolean once) {
     super(engine, new RunId(RunId.COLLECTIVE, serial));
     this.once = once;
@@ -34,7 +34,10 @@ final class CollectiveRun extends Run {
     engine().sendControl(jvm, message);
   }
 
-  /** A dead rank may be in a newcomer's group without knowing of it, so every JVM is told. */
+  /**
+   * Tells every JVM of the job, since the dead rank may be in the group of a newcomer that this JVM
+   * has not heard of.
+   */
   @Override
   void spread(Death death) {
     if (once) {

@@ -35,8 +35,8 @@ final class Departure {
   }
 
   /**
-   * That JVM has left in order. The notice may overtake its own word that it has returned, which
-   * only two JVMs are sent.
+   * Counts the rank of a newcomer's JVM that has said goodbye as having returned. Its own {@code
+   * Returned} goes to only two JVMs, and the goodbye may overtake it.
    */
   static void onLeft(Run run, int jvm) {
     if (run.isNewcomer(jvm)) {

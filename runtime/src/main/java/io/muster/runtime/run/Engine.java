@@ -22,9 +22,13 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All of one JVM's protocol state, as one machine: calls, frames, deaths and ticks go in; frames
- * and requests to the {@link EngineHost} come out. It starts no thread and reads no clock of its
- * own, so the simulator drives the very code that ships. Guarded by the {@link Driver}'s lock.
+ * All of one JVM's protocol state, as one state machine. Its inputs are the program's calls, frames
+ * from the links, deaths and ticks. Its outputs are frames, and requests to the {@link EngineHost}.
+ *
+ * <p>The {@link Transport} moves messages, the {@link Roster} says which JVMs are in the job,
+ * {@link Admissions} lets new ones in, and {@link Runs} holds the runs and calls. The engine starts
+ * no thread and reads no clock of its own, so the simulator drives the very code that ships.
+ * Guarded by the {@link Driver}'s lock.
  */
 public final class Engine {
   /** How often the host calls {@link #tick}. */
@@ -48,7 +52,7 @@ public final class Engine {
 
   private final JvmCounters counters;
 
-  @SuppressWarnings("NullAway") // The parts only keep this engine until it is whole.
+  @SuppressWarnings("NullAway") // The parts only store this engine, and use it later.
   public Engine(
       int jvm,
       Settings settings,
@@ -131,6 +135,7 @@ public final class Engine {
     return admissions;
   }
 
+  /** The launcher has started another JVM, for a spawned rank. */
   public void admit(int joiner) {
     if (roster.admit(joiner)) {
       runs.all().forEach(run -> run.onJoiner(joiner));

@@ -48,7 +48,10 @@ public interface EngineHost {
   /** Returns where a thread stands in the user's code. */
   Whereabouts whereIs(Thread thread);
 
-  /** Returns what a rank's code gets for a handle: the handle, unless a test counts its calls. */
+  /**
+   * Returns what to give a rank's code for an object such as a communicator. That is the object
+   * itself, except in the test kit, which wraps it to count its calls.
+   */
   default Object expose(RankRun rankRun, Object handle) {
     return handle;
   }
@@ -57,6 +60,6 @@ public interface EngineHost {
 
   void warn(String message);
 
-  /** Unlike the rest, this and {@link #nanoTime} need no lock. */
+  /** Only this method and {@link #nanoTime} may be called without the lock. */
   CheckpointHost checkpoints();
 }

@@ -54,7 +54,8 @@ public final class JvmCounters {
 
     /** Returns null until every run has been visited. */
     public @Nullable Counters advance() {
-      // First, since a rank adds its messages to the transport's totals when its lock is taken.
+      // The ranks are read before the totals, since taking a rank's lock adds its messages to
+      // those.
       for (int i = 0; i < OffLock.SLICE && unread.hasNext(); i++) {
         for (RankRun rank : unread.next().rankRuns()) {
           pendingReceives += rank.read(Communicators::pendingReceives);

@@ -9,7 +9,10 @@ import io.muster.runtime.transport.Inbox;
 import io.muster.runtime.transport.Sink;
 import java.util.List;
 
-/** Takes what no mailbox does: control messages for the JVM itself, and what comes too late. */
+/**
+ * Takes the messages that are for no open communicator: control messages for the JVM itself, which
+ * it routes, and messages for a communicator that has ended, which it counts and drops.
+ */
 final class JvmInbox implements Inbox {
   private final Engine engine;
 
@@ -51,7 +54,7 @@ final class JvmInbox implements Inbox {
     } else if (message instanceof RosterMessage ofRoster) {
       engine.admissions().onMessage(from, ofRoster);
     } else if (message instanceof RunAgreementMessage opening) {
- engine.runs().onMessage(from, opening);
+      engine.runs().onMessage(from, opening);
     } else if (message instanceof StatusMessage status) {
       engine.statusQueries().onMessage(from, status);
     } else if (message instanceof MembershipMessage membership) {

@@ -13,7 +13,10 @@ public final class LocalRank {
   private final Driver driver;
   private final Incarnation incarnation;
 
-  /** Set once more when a newcomer is admitted, before its program starts. */
+  /**
+   * For a spawned rank it changes once, when the rank joins its group and before its program
+   * starts.
+   */
   int id;
 
   volatile boolean crashed;

@@ -31,7 +31,10 @@ public final class LocalRanks {
     this.jvm = jvm;
   }
 
-  /** Each founding JVM draws ids for newcomers from a series of its own, so it need ask nobody. */
+  /**
+   * Creates a founder's ranks. For ranks that it spawns later, each founder takes ids from a series
+   * that no other uses, so it need not ask the others.
+   */
   void found(Roster roster) {
     begin(roster.idsOf(jvm), roster.foundingRanks() + jvm, roster.founders());
   }

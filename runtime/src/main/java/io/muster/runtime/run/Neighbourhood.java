@@ -75,7 +75,10 @@ public final class Neighbourhood implements Vicinity {
         : OptionalLong.empty();
   }
 
-  /** A JVM that has left its job hears of no more deaths, so it also looks for the process. */
+  /**
+   * Also checks whether the process has ended, since a JVM that has left its job hears of no more
+   * deaths.
+   */
   @Override
   public boolean isGone(long signature) {
     int pid = (int) (signature >> Integer.SIZE);

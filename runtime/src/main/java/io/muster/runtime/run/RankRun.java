@@ -24,8 +24,13 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One rank in one run: how far its program has got, and what it still has to do. Its methods take
- * the JVM's lock for granted, and take the rank's where they need it.
+ * One rank in one run: how far its program has got, which communicators it has, and how many tasks
+ * and callbacks it still has to run. Its {@link Run} starts and ends it. The rank's actor reports
+ * the program's start and end, and delivers each death. The communicators reach the rest of the JVM
+ * through it, as their {@link RankScope}.
+ *
+ * <p>Unless noted, call a method under the JVM's lock. It takes the rank's own lock where it needs
+ * that.
  */
 public final class RankRun implements RankScope {
   enum State {
@@ -60,15 +65,18 @@ public final class RankRun implements RankScope {
   private int work;
   private int noticesDue;
 
-  /** How many of its threads are making a local value, and whether a stop waits for them. */
+  /** How many of its threads are making a local value. A stop's interrupt waits until none is. */
   private int making;
 
   private boolean interruptDue;
 
-  /** Whether it stands in for a rank that only threw, and so must not outlive the run. */
+  /**
+   * Whether it replaces a rank that is back in the next run, as one that only threw is. Such a
+   * replacement ends with this run.
+   */
   private boolean standIn;
 
-  @SuppressWarnings("NullAway") // The endpoint only keeps this rank until it is whole.
+  @SuppressWarnings("NullAway") // The endpoint only stores this rank, and uses it later.
   RankRun(Run run, LocalRank localRank, boolean spawned) {
     this.run = run;
     this.engine = run.engine();
@@ -77,7 +85,7 @@ public final class RankRun implements RankScope {
     this.communicators =
         new Communicators(this, engine.controlCodec(), localRank.scratch, run.deaths());
     this.driver = localRank.driver();
-    // A rank with a lock of its own cannot count in the run's numbers.
+    // The run's counts need the JVM's lock, so a rank with a lock of its own keeps separate ones.
     this.counts = driver.station() == null ? run.counts : new MessageCounts();
     this.worldMailbox = newMailbox();
     if (spawned || !run.isCall()) {
@@ -172,7 +180,8 @@ public final class RankRun implements RankScope {
   public void onStarted(Thread programThread) {
     thread = programThread;
     if (run.isStopped()) {
-      // After the stop's own interrupt, which must not strike the program's clean-up.
+      // The lock puts this after the stop's own interrupt, which would otherwise hit the program's
+      // clean-up.
       engine.driver().locked(programThread::interrupt);
     }
   }
@@ -218,7 +227,7 @@ public final class RankRun implements RankScope {
         () -> {
           world().revokeForGood(stopped);
           communicators.all().forEach(endpoint -> endpoint.revokeForGood(stopped));
-          // Before a waiter can go on, or the interrupt could strike the program's clean-up.
+          // Interrupt before a waiter can wake, or the interrupt could hit the program's clean-up.
           interrupt();
         });
   }
@@ -295,7 +304,7 @@ public final class RankRun implements RankScope {
           () -> {
             total.add(counts);
             if (station.isMidMessage()) {
-              // It is counted already, and may yet end a wait.
+              // A message that has only partly arrived is counted already, but may yet end a wait.
               run.counts.countActivity();
             }
           });
@@ -389,7 +398,7 @@ public final class RankRun implements RankScope {
     return opened;
   }
 
-  /** Until it has, it has no communicator at all. */
+  /** Tells whether the rank has opened its world. Until then, it has no communicator at all. */
   boolean hasWorld() {
     return world != null;
   }
@@ -498,6 +507,4 @@ public final class RankRun implements RankScope {
   public List<Integer> deadJvms() {
     return engine.roster().deaths().stream().map(Death::jvm).toList();
   }
-
-  
 }

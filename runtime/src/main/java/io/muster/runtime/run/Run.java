@@ -25,9 +25,14 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This JVM's part in one execution of a program, from its opening to its agreed end: its ranks,
- * what is known of the others, and the counting that finds the end. A {@link CollectiveRun} and a
- * {@link CallRun} differ in who must hear of what.
+ * This JVM's part in one execution of a program, from its opening to its agreed end. It holds a
+ * {@link RankRun} for each rank here, and the {@link RankOutcomes} of all ranks.
+ *
+ * <p>Each JVM tells the others when one of its ranks dies, and tells the {@linkplain #recordKeepers
+ * record keepers} when one returns. The {@link TerminationDetector} of the first live JVM polls all
+ * JVMs to find the end, and each JVM's {@link TerminationVoter} answers. A {@link CollectiveRun}
+ * and a {@link CallRun} differ in how they start, and in which JVMs must hear of what. Guarded by
+ * the JVM's lock.
  */
 public abstract sealed class Run implements TerminationDetector.Group
     permits CallRun, CollectiveRun {
@@ -78,7 +83,7 @@ public abstract sealed class Run implements TerminationDetector.Group
     }
   }
 
-  @SuppressWarnings("NullAway") // Both only keep this run until it is whole.
+  @SuppressWarnings("NullAway") // The voter and the detector only store this run, and use it later.
   Run(Engine engine, RunId id) {
     this.engine = engine;
     this.id = id;
@@ -212,7 +217,10 @@ public abstract sealed class Run implements TerminationDetector.Group
     }
   }
 
-  /** Tells the others of a death here. It passes any queue, as their ranks may wait for it. */
+  /**
+   * Tells the other JVMs that a rank here has died. The message bypasses the {@link CallOutbox},
+   * since their ranks may be waiting for the dead one.
+   */
   void spread(Death death) {
     liveJvms().forEach(jvm -> engine.sendControl(jvm, new RunMessage.Died(id, death)));
   }
@@ -344,7 +352,10 @@ public abstract sealed class Run implements TerminationDetector.Group
     engine.host().warn(message);
   }
 
-  /** A request to the spawner opens or closes. It holds off the end even if its rank crashes. */
+  /**
+   * A request to start new ranks begins (1) or ends (-1). The run cannot end while one is open,
+   * even if the rank that asked has crashed.
+   */
   void onLaunch(int change) {
     launches += change;
     onBusy(change);
@@ -383,7 +394,8 @@ public abstract sealed class Run implements TerminationDetector.Group
 
   /** Fails whatever is still pending, and lets the caller of the run go on. */
   void end(RunVerdict.End end, String why) {
-    // Once the run is removed nothing else can wake its caller, so that must need no more heap.
+    // Allocate first. Once the run is removed, only this method can wake its caller, so it must not
+    // run out of heap then.
     Conclusion reached = conclusionOf(end);
     try {
       onEnd(reached);

@@ -1,12 +1,11 @@
 package io.muster.runtime.run;
 
-import io.muster.runtime.run.RunAgreementMessage.Decide;
-import io.muster.runtime.run.RunAgreementMessage.Accept;
-import io.muster.runtime.run.RunAgreementMessage.Propose;
-import io.muster.runtime.run.RunAgreementMessage.Ready;
-import io.muster.runtime.control.ControlMessage;
 import io.muster.runtime.group.Member;
 import io.muster.runtime.group.RosterEntry;
+import io.muster.runtime.run.RunAgreementMessage.Accept;
+import io.muster.runtime.run.RunAgreementMessage.Decide;
+import io.muster.runtime.run.RunAgreementMessage.Propose;
+import io.muster.runtime.run.RunAgreementMessage.Ready;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -19,13 +18,17 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Agrees on the world of each collective run in a job that JVMs may join. {@link
- * io.muster.runtime.recovery.Consensus} cannot, as its tree needs a group that only shrinks.
+ * Agrees on the world of each collective run, in a job that JVMs may join. {@link Runs} says why a
+ * job of fixed size uses another protocol.
  *
- * <p>The leader is the coordinator of {@link Admissions}. Once every JVM with a part in the run is
- * ready it proposes their ranks, and once all hold that it decides. A successor proposes the latest
- * proposal that anyone holds, so it decides whatever a dead leader may have. No run can be decided
- * until all have left the one before, so a JVM needs only its last decision to help those behind.
+ * <p>The <em>leader</em> is the oldest live JVM, which also coordinates {@link Admissions}. Each
+ * JVM sends it {@code Ready} with its ranks. When all are ready, the leader proposes a world of
+ * those ranks, and when all have accepted that, it decides.
+ *
+ * <p>If the leader dies, the JVMs tell the next oldest which proposal they hold. That JVM proposes
+ * the latest one again, so it decides what the dead leader may have decided. No run is decided
+ * until every JVM has finished agreeing on the one before, so a JVM keeps only its last decision
+ * for those that are behind. Guarded by the JVM's lock.
  */
 final class RunAgreement {
   private final Engine engine;
@@ -92,7 +95,7 @@ final class RunAgreement {
     }
   }
 
-  /** Only a leader is ever ready by its own account. */
+  /** Proposes or decides, if this JVM leads. Only the leader sends {@code Ready} to itself. */
   private void lead() {
     if (!ready.containsKey(engine.jvm())) {
       return;

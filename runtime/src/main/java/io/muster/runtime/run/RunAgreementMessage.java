@@ -15,7 +15,8 @@ sealed interface RunAgreementMessage extends ControlMessage {
    *
    * @param held the latest proposal that the sender has accepted, if any
    */
-  record Ready(long run, List<Member> ranks, RunAgreement.@Nullable World held) implements RunAgreementMessage {}
+  record Ready(long run, List<Member> ranks, RunAgreement.@Nullable World held)
+      implements RunAgreementMessage {}
 
   record Propose(long run, RunAgreement.World world) implements RunAgreementMessage {}
 

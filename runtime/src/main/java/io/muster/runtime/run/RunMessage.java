@@ -12,7 +12,10 @@ import java.util.List;
 
 /** What JVMs say to each other about runs. {@link Calls} explains those that only calls use. */
 public sealed interface RunMessage extends ControlMessage {
-  /** All keep their order in one lane, but a death must follow the dead rank's messages. */
+  /**
+   * These messages share the lane for large ones, which keeps them in order. The exception is
+   * {@link Died}, which must travel behind the dead rank's own messages.
+   */
   @Override
   default boolean isBulky() {
     return !(this instanceof Died);

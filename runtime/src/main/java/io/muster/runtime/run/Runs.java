@@ -33,8 +33,16 @@ import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This JVM's runs, from their opening to their end. The JVMs agree here on the world of a {@code
- * run}, which all of them ask for; {@link Calls} opens a call.
+ * This JVM's runs, from their opening to their end. It routes each message to its {@link Run}.
+ * {@link Calls} opens a call, and this class opens a collective {@code run}, for which all JVMs
+ * must first agree on the world. Guarded by the JVM's lock.
+ *
+ * <p>Two protocols reach that agreement, because neither can do the other's job. A job of fixed
+ * size uses {@link Consensus}, whose tree gives each JVM at most three peers, however many there
+ * are. But every JVM must derive the same tree, which works only in a group that never grows. A job
+ * that JVMs may join uses {@link RunAgreement}, in which one leader exchanges messages with every
+ * JVM. With hundreds of JVMs, that leader would have to open a link to each, and send each the
+ * whole world twice, before a run could start.
  */
 public final class Runs {
 
@@ -64,12 +72,15 @@ public final class Runs {
   /** The collective runs under way. */
   private int collective;
 
-  /** The JVMs that died since a run last ended. The next end tells whether they were missed. */
+  /**
+   * The JVMs that have died since a run last ended. If the next run or call to end succeeds, their
+   * deaths count as handled.
+   */
   private final Set<Integer> unjudged = new HashSet<>();
 
   private @Nullable String refusal;
 
-  @SuppressWarnings("NullAway") // The parts only keep these runs until they are whole.
+  @SuppressWarnings("NullAway") // The parts only store this object, and use it later.
   Runs(Engine engine) {
     this.elasticAgreement = new RunAgreement(engine, world -> start(world.ranks(), world.jvms()));
     this.engine = engine;
@@ -192,7 +203,10 @@ public final class Runs {
     }
   }
 
-  /** The word must follow whatever this JVM has said of that run before. */
+  /**
+   * Tells a JVM that this one has no part in a run. The message must not overtake earlier ones
+   * about that run, so it takes the same way.
+   */
   private void refuse(int jvm, RunMessage.Gone gone) {
     if (gone.run().origin() == RunId.COLLECTIVE) {
       engine.sendControl(jvm, gone);
@@ -206,7 +220,7 @@ public final class Runs {
   }
 
   void onMessage(int source, RunAgreementMessage message) {
- elasticAgreement.onMessage(source, message);
+    elasticAgreement.onMessage(source, message);
   }
 
   void onJvmDeath(Death death) {
@@ -304,8 +318,9 @@ public final class Runs {
   }
 
   /**
-   * Returns a mark that tells the threads of a run that opens now from older ones. One that is a
-   * little old can only make a deadlock seem less certain, and a fresh one costs a thread object.
+   * Returns a mark that tells the threads of a run that opens now from older ones. Making a mark
+   * costs a thread object, so one is reused for a millisecond. An old mark is safe: it can only
+   * make a deadlock seem less certain.
    */
   long threadMark() {
     long now = engine.host().nanoTime();
@@ -345,7 +360,10 @@ public final class Runs {
     checkDrained();
   }
 
-  /** Two runs that repaired one death at once leave two ranks with one id; the first stays. */
+  /**
+   * Returns the ranks in the order of their ids. If two runs repaired the same death at once, two
+   * ranks have one id, and the one in the older JVM is kept.
+   */
   static List<Member> worldOf(List<Member> ranks) {
     Map<Integer, Member> byRankId = new TreeMap<>();
     for (Member rank : ranks) {
@@ -388,36 +406,36 @@ public final class Runs {
 
   /** The JVMs that began a job of fixed size, as the group of its {@link Consensus}. */
   private final class Founders implements Consensus.Group {
-@Override
-  public int self() {
-    return engine.jvm();
-  }
+    @Override
+    public int self() {
+      return engine.jvm();
+    }
 
-  @Override
-  public int size() {
-    return engine.roster().founders();
-  }
+    @Override
+    public int size() {
+      return engine.roster().founders();
+    }
 
-  @Override
-  public boolean isFailed(int jvm) {
-    return engine.roster().isGone(jvm);
-  }
+    @Override
+    public boolean isFailed(int jvm) {
+      return engine.roster().isGone(jvm);
+    }
 
-  @Override
-  public boolean hasFailures() {
-    return engine.roster().deaths().stream().anyMatch(death -> death.jvm() < size());
-  }
+    @Override
+    public boolean hasFailures() {
+      return engine.roster().deaths().stream().anyMatch(death -> death.jvm() < size());
+    }
 
-  @Override
-  public void send(int to, ConsensusMessage message) {
-    engine.sendControl(to, message);
-  }
+    @Override
+    public void send(int to, ConsensusMessage message) {
+      engine.sendControl(to, message);
+    }
 
-@Override
-  public void onDecision(Decision decision) {
-    start(
-        decision.votes().stream().flatMap(vote -> vote.offered().stream()).toList(),
-        decision.votes().stream().map(Vote::member).toList());
+    @Override
+    public void onDecision(Decision decision) {
+      start(
+          decision.votes().stream().flatMap(vote -> vote.offered().stream()).toList(),
+          decision.votes().stream().map(Vote::member).toList());
+    }
   }
-}
 }

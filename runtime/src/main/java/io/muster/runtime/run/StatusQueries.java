@@ -18,7 +18,10 @@ public final class StatusQueries {
   private final Engine engine;
   private final Tokens<Query> open = new Tokens<>();
 
-  /** One asking. Its caller waits a while for {@link #answered}, then calls {@link #finish}. */
+  /**
+   * One request for the job's status. Its caller waits a while for {@link #answered}, then calls
+   * {@link #finish}.
+   */
   public static final class Query {
     private final List<RankReport> reports = new ArrayList<>();
     private final Set<Integer> awaited = new TreeSet<>();

@@ -21,8 +21,10 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One JVM's side of a run's {@link io.muster.runtime.termination.TerminationDetector}. It holds its
- * answer to a poll until nothing of the run is running here, so a busy run costs no traffic.
+ * Answers the polls of a run's {@link TerminationDetector} for this JVM, and acts on its verdict.
+ * It holds back an answer until no thread of the run can move here, so a busy run costs no traffic.
+ * If threads are waiting, it first has {@link ThreadInspections} look for other threads that might
+ * wake them. Guarded by the JVM's lock.
  */
 final class TerminationVoter {
   /** Long enough for stalled collectives to have compared their calls first. */
@@ -37,7 +39,10 @@ final class TerminationVoter {
    */
   private final Map<Integer, Integer> polls = new TreeMap<>();
 
-  /** Whether the poll that a call's start stands for is open, and no other has come. */
+  /**
+   * The message that starts a call also counts as a poll. This says whether that poll is
+   * unanswered, and no other has come.
+   */
   private boolean firstPollOpen;
 
   private int firstPoller;
@@ -61,7 +66,8 @@ final class TerminationVoter {
   }
 
   /**
-   * Tells whether this JVM has nothing to report of a call but its results, and so has answered.
+   * Tells whether this JVM's last result can also serve as its answer to the first poll. It can if
+   * the call has sent and received nothing here, and no rank has died. The poll is then closed.
    */
   boolean answersBySilence() {
     if (!firstPollOpen || !run.isIdle() || !run.counts.isZero() || run.outcomes().hasDeaths()) {
@@ -127,7 +133,10 @@ final class TerminationVoter {
     check(null);
   }
 
-  /** An answer with waits in it needs a look at the threads that began after the last answer. */
+  /**
+   * Answers the open polls if nothing can move. An answer that lists waits needs a fresh inspection
+   * of the threads, so without one ({@code seen}) this only asks for it.
+   */
   private void check(@Nullable Inspection seen) {
     List<Wait> blocked = firstPollOpen || !polls.isEmpty() || toldOfWaits ? standstill() : null;
     if (blocked == null) {
@@ -218,7 +227,7 @@ final class TerminationVoter {
     return waits;
   }
 
-  /** Leaves out the messages that have only begun to come. */
+  /** Returns the counts without the messages that have only partly arrived. */
   private Traffic whole(Traffic counted) {
     long[] received = {counted.received()};
     if (received[0] > 0) {

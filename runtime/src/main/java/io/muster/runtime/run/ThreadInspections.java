@@ -86,8 +86,9 @@ final class ThreadInspections {
   }
 
   /**
-   * An active thread that started during one run also started during every older run. And if none
-   * did, the younger runs have the same answer. So each look settles half of the runs.
+   * Finds out, for each run, whether another thread might still make a call. This is a binary
+   * search. A thread that started during one run also started during every older run. If no active
+   * thread did, none started during a younger run either.
    */
   private void judge(List<Inspection> oldestFirst) {
     while (!oldestFirst.isEmpty()) {

@@ -7,7 +7,10 @@ import io.muster.runtime.event.Scope;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** A thread that has waited long enough to sleep. Guarded by the lock, but for the verdict. */
+/**
+ * One sleep of a thread in a call to Muster, as status and deadlock reports see it. Guarded by the
+ * lock, except that the sleeping thread reads the verdict of a deadlock without it.
+ */
 public final class Wait {
   private static final Awaitable NOTHING = Promise.settled(null, Outcome.DONE);
   long id;
@@ -23,7 +26,7 @@ public final class Wait {
   /** Its index among the open {@link Waits}. */
   int slot;
 
-  /** The run that lists it too, and its index there. */
+  /** The run that also lists this wait, at index {@link #slotInRun}. */
   @Nullable Run run;
 
   int slotInRun;

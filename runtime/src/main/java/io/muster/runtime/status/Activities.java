@@ -20,6 +20,6 @@ public interface Activities {
   /** A stretch that the user has named ends. */
   void onStretch(int rank, String name, long startNanos);
 
-  /** Any thread may tell of it, under the sender's lock. */
+  /** A rank has sent a message. Any thread may call this, under the sender's lock. */
   void onSent(int rank, int receiver, long bytes);
 }

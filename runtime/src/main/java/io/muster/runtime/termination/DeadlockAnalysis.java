@@ -39,8 +39,9 @@ final class DeadlockAnalysis {
   }
 
   /**
-   * Waits that need a rank whose program has ended go first, since their ranks may yet free the
-   * others. Threads from before the run cannot help those, as an ended program makes no calls.
+   * Returns the waits that must throw. An <em>orphan</em> is a wait for a rank whose program has
+   * ended. If there are orphans, only they throw, since their ranks may then free the others. A
+   * thread from before the run cannot save an orphan, because an ended program makes no calls.
    */
   List<JvmState.WaitId> deadlocked(boolean failCycles) {
     if (otherThreads == OtherThreads.PROGRAM_THREAD && !active.isEmpty()) {

@@ -1,6 +1,9 @@
 package io.muster.runtime.termination;
 
-/** What keeps a standstill from being a certain deadlock, from nothing to the most. */
+/**
+ * Which other threads are active while all of a run's threads wait. Such a thread might still make
+ * a call, so each later constant makes a deadlock less certain.
+ */
 public enum OtherThreads {
   NONE,
   /** A thread from before the run is active. It may have been handed a communicator. */

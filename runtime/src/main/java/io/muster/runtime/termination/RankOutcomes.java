@@ -47,6 +47,7 @@ public final class RankOutcomes {
     handled.addAll(summary.handled());
   }
 
+  /** Returns the form that travels. {@code skip} is the number of ranks that began the run. */
   public Summary summary(int skip) {
     List<Member> newcomers =
         ids.entrySet().stream()

@@ -12,7 +12,11 @@ import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Decides whether a run has failed, and names the first cause, not its echoes. */
+/**
+ * Decides whether a run has failed, and names the first cause. When one rank fails, others often
+ * throw {@link RankFailedException} or {@link RevokedException} in turn. Those are <em>echoes</em>,
+ * and are reported only if there is no other cause.
+ */
 public final class RunFailures {
   private RunFailures() {}
 

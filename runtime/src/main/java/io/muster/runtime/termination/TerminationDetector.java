@@ -14,21 +14,22 @@ import org.jspecify.annotations.Nullable;
 /**
  * Finds the moment when nothing of a run can move any more: its end, or a deadlock.
  *
- * <p>The run's first live JVM polls all. If two rounds in a row are alike, and every live pair has
- * received all that it sent, then there was an instant between them with nothing running or in
- * flight. A death starts the count afresh.
+ * <p>The run's first live JVM is the <em>coordinator</em>. It polls every JVM, in rounds, and each
+ * answers with a {@link JvmState} once none of the run's threads can move there. If two rounds in a
+ * row are alike, and each live JVM has received all that the others sent it, then there was an
+ * instant between them with nothing running or in flight. A death starts the count afresh.
  *
- * <p>A verdict is first announced and acted on only when all hold it. So if the coordinator dies,
- * its successor finds the same end; and the ranks of a deadlock do not take each other's exceptions
- * for deaths.
+ * <p>The coordinator first announces its verdict, and tells the JVMs to act on it only when all
+ * have it. So if the coordinator dies, its successor finds the same end; and the ranks of a
+ * deadlock do not take each other's exceptions for deaths.
  *
  * <p>A call is quicker. The message that starts it also counts as the first poll. Only the JVM that
  * leads it needs to know how it ended, so its end is not announced. A JVM that has sent and
- * received nothing answers the first poll by saying so with its last result. If all do, nothing can
- * wake, and the call is over.
+ * received nothing answers the first poll by saying so with its last result. If all JVMs do, no
+ * message can be in flight, and the call is over.
  */
 public final class TerminationDetector {
-  /** The round that a call's start stands for. */
+  /** The number of the poll that the start of a call counts as. */
   public static final int FIRST_ROUND = 1;
 
   /** Rounds that show the same message in flight before the detector rests until a tick. */
@@ -61,7 +62,10 @@ public final class TerminationDetector {
 
     void addJvms(List<Integer> more);
 
-    /** Tells whether no other JVM can be in the run. If one can, this finds out. */
+    /**
+     * Tells whether no other JVM can be in the run. If it cannot tell yet, it asks the launcher and
+     * returns false.
+     */
     boolean knowsEveryJvm();
 
     /** Tells whether the run is a call that this JVM leads, so that its end concerns no other. */
@@ -127,7 +131,8 @@ public final class TerminationDetector {
       announce(run.heldEnd());
     } else {
       previous = Map.of();
-      // No round ends before this JVM has answered, so the others may recover in peace until then.
+      // After a death, a coordinator that stays polls only itself at first. No round can end before
+      // it has answered, so the others need not be disturbed while they recover.
       poll(continuing ? List.of(coordinator) : run.liveJvms());
     }
   }

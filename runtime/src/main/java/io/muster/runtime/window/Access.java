@@ -22,7 +22,9 @@ final class Access<T> extends Promise<T> {
   /** Where a get's data goes. */
   Span into = Span.EMPTY;
 
-  /** Where it arrives: {@link #into} itself, unless that overlaps what is still being read. */
+  /**
+   * Where the data lands first: {@link #into}, or a copy if that overlaps the region being read.
+   */
   Span landing = Span.EMPTY;
 
   /** What an accumulate sends. A get-and-accumulate sends one piece of it for each reply. */

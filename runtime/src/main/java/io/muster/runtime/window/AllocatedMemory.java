@@ -45,7 +45,7 @@ final class AllocatedMemory {
     return (SLOTS + slotsFor(bytes)) * Long.BYTES + bytes;
   }
 
-  /** There is a slot for every 64 bytes, and the table ends with a cache line. */
+  /** Gives one slot for every 64 bytes, rounded so that the table fills whole cache lines. */
   private static int slotsFor(int bytes) {
     return Math.max(MIN_SLOTS, Math.min(MAX_SLOTS, bytes / 64)) & -16;
   }
@@ -68,7 +68,7 @@ final class AllocatedMemory {
     return new Gate(words, GATE);
   }
 
-  /** Returns the user's part. */
+  /** Returns the bytes after the header, which are the user's. */
   ByteBuffer data() {
     int header = (SLOTS + (int) words.get(SLOT_COUNT)) * Long.BYTES;
     return slice(header, root.capacity() - header, ByteOrder.nativeOrder());

@@ -1,9 +1,7 @@
 package io.muster.runtime.window;
 
-import org.agrona.CloseHelper;
 import io.muster.runtime.data.Roots;
 import io.muster.runtime.data.Span;
-import java.util.ArrayList;
 import io.muster.runtime.window.MemoryFiles.Address;
 import java.io.Closeable;
 import java.io.IOException;
@@ -12,10 +10,12 @@ import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,9 +23,10 @@ import org.jspecify.annotations.Nullable;
  * two views of the same bytes have the same address. Thread-safe.
  *
  * <p>Nothing here unmaps or frees memory. The garbage collector does, once no buffer over it is
- * reachable, so a user's buffer is safe whatever has been closed. The collector does not feel the
- * weight of mapped memory, though. So {@link #collectIfDue} asks for a collection when that weight
- * has doubled, as the JDK does for direct buffers at their limit.
+ * reachable, so a user's buffer is safe whatever has been closed. Mapped memory is outside the
+ * heap, though, so it never prompts a collection. This class therefore adds up a <em>weight</em> of
+ * bytes, mappings and descriptors, and {@link #collectIfDue} asks for a collection when that has
+ * doubled, as the JDK does for direct buffers at their limit.
  */
 final class Allocations {
   /** The growth in weight that never causes a collection. */
@@ -185,7 +186,7 @@ final class Allocations {
     }
     System.gc();
     synchronized (Allocations.class) {
-      // They reach the queue only some time after the collection.
+      // Cleared references reach the queue only some time after the collection.
       List<Entry> gone = BY_ID.values().stream().filter(entry -> entry.refersTo(null)).toList();
       gone.forEach(Allocations::forget);
       floor = weight();

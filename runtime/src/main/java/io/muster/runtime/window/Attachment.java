@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The memory of one region, as this JVM reaches it. The ranks of the target's JVM share the
- * target's own object, and another JVM of the host has one over its mapping. Thread-safe.
+ * target's own object, and another JVM of the host makes its own over the memory that it has
+ * mapped. Thread-safe.
  *
  * <p>An origin works in pieces. For each it enters the {@link Gate}, looks whether the region is
  * still attached, moves the data and leaves. A detach first marks the region and then passes
@@ -148,8 +149,9 @@ public final class Attachment {
   }
 
   /**
-   * Keeps the memory's gates on record until the result is run. Or else, while a detach waits for a
-   * piece, the same array could be attached again behind another gate.
+   * Keeps the memory's gates in {@link Gates} until the returned action is run. A detach may have
+   * to wait for an origin's piece, and meanwhile the same array must not be attached behind a new
+   * gate.
    */
   Runnable pinGates() {
     Span attached = memory;

@@ -53,7 +53,10 @@ final class Exposure {
       this.vicinity = vicinity;
     }
 
-    /** Takes the gates, or else notes that no later request may overtake this one. */
+    /**
+     * Takes the gates. If it cannot, it notes that the origin's later requests must be turned away
+     * too.
+     */
     boolean enterFor(Header request) {
       if (attachment.enterAll(vicinity)) {
         return true;

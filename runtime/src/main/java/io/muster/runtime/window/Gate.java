@@ -16,7 +16,10 @@ import java.util.function.LongPredicate;
  * messages are dropped, and likewise the target {@linkplain #bar bars} it from the gate.
  */
 final class Gate {
-  /** A waiter asks for its turn after so many spins, and a newcomer then stands back as long. */
+  /**
+   * After this many spins a waiter sets {@link #wanted}. The next thread to come yields to it for
+   * as many.
+   */
   private static final int TURN_SPINS = 32;
 
   private static final int SPINS_PER_YIELD = 512;
@@ -25,10 +28,15 @@ final class Gate {
   private final Words words;
   private final int holder;
 
-  /** Set by a waiter, or else a thread that moves piece after piece would keep the gate. */
+  /**
+   * The word by which a waiter asks for a turn. Without it, a long transfer would keep the gate.
+   */
   private final int wanted;
 
-  /** A bit for each JVM, modulo 64. A live JVM that shares a dead one's bit sends messages. */
+  /**
+   * The word with a bit for each barred JVM, by its index modulo 64. A live JVM that shares its bit
+   * with a dead one falls back to messages.
+   */
   private final int barred;
 
   Gate() {
@@ -79,7 +87,7 @@ final class Gate {
     return (other == 0 || isGone.test(other)) && words.compareAndSet(holder, other, signature);
   }
 
-  /** A holder that was taken for dead must not open the gate under its successor. */
+  /** Does nothing if the holder was declared dead meanwhile, and another JVM has taken the gate. */
   void leave(long signature) {
     boolean unused = words.compareAndSet(holder, signature, 0);
   }

@@ -8,9 +8,9 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Gives regions that may overlap a {@link Gate} in common, whichever ranks and windows of this
- * process have attached them. {@link AllocatedMemory} has a gate of its own. Any other array or
- * buffer has one here for as long as a region uses it.
+ * Makes sure that regions which may overlap share a {@link Gate}, whichever ranks and windows of
+ * this process have attached them. {@link AllocatedMemory} has a gate in its header. For any other
+ * array or buffer, this class keeps a gate for as long as a region uses that memory. Thread-safe.
  */
 final class Gates {
   private static final IdentityHashMap<Object, Use> BY_ROOT = new IdentityHashMap<>();

@@ -9,7 +9,10 @@ public sealed interface LockMessage extends ControlMessage {
   /** With {@code seated}, the target may record this claim in its {@link LockWord}. */
   record Acquire(int window, int request, boolean shared, boolean seated) implements LockMessage {}
 
-  /** Gives up a lock, or the place in line for it: the sender's seated claim, or that request. */
+  /**
+   * Gives up a lock, or a place in the line for it. With {@code seated} it ends the sender's seated
+   * claim, and otherwise the claim that {@code request} names.
+   */
   record Unlock(int window, int request, boolean seated) implements LockMessage {}
 
   /** Tells an origin where the target's lock word is, and which seat in it is the origin's. */

@@ -135,21 +135,27 @@ public final class OpenWindow {
         .anyMatch(rank -> vicinity.distanceTo(rank) == Distance.SAME_HOST);
   }
 
-  /** {@code communicator} goes into the region as it is. */
+  /**
+   * Attaches memory. {@code communicator} is any number that tells this window's regions from those
+   * of other communicators.
+   */
   public RegionId attach(long communicator, Span memory) {
     windows.exposure.checkRoom();
     Attachment attachment = Attachment.of(memory, vicinity.signature());
     int serial = windows.exposure.attach(attachment, vicinity);
     attached.put(serial, attachment);
     RegionId.Place place = attachment.sharedPlace();
-    List<Long> allocations = place != null || memory.isPlain() ? List.of() : Allocations.idsOf(memory);
+    List<Long> allocations =
+        place != null || memory.isPlain() ? List.of() : Allocations.idsOf(memory);
     return new RegionId(
         communicator,
         id,
         port.rank(),
         serial,
         memory.length(),
-        memory.type(), place, allocations.isEmpty() ? null : allocations);
+        memory.type(),
+        place,
+        allocations.isEmpty() ? null : allocations);
   }
 
   /**
@@ -178,7 +184,10 @@ public final class OpenWindow {
     return attached.remove(serial) != null;
   }
 
-  /** A thread that has run out of stack may have left a gate shut, and the runtime failed. */
+  /**
+   * Returns whether the detach is over. If the runtime has failed, it does not wait for the gate,
+   * since a thread that overflowed its stack may have left that shut.
+   */
   private boolean detachAndLook(int serial, Attachment attachment) {
     windows.exposure.detach(serial);
     return attachment.isQuiet(vicinity) || driver().root.failure != null;

@@ -21,8 +21,9 @@ import org.jspecify.annotations.Nullable;
  * One member's operations on one target in one window, in order.
  *
  * <p>The target reads a get's data only as the link has room, so that it never holds a copy. A
- * write must not overtake that, so it waits here until the gets before it are answered. A
- * get-and-accumulate is both, and goes piece by piece.
+ * later write must not change that data meanwhile, so it waits here until the gets before it are
+ * answered. A get-and-accumulate both reads and writes, so it sends each piece only when the one
+ * before has been answered.
  *
  * <p>A target that cannot get a region's {@link Gate} turns the rest of the request away, and every
  * later one of the same <em>attempt</em> on that region. This class then waits for the remaining
@@ -52,7 +53,7 @@ public final class Origin {
   private boolean turnedAway;
   private long issued;
 
-  // Both are written when a step is over, so a reader also sees all that the step has done.
+  // Both are written last in each change, so a thread that reads one sees the rest of that change.
   private volatile boolean idle = true;
   private volatile boolean anyFailed;
 
@@ -277,7 +278,7 @@ public final class Origin {
   /** Returns, once, a failed operation whose event nobody has looked at. */
   public @Nullable Promise<?> takeUnseenFailure() {
     Promise<?> unseen = failed.stream().filter(p -> !p.isObserved()).findFirst().orElse(null);
-    // The one that is thrown stands for them all.
+    // The caller throws only one failure, and the others count as reported with it.
     failed.forEach(Promise::attend);
     failed.clear();
     anyFailed = false;

@@ -11,8 +11,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One member's claims to the lock of one target in one window. Guarded by the runtime's lock,
- * except as noted.
+ * One member's claims to the lock of one target in one window. A <em>claim</em> is one call of
+ * {@code lock} or {@code lockShared}, from the request until the unlock. {@link TargetLock} is the
+ * other side. Guarded by the runtime's lock, except as noted.
  *
  * <p>A member that locks a near target often gets a seat in its {@link LockWord}. The member's
  * threads take turns at that seat, and a claim that finds it taken goes by message. Only the
@@ -23,8 +24,8 @@ public final class OriginLock {
   /** A lock word may need a file, which is not worth making for the first few locks. */
   static final int CLAIMS_BEFORE_SEAT = 4;
 
-  // The seat is in one of these states, or else it holds the ticket of the seated claim. It is a
-  // number and not a reference, since threads that store references contend for the card table.
+  // The seat holds one of these states, or else the ticket of the seated claim. A ticket is a
+  // number, because threads that store references contend for the garbage collector's card table.
   private static final long FREE = -1;
 
   /** An {@code Unlock} may be on its way, so the next claim must follow it as a message. */
@@ -110,7 +111,7 @@ public final class OriginLock {
     return next == FREE ? null : new Hold(null, 0, next);
   }
 
-  /** Only while the seat is changing. */
+  /** Call it only while this thread has set the seat to {@link #CHANGING}. */
   private long newTicket() {
     long ticket = state.get(LAST_TICKET) + 1;
     state.setRelease(LAST_TICKET, ticket);
@@ -177,7 +178,10 @@ public final class OriginLock {
     }
   }
 
-  /** A thread that has run out of stack may have left the seat changing, and the runtime failed. */
+  /**
+   * Waits until no thread is changing the seat, and returns its state. It gives up if the runtime
+   * has failed, since a thread that overflowed its stack may never finish its change.
+   */
   private long steadySeat() {
     long seat;
     while ((seat = state.get(SEAT)) == CHANGING && port.scope().driver().root.failure == null) {

@@ -1,11 +1,11 @@
 package io.muster.runtime.window;
 
-import io.muster.runtime.data.Span;
-import java.util.Collections;
-import java.util.List;
 import io.muster.Added;
 import io.muster.Region;
 import io.muster.runtime.data.ElementType;
+import io.muster.runtime.data.Span;
+import java.util.Collections;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +24,8 @@ public record RegionId(
     int serial,
     long length,
     ElementType type,
-    @Added @Nullable Place place, @Added @Nullable List<Long> allocations)
+    @Added @Nullable Place place,
+    @Added @Nullable List<Long> allocations)
     implements Region {
 
   /** Where a region lies in {@link AllocatedMemory}, from which byte on, and its slot there. */

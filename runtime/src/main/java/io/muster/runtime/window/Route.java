@@ -12,7 +12,9 @@ import org.jspecify.annotations.Nullable;
  * directly where the memory is in this JVM or can be mapped. Thread-safe.
  */
 public final class Route {
-  /** A sweep may look at one region for every so many bytes that have been mapped. */
+  /**
+   * Each time that so many bytes are mapped, {@link #remember} earns the right to check one region.
+   */
   private static final int BYTES_PER_LOOK = 64 << 10;
 
   public final Origin origin;
@@ -26,7 +28,10 @@ public final class Route {
   /** For a target in this JVM: its own table of attached regions, once that has been found. */
   private volatile @Nullable Map<Integer, Attachment> attached;
 
-  /** For one in another JVM of this host: its regions by serial, empty if mapping has failed. */
+  /**
+   * For a target in another JVM of this host: its regions by serial, each empty if mapping it
+   * failed.
+   */
   private final Map<Integer, Optional<Attachment>> mapped = new ConcurrentHashMap<>();
 
   private long sweepCredit;
@@ -94,8 +99,9 @@ public final class Route {
   }
 
   /**
-   * A target tells nobody of a detach, so this drops the detached regions now and then. They never
-   * outnumber the attached ones by much, or pin more than {@link #BYTES_PER_LOOK} for each.
+   * Records a mapped region. A target tells nobody of a detach, so this also sweeps out the
+   * detached regions now and then. Sweeps are frequent enough that detached regions never outnumber
+   * the attached ones by much, or pin more than {@link #BYTES_PER_LOOK} for each of those.
    */
   private synchronized void remember(int serial, Optional<Attachment> attachment) {
     sweepCredit += 1 + attachment.map(Attachment::pinnedBytes).orElse(0) / BYTES_PER_LOOK;

@@ -27,7 +27,10 @@ final class TargetLock {
     this.port = port;
   }
 
-  /** Gives a rank a seat, and returns the message that says so; or null if there is no news. */
+  /**
+   * Gives a rank a seat, and returns the message that says so. Returns null if the rank has one
+   * already, or none is left.
+   */
   LockMessage.@Nullable Seat seat(int rank, OpenWindow window) {
     if (seats.contains(rank) || seats.size() == LockWord.SEATS) {
       return null;
@@ -48,7 +51,10 @@ final class TargetLock {
     return granted;
   }
 
-  /** A dead rank's stray thread may have taken the word after the death was dealt with. */
+  /**
+   * Moves the word's holders into the queue. It leaves out dead ranks, since a thread of one may
+   * have taken the word after the death was dealt with.
+   */
   private void seize() {
     long holders = word == null ? 0 : word.seize();
     for (int seat = 0; seat < seats.size(); seat++) {

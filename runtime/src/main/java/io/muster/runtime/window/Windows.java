@@ -20,10 +20,12 @@ import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The windows of one communicator, and the messages for them. A message needs no state at its
- * target but the attached region that it names, or the lock while someone holds it. So there is
- * nothing that an empty or a closed window could lack. Guarded by the runtime's lock, except as
- * noted.
+ * One member's windows on one communicator. It routes each message: a request to {@link Exposure},
+ * a reply to the {@link Origin} that asked, and a lock message to a {@link TargetLock}.
+ *
+ * <p>A target needs no state for a message except the region that it names, or the lock while
+ * someone holds it. So a message for an empty or a closed window is handled like any other. Guarded
+ * by the runtime's lock, except as noted.
  */
 public final class Windows implements Protocol {
   final Requests requests;

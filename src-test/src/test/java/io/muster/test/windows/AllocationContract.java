@@ -1,14 +1,12 @@
 package io.muster.test.windows;
 
-import java.util.function.Supplier;
-import java.util.Map;
-import io.muster.Event;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.muster.Communicator;
+import io.muster.Event;
 import io.muster.MismatchException;
 import io.muster.Op;
 import io.muster.Region;
@@ -20,7 +18,9 @@ import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -182,7 +182,9 @@ interface AllocationContract extends OnJob {
         });
   }
 
-  /** The shift exceeds the room of any link, so the target writes while the source is being read. */
+  /**
+   * The shift exceeds the room of any link, so the target writes while the source is being read.
+   */
   @Test
   default void aSliceMayOverlapARegionThatHasNoView() {
     int shift = 150_000;
@@ -192,7 +194,8 @@ interface AllocationContract extends OnJob {
     System.arraycopy(counted, 0, shifted, shift, length);
     withWindow(
         (world, window) -> {
-          LongBuffer own = window.allocate(world.rank() == 0 ? 8 * counted.length : 0).asLongBuffer();
+          LongBuffer own =
+              window.allocate(world.rank() == 0 ? 8 * counted.length : 0).asLongBuffer();
           Region whole = OnJob.ofRankZero(world, window, Slice.of(own));
           int viewer = link() == Link.TCP || link() == Link.PEKKO ? 0 : 1;
           LongBuffer memory =
@@ -211,7 +214,10 @@ interface AllocationContract extends OnJob {
                   Map.of(
                       "put", () -> window.put(low, joined, shift),
                       "get", () -> window.get(joined, 0, high),
-                      "operands", () -> window.getAndAccumulate(low, Slice.of(new long[length]), joined, shift, Op.REPLACE),
+                      "operands",
+                          () ->
+                              window.getAndAccumulate(
+                                  low, Slice.of(new long[length]), joined, shift, Op.REPLACE),
                       "previous", () -> window.getAndAccumulate(zeros, high, joined, 0, Op.SUM));
               ways.forEach(
                   (name, way) -> {
