@@ -9,14 +9,15 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Copies a cyclic value at its sender. Some object in a cycle is used before it is whole, and only
- * a trial shows whether a constructor, a comparator or a hash code minds.
+ * Makes a trial copy of a cyclic value at its sender, and refuses the value if the copy goes wrong.
+ * A reader must use some object of a cycle before all its fields are set. Only a trial shows
+ * whether that breaks a constructor, a comparator or a hash code.
  */
 final class CycleCheck {
   private CycleCheck() {}
 
   static void verify(@Nullable Object value, ValueKryo writer, ValueKryo reader) {
-    Handles handles = new LocalHandles();
+    Handles handles = new TrialHandles();
     TrialBytes bytes = new TrialBytes();
     writer.write(value, handles, new ValueOutput(bytes));
     try {
@@ -53,21 +54,5 @@ final class CycleCheck {
       }
     }
     return true;
-  }
-
-  /** Gives each handle back as itself, so that a trial exports nothing. */
-  static final class LocalHandles implements Handles {
-    private final List<Handle> seen = new ArrayList<>();
-
-    @Override
-    public Object export(Handle handle) {
-      seen.add(handle);
-      return seen.size() - 1;
-    }
-
-    @Override
-    public Object resolve(Object token) {
-      return seen.get((Integer) token);
-    }
   }
 }

@@ -270,24 +270,23 @@ final class Likeness {
   }
 
   private boolean compareBytes(Object copy, Object other) {
-    Handles handles = new CycleCheck.LocalHandles();
-    byte[] bytes = bytesOf(copy, new CycleCheck.LocalHandles());
+    Handles handles = new TrialHandles();
+    byte[] bytes = bytesOf(copy, new TrialHandles());
     byte[] theirs = bytesOf(other, handles);
     if (Arrays.equals(bytes, theirs)) {
       return true;
     } else if (trial == null) {
       return false;
     }
-    // No constructor is to blame if such an object's copy differs from it in any case.
+    // In a trial, a difference counts only if a record's constructor caused it. So overlook objects
+    // whose bytes differ in every copy, as those with identity hash codes do.
     boolean hasIdentities =
         Objects.requireNonNull(kryo.spareInUse()).references.objects().stream()
             .anyMatch(
                 part -> part != other && part != null && HashKeys.hasIdentityHash(part.getClass()));
     return (hasIdentities && bytes.length == theirs.length)
         || Arrays.equals(
-            bytes,
-            bytesOf(
-                kryo.spare().read(new ValueInput(theirs), handles), new CycleCheck.LocalHandles()));
+            bytes, bytesOf(kryo.spare().read(new ValueInput(theirs), handles), new TrialHandles()));
   }
 
   private byte[] bytesOf(@Nullable Object value, Handles handles) {

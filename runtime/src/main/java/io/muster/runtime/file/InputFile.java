@@ -5,6 +5,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Objects;
+import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
 /** The file of a call that reads, as one rank has opened it. */
@@ -41,12 +42,6 @@ final class InputFile implements AutoCloseable {
 
   @Override
   public void close() {
-    try {
-      if (channel != null) {
-        channel.close();
-      }
-    } catch (IOException ignored) {
-      // Nothing was written, so nothing is lost.
-    }
+    CloseHelper.quietClose(channel);
   }
 }

@@ -14,6 +14,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
 /** One rank's view of a file that is being written beside the one that it will replace. */
@@ -21,7 +22,7 @@ final class TemporaryFile implements AutoCloseable {
   /** A smaller file is freed in about a millisecond. */
   static final long LARGE_BYTES = 8 << 20;
 
-  /** Those over a network cannot replace a file in one step while it is open. */
+  /** File systems that can replace an open file in one step. Those over a network cannot. */
   private static final Set<String> LOCAL_FILE_SYSTEMS =
       Set.of("ext4", "xfs", "btrfs", "overlay", "tmpfs");
 
@@ -128,10 +129,10 @@ final class TemporaryFile implements AutoCloseable {
       Files.move(path, target, StandardCopyOption.ATOMIC_MOVE);
       syncFolder();
       if (old != null) {
-        background.accept(() -> closeQuietly(old));
+        background.accept(() -> CloseHelper.quietClose(old));
       }
     } catch (IOException | RuntimeException e) {
-      closeQuietly(old);
+      CloseHelper.quietClose(old);
       throw e;
     }
   }
@@ -147,22 +148,12 @@ final class TemporaryFile implements AutoCloseable {
     }
   }
 
-  private static void closeQuietly(@Nullable FileChannel file) {
-    try {
-      if (file != null) {
-        file.close();
-      }
-    } catch (IOException ignored) {
-      // What it holds is no longer wanted.
-    }
-  }
-
   /**
    * Removes it, unless it has replaced the target; then this host's next open finds the new file.
    */
   @Override
   public void close() {
-    closeQuietly(channel);
+    CloseHelper.quietClose(channel);
     UnfinishedFiles.delete(paths());
     FolderEntries.refreshFolderOf(target);
   }

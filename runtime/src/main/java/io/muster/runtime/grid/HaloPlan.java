@@ -5,15 +5,22 @@ import io.muster.runtime.data.Boxes;
 import io.muster.runtime.data.Span;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * One rank's part in a halo exchange. It goes one dimension at a time, and a face takes along the
  * ghost cells that earlier dimensions have filled, so edges and corners need no messages of their
- * own. The last dimension comes first: its faces are single elements a stride apart, and so should
- * be the smallest, while the first dimension's are then one run each.
+ * own.
+ *
+ * <p>The last dimension goes first. Its faces are single elements a stride apart, which are slow to
+ * copy, so they should not also carry ghost cells. The first dimension goes last, when each of its
+ * faces is one unbroken run.
  */
 public final class HaloPlan {
-  /** Few enough that their cache lines stay in a core's own cache, though each has its own. */
+  /**
+   * Each element of a turn may be in a cache line of its own, and this many lines fit a core's
+   * cache.
+   */
   private static final int ELEMENTS_PER_TURN = 1024;
 
   private final Span array;
@@ -21,12 +28,8 @@ public final class HaloPlan {
   private final int width;
   private final int[] place;
   private final Axis[] axes;
-  private final List<Step> steps = new ArrayList<>();
+  private final List<Consumer<Schedule>> instructions = new ArrayList<>();
   private final List<Span> received = new ArrayList<>();
-
-  private interface Step {
-    void addTo(Schedule schedule);
-  }
 
   /** Fills ghost cells from this rank's own block. */
   private record Copy(Span from, Span into) {}
@@ -66,7 +69,7 @@ public final class HaloPlan {
       if (segment.owner() == place[d]) {
         copies.add(new Copy(slab(d, segment.from(), segment.length()), into));
       } else if (into.length() > 0) {
-        steps.add(s -> s.receive(owner, into, 0, into.length()));
+        instructions.add(s -> s.receive(owner, into, 0, into.length()));
         received.add(into);
       }
     }
@@ -76,16 +79,19 @@ public final class HaloPlan {
         if (segment.owner() == place[d] && other != place[d]) {
           Span from = slab(d, segment.from(), segment.length());
           if (from.length() > 0) {
-            steps.add(s -> s.send(peer, from, 0, from.length()));
+            instructions.add(s -> s.send(peer, from, 0, from.length()));
           }
         }
       }
     }
     planInTurns(copies, d == sizes.length - 1 ? ELEMENTS_PER_TURN : Integer.MAX_VALUE);
-    steps.add(Schedule::await);
+    instructions.add(Schedule::await);
   }
 
-  /** Across the last dimension both faces touch the same cache lines, at the ends of the rows. */
+  /**
+   * Plans the copies so that they take turns. In the last dimension both faces lie at the ends of
+   * the rows, so the second copy finds the first one's cache lines still loaded.
+   */
   private void planInTurns(List<Copy> copies, int perTurn) {
     int longest = copies.stream().mapToInt(copy -> copy.into.length()).max().orElse(0);
     for (int done = 0; done < longest; done += Math.min(perTurn, longest - done)) {
@@ -93,13 +99,16 @@ public final class HaloPlan {
         int at = done;
         int count = Math.min(perTurn, copy.into.length() - at);
         if (count > 0) {
-          steps.add(s -> s.copy(copy.from, at, copy.into, at, count));
+          instructions.add(s -> s.copy(copy.from, at, copy.into, at, count));
         }
       }
     }
   }
 
-  /** Returns some layers across one dimension, as wide as is filled by then. */
+  /**
+   * Returns some layers across one dimension. They include the ghost cells of the dimensions that
+   * have been exchanged before it.
+   */
   private Span slab(int across, int start, int length) {
     int[] starts = new int[sizes.length];
     int[] lengths = new int[sizes.length];
@@ -118,8 +127,8 @@ public final class HaloPlan {
   }
 
   public void writeTo(Schedule schedule) {
-    for (int i = 0; i < steps.size(); i++) {
-      steps.get(i).addTo(schedule);
+    for (int i = 0; i < instructions.size(); i++) {
+      instructions.get(i).accept(schedule);
     }
   }
 }

@@ -19,12 +19,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One rank's hold on a checkpoint folder, from the first loop that uses it until the run ends. Rank
  * 0 claims the folder, and alone lists it and reads its manifests. Every rank then locks it and
- * knows the {@link Cursor}, so that one death loses neither.
+ * knows the {@link Cursor}, so that neither the lock nor the cursor is lost when a rank dies.
  */
 final class FolderClaim {
   final Path path;
@@ -146,11 +147,11 @@ final class FolderClaim {
     // A call goes on without a folder that is in use, so it has no reason to wait.
     Closeable lock = first && !run.isCall() ? host.awaitLock(path, id) : host.lock(path, id, first);
     locks.add(lock);
-    var unused = run.conclusion().thenRun(() -> close(lock));
+    var unused = run.conclusion().thenRun(() -> CloseHelper.quietClose(lock));
   }
 
   private void release() {
-    locks.forEach(FolderClaim::close);
+    locks.forEach(CloseHelper::quietClose);
     locks.clear();
     joined = false;
     cursor = null;
@@ -161,14 +162,6 @@ final class FolderClaim {
   void forgetContents() {
     inventory = null;
     stored = null;
-  }
-
-  private static void close(Closeable lock) {
-    try {
-      lock.close();
-    } catch (IOException expected) {
-      // The lock goes with its descriptor, whatever closing that reports.
-    }
   }
 
   /** Collective: deletes a call's loop, and then the folder if nothing else is in it. */
