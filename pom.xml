@@ -25,8 +25,15 @@
     <micrometer.version>1.16.9</micrometer.version>
     <pekko.version>1.7.0</pekko.version>
     <slf4j.version>2.0.17</slf4j.version>
-    <!-- Tags that a plain `mvn verify` leaves out; see docs/development.md. -->
-    <excludedGroups>slow,soak,hosts,numpy,slurm,browser</excludedGroups>
+    <!-- The tests with these tags need root, other software or much time, so they run only when
+         asked for. Add any new tag here, and its command to docs/development.md. -->
+    <tags.onRequest>soak,hosts,numpy,slurm,browser</tags.onRequest>
+    <!-- The profiles `slow` and `release` add the tests tagged `slow`. -->
+    <excludedGroups>slow,${tags.onRequest}</excludedGroups>
+    <!-- The console gets each module's total and its failures. Stack traces, and all that the tests
+         print, are in that module's target/surefire-reports. -->
+    <surefire.printSummary>false</surefire.printSummary>
+    <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
     <errorprone>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF -Xep:EnumOrdinal:OFF -Xep:ThreadPriorityCheck:OFF</errorprone>
   </properties>
 
@@ -233,7 +240,7 @@
     <profile>
       <id>release</id>
       <properties>
-        <excludedGroups>soak,hosts,numpy,slurm,browser</excludedGroups>
+        <excludedGroups>${tags.onRequest}</excludedGroups>
       </properties>
       <build>
         <plugins>
@@ -273,12 +280,11 @@
         </plugins>
       </build>
     </profile>
-    <!-- Only the tests that make hosts out of network namespaces. They need root. -->
+    <!-- The slow tests too, without the release's jars. -->
     <profile>
-      <id>hosts</id>
+      <id>slow</id>
       <properties>
-        <groups>hosts</groups>
-        <excludedGroups>soak</excludedGroups>
+        <excludedGroups>${tags.onRequest}</excludedGroups>
       </properties>
     </profile>
   </profiles>

@@ -10,6 +10,11 @@
   <artifactId>muster-tests</artifactId>
   <description>Tests across modules, and the comparison with Open MPI.</description>
 
+  <properties>
+    <!-- This module has only tests, so there is no jar to install. -->
+    <maven.install.skip>true</maven.install.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.muster</groupId>
@@ -92,4 +97,15 @@
       </exclusions>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <skipIfEmpty>true</skipIfEmpty>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>
