@@ -30,10 +30,6 @@
     <tags.onRequest>soak,hosts,numpy,slurm,browser</tags.onRequest>
     <!-- The profiles `slow` and `release` add the tests tagged `slow`. -->
     <excludedGroups>slow,${tags.onRequest}</excludedGroups>
-    <!-- The console gets each module's total and its failures. Stack traces, and all that the tests
-         print, are in that module's target/surefire-reports. -->
-    <surefire.printSummary>false</surefire.printSummary>
-    <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
     <errorprone>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF -Xep:EnumOrdinal:OFF -Xep:ThreadPriorityCheck:OFF</errorprone>
   </properties>
 
@@ -232,6 +228,32 @@
                 </goals>
               </execution>
             </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- On unless -Dtest names the tests. The console then gets only each module's total and its
+         failures. Stack traces, and all that the tests print, are in target/surefire-reports. -->
+    <profile>
+      <id>quiet</id>
+      <activation>
+        <property>
+          <name>!test</name>
+        </property>
+      </activation>
+      <properties>
+        <tests.totalsOnly>true</tests.totalsOnly>
+        <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <statelessTestsetInfoReporter>
+                <disable>${tests.totalsOnly}</disable>
+              </statelessTestsetInfoReporter>
+            </configuration>
           </plugin>
         </plugins>
       </build>
