@@ -9,6 +9,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
@@ -96,6 +99,31 @@ class ArchitectureTest {
   @ValueSource(strings = {"runtime", "actors", "bootstrap", "examples"})
   void noPackagesOfAModuleUseEachOtherInACycle(String module) {
     slices().matching("io.muster." + module + ".(*)..").should().beFreeOfCycles().check(PRODUCT);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "runtime",
+        "actors",
+        "bootstrap",
+        "mpi/core",
+        "mpi/mpj",
+        "mpi/openmpi",
+        "examples",
+        "src-test/testkit"
+      })
+  void everyPackageDescribesItselfInAPackageInfo(String module) throws IOException {
+    try (Stream<Path> files = Files.walk(Path.of("..", module, "src/main/java"))) {
+      assertThat(
+              files
+                  .filter(file -> file.toString().endsWith(".java"))
+                  .map(file -> file.resolveSibling("package-info.java"))
+                  .distinct()
+                  .filter(Files::notExists))
+          .as("the missing files")
+          .isEmpty();
+    }
   }
 
   @Test
