@@ -78,7 +78,10 @@ public final class Muster {
 
     private record Seeds(HostPort self, List<HostPort> all) {}
 
-    /** A way into the job that later changes to this builder do not touch. */
+    /**
+     * Joins the job with the choices that the builder had when this was made. A rejoin uses it
+     * again, however the builder has changed since.
+     */
     private interface Entrance {
       Node join(int minJvms);
     }

@@ -10,8 +10,9 @@ import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 
 /**
- * One barrier at its owner. It feeds each {@code Arrive} to the barrier's state, which runs the
- * reducer, and hands the resulting {@code Trigger}s to the transport.
+ * The actor of one reduction barrier, in the JVM that owns the barrier. It feeds each {@code
+ * Arrive} to the barrier's state, which runs the reducer, and hands the resulting {@code Trigger}s
+ * to the transport.
  */
 final class BarrierActor {
   private BarrierActor() {}
@@ -22,7 +23,10 @@ final class BarrierActor {
 
   record Stop() implements Command {}
 
-  /** The state cannot be rebuilt, so a failure is the node's, never a restart. */
+  /**
+   * The barrier's state cannot be rebuilt, so a failure ends the node instead of restarting this
+   * actor.
+   */
   static Behavior<Command> create(BarrierOwner.Spec spec, Consumer<Throwable> onFatal) {
     return Behaviors.receiveMessage(
         command -> {

@@ -63,7 +63,10 @@ public final class BarrierOwners {
         });
   }
 
-  /** The way to one actor, which keeps messages until it exists. Guarded by the lock. */
+  /**
+   * The address of one barrier's actor. It keeps the messages that come before the actor has been
+   * spawned. Guarded by the runtime's lock.
+   */
   private final class OwnerRef implements BarrierOwner {
     final BarrierOwner.Spec spec;
     private final List<BarrierActor.Command> early = new ArrayList<>(0);
@@ -89,7 +92,10 @@ public final class BarrierOwners {
       send(new BarrierActor.Stop());
     }
 
-    /** A thread that waits for this very barrier takes the actor's turn, and wakes no other. */
+    /**
+     * If a thread is waiting for this barrier, that thread runs the actor on the message itself,
+     * which saves waking another.
+     */
     private void send(BarrierActor.Command command) {
       ActorRef<BarrierActor.Command> target = actor;
       if (target == null) {

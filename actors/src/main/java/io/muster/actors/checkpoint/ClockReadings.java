@@ -4,7 +4,10 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.stream.DoubleStream;
 
-/** Recognises a start time: a value that a clock has shown while this process has been running. */
+/**
+ * Tells whether a value that a loop has captured looks like a start time, which is a value that a
+ * clock has shown while this process has been running.
+ */
 final class ClockReadings {
   /** The operating system gives the start of a process only to about a second. */
   private static final Instant START =
@@ -13,7 +16,10 @@ final class ClockReadings {
   /** A smaller whole number is more likely to be a parameter, whatever the clock says. */
   private static final double LEAST_WHOLE = 1e9;
 
-  /** A host that has just started shows numbers such as 273.15, but a reading has more digits. */
+  /**
+   * Soon after a host has booted, {@link System#nanoTime} in seconds is as small as a constant such
+   * as 273.15. A real reading has more digits than such a constant.
+   */
   private static final int LEAST_DIGITS = 7;
 
   private ClockReadings() {}

@@ -53,7 +53,10 @@ public record FileStorage(Path folder) implements Storage {
     }
   }
 
-  /** Throws if it cannot tell, since a flag that is overlooked gives a job another's results. */
+  /**
+   * Throws if it cannot tell. If the flag of a finished job were overlooked, the next job would
+   * take that job's results.
+   */
   @Override
   public boolean exists(String name) throws IOException {
     try {

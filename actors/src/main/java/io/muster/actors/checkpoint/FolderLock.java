@@ -21,9 +21,12 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /**
- * Marks a folder as in use, for as long as any process of its run lives. Each of them holds a
- * shared lock on one byte of a file, at an offset that names the run. A run may begin if it can
- * lock all the other bytes, and byte 0 lets one try at a time. Thread-safe.
+ * Marks a checkpoint folder as in use, for as long as any process of its run lives. Thread-safe.
+ *
+ * <p>Each process of the run holds a shared lock on one byte of the lock file, at an offset that is
+ * computed from the run's name. The first process of a new run checks that it could lock all the
+ * other bytes, which shows that no other run is alive. It locks byte 0 during that check, so that
+ * two runs cannot check at once.
  */
 final class FolderLock implements Closeable {
   private static final String FILE = "muster.lock";
@@ -38,7 +41,10 @@ final class FolderLock implements Closeable {
   private static final Pattern NETWORK_TYPES =
       Pattern.compile("nfs|lustre|gpfs|ceph|beegfs|cifs|smb|gluster|panfs|weka");
 
-  /** Closing any descriptor of a file frees all the process's locks on it, so it has only one. */
+  /**
+   * Closing any descriptor of a file frees all of the process's locks on that file, so the process
+   * opens each lock file only once.
+   */
   private static final Map<Path, LockFile> OPEN = new HashMap<>();
 
   private final Path path;
@@ -141,7 +147,9 @@ final class FolderLock implements Closeable {
     }
   }
 
-  /** Only its holder may delete the file, and nobody else may have it open. */
+  /**
+   * Deletes the lock file. The caller must hold the lock, and nobody else may have the file open.
+   */
   static void deleteFile(Path folder) throws IOException {
     Files.deleteIfExists(folder.resolve(FILE));
   }

@@ -28,8 +28,11 @@ import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives one node's checkpoints their files and threads. If the process is the job's own, and not a
- * service's, this also catches its signals and ends it at a stop. Thread-safe.
+ * Gives one node's {@code Resilient} loops their files and threads. Thread-safe.
+ *
+ * <p>A batch job <em>owns</em> its process, unlike a job that is embedded in a service. In a
+ * process that the job owns, this class also catches the scheduler's stop signals, asks the loops
+ * to save and stop, and exits with {@link #STOPPED_STATUS} when they have.
  */
 public final class ProcessCheckpoints implements CheckpointHost {
   /** Means that the job stopped at a checkpoint, and that the same command goes on from there. */
@@ -45,7 +48,10 @@ public final class ProcessCheckpoints implements CheckpointHost {
   private final AtomicBoolean stopped = new AtomicBoolean();
   private final Set<String> said = ConcurrentHashMap.newKeySet();
 
-  /** One for each folder that the program has named, and two for the setting's. */
+  /**
+   * The flags to raise when the job has finished. There is one for each folder that the program has
+   * named, and two for the folder in {@code muster.checkpoint-dir}.
+   */
   private final Set<Generations.Flag> flags = ConcurrentHashMap.newKeySet();
 
   private final AtomicLong runsBegun = new AtomicLong();
@@ -87,7 +93,7 @@ public final class ProcessCheckpoints implements CheckpointHost {
         Files.deleteIfExists(folder);
       }
     } catch (DirectoryNotEmptyException expected) {
-      // The next call has taken it.
+      // Another call has begun to use the folder.
     }
   }
 
@@ -126,7 +132,11 @@ public final class ProcessCheckpoints implements CheckpointHost {
     }
   }
 
-  /** A restarted sweep may skip all its loops, and so finish a job whose folder it never opens. */
+  /**
+   * Takes on the flag of a folder that this run has not opened. A restarted program may skip all
+   * its loops because their work is done, and the unfinished job in the folder must still be marked
+   * as finished.
+   */
   private void adoptUnusedFolder() {
     String setting = spec.settings().text(Setting.CHECKPOINT_DIR);
     long serial = runsBegun.get() - 1;
@@ -186,7 +196,7 @@ public final class ProcessCheckpoints implements CheckpointHost {
     }
   }
 
-  /** From now on the process is the job's own. */
+  /** From now on the job may catch this process's signals, and may exit. */
   public void ownProcess() {
     ownsProcess = true;
     if (!spec.settings().text(Setting.CHECKPOINT_DIR).isEmpty()) {
@@ -212,7 +222,8 @@ public final class ProcessCheckpoints implements CheckpointHost {
   }
 
   /**
-   * Runs on a daemon thread of the signal's own. The launcher, if there is one, times the grace.
+   * Runs on the daemon thread that the JDK starts for each signal. Without a launcher, that thread
+   * waits out the grace period and then exits. With one, the launcher does the timing.
    */
   private void onSignal(int number) {
     stopRequested = true;
@@ -260,7 +271,8 @@ public final class ProcessCheckpoints implements CheckpointHost {
       if (launcher != null) {
         launcher.stopped();
       }
-      // In a call, no thread of this JVM need be waiting for the run.
+      // A thread of its own does the exit, because during a call no other thread of this JVM may be
+      // waiting for the run.
       Thread exit = new Thread(this::exitIfStopped, "muster-exit");
       exit.setDaemon(false);
       var unused = run.thenRun(exit::start);
@@ -275,7 +287,10 @@ public final class ProcessCheckpoints implements CheckpointHost {
     }
   }
 
-  /** Gives the signals back, unless one must not get in before the exit. */
+  /**
+   * Gives the signals back to their former handlers. After a stop it keeps them, so that a second
+   * signal cannot change the exit status.
+   */
   public synchronized void close() {
     closed = true;
     if (listener != null && !stopped.get()) {

@@ -5,7 +5,7 @@ import java.util.Map;
 
 /** The signals by which schedulers warn a job, and what each means in a given environment. */
 public final class SchedulerSignals {
-  /** Slurm's and Kubernetes' warnings, and that of LSF and Grid Engine. */
+  /** Slurm and Kubernetes warn with SIGTERM or SIGUSR1, and LSF and Grid Engine with SIGUSR2. */
   public static final List<String> NAMES = List.of("TERM", "USR1", "USR2");
 
   /** HotSpot pauses its own threads with SIGUSR2, unless this variable names another signal. */
@@ -18,7 +18,9 @@ public final class SchedulerSignals {
 
   private SchedulerSignals() {}
 
-  /** Returns those that a JVM which was started in this environment can catch without harm. */
+  /**
+   * Returns the signals that a JVM which was started in this environment can catch without harm.
+   */
   static List<String> catchable(Map<String, String> environment) {
     String hotSpots = environment.getOrDefault(HOTSPOT_VARIABLE, "");
     return hotSpots.isEmpty() || hotSpots.equals(LINUX_USR2) ? List.of("TERM", "USR1") : NAMES;

@@ -10,8 +10,9 @@ import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a {@link MemberActor} needs of its process: a contact point, and a clustered ActorSystem.
- * That system starts on a thread of its own, so no rank waits for it. Thread-safe.
+ * Owns the ports of one member of the job's Pekko Cluster: its {@link ContactPoint}, and the
+ * clustered ActorSystem that its {@link MemberActor} works with. That system starts on a thread of
+ * its own, so no rank waits for it. Thread-safe.
  */
 public final class ClusterMember {
   private final ClusterSpec spec;
@@ -39,7 +40,10 @@ public final class ClusterMember {
     return contactPoint.failure();
   }
 
-  /** Returns the member's actor. It uses the system that runs it, if that one is clustered. */
+  /**
+   * Returns the member's actor. If the system that runs the actor is clustered, as it is for the
+   * Pekko link, the actor uses that system instead of starting another.
+   */
   public Behavior<MemberActor.Command> behavior(MemberActor.Listener listener) {
     return Behaviors.setup(
         context -> {

@@ -19,14 +19,17 @@ import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A member's first port, which is open long before its remoting is. It tells a caller where to join
- * the cluster; {@link Joining} says who calls whom. Thread-safe.
+ * The port at which a member tells others where to join the cluster. It opens long before the
+ * member's Pekko remoting does. {@link Joining} says who calls whom. Thread-safe.
  */
 public final class ContactPoint implements AutoCloseable {
   /** The answer of a member that is not in a cluster yet. */
   static final int NOT_JOINED = 0;
 
-  /** The answer to a caller that the job has given up, and that no link may ever have reached. */
+  /**
+   * The answer to a caller that the job has declared dead. That caller may have no link by which to
+   * learn so.
+   */
   static final int GIVEN_UP = -1;
 
   private final SecurePort securePort;
@@ -56,7 +59,10 @@ public final class ContactPoint implements AutoCloseable {
     return point;
   }
 
-  /** A later member that has been given a dead one's port must not answer for it. */
+  /**
+   * The handshake's purpose includes the member's index, so a later member that has been given a
+   * dead member's port cannot answer in its place.
+   */
   private static String purpose(int index) {
     return "contact-" + index;
   }

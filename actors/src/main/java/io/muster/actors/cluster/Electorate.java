@@ -23,9 +23,9 @@ public record Electorate(Set<Integer> voters, Set<Integer> doubtful) {
   }
 
   /**
-   * Tells whether these members may go on without the rest. Their voters must outnumber everyone
-   * else, and a tie goes to the side that has the lowest index. So a doubtful member can count
-   * against a side, but never for one.
+   * Tells whether the members of {@code side} may go on without the rest. The side's voters must
+   * outnumber everyone outside it, and a tie goes to the side that has the lowest index. So a
+   * doubtful member can count against a side, but never for one.
    */
   public boolean isMajority(Set<Integer> side) {
     SortedSet<Integer> ours = new TreeSet<>(voters);
@@ -35,7 +35,7 @@ public record Electorate(Set<Integer> voters, Set<Integer> doubtful) {
     if (ours.isEmpty()) {
       return false;
     }
-    // Only a voter can make another, so a side that has all of them has no rival.
+    // Only a voter can promote a joining member, so a side that has every voter has no rival.
     return Collections.disjoint(theirs, voters)
         || ours.size() > theirs.size()
         || (ours.size() == theirs.size() && ours.first() < theirs.first());

@@ -11,7 +11,8 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 
 /**
- * Gets the job's members into one cluster. No threads or clocks.
+ * Decides, for one member, whom it asks where the cluster is, and when it may found the cluster
+ * itself. {@link MemberActor} does the asking. No threads or clocks.
  *
  * <p>The lowest live member is the sponsor. Every other member asks the sponsor's {@link
  * ContactPoint} where to join, until it has joined. If the sponsor does not answer, it asks the
@@ -19,8 +20,9 @@ import java.util.TreeSet;
  * later sponsor that is not in the cluster yet asks everyone, and founds one only if nobody is in
  * one.
  *
- * <p>The cluster's failure detector cannot watch a member that has not joined. So such a member
- * takes the lack of an answer for silence, and its sponsor takes the lack of a question for it.
+ * <p>The cluster's failure detector cannot watch a member that has not joined. So that member
+ * counts the sponsor as silent if it gets no answer, and the sponsor counts that member as silent
+ * if it gets no question.
  */
 final class Joining {
   /** A newcomer asks nothing until its node has started, which is slow in a cold, busy JVM. */
@@ -34,12 +36,15 @@ final class Joining {
   private final Set<Integer> outside = new HashSet<>();
   private final Map<Integer, Long> silentMillis = new HashMap<>();
 
+  /** For how long this member has been the sponsor, with every other known to be outside. */
+  private long foundableMillis;
+
   Joining(int self, long silenceMillis) {
     this.self = self;
     this.silenceMillis = silenceMillis;
   }
 
-  /** Returns those from whom a member that has not joined wants an answer. */
+  /** Returns the members that this one should ask, while it has not joined. */
   List<Integer> advisers(SortedSet<Integer> live) {
     if (isSponsor(live)) {
       return self == 0 ? List.of() : List.copyOf(live.tailSet(self + 1));
@@ -58,7 +63,7 @@ final class Joining {
     return !live.isEmpty() && live.first() == self;
   }
 
-  /** Tells whether to ask that member now, which is unless a question is under way. */
+  /** Notes a question to that member. Returns false if an earlier question is still unanswered. */
   boolean beginQuestion(int member) {
     return asking.add(member);
   }
@@ -90,11 +95,28 @@ final class Joining {
     outside.remove(member);
   }
 
+  /**
+   * Tells whether this member may found the cluster now. A sponsor that follows a dead one first
+   * waits a fifth of the silence timeout, unless it is alone. Its predecessor may have let a member
+   * in just before it died, and that member needs time to learn so and to say so.
+   */
   boolean mayFound(SortedSet<Integer> live) {
+    return findsNoCluster(live)
+        && (self == 0 || live.size() == 1 || foundableMillis > silenceMillis / 5);
+  }
+
+  /** Counts this much time towards the wait in {@link #mayFound}, or starts that wait again. */
+  void tickTowardsFounding(long millis, SortedSet<Integer> live) {
+    foundableMillis = findsNoCluster(live) ? foundableMillis + millis : 0;
+  }
+
+  private boolean findsNoCluster(SortedSet<Integer> live) {
     return isSponsor(live) && outside.containsAll(advisers(live));
   }
 
-  /** Counts so much time against those that are awaited, and returns those that are overdue. */
+  /**
+   * Counts this much silence against each awaited member, and returns the members that are overdue.
+   */
   Set<Integer> tick(long millis, Collection<Integer> awaited) {
     silentMillis.keySet().retainAll(new HashSet<>(awaited));
     Set<Integer> silent = new TreeSet<>();

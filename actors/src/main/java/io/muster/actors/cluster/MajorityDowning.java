@@ -29,7 +29,7 @@ import scala.jdk.javaapi.CollectionConverters;
  * one broken path, and takes every member that nobody has complained of yet to be on its side.
  */
 public final class MajorityDowning extends DowningProvider {
-  /** Pekko calls it with this. */
+  /** Pekko finds this constructor by reflection, so it needs the parameter. */
   @SuppressWarnings("UnusedVariable")
   public MajorityDowning(ActorSystem system) {}
 
@@ -84,43 +84,39 @@ public final class MajorityDowning extends DowningProvider {
     }
 
     private void onTick() {
-      Map<UniqueAddress, Integer> live = new HashMap<>();
+      Map<UniqueAddress, Integer> indexes = new HashMap<>();
       Set<Integer> seen = new HashSet<>();
+      Set<Integer> down = new HashSet<>();
       for (Member member : members.all()) {
-        if (!Members.isOut(member)) {
-          live.put(member.uniqueAddress(), Members.indexOf(member));
-          if (seenBy.contains(member.address())) {
-            seen.add(Members.indexOf(member));
-          }
+        int index = Members.indexOf(member);
+        indexes.put(member.uniqueAddress(), index);
+        if (seenBy.contains(member.address())) {
+          seen.add(index);
+        }
+        if (Members.isOut(member)) {
+          down.add(index);
         }
       }
       Set<MajorityRule.Complaint> complaints = new HashSet<>();
       for (Reachability.Record record : CollectionConverters.asJava(reachability.records())) {
-        Integer observer = live.get(record.observer());
-        Integer subject = live.get(record.subject());
+        Integer observer = indexes.get(record.observer());
+        Integer subject = indexes.get(record.subject());
         if (observer != null
             && subject != null
             && !reachability.isReachable(record.observer(), record.subject())) {
           complaints.add(new MajorityRule.Complaint(observer, subject));
         }
       }
-      if (!complaints.isEmpty()) {
-        // A member that is down counts against this side until it is removed, which a complaint
-        // prevents. Without this, a side could be too small to evict and yet too large to leave.
-        int self = Members.indexOf(cluster.selfMember());
-        for (Member member : members.all()) {
-          if (Members.isOut(member)) {
-            complaints.add(new MajorityRule.Complaint(self, Members.indexOf(member)));
-          }
-        }
-      }
-      rule.tick(members.electorate(), complaints, seen).ifPresent(this::act);
+      rule.tick(members.electorate(), complaints, seen, down).ifPresent(this::act);
       if (reachability.isAllReachable()) {
         getTimers().cancel(Tick.class);
       }
     }
 
-    /** A member that leaves downs nobody, or a partition that healed would spread its verdict. */
+    /**
+     * A member that must leave downs nobody. If it did, and the partition healed, its gossip would
+     * down the majority too.
+     */
     private void act(MajorityRule.Verdict verdict) {
       getContext().getSystem().getEventStream().publish(verdict);
       if (verdict instanceof MajorityRule.Evict evict) {

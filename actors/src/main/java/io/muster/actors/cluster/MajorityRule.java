@@ -1,9 +1,12 @@
 package io.muster.actors.cluster;
 
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -15,12 +18,15 @@ import java.util.TreeSet;
  * Decides, for one member, who goes when some members find others unreachable. It sends nothing:
  * every member applies it to its own copy of the cluster's gossip. No threads or clocks.
  *
- * <p>The gossip says who has seen it. A member that is complained of and has not seen the complaint
- * is silent, and must go. If it has seen it, then a third member connects the two ends of a broken
- * path, and one end must go. Once that choice has stood for a fifth of the silence timeout, a
- * member leaves if it is among those who must go, or if the rest are no majority. After two fifths,
- * the lowest of the rest evicts those who must go, provided that a majority of the rest has seen
- * the gossip. Two sides of a partition cannot both have that.
+ * <p>The gossip holds the complaints, and lists the members that have seen it. A member that is
+ * complained of and has not seen the gossip is silent, and must go. If that member has seen the
+ * gossip, a third member must have carried it, so only the path between the two is broken, and one
+ * end of that path must go.
+ *
+ * <p>Once the choice of who must go has stood for a fifth of the silence timeout, a member leaves
+ * if it is among them, or if the rest are no majority. After two fifths, the lowest member of the
+ * rest evicts them, provided that those of the rest who have seen the gossip are a majority. Two
+ * sides of a partition cannot both have such a majority.
  */
 public final class MajorityRule {
   private final int self;
@@ -36,7 +42,7 @@ public final class MajorityRule {
   /** The job goes on without these members. */
   public record Evict(Set<Integer> members) implements Verdict {}
 
-  /** This member must leave the job, as it is cut off from those. */
+  /** This member must leave the job, as it is cut off from the {@code unreachable} members. */
   public record Leave(Set<Integer> unreachable) implements Verdict {}
 
   public MajorityRule(int self, Duration silenceTimeout) {
@@ -49,12 +55,37 @@ public final class MajorityRule {
     return Duration.ofMillis(Math.max(1, Math.min(500, stableAfter.toMillis() / 4)));
   }
 
-  /** Each call counts as one period, so this member's own pause is held against nobody. */
+  /**
+   * Like the {@code tick} below, but the gossip may also list members that are {@code down}.
+   * Complaints by or about those members are ignored, so they start no verdict.
+   *
+   * <p>A member that is down counts against this side until the cluster removes it, and the cluster
+   * removes nobody while a live member is complained of. So for that time, this member treats the
+   * members that are down as silent too. Otherwise a side could be too small to evict and yet too
+   * large to leave.
+   */
+  Optional<Verdict> tick(
+      Electorate electorate, Set<Complaint> complaints, Set<Integer> seenBy, Set<Integer> down) {
+    Set<Complaint> current = new HashSet<>(complaints);
+    current.removeIf(each -> down.contains(each.observer()) || down.contains(each.subject()));
+    if (!current.isEmpty()) {
+      down.forEach(member -> current.add(new Complaint(self, member)));
+    }
+    Set<Integer> liveSeenBy = new HashSet<>(seenBy);
+    liveSeenBy.removeAll(down);
+    return tick(electorate, current, liveSeenBy);
+  }
+
+  /**
+   * Returns the verdict, if one is due. Each call counts as one period, however much time has
+   * passed, so a pause of this member's own JVM makes no other member look silent.
+   */
   public Optional<Verdict> tick(
       Electorate electorate, Set<Complaint> complaints, Set<Integer> seenBy) {
     Set<Integer> members = electorate.everyone();
     Set<Complaint> current = new HashSet<>(complaints);
-    // A member that has stopped cannot take its complaints back.
+    // A member that has stopped cannot take its complaints back, so a complaint counts only if its
+    // observer has seen the latest gossip.
     current.removeIf(
         each ->
             !seenBy.contains(each.observer())
@@ -69,7 +100,7 @@ public final class MajorityRule {
     SortedSet<Integer> rest = new TreeSet<>(members);
     rest.removeAll(chosen);
     if (chosen.contains(self)) {
-      return Optional.of(new Leave(quarrels(current).getOrDefault(self, Set.of())));
+      return Optional.of(new Leave(brokenPaths(current).getOrDefault(self, Set.of())));
     } else if (!electorate.isMajority(rest)) {
       return Optional.of(new Leave(chosen));
     }
@@ -81,35 +112,47 @@ public final class MajorityRule {
         : Optional.empty();
   }
 
-  /** Returns the silent, and then whoever has the most broken paths, the younger in a tie. */
+  /**
+   * Returns those who must go: the silent members, and an end of each path that is still broken.
+   */
   private static Set<Integer> outcasts(Set<Complaint> complaints, Set<Integer> seenBy) {
     Set<Integer> outcasts = new TreeSet<>();
     complaints.forEach(each -> outcasts.add(each.subject()));
     outcasts.removeAll(seenBy);
     Set<Complaint> open = new HashSet<>(complaints);
-    while (true) {
-      open.removeIf(
-          each -> outcasts.contains(each.observer()) || outcasts.contains(each.subject()));
-      if (open.isEmpty()) {
-        return outcasts;
-      }
-      Map<Integer, Set<Integer>> quarrels = quarrels(open);
-      outcasts.add(
+    open.removeIf(each -> outcasts.contains(each.observer()) || outcasts.contains(each.subject()));
+    outcasts.addAll(endsToRemove(open));
+    return outcasts;
+  }
+
+  /**
+   * Chooses members to remove until no broken path is left, and returns them in that order. Each
+   * time it takes the member with the most broken paths, or the highest index in a tie.
+   */
+  public static List<Integer> endsToRemove(Collection<Complaint> complaints) {
+    List<Integer> removed = new ArrayList<>();
+    Set<Complaint> open = new HashSet<>(complaints);
+    while (!open.isEmpty()) {
+      int worst =
           Collections.max(
-                  quarrels.entrySet(),
+                  brokenPaths(open).entrySet(),
                   Comparator.<Map.Entry<Integer, Set<Integer>>>comparingInt(
                           each -> each.getValue().size())
                       .thenComparing(Map.Entry::getKey))
-              .getKey());
+              .getKey();
+      removed.add(worst);
+      open.removeIf(each -> each.observer() == worst || each.subject() == worst);
     }
+    return removed;
   }
 
-  private static Map<Integer, Set<Integer>> quarrels(Set<Complaint> complaints) {
-    Map<Integer, Set<Integer>> quarrels = new TreeMap<>();
+  /** Returns, for each member, the members at the other ends of its broken paths. */
+  private static Map<Integer, Set<Integer>> brokenPaths(Set<Complaint> complaints) {
+    Map<Integer, Set<Integer>> otherEnds = new TreeMap<>();
     for (Complaint each : complaints) {
-      quarrels.computeIfAbsent(each.observer(), member -> new TreeSet<>()).add(each.subject());
-      quarrels.computeIfAbsent(each.subject(), member -> new TreeSet<>()).add(each.observer());
+      otherEnds.computeIfAbsent(each.observer(), member -> new TreeSet<>()).add(each.subject());
+      otherEnds.computeIfAbsent(each.subject(), member -> new TreeSet<>()).add(each.observer());
     }
-    return quarrels;
+    return otherEnds;
   }
 }

@@ -67,23 +67,23 @@ public final class MemberActor {
   /** Hears, on the actor's thread, what the cluster means for the job. */
   public interface Listener {
     /**
-     * These have been silent for about the silence timeout. Repeated while it lasts. Without a
-     * launcher, this is said only of members that have not joined the cluster.
+     * These members have been silent for about the silence timeout. Repeated while it lasts.
+     * Without a launcher, this is said only of members that have not joined the cluster.
      */
     void onSilence(Set<Integer> members);
 
-    /** That member is out of the cluster for good. It may be said more than once. */
+    /** That member is out of the cluster for good. It may be called more than once for a member. */
     void onRemoved(int member);
 
-    /** These do not answer now, and may yet again. Said whenever the set changes. */
+    /** These members do not answer now, but may recover. It is called whenever the set changes. */
     default void onUnreachable(Set<Integer> members) {}
 
     default void onElectorate(Electorate electorate) {}
 
-    /** This member's resolver has decided. It is said before the removals that follow from it. */
+    /** This member's resolver has decided. It is called before the removals that follow from it. */
     default void onVerdict(MajorityRule.Verdict verdict) {}
 
-    /** The others have given this member up. Nothing follows. */
+    /** The other members have removed this one from the job. No further call follows. */
     void onShutOut();
   }
 
@@ -104,7 +104,6 @@ public final class MemberActor {
 
   private @Nullable Cluster cluster;
   private long stableMillis;
-  private long foundableMillis;
 
   private MemberActor(
       ActorContext<Command> context,
@@ -222,16 +221,16 @@ public final class MemberActor {
     }
   }
 
-  /** JVM 0 may have let a member in just before it died, and that member needs time to say so. */
   private void foundIfDue() {
-    boolean settled =
-        spec.index() == 0 || live.size() == 1 || foundableMillis > spec.silence().toMillis() / 5;
-    if (cluster != null && settled && joining.mayFound(live.navigableKeySet())) {
+    if (cluster != null && joining.mayFound(live.navigableKeySet())) {
       cluster.join(cluster.selfAddress());
     }
   }
 
-  /** The cluster drops a join while a predecessor has this address, so each answer repeats it. */
+  /**
+   * Joins again at each answer, because the cluster ignores a join for as long as a dead member
+   * still has this member's address.
+   */
   private void onAnswer(Peer peer, @Nullable Integer port) {
     if (port == null) {
       joining.onNoAnswer(peer.index());
@@ -284,7 +283,10 @@ public final class MemberActor {
     }
   }
 
-  /** The cluster takes a quarantine for a complaint that no heartbeat undoes. */
+  /**
+   * Makes the cluster count a member as unreachable for good. It reports a quarantine, because no
+   * later heartbeat undoes that.
+   */
   private void markTerminated(int index) {
     Member member = members.get(index);
     if (cluster != null && member != null) {
@@ -293,7 +295,11 @@ public final class MemberActor {
     }
   }
 
-  /** A node that shuts down goes on to announce everyone's removal, which must not be believed. */
+  /**
+   * Tells whether an event means that this member is out: it was downed or quarantined, or its
+   * cluster node is shutting down. A node that shuts down goes on to announce the removal of every
+   * member, and those events must not be believed.
+   */
   private boolean isShutOut(Object event) {
     return event instanceof ClusterEvent.MemberEvent change
         ? Members.indexOf(change.member()) == spec.index() && Members.isOut(change.member())
@@ -338,10 +344,11 @@ public final class MemberActor {
   }
 
   /**
-   * Unreachable members are reported once they have stopped changing, so as to be judged together.
+   * Reports unreachable members only once the set has stopped changing, so that the launcher judges
+   * them together.
    */
   private void onTick() {
-    foundableMillis = joining.mayFound(live.navigableKeySet()) ? foundableMillis + tickMillis : 0;
+    joining.tickTowardsFounding(tickMillis, live.navigableKeySet());
     join();
     Set<Integer> silent = joining.tick(tickMillis, awaited());
     stableMillis += tickMillis;
@@ -354,9 +361,10 @@ public final class MemberActor {
   }
 
   /**
-   * Returns the members outside the failure detector's sight that this one must hear from. A
-   * launcher hears a complaint from a member that is outside the cluster. Without one, only the
-   * inside can act.
+   * Returns the members that this one must hear from, and that the failure detector cannot watch
+   * because one of the two has not joined. Under a launcher, the member that has not joined watches
+   * its advisers, and reports to the launcher. Without a launcher only a member of the cluster can
+   * act, so the sponsor watches those that have not joined.
    */
   private List<Integer> awaited() {
     if (!spec.resolves()) {

@@ -64,7 +64,10 @@ final class Members {
     return byIndex.values();
   }
 
-  /** The cluster removes a member that is down only when every voter has seen that it is. */
+  /**
+   * A member that is down stays doubtful until it is removed, which the cluster does only when
+   * every voter has seen that it is down.
+   */
   Electorate electorate() {
     Set<Integer> voters = new TreeSet<>();
     Set<Integer> doubtful = new TreeSet<>();

@@ -11,16 +11,20 @@ import java.util.Set;
 /**
  * Finds a crash at once, in a job without a launcher. No threads or clocks.
  *
- * <p>A JVM whose link to a peer breaks tries the peer's port. If it cannot connect, it tells the
- * teller, who is the lowest voter that it does not suspect. The teller asks every member to try
- * that port too, and evicts the peer when a majority of the cluster has failed to connect.
+ * <p>A JVM whose link to a peer breaks tries to connect to the peer's port. If it cannot, it
+ * reports that to the <em>teller</em>, which is the lowest voter that it does not suspect. The
+ * teller asks every member to try that port too, and each member that fails is a <em>witness</em>.
+ * The teller evicts the peer when the witnesses are a majority of the cluster.
  *
  * <p>A firewall that rejects connections looks like a crash from both sides, but only one side has
  * a majority. A JVM that is paused is safe, since its kernel still accepts connections. If no
  * majority answers, the peer is merely silent, and the cluster's failure detector takes over.
  */
 final class CrashVote {
-  /** How long a failure to connect counts. A link that stays broken renews it sooner. */
+  /**
+   * How long a failure to connect counts. While a link stays broken, the port is tried again within
+   * this time.
+   */
   static final Duration LIFETIME = Duration.ofSeconds(3);
 
   private static final Duration BETWEEN_POLLS = Duration.ofMillis(500);
@@ -29,15 +33,15 @@ final class CrashVote {
   private final Host host;
   private final Set<Integer> checking = new HashSet<>();
 
-  /** When this JVM last failed to connect to each. */
+  /** When this JVM last failed to connect to each peer. */
   private final Map<Integer, Long> suspects = new HashMap<>();
 
-  /** At most one for each live JVM. */
+  /** The votes that this JVM is the teller of, by the suspected JVM. */
   private final Map<Integer, Poll> polls = new HashMap<>();
 
   private Electorate electorate = Electorate.NONE;
 
-  /** No call may call back. */
+  /** What the vote asks of its actor. No method may call the vote again before it returns. */
   interface Host {
     /** Tries to connect to that JVM's port, and later calls {@link #onChecked}. */
     void check(int jvm);

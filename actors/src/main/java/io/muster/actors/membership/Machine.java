@@ -9,7 +9,10 @@ import java.nio.file.Path;
 public final class Machine {
   private Machine() {}
 
-  /** Returns a name that is equal where kernel, network and process ids are all the same. */
+  /**
+   * Returns a name that is equal for two JVMs if they share a kernel, a network namespace and a
+   * namespace of process ids.
+   */
   public static String identity(String host) {
     try {
       return Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip()
@@ -20,7 +23,9 @@ public final class Machine {
     }
   }
 
-  /** A process that has exited and not been collected is not running. */
+  /**
+   * A zombie, which has exited but has not been reaped by its parent, does not count as running.
+   */
   static boolean isRunning(long pid) {
     try {
       String stat =

@@ -37,10 +37,15 @@ import org.jspecify.annotations.Nullable;
  * The {@code membership} layer: the only place that declares a JVM dead, once and for ever. The
  * engine then sends a notice to each rank's actor.
  *
- * <p>It acts on proof that a process has ended, which comes from the host's agent, from a peer or
- * from this machine, and on the cluster's removal of a member. Under a launcher, it passes silence
- * on to the launcher. Without one, the cluster judges silence, a {@link CrashVote} judges a closed
- * port, and the JVM that reaches a verdict tells the others ahead of the gossip.
+ * <p>Every source of death ends in {@link #declareDead}. There are three kinds. The first is proof
+ * that a process has ended, which comes from the host's agent, from a peer, or from the {@link
+ * ProcessWatch} on this machine. The second is the cluster's removal of a member, which {@link
+ * MemberActor} reports. The third, only without a launcher, is a {@link CrashVote} on a closed
+ * port.
+ *
+ * <p>Silence alone is no death. Under a launcher, this actor passes silence on to the launcher,
+ * which decides. Without one the cluster decides, and the JVM that reaches a verdict also sends it
+ * to the others over the links, which is faster than the gossip.
  */
 public final class MembershipActor {
   private static final Duration LONGEST_TICK = Duration.ofMillis(500);
@@ -49,12 +54,15 @@ public final class MembershipActor {
 
   public sealed interface Command {}
 
-  /** The engine knows these JVMs already. */
+  /** The job has formed. The engine has been told of the founders already. */
   public record Begin(Contact self, List<Contact> founders) implements Command {}
 
   public record Admit(Contact joiner) implements Command {}
 
-  /** Proof of a death. {@code how} reads on from a rank's name, as in "was killed by signal 9". */
+  /**
+   * Proof of a death. {@code how} completes a sentence that begins with a rank's name, as in "was
+   * killed by signal 9".
+   */
   public record Dead(int jvm, String how) implements Command {}
 
   /** That JVM has left by its own choice, and waits for its links to be closed. */
@@ -65,8 +73,8 @@ public final class MembershipActor {
   /** A peer's verdict, or its part in a {@link CrashVote}. */
   public record Heard(int jvm, MembershipMessage message) implements Command {}
 
-  /** A step that another thread hands to this actor. */
-  private record Step(Runnable action) implements Command {}
+  /** An action that this actor runs in its own turn, for another thread or for later. */
+  private record Deferred(Runnable action) implements Command {}
 
   private record Stop() implements Command {}
 
@@ -85,7 +93,7 @@ public final class MembershipActor {
     /** Call it under the lock. */
     String addressOf(int jvm);
 
-    /** This JVM is up in the cluster. It may be said more than once. */
+    /** This JVM is up in the cluster. It may be called more than once. */
     void onUp();
 
     /** Ends this JVM's part in the job. */
@@ -166,14 +174,14 @@ public final class MembershipActor {
       onLinkDown(down.jvm(), down.overdue());
     } else if (command instanceof Heard heard) {
       onHeard(heard.jvm(), heard.message());
-    } else if (command instanceof Step step) {
-      step.action().run();
+    } else if (command instanceof Deferred deferred) {
+      deferred.action().run();
     }
     return Behaviors.same();
   }
 
   private void later(Runnable action) {
-    self.tell(new Step(action));
+    self.tell(new Deferred(action));
   }
 
   /** Tells whether this JVM is a member of a cluster that decides for itself who goes. */
@@ -206,7 +214,7 @@ public final class MembershipActor {
             ? resolver.period()
             : Collections.min(List.of(LONGEST_TICK, silence().dividedBy(20))),
         self,
-        new Step(this::onTick));
+        new Deferred(this::onTick));
     lookForExits();
     if (resolver != null) {
       driver.lockedGet(() -> resolver.tick(driver.engine().roster())).ifPresent(this::act);

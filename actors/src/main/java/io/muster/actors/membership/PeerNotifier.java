@@ -21,7 +21,11 @@ final class PeerNotifier {
     this.launched = launched;
   }
 
-  /** The launcher, or the end of the job's only run, tells those that this JVM has no link to. */
+  /**
+   * Tells the peers that this JVM is leaving. Under a launcher, or after a job's only run, it tells
+   * only the peers that it has links to. The others learn it from the launcher, or from the end of
+   * the run.
+   */
   void sayGoodbye() {
     boolean once = driver.lockedGet(() -> driver.engine().runs().wasOnce());
     tell(new MembershipMessage.Goodbye(), launched || once ? Audience.LINKED : Audience.EVERYONE);

@@ -33,9 +33,11 @@ final class ProcessWatch {
   }
 
   /**
-   * Returns the JVMs whose processes have ended. The others may have gone on without a JVM that
-   * stood still, and ended since. It must not take that for their death and go on alone, so after a
-   * pause it forgets the processes that it knew.
+   * Returns the JVMs whose processes have ended.
+   *
+   * <p>If this JVM has been paused, the others may have evicted it, finished the job and exited. It
+   * must not take those exits for deaths and go on alone, so after a long pause it forgets the
+   * processes that it knew.
    */
   List<Integer> ended() {
     long now = System.nanoTime();

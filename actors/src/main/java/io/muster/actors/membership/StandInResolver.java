@@ -15,7 +15,10 @@ import java.util.Set;
  * partitions are clean, so what this node's network reports can stand for the gossip.
  */
 public final class StandInResolver {
-  /** The network repeats a report sooner than so many ticks for as long as the silence lasts. */
+  /**
+   * For how many ticks a report of silence counts. While the silence lasts, the network repeats its
+   * report within that time.
+   */
   private static final int TICKS_KEPT = 3;
 
   private final int self;

@@ -19,9 +19,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * The future of a call. Completing it in any way stops what is left of the call.
  *
- * <p>A call's conclusion comes under the lock, where neither serializers nor dependents may run. If
- * a thread is waiting for this future, that thread decodes the results and completes it, so that
- * one thread wakes instead of two. Otherwise a callback thread does, with the caller's MDC.
+ * <p>A call concludes under the runtime's lock, where neither serializers nor the future's
+ * dependents may run. So another thread must decode the results and complete the future. If a
+ * thread is waiting for this future, that thread does it, so that one thread wakes instead of two.
+ * Otherwise a callback thread does it, with the caller's MDC.
  */
 final class CallFuture<R> extends CompletableFuture<R> {
   private static final Object CONCLUDED = new Object();
@@ -86,7 +87,8 @@ final class CallFuture<R> extends CompletableFuture<R> {
   /** Waits for the conclusion and acts on it. It leaves a timeout or an interrupt to its caller. */
   private void await(long nanos) {
     Thread thread = Thread.currentThread();
-    // A fork-join pool must know that its thread blocks, which the plain wait tells it.
+    // A fork-join thread is left to CompletableFuture's own wait, which tells the pool that the
+    // thread blocks.
     if (isDone() || thread instanceof ForkJoinWorkerThread || !waiter.compareAndSet(null, thread)) {
       return;
     }

@@ -1,6 +1,6 @@
 package io.muster.actors.node;
 
-/** Tells the threads that the JDK starts for its own needs from those of programs. */
+/** Distinguishes the threads that the JDK starts for its own needs from a program's threads. */
 public final class JdkThreads {
   private JdkThreads() {}
 

@@ -29,7 +29,10 @@ final class MemberFeed {
     }
   }
 
-  /** The listeners hear of it only at the {@link #end}, so that they can join afresh. */
+  /**
+   * The node has begun to stop. The listeners get their empty list only at the {@link #end}, when
+   * the ports are free, so that a listener can join afresh.
+   */
   synchronized void onStopping() {
     running = false;
   }

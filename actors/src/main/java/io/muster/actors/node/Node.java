@@ -46,7 +46,14 @@ import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.Behavior;
 import org.jspecify.annotations.Nullable;
 
-/** One JVM's part in a job: a private ActorSystem and the tree in it. Thread-safe. */
+/**
+ * One JVM's part in a job: a private ActorSystem and the tree of actors in it. Thread-safe.
+ *
+ * <p>The bootstrap module calls {@link #start}, gives the other JVMs this node's {@link #contact},
+ * and then calls {@link #begin}, or {@link #join} in an elastic job. The program works through
+ * {@link #job}. {@link NodeWiring} builds the layers, and {@link NodeActor} starts and stops them.
+ * A {@link #close} and a failure end in the same ordered stop, which runs on a thread of its own.
+ */
 public final class Node implements AutoCloseable {
   private final NodeSpec spec;
   private final @Nullable ClusterMember member;
@@ -77,7 +84,7 @@ public final class Node implements AutoCloseable {
   /** Starts the tree and binds its ports, or throws {@link JobFailedException}. */
   public static Node start(NodeSpec spec) {
     ClusterSpec cluster = spec.cluster();
-    // Under the launcher Muster's own jars come first.
+    // Under the launcher, Muster's own Pekko jars lead the class path, so their versions agree.
     if (spec.launcherPort() == null) {
       PekkoVersions.checkAligned();
     }
@@ -171,7 +178,10 @@ public final class Node implements AutoCloseable {
         member == null ? 0 : member.port());
   }
 
-  /** Call it once, on spares and newcomers too. The founders are JVMs 0, 1, and so on. */
+  /**
+   * Tells this node that the job has formed. Call it once, on spares and newcomers too. The
+   * founders are JVMs 0, 1, and so on.
+   */
   public void begin(List<Contact> founders) {
     Contact self = spec.jvm() < founders.size() ? founders.get(spec.jvm()) : contact();
     begin(
@@ -202,8 +212,8 @@ public final class Node implements AutoCloseable {
   }
 
   /**
-   * Begins in an elastic job instead. The future completes when this JVM is up in the cluster, and
-   * every member knows of it.
+   * Takes the place of {@link #begin} in an elastic job. The future completes when this JVM is up
+   * in the cluster, and every member knows of it.
    */
   public CompletableFuture<Void> join(RosterView view) {
     List<Contact> members = view.members().stream().map(Contact::of).toList();
@@ -226,7 +236,8 @@ public final class Node implements AutoCloseable {
     String why;
     onClose(() -> entry.cancel(false));
     try {
-      // Pekko would keep to itself that this JVM has no TLS, and try for ever.
+      // This throws if the JVM has no usable TLS. Pekko would hide that failure, and retry for
+      // ever.
       Objects.requireNonNull(spec.peering()).secret().tls().engine(true);
       awaitOrExplain(entry, deadlineNanos);
       return;
@@ -309,7 +320,10 @@ public final class Node implements AutoCloseable {
         });
   }
 
-  /** {@code how} reads on from a rank's name, as in "was killed by signal 9". */
+  /**
+   * Declares a JVM dead. {@code how} completes a sentence that begins with a rank's name, as in
+   * "was killed by signal 9".
+   */
   public void provenDead(int jvm, String how) {
     wiring.onDeath(jvm, how);
   }
@@ -349,7 +363,7 @@ public final class Node implements AutoCloseable {
     job.conclude(() -> wiring.engine.runs().runSpawned(program, assignment));
   }
 
-  /** Returns null unless this JVM is its own agent. */
+  /** For tests. Returns null unless this JVM is itself a member of the job's Pekko Cluster. */
   public @Nullable ClusterMember clusterMember() {
     return member;
   }
@@ -380,7 +394,7 @@ public final class Node implements AutoCloseable {
     return wiring.engine.tracer().drain();
   }
 
-  /** Call it before anything runs. */
+  /** Has the ranks record their calls in this profile. Call it before any program runs. */
   public void profileWith(Activities profile) {
     wiring.engine.tracer().profileWith(profile);
   }
@@ -389,7 +403,8 @@ public final class Node implements AutoCloseable {
   @Override
   public void close() {
     stop("JVM " + spec.jvm() + " has left the job", true);
-    // A program or a task that closes its own job is among what the stop waits for.
+    // The stop waits for programs and tasks to end, so one that closes its own job must not wait
+    // for the stop.
     Scope own = UserThread.currentScope();
     if (own == null || own.driver().root != wiring.driver) {
       closed.join();
@@ -441,13 +456,16 @@ public final class Node implements AutoCloseable {
     try {
       ActorSystems.onOwnThread("muster-stop").execute(steps);
     } catch (OutOfMemoryError e) {
-      // Or else the next attempt would wait for a stop that never began.
+      // No thread could start, so the next caller must try again instead of waiting for this stop.
       stopping.set(false);
       throw e;
     }
   }
 
-  /** From here on this JVM's death takes nothing from the job. */
+  /**
+   * Tells the launcher if this JVM has done its part, so that its death from now on does not fail
+   * the job.
+   */
   private void reportPartDone() {
     wiring.driver.locked(
         () -> {

@@ -14,8 +14,9 @@ import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The root of the actor tree. It starts its layers first to last and stops them last to first, one
- * at a time, so a layer outlives everything that uses it. Pekko would stop them all at once.
+ * The root of the actor tree. Its children are called layers. It starts them first to last and
+ * stops them last to first, one at a time, so a layer outlives everything that uses it. Pekko would
+ * stop them all at once.
  *
  * <p>A failed start and a layer's failure unwind the same way as a stop. Layers hold state that
  * cannot be rebuilt, so none is ever restarted.

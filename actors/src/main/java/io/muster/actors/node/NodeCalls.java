@@ -33,14 +33,22 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** The caller's side of calls, away from the lock: encodes tasks, waits, and decodes results. */
+/**
+ * The caller's side of {@code Job.call} and its variants. The caller's thread encodes the task,
+ * begins the call under the runtime's lock, and polls the links briefly before it sleeps. Results
+ * are decoded away from the lock, by that thread or by a {@link CallFuture}.
+ */
 final class NodeCalls {
-  /** A short call is over by then, and its caller has woken no thread to poll for it. */
+  /**
+   * How long a caller polls for the result itself. A short call ends within this time, so no other
+   * thread has to be woken for it.
+   */
   private static final long POLL_NANOS = 1_000_000;
 
   /**
-   * How long the caller of a failed call lets the stopped ranks unwind. If they do, a second try
-   * finds the first one's checkpoint folder and its place among the calls free.
+   * How long the caller of a failed call lets the stopped ranks unwind. Once they have, the call's
+   * checkpoint folder is unlocked and it no longer counts as active, so the caller can try again at
+   * once.
    */
   private static final long UNWIND_MILLIS = 100;
 
@@ -64,7 +72,7 @@ final class NodeCalls {
   /** Calls every live rank, and waits. */
   <T> List<T> call(Task<T> task, long limitNanos) {
     CallRequest request = requestOf(task, limitNanos);
-    OutgoingCall call = step(() -> poll(calls.begin(request, List.of()), limitNanos));
+    OutgoingCall call = lockedThenPolled(() -> poll(calls.begin(request, List.of()), limitNanos));
     try {
       return valuesOf(
           call,
@@ -102,18 +110,18 @@ final class NodeCalls {
 
   <T> Map<Integer, CompletableFuture<T>> beginEach(Task<T> task) {
     CallRequest request = requestOf(task, Driver.FOREVER);
-    Map<Integer, OutgoingCall> begun = step(() -> calls.beginEach(request));
+    Map<Integer, OutgoingCall> begun = lockedThenPolled(() -> calls.beginEach(request));
     Map<Integer, CompletableFuture<T>> futures = new TreeMap<>();
     begun.forEach((rankId, call) -> futures.put(rankId, futureOfOne(rankId, call, request)));
     return Collections.unmodifiableMap(futures);
   }
 
   private OutgoingCall begin(CallRequest request, List<Integer> rankIds) {
-    return step(() -> calls.begin(request, rankIds));
+    return lockedThenPolled(() -> calls.begin(request, rankIds));
   }
 
-  /** Runs an action under the lock, and sees to it that someone polls for what comes of it. */
-  private <R> R step(Supplier<R> action) {
+  /** Runs an action under the lock, and makes sure that some thread polls for the replies. */
+  <R> R lockedThenPolled(Supplier<R> action) {
     return driver.lockedGet(
         () -> {
           R result = action.get();
@@ -123,12 +131,13 @@ final class NodeCalls {
   }
 
   void awaitBriefly(OutgoingCall call, long limitNanos) {
-    OutgoingCall unused = step(() -> poll(call, limitNanos));
+    OutgoingCall unused = lockedThenPolled(() -> poll(call, limitNanos));
   }
 
   /**
-   * Polls for as long as a short call takes. That can make a deadline late, but by no more than a
-   * hundredth. The only caller in its JVM also lets the progress thread sleep meanwhile.
+   * Polls for as long as a short call takes. That time is added to the call's deadline, so it is
+   * kept to a hundredth of the deadline. If no other call is under way, the progress thread sleeps
+   * meanwhile.
    */
   private OutgoingCall poll(OutgoingCall call, long limitNanos) {
     long nanos = Math.min(limitNanos / 100, POLL_NANOS);
@@ -144,7 +153,10 @@ final class NodeCalls {
     return CallFuture.of(this, call, request, conclusion -> valueOf(rankId, call, conclusion));
   }
 
-  /** The ranks that the task spawns have results too, and may have handled this rank's death. */
+  /**
+   * Picks out the called rank's result. Ranks that the task has spawned have results too, and the
+   * call succeeds without the called rank if they have handled its death.
+   */
   @SuppressWarnings("TypeParameterUnusedInFormals") // The task gave the type, and is encoded now.
   private <T> T valueOf(int rankId, OutgoingCall call, Conclusion conclusion) {
     List<T> values = valuesOf(call, conclusion);

@@ -34,7 +34,10 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Job} in a user's hands. */
+/**
+ * The {@link Job} that a user holds. It checks the arguments, opens runs itself, and leaves calls
+ * to {@link NodeCalls}.
+ */
 final class NodeJob implements Job {
   private static final int STATUS_SECONDS = 2;
 
@@ -108,20 +111,11 @@ final class NodeJob implements Job {
     return rankId;
   }
 
-  private <R> R open(Supplier<R> opening) {
-    return wiring.driver.lockedGet(
-        () -> {
-          R opened = opening.get();
-          wiring.driver.handOver();
-          return opened;
-        });
-  }
-
   /** Opens a run, waits for its end, and throws if it failed. */
   void conclude(Supplier<CompletableFuture<Conclusion>> opening) {
     wiring.checkpoints.onRunStart();
     try {
-      resultsOf(open(opening).get());
+      resultsOf(calls.lockedThenPolled(opening).get());
       wiring.checkpoints.onRunEnd();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

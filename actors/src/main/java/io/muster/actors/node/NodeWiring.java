@@ -51,7 +51,11 @@ import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Wires one JVM's layers to its {@link Engine}, and passes what the engine asks on to them. */
+/**
+ * Builds one JVM's {@link Engine}, threads and layers, and connects them. The engine has no actors
+ * or threads, so it asks its {@link EngineHost} to start a rank, dial a peer or announce a death.
+ * This class is that host, and turns each request into a message to the right layer.
+ */
 final class NodeWiring implements EngineHost {
   final ProgressEngine driver;
   final Engine engine;
@@ -99,7 +103,8 @@ final class NodeWiring implements EngineHost {
         new ProgressEngine(
             pool,
             cause -> {
-              // First, since all that follows takes heap.
+              // The launcher is told first, since the cause may be a full heap, and all that
+              // follows allocates.
               if (launcher != null) {
                 launcher.failed(cause);
               }
@@ -193,7 +198,10 @@ final class NodeWiring implements EngineHost {
     transport.tell(new TransportActor.Admit(contact));
   }
 
-  /** The transport may still be waiting for that JVM after membership has stopped. */
+  /**
+   * Tells the transport directly too. During a stop it may still be waiting for that JVM, after the
+   * membership layer has stopped.
+   */
   void onDeath(int jvm, String how) {
     transport.tell(new TransportActor.Departed(jvm));
     membership.tell(new MembershipActor.Dead(jvm, how));

@@ -201,7 +201,10 @@ public final class RejoiningJob implements Job {
     }
   }
 
-  /** A total never falls, or a meter would take the new node's start for a reset. */
+  /**
+   * Adds the earlier nodes' totals to the present node's. A total must never fall, or a metrics
+   * system would take the new node's start for a reset.
+   */
   private record Totals(
       long messagesSent,
       long messagesReceived,

@@ -16,8 +16,8 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 
 /**
- * Tells whether any thread that does not wait in Muster might yet make a call. It takes a tenth of
- * a second, so never call it under the lock.
+ * Helps the deadlock detector: tells whether any thread that is not waiting in Muster might yet
+ * make a call. A scan takes a tenth of a second, so never run one under the lock.
  *
  * <p>One look at the threads proves nothing. Two that hand work back and forth can both seem to
  * wait, since a thread that has been woken keeps its state until it gets a core. So a thread counts
@@ -35,7 +35,10 @@ final class ThreadScan {
 
   private ThreadScan() {}
 
-  /** Thread ids only grow, so a fresh one tells later threads from earlier ones. */
+  /**
+   * Returns a fresh thread id. Ids only grow, so any thread with a higher id was made after this
+   * call.
+   */
   static long mark() {
     return new Thread(null, () -> {}, "muster-mark", 0, false).getId();
   }
@@ -112,7 +115,8 @@ final class ThreadScan {
   }
 
   private static boolean mayMatter(Thread thread) {
-    // One that runs for another run or job may share objects with this run.
+    // A thread that works for another run or job matters too, since it may share objects with this
+    // run.
     return thread instanceof UserThread user
         ? user.scope() != null
         : thread.getName().equals(UserThreads.CALLBACK_NAME)
@@ -131,7 +135,10 @@ final class ThreadScan {
     return JdkThreads.isOwn(thread) ? isAboutToWakeAnother(stack) : !isIdle(stack);
   }
 
-  /** Tells the JDK's timer for a sleeping virtual thread, or its wait for a child process. */
+  /**
+   * Recognizes the JDK's threads that will wake another: the timer of a sleeping virtual thread,
+   * and the thread that waits for a child process.
+   */
   private static boolean isAboutToWakeAnother(StackTraceElement[] stack) {
     return Arrays.stream(stack)
         .map(StackTraceElement::getClassName)
@@ -140,7 +147,7 @@ final class ThreadScan {
                 type.endsWith("DelayedWorkQueue") || type.equals("java.lang.ProcessHandleImpl"));
   }
 
-  /** Tells a pool's thread with nothing to do. */
+  /** Recognizes a pool's thread that has nothing to do. */
   private static boolean isIdle(StackTraceElement[] stack) {
     for (StackTraceElement frame : stack) {
       String type = frame.getClassName();

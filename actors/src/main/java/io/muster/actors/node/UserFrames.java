@@ -20,7 +20,10 @@ public final class UserFrames {
           "io.muster.mpi.",
           "io.muster.testkit.");
 
-  /** Each waits in the locks or the flushes that it is made of. */
+  /**
+   * Window calls that are made of locks or flushes. A report names the call that the user made, and
+   * not the part in which it waits.
+   */
   private static final List<String> COMPOUND_WINDOW_CALLS = List.of("lockAll", "fence", "close");
 
   private UserFrames() {}
@@ -60,7 +63,8 @@ public final class UserFrames {
 
   private static Whereabouts whereIs(StackTraceElement[] stack) {
     String call = "";
-    // It goes with the line, so that Muster's call still shows the source, the tag and the length.
+    // An MPI call is appended to the user's line, so that the report still shows Muster's own call
+    // with its source, tag and length.
     String mpiCall = "";
     for (StackTraceElement frame : stack) {
       String type = frame.getClassName();
@@ -76,7 +80,8 @@ public final class UserFrames {
           || type.equals(SharedFiles.class.getName())) {
         call = type.substring(type.lastIndexOf('.') + 1) + "." + method;
       } else if (type.startsWith("io.muster.runtime.resilient.")) {
-        // A loop that is described first, or a checkpoint's own thread.
+        // No frame of Resilient is on the stack if the loop came from its builder, or on a
+        // checkpoint's own thread.
         call = "Resilient.run";
       } else if (type.startsWith("io.muster.runtime.facade.WindowFacade")
           && COMPOUND_WINDOW_CALLS.contains(method)) {
@@ -86,14 +91,16 @@ public final class UserFrames {
     return new Whereabouts("", call);
   }
 
-  /** The public package has code too, such as {@code Resilient}. */
+  /**
+   * The package {@code io.muster} is not the user's either: it has code, such as {@code Resilient}.
+   */
   private static boolean isUserCode(String type) {
     return NOT_USER_CODE.stream().noneMatch(type::startsWith)
         && !isIn("io.muster.", type)
         && !isMpi(type);
   }
 
-  /** Tells a class of the package that programs written for MPI call. */
+  /** Recognizes a class of the package that programs written for MPI call. */
   private static boolean isMpi(String type) {
     return isIn("mpi.", type);
   }

@@ -19,7 +19,10 @@ import org.jspecify.annotations.Nullable;
  * threads.
  */
 final class Executions {
-  /** With two, one can take a program and need wake nobody for the next. */
+  /**
+   * How many idle threads may poll for the next program. With two, one thread can take a program
+   * without waking another, since the second is still searching.
+   */
   private static final int MAX_LINGERING = 2;
 
   private final RankActor.Runner runner;
@@ -89,7 +92,10 @@ final class Executions {
     return next;
   }
 
-  /** Interrupts the programs. Tells whether there are any; the last to end runs the action. */
+  /**
+   * Interrupts the running programs, and tells whether there are any. If there are, the last one to
+   * end runs the action.
+   */
   synchronized boolean drain(Runnable action) {
     onDrained = action;
     for (Execution execution : running) {
@@ -107,7 +113,9 @@ final class Executions {
     }
   }
 
-  /** From here on no interrupt can follow the thread to its next use. */
+  /**
+   * After this, {@link #drain} can no longer interrupt the thread, which may go on to other work.
+   */
   private synchronized void onEnd(Execution execution) {
     running.remove(execution);
     if (onDrained != null && running.isEmpty()) {

@@ -15,7 +15,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs ranks' programs and tells the engine, and the launcher, how they end. */
 public final class Programs implements RankActor.Runner {
-  /** The next call often follows the last one's result at once, and then needs no wake-up. */
+  /**
+   * How long a thread polls for the next call. That call often follows the last result at once, and
+   * then no thread has to be woken.
+   */
   private static final long LINGER_NANOS = 200_000;
 
   private final ProgressEngine driver;
@@ -62,7 +65,8 @@ public final class Programs implements RankActor.Runner {
       end(() -> rankRun.onReturned(Result.NULL));
     } catch (Throwable thrown) {
       ExceptionData data = ExceptionData.of(thrown, userCode.codec());
-      // The launcher hears first, so that no echo from another rank can come before the cause.
+      // The launcher hears first, so that it prints this exception and not one that it causes on
+      // another rank.
       if (launcherPort != null && rankRun.run().isOnce() && isRunning(rankRun)) {
         launcherPort.threw(rankRun.id(), thrown);
       }

@@ -6,8 +6,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The ranks that are past their first program. Unless a notice must come first, their next needs no
- * turn of an actor, and so wakes one thread instead of three. Thread-safe.
+ * Lets the engine start a program without a message to the rank's actor, which wakes one thread
+ * instead of three. That is allowed once the rank has had its first program, unless a failure
+ * notice must reach the rank first. Thread-safe.
  */
 public final class StartedRanks {
   private final Map<Integer, Executions> bySlot = new ConcurrentHashMap<>();

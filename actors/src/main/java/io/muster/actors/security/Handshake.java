@@ -19,7 +19,10 @@ import java.util.function.Supplier;
  * outsider who dials learns nothing from which to guess the secret.
  */
 public final class Handshake {
-  /** Long enough to outlast a peer's pause that is no death. */
+  /**
+   * Long enough that a peer's ordinary pause, such as a garbage collection, does not fail the
+   * handshake.
+   */
   static final Duration DEADLINE = Duration.ofSeconds(10);
 
   private static final int FIELD_BYTES = 32;
@@ -29,7 +32,8 @@ public final class Handshake {
   record Key(Secret secret, String purpose) {}
 
   /**
-   * Returns the purpose of a connection that goes on under TLS. Being signed, it cannot be swapped.
+   * Returns the purpose of a connection that goes on under TLS. The handshake signs the purpose, so
+   * an attacker cannot turn the encryption off.
    */
   public static String underTls(String purpose) {
     return purpose + " under TLS";

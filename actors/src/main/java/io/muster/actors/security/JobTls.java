@@ -31,13 +31,14 @@ import org.jspecify.annotations.Nullable;
 import scala.Option;
 
 /**
- * Mutual TLS for Artery, which has no authentication and decodes before its own handshake, and for
- * the connections that {@code muster.encrypt} covers.
+ * Mutual TLS for the connections that {@code muster.encrypt} covers, and for Artery, which is
+ * Pekko's remoting. Artery always needs it, because it has no authentication and decodes messages
+ * before its own handshake.
  *
  * <p>Each JVM makes a random key and a certificate for it. Where an authority's signature would be,
  * the certificate holds an HMAC under the job's secret, and a JVM trusts only certificates that do.
  * So no two JVMs have to compute the same key, and each may use whichever security providers it
- * has. The work is done on the first connection, off the ranks' way.
+ * has. The key is made at the first connection, on that connection's thread.
  */
 public final class JobTls implements SSLEngineProvider {
   private static final String PROTOCOL = "TLSv1.3";
@@ -142,7 +143,8 @@ public final class JobTls implements SSLEngineProvider {
   private SSLContext createContext() throws GeneralSecurityException, SSLException {
     KeyPair keys = KeyExchange.newKeys();
     Identity identity = new Identity(keys.getPrivate(), certify(keys.getPublic()));
-    // Asking for the JDK's own would be no safer: it fails when Conscrypt comes before it.
+    // This takes whichever provider comes first. Naming the JDK's own provider would be no safer,
+    // since that one fails when Conscrypt is installed before it.
     SSLContext created = SSLContext.getInstance(PROTOCOL);
     created.init(new KeyManager[] {identity}, new TrustManager[] {identity}, null);
     // This throws if the JVM's policy forbids the protocol or all of its ciphers.
@@ -150,7 +152,7 @@ public final class JobTls implements SSLEngineProvider {
     return created;
   }
 
-  /** The JDK has no public way to make a certificate, so this writes the least one in DER. */
+  /** The JDK has no public way to make a certificate, so this writes a minimal one in DER. */
   private X509Certificate certify(PublicKey key) throws CertificateException {
     byte[] ecdsaWithSha256 = HexFormat.of().parseHex("2a8648ce3d040302");
     byte[] algorithm = der(SEQUENCE, der(0x06, ecdsaWithSha256));
@@ -213,7 +215,7 @@ public final class JobTls implements SSLEngineProvider {
       checkClientTrusted(chain, type);
     }
 
-    /** None, so that an outsider is told nothing. */
+    /** Names no issuer, so that an outsider learns nothing from the handshake. */
     @Override
     public X509Certificate[] getAcceptedIssuers() {
       return new X509Certificate[0];

@@ -69,7 +69,7 @@ public final class Secret {
     return sha.digest(inner);
   }
 
-  /** Returns this JVM's means of TLS with all who know this secret. */
+  /** Returns the TLS set-up with which this JVM talks to all who know this secret. */
   public synchronized JobTls tls() {
     if (tls == null) {
       tls = new JobTls(this);

@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A listening port that lets in only those who pass the {@link Handshake}. At most {@value
- * #MAX_HANDSHAKES} connections are in a handshake at once; the oldest gives way, so idle ones
- * cannot lock a member out. Thread-safe.
+ * #MAX_HANDSHAKES} connections are in a handshake at once; the oldest is closed to make room, so
+ * idle connections cannot lock a member out. Thread-safe.
  */
 public final class SecurePort implements AutoCloseable {
   private static final int MAX_HANDSHAKES = 256;
@@ -40,7 +40,8 @@ public final class SecurePort implements AutoCloseable {
   public interface Host {
     /**
      * Runs on a thread of the connection's own, which it may keep. The channel blocks, and its
-     * socket's streams time out. It is the host's to close, unless this throws.
+     * socket's streams time out. The implementation must close the channel, unless this method
+     * throws.
      */
     void welcome(SocketChannel channel) throws IOException;
   }
@@ -106,7 +107,7 @@ public final class SecurePort implements AutoCloseable {
     } catch (IOException e) {
       closeQuietly(channel);
     } catch (RuntimeException e) {
-      // Or else the caller would wait for its deadline.
+      // Closing tells the dialler at once, which would otherwise wait for its deadline.
       closeQuietly(channel);
       throw e;
     }

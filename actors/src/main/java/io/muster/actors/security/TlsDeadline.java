@@ -14,7 +14,8 @@ import scala.collection.Iterator;
  *
  * <p>Pekko has no setting for that, and would keep a silent caller's socket for ever. It makes a
  * connection's engine while it constructs that connection's TLS actor, so this finds the actor and
- * later fails its input. Both steps use Pekko's internals; {@code StrangersTest} holds them.
+ * later fails its input. Both steps use Pekko's internals; {@code UnauthenticatedPeersTest} fails
+ * if they stop working.
  */
 final class TlsDeadline {
   private TlsDeadline() {}

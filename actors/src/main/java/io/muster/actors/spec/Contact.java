@@ -12,7 +12,7 @@ import java.nio.ByteBuffer;
  * @param ranks how many ranks it founds the job with; 0 for a spare or a newcomer
  * @param host its host's name, for people
  * @param machine equal for JVMs that can share memory and see each other's processes
- * @param cores the mask of those that it may run on
+ * @param cores the mask of the cores that it may run on
  * @param linkPort where its peers open their links to it
  * @param contactPort its contact point, or 0 if its host's agent is its cluster member
  */
@@ -28,7 +28,10 @@ public record Contact(
     int contactPort) {
   private static final RecordCodec RECORDS = new RecordCodec(false);
 
-  /** Returns the contact in a roster's entry. Its JVM wrote it before it had an index. */
+  /**
+   * Returns the contact in a roster's entry. The index comes from the entry, because the JVM wrote
+   * its contact before it had one.
+   */
   public static Contact of(RosterEntry entry) {
     Contact own =
         RECORDS.decode(ByteBuffer.wrap(entry.contact()).position(Integer.BYTES), Contact.class);
@@ -48,7 +51,7 @@ public record Contact(
     return RECORDS.encode(0, Contact.class, this);
   }
 
-  /** Returns where it takes joins, if it does. */
+  /** Returns the {@code address:port} at which other JVMs can ask this one to let them join. */
   public String endpoint() {
     return ActorSystems.bracketed(address) + ":" + contactPort;
   }

@@ -8,12 +8,12 @@ import java.util.Set;
 /** The launcher, as a JVM that it started sees it. Any thread may call; no call may block. */
 public interface LauncherPort extends Spawner {
   /**
-   * These JVMs have been silent for {@code muster.silence-timeout}. The launcher decides who goes,
-   * kills them, and tells the rest through {@link Node#provenDead}. Repeated while it lasts.
+   * The given JVMs have been silent for {@code muster.silence-timeout}. The launcher decides who
+   * goes, kills them, and tells the rest through {@code Node.provenDead}. Repeated while it lasts.
    */
   void silent(Set<Integer> jvms);
 
-  /** A rank's program threw in {@link Node#runOnce} or {@link Node#runSpawned}. */
+  /** A rank's program threw, in a job from {@code Muster.run}. */
   void threw(int rankId, Throwable cause);
 
   /**
@@ -46,7 +46,7 @@ public interface LauncherPort extends Spawner {
   /** The job has a checkpoint folder, so a signal to the launcher is to make it save and stop. */
   void catchesSignals(Duration grace);
 
-  /** This JVM has caught such a signal itself. */
+  /** This JVM has caught a stop signal itself. */
   void signalled(int number);
 
   /** The job has stopped at a checkpoint, and this JVM is about to exit. */

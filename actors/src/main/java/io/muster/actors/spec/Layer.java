@@ -7,7 +7,7 @@ import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.apache.pekko.japi.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One child of the {@link NodeActor}: how it starts, how it is asked to stop, and its address. */
+/** One child of the {@code NodeActor}: how it starts, how it is asked to stop, and its address. */
 public final class Layer<T> {
   private final String name;
   private final T stop;

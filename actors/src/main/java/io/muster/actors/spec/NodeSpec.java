@@ -12,7 +12,7 @@ import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a {@link Node} starts from.
+ * What a {@code Node} starts from.
  *
  * @param jvm this JVM's index in the job
  * @param ranks the ranks it founds the job with; 0 for a spare or a newcomer
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param provided the local values that each rank begins with
  * @param peering null for a job in a single JVM, which opens no port
  * @param launcherPort null without a launcher
- * @param tracing whether to record events for {@link Node#drainTrace}
+ * @param tracing whether to record events for {@code Node.drainTrace}
  */
 public record NodeSpec(
     int jvm,
@@ -39,7 +39,10 @@ public record NodeSpec(
     return peering != null && settings.text(Setting.LINK).equals("pekko");
   }
 
-  /** Returns null unless this JVM is its own agent, and so a member of the job's cluster. */
+  /**
+   * Returns null unless this JVM is itself a member of the job's Pekko Cluster. Under the launcher
+   * its host's agent is the member instead, except with the Pekko link.
+   */
   public @Nullable ClusterSpec cluster() {
     return peering == null || (launcherPort != null && !linksByPekko())
         ? null
@@ -59,8 +62,8 @@ public record NodeSpec(
    * @param jobId letters and digits that tell this job's files from another's
    * @param address bound, and given to peers
    * @param jvms how many JVMs found the job, which scales the cluster's timers
-   * @param advertisedPort maps a bound port to the one that peers dial, as behind a proxy; null if
-   *     they are the same
+   * @param advertisedPort maps a bound port to the one that peers dial, so that a test can put a
+   *     proxy in between and reset the connections; null outside tests
    */
   public record Peering(
       String jobId,

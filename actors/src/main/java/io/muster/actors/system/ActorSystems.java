@@ -25,8 +25,8 @@ public final class ActorSystems {
   private static final String NAME = "muster";
 
   /**
-   * Given the resources too, Pekko would parse its defaults once more to check a configuration that
-   * was made from them, and read the manifest of every jar.
+   * Shows Pekko the classes but no resources. With the resources, Pekko would read the manifest of
+   * every jar, and parse its defaults again to check a configuration that was made from them.
    */
   private static final ClassLoader CLASSES_ONLY =
       new ClassLoader(ActorSystems.class.getClassLoader()) {

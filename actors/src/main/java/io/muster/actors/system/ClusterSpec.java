@@ -6,7 +6,8 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One member of the job's Pekko Cluster: a host's agent, or a JVM that is its own agent.
+ * Describes one member of the job's Pekko Cluster. The member is a host's agent, or else a JVM that
+ * has no launcher or uses the Pekko link.
  *
  * @param index its number among the members
  * @param members how many found the cluster, which scales its timers

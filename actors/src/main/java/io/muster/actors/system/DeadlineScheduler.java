@@ -19,7 +19,8 @@ import scala.concurrent.duration.FiniteDuration;
 
 /**
  * The scheduler of a system without remoting, which has only a few timers. It sleeps until the next
- * is due, where Pekko's own wakes at every tick of an idle job, and holds up the end for one more.
+ * timer is due. Pekko's own scheduler wakes at every tick, even in an idle job, and delays a
+ * shutdown by one more tick.
  */
 public final class DeadlineScheduler extends AbstractScheduler implements Closeable {
   private static final double MAX_HERTZ = 1000;
@@ -27,7 +28,7 @@ public final class DeadlineScheduler extends AbstractScheduler implements Closea
   private final ScheduledThreadPoolExecutor clock;
   private final Set<Once> pending = ConcurrentHashMap.newKeySet();
 
-  /** Pekko calls it with these. */
+  /** Pekko finds this constructor by reflection, so it needs all three parameters. */
   @SuppressWarnings("UnusedVariable")
   public DeadlineScheduler(Config config, LoggingAdapter log, ThreadFactory threads) {
     clock = new ScheduledThreadPoolExecutor(1, threads);

@@ -3,7 +3,8 @@ package io.muster.actors.system;
 import io.muster.actors.security.SecurePort;
 
 /**
- * The ports of a JVM that others may join through, which it has before it has a node.
+ * The ports of a JVM without a launcher. The JVM needs them to find its job, so it has them before
+ * it has a node.
  *
  * @param shared takes links, probes and joins; the node closes it
  * @param cluster for Pekko's remoting, or 0 for any

@@ -122,7 +122,8 @@ public final class PekkoConfig {
 
   static Config clustered(ClusterSpec spec, int boundPort, int advertisedPort) {
     Duration silence = spec.silence();
-    // Each message costs an idle JVM milliseconds, as that code never runs enough to get fast.
+    // Gossip and heartbeats are kept rare. Each message costs an idle JVM milliseconds, because
+    // that code never runs often enough to be compiled.
     Duration chatter = atMost(silence.dividedBy(5), Duration.ofSeconds(3));
     Duration leading = Duration.ofMillis(Math.min(2000, 1000 + 10L * spec.members()));
     Map<String, Object> values = new HashMap<>();

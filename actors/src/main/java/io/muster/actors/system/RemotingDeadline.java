@@ -15,7 +15,10 @@ import org.apache.pekko.actor.typed.javadsl.Behaviors;
 final class RemotingDeadline {
   private static final Duration LIMIT = Duration.ofSeconds(1);
 
-  /** The actor that waits for the streams. Once it is gone, the system stops them as actors. */
+  /**
+   * Pekko's actor that waits for the streams to end. Once it has been stopped, the system goes on
+   * to stop the streams' actors like any others.
+   */
   static final String TERMINATOR = "/system/remoting-terminator";
 
   private RemotingDeadline() {}

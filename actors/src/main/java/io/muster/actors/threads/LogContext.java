@@ -19,10 +19,12 @@ public final class LogContext {
     static final boolean EXISTS = exists();
 
     private static boolean exists() {
+      // SLF4J looks through its own class loader, which is null on the boot class path.
       ClassLoader own = MDC.class.getClassLoader();
       ClassLoader loader = own != null ? own : ClassLoader.getSystemClassLoader();
       return System.getProperty("slf4j.provider") != null
           || loader.getResource("META-INF/services/org.slf4j.spi.SLF4JServiceProvider") != null
+          // A host may hold SLF4J at version 1.7, whose bindings have this class instead.
           || loader.getResource("org/slf4j/impl/StaticLoggerBinder.class") != null;
     }
   }
@@ -61,7 +63,10 @@ public final class LogContext {
     }
   }
 
-  /** It has finished. A job of one run has no later call, and need not start SLF4J for this. */
+  /**
+   * The calling thread has finished running code for that rank. A job with a single run has no
+   * later call that could see the entries, so it is spared the cost of starting SLF4J.
+   */
   public static void leave(@Nullable Scope scope) {
     if (scope instanceof RankRun rank && !rank.run().isOnce()) {
       clear();

@@ -6,7 +6,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A thread on which user code may run. Only the thread itself sets what it is doing. */
 public final class UserThread extends Thread {
-  /** What {@link #scope} is to a virtual thread, which cannot be of this class. */
+  /**
+   * Takes the place of {@link #scope} on a thread that is not of this class, such as a virtual
+   * thread.
+   */
   private static final ThreadLocal<@Nullable Scope> VIRTUAL_SCOPE = new ThreadLocal<>();
 
   private @Nullable Scope scope;

@@ -12,8 +12,9 @@ import org.apache.pekko.actor.setup.Setup;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The threads that run user code: one for each program, worker and barrier actor that is active,
- * each of which is bounded. They are apart from Pekko's own, so user code cannot starve the tree.
+ * The pool of threads that run user code. It has a thread for each active program, worker and
+ * barrier actor, and needs no bound of its own because each of those is bounded. The threads are
+ * separate from Pekko's, so user code cannot starve the actors.
  */
 public final class UserThreads extends Setup implements Executor {
   public static final String CALLBACK_NAME = "muster-callback";
@@ -22,7 +23,10 @@ public final class UserThreads extends Setup implements Executor {
 
   private static final int PLATFORM_PROGRAMS = 64;
 
-  /** Before this release, a virtual thread that waits for the runtime's lock pins its carrier. */
+  /**
+   * Before this release of the JDK, a virtual thread that waits for the runtime's lock pins its
+   * carrier.
+   */
   private static final int FIRST_JDK_WITHOUT_PINNING = 24;
 
   private final ClassLoader context;
@@ -63,7 +67,10 @@ public final class UserThreads extends Setup implements Executor {
     return onDemand(CALLBACK_NAME, context);
   }
 
-  /** Returns such threads for the runtime's own work that must not hold its lock. */
+  /**
+   * Returns threads like those of {@link #forCallbacks}, for the runtime's own work that must not
+   * hold its lock.
+   */
   public static Executor forBackground() {
     return onDemand("muster-background", UserThreads.class.getClassLoader());
   }
@@ -84,8 +91,9 @@ public final class UserThreads extends Setup implements Executor {
   }
 
   /**
-   * Returns threads for ranks' programs. The first few at a time are these, which poll the links
-   * best; any more are virtual, if the JDK's can wait for a monitor.
+   * Returns threads for ranks' programs. The first few programs that run at once get this pool's
+   * platform threads, which poll the links best. From JDK 24 on, any further programs get virtual
+   * threads.
    */
   public Executor forPrograms(int ranks) {
     if (Runtime.version().feature() < FIRST_JDK_WITHOUT_PINNING) {
@@ -137,8 +145,9 @@ public final class UserThreads extends Setup implements Executor {
   }
 
   /**
-   * Call it under the runtime's lock. If {@code tell} wakes an actor on these threads, that actor's
-   * turn is given to {@code target} instead.
+   * Runs {@code tell}, which sends a message to an actor that runs on these threads. If that wakes
+   * the actor, {@code target} runs the actor's turn instead of this pool. Call it under the
+   * runtime's lock.
    */
   public void divert(Runnable tell, Executor target) {
     diversion = new Diversion(Thread.currentThread(), target);
@@ -149,7 +158,9 @@ public final class UserThreads extends Setup implements Executor {
     }
   }
 
-  /** Sets, before any thread starts, who hears of an error that escapes one of the node's. */
+  /**
+   * Sets, before any thread starts, who hears of an error that escapes one of the node's threads.
+   */
   public void onFailure(Thread.UncaughtExceptionHandler handler) {
     onFailure = handler;
   }

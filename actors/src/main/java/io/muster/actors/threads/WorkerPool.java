@@ -16,9 +16,12 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which work runs next and when another worker is needed. So many tasks run at once, and as
- * many callbacks beside them; one that waits in a call does not count, so waiting tasks cannot use
- * up the workers. Guarded by the runtime's lock.
+ * Decides which work runs next, and when another worker is needed. The worker actors call it to
+ * take work. Guarded by the runtime's lock.
+ *
+ * <p>At most {@code limit} tasks run at once, and as many callbacks beside them. Work that is
+ * waiting in a call of Muster does not count, so waiting tasks cannot use up the workers. Each
+ * worker is busy, <em>looking</em> for work, or resting until the pool calls it.
  */
 public final class WorkerPool {
   private final int limit;
@@ -80,7 +83,8 @@ public final class WorkerPool {
       // In one pass, since other ranks withdraw their work without this lock.
       List<Work> swept = new ArrayList<>();
       kind.queue.removeIf(entry -> entry.work().isWithdrawn() && swept.add(entry.work()));
-      // Later, since finishing answers for work whose withdrawal is still under way.
+      // The work is finished later, because finishing it reports its outcome, and the caller may
+      // still be in the middle of withdrawing it.
       work.scope().driver().post(() -> swept.forEach(Work::finish));
     }
   }
@@ -135,7 +139,7 @@ public final class WorkerPool {
     return kind.queue.remove().work();
   }
 
-  /** The worker is looking again. */
+  /** A worker has finished this work, and counts as looking again. */
   public void finish(Work work) {
     looking++;
     queueOf(work).running--;
@@ -143,7 +147,10 @@ public final class WorkerPool {
     work.finish();
   }
 
-  /** A worker that was looking rests until {@code call} runs; or is told to leave, by false. */
+  /**
+   * A worker has found no work. Returns true if it should rest until the pool runs {@code call}, or
+   * false if enough workers are resting and it should end.
+   */
   public boolean rest(Runnable call) {
     looking--;
     if (idle.size() >= 2 * limit) {

@@ -95,6 +95,36 @@ class MajorityRuleTest {
     assertThat(verdicts(voters(3), Set.of(new Complaint(0, 2)), Set.of(1, 2))).isEmpty();
   }
 
+  /** Returns member 1's first verdict, when member 0 is down and 1 to {@code last} are up. */
+  private static Optional<Verdict> withMemberZeroDown(
+      int last, Set<Complaint> complaints, Set<Integer> seenBy) {
+    Set<Integer> up = IntStream.rangeClosed(1, last).boxed().collect(Collectors.toSet());
+    Electorate electorate = new Electorate(up, Set.of(0));
+    MajorityRule rule = new MajorityRule(1, SILENCE);
+    return IntStream.range(0, 60)
+        .mapToObj(tick -> rule.tick(electorate, complaints, seenBy, Set.of(0)))
+        .flatMap(Optional::stream)
+        .findFirst();
+  }
+
+  @Test
+  void complaintsByOrAboutAMemberThatIsDownCostNobody() {
+    assertThat(withMemberZeroDown(3, Set.of(new Complaint(0, 3)), Set.of(0, 1, 2))).isEmpty();
+    assertThat(withMemberZeroDown(3, Set.of(new Complaint(1, 0)), Set.of(1, 2, 3))).isEmpty();
+  }
+
+  @Test
+  void aSideThatAMemberThatIsDownKeepsFromEvictingLeavesInsteadOfWaiting() {
+    assertThat(withMemberZeroDown(2, Set.of(new Complaint(1, 2)), Set.of(1)))
+        .contains(new Leave(Set.of(0, 2)));
+  }
+
+  @Test
+  void aMajorityStillEvictsWhileAMemberIsDown() {
+    assertThat(withMemberZeroDown(4, Set.of(new Complaint(1, 4)), Set.of(1, 2, 3)))
+        .contains(new Evict(Set.of(0, 4)));
+  }
+
   @Test
   void aSilenceThatKeepsEndingInTimeCostsNobody() {
     MajorityRule rule = new MajorityRule(1, SILENCE);

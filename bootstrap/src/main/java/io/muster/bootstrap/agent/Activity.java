@@ -16,7 +16,7 @@ record Activity(long cpuMillis, boolean debugged) {
   private static final boolean LINUX = new File("/proc/self/task").exists();
 
   /**
-   * How the name begins of the JDK's "JDWP Command Reader", which runs while a debugger is
+   * The start of the name of the JDK's thread "JDWP Command Reader", which runs while a debugger is
    * attached.
    */
   private static final String ATTACHED_THREAD = "JDWP Co";

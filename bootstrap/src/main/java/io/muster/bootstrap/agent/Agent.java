@@ -106,7 +106,7 @@ public final class Agent {
     return agent;
   }
 
-  /** JVMs start once this has been called. */
+  /** Gives the agent its class archive. It starts no JVM until it has one. */
   public void use(ClassArchive classes) {
     launcher.accept(new FromAgent.Ready());
     archive.complete(classes);
@@ -165,7 +165,9 @@ public final class Agent {
   }
 
   /**
-   * A JVM asks for the input that it reads by {@code System.in}, but cannot for any other reader.
+   * Rank 0's JVM asks the launcher for input when the program reads {@code System.in}. Any other
+   * reader, such as a child process, cannot ask. So this watches for a reader that is blocked, and
+   * then asks for all of the input.
    */
   private void watchInput(Process jvm) throws InterruptedException {
     while (!jvm.waitFor(READER_POLL_MILLIS, TimeUnit.MILLISECONDS) && !asksForInput) {
@@ -201,7 +203,10 @@ public final class Agent {
     }
   }
 
-  /** The JVMs halt themselves at that time, whatever becomes of this agent. */
+  /**
+   * Passes a new lease on to the JVMs. They halt themselves when it expires, whatever becomes of
+   * this agent.
+   */
   synchronized void renewLease(long expiryNanos) {
     ToJvm.Lease renewed = new ToJvm.Lease(expiryNanos);
     lease = renewed;
@@ -227,7 +232,10 @@ public final class Agent {
     }
   }
 
-  /** The program may have chosen another timeout and another network than the launcher knows of. */
+  /**
+   * Takes the silence timeout and the address from the first JVM that registers, since the program
+   * may have chosen others than the launcher knows of.
+   */
   private void onRegister(FromJvm.Register register) {
     synchronized (registration) {
       if (sharedMemoryDirs.isEmpty()) {

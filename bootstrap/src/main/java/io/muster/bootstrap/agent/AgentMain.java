@@ -22,9 +22,11 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
 /**
- * The main class of the {@link Agent} on a host other than the launcher's. It holds a lease from
- * the launcher and hands it on to its JVMs, so none of them runs past it, be the agent cut off,
- * paused or killed. The launcher counts on that when it gives a host up.
+ * The main class of the {@link Agent} on a host other than the launcher's. Each ping from the
+ * launcher renews a <em>lease</em>, which lets this host's JVMs run for a while longer. The agent
+ * passes the lease on to its JVMs, and each halts itself when the lease expires, even if the agent
+ * is cut off, paused or killed. So once the lease is over, the launcher can safely declare them
+ * dead.
  *
  * <p>Its arguments are the launcher's address and port, the host's index, the main class of the
  * {@code muster} command, and whether the line is encrypted. The first line of standard input is
@@ -77,7 +79,8 @@ public final class AgentMain {
       execute(agent, answeredNanos);
     } catch (IOException e) {
       if (finishing) {
-        // The programs' hooks keep their time, and the exit follows them.
+        // The job is ending anyway. The programs' shutdown hooks get their full time, and another
+        // thread then exits.
         Thread.currentThread().join();
       }
     } finally {
@@ -87,8 +90,11 @@ public final class AgentMain {
   }
 
   /**
-   * A lease counts from the answer before its ping, which the launcher had before it sent that
-   * ping. So however long a ping is under way, the lease ends here before it ends there.
+   * Carries out the launcher's commands until the line closes or the lease expires.
+   *
+   * <p>A lease counts from this agent's previous answer, and not from the ping's arrival. The
+   * launcher had that answer before it sent the ping. So however long the ping takes, the lease
+   * ends on this host before the launcher counts it as over.
    */
   private void execute(Agent agent, long helloNanos) throws IOException {
     long answeredNanos = helloNanos;
@@ -127,13 +133,14 @@ public final class AgentMain {
   private void report(FromAgent message) {
     line.send(message);
     if (message instanceof FromAgent.Heard heard && heard.message() instanceof FromJvm.Trace) {
-      // The JVM's own buffer stays the only one that a slow trace file fills.
+      // Waiting here keeps events from piling up in this agent when the trace file is slow. They
+      // stay in the JVM's own bounded buffer.
       line.flush(TIMEOUT);
     }
   }
 
   private void exit(Agent agent, int status) throws InterruptedException {
-    // A class archive may be in the making.
+    // A child process may still be recording a class archive.
     ProcessHandle.current().children().forEach(ProcessHandle::destroyForcibly);
     line.flush(Agent.GRACE);
     agent.drain();

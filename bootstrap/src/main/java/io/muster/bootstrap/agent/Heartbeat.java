@@ -6,7 +6,7 @@ import java.util.function.Supplier;
 
 /**
  * The pings of one JVM, and the verdict on a JVM that does not answer them. Silence is counted in
- * the agent's ticks, so a pause of the agent is held against nobody.
+ * the agent's ticks, so a pause of the agent does not make the JVM look silent.
  *
  * <p>A JVM answers no ping while it collects garbage or stands at a breakpoint. So it is killed
  * only once it has also left the processor alone for the whole silence timeout. A busy JVM is given
@@ -31,8 +31,8 @@ public final class Heartbeat {
 
   private long cpuMillis;
 
-  /** What a tick calls for. */
-  enum Step {
+  /** What the agent should do after a tick. */
+  enum Action {
     PING,
     WAIT,
     /** The timeout has passed, but the JVM is using the processor. */
@@ -48,15 +48,15 @@ public final class Heartbeat {
         SHORTEST_TICK_MILLIS, Math.min(LONGEST_TICK_MILLIS, silenceMillis / TICKS_PER_SILENCE));
   }
 
-  /** Returns the cause of a death by silence, which reads on from a rank's name. */
+  /** Returns the cause of a death by silence, as words that follow a rank's name. */
   public static String unanswered(long silenceMillis) {
     return "did not answer for " + describe(silenceMillis) + ", and was ended";
   }
 
-  /** Returns what the user is told of a step, in words that read on from a rank's name. */
-  static String explain(Step step, long silenceMillis) {
+  /** Returns what the user is told of an action, as words that follow a rank's name. */
+  static String explain(Action action, long silenceMillis) {
     String longest = describe(BUSY_SILENCES * silenceMillis);
-    return switch (step) {
+    return switch (action) {
       case PING, WAIT -> "";
       case WAIT_FOR_WORK ->
           "has not answered for %s but is using the processor, as in a long garbage collection; the job waits for it for up to %s"
@@ -74,10 +74,10 @@ public final class Heartbeat {
   }
 
   /** Calls {@code look} only if the JVM is late, so a JVM that answers costs nothing more. */
-  Step tick(long tickMillis, long silenceMillis, Supplier<Activity> look) {
+  Action tick(long tickMillis, long silenceMillis, Supplier<Activity> look) {
     if (!awaited) {
       awaited = true;
-      return Step.PING;
+      return Action.PING;
     }
     Activity activity = look.get();
     boolean first = missedTicks++ == 0;
@@ -87,16 +87,16 @@ public final class Heartbeat {
     }
     if (activity.debugged()) {
       idleMillis = 0;
-      return Step.WAIT_FOR_DEBUGGER;
+      return Action.WAIT_FOR_DEBUGGER;
     }
     silentMillis += tickMillis;
     idleMillis = worked && !first ? 0 : idleMillis + tickMillis;
     if (idleMillis >= silenceMillis) {
-      return Step.KILL_IDLE;
+      return Action.KILL_IDLE;
     } else if (silentMillis >= BUSY_SILENCES * silenceMillis) {
-      return Step.KILL_BUSY;
+      return Action.KILL_BUSY;
     }
-    return silentMillis >= silenceMillis ? Step.WAIT_FOR_WORK : Step.WAIT;
+    return silentMillis >= silenceMillis ? Action.WAIT_FOR_WORK : Action.WAIT;
   }
 
   void answered() {

@@ -27,7 +27,10 @@ final class HostMember implements MemberActor.Listener {
   private final Consumer<FromAgent> launcher;
   private final Consumer<ToJvm.Dead> jvms;
 
-  /** By host: the notices that wait for its removal. */
+  /**
+   * The death notices of each lost host's JVMs. They are delivered when the cluster removes that
+   * host.
+   */
   private final Map<Integer, List<ToJvm.Dead>> pending = new ConcurrentHashMap<>();
 
   /** Completes once the actor has started, and has been told all that came before. */

@@ -16,7 +16,7 @@ import java.util.Map;
 
 /**
  * How an agent starts its host's JVMs. The program's arguments travel in the startup message, so no
- * shell, locale or rule ever touches them.
+ * shell or locale can change them.
  */
 final class JvmCommand {
   private final Jdk jdk = Jdk.local();

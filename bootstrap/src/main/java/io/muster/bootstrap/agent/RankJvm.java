@@ -16,14 +16,23 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One JVM as its agent sees it: a process, a line and a heartbeat. What it reports is never said
- * under its lock, since the launcher calls in under its own. Thread-safe.
+ * One JVM as its agent sees it: a process, a control connection (its <em>line</em>) and a {@link
+ * Heartbeat}. Thread-safe.
+ *
+ * <p>It never reports to the launcher while it holds its own lock. The launcher calls this class
+ * while it holds the launcher's lock, so the two could deadlock.
  */
 final class RankJvm {
-  /** A process closes its line just before it can be reaped. Survivors wait this long for why. */
+  /**
+   * A dying process closes its line just before its exit status can be read. The agent waits this
+   * long for that status, so that the survivors can be told the cause.
+   */
   private static final Duration FOR_STATUS = Duration.ofMillis(2);
 
-  /** A child of the JVM may hold its pipes open. */
+  /**
+   * How long the pipes must be empty to count as ended, since a child of the JVM may hold them
+   * open.
+   */
   private static final Duration QUIET = Duration.ofMillis(250);
 
   private static final Duration DEBUG_PORT_POLL = Duration.ofMillis(100);
@@ -126,7 +135,10 @@ final class RankJvm {
     launcher.accept(new FromAgent.Heard(index, message));
   }
 
-  /** A JVM without a line hears of no death and no end, so it must not go on. */
+  /**
+   * The line has closed. A JVM without a line would hear of no death and no end of the job, so it
+   * is killed unless it is exiting already.
+   */
   void onHangUp() throws InterruptedException {
     ChildProcess markedForKill;
     synchronized (this) {
@@ -144,25 +156,25 @@ final class RankJvm {
   }
 
   void tick(long tickMillis, long silenceMillis) {
-    Heartbeat.Step step;
+    Heartbeat.Action action;
     boolean late;
     synchronized (this) {
       ChildProcess running = process;
       if (running == null || line == null || killed || (exiting && left)) {
         return;
       }
-      step =
+      action =
           heartbeat.tick(tickMillis, silenceMillis, () -> Activity.of(running.handle(), debugged));
       late = heartbeat.isLate();
     }
-    boolean fatal = step == Heartbeat.Step.KILL_IDLE || step == Heartbeat.Step.KILL_BUSY;
-    String explanation = Heartbeat.explain(step, silenceMillis);
+    boolean fatal = action == Heartbeat.Action.KILL_IDLE || action == Heartbeat.Action.KILL_BUSY;
+    String explanation = Heartbeat.explain(action, silenceMillis);
     FromAgent.Late report = new FromAgent.Late(index, late, fatal ? "" : explanation);
     if (late != reported.late() || !report.excuse().equals(reported.excuse())) {
       reported = report;
       launcher.accept(report);
     }
-    if (step == Heartbeat.Step.PING) {
+    if (action == Heartbeat.Action.PING) {
       send(new ToJvm.Ping());
     } else if (fatal) {
       launcher.accept(new FromAgent.Blamed(index, explanation));
@@ -177,7 +189,10 @@ final class RankJvm {
     }
   }
 
-  /** A JVM that has not begun hears of every death from the launcher, when it does. */
+  /**
+   * Passes a death on. A JVM that has not begun is skipped, since the launcher tells it of all
+   * earlier deaths when it begins.
+   */
   synchronized void notifyOf(ToJvm.Dead death) {
     if (begun && !left) {
       send(death);

@@ -3,6 +3,7 @@ package io.muster.bootstrap.cli;
 import io.muster.actors.checkpoint.FileStorage;
 import io.muster.bootstrap.process.ExitStatus;
 import io.muster.bootstrap.process.LaunchException;
+import io.muster.bootstrap.status.JobStatus;
 import io.muster.runtime.checkpoint.CheckpointFolder;
 import io.muster.runtime.checkpoint.CheckpointName;
 import io.muster.runtime.checkpoint.Generations;
@@ -100,14 +101,10 @@ final class CheckpointsCommand implements Subcommand {
               + (setAside ? ", set aside" : "")
               + (manifest == null || manifest.loop().name().isEmpty()
                   ? ""
-                  : ", named " + printable(manifest.loop().name())));
+                  : ", named " + JobStatus.printable(manifest.loop().name())));
     }
-    commands.forEach(command -> System.out.println("Written by " + printable(command)));
+    commands.forEach(command -> System.out.println("Written by " + JobStatus.printable(command)));
     return !names.isEmpty();
-  }
-
-  private static String printable(String text) {
-    return text.replaceAll("\\p{Cntrl}", "?");
   }
 
   private static void row(

@@ -189,7 +189,10 @@ final class JobOptions {
     return name + "=" + value;
   }
 
-  /** In a rank's JVM such a path would name nothing, or one of that JVM's own files. */
+  /**
+   * Refuses a path such as {@code /dev/fd/63}. In a rank's JVM it would name nothing, or one of
+   * that JVM's own files.
+   */
   private static void refuseDescriptor(String word) {
     if (word.contains("/fd/")
         && word.matches("(?s)(.*[=@:,]|-\\w)?/(dev|proc/self)/fd/([3-9]|[1-9]\\d+)")) {

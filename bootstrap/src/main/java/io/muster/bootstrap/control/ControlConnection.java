@@ -21,9 +21,9 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An authenticated connection that carries control messages, in order. One thread receives; any may
- * send. Sending never blocks, and a peer that falls {@value #MAX_QUEUED_BYTES} bytes behind is cut
- * off.
+ * An authenticated connection that carries control messages, in order. The code calls one a
+ * <em>line</em>. One thread receives; any may send. Sending never blocks, and a peer that falls
+ * {@value #MAX_QUEUED_BYTES} bytes behind is cut off.
  */
 public final class ControlConnection implements AutoCloseable {
   /** A time limit that never passes. */
@@ -80,7 +80,7 @@ public final class ControlConnection implements AutoCloseable {
 
   /** Has a port take connections for a purpose, plain or encrypted as each dialler chooses. */
   public static void serve(SecurePort port, Secret secret, String purpose, Server server) {
-    // The port takes no connection before it knows both.
+    // Holding the port's monitor keeps it from taking a connection until it knows both purposes.
     synchronized (port) {
       port.open(secret, purpose, channel -> serve(over(channel), server));
       port.open(
@@ -138,7 +138,8 @@ public final class ControlConnection implements AutoCloseable {
         in.reset();
       }
     } catch (SocketTimeoutException e) {
-      // A collection or a debugger can pause this thread between its last look and the clock's.
+      // A garbage collection or a debugger may have paused this thread after it last looked at the
+      // socket. A message that came meanwhile is not late.
       if (in.available() == 0) {
         throw e;
       }

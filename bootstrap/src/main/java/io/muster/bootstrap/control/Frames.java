@@ -15,7 +15,10 @@ final class Frames {
 
   private Frames() {}
 
-  /** The message's first interface is the one that its reader expects. */
+  /**
+   * Encodes a record. The first interface that it implements must be the one that the reader passes
+   * to {@link #decode}.
+   */
   static byte[] encode(Object message) throws IOException {
     byte[] frame = RECORDS.encode(0, message.getClass().getInterfaces()[0], message);
     ByteBuffer.wrap(frame).putInt(checkLength(frame.length - Integer.BYTES));
@@ -32,7 +35,7 @@ final class Frames {
   }
 
   private static ByteBuffer readFully(InputStream in, int length) throws IOException {
-    // This allocates as bytes arrive, not as declared.
+    // readNBytes allocates as the bytes arrive, so a false length cannot fill the heap.
     byte[] bytes = in.readNBytes(length);
     if (bytes.length < length) {
       throw new EOFException("the connection closed");

@@ -17,13 +17,13 @@ public sealed interface FromAgent {
   /** Answers a ping, with the host's {@link System#nanoTime}. */
   record Pong(long pingNanos, long hostNanos) implements FromAgent {}
 
-  /** The agent's contact point is open. This comes before the first JVM's enrolment. */
+  /** The agent's contact point is open. This comes before the first JVM's {@code Register}. */
   record Listening(Peer member) implements FromAgent {}
 
   /** The cluster finds these hosts silent. */
   record Silent(List<Integer> hosts) implements FromAgent {}
 
-  /** The agent cannot go on, for a reason that reads on from a rank's name. */
+  /** The agent cannot go on, and the cause is worded to follow a rank's name. */
   record Failed(String cause) implements FromAgent {}
 
   /**
@@ -56,11 +56,11 @@ public sealed interface FromAgent {
   /**
    * That JVM has begun to miss heartbeats, or has stopped missing them.
    *
-   * @param excuse why the agent lets it live, in words that read on from its name; or empty
+   * @param excuse why the agent lets it live, as words that follow its name; or empty
    */
   record Late(int jvm, boolean late, String excuse) implements FromAgent, OfJvm {}
 
-  /** Why that JVM ends, where the agent knows better than its status will say. */
+  /** The cause of that JVM's end, where the agent knows more than the exit status will show. */
   record Blamed(int jvm, String cause) implements FromAgent, OfJvm {}
 
   /** That JVM's line has closed. Unless it had said that it is exiting, it has been killed. */

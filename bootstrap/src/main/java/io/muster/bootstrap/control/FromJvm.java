@@ -38,7 +38,7 @@ public sealed interface FromJvm {
   /** Answers a ping. */
   record Pong() implements FromJvm {}
 
-  /** This JVM does not hear from those. */
+  /** This JVM does not hear from those JVMs. */
   record Silent(List<Integer> jvms) implements FromJvm {}
 
   /** This JVM's dials to a peer keep failing, for this reason. */
@@ -87,10 +87,13 @@ public sealed interface FromJvm {
   /** Rank 0's JVM, on another host, waits for more of the launcher's standard input. */
   record WantsInput() implements FromJvm {}
 
-  /** Answers a survey. */
+  /** Answers a {@code Query} with what the ranks are doing. */
   record Reports(long query, List<RankReport> reports) implements FromJvm {}
 
-  /** Comes before {@code Reports}, which may have to wait for the runtime's lock. */
+  /**
+   * The first answer to a {@code Query}. It is separate from {@code Reports}, which may have to
+   * wait for the runtime's lock.
+   */
   record Inspected(long query, JvmReport report) implements FromJvm {}
 
   /** More of the timeline. */
@@ -102,7 +105,7 @@ public sealed interface FromJvm {
   /** The job has a checkpoint folder, so the stop signals are to make it save and stop. */
   record CatchesSignals(long graceMillis) implements FromJvm {}
 
-  /** This JVM has caught one of those. */
+  /** This JVM has caught a stop signal. */
   record Signalled(int number) implements FromJvm {}
 
   /** The job has stopped at a checkpoint. */

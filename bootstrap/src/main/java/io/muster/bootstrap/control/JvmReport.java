@@ -19,7 +19,7 @@ public record JvmReport(
    * @param frames the innermost first
    */
   public record Stack(List<Integer> ranks, String thread, int threads, List<String> frames) {
-    /** What it takes in a message, or a little more. */
+    /** Returns an upper bound of its size in a message. */
     public long bytes() {
       return frames.stream().mapToLong(frame -> 8 + 3L * frame.length()).sum();
     }

@@ -13,7 +13,8 @@ public sealed interface ToAgent {
    * @param classPath as this host sees it
    * @param defaultFlags for the JVMs, unless the user's options on this host say otherwise
    * @param environment further variables for the JVMs, as {@code NAME=VALUE}
-   * @param watched false where nobody waits for a silent JVM
+   * @param watched whether to ping the JVMs and kill a silent one; false if the job's only JVM is
+   *     on the launcher's host
    * @param wholeLines whether several JVMs print to the console
    * @param output what the launcher's standard output leads to
    */
@@ -36,8 +37,8 @@ public sealed interface ToAgent {
   /**
    * Start a JVM, and give it the startup message when it calls.
    *
-   * @param flags the user's
-   * @param debugged whether those have it wait for a debugger
+   * @param flags the user's JVM flags
+   * @param debugged whether those flags make it wait for a debugger
    */
   record Start(int jvm, List<String> flags, boolean debugged, ToJvm.Startup startup)
       implements ToAgent {}

@@ -32,10 +32,10 @@ public sealed interface ToJvm {
       String listing)
       implements ToJvm {}
 
-  /** Every founder has enrolled. */
+  /** Every founder has registered, so the job has formed. */
   record Begin(List<Contact> founders) implements ToJvm {}
 
-  /** A spare or a newcomer has enrolled. */
+  /** A spare or a newcomer has registered. */
   record Admit(Contact joiner) implements ToJvm {}
 
   /** That JVM has ended, or can no longer be running. */

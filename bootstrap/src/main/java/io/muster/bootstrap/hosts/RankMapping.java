@@ -48,7 +48,6 @@ public final class RankMapping {
     return List.copyOf(placed);
   }
 
-  /** Divides a total in proportion to the slots, by largest remainder. */
   private static int cap(Host host) {
     return Objects.requireNonNullElse(host.maxSlots(), MAX_RANKS);
   }

@@ -23,9 +23,10 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ties this JVM's life to its host's agent: it carries out what the agent says, in order, and halts
- * the JVM when the line closes or its lease runs out. The launcher counts on that lease when it
- * declares a JVM dead that it cannot reach. Thread-safe.
+ * This JVM's end of the line to its host's agent. One thread receives the agent's messages and
+ * carries them out in order. That thread halts the JVM when the line closes or the lease expires,
+ * so that the JVM cannot outlive its job. The launcher relies on this when it declares a JVM dead
+ * that it cannot reach. Thread-safe.
  */
 final class AgentConnection {
   /** How long a live agent may take to read or to answer. */
@@ -69,7 +70,10 @@ final class AgentConnection {
     return agentConnection;
   }
 
-  /** While ranks may still run, the lease must hold through the program's own shutdown hooks. */
+  /**
+   * Runs in a shutdown hook. If ranks may still be running, the line stays open, so that the lease
+   * is still enforced while the program's own hooks run.
+   */
   private void exiting() {
     line.send(new FromJvm.Exiting());
     exiting = true;
@@ -170,7 +174,10 @@ final class AgentConnection {
         new FromJvm.Reports(query.id(), registered == null ? List.of() : registered.report()));
   }
 
-  /** An exit deletes unfinished files after the shutdown hooks, which may outlast the grace. */
+  /**
+   * Deletes unfinished shared files early. A normal exit deletes them after the shutdown hooks, but
+   * the agent may kill this JVM before those hooks end.
+   */
   private static void abandonWrites() throws InterruptedException {
     Thread.sleep(FOR_WRITES.toMillis());
     UnfinishedFiles.abandon();
@@ -230,7 +237,10 @@ final class AgentConnection {
     }
   }
 
-  /** An exiting JVM waits 300 ms for any thread that is blocked on a socket, so none may be. */
+  /**
+   * Closes the line on purpose, so that the receiving thread ends without halting the JVM. An
+   * exiting JVM would wait 300 ms for a thread that is blocked on a socket.
+   */
   private void letGo() {
     boolean interrupted = Thread.interrupted();
     line.flush(TIMEOUT);

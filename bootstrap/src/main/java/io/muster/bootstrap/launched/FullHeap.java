@@ -17,7 +17,7 @@ final class FullHeap {
 
   private FullHeap() {}
 
-  /** Links the classes that the other methods name. */
+  /** Loads and links what the other methods need, while there is still heap for that. */
   static void prepare() {
     haltIfCauseOf(new OutOfMemoryError(""));
   }
@@ -40,7 +40,7 @@ final class FullHeap {
     }
   }
 
-  /** For Muster's own threads. */
+  /** The handler of uncaught exceptions for Muster's own threads. */
   static void onUncaught(Thread thread, Throwable thrown) {
     haltIfCauseOf(thrown);
     thread.getThreadGroup().uncaughtException(thread, thrown);

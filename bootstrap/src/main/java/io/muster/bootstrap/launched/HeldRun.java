@@ -14,8 +14,8 @@ import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 
 /**
- * Holds a run open for a program that has no body to hand over, such as one written for MPI.
- * Thread-safe.
+ * Holds a run open for a program that is not a {@link Program}, such as one written for MPI, whose
+ * {@code main} calls {@code Init} and later {@code Finalize}. Thread-safe.
  *
  * <p>The rank's own thread only waits to be released. The <em>opener</em>, which is the thread that
  * called {@link #open}, takes its place: its waits count as the program's, and reports show its
@@ -108,7 +108,7 @@ public final class HeldRun {
     try {
       close();
     } catch (JobFailedException e) {
-      // A launcher has heard of it. Without one, the exit status is all that tells.
+      // A launcher knows of the failure already. Without one, only the exit status can report it.
       if (LaunchedJvm.current() == null) {
         System.err.println("muster: " + e.getMessage());
         Runtime.getRuntime().halt(ExitStatus.FAILED);

@@ -115,7 +115,10 @@ public final class LaunchedJvm {
     }
   }
 
-  /** A JVM that was started for a rank gets it at once, and has no time for this. */
+  /**
+   * Runs the {@link WarmUpJob} in a spare. It first waits a moment, because a JVM that was started
+   * for a particular rank gets that rank at once, and should not be slowed.
+   */
   private void warmUp(NodeOptions nodeOptions) throws InterruptedException {
     Thread.sleep(WARM_UP_DELAY_MILLIS);
     if (!agentConnection.isAssigned()) {
@@ -212,7 +215,10 @@ public final class LaunchedJvm {
     System.exit(ExitStatus.USAGE);
   }
 
-  /** Has the launcher end every JVM. The first message gives the job its report and its status. */
+  /**
+   * Has the launcher end every JVM. The exception that is sent first sets the job's report and exit
+   * status, and the {@code Unusable} after it only ends the job.
+   */
   void abort(Throwable where) {
     output.flush();
     agentConnection.launcherPort().threw(FromJvm.WHOLE_JVM, where);

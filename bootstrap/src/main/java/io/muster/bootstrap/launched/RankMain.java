@@ -48,7 +48,7 @@ public final class RankMain {
           MpiProgram.lacksDialect(e) ? MpiProgram.NEEDS_OPTION : String.valueOf(e.getMessage()));
     } catch (InvocationTargetException e) {
       if (e.getTargetException() instanceof StopAtCheckpoint stop) {
-        // The thread holds a run open, and its handler ends that.
+        // This thread has opened a HeldRun, whose handler of uncaught exceptions closes that run.
         throw stop;
       } else if (!jvm.hasJoined() && MpiProgram.lacksDialect(e)) {
         jvm.refuse(MpiProgram.NEEDS_OPTION);

@@ -2,7 +2,6 @@ package io.muster.bootstrap.launched;
 
 import io.muster.actors.threads.UserThread;
 import io.muster.bootstrap.control.Destination;
-import io.muster.bootstrap.control.RankNames;
 import io.muster.bootstrap.process.SharedOutput;
 import io.muster.runtime.run.RankRun;
 import java.io.FileDescriptor;
@@ -22,7 +21,7 @@ public final class RankOutput {
   private volatile List<ThreadLines> streams = List.of();
 
   private RankOutput(List<Integer> rankIds) {
-    jvmTag = tag(rankIds.isEmpty() ? "new" : RankNames.range(rankIds));
+    jvmTag = tag(rankIds.isEmpty() ? "new" : range(rankIds));
   }
 
   /** Returns the flags that tell a JVM what its output leads to in the end. */
@@ -54,6 +53,11 @@ public final class RankOutput {
 
   private static Charset encoding(String property) {
     return Charset.forName(System.getProperty(property, Charset.defaultCharset().name()));
+  }
+
+  /** Returns {@code 4} or {@code 4-7}. The ids of one JVM's ranks are consecutive. */
+  private static String range(List<Integer> ids) {
+    return ids.get(0) + (ids.size() == 1 ? "" : "-" + ids.get(ids.size() - 1));
   }
 
   private static String tag(String ranks) {

@@ -9,7 +9,10 @@ import java.util.concurrent.TimeUnit;
  * run dry.
  */
 final class RequestedInput extends InputStream {
-  /** Buffers ask what is available right after a read. Later, it is the program that polls. */
+  /**
+   * A buffered stream calls {@link #available} right after each read, which must not fetch more
+   * input. A call after this much time is taken to come from the program.
+   */
   private static final long AFTER_READ_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
   private final InputStream pipe;

@@ -9,7 +9,7 @@ import java.util.List;
 
 /**
  * Sends the node's timeline to the launcher as it grows, so a kill loses only the last moment. It
- * takes no more until a batch has been written, which leaves the node's buffer as the only one.
+ * waits until each batch has been written, so events pile up only in the node's bounded buffer.
  */
 final class TraceFeed {
   private static final long PERIOD_MILLIS = 100;

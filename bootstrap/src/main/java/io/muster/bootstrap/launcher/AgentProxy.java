@@ -13,7 +13,7 @@ final class AgentProxy {
   /** Never used on the launcher's own host. */
   final Lease lease = new Lease();
 
-  /** Set once the agent has called. It never blocks. */
+  /** Sends a command to the agent, without blocking. It is null until the agent has connected. */
   @Nullable Consumer<ToAgent> line;
 
   /** Drops the connections to the agent, or does nothing. */
@@ -24,7 +24,7 @@ final class AgentProxy {
 
   @Nullable Peer member;
 
-  /** How long it has taken so far to call. */
+  /** How long the launcher has waited for the agent to connect. */
   long startingMillis;
 
   boolean ready;
@@ -38,7 +38,7 @@ final class AgentProxy {
   /** None of its JVMs can be running, and the other hosts have been told. */
   boolean lost;
 
-  /** It has nothing more to say. */
+  /** The agent has ended its JVMs or is lost, so the launcher need not wait for it. */
   boolean finished;
 
   AgentProxy(int index, ReadyHost readyHost) {

@@ -32,13 +32,17 @@ import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Starts the job's agents, and brings the {@link Supervisor} what they say: the launcher's own by a
- * call, and any other over its line. It also keeps the supervisor's clock. Thread-safe.
+ * Starts the job's agents, and passes what they report on to the {@link Supervisor}. The agent of
+ * the launcher's own host is an object in this process. Each other agent is a process that ssh or
+ * srun starts, and a thread here reads its line. One more thread gives the supervisor its ticks.
+ * Thread-safe.
  */
 final class Agents {
   private static final Duration HELLO_TIMEOUT = Duration.ofSeconds(30);
 
-  /** How long the reason for a closed line, which comes by way of ssh, is waited for. */
+  /**
+   * When an agent's line closes, how long to wait for the exit status of its ssh, which tells why.
+   */
   private static final Duration FOR_STATUS = Duration.ofMillis(500);
 
   /** How long the last output of a finished agent may pause. */
@@ -191,7 +195,10 @@ final class Agents {
     StopSignals.add(onSignal);
   }
 
-  /** In a job with nothing to save, the signal ends the agent's host, as if it were not caught. */
+  /**
+   * An agent has caught a stop signal. A job that has a checkpoint folder saves and stops. Any
+   * other job loses that host, as it would if the signal had not been caught.
+   */
   private void signalled(AgentProxy agent, int number) {
     if (catchesSignals) {
       supervisor.requestStop(number);
@@ -246,7 +253,8 @@ final class Agents {
   void finish() throws InterruptedException {
     supervisor.stopAgents();
     if (!supervisor.isAskedToStop()) {
-      // After one signal, a second must not get in before the exit and change its status.
+      // If a signal has come, the handler stays, so that a second signal cannot change the exit
+      // status.
       StopSignals.remove(onSignal);
     }
     synchronized (supervisor) {

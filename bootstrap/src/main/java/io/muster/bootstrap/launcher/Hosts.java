@@ -12,19 +12,20 @@ import java.util.Objects;
 import java.util.function.Consumer;
 
 /**
- * The job's hosts: which may run JVMs, and when one is lost. A host is lost only once its lease is
- * over, so that none of its JVMs can still be running. The other agents then down its member, and
- * its removal from their cluster tells their JVMs. Guarded by the {@link Supervisor}'s lock.
+ * Tracks which of the job's hosts may run JVMs, and decides when a host is lost. A host is lost
+ * only once its {@link Lease} is over, so that none of its JVMs can still be running. The other
+ * agents then down its member of the cluster, and tell their own JVMs when the cluster has removed
+ * it. Guarded by the {@link Supervisor}'s lock.
  */
 final class Hosts {
   private final List<AgentProxy> agents = new ArrayList<>();
-  private final JvmTable roster;
+  private final JvmTable jvmTable;
   private final Consumer<Jvm> onLost;
   private boolean clusterAsked;
 
   /** {@code onLost} hears of each JVM that has gone with its host. */
-  Hosts(List<ReadyHost> readyHosts, JvmTable roster, Consumer<Jvm> onLost) {
-    this.roster = roster;
+  Hosts(List<ReadyHost> readyHosts, JvmTable jvmTable, Consumer<Jvm> onLost) {
+    this.jvmTable = jvmTable;
     this.onLost = onLost;
     readyHosts.forEach(readyHost -> agents.add(new AgentProxy(agents.size(), readyHost)));
   }
@@ -42,7 +43,7 @@ final class Hosts {
 
   /** Has the agents form their cluster, once the job has formed. One host needs none. */
   void formCluster() {
-    if (!clusterAsked && roster.isFormed() && agents.size() > 1) {
+    if (!clusterAsked && jvmTable.isFormed() && agents.size() > 1) {
       clusterAsked = true;
       List<Peer> members =
           agents.stream().map(agent -> agent.member).filter(Objects::nonNull).toList();
@@ -76,7 +77,8 @@ final class Hosts {
   }
 
   /**
-   * Gives a host up. If its agent still listens, the exits that it reports are the sooner proof.
+   * Gives a host up: stops renewing its lease, and has its JVMs killed. If its agent still obeys,
+   * the exits that it reports prove the deaths before the lease is over.
    */
   void markForKill(AgentProxy agent, String cause) {
     if (agent.cause != null) {
@@ -85,19 +87,19 @@ final class Hosts {
     agent.cause = cause;
     agent.retired = true;
     agent.lease.revoke();
-    roster.liveOn(agent).forEach(jvm -> jvm.markForKill(cause));
-    if (agent.readyHost.isRemote() && !roster.isFormed()) {
+    jvmTable.liveOn(agent).forEach(jvm -> jvm.markForKill(cause));
+    if (agent.readyHost.isRemote() && !jvmTable.isFormed()) {
       // No rank has started, and none will.
       lose(agent);
     }
   }
 
   /**
-   * Takes a host whose last JVM is being ended out of the cluster, where it would go on calling
-   * others unreachable.
+   * Takes a host out of the cluster if its last JVM is being ended. Otherwise its agent would go on
+   * reporting other hosts as unreachable.
    */
   void retireIfEmpty(AgentProxy agent) {
-    if (!agent.retired && roster.liveOn(agent).stream().allMatch(jvm -> jvm.markedForKill)) {
+    if (!agent.retired && jvmTable.liveOn(agent).stream().allMatch(jvm -> jvm.markedForKill)) {
       agent.retired = true;
       down(agent, List.of());
     }
@@ -111,7 +113,7 @@ final class Hosts {
     agent.finished = true;
     agent.disconnect.run();
     List<Jvm> there =
-        roster.all().stream().filter(jvm -> jvm.agent == agent && !jvm.ended).toList();
+        jvmTable.all().stream().filter(jvm -> jvm.agent == agent && !jvm.ended).toList();
     down(
         agent,
         there.stream()

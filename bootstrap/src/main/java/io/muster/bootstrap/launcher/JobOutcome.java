@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The job's exit status, and what the user is told. Each death is printed at once, and so is the
- * first cause of failure. What merely follows from them is printed only if the job fails and
- * nothing printed explains it. No threads or clocks.
+ * first cause of failure. A consequence, such as a survivor's {@code RankFailedException}, is
+ * printed only if the job fails and nothing else has explained why. No threads or clocks.
  */
 final class JobOutcome {
   private static final int MAX_WARNINGS = 1000;
@@ -52,7 +52,8 @@ final class JobOutcome {
   /**
    * A JVM, or a rank in it, has died.
    *
-   * @param service whether the job has no run whose verdict covers the death
+   * @param service true in a job from {@code start}, where no run's verdict says whether the death
+   *     was handled
    */
   void died(int jvm, String notice, boolean service) {
     say.accept(notice);

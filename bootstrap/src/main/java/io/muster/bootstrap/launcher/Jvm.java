@@ -1,11 +1,11 @@
 package io.muster.bootstrap.launcher;
 
 import io.muster.actors.spec.Contact;
-import io.muster.bootstrap.control.RankNames;
 import io.muster.bootstrap.control.ToAgent;
 import io.muster.bootstrap.control.ToJvm;
 import io.muster.bootstrap.process.ExitStatus;
 import io.muster.runtime.recovery.Spawner;
+import io.muster.runtime.status.StatusTable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +29,7 @@ final class Jvm {
   /** Whether it is missing heartbeats just now. */
   boolean late;
 
-  /** Why its agent bears with that, in words that read on from its name; or empty. */
+  /** Why its agent lets it live although it is late, as words that follow its name; or empty. */
   String excuse = "";
 
   /** Set once its program has called Muster. */
@@ -41,7 +41,7 @@ final class Jvm {
   /** Whether its program called {@code start} rather than {@code run}. */
   boolean service;
 
-  // What it has said, or done. None is ever taken back.
+  // Facts about the JVM, each of which is set once and never cleared.
   boolean connected;
   boolean threwInMain;
   boolean skippedJob;
@@ -55,7 +55,7 @@ final class Jvm {
   boolean seenDeadByPeer;
   @Nullable Integer status;
 
-  /** Why it ends, where the launcher knows better than its status says. */
+  /** The cause of its end, where the launcher knows more than the exit status shows. */
   @Nullable String cause;
 
   /** It can no longer act, and the others have been told. */
@@ -83,7 +83,9 @@ final class Jvm {
     return agent.lost || (connected ? hungUp && (status != null || !exiting) : status != null);
   }
 
-  /** Returns what {@code --debug} has it do before it calls its agent, or else null. */
+  /**
+   * Returns words that say where it waits for a debugger, or null if it was not started for one.
+   */
   @Nullable String debuggerWait() {
     return flags.debugAddress() == null ? null : "waits for a debugger at " + flags.debugAddress();
   }
@@ -97,7 +99,7 @@ final class Jvm {
     agent.send(new ToAgent.Forward(index, message));
   }
 
-  /** Ends it. The others hear of that only once it is proven. */
+  /** Has its agent kill it. The other JVMs are told only once its end is proven. */
   void markForKill(String why) {
     blame(why);
     markedForKill = true;
@@ -114,7 +116,7 @@ final class Jvm {
     }
   }
 
-  /** Returns words that follow its name. */
+  /** Returns the cause of its end, as words that follow its name. */
   String cause() {
     if (cause != null) {
       return cause;
@@ -125,13 +127,16 @@ final class Jvm {
     return status == null ? "died" : ExitStatus.describe(status);
   }
 
-  /** A program that exits with that status itself runs the shutdown hooks. */
+  /**
+   * A program might exit with the same status itself, but then the shutdown hooks run and set
+   * {@link #exiting}.
+   */
   boolean ranOutOfHeap() {
     return status != null && status == ExitStatus.OUT_OF_HEAP && !exiting;
   }
 
   String name() {
-    return (isSpare() ? "a spare JVM" : RankNames.of(rankIds)) + " on " + host();
+    return (isSpare() ? "a spare JVM" : StatusTable.ranks(rankIds)) + " on " + host();
   }
 
   /** Returns its name as the subject of a verb in the singular. */

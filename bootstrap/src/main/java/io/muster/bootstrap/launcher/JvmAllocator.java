@@ -21,7 +21,7 @@ final class JvmAllocator {
 
   private static final int MAX_JVMS_EVER = 100_000;
 
-  private final JvmTable roster;
+  private final JvmTable jvmTable;
   private final List<AgentProxy> agents;
   private final int jvmsPerHost;
   private final Consumer<Jvm> start;
@@ -31,12 +31,12 @@ final class JvmAllocator {
   private int sparesOwed;
 
   JvmAllocator(
-      JvmTable roster,
+      JvmTable jvmTable,
       List<AgentProxy> agents,
       JobSpec plan,
       int jvmsPerHost,
       Consumer<Jvm> start) {
-    this.roster = roster;
+    this.jvmTable = jvmTable;
     this.agents = agents;
     this.jvmsPerHost = jvmsPerHost;
     this.start = start;
@@ -68,7 +68,7 @@ final class JvmAllocator {
 
   private void noteDeaths(List<Integer> deadJvms) {
     for (int index : deadJvms) {
-      Jvm dead = roster.find(index);
+      Jvm dead = jvmTable.find(index);
       if (dead != null) {
         dead.seenDeadByPeer = true;
       }
@@ -124,7 +124,10 @@ final class JvmAllocator {
     return added;
   }
 
-  /** One that never got as far as calling Muster is not replaced, or that could go on for ever. */
+  /**
+   * Notes that a spare needs replacing. A spare that died before it called Muster is not replaced,
+   * since each replacement might die in the same way.
+   */
   void spareDied(Jvm spare) {
     sparesOwed += spare.contact == null ? 0 : 1;
   }
@@ -135,11 +138,11 @@ final class JvmAllocator {
 
   private long room() {
     long free = usable().mapToLong(agent -> jvmsPerHost - on(agent).size()).sum();
-    return Math.min(free, MAX_JVMS_EVER - roster.all().size());
+    return Math.min(free, MAX_JVMS_EVER - jvmTable.all().size());
   }
 
   private Jvm add() {
-    return roster.add(
+    return jvmTable.add(
         usable().min(Comparator.comparingDouble(this::load)).orElseThrow(), List.of());
   }
 
@@ -155,8 +158,11 @@ final class JvmAllocator {
     return standing().filter(jvm -> jvm.agent == agent).toList();
   }
 
-  /** A peer can see a kill before the launcher does, and that JVM's place is as good as free. */
+  /**
+   * Returns the live JVMs, without those that a peer has reported dead. A peer can see a kill
+   * before the launcher does, and the dead JVM's place can be used at once.
+   */
   private Stream<Jvm> standing() {
-    return roster.live().stream().filter(jvm -> !jvm.seenDeadByPeer);
+    return jvmTable.live().stream().filter(jvm -> !jvm.seenDeadByPeer);
   }
 }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Every JVM that the job has had, and what each is told of the others. A JVM hears nothing until
- * the job has formed and it has enrolled; then it hears all that it missed. Guarded by the {@link
+ * the job has formed and it has registered; then it hears all that it missed. Guarded by the {@link
  * Supervisor}'s lock.
  */
 final class JvmTable {
@@ -48,7 +48,10 @@ final class JvmTable {
     return founders != null;
   }
 
-  /** Forms the job once everyone is there. Spares count, so they are warm from the first step. */
+  /**
+   * Forms the job once everyone is there. It waits for the spares too, so that they are ready when
+   * the program starts.
+   */
   void formIfComplete() {
     if (isFormed()
         || !jvms.stream().allMatch(jvm -> jvm.gone ? !jvm.founder : jvm.contact != null)) {

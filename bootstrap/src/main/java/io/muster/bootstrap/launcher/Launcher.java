@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs one job from its {@link JobSpec} to its exit status, and leaves nothing behind. It starts an
- * agent on each host, introduces the JVMs to each other, and is the one authority on which of them
- * are dead.
+ * agent on each host, introduces the JVMs to each other, and through its {@link Supervisor} is the
+ * one authority on which of them are dead.
  */
 public final class Launcher {
 
@@ -85,7 +85,7 @@ public final class Launcher {
     }
   }
 
-  /** Whichever comes first writes it: the job's end, or a signal's. */
+  /** Writes the profile once. Both the job's normal end and a signal's stop call this. */
   private synchronized void writeProfile() {
     if (profile != null && agents != null) {
       fileLost |= !profile.write(console::say);

@@ -4,9 +4,9 @@ import io.muster.bootstrap.control.FromAgent;
 import io.muster.bootstrap.control.ToAgent;
 
 /**
- * The pings of the agent on another host, each of which lets that host's JVMs run for a while. Only
- * one is ever unanswered. Time is counted in the launcher's ticks, so a pause of the launcher is
- * held against nobody. No threads or clocks.
+ * The launcher's side of one remote host's lease. Each ping lets that host's JVMs run for a while
+ * longer, and only one ping is unanswered at a time. Time is counted in the launcher's ticks, so a
+ * pause of the launcher does not make the host look silent. No threads or clocks.
  */
 final class Lease {
   private static final int CLOCK_SAMPLES = 32;
@@ -18,7 +18,10 @@ final class Lease {
   /** What is left, at most, of any lease that has been given. */
   private long leftMillis;
 
-  /** That was given since the last tick, so the next tick may count none of it. */
+  /**
+   * Whether the lease was renewed since the last tick. The next tick then takes nothing off it,
+   * since the renewal may have come at the very end of that tick.
+   */
   private boolean renewed;
 
   private long shortestTripNanos = Long.MAX_VALUE;

@@ -1,9 +1,8 @@
 package io.muster.bootstrap.launcher;
 
+import io.muster.actors.system.Cgroups;
 import io.muster.bootstrap.process.LaunchException;
 import java.io.File;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
@@ -42,13 +41,13 @@ final class OpenFiles {
 
   private static long limit() {
     try {
-      for (String line : Files.readAllLines(Path.of("/proc/self/limits"))) {
+      for (String line : Cgroups.linesOf(Path.of("/proc/self/limits"))) {
         if (line.startsWith(LIMIT_LINE)) {
           return Long.parseLong(line.substring(LIMIT_LINE.length()).strip().split(" +", 2)[0]);
         }
       }
       return Long.MAX_VALUE;
-    } catch (IOException | NumberFormatException unknown) {
+    } catch (NumberFormatException unknown) {
       return Long.MAX_VALUE;
     }
   }

@@ -1,23 +1,21 @@
 package io.muster.bootstrap.launcher;
 
-import java.util.ArrayList;
+import io.muster.actors.cluster.MajorityRule;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides who goes when JVMs cannot hear each other but all answer the launcher. It waits for a
- * complaint to be repeated, so that both sides have had their say and a pause that is over costs
- * nobody. Then it takes out the JVM with the most quarrels, the later one in a tie, until none is
- * left. In a clean partition that is the smaller side. No threads or clocks.
+ * Decides who goes when JVMs cannot hear each other, but all of them answer the launcher. No
+ * threads or clocks.
+ *
+ * <p>It waits until a complaint has been repeated, so that both sides have reported and a pause
+ * that has ended costs no JVM. Then {@link MajorityRule#endsToRemove} picks the losers. In a clean
+ * partition they are the smaller side.
  */
 final class PartitionResolver {
   /** One for each pair of live JVMs at most. */
@@ -55,37 +53,22 @@ final class PartitionResolver {
    * Returns the JVMs that must go, if it is time.
    *
    * @param answers false for a JVM that is dead, or that the pings will deal with
-   * @param hearingMillis how long a quarrel must have lasted
-   * @param staleMillis when one that was not repeated is forgotten
+   * @param hearingMillis how long a complaint must have been repeated
+   * @param staleMillis after how long a complaint that was not repeated is forgotten
    */
   List<Integer> losers(IntPredicate answers, long nowMillis, long hearingMillis, long staleMillis) {
     disputes.keySet().removeIf(pair -> !answers.test(pair.low()) || !answers.test(pair.high()));
     disputes.values().removeIf(dispute -> nowMillis - dispute.lastMillis() > staleMillis);
-    List<Integer> losers = new ArrayList<>();
     if (disputes.values().stream()
-        .noneMatch(q -> q.lastMillis() - q.firstMillis() >= hearingMillis)) {
-      return losers;
+        .noneMatch(dispute -> dispute.lastMillis() - dispute.firstMillis() >= hearingMillis)) {
+      return List.of();
     }
-    Map<Integer, Set<Integer>> unreachable = new TreeMap<>();
-    for (Pair pair : disputes.keySet()) {
-      unreachable.computeIfAbsent(pair.low(), jvm -> new HashSet<>()).add(pair.high());
-      unreachable.computeIfAbsent(pair.high(), jvm -> new HashSet<>()).add(pair.low());
-    }
+    List<Integer> losers =
+        MajorityRule.endsToRemove(
+            disputes.keySet().stream()
+                .map(pair -> new MajorityRule.Complaint(pair.low(), pair.high()))
+                .toList());
     disputes.clear();
-    while (!unreachable.isEmpty()) {
-      Integer loser =
-          unreachable.entrySet().stream()
-              .max(
-                  Comparator.<Map.Entry<Integer, Set<Integer>>>comparingInt(
-                          e -> e.getValue().size())
-                      .thenComparing(Map.Entry::getKey))
-              .orElseThrow()
-              .getKey();
-      losers.add(loser);
-      unreachable.remove(loser);
-      unreachable.values().forEach(others -> others.remove(loser));
-      unreachable.values().removeIf(Set::isEmpty);
-    }
     return losers;
   }
 }

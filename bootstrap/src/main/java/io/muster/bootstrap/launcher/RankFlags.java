@@ -33,7 +33,10 @@ record RankFlags(List<String> flags, @Nullable String debugAddress) {
     return new RankFlags(flags, address);
   }
 
-  /** Tells whether the JVM starts under a debugger, be it by the user's own flag. */
+  /**
+   * Tells whether the JVM starts under a debugger, whether by {@code --debug} or by the user's own
+   * flag.
+   */
   boolean debugged() {
     return flags.stream()
         .anyMatch(flag -> flag.matches("-(agentlib:|Xrun)jdwp.*") && !flag.contains("suspend=n"));

@@ -129,8 +129,9 @@ final class ReadyHosts {
   }
 
   /**
-   * A JVM gives its peers the address from which its host reaches the launcher, so where there are
-   * other hosts, even this one must not use loopback.
+   * Chooses the address at which each host reaches the launcher. A JVM gives its peers the local
+   * address of that route. So if the job has other hosts, the launcher's own host must not use
+   * loopback either.
    */
   private void route(List<ReadyHost> readyHosts) {
     InetAddress outside =

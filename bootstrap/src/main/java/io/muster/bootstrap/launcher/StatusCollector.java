@@ -22,7 +22,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Asks every JVM what its ranks are doing. One survey runs at a time. Thread-safe. */
+/** Asks every JVM what its ranks are doing. One query runs at a time. Thread-safe. */
 final class StatusCollector {
   private static final Duration TIMEOUT = Duration.ofSeconds(2);
 

@@ -4,7 +4,10 @@ import io.muster.actors.checkpoint.ProcessCheckpoints;
 import io.muster.bootstrap.process.ExitStatus;
 import java.time.Duration;
 
-/** A signal's request that the job stop at a checkpoint, and its grace. No threads or clocks. */
+/**
+ * A signal's request that the job stop at a checkpoint, and the grace period that the job has for
+ * that. No threads or clocks.
+ */
 final class StopRequest {
   private Duration grace;
   private int signal;

@@ -18,9 +18,14 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides, from what the agents report, when the job has formed, who is dead, and when it is over.
- * Its lock guards the roster and everything in it; nothing under that lock blocks. The threads of
- * {@link Agents} bring it the events.
+ * Decides, from what the agents report, when the job has formed, who is dead, and when the job is
+ * over. The threads of {@link Agents} call it with each report and each tick. Its lock guards all
+ * of its parts, and nothing under that lock blocks.
+ *
+ * <p>{@link JvmTable} lists the JVMs and tells each of the others. {@link Hosts} decides when a
+ * whole host is lost, and {@link PartitionResolver} who goes when JVMs cannot hear each other.
+ * {@link JvmAllocator} finds JVMs for spawned ranks, and {@link JobOutcome} keeps the exit status.
+ * A JVM is announced as dead only once it is proven that it no longer runs: see {@link #review}.
  */
 final class Supervisor {
 
@@ -33,7 +38,7 @@ final class Supervisor {
   private static final String UNCALLED = " without calling Muster.run or Muster.builder().start()";
 
   private final StartupMessages startups;
-  private final JvmTable roster = new JvmTable();
+  private final JvmTable jvmTable = new JvmTable();
   private final PartitionResolver partitions = new PartitionResolver();
   private final Hosts hosts;
   private final JvmAllocator allocator;
@@ -53,16 +58,16 @@ final class Supervisor {
     JobSpec plan = startups.plan();
     outcome = new JobOutcome(say);
     stopRequest = new StopRequest(plan.settings().duration(Setting.CHECKPOINT_GRACE));
-    hosts = new Hosts(readyHosts, roster, this::onLostWithHost);
-    allocator = new JvmAllocator(roster, hosts.all(), plan, jvmsPerHost, this::start);
+    hosts = new Hosts(readyHosts, jvmTable, this::onLostWithHost);
+    allocator = new JvmAllocator(jvmTable, hosts.all(), plan, jvmsPerHost, this::start);
     silenceMillis = plan.settings().duration(Setting.SILENCE_TIMEOUT).toMillis();
     joinMillis = plan.settings().duration(Setting.JOIN_TIMEOUT).toMillis();
-    plan.founders().forEach(founder -> roster.add(hosts.of(founder.host()), founder.rankIds()));
+    plan.founders().forEach(founder -> jvmTable.add(hosts.of(founder.host()), founder.rankIds()));
     allocator.replenishSpares();
   }
 
   synchronized List<Jvm> jvms() {
-    return roster.all();
+    return jvmTable.all();
   }
 
   List<AgentProxy> agents() {
@@ -70,7 +75,7 @@ final class Supervisor {
   }
 
   synchronized ToAgent.Startup startupOf(AgentProxy agent) {
-    return startups.of(agent, roster.liveOn(agent).size());
+    return startups.of(agent, jvmTable.liveOn(agent).size());
   }
 
   /** Takes an agent that has called, or tells that the job has no use for it. */
@@ -84,7 +89,7 @@ final class Supervisor {
     agent.address = address;
     agent.send(startupOf(agent));
     hosts.ping(agent, silenceMillis);
-    roster.liveOn(agent).forEach(this::start);
+    jvmTable.liveOn(agent).forEach(this::start);
     return true;
   }
 
@@ -94,7 +99,7 @@ final class Supervisor {
         new ToAgent.Start(jvm.index, jvm.flags.flags(), jvm.flags.debugged(), startups.of(jvm)));
   }
 
-  /** The agent can no longer be counted on, for a reason that reads on from a rank's name. */
+  /** The agent can no longer be counted on, and the cause is worded to follow a rank's name. */
   synchronized void lostTouch(AgentProxy agent, String cause) {
     if (over) {
       agent.finished = true;
@@ -106,7 +111,7 @@ final class Supervisor {
 
   synchronized void heard(AgentProxy agent, FromAgent message) {
     if (message instanceof FromAgent.OfJvm about) {
-      Jvm jvm = roster.find(about.jvm());
+      Jvm jvm = jvmTable.find(about.jvm());
       if (jvm != null && jvm.agent == agent) {
         heard(jvm, about);
         hosts.formCluster();
@@ -130,16 +135,19 @@ final class Supervisor {
     }
   }
 
-  /** Hosts that do not hear each other are judged by their JVMs, which are what a side counts. */
+  /**
+   * Turns one host's complaint about other hosts into complaints between their JVMs, because the
+   * size of a side is counted in JVMs.
+   */
   private void reportUnreachable(AgentProxy agent, List<Integer> silentHosts) {
     List<Integer> suspect =
-        roster.live().stream()
+        jvmTable.live().stream()
             .filter(jvm -> silentHosts.contains(jvm.agent.index))
             .map(jvm -> jvm.index)
             .toList();
-    roster.liveOn(agent).forEach(jvm -> partitions.add(jvm.index, suspect, clockMillis));
+    jvmTable.liveOn(agent).forEach(jvm -> partitions.add(jvm.index, suspect, clockMillis));
     if (!agent.retired) {
-      // A silent host with no JVM left has nothing to be judged by.
+      // A silent host that has no JVM left appears in no complaint, so it is retired here.
       silentHosts.forEach(host -> hosts.retireIfEmpty(hosts.all().get(host)));
     }
   }
@@ -179,7 +187,8 @@ final class Supervisor {
       register(jvm, register);
     } else if (message instanceof FromJvm.Spawn request) {
       allocatedNanos = System.nanoTime();
-      // The others may have ended the run without its newcomers.
+      // A JVM that its peers have seen die gets no newcomers, since those peers may have ended the
+      // run without waiting for them.
       if (!jvm.seenDeadByPeer) {
         jvm.send(allocator.place(request));
       }
@@ -195,7 +204,7 @@ final class Supervisor {
       requestStop(signalled.number());
     } else if (message instanceof FromJvm.Left) {
       jvm.left = true;
-      roster.announceEnd(jvm);
+      jvmTable.announceEnd(jvm);
     } else {
       recordOutcome(jvm, message);
     }
@@ -218,9 +227,9 @@ final class Supervisor {
       if (stopRequest.isPending()) {
         jvm.send(new ToJvm.SaveAndStop());
       }
-      roster.register(jvm, register.contact());
+      jvmTable.register(jvm, register.contact());
       failIfSomeSkippedJob();
-    } else if (roster.isFormed()) {
+    } else if (jvmTable.isFormed()) {
       jvm.markForKill("was refused: " + conflict.get());
     } else {
       abort(ExitStatus.FAILED, "the job cannot form: " + conflict.get());
@@ -277,7 +286,10 @@ final class Supervisor {
     return "rank " + id + " on " + jvm.host();
   }
 
-  /** The cluster tells the others of it. */
+  /**
+   * A JVM is lost with its host. Nothing is announced here, because each agent tells its own JVMs
+   * when the cluster removes that host.
+   */
   private void onLostWithHost(Jvm jvm) {
     jvm.gone = true;
     jvm.status = Objects.requireNonNullElse(jvm.status, ExitStatus.KILLED);
@@ -288,15 +300,15 @@ final class Supervisor {
     if (!jvm.gone && jvm.isProvenOver()) {
       jvm.gone = true;
       if (!over && !jvm.left) {
-        roster.announceEnd(jvm);
+        jvmTable.announceEnd(jvm);
       }
     }
     if (jvm.gone && jvm.status != null && !jvm.ended) {
       jvm.ended = true;
       if (!over) {
         recordEnd(jvm, jvm.status);
-        roster.formIfComplete();
-        over |= roster.all().stream().allMatch(each -> each.ended || each.isSpare());
+        jvmTable.formIfComplete();
+        over |= jvmTable.all().stream().allMatch(each -> each.ended || each.isSpare());
       }
     }
     notifyAll();
@@ -307,15 +319,17 @@ final class Supervisor {
     boolean ownWill = jvm.exiting && !ExitStatus.isSignal(status);
 
     if (jvm.isSpare()) {
-      // Before the job forms, a founder that ends the same way says it better.
-      if (!jvm.left && (roster.isFormed() || !ownWill)) {
+      // If a spare exits by itself before the job has formed, the founders will do the same, and
+      // their report is the one to print.
+      if (!jvm.left && (jvmTable.isFormed() || !ownWill)) {
         outcome.warn(notice);
         allocator.spareDied(jvm);
       }
-    } else if (jvm.founder && !roster.isFormed()) {
+    } else if (jvm.founder && !jvmTable.isFormed()) {
       boolean uncalled = ownWill && jvm.contact == null;
       if (uncalled && status == ExitStatus.OK) {
-        // As after --help. That is a fault only if another JVM wants a job.
+        // The program ended without a job, as after --help. That is a fault only if another JVM has
+        // called Muster.
         jvm.skippedJob = true;
         outcome.finished();
         failIfSomeSkippedJob();
@@ -339,8 +353,8 @@ final class Supervisor {
   }
 
   private void failIfSomeSkippedJob() {
-    List<Jvm> all = roster.all();
-    if (!roster.isFormed() && all.stream().anyMatch(jvm -> jvm.founder && jvm.contact != null)) {
+    List<Jvm> all = jvmTable.all();
+    if (!jvmTable.isFormed() && all.stream().anyMatch(jvm -> jvm.founder && jvm.contact != null)) {
       all.stream()
           .filter(jvm -> jvm.skippedJob)
           .findFirst()
@@ -364,7 +378,7 @@ final class Supervisor {
       abort(stopRequest.overdueStatus(), stopRequest.overdueReason());
     }
     hosts.tick(millis, silenceMillis, joinMillis);
-    for (Jvm jvm : roster.live()) {
+    for (Jvm jvm : jvmTable.live()) {
       if (jvm.contact == null && jvm.agent.ready && !jvm.flags.debugged() && jvm.excuse.isEmpty()) {
         awaitRegistration(jvm, millis);
       }
@@ -374,14 +388,14 @@ final class Supervisor {
       partitions
           .failedDialSince(clockMillis - silenceMillis)
           .ifPresent(why -> outcome.warn("a link is down: " + why));
-      Jvm loser = roster.all().get(index);
+      Jvm loser = jvmTable.all().get(index);
       loser.markForKill("was cut off from other JVMs of the job, and was ended");
       hosts.retireIfEmpty(loser.agent);
     }
     if (allocator.owesSpares()
         && System.nanoTime() - allocatedNanos
             > TimeUnit.MILLISECONDS.toNanos(REPLENISH_AFTER_MILLIS)
-        && roster.all().stream().noneMatch(jvm -> jvm.concluded)) {
+        && jvmTable.all().stream().noneMatch(jvm -> jvm.concluded)) {
       allocator.replenishSpares().forEach(this::start);
     }
   }
@@ -408,7 +422,7 @@ final class Supervisor {
    * A JVM that a debugger steps through may answer its agent, and still be too slow for its peers.
    */
   private boolean answers(int index) {
-    Jvm jvm = roster.find(index);
+    Jvm jvm = jvmTable.find(index);
     return jvm != null
         && jvm.contact != null
         && !jvm.gone
@@ -420,7 +434,7 @@ final class Supervisor {
   /** Asks the job to stop at a checkpoint. A JVM that has yet to register is asked when it does. */
   synchronized void requestStop(int signal) {
     if (stopRequest.begin(signal)) {
-      roster.live().stream()
+      jvmTable.live().stream()
           .filter(jvm -> jvm.contact != null)
           .forEach(jvm -> jvm.send(new ToJvm.SaveAndStop()));
     }
@@ -446,8 +460,8 @@ final class Supervisor {
 
   /** Has the agents end every JVM that is left once the job is over, and waits until they have. */
   synchronized void stopAgents() throws InterruptedException {
-    boolean early = roster.all().stream().anyMatch(jvm -> !jvm.ended && !jvm.isSpare());
-    roster.live().stream()
+    boolean early = jvmTable.all().stream().anyMatch(jvm -> !jvm.ended && !jvm.isSpare());
+    jvmTable.live().stream()
         .filter(Jvm::isSpare)
         .forEach(spare -> spare.markForKill("was dismissed"));
     hosts.all().forEach(agent -> agent.send(new ToAgent.Finish(early)));

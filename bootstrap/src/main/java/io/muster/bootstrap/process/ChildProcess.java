@@ -24,13 +24,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ChildProcess {
   private final Process process;
-  private final List<OutputCopier> pumps;
+  private final List<OutputCopier> copiers;
   private final @Nullable Path secretFile;
 
   private ChildProcess(Process process, Console console, @Nullable Path secretFile) {
     this.process = process;
     this.secretFile = secretFile;
-    pumps =
+    copiers =
         List.of(
             OutputCopier.start(process.getInputStream(), console.newOutput()),
             OutputCopier.start(process.getErrorStream(), console.newError()));
@@ -121,8 +121,8 @@ public final class ChildProcess {
 
   /** Waits until its output has been copied, or its pipes have been empty for that long. */
   public void drain(Duration quiet) throws InterruptedException {
-    for (OutputCopier pump : pumps) {
-      pump.drain(quiet);
+    for (OutputCopier copier : copiers) {
+      copier.drain(quiet);
     }
   }
 }

@@ -40,7 +40,7 @@ public final class Console {
   /** Set once several JVMs print here. */
   private volatile @Nullable Shared shared;
 
-  /** The two are one where both streams lead to the same place. */
+  /** The mergers of the two streams. They are one object if both streams lead to the same place. */
   private record Shared(SharedOutput out, SharedOutput err) {}
 
   /** Returns what this process's descriptor 1 or 2 leads to. */

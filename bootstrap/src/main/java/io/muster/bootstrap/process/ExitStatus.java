@@ -9,7 +9,7 @@ public final class ExitStatus {
   public static final int USAGE = 2;
   public static final int STOPPED = ProcessCheckpoints.STOPPED_STATUS;
 
-  /** From a rank's JVM whose heap is too full for it to say so in words. */
+  /** The status of a rank's JVM whose heap is too full for it to send a report. */
   public static final int OUT_OF_HEAP = 119;
 
   public static final int TIMED_OUT = 124;

@@ -9,12 +9,12 @@ import java.nio.file.Path;
  *
  * @param java the command's path on that host
  * @param release such as 17
- * @param hugePages whether the kernel gives huge pages to those who ask, and only to them
+ * @param hugePages whether the kernel gives transparent huge pages only to processes that ask
  */
 public record Jdk(String java, int release, int cores, boolean hugePages, HostMemory memory) {
   private static final String HUGE_PAGES_FILE = "/sys/kernel/mm/transparent_hugepage/enabled";
 
-  /** What that file then contains. */
+  /** What that file contains if huge pages are given on request. */
   private static final String ON_REQUEST = "[madvise]";
 
   /** Returns the one that runs this code. */

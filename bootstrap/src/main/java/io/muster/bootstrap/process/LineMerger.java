@@ -13,10 +13,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Merges the output of several writers into one stream, so that prompts show and lines do not mix.
  *
- * <p>A line that stays unfinished for a moment is shown, and is then the open line. Others' output
- * is held until it ends. If that takes too long, the open line is cut short with a line end, and is
- * printed again from its start when it goes on. A person wants that soon and a program hardly ever;
- * a file answers no prompt, and is shown only progress marks.
+ * <p>A line that stays unfinished for a moment, such as a prompt, is shown, and is then the
+ * <em>open</em> line. The other writers' output is held until the open line ends. If that takes too
+ * long, the open line is cut short with a line end, and is printed again from its start when it
+ * goes on.
+ *
+ * <p>On a terminal the cut comes soon, since a person is waiting for the held output. In a pipe it
+ * comes late, since a program wants whole lines. Nobody answers a prompt in a file, so there the
+ * only unfinished lines shown are progress marks, which have a carriage return.
  *
  * <p>Time is counted in ticks, so a reader that is slow cuts no line. No threads or clocks.
  */
@@ -28,7 +32,10 @@ final class LineMerger {
 
   static final int MAX_HELD_BYTES = 4 << 20;
 
-  /** How long a line stays unfinished before it shows: while all else is quiet, and otherwise. */
+  /**
+   * How long a line stays unfinished before it is shown, while the other writers are quiet and
+   * while they are busy.
+   */
   static final int QUIET_TICKS = 2;
 
   static final int BUSY_TICKS = 10;
@@ -38,7 +45,7 @@ final class LineMerger {
 
   static final int PROGRAM_TICKS = 200;
 
-  /** What a held piece takes beyond its bytes. */
+  /** The memory that a held piece takes beyond its text. */
   private static final int PIECE_BYTES = 48;
 
   private static final byte[] LINE_END = {'\n'};
@@ -46,7 +53,7 @@ final class LineMerger {
   private final Destination destination;
   private final Queue<Piece> held = new ArrayDeque<>();
 
-  /** Those with text that has not been shown, and for how many ticks. */
+  /** The writers that have an unfinished line that has not been shown, and for how many ticks. */
   private final Map<Source, Integer> unfinished = new LinkedHashMap<>();
 
   private @Nullable Source open;

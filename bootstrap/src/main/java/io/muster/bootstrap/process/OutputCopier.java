@@ -13,7 +13,10 @@ final class OutputCopier {
   private final OutputSink sink;
   private final CountDownLatch done = new CountDownLatch(1);
 
-  /** Odd while the pump waits for the pipe. Only the pump's thread writes it. */
+  /**
+   * Counts the start and the end of each read, so it is odd while the copying thread waits for the
+   * pipe. Only that thread writes it.
+   */
   private volatile long steps;
 
   private OutputCopier(InputStream pipe, OutputSink sink) {
@@ -22,9 +25,9 @@ final class OutputCopier {
   }
 
   static OutputCopier start(InputStream pipe, OutputSink sink) {
-    OutputCopier pump = new OutputCopier(pipe, sink);
-    DaemonThreads.start("pump", pump::copy);
-    return pump;
+    OutputCopier copier = new OutputCopier(pipe, sink);
+    DaemonThreads.start("pump", copier::copy);
+    return copier;
   }
 
   private void copy() {

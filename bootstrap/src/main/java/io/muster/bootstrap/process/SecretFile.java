@@ -10,9 +10,9 @@ import java.util.Base64;
 import java.util.List;
 
 /**
- * The secret's way to a JVM whose standard input is the user's. A file holds it under a random
- * mask, and the command line holds the mask, so neither a file server nor a list of processes
- * reveals it. The JVM deletes the file as it starts.
+ * Hands the secret to a JVM that cannot get it on standard input, because that stream is the
+ * user's. A file holds the secret under a random mask, and the command line holds the mask, so
+ * neither a file server nor a list of processes reveals it. The JVM deletes the file as it starts.
  */
 final class SecretFile {
   private static final String PATH_PROPERTY = "io.muster.handover.file";

@@ -51,8 +51,9 @@ public final class Signals {
 
   /**
    * Returns shell text that runs a command, passes the stop signals on to it, and exits with its
-   * status. A shell runs a trap only between commands, so it waits in the background for this one,
-   * and waits again if a trap has cut that short.
+   * status. A shell runs a trap only between commands or during {@code wait}. So the text starts
+   * the command in the background and waits for it, and waits again whenever a trap has ended the
+   * wait.
    */
   public static String passingOn(String command) {
     return "exec 4<&0; (%s <&4 4<&-) & p=$!; for n in %s; do trap \"t=1; kill -s $n $p\" $n; done;"

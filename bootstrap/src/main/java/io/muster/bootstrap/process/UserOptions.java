@@ -77,12 +77,14 @@ public final class UserOptions {
     addWords(environment.getOrDefault(VARIABLES.get(2), ""), "");
   }
 
-  /** Returns those for the command line. */
+  /** Returns the options that go on the command line. */
   List<String> flags() {
     return flags;
   }
 
-  /** Returns those that decide which classes a program may use, as {@code javac} takes them. */
+  /**
+   * Returns the options that decide which classes a program may use, as {@code javac} takes them.
+   */
   public List<String> forCompiler() {
     List<String> chosen = new ArrayList<>();
     for (int i = 0; i < words.size(); i++) {
@@ -144,7 +146,7 @@ public final class UserOptions {
 
   private static String textOf(File file) {
     try {
-      // A pipe's text would be gone when the JVM came to read it.
+      // Only a regular file is read. Reading a pipe would take its text away from the JVM.
       return file.isFile() ? Files.readString(file.toPath(), ISO_8859_1) : "";
     } catch (IOException unreadable) {
       // The JVM says so itself.

@@ -28,9 +28,10 @@ import javax.tools.ToolProvider;
  * Compiles a source file, and the others that it uses, once for the whole job and again only when
  * one of them changes.
  *
- * <p>Which others it uses is known only after a compilation. So the first entry in the cache is
- * named after the main file alone, and lists what else the compiler read. If any of that has
- * changed, its present state names a second entry, which has a list of its own, and so on.
+ * <p>Which other files the program uses is known only after a compilation. So the first entry in
+ * the cache is named after the main file alone, and lists the other files that the compiler read,
+ * with their fingerprints. If any of those has changed, the present fingerprints give the name of a
+ * second entry, which has a list of its own, and so on.
  */
 final class SourceFile {
   private static final int KEPT = 256;
@@ -153,7 +154,8 @@ final class SourceFile {
       if (options.isEmpty()) {
         throw LaunchException.failed("a class in " + name + " cannot be loaded: " + e);
       }
-      // It needs a module or a preview feature that only the ranks' JVMs have, so they must tell.
+      // It needs a module or a preview feature that only the ranks' JVMs have, so any top-level
+      // class may be the main class.
       return !className.contains("$");
     }
   }

@@ -70,7 +70,7 @@ final class SourceTree extends ForwardingJavaFileManager<JavaFileManager> {
     return seen;
   }
 
-  /** Stands for a file's text, or for the names of the source files in a folder. */
+  /** Returns a hash of a file's text, or of the names of the source files in a folder. */
   static String fingerprint(Path path) throws IOException {
     return hash(Files.isRegularFile(path) ? read(path) : String.join("/", namesIn(path)));
   }

@@ -12,7 +12,10 @@ import java.util.function.Supplier;
 
 /** The seeds of a job from {@code Builder.cluster}, and what this JVM remembers of its members. */
 final class ClusterSeeds implements Seeds {
-  /** By this process's own endpoints: the job that it was last put out of, until it is in one. */
+  /**
+   * For each endpoint of this process, the job that it was last cut off or evicted from. The entry
+   * is removed when the endpoint is in a job again.
+   */
   private static final Map<String, Parting> PARTINGS = new ConcurrentHashMap<>();
 
   private final String self;

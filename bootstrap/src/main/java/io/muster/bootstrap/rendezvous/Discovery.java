@@ -15,18 +15,20 @@ import java.util.TreeSet;
  * Decides whether a JVM joins a job or founds one, before {@link io.muster.runtime.run.Admissions}
  * takes over. No threads or clocks. Thread-safe.
  *
- * <p>In rounds, the JVM asks every seed, and every JVM that has called it. It joins any that is in
- * a job. It founds one only if it is a seed itself and, for the whole quiet period, each of the
- * others was either absent for certain or searching too, and none of those is a seed with a lower
- * endpoint. Silence is not absence: the job may be living on behind a partition.
+ * <p>A <em>seed</em> is a JVM whose address every JVM has been given. In each round, this JVM asks
+ * every seed, and every JVM that has called it. If one of them is in a job, this JVM joins that
+ * job. Otherwise it founds one, but only if it is a seed itself, and if for the whole quiet period
+ * each of the others was either absent for certain or searching too, and no searcher was a seed
+ * with a lower endpoint. Silence is not absence, since a job may be living on behind a partition.
  *
- * <p>Two seeds that know each other cannot both found. Each opens its port before it asks. If the
- * lower found the higher absent, the higher finds the lower in every round. If not, the higher was
- * called by it, and starts its quiet period again.
+ * <p>Two seeds that know each other cannot both found a job, because each opens its port before it
+ * asks. If the lower seed found the higher one absent, the higher one started later, and finds the
+ * lower one in every round. Otherwise the lower seed has called the higher one, which then starts
+ * its quiet period again.
  *
- * <p>A job may have no seed among its members. They therefore keep calling the seeds, several times
- * in each quiet period, and a seed that restarts hears of the job in time. In case they cannot
- * call, it also asks the members of its {@link Past}.
+ * <p>A job may have no seed among its members. The members therefore keep calling the seeds,
+ * several times in each quiet period, so that a restarted seed hears of the job before it founds
+ * another. In case they cannot call, the seed also asks the members of its {@link Past}.
  *
  * <p>A firewall that rejects connections makes a live JVM look absent. So a JVM that was put out of
  * a job founds another only when most of that job's members are searching too.
@@ -62,25 +64,26 @@ public final class Discovery {
   /** Its host says that nothing listens there. */
   public record Absent() implements Reply {}
 
-  /** {@code why} reads on from the address. */
+  /** No clear answer came. {@code why} is worded to follow the address. */
   public record Unknown(String why) implements Reply {}
 
   /** What to do after a round. */
-  public sealed interface Step {}
+  public sealed interface Decision {}
 
-  public record Join(InJob member) implements Step {}
+  public record Join(InJob member) implements Decision {}
 
-  public record Found() implements Step {}
+  public record Found() implements Decision {}
 
-  public record Wait(String reason) implements Step {}
+  public record Wait(String reason) implements Decision {}
 
   public Discovery(String self) {
     this.self = self;
   }
 
   /**
-   * Returns whom a member keeps calling. A seed may have restarted before its death is known, so a
-   * member that it would not ask calls it even while it is listed.
+   * Returns the seeds that a member keeps calling. A member that is a seed skips the seeds in its
+   * roster, since a restarted seed asks it anyway. Any other member calls them all, because a
+   * listed seed may have restarted before its death is known.
    */
   public static Set<String> seedsToCall(
       String member, Set<String> seeds, List<RosterEntry> roster) {
@@ -126,8 +129,11 @@ public final class Discovery {
     return other.isSeed() && other.endpoint().compareTo(self) < 0;
   }
 
-  /** After any step but a wait, this JVM answers that it is busy until its next round. */
-  public synchronized Step endRound(Map<String, Reply> replies, long nowNanos) {
+  /**
+   * Decides from the round's replies. After any decision but {@link Wait}, this JVM answers that it
+   * is busy until its next round.
+   */
+  public synchronized Decision endRound(Map<String, Reply> replies, long nowNanos) {
     String obstacle =
         !isSeed
             ? "no seed is in a job, and only a seed founds one"

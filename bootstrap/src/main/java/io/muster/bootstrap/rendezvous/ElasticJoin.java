@@ -29,8 +29,9 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One JVM's way into an elastic job, through its {@link Discovery} and a member's {@link
- * Admissions}, which describes the whole protocol. Used once, by one thread.
+ * Takes one JVM into an elastic job. It asks the seeds in rounds until {@link Discovery} decides to
+ * join or to found, applies to a member, and starts the node with the index that it is given.
+ * {@link Admissions} describes the whole protocol. Used once, by one thread.
  */
 final class ElasticJoin {
   private static final Duration PAUSE = Duration.ofMillis(100);
@@ -88,9 +89,11 @@ final class ElasticJoin {
   }
 
   /**
-   * Returns this JVM's node once every member knows it, or else closes its port. Returns null if
-   * the caller should begin again: this JVM was put out of the job before it was in, or it has a
-   * fixed-size job at whose members nobody listens.
+   * Returns this JVM's node once every member knows it. In every other case it closes the JVM's
+   * port.
+   *
+   * <p>Null means that the caller should begin again. Either the members gave this JVM up while it
+   * was joining, or the job has a fixed size and none of its known members listens any more.
    */
   @Nullable Node join(Seeds seeds) throws InterruptedException {
     Node node = null;
@@ -112,13 +115,13 @@ final class ElasticJoin {
       Set<String> targets =
           port.discovery.beginRound(endpoints, seeds.past(endpoints), System.nanoTime());
       Map<String, Reply> replies = calls.ask(targets, port.discovery.question(), ROUND_LIMIT);
-      Discovery.Step step = port.discovery.endRound(replies, System.nanoTime());
+      Discovery.Decision decision = port.discovery.endRound(replies, System.nanoTime());
       Node node = null;
-      if (step instanceof Discovery.Found) {
+      if (decision instanceof Discovery.Found) {
         node = start(JobIds.byAge(), new Admissions.Welcome(0, Admissions.founding(applicant)));
-      } else if (step instanceof Discovery.Join join) {
+      } else if (decision instanceof Discovery.Join join) {
         node = apply(join.member());
-      } else if (step instanceof Discovery.Wait wait) {
+      } else if (decision instanceof Discovery.Wait wait) {
         obstacle = wait.reason();
       }
       if (node != null) {
@@ -131,7 +134,8 @@ final class ElasticJoin {
               && replies.values().stream().allMatch(Discovery.Absent.class::isInstance))) {
         return null;
       }
-      // Beside others who share its secret, this JVM outwaits the one that does not.
+      // Another secret is an error only if no JVM answers that shares this one's. Otherwise the
+      // other JVM is the odd one out, and this one waits for it to go.
       if (!replies.containsValue(JoinPort.ANOTHER_SECRET)
           || replies.values().stream().anyMatch(Discovery.Heard.class::isInstance)) {
         refusedSince = System.nanoTime();

@@ -1,5 +1,6 @@
 package io.muster.bootstrap.rendezvous;
 
+import io.muster.actors.system.ActorSystems;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
@@ -35,6 +36,6 @@ public record HostPort(String host, int port) {
 
   @Override
   public String toString() {
-    return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+    return ActorSystems.bracketed(host) + ":" + port;
   }
 }

@@ -23,7 +23,11 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** Answers at the port of a JVM in an elastic job, and asks at the others'. Thread-safe. */
+/**
+ * Speaks the {@link JoinMessage}s of one JVM in an elastic job. It answers other JVMs at this JVM's
+ * port, through {@link Discovery} until the JVM is in a job and as a member afterwards. It also
+ * sends this JVM's own questions. Thread-safe.
+ */
 final class JoinPort {
   static final Discovery.Unknown ANOTHER_SECRET = new Discovery.Unknown("has another secret");
 
@@ -78,7 +82,11 @@ final class JoinPort {
         : now.announcement();
   }
 
-  /** Ids sort by age. Only what {@link Discovery} cannot see lets a second job form. */
+  /**
+   * This JVM has heard from a member of a job. If that is another, older job, this JVM leaves its
+   * own. Job ids sort by age. A second job can form only if {@link Discovery} could not see the
+   * first.
+   */
   void onMember(InJob other) {
     Membership now = membership;
     if (now != null && fromCluster && other.jobId().compareTo(now.announcement().jobId()) < 0) {

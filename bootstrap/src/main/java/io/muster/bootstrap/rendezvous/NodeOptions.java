@@ -50,7 +50,7 @@ public record NodeOptions(
     return new NodeOptions(settings, codec.acrossBuilds(), classLoader, provided);
   }
 
-  /** {@code jvms} is 0 for a job of any size. */
+  /** Returns what every JVM of the job must agree on. {@code jvms} is 0 for a job of any size. */
   public JobFingerprint terms(int jvms) {
     return new JobFingerprint(
         List.of(

@@ -27,7 +27,12 @@ import java.util.Set;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
-/** One JVM's way into a job that has no launcher. Used once, by one thread. */
+/**
+ * Takes one JVM into a job of a fixed size that has no launcher. JVM 0 opens the {@link
+ * RendezvousServer}, and every JVM, JVM 0 included, applies there as {@link RendezvousMessage}
+ * describes. If the job is running already, the server names its members, and this JVM joins
+ * through them with an {@link ElasticJoin}. Used once, by one thread.
+ */
 public final class RendezvousClient {
   private static final long FIRST_PAUSE_MILLIS = 10;
   private static final long LONGEST_PAUSE_MILLIS = 500;
@@ -84,7 +89,8 @@ public final class RendezvousClient {
   }
 
   private Node applyUntilFormed(int ranks) throws InterruptedException {
-    // It says more than what follows it, once JVM 0 has given up too.
+    // A TLS failure is kept for the report. The later failures only show that JVM 0 has given up
+    // too.
     SSLException tlsFailure = null;
     for (long pause = FIRST_PAUSE_MILLIS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
       try {
@@ -119,7 +125,7 @@ public final class RendezvousClient {
         target.resolve(), secret, RendezvousMessage.PURPOSE, nodeOptions.settings());
   }
 
-  /** This peer is known to be within the host, whatever its address. */
+  /** JVM 0 dials its own server. That connection stays on this host, whatever its address is. */
   private ControlConnection dialOwn(RendezvousServer server) throws IOException {
     return ControlConnection.dial(
         server.fromWithin().resolve(),
@@ -195,7 +201,8 @@ public final class RendezvousClient {
         Addresses.choose(
             nodeOptions.settings(),
             Addresses.toward(member).orElseThrow(() -> new NoRouteToHostException(members.get(0))));
-    // The others must be told where its links are before it has a node.
+    // With the Pekko link, the application must name Pekko's port before Pekko has started, so a
+    // free port is chosen here.
     int cluster =
         nodeOptions.settings().text(Setting.LINK).equals("pekko") ? ActorSystems.freePort(own) : 0;
     ElasticJoin.Role role =

@@ -31,7 +31,10 @@ final class RendezvousServer implements AutoCloseable {
   private static final Duration HELLO_TIMEOUT = Duration.ofSeconds(10);
   private static final Duration LAST_WORD = Duration.ofSeconds(1);
 
-  /** A JVM that left may be early for the next job at this port, while this one is closing. */
+  /**
+   * How long an application to a formed job waits. A JVM that has just left may be applying for the
+   * next job at this port while this server is still closing.
+   */
   static final Duration NEXT_JOB = Duration.ofSeconds(3);
 
   private static final int MAX_NAMED = 20;
@@ -81,7 +84,11 @@ final class RendezvousServer implements AutoCloseable {
     }
   }
 
-  /** A name that means loopback only here, or that leads here from outside, needs every address. */
+  /**
+   * Binds the named address if it is this host's own and means the same to every host. Otherwise it
+   * binds every address: the name may resolve to loopback only here, or to an outside address that
+   * is forwarded to this host.
+   */
   private static InetSocketAddress listenAddress(HostPort endpoint) {
     try {
       InetSocketAddress named = endpoint.resolve();

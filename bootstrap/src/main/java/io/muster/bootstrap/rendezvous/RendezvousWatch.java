@@ -8,8 +8,9 @@ import java.io.IOException;
 import java.time.Duration;
 
 /**
- * A restarted JVM 0 has no memory, and would wait for JVMs that never apply again. So while the job
- * has no JVM 0, its members keep calling at that port to tell a successor that the job goes on.
+ * Tells a restarted JVM 0 that its job is still running. That JVM knows only the coordinator's
+ * address, which is its own, and would otherwise wait for JVMs that never apply again. So while the
+ * job has no JVM 0, a thread in each member keeps calling that address.
  */
 final class RendezvousWatch {
   private static final Duration TIMEOUT = Duration.ofSeconds(10);
@@ -54,7 +55,7 @@ final class RendezvousWatch {
       call.send(word);
       call.receive(RendezvousMessage.class, TIMEOUT);
     } catch (IOException expected) {
-      // Nobody has taken JVM 0's place, or its successor has read the word and hung up.
+      // Nobody has taken JVM 0's place, or its successor has read the message and hung up.
     }
   }
 }

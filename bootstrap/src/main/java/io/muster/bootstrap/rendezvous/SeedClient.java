@@ -25,7 +25,10 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** One JVM's way into a job from {@code Builder.cluster}. Used once, by one thread. */
+/**
+ * Takes one JVM into a job from {@code Builder.cluster}. It resolves the names, binds the ports,
+ * runs an {@link ElasticJoin}, and waits for {@code minJvms} members. Used once, by one thread.
+ */
 public final class SeedClient {
   private static final int CLUSTER_PORT_OFFSET = 1000;
   private static final int LAST_PORT = 65_535;
@@ -69,7 +72,8 @@ public final class SeedClient {
               endpoint,
               () -> endpoints(named, address),
               new MemberFile(Path.of(System.getProperty("java.io.tmpdir")), secret, endpoint),
-              // Members that are gone for good and silent then delay a start, but cannot fail it.
+              // The file expires after half the join timeout. So former members that never answer
+              // can delay this start, but cannot make it fail.
               nodeOptions.settings().duration(Setting.JOIN_TIMEOUT).dividedBy(2));
       Node node = null;
       while (node == null) {
@@ -116,7 +120,10 @@ public final class SeedClient {
             .orElse(named);
   }
 
-  /** A partition can cut off the name server too, and the seeds behind it have not gone. */
+  /**
+   * Falls back to the name's last addresses. A partition can cut off the name server too, and the
+   * seeds behind that partition must still be asked.
+   */
   private static List<InetAddress> resolve(HostPort name) {
     try {
       List<InetAddress> found = List.of(InetAddress.getAllByName(name.host()));
@@ -151,7 +158,8 @@ public final class SeedClient {
           "the JVM at %s cannot have %s as its second port; set muster.cluster-port"
               .formatted(self, cluster));
     }
-    // Pekko binds it later, on a thread that could only end the job.
+    // Check the second port now. Pekko binds it later, on a thread where a failure could only end
+    // the job.
     bind(address, cluster, "set muster.cluster-port").close();
     return new NodePorts(
         bind(address, self.port(), "give each JVM an address of its own"), cluster, true);

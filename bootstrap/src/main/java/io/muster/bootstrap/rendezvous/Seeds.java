@@ -14,6 +14,6 @@ interface Seeds {
     return Discovery.Past.NONE;
   }
 
-  /** This JVM is in a job of these members. It is said again and again. */
+  /** This JVM is in a job of these members. It is called periodically. */
   default void onMembers(List<RosterEntry> roster, Set<String> seeds) {}
 }

@@ -2,7 +2,10 @@ package io.muster.bootstrap.scheduler;
 
 import java.util.Map;
 
-/** Tells a process that a scheduler runs, and may warn of a time limit, from a service. */
+/**
+ * Distinguishes a process that a batch scheduler runs, and may warn of a time limit, from a
+ * service.
+ */
 public final class BatchJob {
   private BatchJob() {}
 

@@ -11,7 +11,7 @@ import java.util.function.Supplier;
  *
  * @param source who started the process, for messages
  * @param coordinator {@code host:port}, where the JVM with index 0 listens
- * @param variables those that it went by, as {@code NAME=VALUE}
+ * @param variables the environment variables that gave its place, as {@code NAME=VALUE}
  * @param onThisHost how many of the job's JVMs this host has, if this is the first of them;
  *     otherwise 0
  */
@@ -24,8 +24,8 @@ public record ScheduledProcess(
     List<String> variables,
     int onThisHost) {
   /**
-   * Joins the job by the given means, and adds to a failure why this process took itself for part
-   * of one.
+   * Joins the job by calling {@code meeting}. A failure gains the variables that made this process
+   * look like part of a job.
    */
   public <T> T join(Supplier<T> meeting) {
     // A program under a scheduler seldom has a logging back end, and its standard error is kept.

@@ -104,8 +104,9 @@ record SchedulerEnvironment(
   }
 
   /**
-   * The shell of {@code srun --pty} is a step's only live task. A step started from that shell
-   * inherits the port's variable, but its tasks have no terminal.
+   * Tells whether the user has typed this command into the shell of {@code srun --pty}. Such a
+   * process runs alone, because the step's other tasks will never start it. A step that is started
+   * from that shell inherits {@code SLURM_PTY_PORT} too, but its tasks have no terminal.
    */
   private static boolean isTypedAtSlurmTerminal(Variables env) {
     String task = env.text("SLURM_TASK_PID");

@@ -24,7 +24,7 @@ public final class Schedulers {
   private Schedulers() {}
 
   /**
-   * Returns the enrolment, or nothing for a job of one process. May create {@code
+   * Returns this process's place in its job, or nothing for a job of one process. May create {@code
    * ~/.muster/secret}.
    *
    * @throws IllegalStateException if a variable is wrong or missing; the message names it
@@ -59,7 +59,8 @@ public final class Schedulers {
     if (jvms == 1) {
       return Optional.empty();
     }
-    // A job of another size spans or splits launches, so this launch's id is not the job's.
+    // If MUSTER_JVMS differs from the scheduler's size, the job spans several launches or is part
+    // of one, so the launch's id does not identify it.
     String jobId = jvms.equals(launch.size()) ? launch.jobId() : null;
     String coordinator = coordinator(env, launch, jobId);
     String secret = JobSecret.given(env);

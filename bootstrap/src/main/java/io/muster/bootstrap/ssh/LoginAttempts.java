@@ -23,8 +23,8 @@ final class LoginAttempts {
       Pattern.compile("_exchange_identification|Connection (closed|reset) by");
 
   /**
-   * A failure at a jump host looks like a hang-up too, after one of these. It would not pass, and
-   * repeating a refused key can lock an account.
+   * Messages of a failure that another attempt would not cure. At a jump host, such a failure is
+   * followed by a hang-up too. Repeating a refused key can lock an account.
    */
   private static final Pattern LASTING =
       Pattern.compile(

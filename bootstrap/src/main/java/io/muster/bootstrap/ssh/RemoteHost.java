@@ -16,7 +16,11 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Another host, found fit for the job and holding its jars, whose agent can be started. */
+/**
+ * Another host that is ready to start its agent. {@link #prepare} logs in once, finds a Java there,
+ * and sends the jars that the host's cache lacks. {@link #startAgent} then gives the same
+ * connection to the agent.
+ */
 public final class RemoteHost {
   private static final int OLDEST_JAVA = 17;
   private static final Duration PROBE_LIMIT = Duration.ofSeconds(30);
@@ -138,9 +142,10 @@ public final class RemoteHost {
     words.addAll(
         List.of("-D" + ClassArchive.LINK_PROPERTY + "=" + archive, "-cp", classPath, mainClass));
     words.addAll(arguments);
-    // With a missing archive the JVM would drop the JDK's own too, and it refuses one beside an AOT
-    // cache, which the host's variables or a file that they name may ask for. The muster script
-    // decides in the same way. In those cases a flag that the words have anyway fills the place.
+    // The shell adds the class archive only if it is safe, as the muster script does. Given a
+    // missing archive, the JVM would drop the JDK's own archive too. It also refuses an archive
+    // beside an AOT cache, which the host's variables, or a file that they name, may ask for. In
+    // those cases the shell repeats a harmless flag, since the argument cannot be empty.
     return
 """
 %1$s "$(a=%2$s; case $JAVA_TOOL_OPTIONS$JDK_JAVA_OPTIONS$_JAVA_OPTIONS in \
@@ -157,7 +162,9 @@ public final class RemoteHost {
   }
 
   /**
-   * Marks a jar as used by its time of access, since a class archive depends on its time of change.
+   * Returns a script that finds Java, lists the jars that the host lacks, and deletes jars that
+   * have gone unused for 90 days. It marks a jar as used by its access time, because a new
+   * modification time would invalidate the class archive.
    */
   private static String query(@Nullable String java, List<ClassPathJar> jars) {
     String candidates =
@@ -178,7 +185,10 @@ public final class RemoteHost {
         "find . -type f -atime +90 -exec rm -f {} +; exit 0");
   }
 
-  /** The jars arrive end to end. Each appears under its name whole or not at all. */
+  /**
+   * Returns a script that reads the jars from its input, one after another, and stores them. Each
+   * appears under its name whole or not at all.
+   */
   private static String unpack(List<ClassPathJar> jars) {
     StringBuilder cuts = new StringBuilder();
     long offset = 0;
@@ -230,8 +240,8 @@ public final class RemoteHost {
   }
 
   /**
-   * Takes the address that ssh came from. Behind a jump host that is not this host's, and the route
-   * to the other end decides.
+   * Returns the address at which that host reaches this one. It is the address that ssh came from,
+   * unless that belongs to a jump host. The routing table then decides.
    */
   @SuppressWarnings("AddressSelection") // As ssh did, take the first.
   private static InetAddress launcherAddress(String name, String connection) {

@@ -106,7 +106,7 @@ final class RemoteShell {
     return lines.get(lines.size() - 1).substring(start.length());
   }
 
-  /** Returns another shell on the same host, whose streams are those of this process. */
+  /** Returns another shell on the same host, whose streams are those of the tunnel. */
   RemoteShell through(Process tunnel) {
     return new RemoteShell(host, means, tunnel, errors);
   }
@@ -176,7 +176,8 @@ final class RemoteShell {
   }
 
   void close() {
-    // By its handle, so that what it has written can still be read.
+    // Killing through the handle leaves the streams open, so what the process has written can still
+    // be read.
     process.toHandle().destroyForcibly();
   }
 

@@ -9,7 +9,8 @@ import java.util.List;
  * The way to one host. Whatever the user's login shell there is, it only starts {@code sh}.
  *
  * @param program the {@code ssh} command and the user's options, which win over the ones added here
- * @param silence how long the job bears a silent host; ssh must bear it longer
+ * @param silence the job's silence timeout; ssh must wait longer than that before it gives a host
+ *     up
  */
 public record Ssh(List<String> program, Host host, Duration silence) implements Login {
   private static final int CONNECT_SECONDS = 10;

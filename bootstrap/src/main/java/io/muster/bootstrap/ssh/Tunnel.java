@@ -31,7 +31,8 @@ import java.util.function.Function;
  * secret the other end dials the launcher once for each stream, and starts a new shell on them. The
  * job's secret, jars, input and output all go through this second shell.
  *
- * <p>This process ends with the login's process, has its status, and is killed by killing it.
+ * <p>As a {@link Process}, a tunnel ends when the login's process ends, and has that process's
+ * status. Killing it kills the login.
  */
 final class Tunnel extends Process {
   private static final long ACCEPT_SECONDS = 30;
@@ -79,7 +80,7 @@ final class Tunnel extends Process {
     // A sequence closes each socket at its end, which the other end waits for before it exits.
     output = new SequenceInputStream(new UntilBroken(out), login.getInputStream());
     error = new SequenceInputStream(new UntilBroken(err), login.getErrorStream());
-    // A host that is lost closes nothing.
+    // A lost host never closes its sockets, so they are closed here when the login ends.
     var unused =
         login
             .onExit()
@@ -107,7 +108,8 @@ final class Tunnel extends Process {
       Process login = shell.handOver(command.apply(arguments));
       Secret secret = exchange.agree(shell.awaitLine(TunnelMain.KEY));
       List<CompletableFuture<Stream>> streams;
-      // The port takes no connection before it knows all three.
+      // Holding the port's monitor keeps it from taking a connection until it knows all three
+      // purposes.
       synchronized (port) {
         streams = TunnelMain.STREAMS.stream().map(name -> accept(port, secret, name)).toList();
       }

@@ -75,7 +75,10 @@ public record JobFile(
     return listings;
   }
 
-  /** A process that started after the job has only been given the same id. */
+  /**
+   * A process with the launcher's id that started well after the job is not the launcher; the id
+   * has been reused.
+   */
   private boolean isRunning() {
     Instant latest = Instant.ofEpochMilli(startedMillis).plusSeconds(60);
     return ProcessHandle.of(job)

@@ -1,7 +1,6 @@
 package io.muster.bootstrap.status;
 
 import io.muster.bootstrap.control.JvmReport;
-import io.muster.bootstrap.control.RankNames;
 import io.muster.runtime.resilient.LoopProgress;
 import io.muster.runtime.status.RankReport;
 import io.muster.runtime.status.StatusTable;
@@ -42,7 +41,10 @@ public record JobStatus(
       return name(jvm, host, rankIds) + ": pid " + pid + heap;
     }
 
-    /** One that has not answered counts as full, since it is the one to look into. */
+    /**
+     * A JVM that has not answered counts as full, so that it is listed first among those to look
+     * into.
+     */
     double fullness() {
       return (double) heapUsedBytes / (double) heapMaxBytes;
     }
@@ -73,7 +75,7 @@ public record JobStatus(
 
   private static String name(int jvm, String host, List<Integer> rankIds) {
     return "JVM %s on %s (%s)"
-        .formatted(jvm, host, rankIds.isEmpty() ? "a spare" : RankNames.of(rankIds));
+        .formatted(jvm, host, rankIds.isEmpty() ? "a spare" : StatusTable.ranks(rankIds));
   }
 
   private static JsonWriter identity(int jvm, String host, List<Integer> rankIds) {

@@ -1,8 +1,8 @@
 package io.muster.bootstrap.status;
 
-import io.muster.bootstrap.control.RankNames;
 import io.muster.runtime.resilient.LoopProgress;
 import io.muster.runtime.resilient.LoopProgress.Report;
+import io.muster.runtime.status.StatusTable;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.Comparator;
@@ -34,7 +34,7 @@ final class LoopStatus {
         .formatted(
             last.loop(),
             last.name().isEmpty() ? "" : " (" + JobStatus.printable(last.name()) + ")",
-            RankNames.of(ranks.stream().map(Report::rank).toList()),
+            StatusTable.ranks(ranks.stream().map(Report::rank).toList()),
             last.step(),
             last.maxSteps() == Long.MAX_VALUE ? "" : " of " + last.maxSteps(),
             rate(last),

@@ -1,7 +1,7 @@
 package io.muster.bootstrap.status;
 
 import io.muster.bootstrap.control.JvmReport.Stack;
-import io.muster.bootstrap.control.RankNames;
+import io.muster.runtime.status.StatusTable;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -16,7 +16,10 @@ public final class Stacks {
 
   private Stacks() {}
 
-  /** Returns one for each place, the ranks' first. The frames beyond a bound are left out. */
+  /**
+   * Returns one stack for each place, with the ranks' stacks first. Stacks past {@link #MAX_BYTES}
+   * are left out.
+   */
   public static List<Stack> merge(List<Stack> stacks) {
     Map<List<String>, Stack> byFrames = new LinkedHashMap<>();
     stacks.stream()
@@ -56,7 +59,7 @@ public final class Stacks {
         stack.threads() == 1
             ? "thread \"" + stack.thread() + "\""
             : stack.threads() + " threads like \"" + stack.thread() + "\"";
-    String owner = stack.ranks().isEmpty() ? "" : RankNames.of(stack.ranks()) + ", ";
+    String owner = stack.ranks().isEmpty() ? "" : StatusTable.ranks(stack.ranks()) + ", ";
     return owner
         + JobStatus.printable(threads)
         + ":\n    at "

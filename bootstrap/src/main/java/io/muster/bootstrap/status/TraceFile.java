@@ -78,7 +78,7 @@ public final class TraceFile implements AutoCloseable {
       append(point(event, event.name(), "i", time).text("s", "p"));
       return;
     }
-    // An arrow's end needs a slice to hold on to, and an asynchronous call has none.
+    // Perfetto draws an arrow only between slices, so an asynchronous call gets a slice too.
     append(point(event, event.name(), "X", time).raw("dur", micros(event.durationNanos())));
     if (event.kind() != TraceEvent.Kind.SPAN) {
       append(

@@ -11,11 +11,11 @@ class HeartbeatTest {
 
   private long cpuMillis = 5000;
 
-  private List<Heartbeat.Step> ticks(int count) {
+  private List<Heartbeat.Action> ticks(int count) {
     return ticks(count, 0, false);
   }
 
-  private List<Heartbeat.Step> ticks(int count, long cpuMillisEach, boolean debugged) {
+  private List<Heartbeat.Action> ticks(int count, long cpuMillisEach, boolean debugged) {
     return Stream.generate(
             () -> {
               cpuMillis += cpuMillisEach;
@@ -27,9 +27,11 @@ class HeartbeatTest {
 
   @Test
   void aJvmIsKilledOnceItsPingHasGoneUnansweredForTheWholeTimeout() {
-    assertThat(ticks(10)).startsWith(Heartbeat.Step.PING).doesNotContain(Heartbeat.Step.KILL_IDLE);
+    assertThat(ticks(10))
+        .startsWith(Heartbeat.Action.PING)
+        .doesNotContain(Heartbeat.Action.KILL_IDLE);
     assertThat(heartbeat.isLate()).isTrue();
-    assertThat(ticks(1)).containsExactly(Heartbeat.Step.KILL_IDLE);
+    assertThat(ticks(1)).containsExactly(Heartbeat.Action.KILL_IDLE);
   }
 
   @Test
@@ -38,35 +40,35 @@ class HeartbeatTest {
     heartbeat.answered();
 
     assertThat(heartbeat.isLate()).isFalse();
-    assertThat(ticks(10)).doesNotContain(Heartbeat.Step.KILL_IDLE);
+    assertThat(ticks(10)).doesNotContain(Heartbeat.Action.KILL_IDLE);
   }
 
   @Test
   void aJvmThatUsesTheProcessorIsGivenFortyTimeouts() {
-    assertThat(ticks(10, 5, false)).containsOnly(Heartbeat.Step.PING, Heartbeat.Step.WAIT);
-    assertThat(ticks(390, 5, false)).containsOnly(Heartbeat.Step.WAIT_FOR_WORK);
-    assertThat(ticks(1, 5, false)).containsExactly(Heartbeat.Step.KILL_BUSY);
+    assertThat(ticks(10, 5, false)).containsOnly(Heartbeat.Action.PING, Heartbeat.Action.WAIT);
+    assertThat(ticks(390, 5, false)).containsOnly(Heartbeat.Action.WAIT_FOR_WORK);
+    assertThat(ticks(1, 5, false)).containsExactly(Heartbeat.Action.KILL_BUSY);
   }
 
   @Test
   void aJvmThatStopsWorkingIsKilledOneTimeoutLater() {
     ticks(30, 100, false);
 
-    assertThat(ticks(9)).containsOnly(Heartbeat.Step.WAIT_FOR_WORK);
-    assertThat(ticks(1)).containsExactly(Heartbeat.Step.KILL_IDLE);
+    assertThat(ticks(9)).containsOnly(Heartbeat.Action.WAIT_FOR_WORK);
+    assertThat(ticks(1)).containsExactly(Heartbeat.Action.KILL_IDLE);
   }
 
   @Test
   void theTimersOfAnIdleJvmAreNoWork() {
-    assertThat(ticks(11, 1, false)).endsWith(Heartbeat.Step.KILL_IDLE);
+    assertThat(ticks(11, 1, false)).endsWith(Heartbeat.Action.KILL_IDLE);
   }
 
   @Test
   void timeUnderADebuggerDoesNotCount() {
     ticks(1);
 
-    assertThat(ticks(1000, 0, true)).containsOnly(Heartbeat.Step.WAIT_FOR_DEBUGGER);
-    assertThat(ticks(9)).containsOnly(Heartbeat.Step.WAIT);
-    assertThat(ticks(1)).containsExactly(Heartbeat.Step.KILL_IDLE);
+    assertThat(ticks(1000, 0, true)).containsOnly(Heartbeat.Action.WAIT_FOR_DEBUGGER);
+    assertThat(ticks(9)).containsOnly(Heartbeat.Action.WAIT);
+    assertThat(ticks(1)).containsExactly(Heartbeat.Action.KILL_IDLE);
   }
 }

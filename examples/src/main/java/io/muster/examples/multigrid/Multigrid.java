@@ -79,7 +79,7 @@ public record Multigrid(int intervals, Optional<Path> npy, PrintStream out) impl
               next,
               next / residual);
         }
-        // The first cycle begins with a smooth error alone, which no later one meets.
+        // The first cycle's rate is ignored, since it starts from an unusually smooth error.
         worstRate = cycle == 1 ? 0 : Math.max(worstRate, next / residual);
         residual = next;
       }

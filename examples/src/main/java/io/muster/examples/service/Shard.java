@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * One rank's lines of the text. It stays in {@link Rank#local}; only results travel. Which lines
- * they are follows from the rank's place in a call's world, so every call covers the whole text,
+ * One rank's lines of the text. It stays in {@link Rank#local}; only results travel. The rank's
+ * place in a call's world decides which lines it holds, so every call covers the whole text,
  * whoever has come or gone.
  */
 final class Shard {

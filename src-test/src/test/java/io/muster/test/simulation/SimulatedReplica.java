@@ -98,11 +98,11 @@ final class SimulatedReplica implements Admissions.Host {
   }
 
   private void endRound(Map<String, Reply> replies) {
-    Discovery.Step step = discovery.endRound(replies, world.events.now());
-    if (step instanceof Discovery.Found) {
+    Discovery.Decision decision = discovery.endRound(replies, world.events.now());
+    if (decision instanceof Discovery.Found) {
       world.note("founded", this);
       start("job " + world.events.now(), new Admissions.Welcome(0, Admissions.founding(applicant)));
-    } else if (step instanceof Discovery.Join join) {
+    } else if (decision instanceof Discovery.Join join) {
       apply(join.member().jobId(), join.member().endpoint());
     } else {
       after(TICK_NANOS / 5, this::search);

@@ -94,7 +94,10 @@ final class CountingProxies {
     }
   }
 
-  /** Events and values travel or are combined as they are, and make no calls of their own. */
+  /**
+   * Tells whether a result needs a proxy. Events and plain values get none: they must travel or be
+   * combined as they are, and they make no calls of their own.
+   */
   private static boolean isHandle(Class<?> declared, Object value) {
     return declared.isInterface()
         && declared.getPackageName().equals(API)
@@ -104,7 +107,8 @@ final class CountingProxies {
   }
 
   /**
-   * All methods may, but {@code close} and getters such as {@code size} and {@code failedRanks}.
+   * Every method may communicate, except {@code close} and getters such as {@code size} and {@code
+   * failedRanks}.
    */
   private static boolean mayCommunicate(Method method) {
     Class<?> result = method.getReturnType();
@@ -126,7 +130,8 @@ final class CountingProxies {
     public @Nullable Object invoke(Object proxy, Method method, Object @Nullable [] arguments)
         throws Throwable {
       Class<?> owner = method.getDeclaringClass();
-      // What a dead rank does while it unwinds is not its replacement's call.
+      // A dead rank's calls while it unwinds are not counted, or they would count as its
+      // replacement's.
       if (owner == Object.class
           || owner == Handle.class
           || owner == Event.class

@@ -38,7 +38,7 @@ final class EveryDeath {
     }
   }
 
-  /** How the ranks that lived ended their tasks, which a failed call does not tell. */
+  /** Records how the surviving ranks ended their tasks, since a failed call returns no results. */
   private static final class Survivors implements FaultSchedule.Observer {
     private final List<@Nullable Object> results = Collections.synchronizedList(new ArrayList<>());
     private volatile boolean anyThrew;

@@ -24,7 +24,10 @@ final class FrameQueue {
   private boolean closed;
   private int heals;
 
-  /** A frame arrives when it is due, unless the queue was cut; or else at the next heal. */
+  /**
+   * A frame arrives when it is due. One that was sent while the queue was cut is {@code held} until
+   * the next heal, and a heal also releases the frames that are not due yet.
+   */
   record Frame(FrameBuffer buffer, int bytes, long dueNanos, boolean held, int heals) {}
 
   FrameQueue(ScheduledExecutorService timer, Runnable wakeReader) {

@@ -26,8 +26,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One of the kit's JVMs: a whole node, and what can be done to it. Faults come one at a time, under
- * the monitor of {@link Nodes}, which nothing takes while it holds a node's lock.
+ * One of the kit's JVMs: a whole node, and the faults that can be applied to it. Faults come one at
+ * a time, under the monitor of {@link Nodes}. No thread takes that monitor while it holds a node's
+ * lock.
  */
 final class KitNode implements Harness {
   /** Its number in the kit. */
@@ -171,7 +172,10 @@ final class KitNode implements Harness {
     resume();
   }
 
-  /** The nodes stop together, so who sees whom leave is chance, and is left out. */
+  /**
+   * From now on no {@code Left} notice is recorded. The nodes stop together, so which of them sees
+   * another leave is a matter of chance.
+   */
   void onKitClosing() {
     stopping = true;
   }

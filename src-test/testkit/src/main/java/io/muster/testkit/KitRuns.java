@@ -65,7 +65,8 @@ final class KitRuns {
                 .map(run -> CompletableFuture.anyOf(run.getValue(), run.getKey().dead))
                 .toArray(CompletableFuture<?>[]::new)));
 
-    // The JVMs agree on how a run ends, but for those that have dropped out of the job.
+    // The JVMs that are still in the job agree on how the run has ended, so the dead ones are
+    // ignored.
     Map<KitNode, CompletableFuture<Void>> ended = new LinkedHashMap<>(runs);
     ended.keySet().removeIf(node -> node.dead.isDone());
     if (ended.values().stream().anyMatch(run -> !run.isCompletedExceptionally())) {
@@ -95,7 +96,10 @@ final class KitRuns {
     return join(results, null);
   }
 
-  /** A call's results go to its caller alone, so that should be a JVM that the faults spare. */
+  /**
+   * Rates how likely the faults are to put a JVM out of the job. A call's results go to its caller
+   * alone, so the kit calls from the JVM with the lowest risk.
+   */
   private int risk(KitNode node) {
     int unreachable = (int) nodes.live().stream().filter(node.network()::isCutFrom).count();
     return node.isPaused()

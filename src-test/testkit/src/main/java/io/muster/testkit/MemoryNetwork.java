@@ -81,7 +81,10 @@ final class MemoryNetwork implements Network {
     return route != null && route.link.in.isCut();
   }
 
-  /** Counts the time since the last tick, so that a pause of the test's JVM is no silence. */
+  /**
+   * Adds one tick to the silence of each peer that a fault has silenced. Time is counted in ticks,
+   * so a pause of the test's JVM adds nothing.
+   */
   void tick(Duration elapsed, Duration timeout) {
 
     for (Route route : routes.values()) {

@@ -28,8 +28,9 @@ final class Nodes {
   private static final String SILENCE_TIMEOUT = "500ms";
 
   /**
-   * A node gives a vote a fifth of its silence timeout. The detector here can be as quick as the
-   * test likes, but the vote must have time to get round on a busy machine.
+   * The shortest silence timeout that a node itself is given. The kit's failure detector can be as
+   * quick as the test likes. But a node decides after a fifth of its own timeout, and on a busy
+   * machine that must leave time for every report to arrive.
    */
   private static final Duration SHORTEST_TIMEOUT_FOR_VOTES = Duration.ofSeconds(2);
 
@@ -182,7 +183,10 @@ final class Nodes {
     throw new IllegalStateException("no live rank has the id " + rank);
   }
 
-  /** Those that can reach it have proof at once. To the others it is only silent. */
+  /**
+   * Kills a JVM. The peers that can reach it get proof of its death at once. To those that are cut
+   * off from it, it is only silent.
+   */
   synchronized void killJvm(int jvm) {
     kill(victim(jvm));
   }
