@@ -25,8 +25,11 @@
     <micrometer.version>1.16.9</micrometer.version>
     <pekko.version>1.7.0</pekko.version>
     <slf4j.version>2.0.17</slf4j.version>
-    <!-- Tags that a plain `mvn verify` leaves out; see docs/development.md. -->
-    <excludedGroups>slow,soak,hosts,numpy,slurm,browser</excludedGroups>
+    <!-- The tests with these tags need root, other software or much time, so they run only when
+         asked for. Add any new tag here, and its command to docs/development.md. -->
+    <tags.onRequest>soak,hosts,numpy,slurm,browser</tags.onRequest>
+    <!-- The profiles `slow` and `release` add the tests tagged `slow`. -->
+    <excludedGroups>slow,${tags.onRequest}</excludedGroups>
     <errorprone>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF -Xep:EnumOrdinal:OFF -Xep:ThreadPriorityCheck:OFF</errorprone>
   </properties>
 
@@ -229,11 +232,37 @@
         </plugins>
       </build>
     </profile>
+    <!-- On unless -Dtest names the tests. The console then gets only each module's total and its
+         failures. Stack traces, and all that the tests print, are in target/surefire-reports. -->
+    <profile>
+      <id>quiet</id>
+      <activation>
+        <property>
+          <name>!test</name>
+        </property>
+      </activation>
+      <properties>
+        <tests.totalsOnly>true</tests.totalsOnly>
+        <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <statelessTestsetInfoReporter>
+                <disable>${tests.totalsOnly}</disable>
+              </statelessTestsetInfoReporter>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- Source jars, and Javadoc jars of the public packages. -->
     <profile>
       <id>release</id>
       <properties>
-        <excludedGroups>soak,hosts,numpy,slurm,browser</excludedGroups>
+        <excludedGroups>${tags.onRequest}</excludedGroups>
       </properties>
       <build>
         <plugins>
@@ -273,12 +302,11 @@
         </plugins>
       </build>
     </profile>
-    <!-- Only the tests that make hosts out of network namespaces. They need root. -->
+    <!-- The slow tests too, without the release's jars. -->
     <profile>
-      <id>hosts</id>
+      <id>slow</id>
       <properties>
-        <groups>hosts</groups>
-        <excludedGroups>soak</excludedGroups>
+        <excludedGroups>${tags.onRequest}</excludedGroups>
       </properties>
     </profile>
   </profiles>
