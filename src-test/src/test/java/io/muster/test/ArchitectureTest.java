@@ -67,7 +67,7 @@ class ArchitectureTest {
         "io.muster.actors",
         "security system spec threads checkpoint",
         "progress",
-        "cluster link membership barrier worker rank",
+        "link membership barrier worker rank",
         "node profile");
   }
 

@@ -1,6 +1,5 @@
 package io.muster.actors.membership;
 
-import io.muster.actors.cluster.Electorate;
 import io.muster.runtime.recovery.MembershipMessage;
 import java.time.Duration;
 import java.util.HashMap;

@@ -1,10 +1,5 @@
 package io.muster.actors.membership;
 
-import io.muster.actors.cluster.ClusterMember;
-import io.muster.actors.cluster.Electorate;
-import io.muster.actors.cluster.MajorityRule;
-import io.muster.actors.cluster.MemberActor;
-import io.muster.actors.cluster.Peer;
 import io.muster.actors.link.TransportActor;
 import io.muster.actors.membership.PeerNotifier.Audience;
 import io.muster.actors.progress.ProgressEngine;

@@ -1,7 +1,5 @@
 package io.muster.actors.membership;
 
-import io.muster.actors.cluster.Electorate;
-import io.muster.actors.cluster.MajorityRule;
 import io.muster.runtime.group.Roster;
 import java.time.Duration;
 import java.util.HashMap;

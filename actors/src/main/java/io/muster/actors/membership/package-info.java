@@ -1,8 +1,10 @@
 /**
- * Decides which JVMs of the job are dead. Read {@link MembershipActor} first: every source of death
- * ends there, so a new one belongs there too.
+ * Decides which JVMs of the job are alive. Read {@link MembershipActor} first: every source of
+ * death ends there, so a new one belongs there too. {@link MemberActor} makes a JVM, or a host's
+ * agent, a member of the job's Pekko Cluster, and {@link MajorityRule} decides which side of a
+ * partition goes on.
  *
- * <p>Everything runs in that actor, on Pekko's dispatcher, except that {@link PortCheck} connects
- * on a thread of its own.
+ * <p>The actors run on Pekko's dispatcher. {@link ContactPoint} and {@link PortCheck} block on
+ * sockets, so they have threads of their own.
  */
 package io.muster.actors.membership;

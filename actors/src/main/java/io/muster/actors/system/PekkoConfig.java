@@ -146,7 +146,7 @@ public final class PekkoConfig {
     values.put(SILENCE, silence);
     if (spec.resolves()) {
       values.put(
-          "pekko.cluster.downing-provider-class", "io.muster.actors.cluster.MajorityDowning");
+          "pekko.cluster.downing-provider-class", "io.muster.actors.membership.MajorityDowning");
     }
     return logging(resolve(values));
   }

@@ -2,7 +2,6 @@ package io.muster.actors.membership;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.muster.actors.cluster.Electorate;
 import io.muster.runtime.recovery.MembershipMessage;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

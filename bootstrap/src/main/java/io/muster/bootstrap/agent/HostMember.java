@@ -1,8 +1,8 @@
 package io.muster.bootstrap.agent;
 
-import io.muster.actors.cluster.ClusterMember;
-import io.muster.actors.cluster.MemberActor;
-import io.muster.actors.cluster.Peer;
+import io.muster.actors.membership.ClusterMember;
+import io.muster.actors.membership.MemberActor;
+import io.muster.actors.membership.Peer;
 import io.muster.actors.system.ActorSystems;
 import io.muster.actors.system.ClusterSpec;
 import io.muster.bootstrap.control.FromAgent;

@@ -1,6 +1,6 @@
 package io.muster.bootstrap.control;
 
-import io.muster.actors.cluster.Peer;
+import io.muster.actors.membership.Peer;
 import java.util.List;
 
 /** What the agent of one host tells the launcher. */

@@ -1,6 +1,6 @@
 package io.muster.bootstrap.launcher;
 
-import io.muster.actors.cluster.Peer;
+import io.muster.actors.membership.Peer;
 import io.muster.bootstrap.control.ToAgent;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

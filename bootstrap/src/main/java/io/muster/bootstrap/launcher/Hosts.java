@@ -1,6 +1,6 @@
 package io.muster.bootstrap.launcher;
 
-import io.muster.actors.cluster.Peer;
+import io.muster.actors.membership.Peer;
 import io.muster.bootstrap.agent.Heartbeat;
 import io.muster.bootstrap.control.ToAgent;
 import io.muster.bootstrap.control.ToJvm;

@@ -1,6 +1,6 @@
 package io.muster.bootstrap.launcher;
 
-import io.muster.actors.cluster.MajorityRule;
+import io.muster.actors.membership.MajorityRule;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;

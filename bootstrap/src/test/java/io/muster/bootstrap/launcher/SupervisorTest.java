@@ -2,7 +2,7 @@ package io.muster.bootstrap.launcher;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.muster.actors.cluster.Peer;
+import io.muster.actors.membership.Peer;
 import io.muster.actors.spec.Contact;
 import io.muster.bootstrap.control.FromAgent;
 import io.muster.bootstrap.control.FromJvm;

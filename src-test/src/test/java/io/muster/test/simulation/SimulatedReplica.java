@@ -2,8 +2,8 @@ package io.muster.test.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.muster.actors.cluster.Electorate;
-import io.muster.actors.cluster.MajorityRule;
+import io.muster.actors.membership.Electorate;
+import io.muster.actors.membership.MajorityRule;
 import io.muster.bootstrap.control.JobFingerprint;
 import io.muster.bootstrap.control.JoinMessage;
 import io.muster.bootstrap.control.JoinMessage.InJob;

@@ -1,4 +1,4 @@
-package io.muster.actors.cluster;
+package io.muster.actors.membership;
 
 import io.muster.actors.system.PekkoConfig;
 import java.util.HashMap;

@@ -1,4 +1,4 @@
-package io.muster.actors.cluster;
+package io.muster.actors.membership;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

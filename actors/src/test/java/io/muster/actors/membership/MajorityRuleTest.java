@@ -1,11 +1,11 @@
-package io.muster.actors.cluster;
+package io.muster.actors.membership;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.muster.actors.cluster.MajorityRule.Complaint;
-import io.muster.actors.cluster.MajorityRule.Evict;
-import io.muster.actors.cluster.MajorityRule.Leave;
-import io.muster.actors.cluster.MajorityRule.Verdict;
+import io.muster.actors.membership.MajorityRule.Complaint;
+import io.muster.actors.membership.MajorityRule.Evict;
+import io.muster.actors.membership.MajorityRule.Leave;
+import io.muster.actors.membership.MajorityRule.Verdict;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Map;
