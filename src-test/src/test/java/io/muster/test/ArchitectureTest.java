@@ -53,7 +53,7 @@ class ArchitectureTest {
     assertLayers(
         "io.muster.runtime",
         "settings data codec checkpoint link transport",
-        "group event control",
+        "group event control membership",
         "matching collective barrier task window recovery",
         "grid exchange file",
         "communicator",

@@ -1,6 +1,6 @@
 package io.muster.actors.membership;
 
-import io.muster.runtime.recovery.MembershipMessage;
+import io.muster.runtime.membership.MembershipMessage;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;

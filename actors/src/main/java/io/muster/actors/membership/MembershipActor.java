@@ -8,7 +8,7 @@ import io.muster.actors.spec.LauncherPort;
 import io.muster.actors.spec.Layer;
 import io.muster.actors.spec.NodeSpec;
 import io.muster.runtime.group.Death;
-import io.muster.runtime.recovery.MembershipMessage;
+import io.muster.runtime.membership.MembershipMessage;
 import io.muster.runtime.settings.Setting;
 import java.time.Duration;
 import java.util.BitSet;

@@ -1,7 +1,7 @@
 package io.muster.actors.membership;
 
 import io.muster.actors.progress.ProgressEngine;
-import io.muster.runtime.recovery.MembershipMessage;
+import io.muster.runtime.membership.MembershipMessage;
 
 /** Sends this JVM's membership messages to the peers that need them. */
 final class PeerNotifier {

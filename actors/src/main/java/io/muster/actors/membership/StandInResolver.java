@@ -1,6 +1,6 @@
 package io.muster.actors.membership;
 
-import io.muster.runtime.group.Roster;
+import io.muster.runtime.membership.Roster;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -2,7 +2,7 @@ package io.muster.actors.spec;
 
 import io.muster.actors.system.ActorSystems;
 import io.muster.runtime.control.RecordCodec;
-import io.muster.runtime.group.RosterEntry;
+import io.muster.runtime.membership.RosterEntry;
 import java.nio.ByteBuffer;
 
 /**

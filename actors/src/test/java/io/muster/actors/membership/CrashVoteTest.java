@@ -2,7 +2,7 @@ package io.muster.actors.membership;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.muster.runtime.recovery.MembershipMessage;
+import io.muster.runtime.membership.MembershipMessage;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -1,6 +1,6 @@
 package io.muster.bootstrap.control;
 
-import io.muster.runtime.run.Admissions;
+import io.muster.runtime.membership.Admissions;
 
 /**
  * What is said at the port of a JVM in an elastic job: one request and one answer to a connection.

@@ -1,7 +1,7 @@
 package io.muster.bootstrap.rendezvous;
 
 import io.muster.actors.node.Node;
-import io.muster.runtime.group.RosterEntry;
+import io.muster.runtime.membership.RosterEntry;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

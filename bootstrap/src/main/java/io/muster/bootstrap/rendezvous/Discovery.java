@@ -3,7 +3,7 @@ package io.muster.bootstrap.rendezvous;
 import io.muster.bootstrap.control.JoinMessage;
 import io.muster.bootstrap.control.JoinMessage.InJob;
 import io.muster.bootstrap.control.JoinMessage.Searching;
-import io.muster.runtime.group.RosterEntry;
+import io.muster.runtime.membership.RosterEntry;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * Decides whether a JVM joins a job or founds one, before {@link io.muster.runtime.run.Admissions}
+ * Decides whether a JVM joins a job or founds one, before {@link io.muster.runtime.membership.Admissions}
  * takes over. No threads or clocks. Thread-safe.
  *
  * <p>A <em>seed</em> is a JVM whose address every JVM has been given. In each round, this JVM asks

@@ -13,7 +13,7 @@ import io.muster.actors.system.ActorSystems;
 import io.muster.actors.system.NodePorts;
 import io.muster.bootstrap.control.ControlConnection;
 import io.muster.bootstrap.control.RendezvousMessage;
-import io.muster.runtime.group.RosterEntry;
+import io.muster.runtime.membership.RosterEntry;
 import io.muster.runtime.settings.Setting;
 import java.io.IOException;
 import java.net.InetAddress;

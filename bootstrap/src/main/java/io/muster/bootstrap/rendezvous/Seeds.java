@@ -1,6 +1,6 @@
 package io.muster.bootstrap.rendezvous;
 
-import io.muster.runtime.group.RosterEntry;
+import io.muster.runtime.membership.RosterEntry;
 import java.util.List;
 import java.util.Set;
 

@@ -1,8 +1,7 @@
 /**
  * Who is who in a job. An {@link Incarnation} names one life of a rank, a {@link Member} is its
- * place in a communicator, and a {@link Death} says that it is gone. The {@link Roster} lists the
- * job's JVMs. Read {@link Incarnation} first.
+ * place in a communicator, and a {@link Death} says that it is gone.  Read {@link Incarnation} first.
  *
- * <p>The records are immutable, so any thread may use them. The roster needs the JVM's lock.
+ * <p>The records are immutable, so any thread may use them. 
  */
 package io.muster.runtime.group;

@@ -3,7 +3,7 @@ package io.muster.runtime.run;
 import io.muster.runtime.data.ScratchPool;
 import io.muster.runtime.event.Driver;
 import io.muster.runtime.group.Incarnation;
-import io.muster.runtime.group.Roster;
+import io.muster.runtime.membership.Roster;
 import io.muster.runtime.recovery.Spawner;
 import java.util.ArrayList;
 import java.util.List;

@@ -8,7 +8,7 @@ import io.muster.Job;
 import io.muster.Rank;
 import io.muster.bootstrap.Muster;
 import io.muster.runtime.facade.RankFacade;
-import io.muster.runtime.recovery.MembershipMessage;
+import io.muster.runtime.membership.MembershipMessage;
 import io.muster.runtime.run.Engine;
 import io.muster.test.launch.Sockets;
 import java.net.InetAddress;

@@ -3,7 +3,7 @@ package io.muster.test.failures;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.muster.runtime.facade.RankFacade;
-import io.muster.runtime.recovery.MembershipMessage;
+import io.muster.runtime.membership.MembershipMessage;
 import io.muster.runtime.run.Engine;
 import io.muster.test.LocalJob;
 import io.muster.test.launch.Commands;

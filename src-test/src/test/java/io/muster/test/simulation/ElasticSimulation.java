@@ -6,7 +6,7 @@ import io.muster.bootstrap.control.JoinMessage;
 import io.muster.bootstrap.rendezvous.Discovery;
 import io.muster.bootstrap.rendezvous.Discovery.Reply;
 import io.muster.runtime.control.ControlMessage;
-import io.muster.runtime.recovery.MembershipMessage;
+import io.muster.runtime.membership.MembershipMessage;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -1,6 +1,6 @@
 package io.muster.testkit;
 
-import io.muster.runtime.run.Admissions;
+import io.muster.runtime.membership.Admissions;
 import io.muster.runtime.settings.Setting;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;

@@ -6,7 +6,7 @@ import io.muster.actors.spec.Contact;
 import io.muster.actors.spec.NodeSpec;
 import io.muster.bootstrap.Muster;
 import io.muster.bootstrap.rendezvous.NodeOptions;
-import io.muster.runtime.run.Admissions;
+import io.muster.runtime.membership.Admissions;
 import io.muster.runtime.settings.Setting;
 import java.net.InetAddress;
 import java.time.Duration;

@@ -1,14 +1,10 @@
-package io.muster.runtime.run;
+package io.muster.runtime.membership;
 
 import io.muster.runtime.control.ControlMessage;
-import io.muster.runtime.group.Roster;
-import io.muster.runtime.group.RosterEntry;
-import io.muster.runtime.group.RosterView;
-import io.muster.runtime.recovery.MembershipMessage;
-import io.muster.runtime.run.RosterMessage.Arrived;
-import io.muster.runtime.run.RosterMessage.Greeting;
-import io.muster.runtime.run.RosterMessage.Update;
-import io.muster.runtime.run.RosterMessage.Updated;
+import io.muster.runtime.membership.RosterMessage.Arrived;
+import io.muster.runtime.membership.RosterMessage.Greeting;
+import io.muster.runtime.membership.RosterMessage.Update;
+import io.muster.runtime.membership.RosterMessage.Updated;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.HashSet;

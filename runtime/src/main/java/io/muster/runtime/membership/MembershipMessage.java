@@ -1,4 +1,4 @@
-package io.muster.runtime.recovery;
+package io.muster.runtime.membership;
 
 import io.muster.runtime.control.ControlMessage;
 

@@ -1,4 +1,4 @@
-package io.muster.runtime.group;
+package io.muster.runtime.membership;
 
 import java.util.List;
 

@@ -1,5 +1,6 @@
-package io.muster.runtime.group;
+package io.muster.runtime.membership;
 
+import io.muster.runtime.group.Death;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;

@@ -1,7 +1,6 @@
-package io.muster.runtime.run;
+package io.muster.runtime.membership;
 
 import io.muster.runtime.control.ControlMessage;
-import io.muster.runtime.group.RosterView;
 import java.util.List;
 
 /** What JVMs say to each other about who takes part in calls. */
