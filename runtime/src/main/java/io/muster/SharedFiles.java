@@ -1,6 +1,6 @@
 package io.muster;
 
-import io.muster.runtime.collective.Call;
+import io.muster.runtime.collective.CollectiveKind;
 import io.muster.runtime.data.Opaque;
 import io.muster.runtime.file.ArrayBox;
 import io.muster.runtime.file.ArrayReader;
@@ -151,7 +151,7 @@ public final class SharedFiles {
    * @throws IllegalArgumentException for any other file, which does not record one
    */
   public static long[] shape(Communicator c, Path file) {
-    return new FileCall(c, Call.FILE_SHAPE, file, Slice::new).get(ArrayReader::shape);
+    return new FileCall(c, CollectiveKind.FILE_SHAPE, file, Slice::new).get(ArrayReader::shape);
   }
 
   /**
@@ -161,7 +161,7 @@ public final class SharedFiles {
    * @throws MismatchException if it holds strings, records or another type that is no {@link Dtype}
    */
   public static Dtype dtype(Communicator c, Path file) {
-    return new FileCall(c, Call.FILE_DTYPE, file, Slice::new).get(ArrayReader::dtype);
+    return new FileCall(c, CollectiveKind.FILE_DTYPE, file, Slice::new).get(ArrayReader::dtype);
   }
 
   /**
@@ -180,17 +180,17 @@ public final class SharedFiles {
    * @throws MismatchException on every member, if they see different files
    */
   public static Stream<String> lines(Communicator c, Path file) {
-    return new FileCall(c, Call.FILE_LINES, file, Slice::new).get(LineReader::open);
+    return new FileCall(c, CollectiveKind.FILE_LINES, file, Slice::new).get(LineReader::open);
   }
 
   private static void writeArray(
       Communicator c, Path file, Slice data, @Nullable ArrayBox box, @Nullable Dtype as) {
-    new FileCall(c, Call.FILE_WRITE, file, Slice::new)
+    new FileCall(c, CollectiveKind.FILE_WRITE, file, Slice::new)
         .run(call -> ArrayWriter.write(call, data, box, as));
   }
 
   private static void readArray(Communicator c, Path file, Slice into, @Nullable ArrayBox box) {
-    new FileCall(c, Call.FILE_READ, file, Slice::new)
+    new FileCall(c, CollectiveKind.FILE_READ, file, Slice::new)
         .run(call -> ArrayReader.read(call, into, box));
   }
 

@@ -46,8 +46,8 @@ final class Connection {
   /** Mapped by the higher JVM, and kept over its attempts, since the lower may have taken it. */
   private @Nullable ByteBuffer offered;
 
-  /** One step of a connection's opening, under the lock. */
-  private interface Step<T> {
+  /** One part of a connection's opening, under the lock. */
+  private interface IoAction<T> {
     T take() throws IOException;
   }
 
@@ -279,18 +279,18 @@ final class Connection {
     if (connector != null) {
       connector.interrupt();
     }
-    if (link != null && freeMemory) {
+    if (link != null && freeMemory && driver.mayFreeMemory()) {
       link.free();
     }
   }
 
-  private <T> T locked(Step<T> step) throws IOException {
+  private <T> T locked(IoAction<T> action) throws IOException {
     driver.lock();
     try {
       if (closed) {
         throw new IOException("the link is closed");
       }
-      return step.take();
+      return action.take();
     } finally {
       driver.unlock();
     }

@@ -172,7 +172,7 @@ public final class TransportActor {
         () -> {
           driver.engine().transport().shut();
           network.close(stopped);
-          if (stopped) {
+          if (stopped && driver.mayFreeMemory()) {
             BufferUtil.free(local.memory());
           }
         });

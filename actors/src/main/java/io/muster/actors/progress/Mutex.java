@@ -5,8 +5,12 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A reentrant lock whose holder can tell cheaply that another thread wants it. Unlike the JDK's
- * locks it allocates nothing for a thread that has to wait, which sleeps on a monitor.
+ * A reentrant lock whose holder can tell cheaply that another thread wants it.
+ *
+ * <p>The JDK's {@code ReentrantLock} does not serve here, because a user's thread may run out of
+ * stack or heap inside a call. That lock allocates for a thread that has to wait, and stays held
+ * for ever by a thread that had no stack left to free it. This one sleeps on a monitor, and after
+ * such a failure it can be taken from its holder.
  */
 final class Mutex {
   private static final int FREE = 0;

@@ -400,6 +400,14 @@ public final class ProgressEngine extends Driver {
     engine.waits().wakeAll();
   }
 
+  /**
+   * Call it under the lock, before freeing a link's memory. After a failure the lock may have been
+   * taken from a thread that is still in that memory, so only the garbage collector may free it.
+   */
+  public boolean mayFreeMemory() {
+    return failure == null;
+  }
+
   public boolean hasFailed() {
     return failure != null;
   }

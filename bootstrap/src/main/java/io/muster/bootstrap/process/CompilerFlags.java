@@ -30,7 +30,7 @@ final class CompilerFlags {
       List.of(
           "io.muster.runtime.facade.PointToPointCalls::*",
           "io.muster.runtime.facade.CollectiveCalls::*",
-          "io.muster.runtime.facade.CollectivePlan::*",
+          "io.muster.runtime.facade.CollectiveCall::*",
           "io.muster.runtime.facade.Facade::complete",
           "io.muster.runtime.facade.Facade::apart",
           "io.muster.runtime.event.Driver::getAndUnlock",

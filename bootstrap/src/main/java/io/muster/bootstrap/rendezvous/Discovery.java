@@ -12,8 +12,8 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * Decides whether a JVM joins a job or founds one, before {@link io.muster.runtime.membership.Admissions}
- * takes over. No threads or clocks. Thread-safe.
+ * Decides whether a JVM joins a job or founds one, before {@link
+ * io.muster.runtime.membership.Admissions} takes over. No threads or clocks. Thread-safe.
  *
  * <p>A <em>seed</em> is a JVM whose address every JVM has been given. In each round, this JVM asks
  * every seed, and every JVM that has called it. If one of them is in a job, this JVM joins that

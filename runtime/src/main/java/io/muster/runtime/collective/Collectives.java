@@ -77,7 +77,7 @@ public final class Collectives implements Protocol, Messaging.Observer {
   /** Runs a schedule that an algorithm has written. */
   public void start(Schedule schedule, long plainSignature) {
     port.checkRoom(running.size(), "collectives");
-    long signature = OuterCall.sign(plainSignature);
+    long signature = OuterCollective.sign(plainSignature);
     schedule.open();
     schedule.signature = signature;
     if (broken != null) {
@@ -163,7 +163,7 @@ public final class Collectives implements Protocol, Messaging.Observer {
     String report =
         "ranks disagree on collective #%s: rank %s called %s, but rank %s %s"
             .formatted(sequence + 1L, source, Signature.describe(signature), port.rank(), ownPart);
-    return report.contains(Call.RESILIENT.toString())
+    return report.contains(CollectiveKind.RESILIENT.toString())
         ? report
             + ". A replacement runs the program from its start, so what communicates outside a loop"
             + " belongs in Resilient.setUp"

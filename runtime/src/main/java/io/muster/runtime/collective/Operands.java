@@ -8,9 +8,9 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * The memory of one {@link Schedule}. Its steps name a span by a number, so that the same steps can
- * serve a later call with other memory. The call's input is 0, its output 1, and its scratch
- * follows. Any other span gets a negative number, which holds for one stage only.
+ * The memory of one {@link Schedule}. Its instructions name a span by a number, so that the same
+ * instructions can serve a later call with other memory. The call's input is 0, its output 1, and
+ * its scratch follows. Any other span gets a negative number, which holds for one stage only.
  */
 final class Operands {
   private static final int FIRST_SCRATCH = 2;
@@ -60,7 +60,7 @@ final class Operands {
     return number >= 0 ? spans[number] : others.get(~number);
   }
 
-  /** Tells whether the steps use only the input, the output and scratch. */
+  /** Tells whether the instructions use only the input, the output and scratch. */
   boolean areReplaceable() {
     return others.isEmpty();
   }

@@ -3,17 +3,18 @@ package io.muster.runtime.collective;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The steps of one member's recent collectives, so that a loop runs an algorithm only at its start.
- * It keeps at most {@value #SLOTS} plans of at most {@value #MAX_STEPS} steps each.
+ * The instructions of one member's recent collectives, so that a loop runs an algorithm only at its
+ * start. It keeps at most {@value #SLOTS} plans of at most {@value #MAX_INSTRUCTIONS} instructions
+ * each.
  *
  * <p>A call's <em>shape</em> is its {@link Signature} and its layout, which together decide every
- * step. A plan is made only when a shape comes to its slot twice in a row. So calls whose shapes
- * keep changing allocate nothing here.
+ * instruction. A plan is made only when a shape comes to its slot twice in a row. So calls whose
+ * shapes keep changing allocate nothing here.
  */
 final class Plans {
   private static final int SLOT_BITS = 5;
   private static final int SLOTS = 1 << SLOT_BITS;
-  private static final int MAX_STEPS = 128;
+  private static final int MAX_INSTRUCTIONS = 128;
 
   private final @Nullable Plan[] plans = new Plan[SLOTS];
   private final long[] lastSeen = new long[SLOTS];
@@ -22,15 +23,15 @@ final class Plans {
   static final class Plan {
     final long signature;
     final int layout;
-    final Step[] steps;
+    final Instruction[] instructions;
 
-    /** The lengths of the scratch that the steps use, all of the call's element type. */
+    /** The lengths of the scratch that the instructions use, all of the call's element type. */
     final int[] scratchLengths;
 
-    private Plan(long signature, int layout, Step[] steps, int[] scratchLengths) {
+    private Plan(long signature, int layout, Instruction[] instructions, int[] scratchLengths) {
       this.signature = signature;
       this.layout = layout;
-      this.steps = steps;
+      this.instructions = instructions;
       this.scratchLengths = scratchLengths;
     }
   }
@@ -44,13 +45,13 @@ final class Plans {
     return null;
   }
 
-  /** Hears of the steps that an algorithm has written for a shape that had no plan. */
-  void offer(long signature, int layout, Step[] steps, int count, Operands operands) {
+  /** Hears of the instructions that an algorithm has written for a shape that had no plan. */
+  void offer(long signature, int layout, Instruction[] instructions, int count, Operands operands) {
     int slot = slotOf(signature, layout);
-    if (lastSeen[slot] == signature && count <= MAX_STEPS) {
-      Step[] copies = new Step[count];
+    if (lastSeen[slot] == signature && count <= MAX_INSTRUCTIONS) {
+      Instruction[] copies = new Instruction[count];
       for (int i = 0; i < count; i++) {
-        copies[i] = steps[i].copy();
+        copies[i] = instructions[i].copy();
       }
       plans[slot] = new Plan(signature, layout, copies, operands.scratchLengths());
     }

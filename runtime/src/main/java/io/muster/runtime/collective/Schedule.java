@@ -2,8 +2,8 @@ package io.muster.runtime.collective;
 
 import io.muster.MismatchException;
 import io.muster.TaskFailedException;
+import io.muster.runtime.collective.Instruction.Action;
 import io.muster.runtime.collective.Plans.Plan;
-import io.muster.runtime.collective.Step.Action;
 import io.muster.runtime.data.ElementType;
 import io.muster.runtime.data.Operator;
 import io.muster.runtime.data.Reduction;
@@ -23,9 +23,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One member's part in one collective: a list of steps over point-to-point messages, which an
- * algorithm writes, or which it {@linkplain #recall recalls} from an earlier call, and which then
- * runs by itself as messages come. One that succeeded can be used again, and then allocates
+ * One member's part in one collective: a list of instructions over point-to-point messages, which
+ * an algorithm writes, or which it {@linkplain #recall recalls} from an earlier call, and which
+ * then runs by itself as messages come. One that succeeded can be used again, and then allocates
  * nothing.
  */
 public final class Schedule extends Operation implements Operation.Observer {
@@ -35,12 +35,12 @@ public final class Schedule extends Operation implements Operation.Observer {
   private final Operands operands;
 
   /** What algorithms write into. */
-  private Step[] written = {};
+  private Instruction[] written = {};
 
-  /** Those, or the steps of a plan. */
-  private Step[] steps = written;
+  /** Those, or the instructions of a plan. */
+  private Instruction[] instructions = written;
 
-  // What carries out the step of the same index.
+  // What carries out the instruction of the same index.
   private @Nullable Send[] sends = {};
   private @Nullable Receive[] receives = {};
 
@@ -48,7 +48,7 @@ public final class Schedule extends Operation implements Operation.Observer {
   private long soughtSignature;
 
   private int soughtLayout = -1;
-  private int stepCount;
+  private int instructionCount;
   private int next;
   private int underWay;
   private boolean advancing;
@@ -83,8 +83,9 @@ public final class Schedule extends Operation implements Operation.Observer {
   }
 
   /**
-   * Takes the steps of an earlier call of the same shape, or tells by false that an algorithm must
-   * write them. The signature must decide every step, so it cannot be that of a call with counts.
+   * Takes the instructions of an earlier call of the same shape, or tells by false that an
+   * algorithm must write them. The signature must decide every instruction, so it cannot be that of
+   * a call with counts.
    *
    * @param in {@link Span#EMPTY} on a member that has no input; and likewise {@code out}
    */
@@ -101,8 +102,8 @@ public final class Schedule extends Operation implements Operation.Observer {
     for (int length : plan.scratchLengths) {
       operands.borrow((in == Span.EMPTY ? out : in).type(), length);
     }
-    steps = plan.steps;
-    stepCount = steps.length;
+    instructions = plan.instructions;
+    instructionCount = instructions.length;
     return true;
   }
 
@@ -124,17 +125,17 @@ public final class Schedule extends Operation implements Operation.Observer {
   }
 
   public void send(int to, Span data, int index, int count) {
-    Step step = add(Action.SEND, count);
-    step.peer = to;
-    step.in = operands.numberOf(data);
-    step.inIndex = index;
+    Instruction instruction = add(Action.SEND, count);
+    instruction.peer = to;
+    instruction.in = operands.numberOf(data);
+    instruction.inIndex = index;
   }
 
   public void receive(int from, Span into, int index, int count) {
-    Step step = add(Action.RECEIVE, count);
-    step.peer = from;
-    step.out = operands.numberOf(into);
-    step.outIndex = index;
+    Instruction instruction = add(Action.RECEIVE, count);
+    instruction.peer = from;
+    instruction.out = operands.numberOf(into);
+    instruction.outIndex = index;
   }
 
   public void await() {
@@ -143,25 +144,27 @@ public final class Schedule extends Operation implements Operation.Observer {
 
   public void copy(Span from, int fromIndex, Span to, int toIndex, int count) {
     if (count > 0 && (from != to || fromIndex != toIndex)) {
-      Step step = add(Action.COPY, count);
-      step.in = operands.numberOf(from);
-      step.inIndex = fromIndex;
-      step.out = operands.numberOf(to);
-      step.outIndex = toIndex;
+      Instruction instruction = add(Action.COPY, count);
+      instruction.in = operands.numberOf(from);
+      instruction.inIndex = fromIndex;
+      instruction.out = operands.numberOf(to);
+      instruction.outIndex = toIndex;
     }
   }
 
   void combine(Span left, int leftIndex, Span right, int rightIndex, Span out, int at, int count) {
-    Step step = add(Action.COMBINE, count);
-    step.in = operands.numberOf(left);
-    step.inIndex = leftIndex;
-    step.right = operands.numberOf(right);
-    step.rightIndex = rightIndex;
-    step.out = operands.numberOf(out);
-    step.outIndex = at;
+    Instruction instruction = add(Action.COMBINE, count);
+    instruction.in = operands.numberOf(left);
+    instruction.inIndex = leftIndex;
+    instruction.right = operands.numberOf(right);
+    instruction.rightIndex = rightIndex;
+    instruction.out = operands.numberOf(out);
+    instruction.outIndex = at;
   }
 
-  /** Ends the list with stages, each of which writes its steps when all before it are done. */
+  /**
+   * Ends the list with stages, each of which writes its instructions when all before it are done.
+   */
   void thenRepeat(int times, IntConsumer stage) {
     this.stage = stage;
     this.stages = times;
@@ -173,27 +176,27 @@ public final class Schedule extends Operation implements Operation.Observer {
     owner.port.revoke(new MismatchException(Signature.describe(signature) + ": " + why));
   }
 
-  private Step add(Action action, int count) {
-    if (stepCount == written.length) {
+  private Instruction add(Action action, int count) {
+    if (instructionCount == written.length) {
       grow();
     }
-    steps = written;
-    Step step = written[stepCount++];
-    step.action = action;
-    step.count = count;
-    return step;
+    instructions = written;
+    Instruction instruction = written[instructionCount++];
+    instruction.action = action;
+    instruction.count = count;
+    return instruction;
   }
 
   private void grow() {
-    written = Arrays.copyOf(written, Math.max(4, stepCount * 2));
-    for (int i = stepCount; i < written.length; i++) {
-      written[i] = new Step();
+    written = Arrays.copyOf(written, Math.max(4, instructionCount * 2));
+    for (int i = instructionCount; i < written.length; i++) {
+      written[i] = new Instruction();
     }
   }
 
   void open() {
     if (soughtLayout >= 0 && stage == null && operands.areReplaceable()) {
-      owner.plans().offer(soughtSignature, soughtLayout, steps, stepCount, operands);
+      owner.plans().offer(soughtSignature, soughtLayout, instructions, instructionCount, operands);
     }
     soughtLayout = -1;
     reopen();
@@ -207,12 +210,12 @@ public final class Schedule extends Operation implements Operation.Observer {
     }
     advancing = true;
     while (!isSettled() && !combining) {
-      Step step = next < stepCount ? steps[next] : null;
-      if (underWay > 0 && (step == null || step.action == Action.AWAIT)) {
+      Instruction instruction = next < instructionCount ? instructions[next] : null;
+      if (underWay > 0 && (instruction == null || instruction.action == Action.AWAIT)) {
         break;
       }
-      if (step != null) {
-        perform(step, next++);
+      if (instruction != null) {
+        perform(instruction, next++);
       } else {
         endStage();
       }
@@ -222,7 +225,7 @@ public final class Schedule extends Operation implements Operation.Observer {
 
   private void endStage() {
     operands.endStage();
-    stepCount = 0;
+    instructionCount = 0;
     next = 0;
     if (stage != null && stagesDone < stages) {
       stage.accept(stagesDone++);
@@ -236,31 +239,42 @@ public final class Schedule extends Operation implements Operation.Observer {
     }
   }
 
-  private void perform(Step step, int index) {
-    switch (step.action) {
+  private void perform(Instruction instruction, int index) {
+    switch (instruction.action) {
       case SEND -> {
         underWay++;
         sendAt(index)
-            .start(operands.get(step.in), step.inIndex, step.count, step.peer, sequence, signature);
+            .start(
+                operands.get(instruction.in),
+                instruction.inIndex,
+                instruction.count,
+                instruction.peer,
+                sequence,
+                signature);
       }
       case RECEIVE -> {
         underWay++;
         receiveAt(index)
-            .start(operands.get(step.out), step.outIndex, step.count, step.peer, sequence);
+            .start(
+                operands.get(instruction.out),
+                instruction.outIndex,
+                instruction.count,
+                instruction.peer,
+                sequence);
       }
       case COPY ->
           Span.copy(
-              operands.get(step.in),
-              step.inIndex,
-              operands.get(step.out),
-              step.outIndex,
-              step.count);
+              operands.get(instruction.in),
+              instruction.inIndex,
+              operands.get(instruction.out),
+              instruction.outIndex,
+              instruction.count);
       case COMBINE -> {
         if (reduction.isCustom()) {
           combining = true;
-          new CustomCombine(step).submit();
+          new CustomCombine(instruction).submit();
         } else {
-          combine(reduction, step);
+          combine(reduction, instruction);
         }
       }
       case AWAIT -> {}
@@ -269,7 +283,7 @@ public final class Schedule extends Operation implements Operation.Observer {
 
   private Send sendAt(int index) {
     if (index >= sends.length) {
-      sends = Arrays.copyOf(sends, stepCount);
+      sends = Arrays.copyOf(sends, instructionCount);
     }
     Send send = sends[index];
     if (send == null) {
@@ -282,7 +296,7 @@ public final class Schedule extends Operation implements Operation.Observer {
 
   private Receive receiveAt(int index) {
     if (index >= receives.length) {
-      receives = Arrays.copyOf(receives, stepCount);
+      receives = Arrays.copyOf(receives, instructionCount);
     }
     Receive receive = receives[index];
     if (receive == null) {
@@ -293,16 +307,19 @@ public final class Schedule extends Operation implements Operation.Observer {
     return receive;
   }
 
-  /** Tells whether a step that has been performed is a send or a receive that has not settled. */
+  /**
+   * Tells whether an instruction that has been performed is a send or a receive that has not
+   * settled.
+   */
   private boolean isUnderWay(int index) {
-    return switch (steps[index].action) {
+    return switch (instructions[index].action) {
       case SEND -> !sendAt(index).isSettled();
       case RECEIVE -> !receiveAt(index).isSettled();
       default -> false;
     };
   }
 
-  private void combine(Reduction with, Step s) {
+  private void combine(Reduction with, Instruction s) {
     with.combine(
         operands.get(s.in),
         s.inIndex,
@@ -315,18 +332,18 @@ public final class Schedule extends Operation implements Operation.Observer {
 
   private final class CustomCombine extends Work {
     private final Reduction function = reduction;
-    private final Step step;
+    private final Instruction instruction;
     private @Nullable Throwable thrown;
 
-    CustomCombine(Step step) {
+    CustomCombine(Instruction instruction) {
       super(owner.port.scope());
-      this.step = step;
+      this.instruction = instruction;
     }
 
     @Override
     public void run() {
       try {
-        combine(function, step);
+        combine(function, instruction);
       } catch (Throwable e) {
         // Nothing here may fail in turn, or the half-combined data would count as the result.
         thrown = e;
@@ -389,9 +406,9 @@ public final class Schedule extends Operation implements Operation.Observer {
   List<Integer> takeUnaskedPeers() {
     List<Integer> peers = new ArrayList<>(0);
     for (int i = 0; i < next; i++) {
-      if (isUnderWay(i) && !asked.get(steps[i].peer)) {
-        asked.set(steps[i].peer);
-        peers.add(steps[i].peer);
+      if (isUnderWay(i) && !asked.get(instructions[i].peer)) {
+        asked.set(instructions[i].peer);
+        peers.add(instructions[i].peer);
       }
     }
     return peers;
@@ -400,7 +417,7 @@ public final class Schedule extends Operation implements Operation.Observer {
   private List<Integer> awaitedPeers() {
     return IntStream.range(0, next)
         .filter(this::isUnderWay)
-        .mapToObj(i -> steps[i].peer)
+        .mapToObj(i -> instructions[i].peer)
         .distinct()
         .toList();
   }

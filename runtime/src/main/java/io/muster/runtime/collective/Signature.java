@@ -18,46 +18,50 @@ public final class Signature {
 
   private Signature() {}
 
-  public static long of(Call call) {
-    return of(call, NO_ROOT, null, null, 0);
+  public static long of(CollectiveKind kind) {
+    return of(kind, NO_ROOT, null, null, 0);
   }
 
   /**
    * For a call with counts, {@code length} is a hash of them, or 0 if not all members know them.
    */
   public static long of(
-      Call call, int root, @Nullable Operator op, @Nullable ElementType type, int length) {
+      CollectiveKind kind,
+      int root,
+      @Nullable Operator op,
+      @Nullable ElementType type,
+      int length) {
     long opCode = op == null ? 0L : op.ordinal() + 1L;
     long typeCode = type == null ? 0L : type.ordinal() + 1L;
-    return (long) call.ordinal() << 58
+    return (long) kind.ordinal() << 58
         | (opCode * TYPE_CODES + typeCode) << 51
         | ((root + 1L) & 0xfffff) << 31
         | (length & Integer.MAX_VALUE);
   }
 
   /** Returns a signature with the same arguments and another call. */
-  static long renamed(long signature, Call call) {
-    return of(call) | signature << 6 >>> 6;
+  static long renamed(long signature, CollectiveKind kind) {
+    return of(kind) | signature << 6 >>> 6;
   }
 
   static String describe(long signature) {
-    Call call = Call.values()[(int) (signature >>> 58)];
+    CollectiveKind kind = CollectiveKind.values()[(int) (signature >>> 58)];
     int op = (int) (signature >>> 51 & 0x7f) / TYPE_CODES;
     int type = (int) (signature >>> 51 & 0x7f) % TYPE_CODES;
     int root = (int) (signature >>> 31 & 0xfffff) - 1;
     int length = (int) signature & Integer.MAX_VALUE;
     List<String> arguments = new ArrayList<>();
-    if (call.hidesArguments()) {
-      return call.toString();
-    } else if (call == Call.NEW_BARRIER) {
+    if (kind.hidesArguments()) {
+      return kind.toString();
+    } else if (kind == CollectiveKind.NEW_BARRIER) {
       arguments.add(length + " arrivals");
-    } else if (call == Call.HALO) {
+    } else if (kind == CollectiveKind.HALO) {
       arguments.add("exchange " + length + " of its grid");
-    } else if (call == Call.GRID || call == Call.SUB_GRID) {
+    } else if (kind == CollectiveKind.GRID || kind == CollectiveKind.SUB_GRID) {
       arguments.add("shape #" + Integer.toHexString(length));
     } else if (type != 0) {
       String size =
-          switch (call) {
+          switch (kind) {
             case ALL_GATHER_COUNTED, REDUCE_SCATTER_COUNTED ->
                 ", counts #" + Integer.toHexString(length);
             case GATHER_COUNTED, SCATTER_COUNTED, ALL_TO_ALL_COUNTED, SPARSE_ALL_TO_ALL -> "";
@@ -71,6 +75,6 @@ public final class Signature {
     if (root != NO_ROOT) {
       arguments.add("root " + root);
     }
-    return call + "(" + String.join(", ", arguments) + ")";
+    return kind + "(" + String.join(", ", arguments) + ")";
   }
 }

@@ -183,12 +183,6 @@ public final class Communicators {
     return taken;
   }
 
-  /** Returns the message of {@link #looseFailure}. */
-  public @Nullable String looseMismatch() {
-    Failure failure = looseFailure();
-    return failure == null ? null : failure.message();
-  }
-
   /** Returns a failure that would otherwise go unnoticed if the run ended now. */
   public @Nullable Failure looseFailure() {
     String mismatch = unreportedMismatch();

@@ -40,7 +40,9 @@ public final class ControlCodec {
     return fill(outbound, message);
   }
 
-  /** The payload is the record, whose length is the header's extent, and then its large values. */
+  /**
+   * The payload is the record, whose length is the header's argument, and then its large values.
+   */
   private OutboundMessage fill(OutboundMessage outbound, ControlMessage message) {
     List<Pieces> parts = new ArrayList<>(0);
     int root = rootOf(message);
@@ -52,7 +54,7 @@ public final class ControlCodec {
     }
     outbound.kind = message.isBulky() ? Kind.BULKY_CONTROL : Kind.CONTROL;
     outbound.code = message.isActivity() ? 0 : MessageCounts.UNCOUNTED;
-    outbound.extent = head.length;
+    outbound.argument = head.length;
     outbound.carry(payload, 0, payload.length());
     return outbound;
   }
@@ -63,7 +65,7 @@ public final class ControlCodec {
    * @param holder names the receiver, should it have no heap for a value
    */
   public Sink sinkOf(Header header, Supplier<String> holder, Consumer<ControlMessage> receiver) {
-    return new ControlSink(this, header.extent, holder, receiver);
+    return new ControlSink(this, header.argument, holder, receiver);
   }
 
   public byte[] encode(Object message) {

@@ -2,7 +2,7 @@ package io.muster.runtime.facade;
 
 import io.muster.Event;
 import io.muster.Op;
-import io.muster.runtime.collective.Call;
+import io.muster.runtime.collective.CollectiveKind;
 import io.muster.runtime.collective.Collectives;
 import io.muster.runtime.collective.Reductions;
 import io.muster.runtime.collective.Schedule;
@@ -42,37 +42,38 @@ final class CollectiveCalls {
     this.schedules = new Spares<>(collectives::newSchedule);
   }
 
-  void run(CollectivePlan plan) {
+  void run(CollectiveCall call) {
     long start = tracer.now();
     driver.lockOwn();
     try {
       Schedule schedule = takeSchedule();
-      plan.writeTo(schedule);
-      finish(schedule, plan.signature());
+      call.writeTo(schedule);
+      finish(schedule, call.signature());
     } catch (VirtualMachineError e) {
       driver.root.failure = e;
       throw e;
     } finally {
       driver.unlock();
-      tracer.span(rankRun.id(), plan.call().toString(), start);
+      tracer.span(rankRun.id(), call.kind().toString(), start);
     }
   }
 
-  Event<Void> start(CollectivePlan plan) {
+  Event<Void> start(CollectiveCall call) {
     long start = tracer.now();
     driver.lockOwn();
     try {
       Schedule schedule = takeSchedule();
-      OperationEvent<Void> pending = new OperationEvent<>(rankRun, schedule, () -> onDone(schedule));
-      plan.writeTo(schedule);
-      collectives.start(schedule, plan.signature());
+      OperationEvent<Void> pending =
+          new OperationEvent<>(rankRun, schedule, () -> onDone(schedule));
+      call.writeTo(schedule);
+      collectives.start(schedule, call.signature());
       return pending;
     } catch (VirtualMachineError e) {
       driver.root.failure = e;
       throw e;
     } finally {
       driver.unlock();
-      tracer.span(rankRun.id(), plan.call().toString(), start);
+      tracer.span(rankRun.id(), call.kind().toString(), start);
     }
   }
 
@@ -97,7 +98,8 @@ final class CollectiveCalls {
       asLong[0] = bits;
       asDouble[0] = Double.longBitsToDouble(bits);
       Span one = type == ElementType.LONG ? own.oneLong() : own.oneDouble();
-      long signature = Signature.of(Call.ALL_REDUCE, Signature.NO_ROOT, with.operator(), type, 1);
+      long signature =
+          Signature.of(CollectiveKind.ALL_REDUCE, Signature.NO_ROOT, with.operator(), type, 1);
       if (!schedule.recall(signature, one, one, with)) {
         Reductions.allReduce(schedule, one, one, with);
       }

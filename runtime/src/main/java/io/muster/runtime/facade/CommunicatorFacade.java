@@ -18,7 +18,7 @@ import io.muster.WaitInterruptedException;
 import io.muster.Window;
 import io.muster.runtime.barrier.BarrierMember;
 import io.muster.runtime.barrier.Fold;
-import io.muster.runtime.collective.Call;
+import io.muster.runtime.collective.CollectiveKind;
 import io.muster.runtime.collective.Signature;
 import io.muster.runtime.communicator.Endpoint;
 import io.muster.runtime.data.Pieces;
@@ -44,7 +44,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A {@link Communicator} in a user's hands. It passes each message call to {@link
- * PointToPointCalls}, and each collective, as a {@link CollectivePlan}, to {@link CollectiveCalls}.
+ * PointToPointCalls}, and each collective, as a {@link CollectiveCall}, to {@link CollectiveCalls}.
  * The calls that make something or recover from a death go straight to the endpoint's protocols.
  */
 final class CommunicatorFacade extends Facade implements Communicator {
@@ -170,8 +170,8 @@ final class CommunicatorFacade extends Facade implements Communicator {
   }
 
   /** Runs a collective that is part of a larger call, and waits for its end. */
-  void run(CollectivePlan plan) {
-    collectives.run(plan);
+  void run(CollectiveCall call) {
+    collectives.run(call);
   }
 
   @Override
@@ -186,52 +186,52 @@ final class CommunicatorFacade extends Facade implements Communicator {
 
   @Override
   public void barrier() {
-    collectives.run(CollectivePlan.BARRIER);
+    collectives.run(CollectiveCall.BARRIER);
   }
 
   @Override
   public Event<Void> barrierAsync() {
-    return collectives.start(CollectivePlan.BARRIER);
+    return collectives.start(CollectiveCall.BARRIER);
   }
 
   @Override
   public void broadcast(Slice data, int root) {
-    collectives.run(CollectivePlan.broadcast(this, data, root));
+    collectives.run(CollectiveCall.broadcast(this, data, root));
   }
 
   @Override
   public Event<Void> broadcastAsync(Slice data, int root) {
-    return collectives.start(CollectivePlan.broadcast(this, data, root));
+    return collectives.start(CollectiveCall.broadcast(this, data, root));
   }
 
   @Override
   public void reduce(Slice data, Op op, int root) {
-    collectives.run(CollectivePlan.reduce(this, data, op, root));
+    collectives.run(CollectiveCall.reduce(this, data, op, root));
   }
 
   @Override
   public Event<Void> reduceAsync(Slice data, Op op, int root) {
-    return collectives.start(CollectivePlan.reduce(this, data, op, root));
+    return collectives.start(CollectiveCall.reduce(this, data, op, root));
   }
 
   @Override
   public void allReduce(Slice data, Op op) {
-    collectives.run(CollectivePlan.allReduce(this, data, data, op));
+    collectives.run(CollectiveCall.allReduce(this, data, data, op));
   }
 
   @Override
   public Event<Void> allReduceAsync(Slice data, Op op) {
-    return collectives.start(CollectivePlan.allReduce(this, data, data, op));
+    return collectives.start(CollectiveCall.allReduce(this, data, data, op));
   }
 
   @Override
   public void allReduce(Slice in, Slice out, Op op) {
-    collectives.run(CollectivePlan.allReduce(this, in, out, op));
+    collectives.run(CollectiveCall.allReduce(this, in, out, op));
   }
 
   @Override
   public Event<Void> allReduceAsync(Slice in, Slice out, Op op) {
-    return collectives.start(CollectivePlan.allReduce(this, in, out, op));
+    return collectives.start(CollectiveCall.allReduce(this, in, out, op));
   }
 
   @Override
@@ -241,84 +241,84 @@ final class CommunicatorFacade extends Facade implements Communicator {
 
   @Override
   public void gather(Slice data, @Nullable Slice into, int root) {
-    collectives.run(CollectivePlan.gather(this, data, into, root));
+    collectives.run(CollectiveCall.gather(this, data, into, root));
   }
 
   @Override
   public Event<Void> gatherAsync(Slice data, @Nullable Slice into, int root) {
-    return collectives.start(CollectivePlan.gather(this, data, into, root));
+    return collectives.start(CollectiveCall.gather(this, data, into, root));
   }
 
   @Override
   public void gather(Slice data, @Nullable Slice into, int root, int @Nullable [] counts) {
-    collectives.run(CollectivePlan.gather(this, data, into, root, counts));
+    collectives.run(CollectiveCall.gather(this, data, into, root, counts));
   }
 
   @Override
   public Event<Void> gatherAsync(
       Slice data, @Nullable Slice into, int root, int @Nullable [] counts) {
-    return collectives.start(CollectivePlan.gather(this, data, into, root, counts));
+    return collectives.start(CollectiveCall.gather(this, data, into, root, counts));
   }
 
   @Override
   public void scatter(@Nullable Slice data, Slice into, int root) {
-    collectives.run(CollectivePlan.scatter(this, data, into, root));
+    collectives.run(CollectiveCall.scatter(this, data, into, root));
   }
 
   @Override
   public Event<Void> scatterAsync(@Nullable Slice data, Slice into, int root) {
-    return collectives.start(CollectivePlan.scatter(this, data, into, root));
+    return collectives.start(CollectiveCall.scatter(this, data, into, root));
   }
 
   @Override
   public void scatter(@Nullable Slice data, Slice into, int root, int @Nullable [] counts) {
-    collectives.run(CollectivePlan.scatter(this, data, into, root, counts));
+    collectives.run(CollectiveCall.scatter(this, data, into, root, counts));
   }
 
   @Override
   public Event<Void> scatterAsync(
       @Nullable Slice data, Slice into, int root, int @Nullable [] counts) {
-    return collectives.start(CollectivePlan.scatter(this, data, into, root, counts));
+    return collectives.start(CollectiveCall.scatter(this, data, into, root, counts));
   }
 
   @Override
   public void allGather(Slice data, Slice into) {
-    collectives.run(CollectivePlan.allGather(this, data, into));
+    collectives.run(CollectiveCall.allGather(this, data, into));
   }
 
   @Override
   public Event<Void> allGatherAsync(Slice data, Slice into) {
-    return collectives.start(CollectivePlan.allGather(this, data, into));
+    return collectives.start(CollectiveCall.allGather(this, data, into));
   }
 
   @Override
   public void allGather(Slice data, Slice into, int[] counts) {
-    collectives.run(CollectivePlan.allGather(this, data, into, counts));
+    collectives.run(CollectiveCall.allGather(this, data, into, counts));
   }
 
   @Override
   public Event<Void> allGatherAsync(Slice data, Slice into, int[] counts) {
-    return collectives.start(CollectivePlan.allGather(this, data, into, counts));
+    return collectives.start(CollectiveCall.allGather(this, data, into, counts));
   }
 
   @Override
   public void allToAll(Slice data, Slice into) {
-    collectives.run(CollectivePlan.allToAll(this, data, into));
+    collectives.run(CollectiveCall.allToAll(this, data, into));
   }
 
   @Override
   public Event<Void> allToAllAsync(Slice data, Slice into) {
-    return collectives.start(CollectivePlan.allToAll(this, data, into));
+    return collectives.start(CollectiveCall.allToAll(this, data, into));
   }
 
   @Override
   public void allToAll(Slice data, int[] sendCounts, Slice into, int[] receiveCounts) {
-    collectives.run(CollectivePlan.allToAll(this, data, sendCounts, into, receiveCounts));
+    collectives.run(CollectiveCall.allToAll(this, data, sendCounts, into, receiveCounts));
   }
 
   @Override
   public Event<Void> allToAllAsync(Slice data, int[] sendCounts, Slice into, int[] receiveCounts) {
-    return collectives.start(CollectivePlan.allToAll(this, data, sendCounts, into, receiveCounts));
+    return collectives.start(CollectiveCall.allToAll(this, data, sendCounts, into, receiveCounts));
   }
 
   @Override
@@ -328,85 +328,88 @@ final class CommunicatorFacade extends Facade implements Communicator {
 
   @Override
   public void reduceScatter(Slice data, Slice into, Op op) {
-    collectives.run(CollectivePlan.reduceScatter(this, data, into, op));
+    collectives.run(CollectiveCall.reduceScatter(this, data, into, op));
   }
 
   @Override
   public Event<Void> reduceScatterAsync(Slice data, Slice into, Op op) {
-    return collectives.start(CollectivePlan.reduceScatter(this, data, into, op));
+    return collectives.start(CollectiveCall.reduceScatter(this, data, into, op));
   }
 
   @Override
   public void reduceScatter(Slice data, Slice into, Op op, int[] counts) {
-    collectives.run(CollectivePlan.reduceScatter(this, data, into, op, counts));
+    collectives.run(CollectiveCall.reduceScatter(this, data, into, op, counts));
   }
 
   @Override
   public Event<Void> reduceScatterAsync(Slice data, Slice into, Op op, int[] counts) {
-    return collectives.start(CollectivePlan.reduceScatter(this, data, into, op, counts));
+    return collectives.start(CollectiveCall.reduceScatter(this, data, into, op, counts));
   }
 
   @Override
   public void scan(Slice data, Op op) {
-    collectives.run(CollectivePlan.scan(Call.SCAN, data, op));
+    collectives.run(CollectiveCall.scan(CollectiveKind.SCAN, data, op));
   }
 
   @Override
   public Event<Void> scanAsync(Slice data, Op op) {
-    return collectives.start(CollectivePlan.scan(Call.SCAN, data, op));
+    return collectives.start(CollectiveCall.scan(CollectiveKind.SCAN, data, op));
   }
 
   @Override
   public void exclusiveScan(Slice data, Op op) {
-    collectives.run(CollectivePlan.scan(Call.EXCLUSIVE_SCAN, data, op));
+    collectives.run(CollectiveCall.scan(CollectiveKind.EXCLUSIVE_SCAN, data, op));
   }
 
   @Override
   public Event<Void> exclusiveScanAsync(Slice data, Op op) {
-    return collectives.start(CollectivePlan.scan(Call.EXCLUSIVE_SCAN, data, op));
+    return collectives.start(CollectiveCall.scan(CollectiveKind.EXCLUSIVE_SCAN, data, op));
   }
 
   @Override
   public <T> T broadcastObject(@Nullable T value, int root) {
-    return new ObjectCollectives(this, Call.BROADCAST_OBJECT, member(root, "the root"))
+    return new ObjectCollectives(this, CollectiveKind.BROADCAST_OBJECT, member(root, "the root"))
         .broadcast(value);
   }
 
   @Override
   public <T> List<T> gatherObject(T value, int root) {
-    return new ObjectCollectives(this, Call.GATHER_OBJECT, member(root, "the root")).gather(value);
+    return new ObjectCollectives(this, CollectiveKind.GATHER_OBJECT, member(root, "the root"))
+        .gather(value);
   }
 
   @Override
   public <T> T scatterObject(@Nullable List<T> values, int root) {
-    return new ObjectCollectives(this, Call.SCATTER_OBJECT, member(root, "the root"))
+    return new ObjectCollectives(this, CollectiveKind.SCATTER_OBJECT, member(root, "the root"))
         .scatter(values);
   }
 
   @Override
   public <T> List<T> allGatherObject(T value) {
-    return new ObjectCollectives(this, Call.ALL_GATHER_OBJECT, Signature.NO_ROOT).gather(value);
+    return new ObjectCollectives(this, CollectiveKind.ALL_GATHER_OBJECT, Signature.NO_ROOT)
+        .gather(value);
   }
 
   @Override
   public <T> List<T> allToAllObject(List<T> values) {
-    return new ObjectCollectives(this, Call.ALL_TO_ALL_OBJECT, Signature.NO_ROOT).allToAll(values);
+    return new ObjectCollectives(this, CollectiveKind.ALL_TO_ALL_OBJECT, Signature.NO_ROOT)
+        .allToAll(values);
   }
 
   @Override
   public <T> T allReduceObject(T value, BinaryOperator<T> op) {
-    return new ObjectCollectives(this, Call.ALL_REDUCE_OBJECT, Signature.NO_ROOT)
+    return new ObjectCollectives(this, CollectiveKind.ALL_REDUCE_OBJECT, Signature.NO_ROOT)
         .allReduce(value, required(op, "op"));
   }
 
   @Override
   public Communicator duplicate() {
-    return divide(Call.DUPLICATE, 0, 0, 0);
+    return divide(CollectiveKind.DUPLICATE, 0, 0, 0);
   }
 
   @Override
   public @Nullable Communicator split(int color, int key) {
-    CommunicatorFacade part = divide(Call.SPLIT, 0, Math.max(color, -1), key);
+    CommunicatorFacade part = divide(CollectiveKind.SPLIT, 0, Math.max(color, -1), key);
     if (color < 0) {
       part.close();
     }
@@ -419,19 +422,19 @@ final class CommunicatorFacade extends Facade implements Communicator {
     String host = locked(() -> rankRun.hostOf(rankRun.incarnation().jvm()));
     long color =
         UUID.nameUUIDFromBytes(host.getBytes(StandardCharsets.UTF_8)).getMostSignificantBits();
-    return divide(Call.SPLIT_BY_HOST, 0, color, 0);
+    return divide(CollectiveKind.SPLIT_BY_HOST, 0, color, 0);
   }
 
   @Override
   public Grid grid(int[] dimensions, boolean[] periodic) {
     Topology topology =
         Topology.of(size(), required(dimensions, "dimensions"), required(periodic, "periodic"));
-    return new GridFacade(divide(Call.GRID, topology.fingerprint(), 0, 0), topology);
+    return new GridFacade(divide(CollectiveKind.GRID, topology.fingerprint(), 0, 0), topology);
   }
 
   /** All members give the same {@code argument}. */
-  CommunicatorFacade divide(Call call, int argument, long color, int key) {
-    return new CommunicatorFacade(Division.divide(this, call, argument, color, key));
+  CommunicatorFacade divide(CollectiveKind kind, int argument, long color, int key) {
+    return new CommunicatorFacade(Division.divide(this, kind, argument, color, key));
   }
 
   @Override
@@ -505,13 +508,13 @@ final class CommunicatorFacade extends Facade implements Communicator {
               check();
               return endpoint.protocols.serving().barriers.create(arrivals, fold);
             });
-    run(CollectivePlan.meeting(Call.NEW_BARRIER, arrivals));
+    run(CollectiveCall.meeting(CollectiveKind.NEW_BARRIER, arrivals));
     return new BarrierFacade<>(endpoint, barrierMember, true);
   }
 
   @Override
   public Window newWindow() {
-    run(CollectivePlan.meeting(Call.NEW_WINDOW, 0));
+    run(CollectiveCall.meeting(CollectiveKind.NEW_WINDOW, 0));
     return new WindowFacade(endpoint, locked(() -> endpoint.protocols.serving().windows.create()));
   }
 

@@ -1,7 +1,7 @@
 package io.muster.runtime.facade;
 
 import io.muster.runtime.collective.Blocks;
-import io.muster.runtime.collective.Call;
+import io.muster.runtime.collective.CollectiveKind;
 import io.muster.runtime.collective.Distribution;
 import io.muster.runtime.collective.Signature;
 import io.muster.runtime.communicator.Endpoint;
@@ -23,7 +23,8 @@ final class Division {
   private Division() {}
 
   /** Collective. All members give the same {@code argument}. */
-  static Endpoint divide(CommunicatorFacade comm, Call call, int argument, long color, int key) {
+  static Endpoint divide(
+      CommunicatorFacade comm, CollectiveKind kind, int argument, long color, int key) {
     Endpoint next =
         comm.locked(
             () -> {
@@ -35,9 +36,9 @@ final class Division {
     Span into = Span.of(all);
     try {
       comm.run(
-          new CollectivePlan(
-              call,
-              Signature.of(call, Signature.NO_ROOT, null, null, argument),
+          new CollectiveCall(
+              kind,
+              Signature.of(kind, Signature.NO_ROOT, null, null, argument),
               own,
               into,
               null,

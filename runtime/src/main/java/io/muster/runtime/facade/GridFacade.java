@@ -6,7 +6,7 @@ import io.muster.Grid;
 import io.muster.Slice;
 import io.muster.runtime.codec.Handle;
 import io.muster.runtime.collective.Blocks;
-import io.muster.runtime.collective.Call;
+import io.muster.runtime.collective.CollectiveKind;
 import io.muster.runtime.collective.Distribution;
 import io.muster.runtime.collective.Schedule;
 import io.muster.runtime.collective.Signature;
@@ -66,7 +66,8 @@ final class GridFacade implements Grid, Handle {
   public Grid sub(boolean... keep) {
     Topology sub = topology.sub(Facade.required(keep, "keep"));
     int color = topology.firstOfSub(communicator.rank(), keep);
-    return new GridFacade(communicator.divide(Call.SUB_GRID, Arrays.hashCode(keep), color, 0), sub);
+    return new GridFacade(
+        communicator.divide(CollectiveKind.SUB_GRID, Arrays.hashCode(keep), color, 0), sub);
   }
 
   @Override
@@ -76,16 +77,16 @@ final class GridFacade implements Grid, Handle {
     int[][] all = new int[communicator.size()][own.length];
     Span rows = Span.ofRows(ElementType.INT, all);
     communicator.run(
-        new CollectivePlan(
-            Call.PLAN_HALO,
-            Signature.of(Call.PLAN_HALO),
+        new CollectiveCall(
+            CollectiveKind.PLAN_HALO,
+            Signature.of(CollectiveKind.PLAN_HALO),
             s ->
                 Distribution.allGather(
                     s, Span.of(own), rows, Blocks.even(all.length, rows.length()))));
     List<HaloBlock> blocks = Arrays.stream(all).map(HaloBlock::decode).toList();
     HaloPlan plan = new HaloPlan(topology, communicator.rank(), cells, blocks);
     long signature =
-        Signature.of(Call.HALO, Signature.NO_ROOT, null, null, halos.incrementAndGet());
+        Signature.of(CollectiveKind.HALO, Signature.NO_ROOT, null, null, halos.incrementAndGet());
     return communicator.locked(() -> new Halo(communicator, plan, signature));
   }
 

@@ -2,7 +2,7 @@ package io.muster.runtime.facade;
 
 import io.muster.Op;
 import io.muster.Slice;
-import io.muster.runtime.collective.Call;
+import io.muster.runtime.collective.CollectiveKind;
 import io.muster.runtime.collective.Reductions;
 import io.muster.runtime.collective.Signature;
 import io.muster.runtime.data.Footprint;
@@ -31,12 +31,12 @@ final class IndexedReduction {
     } else if (Footprint.overlap(places, span)) {
       throw new IllegalArgumentException("the values and their indexes overlap");
     }
-    Call call = Call.ALL_REDUCE_INDEXED;
+    CollectiveKind kind = CollectiveKind.ALL_REDUCE_INDEXED;
     long signature =
-        Signature.of(call, Signature.NO_ROOT, with.operator(), span.type(), span.length());
+        Signature.of(kind, Signature.NO_ROOT, with.operator(), span.type(), span.length());
     Span own = span.toPlain();
     Span best = Span.allocate(span.type(), span.length());
-    comm.run(new CollectivePlan(call, signature, s -> Reductions.allReduce(s, own, best, with)));
+    comm.run(new CollectiveCall(kind, signature, s -> Reductions.allReduce(s, own, best, with)));
 
     long[] winners = new long[indexes.length];
     for (int i = 0; i < winners.length; i++) {
@@ -44,8 +44,8 @@ final class IndexedReduction {
     }
     Span candidates = Span.of(winners);
     comm.run(
-        new CollectivePlan(
-            call, signature, s -> Reductions.allReduce(s, candidates, candidates, LOWEST)));
+        new CollectiveCall(
+            kind, signature, s -> Reductions.allReduce(s, candidates, candidates, LOWEST)));
     Span.copy(best, 0, span, 0, span.length());
     System.arraycopy(winners, 0, indexes, 0, winners.length);
   }

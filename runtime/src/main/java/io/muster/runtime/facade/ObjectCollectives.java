@@ -3,7 +3,7 @@ package io.muster.runtime.facade;
 import io.muster.MusterException;
 import io.muster.TaskFailedException;
 import io.muster.runtime.collective.Blocks;
-import io.muster.runtime.collective.Call;
+import io.muster.runtime.collective.CollectiveKind;
 import io.muster.runtime.collective.CombiningTree;
 import io.muster.runtime.collective.Distribution;
 import io.muster.runtime.collective.Schedule;
@@ -34,7 +34,7 @@ final class ObjectCollectives {
   private static final int LARGE_BYTES = 64 << 10;
 
   private final CommunicatorFacade comm;
-  private final Call call;
+  private final CollectiveKind kind;
   private final int root;
   private final int rank;
   private final int size;
@@ -49,9 +49,9 @@ final class ObjectCollectives {
     void run(Span out, Span into, LongToIntFunction measure);
   }
 
-  ObjectCollectives(CommunicatorFacade comm, Call call, int root) {
+  ObjectCollectives(CommunicatorFacade comm, CollectiveKind kind, int root) {
     this.comm = comm;
-    this.call = call;
+    this.kind = kind;
     this.root = root;
     this.rank = comm.rank();
     this.size = comm.size();
@@ -256,7 +256,7 @@ final class ObjectCollectives {
     if (values == null || values.size() != size) {
       throw new IllegalArgumentException(
           "%s needs one value for each of %s ranks, but got %s"
-              .formatted(call, size, values == null ? null : values.size()));
+              .formatted(kind, size, values == null ? null : values.size()));
     }
     List<Pieces> encoded = new ArrayList<>(size);
     // No array is lent, since a list that computes its elements may fill one again and again.
@@ -404,7 +404,7 @@ final class ObjectCollectives {
     if (total > Pieces.MAX_BYTES) {
       throw abandon(
           new MusterException(
-              "the objects of %s come to %s bytes, and the limit is 2 GiB".formatted(call, total)));
+              "the objects of %s come to %s bytes, and the limit is 2 GiB".formatted(kind, total)));
     }
   }
 
@@ -425,6 +425,6 @@ final class ObjectCollectives {
   }
 
   private void run(Consumer<Schedule> algorithm) {
-    comm.run(new CollectivePlan(call, Signature.of(call, root, null, null, 0), algorithm));
+    comm.run(new CollectiveCall(kind, Signature.of(kind, root, null, null, 0), algorithm));
   }
 }

@@ -2,7 +2,7 @@ package io.muster.runtime.facade;
 
 import io.muster.Communicator;
 import io.muster.Slice;
-import io.muster.runtime.collective.Call;
+import io.muster.runtime.collective.CollectiveKind;
 import io.muster.runtime.collective.Signature;
 import io.muster.runtime.collective.Sparse;
 import io.muster.runtime.data.ElementType;
@@ -14,7 +14,7 @@ import java.util.TreeMap;
 
 /** {@link Communicator#sparseAllToAll}: checks the arguments, and makes room for what will come. */
 final class SparseAllToAll {
-  private static final Call CALL = Call.SPARSE_ALL_TO_ALL;
+  private static final CollectiveKind CALL = CollectiveKind.SPARSE_ALL_TO_ALL;
 
   private SparseAllToAll() {}
 
@@ -23,9 +23,9 @@ final class SparseAllToAll {
     ElementType type = ElementType.ofArray(Facade.required(arrayType, "arrayType"));
     Sparse exchange = new Sparse(comm.rank(), outgoing(comm, Facade.required(to, "to"), type));
     long signature = Signature.of(CALL, Signature.NO_ROOT, null, type, 0);
-    comm.run(new CollectivePlan(CALL, signature, exchange::announce));
+    comm.run(new CollectiveCall(CALL, signature, exchange::announce));
     Map<Integer, Span> incoming = allocate(comm, exchange.incomingLengths(), type);
-    comm.run(new CollectivePlan(CALL, signature, s -> exchange.move(s, incoming)));
+    comm.run(new CollectiveCall(CALL, signature, s -> exchange.move(s, incoming)));
     Map<Integer, A> arrays = new LinkedHashMap<>();
     incoming.forEach((sender, span) -> arrays.put(sender, arrayType.cast(span.array())));
     return arrays;

@@ -7,7 +7,7 @@ import io.muster.Region;
 import io.muster.Slice;
 import io.muster.WaitInterruptedException;
 import io.muster.Window;
-import io.muster.runtime.collective.Call;
+import io.muster.runtime.collective.CollectiveKind;
 import io.muster.runtime.communicator.Endpoint;
 import io.muster.runtime.data.ElementType;
 import io.muster.runtime.data.Elements;
@@ -46,7 +46,7 @@ final class WindowFacade extends Facade implements Window {
   private final long communicator;
   private final OpenWindow window;
   private final CommunicatorFacade fences;
-  private final CollectivePlan fence;
+  private final CollectiveCall fence;
 
   /** An event that is already done. Every direct operation that has no value returns this one. */
   private final Event<Void> done;
@@ -64,7 +64,7 @@ final class WindowFacade extends Facade implements Window {
         driver.lockedGet(
             () -> endpoint.protocols.serving().windows.begin(id, new Neighbourhood(endpoint)));
     this.fences = new CommunicatorFacade(endpoint, true, repaired -> {});
-    this.fence = CollectivePlan.meeting(Call.FENCE, id);
+    this.fence = CollectiveCall.meeting(CollectiveKind.FENCE, id);
     this.done = Promise.settled(rankRun, Outcome.DONE);
   }
 

@@ -6,8 +6,8 @@ import io.muster.MusterException;
 import io.muster.Op;
 import io.muster.Slice;
 import io.muster.UserEvent;
-import io.muster.runtime.collective.Call;
-import io.muster.runtime.collective.OuterCall;
+import io.muster.runtime.collective.CollectiveKind;
+import io.muster.runtime.collective.OuterCollective;
 import io.muster.runtime.data.Span;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -32,7 +32,7 @@ public final class FileCall {
   private static final int OTHER = 2;
 
   final Communicator communicator;
-  private final Call name;
+  private final CollectiveKind name;
   final Path file;
   private final Function<Span, Slice> slices;
   private @Nullable Throwable failure;
@@ -45,7 +45,8 @@ public final class FileCall {
     T get() throws IOException;
   }
 
-  public FileCall(Communicator communicator, Call name, Path file, Function<Span, Slice> slices) {
+  public FileCall(
+      Communicator communicator, CollectiveKind name, Path file, Function<Span, Slice> slices) {
     this.communicator = communicator;
     this.name = name;
     this.file = file;
@@ -54,7 +55,7 @@ public final class FileCall {
 
   /** Collective: takes all the steps of the call, whose collectives then bear its name. */
   public <T> T get(Function<FileCall, T> steps) {
-    return OuterCall.during(name, () -> steps.apply(this));
+    return OuterCollective.during(name, () -> steps.apply(this));
   }
 
   /** Collective: does what {@link #get} does, for a call without a result. */
@@ -148,7 +149,7 @@ public final class FileCall {
             : thrown instanceof AccessDeniedException
                 ? "permission denied"
                 : Objects.requireNonNullElse(thrown.getMessage(), thrown.toString());
-    String verb = name == Call.FILE_WRITE ? "write" : "read";
+    String verb = name == CollectiveKind.FILE_WRITE ? "write" : "read";
     return "rank %s cannot %s %s: %s".formatted(rank(), verb, file, reason);
   }
 

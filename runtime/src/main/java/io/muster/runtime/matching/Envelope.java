@@ -29,7 +29,7 @@ class Envelope {
     tag = header.tag;
     type = header.type;
     eager = header.kind == Kind.EAGER;
-    count = header.extent;
+    count = header.argument;
     stamp = header.stamp;
     token = header.token;
   }

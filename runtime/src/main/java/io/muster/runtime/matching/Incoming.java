@@ -269,7 +269,7 @@ final class Incoming implements Inbox {
     int owed = budget.consume(source, EagerCredit.charge(type, count));
     if (owed > 0) {
       OutboundMessage credit = control(Kind.CREDIT);
-      credit.extent = owed;
+      credit.argument = owed;
       mailbox.send(source, credit);
     }
   }

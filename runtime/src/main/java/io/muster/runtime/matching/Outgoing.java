@@ -71,7 +71,7 @@ final class Outgoing {
     outbound.code = space;
     outbound.tag = send.tag;
     outbound.token = send.token;
-    outbound.extent = send.count;
+    outbound.argument = send.count;
     outbound.stamp = send.stamp;
     return outbound;
   }
@@ -88,7 +88,7 @@ final class Outgoing {
   }
 
   void onCredit(Header credit) {
-    budget.refund(credit.source, credit.extent);
+    budget.refund(credit.source, credit.argument);
   }
 
   void finish(Send send, @Nullable RuntimeException failure) {

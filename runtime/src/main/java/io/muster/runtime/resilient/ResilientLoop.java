@@ -13,8 +13,8 @@ import io.muster.runtime.checkpoint.Position;
 import io.muster.runtime.checkpoint.Snapshot;
 import io.muster.runtime.codec.Handles;
 import io.muster.runtime.codec.ObjectCodec;
-import io.muster.runtime.collective.Call;
-import io.muster.runtime.collective.OuterCall;
+import io.muster.runtime.collective.CollectiveKind;
+import io.muster.runtime.collective.OuterCollective;
 import io.muster.runtime.facade.RankFacade;
 import io.muster.runtime.run.Crash;
 import io.muster.runtime.run.RankRun;
@@ -176,7 +176,7 @@ final class ResilientLoop<S> {
     try {
       while (true) {
         // A communicator of its own keeps checkpoints apart from the program's messages.
-        own = OuterCall.during(Call.RESILIENT, world::duplicate);
+        own = OuterCollective.during(CollectiveKind.RESILIENT, world::duplicate);
         Attendance attendance = Attendance.take(own, entrance.report(checkpoints.holdings()));
         List<Integer> called = attendance.calledLoops(own, finished);
         if (attendance.isInOneLoop()) {

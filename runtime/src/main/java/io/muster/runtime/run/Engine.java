@@ -1,16 +1,16 @@
 package io.muster.runtime.run;
 
-import io.muster.runtime.membership.RosterMessage;
-import io.muster.runtime.membership.Admissions;
 import io.muster.runtime.communicator.Protocols;
 import io.muster.runtime.control.ControlCodec;
 import io.muster.runtime.control.ControlMessage;
 import io.muster.runtime.event.Driver;
 import io.muster.runtime.group.Death;
+import io.muster.runtime.membership.Admissions;
+import io.muster.runtime.membership.MembershipMessage;
 import io.muster.runtime.membership.Roster;
 import io.muster.runtime.membership.RosterEntry;
+import io.muster.runtime.membership.RosterMessage;
 import io.muster.runtime.membership.RosterView;
-import io.muster.runtime.membership.MembershipMessage;
 import io.muster.runtime.recovery.PendingGroup;
 import io.muster.runtime.recovery.Spawner;
 import io.muster.runtime.settings.Setting;

@@ -3,8 +3,8 @@ package io.muster.runtime.run;
 import io.muster.runtime.barrier.BarrierOwner;
 import io.muster.runtime.checkpoint.CheckpointHost;
 import io.muster.runtime.group.Death;
-import io.muster.runtime.membership.RosterEntry;
 import io.muster.runtime.membership.MembershipMessage;
+import io.muster.runtime.membership.RosterEntry;
 import io.muster.runtime.termination.OtherThreads;
 
 /**

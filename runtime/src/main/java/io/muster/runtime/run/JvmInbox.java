@@ -1,9 +1,9 @@
 package io.muster.runtime.run;
 
-import io.muster.runtime.membership.RosterMessage;
 import io.muster.runtime.control.ControlMessage;
-import io.muster.runtime.recovery.ConsensusMessage;
 import io.muster.runtime.membership.MembershipMessage;
+import io.muster.runtime.membership.RosterMessage;
+import io.muster.runtime.recovery.ConsensusMessage;
 import io.muster.runtime.status.StatusMessage;
 import io.muster.runtime.transport.Header;
 import io.muster.runtime.transport.Inbox;

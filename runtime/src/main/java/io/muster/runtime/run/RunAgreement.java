@@ -1,7 +1,7 @@
 package io.muster.runtime.run;
 
-import io.muster.runtime.membership.Admissions;
 import io.muster.runtime.group.Member;
+import io.muster.runtime.membership.Admissions;
 import io.muster.runtime.membership.RosterEntry;
 import io.muster.runtime.run.RunAgreementMessage.Accept;
 import io.muster.runtime.run.RunAgreementMessage.Decide;

@@ -27,7 +27,13 @@ public class Header {
   public byte code;
   public int tag;
   public int token;
-  public int extent;
+
+  /**
+   * A number whose meaning goes with the kind: the length of the message behind an envelope, the
+   * bytes of a credit, the length of a control message's record, or an offset into a window.
+   */
+  public int argument;
+
   public long stamp;
 
   /** Writes all but the first byte, which belongs to the frame. */
@@ -36,7 +42,7 @@ public class Header {
     out.putLong(at, pair(lead, source));
     out.putLong(at + 8, endpoint);
     out.putLong(at + 16, pair(tag, token));
-    out.putLong(at + 24, pair(count, extent));
+    out.putLong(at + 24, pair(count, argument));
     out.putLong(at + 32, stamp);
   }
 
@@ -52,7 +58,7 @@ public class Header {
     token = (int) (word >> 32);
     word = in.getLong(at + 24);
     count = (int) word;
-    extent = (int) (word >> 32);
+    argument = (int) (word >> 32);
     stamp = in.getLong(at + 32);
   }
 

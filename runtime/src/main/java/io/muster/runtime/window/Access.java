@@ -65,7 +65,7 @@ final class Access<T> extends Promise<T> {
 
   /** Call it before each time that the request is sent. */
   void loadNextPiece(int attempt) {
-    request.extent = offset + applied;
+    request.argument = offset + applied;
     request.stamp = Exposure.stamp(attempt, isGet() ? landing.length() - applied : 0);
     if (kind == Kind.ACCUMULATE || kind == Kind.GET_AND_ACCUMULATE) {
       int left = operands.length() - applied;

@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
  * {@link Gate}, as an origin does that goes by load and store. If it cannot get the gate, it turns
  * the request away, and {@link Origin} sends it again.
  *
- * <p>In a request's header, the tag names the region, the extent is the offset, the code is the op,
- * the stamp holds the attempt and a get's length, and the token comes back in the reply.
+ * <p>In a request's header, the tag names the region, the argument is the offset, the code is the
+ * op, the stamp holds the attempt and a get's length, and the token comes back in the reply.
  */
 final class Exposure {
   static final byte DONE = 0;
@@ -141,7 +141,7 @@ final class Exposure {
       Reading reading = new Reading(region, request.source);
       reading.kind = Kind.WINDOW_REPLY;
       reading.token = request.token;
-      reading.carry(memory, request.extent, (int) request.stamp);
+      reading.carry(memory, request.argument, (int) request.stamp);
       region.readings.add(reading);
       port.mailbox().send(request.source, reading);
       return Sink.DISCARD;
@@ -157,9 +157,9 @@ final class Exposure {
     boolean bulk = request.kind == Kind.GET || accumulates(request);
     long length = request.kind == Kind.GET ? (int) request.stamp : bulk ? request.count : 1;
     return (bulk ? request.type == memory.type() : memory.type().isInteger())
-        && request.extent >= 0
+        && request.argument >= 0
         && length >= 0
-        && length <= memory.length() - request.extent;
+        && length <= memory.length() - request.argument;
   }
 
   private void reply(int origin, int token, byte code, long stamp) {
@@ -206,7 +206,7 @@ final class Exposure {
     }
 
     private void apply(Span memory, FrameBuffer frame, int at, int index, int count) {
-      int first = request.extent + index;
+      int first = request.argument + index;
       if (previous != null) {
         Span.copy(memory, first, previous, index, count);
       }
@@ -271,7 +271,7 @@ final class Exposure {
       try {
         Operator op = Operator.ofCode(request.code);
         boolean compares = request.kind == Kind.COMPARE_AND_EXCHANGE;
-        return Attachment.update(memory, request.extent, op, operands[0], compares, operands[1]);
+        return Attachment.update(memory, request.argument, op, operands[0], compares, operands[1]);
       } finally {
         region.attachment.leaveAll();
       }

@@ -58,13 +58,13 @@ class CollectivesTest {
   }
 
   private Schedule barrier(int rank) {
-    return call(rank, Signature.of(Call.BARRIER), Distribution::barrier);
+    return call(rank, Signature.of(CollectiveKind.BARRIER), Distribution::barrier);
   }
 
   private Schedule broadcast(int rank, int root) {
     return call(
         rank,
-        Signature.of(Call.BROADCAST, root, null, ElementType.LONG, 1),
+        Signature.of(CollectiveKind.BROADCAST, root, null, ElementType.LONG, 1),
         schedule -> Distribution.broadcast(schedule, Span.of(new long[1]), root));
   }
 
@@ -92,7 +92,7 @@ class CollectivesTest {
       Span into = Span.of(results[rank]);
       call(
           rank,
-          Signature.of(Call.ALL_REDUCE),
+          Signature.of(CollectiveKind.ALL_REDUCE),
           schedule -> Reductions.allReduce(schedule, Span.of(own), into, append));
     }
 
@@ -104,7 +104,8 @@ class CollectivesTest {
   void aShapeThatRepeatsIsPlannedOnceAndItsPlanServesOtherMemory() {
     form(3);
     Reduction sum = Reduction.of(Operator.SUM).fitting(ElementType.LONG);
-    long signature = Signature.of(Call.ALL_REDUCE, Signature.NO_ROOT, null, ElementType.LONG, 1);
+    long signature =
+        Signature.of(CollectiveKind.ALL_REDUCE, Signature.NO_ROOT, null, ElementType.LONG, 1);
     List<Integer> plannedIn = new ArrayList<>();
     for (int round = 0; round < 8; round++) {
       int thisRound = round;
@@ -140,7 +141,7 @@ class CollectivesTest {
             .toList();
     long before = group.transport().sent().messages();
     for (int rank = 0; rank < size; rank++) {
-      call(rank, Signature.of(Call.SPARSE_ALL_TO_ALL), exchanges.get(rank)::announce);
+      call(rank, Signature.of(CollectiveKind.SPARSE_ALL_TO_ALL), exchanges.get(rank)::announce);
     }
 
     for (int sender = 0; sender < size; sender++) {
@@ -154,7 +155,7 @@ class CollectivesTest {
   @Test
   void noCopyWritesToTheMemoryOfACollectiveThatHasFailed() {
     form(3);
-    long signature = Signature.of(Call.BARRIER);
+    long signature = Signature.of(CollectiveKind.BARRIER);
     long[] ones = LongStream.generate(() -> 1).limit(20_000).toArray();
     long[] into = new long[ones.length];
     call(1, signature, schedule -> schedule.send(0, Span.of(ones), 0, ones.length));

@@ -2,7 +2,7 @@ package io.muster.runtime.file;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.muster.runtime.collective.Call;
+import io.muster.runtime.collective.CollectiveKind;
 import io.muster.test.LocalJob;
 import io.muster.test.LocalJob.Link;
 import java.nio.ByteBuffer;
@@ -64,7 +64,8 @@ class PageRuleTest {
             rank -> {
               Client client = new Client();
               FileCall call =
-                  new FileCall(rank.world(), Call.FILE_WRITE, Path.of("model"), span -> null);
+                  new FileCall(
+                      rank.world(), CollectiveKind.FILE_WRITE, Path.of("model"), span -> null);
               BlockWriter writer = new BlockWriter(call, starts, client::write);
               int end = (int) starts[rank.id() + 1];
               for (int at = (int) starts[rank.id()]; at < end; at += chunk) {

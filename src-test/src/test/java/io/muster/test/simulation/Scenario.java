@@ -3,7 +3,7 @@ package io.muster.test.simulation;
 import io.muster.Communicator;
 import io.muster.RevokedException;
 import io.muster.runtime.barrier.BarrierMember;
-import io.muster.runtime.collective.Call;
+import io.muster.runtime.collective.CollectiveKind;
 import io.muster.runtime.collective.Distribution;
 import io.muster.runtime.collective.Reductions;
 import io.muster.runtime.collective.Schedule;
@@ -155,7 +155,7 @@ final class Scenario {
   private void barrier(Runnable then) {
     checker.enter(exercise.name());
     collective(
-        Signature.of(Call.BARRIER),
+        Signature.of(CollectiveKind.BARRIER),
         Distribution::barrier,
         () -> {
           InvariantChecker.check(
@@ -170,7 +170,8 @@ final class Scenario {
     Span span = Span.of(data);
     Reduction sum = Reduction.of(Operator.SUM).fitting(ElementType.LONG);
     collective(
-        Signature.of(Call.ALL_REDUCE, Signature.NO_ROOT, Operator.SUM, span.type(), data.length),
+        Signature.of(
+            CollectiveKind.ALL_REDUCE, Signature.NO_ROOT, Operator.SUM, span.type(), data.length),
         schedule -> Reductions.allReduce(schedule, span, span, sum),
         () -> {
           long ranks = size * (size - 1L) / 2;
@@ -183,7 +184,7 @@ final class Scenario {
     int root = exercise.peer();
     long[] data = rank == root ? message(root, 0) : new long[exercise.length()];
     collective(
-        Signature.of(Call.BROADCAST, root, null, ElementType.LONG, data.length),
+        Signature.of(CollectiveKind.BROADCAST, root, null, ElementType.LONG, data.length),
         schedule -> Distribution.broadcast(schedule, Span.of(data), root),
         () -> {
           expect(message(root, 0), data);
@@ -202,7 +203,7 @@ final class Scenario {
         .filter(to -> sendsTo(rank, to))
         .forEach(to -> outgoing.put(to, Span.of(message(rank, to % 2))));
     Sparse exchange = new Sparse(rank, outgoing);
-    long signature = Signature.of(Call.SPARSE_ALL_TO_ALL);
+    long signature = Signature.of(CollectiveKind.SPARSE_ALL_TO_ALL);
     collective(signature, exchange::announce, () -> unlessRefused(() -> move(exchange, signature)));
   }
 

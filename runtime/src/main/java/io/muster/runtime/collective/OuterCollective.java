@@ -11,15 +11,15 @@ import org.jspecify.annotations.Nullable;
  * <p>The name goes with the thread, because other threads may use the same communicator, and
  * because a test may have wrapped it.
  */
-public final class OuterCall {
-  private static final ThreadLocal<@Nullable Call> CURRENT = new ThreadLocal<>();
+public final class OuterCollective {
+  private static final ThreadLocal<@Nullable CollectiveKind> CURRENT = new ThreadLocal<>();
 
-  private OuterCall() {}
+  private OuterCollective() {}
 
-  /** Runs {@code body}, which must run no code of the user's, as a part of {@code call}. */
-  public static <T extends @Nullable Object> T during(Call call, Supplier<T> body) {
-    Call before = CURRENT.get();
-    CURRENT.set(call);
+  /** Runs {@code body}, which must run no code of the user's, as a part of {@code kind}. */
+  public static <T extends @Nullable Object> T during(CollectiveKind kind, Supplier<T> body) {
+    CollectiveKind before = CURRENT.get();
+    CURRENT.set(kind);
     try {
       return body.get();
     } finally {
@@ -29,7 +29,7 @@ public final class OuterCall {
 
   /** Returns the signature under which this thread starts a collective. */
   static long sign(long signature) {
-    Call call = CURRENT.get();
-    return call == null ? signature : Signature.renamed(signature, call);
+    CollectiveKind kind = CURRENT.get();
+    return kind == null ? signature : Signature.renamed(signature, kind);
   }
 }

@@ -1,7 +1,7 @@
 package io.muster.runtime.collective;
 
 /** One instruction of a {@link Schedule}. It names spans by their {@link Operands} numbers. */
-final class Step {
+final class Instruction {
   enum Action {
     /** Starts to send from {@link #in}. */
     SEND,
@@ -25,8 +25,8 @@ final class Step {
   int out;
   int outIndex;
 
-  Step copy() {
-    Step copy = new Step();
+  Instruction copy() {
+    Instruction copy = new Instruction();
     copy.action = action;
     copy.peer = peer;
     copy.count = count;

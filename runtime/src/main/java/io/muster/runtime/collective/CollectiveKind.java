@@ -1,7 +1,7 @@
 package io.muster.runtime.collective;
 
 /** Every collective call that members must agree on. */
-public enum Call {
+public enum CollectiveKind {
   BARRIER("barrier"),
   BROADCAST("broadcast"),
   REDUCE("reduce"),
@@ -46,7 +46,7 @@ public enum Call {
 
   private final String title;
 
-  Call(String title) {
+  CollectiveKind(String title) {
     this.title = title;
   }
 

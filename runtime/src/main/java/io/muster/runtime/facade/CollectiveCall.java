@@ -3,7 +3,7 @@ package io.muster.runtime.facade;
 import io.muster.Op;
 import io.muster.Slice;
 import io.muster.runtime.collective.Blocks;
-import io.muster.runtime.collective.Call;
+import io.muster.runtime.collective.CollectiveKind;
 import io.muster.runtime.collective.Distribution;
 import io.muster.runtime.collective.Reductions;
 import io.muster.runtime.collective.Schedule;
@@ -18,19 +18,19 @@ import org.jspecify.annotations.Nullable;
  * A collective call whose arguments have been checked: its signature, and its algorithm.
  *
  * @param in with {@code out}, all the memory that the call uses; or null if its signature does not
- *     decide its steps, which then cannot serve another call
+ *     decide its instructions, which then cannot serve another call
  */
-record CollectivePlan(
-    Call call,
+record CollectiveCall(
+    CollectiveKind kind,
     long signature,
     @Nullable Span in,
     Span out,
     @Nullable Reduction op,
     Consumer<Schedule> algorithm) {
-  static final CollectivePlan BARRIER = meeting(Call.BARRIER, 0);
+  static final CollectiveCall BARRIER = meeting(CollectiveKind.BARRIER, 0);
 
-  CollectivePlan(Call call, long signature, Consumer<Schedule> algorithm) {
-    this(call, signature, null, Span.EMPTY, null, algorithm);
+  CollectiveCall(CollectiveKind kind, long signature, Consumer<Schedule> algorithm) {
+    this(kind, signature, null, Span.EMPTY, null, algorithm);
   }
 
   void writeTo(Schedule schedule) {
@@ -40,15 +40,15 @@ record CollectivePlan(
   }
 
   /** A call that only makes sure that all members are in it, with the same {@code argument}. */
-  static CollectivePlan meeting(Call call, int argument) {
-    long signature = Signature.of(call, Signature.NO_ROOT, null, null, argument);
-    return new CollectivePlan(call, signature, Span.EMPTY, Span.EMPTY, null, Distribution::barrier);
+  static CollectiveCall meeting(CollectiveKind kind, int argument) {
+    long signature = Signature.of(kind, Signature.NO_ROOT, null, null, argument);
+    return new CollectiveCall(kind, signature, Span.EMPTY, Span.EMPTY, null, Distribution::barrier);
   }
 
-  static CollectivePlan broadcast(Facade f, Slice data, int root) {
+  static CollectiveCall broadcast(Facade f, Slice data, int root) {
     Span span = isRoot(f, root) ? Facade.span(data) : Facade.span(data).writable();
     return of(
-        Call.BROADCAST,
+        CollectiveKind.BROADCAST,
         root,
         null,
         span,
@@ -57,11 +57,11 @@ record CollectivePlan(
         s -> Distribution.broadcast(s, span, root));
   }
 
-  static CollectivePlan reduce(Facade f, Slice data, Op op, int root) {
+  static CollectiveCall reduce(Facade f, Slice data, Op op, int root) {
     Span span = isRoot(f, root) ? Facade.span(data).writable() : Facade.span(data);
     Reduction with = Facade.reduction(op).fitting(span.type());
     return of(
-        Call.REDUCE,
+        CollectiveKind.REDUCE,
         root,
         with,
         span,
@@ -70,13 +70,13 @@ record CollectivePlan(
         s -> Reductions.reduce(s, span, with, root));
   }
 
-  static CollectivePlan allReduce(Facade f, Slice in, Slice out, Op op) {
+  static CollectiveCall allReduce(Facade f, Slice in, Slice out, Op op) {
     Span to = Facade.span(out).writable();
     Span from = in == out ? to : f.apart(Facade.span(in), to);
     checkFit(from, to, 1);
     Reduction with = Facade.reduction(op).fitting(to.type());
     return of(
-        Call.ALL_REDUCE,
+        CollectiveKind.ALL_REDUCE,
         Signature.NO_ROOT,
         with,
         from,
@@ -85,13 +85,13 @@ record CollectivePlan(
         s -> Reductions.allReduce(s, from, to, with));
   }
 
-  static CollectivePlan reduceScatter(Facade f, Slice data, Slice into, Op op) {
+  static CollectiveCall reduceScatter(Facade f, Slice data, Slice into, Op op) {
     Span to = Facade.span(into).writable();
     Span from = f.apart(Facade.span(data), to);
     checkFit(to, from, f.endpoint.size());
     Reduction with = Facade.reduction(op).fitting(to.type());
     return of(
-        Call.REDUCE_SCATTER,
+        CollectiveKind.REDUCE_SCATTER,
         Signature.NO_ROOT,
         with,
         from,
@@ -102,13 +102,13 @@ record CollectivePlan(
                 s, from, to, Blocks.even(f.endpoint.size(), from.length()), with));
   }
 
-  static CollectivePlan reduceScatter(Facade f, Slice data, Slice into, Op op, int[] counts) {
+  static CollectiveCall reduceScatter(Facade f, Slice data, Slice into, Op op, int[] counts) {
     Span to = Facade.span(into).writable();
     Span from = f.apart(Facade.span(data), to);
     Blocks blocks = countedBlocks(f, to, from, counts);
     Reduction with = Facade.reduction(op).fitting(to.type());
     return counted(
-        Call.REDUCE_SCATTER_COUNTED,
+        CollectiveKind.REDUCE_SCATTER_COUNTED,
         Signature.NO_ROOT,
         with,
         from,
@@ -116,25 +116,25 @@ record CollectivePlan(
         s -> Reductions.reduceScatter(s, from, to, blocks, with));
   }
 
-  static CollectivePlan scan(Call call, Slice data, Op op) {
+  static CollectiveCall scan(CollectiveKind kind, Slice data, Op op) {
     Span span = Facade.span(data).writable();
     Reduction with = Facade.reduction(op).fitting(span.type());
     return of(
-        call,
+        kind,
         Signature.NO_ROOT,
         with,
         span,
         span,
         span.length(),
-        s -> Reductions.scan(s, span, with, call == Call.EXCLUSIVE_SCAN));
+        s -> Reductions.scan(s, span, with, kind == CollectiveKind.EXCLUSIVE_SCAN));
   }
 
-  static CollectivePlan gather(Facade f, Slice data, @Nullable Slice into, int root) {
+  static CollectiveCall gather(Facade f, Slice data, @Nullable Slice into, int root) {
     Span to = isRoot(f, root) ? Facade.span(into).writable() : Span.EMPTY;
     Span from = f.apart(Facade.span(data), to);
     Blocks blocks = equalBlocks(f, from, isRoot(f, root) ? to : null);
     return of(
-        Call.GATHER,
+        CollectiveKind.GATHER,
         root,
         null,
         from,
@@ -143,13 +143,13 @@ record CollectivePlan(
         s -> Distribution.gather(s, from, to, blocks, root));
   }
 
-  static CollectivePlan gather(
+  static CollectiveCall gather(
       Facade f, Slice data, @Nullable Slice into, int root, int @Nullable [] counts) {
     Span to = isRoot(f, root) ? Facade.span(into).writable() : Span.EMPTY;
     Span from = f.apart(Facade.span(data), to);
     Blocks own = isRoot(f, root) ? countedBlocks(f, from, to, counts) : null;
     return counted(
-        Call.GATHER_COUNTED,
+        CollectiveKind.GATHER_COUNTED,
         root,
         null,
         from,
@@ -163,12 +163,12 @@ record CollectivePlan(
                 blocks -> Distribution.gather(s, from, to, blocks, root)));
   }
 
-  static CollectivePlan scatter(Facade f, @Nullable Slice data, Slice into, int root) {
+  static CollectiveCall scatter(Facade f, @Nullable Slice data, Slice into, int root) {
     Span to = Facade.span(into).writable();
     Span from = isRoot(f, root) ? f.apart(Facade.span(data), to) : Span.EMPTY;
     Blocks blocks = equalBlocks(f, to, isRoot(f, root) ? from : null);
     return of(
-        Call.SCATTER,
+        CollectiveKind.SCATTER,
         root,
         null,
         from,
@@ -177,13 +177,13 @@ record CollectivePlan(
         s -> Distribution.scatter(s, from, to, blocks, root));
   }
 
-  static CollectivePlan scatter(
+  static CollectiveCall scatter(
       Facade f, @Nullable Slice data, Slice into, int root, int @Nullable [] counts) {
     Span to = Facade.span(into).writable();
     Span from = isRoot(f, root) ? f.apart(Facade.span(data), to) : Span.EMPTY;
     Blocks own = isRoot(f, root) ? countedBlocks(f, to, from, counts) : null;
     return counted(
-        Call.SCATTER_COUNTED,
+        CollectiveKind.SCATTER_COUNTED,
         root,
         null,
         to,
@@ -197,12 +197,12 @@ record CollectivePlan(
                 blocks -> Distribution.scatter(s, from, to, blocks, root)));
   }
 
-  static CollectivePlan allGather(Facade f, Slice data, Slice into) {
+  static CollectiveCall allGather(Facade f, Slice data, Slice into) {
     Span to = Facade.span(into).writable();
     Span from = f.apart(Facade.span(data), to);
     Blocks blocks = equalBlocks(f, from, to);
     return of(
-        Call.ALL_GATHER,
+        CollectiveKind.ALL_GATHER,
         Signature.NO_ROOT,
         null,
         from,
@@ -211,12 +211,12 @@ record CollectivePlan(
         s -> Distribution.allGather(s, from, to, blocks));
   }
 
-  static CollectivePlan allGather(Facade f, Slice data, Slice into, int[] counts) {
+  static CollectiveCall allGather(Facade f, Slice data, Slice into, int[] counts) {
     Span to = Facade.span(into).writable();
     Span from = f.apart(Facade.span(data), to);
     Blocks blocks = countedBlocks(f, from, to, counts);
     return counted(
-        Call.ALL_GATHER_COUNTED,
+        CollectiveKind.ALL_GATHER_COUNTED,
         Signature.NO_ROOT,
         null,
         from,
@@ -224,7 +224,7 @@ record CollectivePlan(
         s -> Distribution.allGather(s, from, to, blocks));
   }
 
-  static CollectivePlan allToAll(Facade f, Slice data, Slice into) {
+  static CollectiveCall allToAll(Facade f, Slice data, Slice into) {
     Span to = Facade.span(into).writable();
     Span from = f.apart(Facade.span(data), to);
     checkFit(from, to, 1);
@@ -233,7 +233,7 @@ record CollectivePlan(
           "%s does not divide into equal blocks for %s ranks".formatted(from, f.endpoint.size()));
     }
     return of(
-        Call.ALL_TO_ALL,
+        CollectiveKind.ALL_TO_ALL,
         Signature.NO_ROOT,
         null,
         from,
@@ -242,7 +242,7 @@ record CollectivePlan(
         s -> Distribution.allToAll(s, from, to));
   }
 
-  static CollectivePlan allToAll(
+  static CollectiveCall allToAll(
       Facade f, Slice data, int[] sendCounts, Slice into, int[] receiveCounts) {
     Span to = Facade.span(into).writable();
     Span from = f.apart(Facade.span(data), to);
@@ -254,7 +254,7 @@ record CollectivePlan(
             f.endpoint.size(), Facade.required(receiveCounts, "receiveCounts"), to.length());
     checkOwnCount(f, received, sent.count(f.endpoint.rank()));
     return counted(
-        Call.ALL_TO_ALL_COUNTED,
+        CollectiveKind.ALL_TO_ALL_COUNTED,
         Signature.NO_ROOT,
         null,
         from,
@@ -262,31 +262,31 @@ record CollectivePlan(
         s -> Distribution.allToAll(s, from, sent, to, received));
   }
 
-  private static CollectivePlan of(
-      Call call,
+  private static CollectiveCall of(
+      CollectiveKind kind,
       int root,
       @Nullable Reduction op,
       Span in,
       Span out,
       int length,
       Consumer<Schedule> algorithm) {
-    long signature = signature(call, root, op, in == Span.EMPTY ? out : in, length);
-    return new CollectivePlan(call, signature, in, out, op, algorithm);
+    long signature = signature(kind, root, op, in == Span.EMPTY ? out : in, length);
+    return new CollectiveCall(kind, signature, in, out, op, algorithm);
   }
 
-  private static CollectivePlan counted(
-      Call call,
+  private static CollectiveCall counted(
+      CollectiveKind kind,
       int root,
       @Nullable Reduction op,
       Span typed,
       int countsHash,
       Consumer<Schedule> algorithm) {
-    return new CollectivePlan(call, signature(call, root, op, typed, countsHash), algorithm);
+    return new CollectiveCall(kind, signature(kind, root, op, typed, countsHash), algorithm);
   }
 
   private static long signature(
-      Call call, int root, @Nullable Reduction op, Span typed, int length) {
-    return Signature.of(call, root, op == null ? null : op.operator(), typed.type(), length);
+      CollectiveKind kind, int root, @Nullable Reduction op, Span typed, int length) {
+    return Signature.of(kind, root, op == null ? null : op.operator(), typed.type(), length);
   }
 
   static boolean isRoot(Facade f, int root) {
