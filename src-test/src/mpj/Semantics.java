@@ -25,6 +25,7 @@ public class Semantics {
     collectives();
     userOps();
     communicators();
+    requestsOutliveTheirCommunicator();
     errors();
     MPI.Finalize();
     expect(false, MPI.Initialized());
@@ -214,6 +215,36 @@ public class Semantics {
     expect(ints(me / 2), grid.Sub(new boolean[] {true, false}).Get().coords);
     Graphcomm graph = world.Create_graph(ints(2, 3, 4), ints(1, 2, 0, 0), false);
     expect(me == 3 ? null : ints(1, 2), graph == null ? null : graph.Neighbours(0));
+  }
+
+  static void requestsOutliveTheirCommunicator() {
+    Intracomm copy = (Intracomm) world.clone();
+    Intracomm other = (Intracomm) world.clone();
+    int[] got = new int[2];
+    String[] word = new String[1];
+    Request[] receives = {
+      copy.Irecv(got, 0, 1, MPI.INT, previous, 0), copy.Irecv(word, 0, 1, MPI.OBJECT, previous, 1)
+    };
+    Prequest[] pair = {
+      other.Recv_init(got, 1, 1, MPI.INT, previous, 0), other.Send_init(ints(me), 0, 1, MPI.INT, next, 0)
+    };
+    other.Free();
+    // Rank 0 frees its handle before anything is sent to it.
+    for (int turn = 0; turn < 2; turn++) {
+      if ((me == 0) == (turn == 0)) {
+        copy.Send(ints(me + 10), 0, 1, MPI.INT, next, 0);
+        copy.Send(new String[] {"from " + me}, 0, 1, MPI.OBJECT, next, 1);
+        copy.Free();
+        copy.Free();
+      }
+      world.Barrier();
+    }
+    Prequest.Startall(pair);
+    Request.Waitall(pair);
+    Request.Waitall(receives);
+    expect(ints(previous + 10, previous), got);
+    expect("from " + previous, word[0]);
+    fails("is closed", () -> copy.Iprobe(me, 0));
   }
 
   static void errors() {

@@ -4,6 +4,7 @@ import io.muster.mpi.core.Context;
 import io.muster.mpi.core.ContextHandle;
 import io.muster.mpi.core.Contexts;
 import io.muster.mpi.core.Data;
+import io.muster.mpi.core.Holds;
 import io.muster.mpi.core.Members;
 import io.muster.mpi.core.PointToPoint;
 import io.muster.mpi.core.Receipt;
@@ -11,6 +12,7 @@ import io.muster.mpi.core.SendMode;
 import io.muster.mpi.core.Session;
 import io.muster.mpi.core.Transfer;
 import io.muster.mpi.core.Transfer.Started;
+import java.util.function.Supplier;
 import mpjbuf.Buffer;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +24,7 @@ public class Comm extends ContextHandle {
   public Group group;
 
   private final @Nullable Context context;
+  private final Holds holds = new Holds();
 
   Comm(@Nullable Context context) {
     this.context = context;
@@ -62,9 +65,10 @@ public class Comm extends ContextHandle {
     return new Comm(duplicate);
   }
 
+  /** Frees the communicator. Requests that were made on it go on working. */
   public void Free() throws MPIException {
     if (context != null) {
-      context.free();
+      holds.releaseHandle(context::free);
     }
   }
 
@@ -118,8 +122,7 @@ public class Comm extends ContextHandle {
   public Prequest Send_init(
       Object buffer, int offset, int count, Datatype datatype, int dest, int tag)
       throws MPIException {
-    return new Prequest(
-        () -> startSend(SendMode.STANDARD, buffer, offset, count, datatype, dest, tag));
+    return prepare(() -> startSend(SendMode.STANDARD, buffer, offset, count, datatype, dest, tag));
   }
 
   /** Returns when a receive has matched the message, too. */
@@ -137,7 +140,7 @@ public class Comm extends ContextHandle {
   public Prequest Ssend_init(
       Object buffer, int offset, int count, Datatype datatype, int dest, int tag)
       throws MPIException {
-    return new Prequest(
+    return prepare(
         () -> startSend(SendMode.SYNCHRONOUS, buffer, offset, count, datatype, dest, tag));
   }
 
@@ -156,8 +159,7 @@ public class Comm extends ContextHandle {
   public Prequest Bsend_init(
       Object buffer, int offset, int count, Datatype datatype, int dest, int tag)
       throws MPIException {
-    return new Prequest(
-        () -> startSend(SendMode.BUFFERED, buffer, offset, count, datatype, dest, tag));
+    return prepare(() -> startSend(SendMode.BUFFERED, buffer, offset, count, datatype, dest, tag));
   }
 
   /** Does what {@link #Send} does. */
@@ -175,8 +177,7 @@ public class Comm extends ContextHandle {
   public Prequest Rsend_init(
       Object buffer, int offset, int count, Datatype datatype, int dest, int tag)
       throws MPIException {
-    return new Prequest(
-        () -> startSend(SendMode.STANDARD, buffer, offset, count, datatype, dest, tag));
+    return prepare(() -> startSend(SendMode.STANDARD, buffer, offset, count, datatype, dest, tag));
   }
 
   public Status Recv(Object buffer, int offset, int count, Datatype datatype, int source, int tag)
@@ -198,13 +199,14 @@ public class Comm extends ContextHandle {
 
   public Request Irecv(Object buffer, int offset, int count, Datatype datatype, int source, int tag)
       throws MPIException {
-    return new Request(Transfer.of(startReceive(buffer, offset, count, datatype, source, tag)));
+    return new Request(
+        Transfer.of(startReceive(buffer, offset, count, datatype, source, tag)).holding(holds));
   }
 
   public Prequest Recv_init(
       Object buffer, int offset, int count, Datatype datatype, int source, int tag)
       throws MPIException {
-    return new Prequest(() -> startReceive(buffer, offset, count, datatype, source, tag));
+    return prepare(() -> startReceive(buffer, offset, count, datatype, source, tag));
   }
 
   public Status Sendrecv(
@@ -274,13 +276,19 @@ public class Comm extends ContextHandle {
     }
   }
 
-  /** Returns what MPJ Express does, which is a little more than primitives need here. */
+  /**
+   * Returns the same size as MPJ Express, which is a little more than primitives need here. The
+   * size of objects is not included.
+   */
   public int Pack_size(int count, Datatype datatype) throws MPIException {
     long units = ((long) count * datatype.getByteSize() + PACK_UNIT_BYTES - 1) / PACK_UNIT_BYTES;
     return Math.toIntExact((units + 1) * PACK_UNIT_BYTES);
   }
 
-  /** Writes data at a position, where the packed buffer then ends. Returns the next position. */
+  /**
+   * Writes data at a position, and drops whatever lay beyond it. Returns the position after the
+   * data.
+   */
   public int Pack(
       Object buffer, int offset, int count, Datatype datatype, Buffer packed, int position)
       throws MPIException {
@@ -296,6 +304,12 @@ public class Comm extends ContextHandle {
 
   int peer(int rank) {
     return Calls.rankIn(rank);
+  }
+
+  private Prequest prepare(Supplier<Started> starter) {
+    Prequest request = new Prequest(starter);
+    holds.acquireUntilCollected(request);
+    return request;
   }
 
   private PointToPoint messages() {

@@ -80,7 +80,7 @@ public class MPI {
   public static Comm COMM_NULL = new Comm(null);
   public static Group GROUP_EMPTY = new Group(Members.EMPTY);
   public static Group GROUP_NULL = new Group(Members.EMPTY);
-  public static Request REQUEST_NULL = new Request(Transfer.inactive());
+  public static Request REQUEST_NULL = new Request(Transfer.NONE);
   public static Status EMPTY_STATUS = new Status(Receipt.EMPTY, 0);
   public static Errhandler ERRORS_ARE_FATAL = new Errhandler();
   public static Errhandler ERRORS_RETURN = new Errhandler();

@@ -20,7 +20,7 @@ import mpjbuf.Buffer;
 final class Packing {
   private Packing() {}
 
-  /** The data becomes the end of the buffer. Returns the position after it. */
+  /** Writes data at a position, and makes the buffer end after it. Returns that end. */
   static int pack(Data data, Buffer buffer, int position) {
     Data plain = data.wire() == Basic.OBJECT ? Data.ofArray(serialize(data.toArray())) : data;
     buffer.setSize(Math.toIntExact(position + plain.bytes()));
@@ -75,6 +75,7 @@ final class Packing {
           buffer.setSize((int) receipt.bytes(MPI.PACKED.map()));
           return receipt;
         },
-        started.cancel());
+        started.cancel(),
+        true);
   }
 }

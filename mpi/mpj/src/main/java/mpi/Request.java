@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
  * calls on arrays skip null requests and null elements.
  */
 public class Request {
-  private static final Transfer NONE = Transfer.inactive();
 
   final Transfer transfer;
 
@@ -34,13 +33,14 @@ public class Request {
   }
 
   public boolean Is_null() throws MPIException {
-    return !transfer.isActive() && !transfer.isPersistent();
+    return transfer.isNull();
   }
 
   public static Status[] Waitall(Request[] requests) throws MPIException {
+    Transfer[] transfers = transfersOf(requests);
     Status[] statuses = new Status[requests.length];
     for (int index = 0; index < statuses.length; index++) {
-      statuses[index] = finish(transferOf(requests[index]), index);
+      statuses[index] = finish(transfers[index], index);
     }
     return statuses;
   }
@@ -90,13 +90,7 @@ public class Request {
     }
   }
 
-  private static Transfer transferOf(@Nullable Request request) {
-    return request == null ? NONE : request.transfer;
-  }
-
   private static Transfer[] transfersOf(Request[] requests) {
-    Transfer[] transfers = new Transfer[requests.length];
-    Arrays.setAll(transfers, index -> transferOf(requests[index]));
-    return transfers;
+    return Transfers.of(requests, request -> request.transfer);
   }
 }

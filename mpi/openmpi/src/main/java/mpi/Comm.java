@@ -9,12 +9,14 @@ import io.muster.mpi.core.Data;
 import io.muster.mpi.core.Elementwise;
 import io.muster.mpi.core.ErrorClass;
 import io.muster.mpi.core.Graph;
+import io.muster.mpi.core.Holds;
 import io.muster.mpi.core.Joined;
 import io.muster.mpi.core.Neighbourhood;
 import io.muster.mpi.core.PointToPoint;
 import io.muster.mpi.core.SendMode;
 import io.muster.mpi.core.Session;
 import io.muster.mpi.core.Topology;
+import io.muster.mpi.core.Transfer;
 import io.muster.mpi.core.Transfer.Started;
 import java.nio.Buffer;
 import java.util.List;
@@ -41,7 +43,10 @@ public class Comm extends ContextHandle implements Freeable, Cloneable {
   private volatile String name = "";
   private volatile @Nullable Context context;
 
-  /** A duplicate for the collectives that are made of messages: of neighbours, or of two groups. */
+  /**
+   * A duplicate that carries the collectives which are built from plain messages. Only an
+   * intercommunicator and a communicator with a topology have one.
+   */
   private @Nullable Context hidden;
 
   private @Nullable Request duplication;
@@ -307,15 +312,11 @@ public class Comm extends ContextHandle implements Freeable, Cloneable {
   }
 
   final Request start(Supplier<Started> operation) throws MPIException {
-    Request request = Request.start(errors, operation);
-    request.hold(holds);
-    return request;
+    return new Request(errors, Transfer.of(errors.call(operation)).holding(holds));
   }
 
   private Prequest prepare(Supplier<Supplier<Started>> starter) throws MPIException {
-    Prequest request = new Prequest(errors, errors.call(starter));
-    request.hold(holds);
-    return request;
+    return new Prequest(errors, Transfer.persistent(errors.call(starter)).holding(holds));
   }
 
   private void send(Object data, int count, Datatype type, int to, int tag, SendMode mode)
@@ -328,8 +329,9 @@ public class Comm extends ContextHandle implements Freeable, Cloneable {
   }
 
   /**
-   * It keeps the layout and not the handle, which a program may free before the last start. A send
-   * that has started needs no hold, since it goes on after a close.
+   * Returns what starts a send. It keeps the datatype's layout and not the datatype, which the
+   * program may free before it starts a persistent send. A send that has started needs no hold on
+   * the communicator, since Muster's sends go on after a close.
    */
   private Supplier<Started> sender(
       Buffer buffer, int count, Datatype type, int to, int tag, SendMode mode) {

@@ -216,7 +216,7 @@ public final class MPI {
   public static final Intracomm COMM_WORLD = new Intracomm();
   public static final Intracomm COMM_SELF = new Intracomm();
   public static final Group GROUP_EMPTY = new Group(Members.EMPTY);
-  public static final Request REQUEST_NULL = new Request(COMM_WORLD.errors, Transfer.inactive());
+  public static final Request REQUEST_NULL = new Request(COMM_WORLD.errors, Transfer.NONE);
   public static final Info INFO_ENV = new Info(Map.of(), false);
   public static final Info INFO_NULL = new Info(Map.of(), true);
 

@@ -1,13 +1,11 @@
 package mpi;
 
 import io.muster.mpi.core.Transfer;
-import io.muster.mpi.core.Transfer.Started;
-import java.util.function.Supplier;
 
 /** A send or a receive that can be started again each time that it has completed. */
 public final class Prequest extends Request {
-  Prequest(Errors errors, Supplier<Started> starter) {
-    super(errors, Transfer.persistent(starter));
+  Prequest(Errors errors, Transfer transfer) {
+    super(errors, transfer);
   }
 
   /** Starts the operation, which must not be active. */

@@ -14,11 +14,9 @@ import org.jspecify.annotations.Nullable;
  * inactive. An error goes to the handler of the object that started the operation.
  */
 public class Request implements Freeable {
-  private static final Transfer NONE = Transfer.inactive();
 
   final Errors errors;
   Transfer transfer;
-  private @Nullable Holds held;
 
   Request(Errors errors, Transfer transfer) {
     this.errors = errors;
@@ -29,27 +27,14 @@ public class Request implements Freeable {
     return new Request(errors, Transfer.of(errors.call(operation)));
   }
 
-  /** Keeps a communicator open until this request is null. */
-  final void hold(Holds holds) {
-    holds.acquire();
-    held = holds;
-  }
-
-  private void release() {
-    if (held != null) {
-      held.release();
-      held = null;
-    }
-  }
-
-  /** Makes the request null. An operation that is under way goes on. */
+  /**
+   * Makes the request null. A send or a receive that is under way goes on. A collective that has
+   * yet to write its result cannot be freed.
+   */
   @Override
   public void free() throws MPIException {
-    // Nobody will see such an operation end, so its communicator stays open until the job does.
-    if (transfer.isDone()) {
-      release();
-    }
-    transfer = NONE;
+    errors.run(transfer::free);
+    transfer = Transfer.NONE;
   }
 
   /** Cancels a send or a receive that has not matched. Its status tells whether that worked. */
@@ -59,7 +44,7 @@ public class Request implements Freeable {
 
   /** Tells whether the request is null. */
   public final boolean isNull() {
-    return !transfer.isActive() && !transfer.isPersistent();
+    return transfer.isNull();
   }
 
   private Receipt await() throws MPIException {
@@ -67,10 +52,6 @@ public class Request implements Freeable {
       return transfer.await();
     } catch (RuntimeException e) {
       throw errors.raise(e);
-    } finally {
-      if (isNull()) {
-        release();
-      }
     }
   }
 
@@ -100,9 +81,7 @@ public class Request implements Freeable {
   }
 
   private static Transfer[] transfers(Request[] requests) {
-    Transfer[] transfers = new Transfer[requests.length];
-    Arrays.setAll(transfers, index -> requests[index] == null ? NONE : requests[index].transfer);
-    return transfers;
+    return Transfers.of(requests, request -> request.transfer);
   }
 
   /** Completes one request, or none if the index is negative. */

@@ -33,7 +33,9 @@ public enum Basic {
 
   /** Returns the element type of an array or a buffer, or null for anything else. */
   public static @Nullable Basic of(@Nullable Object storage) {
-    if (storage instanceof double[] || storage instanceof DoubleBuffer) {
+    if (storage instanceof Object[]) {
+      return OBJECT;
+    } else if (storage instanceof double[] || storage instanceof DoubleBuffer) {
       return DOUBLE;
     } else if (storage instanceof int[] || storage instanceof IntBuffer) {
       return INT;
@@ -47,10 +49,8 @@ public enum Basic {
       return SHORT;
     } else if (storage instanceof char[] || storage instanceof CharBuffer) {
       return CHAR;
-    } else if (storage instanceof boolean[]) {
-      return BOOLEAN;
     }
-    return storage instanceof Object[] ? OBJECT : null;
+    return storage instanceof boolean[] ? BOOLEAN : null;
   }
 
   public int bytes() {

@@ -11,12 +11,21 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an MPI call reads or writes: so many items of a datatype, at some place in {@link Storage}.
+ * What an MPI call reads or writes: a number of items of a datatype, at some place in an array or a
+ * buffer. That array or buffer is the <em>storage</em>.
  *
- * <p>{@link #slice} views that memory itself, gaps and all. There is no such view of runs that
- * overlap, of booleans in a buffer, of elements that lie askew in bytes, or of storage whose
- * elements are neither bytes nor of the wire type. For those it returns a copy, which {@link
- * #writeBack} brings home. So one call at a time may use an instance.
+ * <p>{@link #slice} gives Muster a view of the storage itself, even if the datatype has gaps. No
+ * view is possible in these cases:
+ *
+ * <ul>
+ *   <li>The datatype's runs overlap.
+ *   <li>The elements are booleans, and lie in a buffer.
+ *   <li>The storage is bytes, and the gaps between elements are not whole elements.
+ *   <li>The storage's elements are neither bytes nor of the type that travels.
+ * </ul>
+ *
+ * <p>Then {@link #slice} returns a copy, and {@link #writeBack} copies received elements to the
+ * storage. An instance remembers that copy, so only one call at a time may use it.
  */
 public final class Data {
   private final Object storage;
@@ -71,8 +80,8 @@ public final class Data {
   /** Makes room for {@code count} items, in an array if one fits the type and else in a buffer. */
   public static Data allocate(int count, TypeMap type) {
     Basic basic = isAligned(type) ? type.wire() : Basic.BYTE;
-    long lowest = Math.min(0, lowest(count, type));
-    int elements = count == 0 ? 0 : toLength((highest(count, type) - lowest) / basic.bytes());
+    long lowest = Math.min(0, type.lowestByte(count));
+    int elements = count == 0 ? 0 : toLength((type.endByte(count) - lowest) / basic.bytes());
     Object storage =
         basic == type.wire() && !type.isMixed()
             ? basic.newArray(elements)
@@ -87,14 +96,6 @@ public final class Data {
     return (int) elements;
   }
 
-  private static long lowest(int count, TypeMap type) {
-    return type.trueLowerBound() + Math.min(0, (count - 1) * type.extent());
-  }
-
-  private static long highest(int count, TypeMap type) {
-    return type.trueUpperBound() + Math.max(0, (count - 1) * type.extent());
-  }
-
   private static boolean isAligned(TypeMap type) {
     int bytes = type.wire().bytes();
     return type.isDense()
@@ -107,8 +108,8 @@ public final class Data {
     if (stored != wire && (stored == Basic.OBJECT || wire == Basic.OBJECT)) {
       throw ErrorClass.TYPE.error("the datatype is %s, but the buffer holds %s", type, stored);
     }
-    long from = origin + lowest(count, type);
-    long to = origin + highest(count, type);
+    long from = origin + type.lowestByte(count);
+    long to = origin + type.endByte(count);
     int capacity = Storage.capacity(storage);
     if (from < 0 || to > (long) capacity * stored.bytes()) {
       throw ErrorClass.BUFFER.error(
@@ -167,7 +168,10 @@ public final class Data {
     return Storage.slice(staged, 0, length);
   }
 
-  /** Call it when something has written the first {@code elements} of the last {@link #slice}. */
+  /**
+   * Copies the first {@code elements} of the last {@link #slice} to the storage, if that slice was
+   * a copy.
+   */
   public void writeBack(int elements) {
     if (staged != null) {
       copy(staged, elements, true);
@@ -208,11 +212,14 @@ public final class Data {
     return (int) (atByte >> Integer.numberOfTrailingZeros(unit));
   }
 
-  /** Returns null if runs overlap: programs receive into such types, and Muster refuses to. */
+  /**
+   * Views a datatype that has gaps. Returns null if its runs overlap, because Muster refuses to
+   * receive into such a slice, while MPI programs do receive into such types.
+   */
   private @Nullable Slice withGaps() {
     int unit = wire().bytes();
-    long lowest = lowest(count, type);
-    Slice hull = flat(origin + lowest, (int) ((highest(count, type) - lowest) / unit));
+    long lowest = type.lowestByte(count);
+    Slice hull = flat(origin + lowest, (int) ((type.endByte(count) - lowest) / unit));
     List<Run> runs = type.runs();
     int[] offsets = new int[toLength((long) count * runs.size())];
     int[] lengths = new int[offsets.length];
@@ -253,9 +260,24 @@ public final class Data {
     return array;
   }
 
-  /** Returns a new array of objects, as {@link #toArray} does. */
+  /** Does what {@link #toArray} does, for data of objects. */
   Object[] toObjects() {
-    return (Object[]) toArray();
+    Object[] objects = new Object[length];
+    if (length > 0 && type.isDense()) {
+      System.arraycopy(storage, (int) origin, objects, 0, length);
+    } else {
+      copy(objects, length, false);
+    }
+    return objects;
+  }
+
+  /** Does what {@link #fill} does, for data of objects. */
+  void fillObjects(Object[] objects) {
+    if (objects.length > 0 && objects.length <= length && type.isDense()) {
+      System.arraycopy(objects, 0, storage, (int) origin, objects.length);
+    } else {
+      fill(objects);
+    }
   }
 
   /**
@@ -347,7 +369,10 @@ public final class Data {
     }
   }
 
-  /** Works on the bytes of the stored elements that a run of another type touches. */
+  /**
+   * Copies a run whose element type is not the storage's. It turns the stored elements that the run
+   * touches into bytes, copies to or from those, and stores them again if they have changed.
+   */
   private void copyThroughBytes(
       long atByte, Object array, int at, int elements, boolean intoStorage) {
     int unit = stored.bytes();

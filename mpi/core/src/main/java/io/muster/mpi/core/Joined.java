@@ -19,6 +19,7 @@ public final class Joined {
           parts.forEach(part -> part.await());
           return Receipt.EMPTY;
         },
-        () -> false);
+        () -> false,
+        parts.stream().anyMatch(Started::needsWait));
   }
 }

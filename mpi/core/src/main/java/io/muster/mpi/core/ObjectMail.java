@@ -31,7 +31,7 @@ final class ObjectMail {
     long[] ticket = new long[data.length()];
     Event<Void> objects = null;
     if (ticket.length > 0) {
-      objects = hidden.sendObjectAsync(data.toArray(), context.worldRank(peer), number(ticket));
+      objects = hidden.sendObjectAsync(data.toObjects(), context.worldRank(peer), number(ticket));
     }
     Event<Void> sent =
         synchronous
@@ -47,7 +47,7 @@ final class ObjectMail {
     context.communicator().send(Slice.of(ticket), peer, tag);
     int receiver = context.worldRank(peer);
     try {
-      hidden.sendObject(data.toArray(), receiver, number);
+      hidden.sendObject(data.toObjects(), receiver, number);
     } catch (IllegalArgumentException cannotTravel) {
       // The ticket has left, and its receiver must not wait in vain.
       hidden.sendObject(null, receiver, number);
@@ -84,7 +84,8 @@ final class ObjectMail {
             throw e.getCause() instanceof RuntimeException cause ? cause : e;
           }
         },
-        matched::cancel);
+        matched::cancel,
+        false);
   }
 
   private Receipt redeem(Context context, Data into, long[] ticket, Status status) {
@@ -98,7 +99,7 @@ final class ObjectMail {
       if (objects == null) {
         throw ErrorClass.TYPE.error("rank %s sent objects that cannot travel", status.source());
       }
-      into.fill(objects);
+      into.fillObjects(objects);
     }
     return context.receipt(status.source(), status.tag(), status.length(), Basic.OBJECT);
   }

@@ -66,7 +66,7 @@ public final class PointToPoint {
     Started send = Started.of(post(data, peer, tag, mode == SendMode.SYNCHRONOUS));
     // The objects have left on their own, so it is too late to take them back.
     return data.wire() == Basic.OBJECT
-        ? new Started(send.event(), send.finish(), () -> false)
+        ? new Started(send.event(), send.finish(), () -> false, false)
         : send;
   }
 
@@ -114,7 +114,8 @@ public final class PointToPoint {
             return receiveMisfit(into, from, tag, e);
           }
         },
-        event::cancel);
+        event::cancel,
+        false);
   }
 
   private Receipt received(Data into, Status status) {

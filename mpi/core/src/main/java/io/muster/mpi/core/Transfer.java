@@ -11,19 +11,26 @@ import org.jspecify.annotations.Nullable;
  * its receipt. A persistent one can then be started again. One thread at a time may wait for it.
  */
 public final class Transfer {
+  /** The null request, which is never active. */
+  public static final Transfer NONE = new Transfer(null, null);
+
   /**
    * An operation under way.
    *
    * @param event null if the operation was complete at once
-   * @param finish waits for the event and does what is left to do, once, on the program's thread
-   * @param cancel tells whether it has cancelled the operation
+   * @param finish waits for the event, does any work that is left, and returns the receipt
+   * @param cancel tries to cancel the operation, and tells whether that worked
+   * @param needsWait whether the result reaches the program's buffer only when {@code finish} runs
    */
   public record Started(
-      @Nullable Event<?> event, Supplier<Receipt> finish, BooleanSupplier cancel) {
+      @Nullable Event<?> event,
+      Supplier<Receipt> finish,
+      BooleanSupplier cancel,
+      boolean needsWait) {
     public static final Started COMPLETE = complete(Receipt.EMPTY);
 
     public static Started complete(Receipt receipt) {
-      return new Started(null, () -> receipt, () -> false);
+      return new Started(null, () -> receipt, () -> false, false);
     }
 
     /** Returns an operation that has nothing left to do once its event is done. */
@@ -34,7 +41,8 @@ public final class Transfer {
             event.await();
             return Receipt.EMPTY;
           },
-          event::cancel);
+          event::cancel,
+          false);
     }
 
     /** Waits for the operation and finishes it. */
@@ -51,12 +59,14 @@ public final class Transfer {
             step.run();
             return receipt;
           },
-          cancel);
+          cancel,
+          true);
     }
   }
 
   private final @Nullable Supplier<Started> starter;
   private volatile @Nullable Started started;
+  private @Nullable Holds held;
 
   private Transfer(@Nullable Supplier<Started> starter, @Nullable Started started) {
     this.starter = starter;
@@ -72,13 +82,16 @@ public final class Transfer {
     return new Transfer(starter, null);
   }
 
-  /** Returns the null request. */
-  public static Transfer inactive() {
-    return new Transfer(null, null);
+  /** Keeps a communicator open until this request is null or has been freed. Returns this. */
+  public Transfer holding(Holds communicator) {
+    communicator.acquire();
+    held = communicator;
+    return this;
   }
 
-  public boolean isPersistent() {
-    return starter != null;
+  /** Tells whether the request is neither active nor able to start again. */
+  public boolean isNull() {
+    return starter == null && started == null;
   }
 
   public boolean isActive() {
@@ -117,7 +130,41 @@ public final class Transfer {
       // An interrupt or a deadlock ends the wait, but not the operation.
       if (isDone()) {
         started = null;
+        if (starter == null) {
+          release();
+        }
       }
+    }
+  }
+
+  /**
+   * Gives the request up. An operation that is under way goes on, and fails the job if it fails.
+   * Throws if the operation's result would be lost without a wait.
+   */
+  public void free() {
+    Started current = started;
+    Event<?> event = event();
+    if (current == null || event == null || event.isDone()) {
+      await();
+      release();
+    } else if (current.needsWait()) {
+      throw ErrorClass.REQUEST.error(
+          "a collective that is under way cannot be freed; wait for it first");
+    } else if (held != null) {
+      Event<Receipt> unused =
+          event.map(
+              done -> {
+                release();
+                return current.await();
+              });
+    }
+  }
+
+  private void release() {
+    Holds communicator = held;
+    if (communicator != null) {
+      held = null;
+      communicator.release();
     }
   }
 

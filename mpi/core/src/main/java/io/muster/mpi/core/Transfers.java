@@ -4,6 +4,7 @@ import io.muster.Event;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
@@ -12,6 +13,19 @@ import java.util.stream.IntStream;
  */
 public final class Transfers {
   private Transfers() {}
+
+  /**
+   * Returns the transfer of each of a dialect's requests. A null element counts as the null
+   * request.
+   */
+  public static <R> Transfer[] of(R[] requests, Function<R, Transfer> transferOf) {
+    Transfer[] transfers = new Transfer[requests.length];
+    for (int index = 0; index < transfers.length; index++) {
+      R request = requests[index];
+      transfers[index] = request == null ? Transfer.NONE : transferOf.apply(request);
+    }
+    return transfers;
+  }
 
   public static boolean anyActive(Transfer[] transfers) {
     return Arrays.stream(transfers).anyMatch(Transfer::isActive);

@@ -4,11 +4,12 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * An MPI datatype: a list of runs, each so many elements side by side at some displacement, and the
- * bounds that say where the next item begins. All displacements and bounds are in bytes. Immutable.
+ * An MPI datatype, which describes one <em>item</em> of a message. An item is a list of
+ * <em>runs</em>, and a run is some elements that lie side by side. Two bounds say where the next
+ * item begins. All displacements and bounds are in bytes. Immutable.
  *
- * <p>Data travels as elements of the type's {@link #wire} type. That is the type of its runs if
- * they all have the same, and bytes otherwise.
+ * <p>Data travels as elements of one type, the {@linkplain #wire wire type}. If all runs have the
+ * same element type, that is the wire type. Otherwise the data travels as bytes.
  */
 public final class TypeMap {
   /** The markers that fix a bound of a struct. They hold no data. */
@@ -103,7 +104,7 @@ public final class TypeMap {
     return builder.build();
   }
 
-  /** Each displacement counts units of {@code unitBytes}: this type's extent, or a byte, say. */
+  /** Each displacement counts units of {@code unitBytes}, such as this type's extent or 1. */
   public TypeMap indexed(int[] blockLengths, int[] displacements, long unitBytes) {
     checkBlocks(blockLengths.length, displacements.length);
     TypeMapBuilder builder = new TypeMapBuilder(wire);
@@ -142,7 +143,10 @@ public final class TypeMap {
     return new TypeMap(bytes, bounds, Basic.BYTE);
   }
 
-  /** Takes each byte of this layout for one element of a type, and stretches the layout to fit. */
+  /**
+   * Returns this layout with each byte replaced by one element of a type. Displacements and bounds
+   * grow by the size of that element.
+   */
   public TypeMap withElements(Basic basic) {
     int unit = basic.bytes();
     return new TypeMap(
@@ -209,7 +213,20 @@ public final class TypeMap {
     return trueUpper;
   }
 
-  /** Returns how many basic elements so many bytes of data hold, or -1 if they end inside one. */
+  /** Returns the displacement of the lowest byte that {@code count} items use. */
+  long lowestByte(int count) {
+    return trueLower + Math.min(0, (count - 1) * extent);
+  }
+
+  /** Returns the displacement just past the highest byte that {@code count} items use. */
+  long endByte(int count) {
+    return trueUpper + Math.max(0, (count - 1) * extent);
+  }
+
+  /**
+   * Returns how many basic elements {@code bytes} bytes of data hold, or -1 if they end inside an
+   * element.
+   */
   public long elementsIn(long bytes) {
     if (size == 0) {
       return 0;

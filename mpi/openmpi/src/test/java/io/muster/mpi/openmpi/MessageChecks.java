@@ -32,6 +32,7 @@ final class MessageChecks {
     aMatchedProbeHidesItsMessage(rank, right, left);
     onlyALargeBufferedSendNeedsABuffer(rank);
     requestsBecomeNull(rank);
+    aFreedCollectiveLosesNoResult(rank);
     errorsHaveTheirClasses(rank);
   }
 
@@ -138,6 +139,22 @@ final class MessageChecks {
     assertThat(Request.waitAny(requests)).isEqualTo(MPI.UNDEFINED);
     assertThat(Request.waitSome(requests)).isNull();
     assertThat(WORLD.recv(null, 0, MPI.INT, MPI.PROC_NULL, 0).getSource()).isEqualTo(MPI.PROC_NULL);
+  }
+
+  private static void aFreedCollectiveLosesNoResult(int rank) throws MPIException {
+    IntBuffer digits = ints(rank + 1);
+    if (rank != 0) {
+      WORLD.recv(null, 0, MPI.INT, 0, 9);
+    }
+    Request reduction = WORLD.iAllReduce(digits, 1, MPI.INT, Checks.digits());
+    if (rank == 0) {
+      assertError(MPI.ERR_REQUEST, reduction::free);
+      for (int other = 1; other < 5; other++) {
+        WORLD.send(null, 0, MPI.INT, other, 9);
+      }
+    }
+    reduction.waitFor();
+    assertThat(contents(digits)).containsExactly(12345);
   }
 
   private static void errorsHaveTheirClasses(int rank) throws MPIException {
