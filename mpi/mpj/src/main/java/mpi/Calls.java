@@ -15,7 +15,10 @@ final class Calls {
   static final int ANY = -2;
   static final int PROC_NULL = -3;
 
-  /** MPJ Express takes negative tags, and Muster does not. They travel as tags from here on. */
+  /**
+   * MPJ Express allows negative tags, and Muster does not. So tag -1 travels as this tag, and each
+   * lower tag as the next higher one.
+   */
   static final int FIRST_RESERVED_TAG = 0x7e000000;
 
   private static final int NEGATIVE_TAGS = 32768;
@@ -34,7 +37,10 @@ final class Calls {
     return failure;
   }
 
-  /** For calls that are not frequent enough for the lambda to matter. */
+  /**
+   * Runs a call and translates what it throws. Frequent calls catch for themselves, which saves the
+   * lambda.
+   */
   static <T extends @Nullable Object> T get(Supplier<T> call) {
     try {
       return call.get();

@@ -83,7 +83,10 @@ public abstract class Datatype {
     return old.derive(() -> old.inElements.indexed(blockLengths, displacements, 1));
   }
 
-  /** The displacements count elements, so the types must have one base type, bounds apart. */
+  /**
+   * The displacements count elements. All types except {@link MPI#LB} and {@link MPI#UB} must have
+   * the same base type.
+   */
   public static Datatype Struct(int[] blockLengths, int[] displacements, Datatype[] types)
       throws MPIException {
     Datatype[] used = Arrays.copyOf(types, Math.min(types.length, blockLengths.length));
@@ -156,7 +159,9 @@ public abstract class Datatype {
     return Blocks.varying(checked(buffer), offset, counts, displacements, map);
   }
 
-  /** The core would take an array of any other type for raw memory. */
+  /**
+   * Refuses an array of another element type, which the core would accept and treat as raw bytes.
+   */
   private @Nullable Object checked(@Nullable Object buffer) {
     if (buffer != null && Basic.of(buffer) != basic && map.size() > 0) {
       throw ErrorClass.TYPE.error(

@@ -30,7 +30,10 @@ public class Op {
     this.opCode = opCode;
   }
 
-  /** {@code operand} is this rank's. */
+  /**
+   * Returns the core's op. A user's function will get arrays of the class that holds {@code
+   * operand}.
+   */
   Reducer reducer(Datatype datatype, Data operand) {
     if (builtIn != null) {
       return builtIn;

@@ -7,7 +7,10 @@ import io.muster.mpi.core.Receipt;
 public class Status extends mpjdev.Status {
   private final Receipt receipt;
 
-  /** An empty message holds any number of empty items. MPJ Express says what Recv asked for. */
+  /**
+   * What {@link #Get_count} returns for a datatype of size 0. Any count would be true, and MPJ
+   * Express returns the one that {@code Recv} was given.
+   */
   int emptyItems;
 
   public Status() {

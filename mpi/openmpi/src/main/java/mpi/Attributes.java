@@ -25,7 +25,7 @@ final class Attributes {
     DATATYPE
   }
 
-  /** The predefined keys lie below it. */
+  /** The first key that a program can create. Lower keys are predefined. */
   private static final int FIRST_KEY = 16;
 
   private static final AtomicInteger NEXT_KEY = new AtomicInteger(FIRST_KEY);

@@ -11,7 +11,10 @@ import org.jspecify.annotations.Nullable;
 final class Environment {
   private static final long START_NANOS = System.nanoTime();
 
-  /** Open MPI sends a small buffered message at once, so programs rely on it without a buffer. */
+  /**
+   * Buffered sends may hold this much more than is attached. Open MPI sends a small buffered
+   * message at once, so programs make such sends without attaching a buffer.
+   */
   private static final int FREE_BUFFERED_BYTES = 64 << 10;
 
   private static volatile @Nullable Ports ports;

@@ -11,9 +11,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The error handler of one communicator, window or file. Inside this package errors are unchecked;
- * each public method runs its work through one of these, which ends the job or throws {@link
- * MPIException}.
+ * The error handler of one communicator, window or file. The core throws unchecked exceptions. Each
+ * public method passes them to its handler, which ends the job or throws {@link MPIException}.
  */
 final class Errors {
   private volatile Errhandler handler;

@@ -10,9 +10,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The collectives of an intercommunicator, each of which only starts. In a call with a root, the
- * root gives {@link MPI#ROOT}, the rest of its group {@link MPI#PROC_NULL}, and the other group the
- * root's rank.
+ * The collectives of an intercommunicator. Each method only starts its call. In a call with a root,
+ * the root passes {@link MPI#ROOT}, and the rest of its group passes {@link MPI#PROC_NULL}. The
+ * other group passes the root's rank.
  */
 final class InterCalls implements CollectiveCalls {
   private final InterCollectives across;

@@ -78,7 +78,7 @@ record IntraCalls(Context context, boolean blocking) implements CollectiveCalls 
   }
 
   Started scan(@Nullable Side data, Side into, Op op, boolean exclusive) {
-    // MPI lets rank 0 of an exclusive scan give no buffer for the result that it does not get.
+    // Rank 0 gets no result from an exclusive scan, so MPI lets it pass no buffer.
     Side result = exclusive && context.rank() == 0 && data != null ? data : into;
     return context
         .reductions(blocking)

@@ -10,9 +10,7 @@ import io.muster.mpi.core.MpiError;
 import java.nio.Buffer;
 import java.util.function.Function;
 
-/**
- * A communicator of one group. Its constructors never give a rank another number than they must.
- */
+/** A communicator of one group. Its topology constructors never reorder the ranks. */
 @SuppressWarnings("DoNotCallSuggester") // Programs that name a call that is left out must compile.
 public class Intracomm extends Comm {
   private static final String NO_SPAWN =

@@ -8,7 +8,10 @@ import java.util.stream.IntStream;
 
 /** One side of {@code allToAllw}: each block has a type of its own, and a displacement in bytes. */
 record TypedBlocks(Object buffer, int[] counts, int[] displacements, Datatype[] types) {
-  /** Returns the blocks of some ranks as bytes, on which all ranks agree whatever the types are. */
+  /**
+   * Returns the blocks of a range of ranks as bytes. Muster wants one element type in a collective,
+   * and bytes can stand for any.
+   */
   Data bytes(int from, int to) {
     if (Math.min(counts.length, Math.min(displacements.length, types.length)) < to) {
       throw ErrorClass.ARG.error("each rank needs a count, a displacement and a type");

@@ -50,9 +50,9 @@ public final class Win implements Freeable {
   }
 
   /**
-   * Collective: opens so many new elements, of the type that {@code like} has. The attribute {@link
-   * MPI#WIN_BASE} gives them as a {@code ByteBuffer}. With either flavour, ranks on one host reach
-   * each other's memory directly.
+   * Collective: allocates {@code size} elements of the type that {@code like} has, and opens them
+   * to the other ranks. The attribute {@link MPI#WIN_BASE} gives them as a {@code ByteBuffer}. With
+   * either flavour, ranks on one host reach each other's memory directly.
    */
   public Win(int size, int unit, Info info, Comm comm, Buffer like, int flavour)
       throws MPIException {

@@ -10,5 +10,9 @@
  * <p>An error ends the job, unless the handler of its communicator, window or file is {@link
  * mpi.MPI#ERRORS_RETURN}. Calls that have none of these use the handler of {@link
  * mpi.MPI#COMM_WORLD}.
+ *
+ * <p>Read {@link mpi.MPI} first, then {@link mpi.Comm} for messages and collectives. Each method
+ * translates its arguments and calls {@code io.muster.mpi.core}, on the program's thread that made
+ * the call.
  */
 package mpi;

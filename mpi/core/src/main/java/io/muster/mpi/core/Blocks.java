@@ -70,7 +70,7 @@ public final class Blocks {
         : place.as(1, type().indexed(Arrays.copyOf(counts, ranks), displacements, type().extent()));
   }
 
-  /** Returns each block's length in wire elements, or null if they are equal by definition. */
+  /** Returns each block's length in wire elements, or null for blocks that {@code equal} made. */
   int @Nullable [] lengths(int ranks) {
     return counts == null ? null : place.lengthsOf(counts, ranks);
   }

@@ -43,7 +43,10 @@ public final class Cartesian implements Topology {
     }
   }
 
-  /** Fills the rest of {@code factors}, in falling order and each as small as can be. */
+  /**
+   * Splits {@code product} into the factors from index {@code at} on, and tells whether it can. The
+   * factors never rise, and each is as small as the later ones allow.
+   */
   private static boolean factor(int product, int atMost, int[] factors, int at) {
     if (at == factors.length) {
       return product == 1;
@@ -103,7 +106,10 @@ public final class Cartesian implements Topology {
     return rank;
   }
 
-  /** Returns the rank so many steps along a dimension, or {@link Communicator#NO_RANK}. */
+  /**
+   * Returns the rank that lies {@code steps} away along a dimension, or {@link
+   * Communicator#NO_RANK} beyond an edge.
+   */
   public int shifted(int rank, int dimension, int steps) {
     if (dimension < 0 || dimension >= dimensions.length) {
       throw ErrorClass.DIMS.error(

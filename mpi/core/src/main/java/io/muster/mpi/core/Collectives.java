@@ -7,11 +7,13 @@ import io.muster.mpi.core.Transfer.Started;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The collectives that move data, on one intracommunicator. An instance either blocks, and then
- * returns operations that are complete, or only starts them. Collectives of objects always block.
+ * The collectives that move data, on one intracommunicator. Each {@link Context} has two instances.
+ * The methods of the blocking instance return operations that are complete, and those of the other
+ * only start them. Collectives of objects always block.
  *
- * <p>A null where this rank's own block belongs means MPI's "in place". What only the root uses may
- * be null elsewhere, so {@code varying} tells the other ranks whether the call is a v form.
+ * <p>Passing null for this rank's own block means MPI's "in place". Only the root has to pass the
+ * blocks of all ranks. The other ranks therefore learn from {@code varying} whether the counts
+ * differ by rank, as in {@code MPI_Gatherv}.
  */
 public final class Collectives {
   private final Context context;
@@ -124,7 +126,10 @@ public final class Collectives {
     return allToAll(sent.all(size), sent.lengths(size), into.all(size), into.lengths(size));
   }
 
-  /** Each side is all its blocks in rank order, and their lengths in wire elements unless equal. */
+  /**
+   * {@code data} and {@code into} each hold all blocks in rank order. The lengths count wire
+   * elements, and are null if all blocks are equal.
+   */
   public Started allToAll(
       Data data, int @Nullable [] sendLengths, Data into, int @Nullable [] receiveLengths) {
     Communicator all = context.communicator();
@@ -161,7 +166,10 @@ public final class Collectives {
     return blocks.of(context.rank());
   }
 
-  /** No data has no type in MPI, while Muster wants one type on both sides of a call. */
+  /**
+   * Gives empty data the element type of the call's other buffer. MPI ignores the type of empty
+   * data, but Muster wants one type in both buffers.
+   */
   private static Data alike(Data data, @Nullable Data other) {
     return other != null && data.length() == 0 ? other.items(0, 0) : data;
   }

@@ -6,11 +6,12 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What MPI calls a communicator: one of Muster's, with its members' ranks in the world and perhaps
- * a topology. {@link Contexts} makes new ones. Thread-safe.
+ * What MPI calls a communicator: one of Muster's communicators, the world ranks of its members, and
+ * perhaps a topology. {@link Contexts} makes new ones. Thread-safe.
  *
- * <p>Behind an intercommunicator stands one communicator of both groups, one after the other. A
- * <em>peer</em> is a rank in the communicator behind a context.
+ * <p>An intercommunicator has a local and a remote group. Behind it stands a single Muster
+ * communicator, which holds one group and then the other. A <em>peer</em> is a rank of that Muster
+ * communicator. In an intracommunicator, a member's rank and its peer are the same number.
  */
 public final class Context {
   private final Session session;
@@ -23,7 +24,7 @@ public final class Context {
   private final boolean inter;
   private final @Nullable Topology topology;
 
-  @SuppressWarnings("this-escape") // The parts only keep this context until it is whole.
+  @SuppressWarnings("this-escape") // The parts store this context, and use it only later.
   private final PointToPoint pointToPoint = new PointToPoint(this);
 
   private final Collectives blockingCollectives = new Collectives(this, true);
@@ -100,7 +101,7 @@ public final class Context {
     return blocking ? blockingReductions : startingReductions;
   }
 
-  /** Returns the peer that a rank of the remote group is. */
+  /** Converts a rank of the remote group to a peer, or throws if there is no such rank. */
   public int peer(int remoteRank) {
     if (remoteRank < 0 || remoteRank >= remote.size()) {
       throw ErrorClass.RANK.error("a communicator of %s has no rank %s", remote.size(), remoteRank);

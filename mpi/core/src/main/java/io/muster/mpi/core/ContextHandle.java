@@ -1,6 +1,9 @@
 package io.muster.mpi.core;
 
-/** The base of each dialect's {@code Comm}, through which {@code Bridge} reaches its context. */
+/**
+ * The base class of each dialect's {@code Comm}. It lets {@code Bridge} find the context without
+ * knowing the dialect.
+ */
 public abstract class ContextHandle {
   protected ContextHandle() {}
 

@@ -11,8 +11,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * MPI's constructors of communicators. Each is collective over the one it starts from, unless it
- * says otherwise, and returns null on a rank that is no member of the result.
+ * MPI's constructors of communicators. Each is collective over the communicator that it starts
+ * from, unless it says otherwise. It returns null on a rank that is no member of the result.
  */
 public final class Contexts {
   private Contexts() {}
@@ -21,7 +21,7 @@ public final class Contexts {
     return withTopology(from, from.topology());
   }
 
-  /** A communicator that is being made. A call on it waits until it has been. */
+  /** A communicator that is still being made. A call on the context waits until it is ready. */
   public record Starting(Context context, Started started) {}
 
   /** Starts {@link #duplicate}, which cannot be cancelled. */
@@ -62,7 +62,7 @@ public final class Contexts {
     return new Context(session, () -> made, members, members, topology);
   }
 
-  /** A color that only one of the two groups has makes no communicator. */
+  /** Splits an intercommunicator. Ranks get null if the other group has no rank of their color. */
   private static @Nullable Context splitBothGroups(Context from, int color, int key) {
     Members peers = from.peers();
     int[] choices = new int[2 * peers.size()];
@@ -143,8 +143,9 @@ public final class Contexts {
   }
 
   /**
-   * Collective over two groups that have no rank in common. Their leaders tell each other who is in
-   * them over {@code bridge}, which only the leaders use.
+   * Makes an intercommunicator, and is collective over its two groups, which have no rank in
+   * common. The two leaders exchange their groups' members over {@code bridge}. Other ranks need no
+   * bridge.
    */
   public static Context connect(
       Context local, int leader, @Nullable Context bridge, int remoteLeader, int tag) {

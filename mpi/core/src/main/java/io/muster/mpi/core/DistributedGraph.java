@@ -76,7 +76,10 @@ public record DistributedGraph(
         weights != null);
   }
 
-  /** Returns one column of the triples that have {@code rank} in another. */
+  /**
+   * The triples are a source, a destination and a weight each. Returns column {@code wanted} of
+   * those whose column {@code tested} is {@code rank}.
+   */
   private static int[] column(int[] triples, int wanted, int tested, int rank) {
     return IntStream.range(0, triples.length / 3)
         .filter(edge -> triples[3 * edge + tested] == rank)

@@ -97,7 +97,7 @@ public final class Epochs {
     VarHandle.fullFence();
   }
 
-  /** Lets some ranks start. */
+  /** Tells the origins that they may access this rank, which lets their {@link #start} return. */
   public void post(Members origins) {
     if (completions != null) {
       throw ErrorClass.RMA_SYNC.error("the last post has not been waited for");
@@ -110,7 +110,7 @@ public final class Epochs {
     tell(ranks, POSTED);
   }
 
-  /** Waits until some ranks have posted. */
+  /** Waits until each rank of the group has called {@link #post}. */
   public void start(Members group) {
     if (targets != null) {
       throw ErrorClass.RMA_SYNC.error("the last start has not been completed");
@@ -132,7 +132,10 @@ public final class Epochs {
     tell(ranks, COMPLETED);
   }
 
-  /** Ends the last post once its ranks have completed, and tells whether they have. */
+  /**
+   * Ends the last {@link #post} if all its origins have called {@link #complete}, and tells whether
+   * they have.
+   */
   public boolean endPost(boolean wait) {
     List<Event<?>> pending = completions;
     if (pending == null) {

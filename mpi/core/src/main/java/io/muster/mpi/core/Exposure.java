@@ -9,13 +9,15 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One rank's part of an MPI window, as the other ranks know it. Muster's regions have an element
- * type and MPI's windows have none. So bytes are attached once for each type, while a buffer of any
- * other type can only be attached as that.
+ * One rank's part of an MPI window, as the other ranks know it.
  *
- * @param regions by the ordinal of their element type; null for a type that has none
+ * <p>A region of a Muster window has one element type, while MPI lets an operation use any type. So
+ * a {@code ByteBuffer} is attached several times, once for each numeric type. Any other buffer is
+ * attached once, with its own type.
+ *
+ * @param regions indexed by the ordinal of their element type; null for a type that has no region
  * @param stored the buffer's own element type
- * @param unitBytes what a displacement counts
+ * @param unitBytes the bytes in one unit of displacement
  */
 record Exposure(List<@Nullable Region> regions, Basic stored, int unitBytes) {
 
@@ -37,15 +39,15 @@ record Exposure(List<@Nullable Region> regions, Basic stored, int unitBytes) {
   }
 
   /**
-   * Returns the element type in which to reach so many items at a displacement: their own if there
-   * is a region of it whose elements they fill, and otherwise the buffer's.
+   * Checks that the items lie in the window, and returns the element type in which to move them.
+   * That is the items' own type, if it has a region and the items line up with that region's
+   * elements. Otherwise it is the buffer's type.
    */
   Basic carrier(long displacement, int count, TypeMap type) {
     long start = displacement * unitBytes;
     long bytes = region(stored).length() * stored.bytes();
-    long last = (count - 1) * type.extent();
-    long from = start + type.trueLowerBound() + Math.min(0, last);
-    long to = start + type.trueUpperBound() + Math.max(0, last);
+    long from = start + type.lowestByte(count);
+    long to = start + type.endByte(count);
     if (from < 0 || to > bytes) {
       throw ErrorClass.RMA_RANGE.error(
           "the call needs bytes %s to %s of a window of %s bytes", from, to - 1, bytes);

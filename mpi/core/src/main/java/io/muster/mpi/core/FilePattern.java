@@ -46,7 +46,10 @@ public final class FilePattern {
     return unitBytes;
   }
 
-  /** Returns where a visible byte lies, and how many more follow it there. */
+  /**
+   * Returns where a visible byte lies in the file, and how many visible bytes lie side by side from
+   * there.
+   */
   Stretch at(long visible) {
     if (pattern.size() == 0) {
       throw ErrorClass.TYPE.error("this rank's view of the file is empty");

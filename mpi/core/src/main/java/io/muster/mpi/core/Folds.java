@@ -6,13 +6,17 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reductions with a {@link Combiner}. A rank collects the operands of all ranks, and folds them
- * from left to right on the program's thread, so every rank gets the same result.
+ * Reductions whose op is a {@link Combiner}. To <em>fold</em> is to combine the ranks' operands
+ * from the lowest rank to the highest. The program's thread does that, in one of three ways:
  *
- * <p>A large blocking reduction is shared out: each rank folds one part of the items, and so holds
- * about one operand's worth in all. If the combiner cannot work on a part, the ranks take turns
- * instead. A nonblocking one has to be a single collective, so a rank that gets a result holds
- * every operand in full.
+ * <ul>
+ *   <li>In a small or a nonblocking reduction, each rank that needs the result collects all
+ *       operands and folds them.
+ *   <li>In a large blocking one, the items are cut into one <em>share</em> for each rank. A rank
+ *       collects and folds only its share, and so holds about as much as one operand.
+ *   <li>If the combiner cannot work on a share, the ranks broadcast their operands in turn, and
+ *       each folds them as they come.
+ * </ul>
  */
 final class Folds {
   /** Beyond this many bytes of all ranks' operands together, a reduction is shared out. */
@@ -87,7 +91,10 @@ final class Folds {
     return collectives.allToAll(prefixes, Blocks.varying(result, shares, null));
   }
 
-  /** The ranks broadcast their operands one after another, and this one folds the first few. */
+  /**
+   * The ranks broadcast their operands in turn. This rank folds those of the first {@code ranks}
+   * ranks.
+   */
   private Started foldInTurns(Data data, @Nullable Data into, int ranks, Combiner combiner) {
     Data sofar = Data.allocate(data.count(), data.type());
     Data next = Data.allocate(data.count(), data.type());
@@ -123,7 +130,9 @@ final class Folds {
         .toArray();
   }
 
-  /** Gives each rank its share of every rank's items, and returns this rank's. */
+  /**
+   * Sends each rank its share of this rank's operand. Returns this rank's share of every operand.
+   */
   private Blocks spread(Data data, int[] shares) {
     Blocks operands = shareOperands(shares[context.rank()], data.type());
     collectives.allToAll(Blocks.varying(data, shares, null), operands);
@@ -144,10 +153,13 @@ final class Folds {
     return blocking ? Started.complete(folded.await()) : folded;
   }
 
-  /** Turns each of the first operands into the combination up to it, and returns the last. */
-  private static Data fold(Blocks operands, int ranks, Combiner combiner) {
+  /**
+   * Folds the first {@code ranks} operands in place, so that operand r becomes the combination of
+   * operands 0 to r. Returns the last of them.
+   */
+  static Data fold(Blocks operands, int ranks, Combiner combiner) {
     Data sofar = operands.of(0);
-    for (int rank = 1; rank < ranks && sofar.count() > 0; rank++) {
+    for (int rank = 1; rank < ranks && sofar.length() > 0; rank++) {
       Data next = operands.of(rank);
       combiner.combine(sofar, next);
       sofar = next;

@@ -44,22 +44,22 @@ public final class InterCollectives {
     return new Legs().receive(into, checkRoot(root), 0).start(hidden);
   }
 
-  /** Combines the other group's operands. It gives that group {@code data} unless that is null. */
+  /**
+   * Reduces the other group's operands into {@code into}. It also sends {@code data} to each rank
+   * of that group, unless {@code data} is null.
+   */
   public Started reduce(@Nullable Data data, Data into, Reducer reducer) {
     Combiner combiner = Elementwise.combiner(reducer, into.type());
     Data room = Data.allocate(Data.toLength((long) into.count() * remoteSize), into.type());
     Blocks operands = Blocks.equal(room, into.count());
     return withAll(data == null ? null : rank -> data, operands::of)
-        .then(
-            () -> {
-              for (int rank = 1; rank < remoteSize && into.length() > 0; rank++) {
-                combiner.combine(operands.of(rank - 1), operands.of(rank));
-              }
-              operands.of(remoteSize - 1).copyTo(into);
-            });
+        .then(() -> Folds.fold(operands, remoteSize, combiner).copyTo(into));
   }
 
-  /** Gives this rank its block of the other group's reduction. The blocks are this group's. */
+  /**
+   * Reduces the other group's operands, and keeps this rank's block of the result. {@code data} has
+   * one block for each rank of this rank's own group.
+   */
   public Started reduceScatter(Blocks data, Data into, Reducer reducer) {
     Data operand = data.all(hidden.size());
     Data whole = Data.allocate(operand.count(), operand.type());

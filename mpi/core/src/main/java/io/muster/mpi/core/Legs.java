@@ -5,9 +5,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The sends and receives that one collective call is made of, where Muster has no such collective.
- * They travel on a hidden duplicate of the communicator, so no receive of the program can take
- * them. Members make their calls in one order, and messages keep theirs, so calls need no numbers.
+ * Builds a collective that Muster lacks from plain sends and receives, its <em>legs</em>. They
+ * travel on a hidden duplicate of the communicator, so no receive of the program can take them. All
+ * members make their collectives in the same order, and messages between two ranks keep their
+ * order. So the legs of two calls cannot be mixed up, even with equal tags.
  *
  * <p>Nothing starts before {@link #start}, so a wrong argument leaves nothing under way.
  */

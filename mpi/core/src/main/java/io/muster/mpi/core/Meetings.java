@@ -12,19 +12,21 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Makes a communicator of some ranks without the other ranks' programs taking part, as MPI's
- * intercommunicators and {@code createGroup} need. Thread-safe.
+ * Makes a communicator of some ranks while the other ranks' programs do something else. That is
+ * called a <em>meeting</em>. MPI needs it for intercommunicators, {@code createGroup} and {@code
+ * iDup}. Thread-safe.
  *
- * <p>Muster only splits a communicator with all its members. So tasks do the split, on a hidden
- * duplicate of the world:
+ * <p>Muster's {@code split} needs every rank of a communicator. So background tasks call it in
+ * place of the programs, on a hidden duplicate of the world:
  *
  * <ol>
- *   <li>Each member draws a ticket and sends it to the first member.
- *   <li>The first member gives the list to rank 0 of the world.
+ *   <li>Each member draws a <em>ticket</em>, a number that it has not used before, and sends it to
+ *       the first member.
+ *   <li>The first member gives the list of tickets to rank 0 of the world.
  *   <li>Rank 0 submits a task to every rank, to start when the last meeting's tasks have ended. So
  *       all ranks split in the same order.
- *   <li>A member's task files the new communicator under its ticket, and wakes the member with a
- *       message from itself.
+ *   <li>On each member, the task stores the new communicator under that member's ticket. It then
+ *       wakes the program with a message to its own rank.
  * </ol>
  */
 final class Meetings {
@@ -34,7 +36,7 @@ final class Meetings {
   private final AtomicInteger tickets = new AtomicInteger();
   private final Map<Integer, Communicator> made = new ConcurrentHashMap<>();
 
-  /** Only rank 0 uses it. */
+  /** Completes when the tasks of the latest meeting have ended. Only rank 0 uses it. */
   private Event<Void> lastMeeting = Event.all();
 
   private Meetings(Communicator hidden) {
@@ -42,7 +44,8 @@ final class Meetings {
   }
 
   /**
-   * Collective. Tasks find the result through their rank, even before {@code Init} has returned.
+   * Collective: makes this rank's instance. It is kept in {@link Rank#local}, where tasks find it
+   * even before {@code Init} has returned.
    */
   static Meetings open(Rank rank) {
     Communicator hidden = rank.world().duplicate();
@@ -72,7 +75,10 @@ final class Meetings {
     return collect(own[0]);
   }
 
-  /** Starts a meeting of a communicator's members, whose tickets go by a collective on it. */
+  /**
+   * Starts a meeting of all members of a communicator. A nonblocking gather on it collects their
+   * tickets.
+   */
   Event<Communicator> startMeeting(Context from) {
     int[] worldRanks = from.peers().worldRanks();
     int[] own = {draw()};

@@ -17,27 +17,37 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What MPI calls a window: one of Muster's, in which every rank has attached one buffer. {@link
- * Epochs} has its synchronization. Thread-safe.
+ * What MPI calls a window: one of Muster's windows, in which every rank has attached one buffer.
+ * This class reads and writes the buffers, and {@link Epochs} synchronizes the ranks. Thread-safe.
  *
- * <p>An operation becomes one of Muster's for each run of its target's datatype. The origin's
- * memory goes to those as it is, if a slice can view it in the region's element type. Otherwise
- * they work on a copy, and an operation that fetches then waits, so that it can bring the copy
- * home.
+ * <p>An MPI operation becomes one of Muster's operations for each run of the target's datatype. All
+ * of them use one element type, the <em>carrier</em>, which {@link Exposure#carrier} chooses. They
+ * work on the caller's own memory if a slice of the carrier type can view it. Otherwise they work
+ * on a copy. An operation that fetches into a copy waits for the data, and writes it to the
+ * caller's memory before it returns.
  */
 public final class OneSided {
-  /** So many items of a type, in a rank's part of the window. The rank may be the null rank. */
+  /**
+   * The place that an operation reads or writes in one rank's buffer. The rank may be the null
+   * rank.
+   */
   public record Target(int rank, long displacement, int count, TypeMap type) {}
 
-  /** Starts the part of an operation that concerns one run of its target. */
-  private interface Step {
+  /**
+   * Starts Muster's operation on one run of the target. The run has {@code length} elements. It
+   * lies at {@code offset} in the region, and at {@code first} in the caller's data.
+   */
+  private interface RunStarter {
     Event<Void> start(Region region, long offset, int first, int length);
   }
 
   private final Context context;
   private final Window window;
 
-  /** Its locks make an op that Muster's windows lack atomic, whatever locks the program holds. */
+  /**
+   * A second window, used only for its locks. They make {@link #accumulateHere} atomic, and never
+   * conflict with a lock that the program holds.
+   */
   private final Window guard;
 
   private final Buffer memory;
@@ -65,7 +75,7 @@ public final class OneSided {
     return new OneSided(from, window -> memory, bytes, unitBytes);
   }
 
-  /** Collective: opens so many new bytes, all 0, to the other ranks. */
+  /** Collective: allocates {@code bytes} bytes, all 0, and opens them to the other ranks. */
   public static OneSided allocate(Context from, int bytes, int unitBytes) {
     return new OneSided(from, window -> window.allocate(bytes), bytes, unitBytes);
   }
@@ -150,6 +160,7 @@ public final class OneSided {
         : reducer.op(type);
   }
 
+  /** For an op that Muster's windows lack: locks the target, reads it, combines and writes back. */
   private void accumulateHere(Data data, @Nullable Data previous, Target to, Combiner combiner) {
     Data operand = Data.allocate(to.count, to.type);
     Data current = Data.allocate(to.count, to.type);
@@ -167,7 +178,7 @@ public final class OneSided {
     }
   }
 
-  /** Waits for the answer. All four hold one integer. */
+  /** Swaps one integer if it has the expected value, and waits for the previous value. */
   public void compareAndSwap(Data value, Data expected, Data previous, Target at) {
     Basic carrier = carrier(at, value);
     if (carrier == null) {
@@ -210,7 +221,7 @@ public final class OneSided {
     context.free();
   }
 
-  /** Checks an operation, and returns its element type, or null if there is nothing to do. */
+  /** Checks an operation, and returns its carrier, or null if there is nothing to do. */
   private @Nullable Basic carrier(Target target, Data origin) {
     if (target.rank == Communicator.NO_RANK) {
       return null;
@@ -233,7 +244,7 @@ public final class OneSided {
     return bytes == 0 ? null : part.carrier(target.displacement, target.count, target.type);
   }
 
-  private Started start(Target target, Basic carrier, Step step) {
+  private Started start(Target target, Basic carrier, RunStarter starter) {
     Exposure part = parts.get(target.rank);
     Region region = part.region(carrier);
     TypeMap type = target.type;
@@ -241,14 +252,15 @@ public final class OneSided {
     long start = target.displacement * part.unitBytes();
     if (type.isDense()) {
       return Started.of(
-          step.start(region, start / unit, 0, (int) (target.count * type.size() / unit)));
+          starter.start(region, start / unit, 0, (int) (target.count * type.size() / unit)));
     }
     List<Event<Void>> runs = new ArrayList<>();
     for (int item = 0, first = 0; item < target.count; item++) {
       for (Run run : type.runs()) {
         int length = (int) (run.bytes() / unit);
         runs.add(
-            step.start(region, (start + item * type.extent() + run.start()) / unit, first, length));
+            starter.start(
+                region, (start + item * type.extent() + run.start()) / unit, first, length));
         first += length;
       }
     }

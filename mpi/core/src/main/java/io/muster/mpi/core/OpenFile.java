@@ -218,7 +218,10 @@ public final class OpenFile {
     }
   }
 
-  /** Collective: runs an action on the ranks that say so, and throws on all if it fails on one. */
+  /**
+   * Collective: runs an action on each rank where {@code here} is true. If it fails on any rank,
+   * all ranks throw.
+   */
   private void together(boolean here, Action action) {
     String[] failure = {};
     try {

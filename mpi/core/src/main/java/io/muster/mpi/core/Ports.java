@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class Ports {
   private static final Pattern NAME = Pattern.compile("muster-port:(\\d{1,9}):(\\d{1,9})");
 
-  /** The ports by service, until the program unpublishes them. */
+  /** The port of each published service. An entry stays until the program unpublishes it. */
   private record Directory(Map<String, String> ports) {
     static Map<String, String> of(Rank rank) {
       return rank.local(Directory.class, () -> new Directory(new ConcurrentHashMap<>())).ports;
@@ -65,7 +65,10 @@ public final class Ports {
     return Contexts.connect(local, root, hidden, server, Integer.parseInt(name.group(2)));
   }
 
-  /** Every member parses the root's name, so that all of them fail if it is wrong. */
+  /**
+   * Broadcasts the root's port name and parses it on every member, so that all of them fail if it
+   * is wrong.
+   */
   private static Matcher share(Context local, String port, int root, String expected) {
     Matcher name = NAME.matcher(local.communicator().broadcastObject(port, root).trim());
     if (!name.matches()) {

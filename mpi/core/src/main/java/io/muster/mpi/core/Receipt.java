@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param basic the type of those elements; a probe cannot tell it, and leaves it null
  */
 public record Receipt(int source, int tag, long length, @Nullable Basic basic, boolean cancelled) {
-  /** Of a send, a collective, or a request that is not active. */
+  /** The receipt of a send, of a collective, or of a request that is not active. */
   public static final Receipt EMPTY = without(Communicator.ANY_SOURCE, false);
 
   public static final Receipt CANCELLED = without(Communicator.ANY_SOURCE, true);

@@ -7,9 +7,10 @@ import io.muster.mpi.core.Transfer.Started;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The collectives that combine data, on one intracommunicator. An instance blocks or not as one of
- * {@link Collectives} does. Null data means MPI's "in place". Muster's own ops go straight to
- * Muster's reductions, and a {@link Combiner} goes to {@link Folds}.
+ * The collectives that combine data, on one intracommunicator. As with {@link Collectives}, one
+ * instance blocks and another only starts its calls. Passing null for the data means MPI's "in
+ * place". An op that Muster has goes straight to Muster's reductions, and a {@link Combiner} goes
+ * to {@link Folds}.
  */
 public final class Reductions {
   private final Context context;

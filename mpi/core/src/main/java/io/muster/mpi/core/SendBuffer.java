@@ -35,7 +35,10 @@ public final class SendBuffer {
     waiting.forEach(copy -> copy.sent().await());
   }
 
-  /** Starts a send of so many bytes, once earlier copies have left enough room. */
+  /**
+   * Starts a send of {@code bytes} bytes. It first waits until enough earlier copies have been sent
+   * to make room.
+   */
   void send(long bytes, Supplier<Event<?>> start) {
     for (Event<?> oldest; (oldest = trySend(bytes, start)) != null; ) {
       oldest.await();

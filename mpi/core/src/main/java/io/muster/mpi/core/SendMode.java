@@ -2,10 +2,10 @@ package io.muster.mpi.core;
 
 /** When a send is complete. MPI's ready mode is the standard one here. */
 public enum SendMode {
-  /** When its buffer is free. */
+  /** The send is complete when the program may use its buffer again. */
   STANDARD,
-  /** When a receive has matched it, too. */
+  /** The send is complete when its buffer is free and a receive has matched it. */
   SYNCHRONOUS,
-  /** At once, since it sends a copy. */
+  /** The send is complete at once, since it sends a copy. */
   BUFFERED
 }

@@ -29,9 +29,10 @@ public final class Session {
   private final @Nullable Meetings meetings;
 
   /**
-   * Collective: makes a session on a rank that already runs, as the test kit's do. A rank that
-   * replaces a dead one finds the others long past this point, and so cannot make the hidden
-   * communicators.
+   * Collective: makes a session on a rank that is already running. The ranks that started the job,
+   * its <em>founders</em>, also make some hidden communicators here. A rank that replaces a dead
+   * one cannot, since the other ranks passed this point long ago. Calls that need those
+   * communicators throw on such a rank.
    */
   @SuppressWarnings("NullAway") // The contexts only ask this session for its rank.
   public Session(Rank rank) {
@@ -76,7 +77,8 @@ public final class Session {
   public static void pause() {
     Session session = current();
     Communicator all = session.rank.world();
-    // A barrier on the world could match one of the program's, but a repair leaves no other.
+    // A barrier on the world could match one of the program's, so the hidden duplicate is better.
+    // After a repair, though, the world is the only communicator that works.
     (session.hidden != null && all.equals(session.firstWorld) ? session.hidden : all).barrier();
     held().mayExit(true);
   }
