@@ -244,7 +244,7 @@ public class Semantics {
     Request.Waitall(receives);
     expect(ints(previous + 10, previous), got);
     expect("from " + previous, word[0]);
-    fails("is closed", () -> copy.Iprobe(me, 0));
+    fails("closed", () -> copy.Iprobe(me, 0));
   }
 
   static void errors() {
