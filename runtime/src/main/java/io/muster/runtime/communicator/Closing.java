@@ -6,11 +6,14 @@ import java.util.Map;
 import java.util.function.LongSupplier;
 
 /**
- * Frees a communicator once every member has closed it or died. Until then each member's end goes
- * on serving, so that closing needs no matching call. If rank 0 dies first, the run's end frees it.
+ * Frees a communicator once every member has closed it or died. Each member reports to rank 0 when
+ * it has closed, and rank 0 then tells all members to free their ends. Until then each end goes on
+ * serving the others, so {@code close} need not wait for them. If rank 0 dies first, the end of the
+ * run frees the communicator.
  *
- * <p>A member that has closed is still a member of what a later repair makes, and must see that
- * agreement through. So it reports again after each, and all reports must be of the latest.
+ * <p>A member that has closed still belongs to the communicator that a later repair makes, and must
+ * take part in that repair's agreement. So a member reports again after each agreement, and rank 0
+ * waits until every report follows the latest agreement.
  */
 final class Closing {
   private final Endpoint port;
@@ -22,7 +25,10 @@ final class Closing {
 
   private long reported = RecoveryCalls.BUSY;
 
-  /** They follow whatever the member sent before in the same lane. */
+  /**
+   * These messages are marked as bulky, so that they arrive after the tasks and objects that the
+   * member has sent before.
+   */
   public sealed interface CloseMessage extends ControlMessage {
     @Override
     default boolean isBulky() {
@@ -40,7 +46,10 @@ final class Closing {
     this.free = free;
   }
 
-  /** This member has closed and has nothing under way. Says so unless it has. */
+  /**
+   * Reports to rank 0 that this member has closed and has nothing under way. It reports only once
+   * for each number of concluded agreements.
+   */
   void announce() {
     long concluded = agreements.getAsLong();
     if (concluded > reported) {
@@ -58,7 +67,10 @@ final class Closing {
     }
   }
 
-  /** Call it also after a death. */
+  /**
+   * At rank 0: frees the communicator if every live member has reported. Call it after each report
+   * and after each death.
+   */
   void freeIfAllClosed() {
     if (reports.isEmpty() || (reports.size() < port.size() && !port.hasFailures())) {
       return;

@@ -23,7 +23,11 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** One rank's ends of its communicators in one run, which hear of each death together. */
+/**
+ * All the {@link Endpoint endpoints} that one rank has in one run. The run tells this class of each
+ * death, and this class tells every endpoint. It also collects the errors and unreceived messages
+ * that no call has reported, for the end of the run. Guarded by the lock.
+ */
 public final class Communicators {
   final RankScope scope;
   final ControlCodec controlCodec;
@@ -52,7 +56,7 @@ public final class Communicators {
     return open(scope.newMailbox());
   }
 
-  /** Like {@link #open()}, for an id that was given out before. */
+  /** Like {@link #open()}, but for a mailbox whose id the other members have been given already. */
   public Endpoint open(Mailbox mailbox) {
     Endpoint endpoint = new Endpoint(this, mailbox);
     endpoints.add(endpoint);
@@ -70,7 +74,10 @@ public final class Communicators {
     }
   }
 
-  /** Returns this rank's end of a communicator, unless it is no member or that has ended. */
+  /**
+   * Returns this rank's end of a communicator, or null if the rank is no member or the communicator
+   * has ended.
+   */
   public @Nullable Endpoint named(Member name) {
     return byName.get(name);
   }
@@ -85,9 +92,10 @@ public final class Communicators {
   }
 
   /**
-   * Revokes the communicators of this rank, closed ones and those still forming included.
+   * Revokes the communicators of this rank, including those that are closed or still forming.
    *
-   * @param oldest spares those that are older, and so cannot derive from it; null spares none
+   * @param oldest the oldest communicator to revoke, or null for all. Older ones cannot derive from
+   *     it, and are spared.
    */
   public void revokeAll(@Nullable Endpoint oldest) {
     root = null;
@@ -97,9 +105,11 @@ public final class Communicators {
   }
 
   /**
-   * Makes the revocation of {@code world} revoke all the others, or with null, ends that. The rank
-   * that revokes cannot do it for everyone: it is not in every communicator, and may have failed to
-   * join one that its peers have formed.
+   * Arranges for {@link #revokeAll} to run when {@code world} is revoked. Null ends the
+   * arrangement.
+   *
+   * <p>Each rank has to do this for itself. The rank that revokes the world is not in every
+   * communicator, and may have failed to join one that its peers have formed.
    */
   public void revokeAllWith(@Nullable Endpoint world, @Nullable Endpoint oldest) {
     root = world;
@@ -135,8 +145,9 @@ public final class Communicators {
   }
 
   /**
-   * Messages that nobody receives are to be expected after a death, a revocation or a stopped
-   * start.
+   * Notes the messages that an ending communicator leaves unreceived. They are not noted after a
+   * death or a revocation, or if the communicator never formed, because they are to be expected
+   * then.
    */
   void onEnding(Endpoint endpoint) {
     Messaging messaging = endpoint.protocols.messaging;
@@ -176,7 +187,10 @@ public final class Communicators {
     unreported = unreported == null ? mismatch : unreported;
   }
 
-  /** Returns a mismatch that no call has thrown yet, if it is this one. */
+  /**
+   * If {@code cause} is the mismatch that no call has thrown yet, returns that mismatch and forgets
+   * it. Otherwise returns null.
+   */
   @Nullable MismatchException takeUnreported(@Nullable Throwable cause) {
     MismatchException taken = unreported == cause ? unreported : null;
     unreported = taken == null ? unreported : null;
@@ -189,7 +203,7 @@ public final class Communicators {
     if (mismatch != null) {
       return Failure.of(Failure.Type.MISMATCH, mismatch);
     }
-    // A program that has died might have looked later.
+    // A program that did not return might still have awaited the event, so it is not blamed.
     Failure unseen = scope.hasReturned() ? unseenFailures.first() : null;
     if (unseen == null) {
       return null;

@@ -26,12 +26,16 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One member's end of one communicator: its group, who has failed, and whether it is revoked or
- * closed.
+ * One member's end of one communicator. It knows the group, which members have failed, and whether
+ * the communicator is revoked or closed.
  *
- * <p>An endpoint exists before its id is given to anyone, or opens when the first message for it
- * comes, and keeps what comes until it learns its group. So no message is ever too early, and one
- * for an unknown id is simply too late.
+ * <p>The facades call the endpoint's {@link #protocols} and {@link #recovery}, which send through
+ * the endpoint as their {@link Port}. The mailbox hands tagged messages straight to matching, and
+ * all other messages to the endpoint, which routes them. Deaths come from {@link Communicators}.
+ *
+ * <p>An endpoint exists before its id is given to anyone, or else it opens when its first message
+ * comes. It keeps early control messages until it learns its group. So no message is ever too
+ * early, and a message for an unknown id is simply too late.
  */
 public final class Endpoint implements Port {
   public final Protocols protocols;
@@ -56,7 +60,7 @@ public final class Endpoint implements Port {
   private boolean closed;
   private boolean hasCountedOwnTasks;
 
-  @SuppressWarnings("NullAway") // The protocols only keep this port until it is whole.
+  @SuppressWarnings("NullAway") // The protocols do not use this port during construction.
   Endpoint(Communicators communicators, Mailbox mailbox) {
     this.communicators = communicators;
     this.scope = communicators.scope;
@@ -70,7 +74,7 @@ public final class Endpoint implements Port {
         this::open, protocols.messaging.inbox(), protocols.collectives.messaging().inbox());
   }
 
-  /** Learns a group that may have newcomers, for whom the run must then wait. */
+  /** Like {@link #formWorld}, for a group that may have new ranks. The run must wait for those. */
   public void form(List<Member> members) {
     if (!ended) {
       scope.onGroup(members);
@@ -78,7 +82,10 @@ public final class Endpoint implements Port {
     }
   }
 
-  /** Learns a group that the run knows, then what came meanwhile, then the deaths so far. */
+  /**
+   * Sets the group, all of whose members the run knows. Then handles the messages that came early,
+   * and then the deaths so far.
+   */
   public void formWorld(List<Member> members) {
     if (ended) {
       return;
@@ -153,7 +160,9 @@ public final class Endpoint implements Port {
     }
   }
 
-  /** Throws what a call that communicates must throw now, if anything. */
+  /**
+   * Throws if the communicator is revoked or has ended. Every call that communicates calls this.
+   */
   public void check() {
     protocols.onProgramBegun();
     if (refusal != null) {
@@ -185,7 +194,7 @@ public final class Endpoint implements Port {
       boolean own = cause instanceof MismatchException || cause instanceof TaskFailedException;
       stop(revoked, own ? cause : revoked, revoked);
     } else {
-      // The call at fault has returned, so whatever comes next must tell of it.
+      // The collective that mismatched has returned already, so another call must throw the error.
       if (protocols.pendingMessages() == 0) {
         communicators.keepUnreported(mismatch);
       }
@@ -215,7 +224,10 @@ public final class Endpoint implements Port {
     }
   }
 
-  /** Revokes this end alone, the recovery calls included. The other members each do the same. */
+  /**
+   * Revokes this member's end without telling the others, and makes the recovery calls fail too.
+   * Every other member must do the same for itself.
+   */
   public void revokeForGood(RevokedException cause) {
     stopped |= !ended;
     end(cause);
@@ -284,7 +296,7 @@ public final class Endpoint implements Port {
     return mailbox.id();
   }
 
-  /** Returns what all members call this communicator. */
+  /** Returns the name by which all members know this communicator, which is its rank 0's end. */
   public Member name() {
     return group.get(0);
   }
@@ -336,11 +348,13 @@ public final class Endpoint implements Port {
   }
 
   /**
-   * Passes a message about this member's own tasks on as it is, so that no value is copied.
+   * Delivers a message about a task that this member has submitted to itself. The message is not
+   * encoded, so no value is copied.
    *
-   * <p>Such a message is not counted, but it arrives before any poll of the run does, so two equal
-   * rounds still prove the run's end. A call that has counted no message at all ends after one
-   * round, though, and so one is sent that has no effect.
+   * <p>The detection of a run's end counts messages, and does not count this one. That is safe,
+   * because the message arrives before any of the detector's questions, so two equal rounds still
+   * prove the end. But a {@code Job.call} that has counted no message at all ends after one round.
+   * To prevent that, the first hand-over also sends a counted message that has no effect.
    */
   private void handOver(ControlMessage message, Runnable onSent) {
     if (!hasCountedOwnTasks) {

@@ -24,16 +24,18 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The protocols that run over one {@link Endpoint} until it is revoked, and the routes to them.
+ * The protocols that run over one {@link Endpoint} until it is revoked. The endpoint passes
+ * messages, deaths and its own end to this class, which routes them to the protocols.
  *
  * <p>Most communicators carry only messages and collectives. So the other protocols, {@link
- * Serving}, are made on first use, and are then told what they have missed.
+ * Serving}, are made on first use. Until then this class saves the notices that they would have
+ * got, and it replays those notices in order when it makes them.
  */
 public final class Protocols {
   /** The control messages that endpoints exchange. */
   public static final List<Class<?>> CONTROL_MESSAGES =
       List.of(
-          // These two are the most frequent, and as roots they travel without their names.
+          // These two are the most frequent. A record that is listed here travels without its name.
           TaskMessage.Submit.class,
           TaskMessage.Done.class,
           CancelMessage.class,
@@ -52,7 +54,10 @@ public final class Protocols {
   private final ScratchPool scratch;
   private @Nullable Serving serving;
 
-  /** At most one notice for each member's death, and a few more. */
+  /**
+   * The notices for {@link Serving} that came before it was made. There is at most one for each
+   * member's death, and a few more.
+   */
   private final List<Consumer<Serving>> missed = new ArrayList<>(0);
 
   private boolean programHasBegun;
@@ -64,7 +69,7 @@ public final class Protocols {
     collectives = new Collectives(port, scratch);
   }
 
-  /** Call it under the lock. */
+  /** Returns the rarer protocols, and makes them on the first call. Call it under the lock. */
   public Serving serving() {
     if (serving == null) {
       Serving made = new Serving(port, scratch);
@@ -104,7 +109,7 @@ public final class Protocols {
     }
   }
 
-  /** The rank's lock is enough. */
+  /** Lets tasks that name no rank start on this rank. The caller needs only the rank's lock. */
   void onProgramBegun() {
     if (!programHasBegun) {
       programHasBegun = true;

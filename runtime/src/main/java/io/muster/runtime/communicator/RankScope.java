@@ -29,12 +29,14 @@ public interface RankScope extends Scope {
 
   boolean hasReturned();
 
-  /** Unwinds the caller if the rank has crashed. */
+  /** Throws if the rank has crashed, so that the calling thread leaves the user's code. */
   void checkAlive();
 
   Mailbox newMailbox();
 
-  /** Returns null unless that rank is in this JVM and has a lock of its own. */
+  /**
+   * Returns the station of a rank, or null unless that rank is in this JVM and has its own lock.
+   */
   @Nullable Station stationOf(Incarnation rank);
 
   String hostOf(int jvm);
@@ -52,20 +54,30 @@ public interface RankScope extends Scope {
 
   void onRecovered(List<Incarnation> dead);
 
-  /** Returns what starts new JVMs, or null if newcomers must live in the surviving ones. */
+  /**
+   * Returns the spawner that starts new JVMs, or null if new ranks must live in the surviving JVMs.
+   */
   @Nullable Spawner spawner();
 
-  /** A request to the spawner opens (1) or closes (-1). It holds off the end of the run. */
+  /**
+   * Counts a request to the spawner that begins (1) or ends (-1). The run cannot end in between.
+   */
   void onLaunch(int change);
 
   List<Integer> deadJvms();
 
-  /** Prepares a rank in this JVM for a spawn or a repair, which may yet pass it over. */
+  /**
+   * Prepares a new rank in this JVM, to offer it in a spawn or a repair. The members may decide not
+   * to use it.
+   */
   RankScope offerRank(boolean freshId);
 
-  /** Starts this offered rank if the group has it, and tells whether it does. */
+  /** Starts this offered rank if it is in the group, and tells whether it is. */
   boolean joinIfListed(List<Member> group);
 
-  /** Others may have admitted this offered rank before its sponsor died, so it is declared dead. */
+  /**
+   * Gives up this offered rank, and declares it dead. Other members may have admitted it already,
+   * before the member that offered it died.
+   */
   void withdrawOffer();
 }

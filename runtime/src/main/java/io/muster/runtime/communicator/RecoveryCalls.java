@@ -26,13 +26,14 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One member's {@code agree}, {@code shrink}, {@code spawn} and {@code repair}, all built on {@link
- * Consensus}. Each vote names the voter's end of the next communicator, so a decision is all that
- * any survivor needs to form it.
+ * One member's side of {@code agree}, {@code shrink}, {@code spawn} and {@code repair}. Each call
+ * becomes a vote in a {@link Consensus}, and the calls take turns. A vote names the voter's end of
+ * the next communicator, so any survivor can form that communicator from the decision alone.
  *
- * <p>Newcomers in new JVMs come from the {@link Spawner}, which gives every survivor the same
- * answer. Newcomers inside surviving JVMs are offered in the votes: the survivors vote again, each
- * offering its share, until a decision holds enough offers from members who are still alive.
+ * <p>New ranks come in one of two ways. If the job can start JVMs, every survivor asks the {@link
+ * Spawner}, which gives them all the same answer. Otherwise the new ranks live in the surviving
+ * JVMs. The survivors then vote again, each offering its share of the new ranks, until a decision
+ * holds enough offers from members who are still alive.
  */
 public final class RecoveryCalls implements Consensus.Group {
   /** What {@link #concluded} returns during an agreement. */
@@ -65,7 +66,10 @@ public final class RecoveryCalls implements Consensus.Group {
     this.endpoint = endpoint;
   }
 
-  /** The promise gives an {@link Agreement} or an {@link Endpoint}. */
+  /**
+   * Starts a call. The promise gives an {@link Agreement} for {@code agree}, and the new {@link
+   * Endpoint} for the other calls.
+   */
   public Promise<Object> start(Intent intent, int count, boolean flag) {
     Promise<Object> promise = enqueue(intent, count, flag);
     step();
@@ -94,7 +98,10 @@ public final class RecoveryCalls implements Consensus.Group {
     decided = decision;
   }
 
-  /** An {@code agree} needs only one yes and one no, so its messages stay small at any size. */
+  /**
+   * Keeps one yes and one no among the votes of an {@code agree}. That is all that its result
+   * needs, so its messages stay small however many members there are.
+   */
   @Override
   public List<Vote> condense(List<Vote> votes) {
     Set<Boolean> seen = new HashSet<>();
@@ -103,12 +110,12 @@ public final class RecoveryCalls implements Consensus.Group {
         .toList();
   }
 
-  /** Takes every step that is due. */
+  /** Votes for the next call and acts on decisions, until there is nothing to do but wait. */
   public void step() {
     while (!launching) {
       Decision decision = decided;
       if (decision != null) {
-        // A decision declares no death, so it waits until this member has heard of them too.
+        // Only membership declares deaths, so wait until it has reported those in the decision.
         if (!decision.failed().stream().allMatch(endpoint::isFailed)) {
           return;
         }
@@ -158,7 +165,11 @@ public final class RecoveryCalls implements Consensus.Group {
     }
   }
 
-  /** A repair keeps their places. And their JVMs may be left to count new JVMs into the run. */
+  /**
+   * Tells whether a member that has closed or returned must still act on a decision. A repair keeps
+   * that member's place. In a spawn, its JVM may be the only one left to make the run wait for the
+   * new JVMs.
+   */
   private boolean concernsAbsent(Intent intent) {
     return intent == Intent.REPAIR
         || (intent == Intent.SPAWN && endpoint.scope().spawner() != null);
@@ -285,7 +296,7 @@ public final class RecoveryCalls implements Consensus.Group {
     List.copyOf(attempts).forEach(attempt -> finish(attempt, Outcome.failed(cause)));
   }
 
-  /** Returns how many agreements this member has seen through, or {@link #BUSY}. */
+  /** Returns how many agreements this member has concluded, or {@link #BUSY}. */
   public long concluded() {
     return attempts.isEmpty() ? consensus.instance() : BUSY;
   }

@@ -10,9 +10,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** A rank, as the tasks that come to it by one endpoint see it. */
+/** Gives one endpoint's {@link Tasks} what they need from the rank that runs them. */
 record TaskHost(Endpoint endpoint, RankScope scope) implements Tasks.Host {
-  /** With two, one task runs while the member asks for the next. */
+  /** With a share of two, one task runs while the member asks for the next. */
   private static final int MIN_SHARE = 2;
 
   @Override
@@ -20,7 +20,11 @@ record TaskHost(Endpoint endpoint, RankScope scope) implements Tasks.Host {
     return scope.runTask(endpoint, task, captured);
   }
 
-  /** By default each JVM has a worker for each core, which is too many if they share a host. */
+  /**
+   * Divides the JVM's workers among its members if the user has set their number. By default each
+   * JVM has a worker for each core, which is too many if JVMs share a host. So in that case the
+   * host's cores are divided among the members on the host.
+   */
   @Override
   public int share() {
     int jvm = scope.incarnation().jvm();
@@ -33,7 +37,7 @@ record TaskHost(Endpoint endpoint, RankScope scope) implements Tasks.Host {
     return Math.max(MIN_SHARE, divide(cores, member -> scope.hostOf(member.jvm()).equals(host)));
   }
 
-  /** Rounds up. This member is always among the sharers. */
+  /** Divides a total among the members that share it, rounding up. This member is one of them. */
   private int divide(int total, Predicate<Member> shares) {
     int sharers = (int) endpoint.group().stream().filter(shares).count();
     return (total + sharers - 1) / sharers;

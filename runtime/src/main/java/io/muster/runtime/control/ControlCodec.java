@@ -60,9 +60,9 @@ public final class ControlCodec {
   }
 
   /**
-   * Returns what takes in the control message that begins with this header.
+   * Returns the sink that reads and decodes the control message that begins with this header.
    *
-   * @param holder names the receiver, should it have no heap for a value
+   * @param holder names the receiver in the error, if a value does not fit its heap
    */
   public Sink sinkOf(Header header, Supplier<String> holder, Consumer<ControlMessage> receiver) {
     return new ControlSink(this, header.argument, holder, receiver);

@@ -5,12 +5,18 @@ package io.muster.runtime.control;
  * They travel through the transport like any message, so they may be of any size.
  */
 public interface ControlMessage {
-  /** Tells whether it can carry users' objects, and so must not hold up small messages. */
+  /**
+   * Tells whether this message can carry users' objects. Such messages have a lane of their own, so
+   * that they do not hold up small ones.
+   */
   default boolean isBulky() {
     return false;
   }
 
-  /** Tells whether it can make something happen, and so holds off the end of its run. */
+  /**
+   * Tells whether this message can make something happen. If so, its run cannot end while the
+   * message is in flight.
+   */
   default boolean isActivity() {
     return true;
   }

@@ -29,7 +29,7 @@ final class ControlSink implements Sink {
   private int current;
   private int filled;
 
-  /** A stretch of the payload, with no memory if it is skipped. */
+  /** A stretch of the payload. Its memory is null if the stretch is skipped. */
   private record Part(@Nullable Span memory, int length) {}
 
   ControlSink(

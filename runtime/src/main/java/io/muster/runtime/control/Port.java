@@ -22,7 +22,10 @@ public interface Port {
 
   void sendControl(int to, ControlMessage message);
 
-  /** {@code onSent} runs once the link has the whole message, or never if it is dropped. */
+  /**
+   * Sends a control message. {@code onSent} runs once the link has the whole message, and never if
+   * the message is dropped.
+   */
   void sendControl(int to, ControlMessage message, Runnable onSent);
 
   default boolean isFailed(int rank) {
@@ -43,7 +46,7 @@ public interface Port {
     return "rank " + ids(List.of(rank)).get(0);
   }
 
-  /** Refuses one more pending operation of a kind if there are too many already. */
+  /** Throws if the number of pending operations of one kind has reached the limit. */
   default void checkRoom(int pending, String what) {
     if (pending >= scope().settings().number(Setting.MAX_PENDING)) {
       throw new IllegalStateException(

@@ -23,11 +23,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Muster's own records as bytes: their components in order, and before them the record's simple
- * name where a sealed interface leaves a choice. Components are ints, longs, booleans, strings,
- * arrays of bytes or longs, enums, and lists, records and sealed interfaces of those. The reader
- * names the type it expects and all others follow from that, so the bytes never choose a class.
- * Starting Kryo for these would add a tenth to the start of a JVM. Thread-safe.
+ * Encodes Muster's own records. A record is written as its components in order. Where a sealed
+ * interface leaves a choice, the record's simple name comes first. Components are ints, longs,
+ * booleans, strings, arrays of bytes or longs, enums, and lists, records and sealed interfaces of
+ * those.
+ *
+ * <p>The reader names the type that it expects, and all other types follow from that one, so the
+ * bytes can never choose an arbitrary class. Kryo is not used, because starting it would add a
+ * tenth to the start of a JVM. Thread-safe.
  */
 public final class RecordCodec {
   private static final int NULL = -1;
@@ -46,7 +49,7 @@ public final class RecordCodec {
     this.recordsMayBeNull = recordsMayBeNull;
   }
 
-  /** Returns {@code lead} and then the value. */
+  /** Returns the bytes of the int {@code lead}, followed by the encoded value. */
   public byte[] encode(int lead, Class<?> type, Object value) {
     return encode(lead, type, value, null);
   }
@@ -63,7 +66,10 @@ public final class RecordCodec {
     return Arrays.copyOf(out.bytes.array(), out.bytes.position());
   }
 
-  /** Throws {@link IllegalArgumentException} unless what remains is exactly one such value. */
+  /**
+   * Decodes a value. Throws {@link IllegalArgumentException} unless the remaining bytes are exactly
+   * one value of that type.
+   */
   public <T> T decode(ByteBuffer in, Class<T> type) {
     return decode(in, type, RecordCodec::noneApart);
   }
@@ -130,7 +136,10 @@ public final class RecordCodec {
     }
   }
 
-  /** Nothing is allocated for more elements than there are bytes. */
+  /**
+   * Reads a length, and refuses one that exceeds the remaining bytes, so that bad input cannot
+   * cause a huge allocation.
+   */
   private static int readLength(ByteBuffer in) {
     int length = in.getInt();
     if (length < NULL || length > in.remaining()) {
@@ -204,7 +213,8 @@ public final class RecordCodec {
   }
 
   /**
-   * The length and the array table of a value that travels apart; or 0, and then the components.
+   * A large value is written as its length and its array table, and its bytes travel after the
+   * record. Any other result is written as a 0 and then its two components.
    */
   private record ResultFormat(Format failures) implements Format {
     @Override

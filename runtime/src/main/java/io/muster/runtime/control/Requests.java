@@ -8,8 +8,9 @@ import java.util.List;
 import org.agrona.collections.Int2ObjectHashMap;
 
 /**
- * Questions that one member has put to another and that await a {@link Reply}: tasks, lock requests
- * and the like. Each fails if the member asked dies, so none waits for ever.
+ * The requests that one member has sent to others and that await a {@link Reply}, such as those for
+ * a lock or for a user event. A request fails if the member that was asked dies, so none waits for
+ * ever.
  */
 public final class Requests implements Protocol {
   private final Port port;
@@ -30,7 +31,10 @@ public final class Requests implements Protocol {
     this.port = port;
   }
 
-  /** Returns the id under which {@code rank} is to settle the promise. */
+  /**
+   * Registers a request to {@code rank}, and returns its id. The reply with that id settles the
+   * promise.
+   */
   public int open(int rank, Promise<?> promise) {
     port.checkRoom(pending.size(), "tasks and requests");
     int id;

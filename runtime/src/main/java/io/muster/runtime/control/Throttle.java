@@ -7,10 +7,11 @@ import io.muster.runtime.settings.Setting;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds back one member's callers while another member has no room for what they would send.
+ * Makes one member's callers wait while another member has no room for what they would send.
  *
- * <p>A worker that waits makes way for the next task, which may send too. A tree of tasks would so
- * use up the threads, and therefore only a few workers wait at a time.
+ * <p>When a worker waits, the pool starts the next task on another thread, and that task may send
+ * too. A tree of tasks could use up all threads in that way. So only a few workers wait here at a
+ * time, and the rest go on.
  */
 public final class Throttle {
   private static final int MAX_WAITING_WORKERS = 64;
@@ -22,7 +23,10 @@ public final class Throttle {
     this.scope = scope;
   }
 
-  /** Call it under the lock. Waits for {@code room} unless it is null, and tells whether it did. */
+  /**
+   * Waits for {@code room}, unless it is null or too many workers are waiting. Tells whether it
+   * waited. Call it under the lock.
+   */
   public boolean await(@Nullable Promise<?> room) {
     if (room == null) {
       return false;

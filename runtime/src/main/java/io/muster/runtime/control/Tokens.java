@@ -5,7 +5,10 @@ import java.util.List;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Operations under way, each under a number other than 0 by which a peer can name it. */
+/**
+ * A table of operations under way. Each has a <em>token</em>, a number other than 0 by which a peer
+ * can name the operation.
+ */
 public final class Tokens<T> {
   private Int2ObjectHashMap<T> byToken = new Int2ObjectHashMap<>();
   private int last;

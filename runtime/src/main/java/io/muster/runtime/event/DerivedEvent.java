@@ -9,7 +9,10 @@ class DerivedEvent<T> extends Promise<T> {
   private volatile List<Promise<?>> inputs;
   private volatile @Nullable Runnable detach;
 
-  /** Takes its rank from the first input that is still pending, or else from the first. */
+  /**
+   * The new event belongs to the rank of the first input that is still pending. If none is pending,
+   * it belongs to the rank of the first input.
+   */
   DerivedEvent(List<Promise<?>> inputs) {
     super(homeOf(inputs), () -> WaitReason.of("a callback", List.of()));
     this.scope = scopeOf(inputs);
@@ -25,7 +28,7 @@ class DerivedEvent<T> extends Promise<T> {
     return inputs.isEmpty() ? null : inputs.get(0).home();
   }
 
-  /** Returns the rank whose run alone can settle all the pending inputs, if there is one. */
+  /** Returns the scope that all the pending inputs share, or null if they share none. */
   private static @Nullable Scope scopeOf(List<Promise<?>> inputs) {
     Scope scope = null;
     for (int i = 0; i < inputs.size(); i++) {
@@ -44,10 +47,13 @@ class DerivedEvent<T> extends Promise<T> {
     return inputs;
   }
 
-  /** Sets what takes this off its inputs, so that one that stays pending does not keep it. */
+  /**
+   * Sets the action that removes this event's listeners from its inputs. The action runs when this
+   * event settles, so that an input that stays pending does not keep this event in memory.
+   */
   final void detachBy(Runnable action) {
     detach = action;
-    // It may have been cancelled meanwhile.
+    // Another thread may have cancelled this event before the action was set.
     if (isSettled()) {
       onSet();
     }
@@ -73,7 +79,10 @@ class DerivedEvent<T> extends Promise<T> {
     return scope;
   }
 
-  /** Reports the first pending event at the root of the chain, however long that is. */
+  /**
+   * Describes the pending input that this event waits for. A loop follows the chain of derived
+   * events to that input, so a long chain needs no stack.
+   */
   @Override
   public WaitReason waitReason() {
     Promise<?> pending = this;

@@ -16,10 +16,10 @@ import java.util.Set;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
-/** Why an event failed, in a form that travels. */
+/** Why an event failed, in a form that can be sent to another rank. */
 public record Failure(
     Type type, String message, List<Integer> ranks, @Nullable ExceptionData cause) {
-  /** Which exception it becomes. */
+  /** The class of exception that the failure is thrown as. */
   public enum Type {
     TASK_FAILED,
     RANK_FAILED,
@@ -39,8 +39,9 @@ public record Failure(
   }
 
   /**
-   * Describes what user code threw: Muster's own exceptions as they are, any other as a cause. It
-   * calls the exception's methods, so never call it under the lock.
+   * Describes an exception that user code threw. One of Muster's own exceptions keeps its type, and
+   * any other becomes the cause of a {@code TaskFailedException}. This calls the exception's
+   * methods, which are user code, so never call it under the lock.
    */
   public static Failure thrownBy(String what, Throwable thrown, ObjectCodec codec) {
     if (thrown instanceof MusterException own
@@ -93,14 +94,18 @@ public record Failure(
     return index < 0 ? Type.OTHER : Type.values()[index];
   }
 
-  /** Runs serializers and constructors, so never call it under the lock. */
+  /**
+   * Rebuilds the exception. This runs users' serializers and constructors, so never call it under
+   * the lock.
+   */
   public RuntimeException toException(ObjectCodec codec) {
     return withCause(cause == null ? null : cause.toThrowable(codec));
   }
 
   /**
-   * Returns an exception like one that is kept for several calls, with the same cause and the
-   * caller's stack. A user's own subclass cannot be made again, and is returned as it is.
+   * Copies an exception that several calls may throw, so that each call's copy shows that caller's
+   * stack. The copy has the same cause. A user's own subclass cannot be copied, and is returned as
+   * it is.
    */
   public static RuntimeException copyOf(RuntimeException kept) {
     if (kept instanceof OutOfHeapException shortage) {
@@ -112,7 +117,7 @@ public record Failure(
     return known ? of(kept, null).withCause(kept.getCause()) : kept;
   }
 
-  /** Returns about how much memory it takes to keep. */
+  /** Returns about how many bytes of memory this failure takes. */
   long footprint() {
     return message.length() + (cause == null ? 0 : cause.footprint());
   }

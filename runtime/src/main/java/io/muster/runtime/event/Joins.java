@@ -25,7 +25,10 @@ public final class Joins {
     return all;
   }
 
-  /** It listens to one input at a time, in order, so only one thread at a time moves it on. */
+  /**
+   * The event that {@code Event.all} returns. It listens to one input at a time, in order, so only
+   * one thread at a time calls {@link #advance}.
+   */
   private static final class All extends DerivedEvent<Void> implements Promise.Listener {
     private int next;
     private Outcome result = Outcome.DONE;
@@ -35,13 +38,14 @@ public final class Joins {
     }
 
     /**
-     * Returns the outcome if every input has settled, and else listens to the next that has not.
+     * Returns the outcome if every input has settled. Otherwise it listens to the next pending
+     * input, and returns null.
      */
     @Nullable Outcome advance() {
       for (List<Promise<?>> inputs = inputs(); next < inputs.size(); next++) {
         Promise<?> input = inputs.get(next);
         if (!input.isSettled() && input.listen(this)) {
-          // A cancellation may have swept the inputs just before.
+          // A cancellation just before would have missed the listener that was added above.
           if (isSettled()) {
             input.forget(this);
           }
@@ -53,7 +57,10 @@ public final class Joins {
       return result;
     }
 
-    /** Only a cancellation can leave it listening, and another thread may be moving it on. */
+    /**
+     * Removes this listener from the inputs after a cancellation. It tries every input, because
+     * another thread may be advancing {@link #next}.
+     */
     void detach(List<Promise<?>> inputs) {
       for (int i = 0; hasFailed() && i < inputs.size(); i++) {
         inputs.get(i).forget(this);

@@ -7,9 +7,9 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A send, receive or collective under way. Unlike a {@link Promise} it is guarded by the lock, has
- * one observer at most, and can be used again after it succeeds, so a blocking call allocates
- * nothing.
+ * A send, a receive or a collective under way. Unlike a {@link Promise}, an operation is guarded by
+ * its rank's lock and has one observer at most. After it has succeeded it can be started again, so
+ * a blocking call allocates nothing.
  */
 public abstract class Operation implements Awaitable {
   private static final VarHandle SETTLED;
@@ -22,7 +22,7 @@ public abstract class Operation implements Awaitable {
     }
   }
 
-  @SuppressWarnings("UnusedVariable") // Through SETTLED.
+  @SuppressWarnings("UnusedVariable") // Read and written through SETTLED.
   private boolean settled;
 
   private @Nullable RuntimeException failure;
@@ -65,14 +65,17 @@ public abstract class Operation implements Awaitable {
   }
 
   /**
-   * Asks to cancel, and tells whether that may work. If it may, the operation settles one way or
-   * the other with no help from user code.
+   * Asks to cancel the operation, and tells whether that may work. After true, the operation
+   * settles whatever the users' code does, either as cancelled or with its normal result.
    */
   public boolean cancel() {
     return false;
   }
 
-  /** Makes it settle with no help from user code, because its caller has stopped waiting. */
+  /**
+   * Says that the caller has stopped waiting. The operation must then settle whatever the users'
+   * code does.
+   */
   public void abandon(RuntimeException cause) {
     cancel();
   }

@@ -5,13 +5,19 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The event of an {@link Operation}. */
+/**
+ * The event that an asynchronous call returns. It observes the call's {@link Operation}, and
+ * settles when that operation does.
+ */
 public class OperationEvent<T> extends Promise<T> implements Operation.Observer {
   private final Operation operation;
   private final Supplier<Outcome> success;
   private boolean cancelling;
 
-  /** Make it under the lock, before the operation starts. */
+  /**
+   * Make the event under the lock, before the operation starts. {@code success} gives the event's
+   * outcome, and is called under the lock if the operation succeeds.
+   */
   public OperationEvent(Scope scope, Operation operation, Supplier<Outcome> success) {
     super(scope, () -> WaitReason.of("an operation", List.of()));
     this.operation = operation;
@@ -51,7 +57,7 @@ public class OperationEvent<T> extends Promise<T> implements Operation.Observer 
     return Objects.requireNonNull(home()).driver();
   }
 
-  /** Another rank's thread may be the one that waits. */
+  /** Takes the lock of the operation's rank, because the waiting thread may be another rank's. */
   @Override
   public final WaitReason waitReason() {
     return driver().lockedGet(operation::waitReason);

@@ -10,7 +10,7 @@ public final class OutOfHeapException extends MusterException {
   private final String holder;
   private final long bytes;
 
-  /** {@code holder} names who lacks the heap, as in "rank 3". */
+  /** {@code holder} names whoever has run out of heap, as in "rank 3". */
   public OutOfHeapException(String holder, long bytes, @Nullable Throwable cause) {
     super(
         holder

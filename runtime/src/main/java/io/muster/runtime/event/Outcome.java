@@ -9,13 +9,15 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How an event ended. What came from another rank stays encoded until someone asks, because
- * decoding runs user code and outcomes are made under the lock.
+ * How an event ended: with a value or with a failure.
+ *
+ * <p>Outcomes are made under the lock, where no user code may run, and decoding runs user code. So
+ * an outcome that came from another rank stays encoded until a thread calls {@link #get}.
  */
 public final class Outcome {
   public static final Outcome DONE = value(null);
 
-  /** Taken only for failures. */
+  /** Guards {@link #unseen} and {@link #thrown}. Only failed outcomes take this lock. */
   private static final Object UNSEEN_LOCK = new Object();
 
   private final @Nullable Result wire;
@@ -26,7 +28,7 @@ public final class Outcome {
   private @Nullable RuntimeException exception;
   private boolean excused;
 
-  /** The last large encoding of a value that has no {@link #wire} form. */
+  /** The value's latest encoding, if that was large. See {@link #unlessUnchanged}. */
   private @Nullable Result copy;
 
   // Guarded by UNSEEN_LOCK, because this object's monitor is held while user code runs.
@@ -50,19 +52,20 @@ public final class Outcome {
     return new Outcome(null, null, value, null);
   }
 
-  /** For a value that takes user code to make. */
+  /** Returns an outcome whose value the decoder makes on first use, away from the lock. */
   public static Outcome decodedBy(Function<Scope, Object> decoder) {
     return new Outcome(null, decoder, null, null);
   }
 
-  /** For an exception that the runtime made. */
+  /** Returns an outcome that fails with an exception that the runtime made. */
   public static Outcome failed(RuntimeException own) {
     return new Outcome(null, null, null, own);
   }
 
   /**
-   * For what is pending when its communicator or the like ends. An {@link IllegalStateException}
-   * then says only that something was closed, which is no {@linkplain #isFault fault}.
+   * Returns the outcome of an event that is still pending when its communicator, or a like object,
+   * ends. An {@link IllegalStateException} then says only that the object was closed, so it does
+   * not count as a {@linkplain #isFault fault}.
    */
   public static Outcome refused(RuntimeException own) {
     Outcome outcome = failed(own);
@@ -74,7 +77,10 @@ public final class Outcome {
     return new Outcome(wire, null, null, null);
   }
 
-  /** For what user code threw in this JVM. Never call it under the lock. */
+  /**
+   * Returns an outcome that fails with what user code threw in this JVM. Never call it under the
+   * lock.
+   */
   public static Outcome thrownBy(String what, Throwable thrown, @Nullable Scope scope) {
     Failure failure = Failure.thrownBy(what, thrown, codecOf(scope));
     RuntimeException exception =
@@ -84,7 +90,7 @@ public final class Outcome {
     return new Outcome(Result.failed(failure), null, null, exception);
   }
 
-  /** Returns the same outcome for another holder, who gets a copy of its own of the value. */
+  /** Returns an equal outcome for another event. That event decodes its own copy of the value. */
   public Outcome anew() {
     return failed || wire == null ? this : of(wire);
   }
@@ -94,8 +100,9 @@ public final class Outcome {
   }
 
   /**
-   * Tells whether this is a failure that the program has caused, by what its code threw or by what
-   * it asked for. A death, a revocation and a cancellation are not, and have their own rules.
+   * Tells whether this is a <em>fault</em>: a failure that the program has caused, by throwing or
+   * by making a wrong call. A death, a revocation and a cancellation are no faults, and have their
+   * own rules.
    */
   boolean isFault() {
     if (!failed || excused) {
@@ -110,8 +117,8 @@ public final class Outcome {
   }
 
   /**
-   * Counts an unattended event that has this fault (1), or one that has been attended to (-1). The
-   * rank of the first such event answers for it.
+   * Counts an event that has failed with this fault and is unattended (1), or that has since been
+   * attended to (-1). The rank of the first such event is the one that reports the fault.
    */
   void countUnseen(UnseenFailures rank, int change) {
     synchronized (UNSEEN_LOCK) {
@@ -135,8 +142,9 @@ public final class Outcome {
   }
 
   /**
-   * Returns an earlier encoding of this outcome's value if it equals a new one. The program may
-   * have changed the object in between, and otherwise a rank need not be sent it again.
+   * Returns the earlier encoding of this outcome's value if the new encoding has the same bytes,
+   * and otherwise the new one. The program may have changed the object in between. If it has not, a
+   * rank that holds the earlier encoding need not be sent the value again.
    */
   synchronized Result unlessUnchanged(Result encoded) {
     Result earlier = copy;
@@ -147,7 +155,7 @@ public final class Outcome {
     return encoded;
   }
 
-  /** Returns the form that travels, or null if a value would have to be encoded first. */
+  /** Returns the encoded form for another rank, or null if the value has yet to be encoded. */
   public @Nullable Result wire() {
     if (wire != null || decoder != null) {
       return wire;
@@ -170,7 +178,7 @@ public final class Outcome {
     return value;
   }
 
-  /** An event of no rank knows no job's settings, so it takes the strictest. */
+  /** An event that belongs to no rank knows no job's settings, so it gets the strictest codec. */
   private static ObjectCodec codecOf(@Nullable Scope scope) {
     ClassLoader loader = Thread.currentThread().getContextClassLoader();
     return scope != null ? scope.codec() : new ObjectCodec(List.of(), List.of(), true, loader, 1);

@@ -17,26 +17,39 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The implementation of every {@link Event}. Thread-safe by itself, with or without the lock. */
+/**
+ * The implementation of every {@link Event}. It is thread-safe by itself, with or without the
+ * runtime's lock.
+ *
+ * <p>A protocol {@linkplain #settle settles} the promise once, with an {@link Outcome}. The
+ * settling thread then runs the promise's {@linkplain Listener listeners}, which wake waiting
+ * threads, settle derived events, and hand users' callbacks to the workers. A user's thread that
+ * awaits the promise waits through the {@link Driver} of the promise's rank.
+ *
+ * <p>If the promise fails and the program has shown no interest in it, the promise enters the
+ * failure in its rank's {@link UnseenFailures}.
+ */
 public class Promise<T> implements Event<T>, Awaitable, Handle {
-  /** Null only if the promise is settled from the start. */
+  /** The rank that this event belongs to. Null only if the promise is settled from the start. */
   private final @Nullable Scope home;
 
   private final Supplier<WaitReason> waitReason;
   private volatile @Nullable Outcome outcome;
   private volatile boolean observed;
 
-  /** Whether a failure is somebody's concern, though nobody has asked for the outcome. */
+  /** Whether {@link #attend} has been called, so that a failure does not count as unseen. */
   private volatile boolean attended;
 
   /**
-   * Set before the two flags above are read, and read after either is set. So a failure and an
-   * {@code await} that race never both miss each other, and success costs no lock.
+   * Whether the outcome is a failure, or is about to be. A failing thread sets this flag and then
+   * reads the two flags above. An awaiting thread sets one of those and then reads this one. So at
+   * least one of the threads sees the other, and a success needs no lock for the count.
    */
   private volatile boolean failing;
 
   /**
-   * Whether it counts among its rank's {@link UnseenFailures}. Guarded by this object's monitor.
+   * Whether this event counts in its rank's {@link UnseenFailures}. Guarded by this object's
+   * monitor.
    */
   private boolean unseen;
 
@@ -45,9 +58,15 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
 
   private @Nullable Set<Listener> others;
 
-  /** Runs on the settling thread, which may hold any job's lock: no user code, and no locking. */
+  /**
+   * Hears that a promise has settled. It runs on the settling thread, which may hold any job's
+   * lock, so it must run no user code and take no lock of the runtime.
+   */
   public interface Listener {
-    /** Returns a promise that this has {@linkplain #set set}, whose listeners are still to run. */
+    /**
+     * Returns null, or a dependent promise that this listener has {@linkplain #set set}. The caller
+     * then runs the listeners of that promise.
+     */
     @Nullable Promise<?> onSettled(Outcome outcome);
   }
 
@@ -75,7 +94,10 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
     throw new IllegalArgumentException("expected an event that Muster made, but got " + event);
   }
 
-  /** Settles the promise unless it is settled, and tells which. Chains use no stack. */
+  /**
+   * Settles the promise, or returns false if it was settled before. Dependent promises are settled
+   * in a loop, so a long chain of them needs no stack.
+   */
   public final boolean settle(Outcome result) {
     try {
       if (!set(result)) {
@@ -87,7 +109,7 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
       }
       return true;
     } catch (VirtualMachineError e) {
-      // Those who listen may never hear.
+      // The listeners may never hear of the outcome now, so the runtime must fail.
       if (home != null) {
         home.driver().root.failure = e;
       }
@@ -113,7 +135,10 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
     }
   }
 
-  /** Returns the promises whose listeners are due, with the one that this listener sets. */
+  /**
+   * Runs one listener. If the listener sets another promise, adds that promise to {@code due}, the
+   * queue of promises whose listeners have yet to run. Returns the queue.
+   */
   private @Nullable ArrayDeque<Promise<?>> run(
       Listener listener, @Nullable ArrayDeque<Promise<?>> due) {
     Promise<?> dependent = listener.onSettled(settledOutcome());
@@ -134,7 +159,7 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
       if (outcome != null) {
         return false;
       }
-      // First, because a thread that sees the outcome may end the run.
+      // Count the failure first, because a thread that sees the outcome may end the run.
       if (result.hasFailed()) {
         recount(result);
       }
@@ -152,7 +177,7 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
 
   private void onAttended() {
     if (failing) {
-      // The monitor is held until the outcome is set.
+      // The failing thread holds the monitor until it has set the outcome.
       synchronized (this) {
         recount(settledOutcome());
       }
@@ -169,7 +194,10 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
     }
   }
 
-  /** Lets go of what only a pending promise needs. It must not take the runtime's lock. */
+  /**
+   * Runs once the outcome is set, to let go of what only a pending promise needs. An override must
+   * not take the runtime's lock.
+   */
   protected void onSet() {}
 
   /** Adds a listener, or returns false because the promise is settled. */
@@ -185,7 +213,7 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
     return true;
   }
 
-  @SuppressWarnings("ReferenceEquality") // The very listener.
+  @SuppressWarnings("ReferenceEquality") // Listeners are compared by identity.
   final synchronized void forget(Listener listener) {
     if (outcome == null && first == listener) {
       first = null;
@@ -196,8 +224,8 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
   }
 
   /**
-   * Runs an action under a rank's lock once this is settled, and never within this call. Returns
-   * what detaches the action while this is pending.
+   * Runs an action under a rank's lock once this promise is settled, but never within this call.
+   * The returned runnable takes the action back, if the promise is still pending.
    */
   public final Runnable then(Scope scope, Runnable action) {
     demand();
@@ -283,7 +311,10 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
     return outcome != null;
   }
 
-  /** Makes sure that the promise will settle. Any thread may call it, with or without a lock. */
+  /**
+   * Says that somebody waits for the outcome. A promise that has to ask another rank for its
+   * outcome overrides this to ask. Any thread may call it, with or without a lock.
+   */
   protected void watch() {}
 
   @Override
@@ -345,9 +376,10 @@ public class Promise<T> implements Event<T>, Awaitable, Handle {
   }
 
   /**
-   * Runs a callback once this is settled, and returns what detaches it.
+   * Runs a callback on a worker once this promise is settled, or on the calling thread if it is
+   * settled already. The returned runnable takes the callback back.
    *
-   * @param onEscape hears, off the lock, if the callback failed even to report a failure
+   * @param onEscape is called, without the lock, if the callback itself throws on the worker
    */
   private Runnable onWorker(Runnable callback, Consumer<RuntimeException> onEscape) {
     demand();

@@ -8,7 +8,10 @@ import java.io.UncheckedIOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** An encoded value or a failure, in a form that travels. With neither, the value is null. */
+/**
+ * An encoded value or a failure, in a form that can be sent to another rank. If both are null, the
+ * result stands for the value null.
+ */
 public record Result(@Nullable Pieces value, @Nullable Failure failure) {
   public static final Result NULL = new Result(null, null);
 
@@ -29,7 +32,10 @@ public record Result(@Nullable Pieces value, @Nullable Failure failure) {
     return value == null ? NULL : of(scope.encodeValue(value));
   }
 
-  /** Like {@link #encode}, but a lack of heap becomes the result, for the other end to hear of. */
+  /**
+   * Like {@link #encode}, but if the heap runs out it returns that failure, so that the receiver
+   * hears of it.
+   */
   public static Result encodeOrFail(Scope scope, @Nullable Object value) {
     try {
       return encode(scope, value);
@@ -51,12 +57,15 @@ public record Result(@Nullable Pieces value, @Nullable Failure failure) {
     return value == null ? null : scope.decode(value);
   }
 
-  /** Tells whether it is a value that costs more to send again than to keep track of. */
+  /**
+   * Tells whether this is a value so large that it pays to remember which ranks hold it, instead of
+   * sending it again.
+   */
   public boolean isLarge() {
     return value != null && value.length() > Pieces.SMALL_BYTES;
   }
 
-  /** Tells whether both are values, and encoded alike. */
+  /** Tells whether both results are values with the same bytes. */
   boolean hasBytesOf(Result other) {
     if (value == null || other.value == null || value.length() != other.value.length()) {
       return false;
@@ -76,7 +85,7 @@ public record Result(@Nullable Pieces value, @Nullable Failure failure) {
     }
   }
 
-  /** Returns about how much memory it takes to keep. */
+  /** Returns about how many bytes of memory this result takes. */
   public long footprint() {
     return 96L + (value == null ? 0 : value.length()) + (failure == null ? 0 : failure.footprint());
   }

@@ -27,7 +27,10 @@ public interface Scope {
    */
   @Nullable Object decode(Pieces bytes);
 
-  /** Returns null if nobody would report them. Any thread may call it. */
+  /**
+   * Returns where this rank counts its unseen failures, or null if nobody would report them. Any
+   * thread may call this.
+   */
   default @Nullable UnseenFailures unseenFailures() {
     return null;
   }

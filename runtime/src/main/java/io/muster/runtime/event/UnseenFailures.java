@@ -7,15 +7,17 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@linkplain Outcome#isFault faults} among one rank's events that nobody has attended to. If
- * one is left when the run is over, the run fails with it. Thread-safe, and takes no other lock.
+ * The {@linkplain Outcome#isFault faults} among one rank's events that nobody has attended to. If a
+ * fault is left when the run is over, the run fails with it. This class is thread-safe, and takes
+ * no lock but its own monitor.
  *
- * <p>A failure passes from an event to those that depend on it, as one {@link Outcome}. It is
+ * <p>A failed event passes its {@link Outcome} on to the events that depend on it. The fault is
  * unseen while any of those events is unattended, unless one of them has thrown it to the program.
  *
- * <p>This keeps no event alive. Once the collector has taken an unseen outcome, nobody can look at
- * it any more and the run is certain to fail, so all others are forgotten. The memory here is
- * therefore in proportion to the failed events that the program holds, or has only just dropped.
+ * <p>This class keeps no event alive. Once the garbage collector has taken an unseen outcome, the
+ * program can never look at that outcome, and the run is certain to fail. That fault is then kept,
+ * and all others are forgotten. So the memory here is in proportion to the failed events that the
+ * program holds, or has only just dropped.
  */
 public final class UnseenFailures {
   private final Set<Entry> entries = new LinkedHashSet<>();
@@ -43,7 +45,7 @@ public final class UnseenFailures {
         }
         for (Object gone; (gone = collected.poll()) != null; ) {
           if (lost == null && entries.contains(gone)) {
-            // The oldest is the likeliest cause of the others.
+            // The oldest fault is the likeliest cause of the others.
             lost = entries.stream().filter(e -> e.refersTo(null)).findFirst().orElseThrow().failure;
             entries.clear();
           }
@@ -51,7 +53,7 @@ public final class UnseenFailures {
       }
     }
 
-    /** The program has been thrown the fault. */
+    /** Forgets the fault, because an event has thrown it to the program. */
     void onThrown() {
       synchronized (UnseenFailures.this) {
         entries.remove(this);

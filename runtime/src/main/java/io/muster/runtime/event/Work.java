@@ -2,7 +2,13 @@ package io.muster.runtime.event;
 
 import org.jspecify.annotations.Nullable;
 
-/** A piece of user code to be run away from the lock. Its run cannot end before it has. */
+/**
+ * A piece of user code that runs away from the lock, such as a task, a custom op or a callback.
+ *
+ * <p>A protocol {@linkplain #submit submits} the work under the lock. A worker, or a thread that
+ * waits for this very work, then calls {@link #run} without the lock, and {@link #finish} with it.
+ * The rank's run cannot end in between.
+ */
 public abstract class Work {
   private final Scope scope;
   private volatile boolean withdrawn;
@@ -11,7 +17,7 @@ public abstract class Work {
     this.scope = scope;
   }
 
-  /** Makes work of an action that catches what user code throws. */
+  /** Wraps an action as work. The action must catch whatever user code throws. */
   public static Work of(Scope scope, Runnable action) {
     return new Work(scope) {
       @Override
@@ -25,7 +31,7 @@ public abstract class Work {
     return scope;
   }
 
-  /** Call it under the rank's lock. */
+  /** Queues this work to be run. Call it under the rank's lock. */
   public final void submit() {
     scope.driver().withJvm(this::offload);
   }
@@ -35,7 +41,10 @@ public abstract class Work {
     scope.driver().offload(this);
   }
 
-  /** Call it under the lock: {@link #run} has nothing left to do, so this may leave its queue. */
+  /**
+   * Says that {@link #run} has nothing left to do, so the pool may drop this work from its queue.
+   * Call it under the lock.
+   */
   protected final void withdraw() {
     withdrawn = true;
     scope.driver().onWithdrawn(this);
@@ -45,21 +54,24 @@ public abstract class Work {
     return withdrawn;
   }
 
-  /** A background worker has taken it, and still holds the lock. */
+  /** Called under the lock when a background worker has taken this work. */
   public void onStart() {}
 
   /** Runs without the lock, and catches whatever user code throws. */
   public abstract void run();
 
-  /** Its code begins (1) or ends (-1) a wait in a call. The worker holds only the JVM's lock. */
+  /**
+   * Called when this work's code begins (1) or ends (-1) a wait in a call of Muster. The worker
+   * holds only the JVM's lock.
+   */
   public void onWait(int change) {}
 
-  /** Returns the thread that runs a task's code just now. */
+  /** Returns the thread that is running this task's code, or null if there is none. */
   public @Nullable Thread thread() {
     return null;
   }
 
-  /** Follows {@link #run} under the JVM's lock, even if that threw. */
+  /** Ends the work. Call it under the JVM's lock after {@link #run}, even if that method threw. */
   public final void finish() {
     scope.driver().lock();
     try {
@@ -84,7 +96,10 @@ public abstract class Work {
     return 0;
   }
 
-  /** Names the waits whose thread may do this work itself, which saves waking a worker. */
+  /**
+   * Returns a key, or null. A thread that waits for an {@link Awaitable} with the same key may run
+   * this work itself, which saves waking a worker.
+   */
   public @Nullable Object affinity() {
     return null;
   }
