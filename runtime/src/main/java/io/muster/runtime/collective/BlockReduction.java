@@ -3,9 +3,12 @@ package io.muster.runtime.collective;
 import io.muster.runtime.data.Span;
 
 /**
- * Reductions of large data. Each member owns one block, gets everyone's share of it, combines them
- * and passes the result on, so every element crosses each member's links about twice whatever the
- * rank count. Blocks are worked through in pieces, which bounds the scratch and keeps it in cache.
+ * Reductions of large data. The data is divided into one block for each member. A member receives
+ * every other member's values for its own block, combines them, and passes the result on. So each
+ * element crosses a member's links about twice, whatever the number of ranks.
+ *
+ * <p>The blocks are worked through one piece at a time, which bounds the scratch memory and keeps
+ * it in the cache.
  */
 final class BlockReduction {
   private static final int SCRATCH_BYTES = 512 << 10;
@@ -15,7 +18,10 @@ final class BlockReduction {
   private final Blocks blocks;
   private final int pieceLength;
 
-  /** One slot of {@link #pieceLength} for each member's share of this member's piece. */
+  /**
+   * Scratch with one slot of {@link #pieceLength} elements for each member. A slot receives that
+   * member's values for the current piece of this member's block.
+   */
   private final Span slots;
 
   private int offset;
@@ -94,7 +100,7 @@ final class BlockReduction {
   private void fold(Span out, int at) {
     int n = s.size();
     int length = length(s.rank());
-    // This member's share is read where it lies, if it can be, until a combine fills its slot.
+    // Where possible, this member's own values are read from the user's span, which saves a copy.
     boolean inPlace = n > 1 && s.combinesIn(in);
     if (!inPlace) {
       s.copy(in, start(s.rank()), slots, slot(s.rank()), length);
@@ -117,7 +123,10 @@ final class BlockReduction {
     }
   }
 
-  /** Returns whether this member's share is still unread, in the user's span. */
+  /**
+   * Combines the values of two ranks. Returns whether this member's own values are still only in
+   * the user's span, and not yet in a slot.
+   */
   private boolean combine(int left, int right, boolean inPlace, Span out, int at) {
     int me = s.rank();
     boolean ownLeft = inPlace && left == me;
@@ -133,7 +142,10 @@ final class BlockReduction {
     return inPlace && !ownLeft && !ownRight;
   }
 
-  /** Does among the slots what {@link Reductions#scan} does among members, and hands them back. */
+  /**
+   * Computes the scan of the slots, in the same order as {@link Reductions#scan} does among
+   * members. Then sends each member its result.
+   */
   private void prefixes(int shift) {
     int me = s.rank();
     s.copy(in, start(me), slots, slot(me), length(me));

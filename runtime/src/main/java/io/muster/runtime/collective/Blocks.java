@@ -63,7 +63,10 @@ public final class Blocks {
     return total;
   }
 
-  /** Returns the length of so many blocks from {@code first} on, going round past the last. */
+  /**
+   * Returns the total length of so many blocks from {@code first} on. After the last block comes
+   * block 0.
+   */
   int across(int first, int blocks) {
     return first + blocks <= ranks
         ? start(first + blocks) - start(first)

@@ -41,7 +41,9 @@ public enum CollectiveKind {
   FILE_SHAPE("SharedFiles.shape"),
   FILE_DTYPE("SharedFiles.dtype"),
   FILE_LINES("SharedFiles.lines"),
-  /** A replacement may call either while the others wait in the other. */
+  /**
+   * One kind for both calls, since a replacement may make one while the others are in the other.
+   */
   RESILIENT("Resilient.run or setUp");
 
   private final String title;
@@ -50,7 +52,10 @@ public enum CollectiveKind {
     this.title = title;
   }
 
-  /** Tells whether the arguments in its signatures are Muster's own, and mean nothing to users. */
+  /**
+   * Tells whether an error must leave out this call's arguments, because they are Muster's own and
+   * mean nothing to users.
+   */
   boolean hidesArguments() {
     return switch (this) {
       case FILE_WRITE, FILE_READ, FILE_SHAPE, FILE_DTYPE, FILE_LINES, RESILIENT -> true;

@@ -12,16 +12,20 @@ import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The collectives of one communicator. It numbers them in call order, which is all that their
- * messages match on, and finds members that disagree.
+ * Starts one member's collectives on one communicator, and finds members that disagree about them.
+ * It numbers the calls in order, and a call's number is the tag of all its messages.
  *
- * <p>Every message carries its call's {@link Signature}, which is compared with this member's call
- * of that number: when it is received, when it comes unasked, or when the call is made. Members who
- * disagree and only listen exchange no message, so one that has waited a while sends an {@link
- * Inquiry}, once, which its peer keeps until it has made that call.
+ * <p>Every message also carries its call's {@link Signature}. The receiver compares that with the
+ * signature of its own call of the same number. It does so when a schedule receives the message,
+ * when the message comes with no receive, or when the member makes the call. A difference revokes
+ * the communicator.
+ *
+ * <p>Members who disagree may all be receiving, and then no message shows the difference. So a
+ * member that has waited a while sends one {@link Inquiry} to each peer that it waits for. The peer
+ * keeps the inquiry until it has made the call of that number. Guarded by the rank's lock.
  */
 public final class Collectives implements Protocol, Messaging.Observer {
-  /** How many past calls are remembered in order to name them. */
+  /** How many past calls' signatures are kept, so that an error can name those calls. */
   private static final int HISTORY = 64;
 
   private static final int TICKS_BEFORE_INQUIRY = 2;
@@ -33,11 +37,12 @@ public final class Collectives implements Protocol, Messaging.Observer {
   private final long[] history = new long[HISTORY];
 
   /**
-   * Inquiries about calls that this member has not made yet: one for each that a peer has pending.
+   * Inquiries about calls that this member has not made yet. Each pending call of a peer adds at
+   * most one.
    */
   private List<Asked> early = new ArrayList<>();
 
-  /** Made for the first call that seeks a plan. */
+  /** Null until a call first looks for a plan. */
   private @Nullable Plans plans;
 
   private int nextSequence;
@@ -93,7 +98,10 @@ public final class Collectives implements Protocol, Messaging.Observer {
     }
   }
 
-  /** Tells whether the schedule may succeed: it may not if a message for it is left over. */
+  /**
+   * Removes a schedule that has run all its instructions, and tells whether it has succeeded. It
+   * has not if a message with its number is left over, which shows a mismatch.
+   */
   boolean finish(Schedule schedule) {
     running.remove(schedule.sequence);
     if (messaging.anyRefused(schedule.sequence, this) && broken != null) {
@@ -170,7 +178,10 @@ public final class Collectives implements Protocol, Messaging.Observer {
         : report;
   }
 
-  /** Returns 1 for the latest call made here, more for older ones, and less for those to come. */
+  /**
+   * Returns 1 for the number of this member's latest call, more for older calls, and 0 or less for
+   * calls still to come.
+   */
   private int age(int sequence) {
     return (nextSequence - sequence) << 1 >> 1;
   }

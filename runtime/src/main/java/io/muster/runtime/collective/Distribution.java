@@ -17,7 +17,10 @@ public final class Distribution {
 
   private Distribution() {}
 
-  /** Dissemination: after round k, a member has heard from the 2^k before it. */
+  /**
+   * The dissemination barrier. Each round doubles the number of members before this one that it has
+   * heard from, directly or through others.
+   */
   public static void barrier(Schedule s) {
     for (int distance = 1; distance < s.size(); distance *= 2) {
       s.send(s.shifted(s.rank(), distance), Span.EMPTY, 0, 0);
@@ -26,7 +29,7 @@ public final class Distribution {
     }
   }
 
-  /** A binomial tree; or, when large, a scatter and an all-gather. */
+  /** Small data goes down a binomial tree. Large data is scattered and then all-gathered. */
   public static void broadcast(Schedule s, Span data, int root) {
     if (s.size() > 2 && isLarge(s, data.type(), data.length())) {
       Blocks blocks = Blocks.even(s.size(), data.length());
@@ -51,7 +54,10 @@ public final class Distribution {
     }
   }
 
-  /** Up a binomial tree; or, when large, straight to the root. Only the root uses {@code into}. */
+  /**
+   * Small blocks go up a binomial tree, and large blocks go straight to the root. Only the root
+   * uses {@code into}.
+   */
   public static void gather(Schedule s, Span data, Span into, Blocks blocks, int root) {
     int me = s.rank();
     if (isLarge(s, data.type(), blocks.total())) {
@@ -123,7 +129,10 @@ public final class Distribution {
     s.copy(subtree, 0, into, 0, into.length());
   }
 
-  /** Tells everyone the root's blocks, checks this member's length against them, and goes on. */
+  /**
+   * For a call in which only the root knows the counts. Broadcasts the root's counts, checks this
+   * member's length against them, and lets {@code then} write the remaining instructions.
+   */
   public static void withRootsBlocks(
       Schedule s, @Nullable Blocks blocks, int root, int ownLength, Consumer<Blocks> then) {
     int[] counts = s.rank() == root ? Objects.requireNonNull(blocks).counts() : new int[s.size()];
@@ -147,10 +156,11 @@ public final class Distribution {
   }
 
   /**
-   * Bruck's all-gather, in place: a member that holds k blocks from its own on gets the next k. It
-   * takes the fewest rounds and moves each block to each member once, so it serves every size.
+   * Bruck's all-gather, in place. A member that holds k blocks, starting with its own, receives the
+   * next k. This takes the fewest rounds and moves each block to each member once, so it serves
+   * every size.
    *
-   * @param full a member that has everything already
+   * @param full the rank of a member that has all blocks already, and so receives none
    */
   private static void spread(Schedule s, Span all, Blocks blocks, int full) {
     int me = s.rank();
@@ -177,7 +187,8 @@ public final class Distribution {
   }
 
   /**
-   * Equal blocks: directly, or when tiny by Bruck's algorithm, one round for each bit of a rank.
+   * An all-to-all of equal blocks. Each block goes straight to its receiver, unless the blocks are
+   * tiny. Tiny blocks go by Bruck's algorithm, which takes one round for each bit of a rank.
    */
   public static void allToAll(Schedule s, Span data, Span into) {
     int n = s.size();
@@ -187,7 +198,7 @@ public final class Distribution {
       allToAll(s, data, blocks, into, blocks);
       return;
     }
-    // Slot i holds a block that has yet to travel the bits of i.
+    // The block in slot i must travel i ranks on. It moves once for each bit that is set in i.
     Span slots = s.scratch(data.type(), data.length());
     Span leaving = s.scratch(data.type(), data.length());
     Span coming = s.scratch(data.type(), data.length());
@@ -224,7 +235,7 @@ public final class Distribution {
     s.copy(data, sent.start(s.rank()), into, received.start(s.rank()), sent.count(s.rank()));
   }
 
-  /** One member sends to another; for the rest, a call with nothing to do. */
+  /** One member sends to another. Every other member makes the call too, and does nothing. */
   public static void pass(Schedule s, Span data, int from, int to) {
     if (s.rank() == from) {
       s.send(to, data, 0, data.length());
@@ -251,7 +262,10 @@ public final class Distribution {
     }
   }
 
-  /** In a binomial tree, the distance to the parent, and the most members a subtree can have. */
+  /**
+   * For a place in a binomial tree, returns the distance to its parent. That is also the most
+   * members that its subtree can have.
+   */
   private static int reach(Schedule s, int place) {
     return place == 0 ? Integer.highestOneBit(2 * s.size() - 1) : Integer.lowestOneBit(place);
   }

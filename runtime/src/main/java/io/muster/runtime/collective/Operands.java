@@ -8,14 +8,15 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * The memory of one {@link Schedule}. Its instructions name a span by a number, so that the same
- * instructions can serve a later call with other memory. The call's input is 0, its output 1, and
- * its scratch follows. Any other span gets a negative number, which holds for one stage only.
+ * The spans that one {@link Schedule} works on. An instruction names a span by a number, so that
+ * the same instructions can serve a later call with other spans. The call's input is 0, its output
+ * is 1, and its scratch spans follow. Any other span gets a negative number, which is valid only
+ * until the schedule's current stage ends.
  */
 final class Operands {
   private static final int FIRST_SCRATCH = 2;
 
-  /** The most that an algorithm borrows. */
+  /** The most scratch spans that any algorithm borrows. */
   private static final int MAX_SCRATCH = 3;
 
   private final ScratchPool pool;

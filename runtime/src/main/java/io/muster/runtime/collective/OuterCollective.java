@@ -4,12 +4,13 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The user's call for which this thread makes collectives, when Muster builds that call from public
- * ones. Those collectives carry its name. So they never match a collective that the user made on
- * another rank, and an error names what the user called.
+ * Names the user's call that this thread is in, when Muster builds that call from public
+ * collectives, as it does for {@code SharedFiles.write}. The inner collectives carry the outer
+ * call's name in their signatures. So they never match a collective that the user made on another
+ * rank, and an error names what the user called.
  *
- * <p>The name goes with the thread, because other threads may use the same communicator, and
- * because a test may have wrapped it.
+ * <p>The name is kept for each thread, not for each communicator. Other threads may use the same
+ * communicator, and a test may have wrapped the communicator in a proxy.
  */
 public final class OuterCollective {
   private static final ThreadLocal<@Nullable CollectiveKind> CURRENT = new ThreadLocal<>();

@@ -3,13 +3,14 @@ package io.muster.runtime.collective;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The instructions of one member's recent collectives, so that a loop runs an algorithm only at its
- * start. It keeps at most {@value #SLOTS} plans of at most {@value #MAX_INSTRUCTIONS} instructions
- * each.
+ * Keeps the instructions of one member's recent collectives, so that a loop runs each algorithm
+ * only in its first turns. A kept list of instructions is a <em>plan</em>. There are at most
+ * {@value #SLOTS} plans of at most {@value #MAX_INSTRUCTIONS} instructions each.
  *
- * <p>A call's <em>shape</em> is its {@link Signature} and its layout, which together decide every
- * instruction. A plan is made only when a shape comes to its slot twice in a row. So calls whose
- * shapes keep changing allocate nothing here.
+ * <p>A call's <em>shape</em> is its {@link Signature} and a few bits that describe the layout of
+ * its spans. The shape decides every instruction, and its hash chooses a slot here. A plan is made
+ * only when the same shape comes to its slot twice in a row, so calls whose shapes keep changing
+ * allocate nothing here.
  */
 final class Plans {
   private static final int SLOT_BITS = 5;
@@ -19,7 +20,7 @@ final class Plans {
   private final @Nullable Plan[] plans = new Plan[SLOTS];
   private final long[] lastSeen = new long[SLOTS];
 
-  /** It never changes, so any number of schedules may follow it at once. */
+  /** The instructions for one shape. Immutable, so any number of schedules may share a plan. */
   static final class Plan {
     final long signature;
     final int layout;
@@ -45,7 +46,10 @@ final class Plans {
     return null;
   }
 
-  /** Hears of the instructions that an algorithm has written for a shape that had no plan. */
+  /**
+   * Offers the instructions that an algorithm has written for a shape without a plan. They are
+   * copied into a plan if the slot's previous call had the same signature.
+   */
   void offer(long signature, int layout, Instruction[] instructions, int count, Operands operands) {
     int slot = slotOf(signature, layout);
     if (lastSeen[slot] == signature && count <= MAX_INSTRUCTIONS) {

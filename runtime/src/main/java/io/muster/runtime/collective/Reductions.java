@@ -4,8 +4,9 @@ import io.muster.runtime.data.Reduction;
 import io.muster.runtime.data.Span;
 
 /**
- * The reductions. Small data takes a logarithmic number of rounds, written here; large data goes to
- * {@link BlockReduction}. Both bracket alike.
+ * The algorithms of the reductions. Small data takes a logarithmic number of rounds, which this
+ * class writes. Large data goes to {@link BlockReduction}. Both follow the same {@link
+ * CombiningTree}, or for a scan the same order, and so give the same bits.
  */
 public final class Reductions {
   private Reductions() {}
@@ -59,7 +60,10 @@ public final class Reductions {
     }
   }
 
-  /** At each level of the tree, the side that the root is on keeps the result. */
+  /**
+   * Reduces along the {@link CombiningTree}. At each level, the partial result moves to the side
+   * that the root is on.
+   */
   public static void reduce(Schedule s, Span data, Reduction op, int root) {
     s.reduceWith(op);
     if (isLarge(s, data)) {
@@ -92,7 +96,10 @@ public final class Reductions {
     s.copy(sum, 0, data, 0, length);
   }
 
-  /** In round k, each member puts the partial result of the one 2^k before it on its left. */
+  /**
+   * In round k, each member receives the partial result of the member 2^k before it, and combines
+   * that as the left operand with its own.
+   */
   public static void scan(Schedule s, Span data, Reduction op, boolean exclusive) {
     s.reduceWith(op);
     if (isLarge(s, data)) {
@@ -126,7 +133,10 @@ public final class Reductions {
     }
   }
 
-  /** Combines a peer's partial result into this member's, the lower rank's on the left. */
+  /**
+   * Receives a peer's partial result and combines it into this member's. The lower rank's result is
+   * the left operand.
+   */
   private static void absorb(Schedule s, int peer, Span sum, Span other, int length) {
     s.receive(peer, other, 0, length);
     s.await();

@@ -23,10 +23,17 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One member's part in one collective: a list of instructions over point-to-point messages, which
- * an algorithm writes, or which it {@linkplain #recall recalls} from an earlier call, and which
- * then runs by itself as messages come. One that succeeded can be used again, and then allocates
- * nothing.
+ * One member's part in one collective: a list of {@link Instruction instructions} that send,
+ * receive, copy and combine.
+ *
+ * <p>The caller's thread first fills the schedule. Either it {@linkplain #recall recalls} the
+ * instructions of an earlier call, or it runs an algorithm that writes them. {@link Collectives}
+ * then starts the schedule, which runs until it has to wait for a message. Whichever thread
+ * completes that message advances the schedule further.
+ *
+ * <p>An algorithm may add <em>stages</em> ({@link #thenRepeat}), each of which writes more
+ * instructions once those before it are done. A schedule that has succeeded can be used again, and
+ * then allocates nothing. Guarded by the rank's lock.
  */
 public final class Schedule extends Operation implements Operation.Observer {
   private static final Reduction NO_REDUCTION = Reduction.of(Operator.REPLACE);
@@ -34,17 +41,20 @@ public final class Schedule extends Operation implements Operation.Observer {
   private final Collectives owner;
   private final Operands operands;
 
-  /** What algorithms write into. */
+  /** The instructions that an algorithm writes. The objects are used again by later calls. */
   private Instruction[] written = {};
 
-  /** Those, or the instructions of a plan. */
+  /** The instructions being run: either {@link #written}, or those of a plan. */
   private Instruction[] instructions = written;
 
-  // What carries out the instruction of the same index.
+  // The send or the receive that carries out the instruction with the same index.
   private @Nullable Send[] sends = {};
   private @Nullable Receive[] receives = {};
 
-  /** The shape of the call whose plan was not found, or a negative layout if none was sought. */
+  /**
+   * With {@link #soughtLayout}, the shape for which {@link #recall} found no plan. The layout is
+   * negative if there is no such shape.
+   */
   private long soughtSignature;
 
   private int soughtLayout = -1;
@@ -76,18 +86,19 @@ public final class Schedule extends Operation implements Operation.Observer {
     return owner.port.size();
   }
 
-  /** Returns the rank so many places on, going round. */
+  /** Returns the rank that is so many places after another. After the last rank comes rank 0. */
   int shifted(int rank, int places) {
     int sum = rank + places;
     return sum < 0 ? sum + size() : sum >= size() ? sum - size() : sum;
   }
 
   /**
-   * Takes the instructions of an earlier call of the same shape, or tells by false that an
-   * algorithm must write them. The signature must decide every instruction, so it cannot be that of
-   * a call with counts.
+   * Takes the instructions of an earlier call of the same shape. Returns false if there are none,
+   * and an algorithm must then write them. The signature must decide every instruction, so a call
+   * with counts cannot use this method.
    *
-   * @param in {@link Span#EMPTY} on a member that has no input; and likewise {@code out}
+   * @param in the call's input, or {@link Span#EMPTY} on a member that has none
+   * @param out the call's output, or {@link Span#EMPTY} on a member that has none
    */
   public boolean recall(long plainSignature, Span in, Span out, @Nullable Reduction op) {
     operands.bind(in, out);
@@ -117,8 +128,9 @@ public final class Schedule extends Operation implements Operation.Observer {
   }
 
   /**
-   * Tells whether {@link #combine} may use a span of the user's. A user's op runs away from the
-   * lock, where it could not be stopped once the call has failed, so it sees only scratch.
+   * Tells whether {@link #combine} may work directly on a span of the user's. A custom op runs away
+   * from the lock, where it cannot be stopped when the call fails. So a custom op sees only
+   * scratch.
    */
   boolean combinesIn(Span span) {
     return span.isPlain() && !reduction.isCustom();
@@ -163,7 +175,8 @@ public final class Schedule extends Operation implements Operation.Observer {
   }
 
   /**
-   * Ends the list with stages, each of which writes its instructions when all before it are done.
+   * Ends the list of instructions with so many stages. When all instructions so far are done,
+   * {@code stage} is called with the next stage's number, and writes that stage's instructions.
    */
   void thenRepeat(int times, IntConsumer stage) {
     this.stage = stage;
@@ -171,7 +184,7 @@ public final class Schedule extends Operation implements Operation.Observer {
     this.stagesDone = 0;
   }
 
-  /** Gives up, because the members' counts do not fit together. */
+  /** Revokes the communicator, because the members' counts do not fit together. */
   void refuse(String why) {
     owner.port.revoke(new MismatchException(Signature.describe(signature) + ": " + why));
   }
@@ -308,8 +321,8 @@ public final class Schedule extends Operation implements Operation.Observer {
   }
 
   /**
-   * Tells whether an instruction that has been performed is a send or a receive that has not
-   * settled.
+   * For an instruction that has been performed, tells whether it is a send or a receive that has
+   * not settled.
    */
   private boolean isUnderWay(int index) {
     return switch (instructions[index].action) {
@@ -345,7 +358,7 @@ public final class Schedule extends Operation implements Operation.Observer {
       try {
         combine(function, instruction);
       } catch (Throwable e) {
-        // Nothing here may fail in turn, or the half-combined data would count as the result.
+        // Only store the error. If this handler failed too, half-combined data would be the result.
         thrown = e;
       }
     }
@@ -369,7 +382,8 @@ public final class Schedule extends Operation implements Operation.Observer {
   @Override
   public void onSettled(Operation part) {
     underWay--;
-    // Its owner fails it once all parts have ended: until then a copy may use the caller's memory.
+    // If the collectives are broken, Collectives fails this schedule once all its sends and
+    // receives have ended. Until then a copy may still use the caller's memory.
     if (isSettled() || owner.isBroken()) {
       return;
     }
@@ -402,7 +416,7 @@ public final class Schedule extends Operation implements Operation.Observer {
     owner.port.revoke(cause);
   }
 
-  /** Returns the peers that it waits for and has not returned before. */
+  /** Returns the peers that this schedule waits for, except those that an earlier call returned. */
   List<Integer> takeUnaskedPeers() {
     List<Integer> peers = new ArrayList<>(0);
     for (int i = 0; i < next; i++) {

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class Signature {
   public static final int NO_ROOT = -1;
 
-  /** One more than there are element types, for none. */
+  /** One code for each element type, and one for a call that has no type. */
   private static final int TYPE_CODES = 10;
 
   private Signature() {}
@@ -23,7 +23,8 @@ public final class Signature {
   }
 
   /**
-   * For a call with counts, {@code length} is a hash of them, or 0 if not all members know them.
+   * Packs a signature. For a call with counts, {@code length} is a hash of the counts, or 0 if not
+   * all members know them.
    */
   public static long of(
       CollectiveKind kind,

@@ -7,14 +7,16 @@ import java.util.TreeMap;
 import org.agrona.collections.IntArrayList;
 
 /**
- * An exchange in which no member knows who will send to it. It is two collectives.
+ * An exchange in which no member knows who will send to it. It takes two collectives.
  *
- * <p>The first {@linkplain #announce announces} the messages. A sender writes a notice for each:
- * the sender, the receiver and the length. Notices travel as blocks do in Bruck's all-to-all. In
- * round k, those whose remaining distance has bit k move 2^k ranks on. So a member talks to one
- * peer in each round, and handles only the notices that pass through it.
+ * <p>The first collective {@linkplain #announce announces} the messages. A sender writes a notice
+ * for each message, with the sender, the receiver and the length. Notices travel as blocks do in
+ * Bruck's all-to-all: in round k, a notice moves 2^k ranks on if bit k of its remaining distance is
+ * set. So a member talks to one peer in each direction in each round, and handles only the notices
+ * that pass through it.
  *
- * <p>The second {@linkplain #move moves} the data, straight from each sender to its receiver.
+ * <p>The second collective {@linkplain #move moves} the data, straight from each sender to its
+ * receiver.
  */
 public final class Sparse {
   private static final int SENDER = 0;
@@ -39,7 +41,10 @@ public final class Sparse {
         });
   }
 
-  /** Each round has two stages, since a member must hear how many notices come to make room. */
+  /**
+   * Writes the first collective. Each round has two stages, because a member must learn how many
+   * notices are coming before it can make room for them.
+   */
   public void announce(Schedule s) {
     int rounds = Integer.SIZE - Integer.numberOfLeadingZeros(s.size() - 1);
     s.thenRepeat(
@@ -95,7 +100,7 @@ public final class Sparse {
     return lengths;
   }
 
-  /** {@code incoming} has room for what comes, by sender. */
+  /** Writes the second collective. {@code incoming} has a span for each sender's data. */
   public void move(Schedule s, Map<Integer, Span> incoming) {
     incoming.forEach((sender, into) -> s.receive(sender, into, 0, into.length()));
     outgoing.forEach((receiver, data) -> s.send(receiver, data, 0, data.length()));

@@ -12,7 +12,10 @@ import io.muster.runtime.event.WaitReason;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** A {@link Barrier} in a user's hands: the one that its rank made, or a copy that travelled. */
+/**
+ * A {@link Barrier} in a user's hands. It is either the original that this rank made, or a copy
+ * that came inside a task or a message.
+ */
 final class BarrierFacade<T> extends Facade implements Barrier<T> {
 
   private final BarrierMember barrierMember;
@@ -59,7 +62,10 @@ final class BarrierFacade<T> extends Facade implements Barrier<T> {
         });
   }
 
-  /** Arrives under the lock, and then throws if the value did not fit the heap. */
+  /**
+   * Encodes the value, and arrives with it under the lock. If the value did not fit the heap, the
+   * arrival carries that failure, and this method then throws it too.
+   */
   private void withEncoded(T value, Consumer<Result> arrive) {
     Result encoded = Result.encodeOrFail(rankRun, value);
     locked(() -> arrive.accept(encoded));

@@ -15,10 +15,12 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A collective call whose arguments have been checked: its signature, and its algorithm.
+ * A collective call whose arguments have been checked: its signature, and the algorithm that writes
+ * its instructions. Each static method here checks the arguments of one collective.
  *
- * @param in with {@code out}, all the memory that the call uses; or null if its signature does not
- *     decide its instructions, which then cannot serve another call
+ * @param in the call's input, which with {@code out} is all the user's memory that the call uses.
+ *     It is null if the signature does not decide the instructions, which then cannot be kept for a
+ *     later call.
  */
 record CollectiveCall(
     CollectiveKind kind,

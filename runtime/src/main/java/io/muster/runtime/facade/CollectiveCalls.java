@@ -25,10 +25,10 @@ final class CollectiveCalls {
   private final Driver driver;
   private final Tracer tracer;
 
-  /** So that a loop of calls allocates no schedule. */
+  /** Schedules that have succeeded are used again, so that a loop of calls allocates none. */
   private final Spares<Schedule> schedules;
 
-  /** What the last reduction of a scalar left for the next. */
+  /** The one-element spans of the last scalar reduction, for the next one to use. */
   private @Nullable Scalars spareScalars;
 
   private record Scalars(Span oneLong, Span oneDouble) {}

@@ -54,7 +54,10 @@ final class CommunicatorFacade extends Facade implements Communicator {
   private final CollectiveCalls collectives;
   private final Consumer<Communicator> onRepair;
 
-  /** Whether it is a task's or a window's view, whose closing leaves the program's alone. */
+  /**
+   * Whether a task or a window has borrowed the program's endpoint for this facade. Closing the
+   * facade then leaves the endpoint open.
+   */
   private final boolean borrowed;
 
   private CommunicatorFacade(Endpoint endpoint) {
@@ -418,7 +421,7 @@ final class CommunicatorFacade extends Facade implements Communicator {
 
   @Override
   public Communicator splitByHost() {
-    // A member may not have heard yet where a newcomer is, so each speaks for itself.
+    // A member may not know a newcomer's host yet, so each member reports its own.
     String host = locked(() -> rankRun.hostOf(rankRun.incarnation().jvm()));
     long color =
         UUID.nameUUIDFromBytes(host.getBytes(StandardCharsets.UTF_8)).getMostSignificantBits();
@@ -432,7 +435,7 @@ final class CommunicatorFacade extends Facade implements Communicator {
     return new GridFacade(divide(CollectiveKind.GRID, topology.fingerprint(), 0, 0), topology);
   }
 
-  /** All members give the same {@code argument}. */
+  /** Splits the communicator by color and key. All members must give the same {@code argument}. */
   CommunicatorFacade divide(CollectiveKind kind, int argument, long color, int key) {
     return new CommunicatorFacade(Division.divide(this, kind, argument, color, key));
   }

@@ -17,10 +17,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How Muster's own objects travel inside a user's.
+ * Translates Muster's own objects, such as events and barriers, when they travel inside a user's
+ * object. The codec calls {@link #export} to get a token for each, and {@link #resolve} to turn the
+ * token back into an object at the receiver.
  *
  * @param captured collects the events that a task captures; null for anything but a task
- * @param values those events' values, when a task is decoded
+ * @param values the values of those events, when a task is decoded
  */
 record CommunicatorHandles(
     RankRun rankRun, @Nullable List<Promise<?>> captured, List<Result> values) implements Handles {

@@ -11,8 +11,9 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Divides a communicator, for {@code split} and the calls like it. Each member opens its end of the
- * next communicator, and all gather each other's color, key and end.
+ * Divides a communicator, for {@code split} and the calls like it. Each member first opens its end
+ * of the new communicator. The members then all-gather their colors, their keys and the ids of
+ * those ends, from which each member works out its new group.
  */
 final class Division {
   private static final int COLOR = 0;
@@ -22,7 +23,10 @@ final class Division {
 
   private Division() {}
 
-  /** Collective. All members give the same {@code argument}. */
+  /**
+   * Returns this member's end of the new communicator. This is a collective, in which all members
+   * must give the same {@code argument}.
+   */
   static Endpoint divide(
       CommunicatorFacade comm, CollectiveKind kind, int argument, long color, int key) {
     Endpoint next =

@@ -18,10 +18,13 @@ abstract class ExchangeFacade<O extends Operation> extends Facade implements Exc
   private final List<Span> received;
   private @Nullable O last;
 
-  /** Outlasts the operation until the caller of a blocking run has read its outcome. */
+  /**
+   * Whether a blocking run is in progress. This stays set after the operation has settled, until
+   * the caller has read the outcome.
+   */
   private boolean awaited;
 
-  /** Make it under the lock. */
+  /** Call this constructor under the lock. */
   ExchangeFacade(Facade communicator, String call, Messaging messaging, List<Span> received) {
     super(communicator.endpoint, "exchange");
     communicator.checkOpen();
@@ -77,7 +80,10 @@ abstract class ExchangeFacade<O extends Operation> extends Facade implements Exc
         });
   }
 
-  /** The thread that completes it is in no call of its own, so arrows need a span to end on. */
+  /**
+   * Ends an asynchronous run. The thread that does so may be in no call of Muster, so this draws a
+   * span on which the trace's arrows can end.
+   */
   private Outcome done(O operation) {
     long start = tracer.now();
     onSuccess(operation);
@@ -92,7 +98,7 @@ abstract class ExchangeFacade<O extends Operation> extends Facade implements Exc
     if (awaited || (operation != null && !operation.isSettled())) {
       throw new IllegalStateException("the last run of this exchange is still under way");
     }
-    // So that one which fails to begin is not used again.
+    // If the operation fails to begin, it must not be used again.
     last = null;
     return operation == null || operation.hasFailed() ? newOperation() : operation;
   }

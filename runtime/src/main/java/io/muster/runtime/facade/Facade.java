@@ -23,14 +23,18 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the objects in users' hands share. A call checks its arguments and runs user code first,
- * then takes the lock, starts a protocol's operation and perhaps waits for it.
+ * The base of the objects that users hold, such as a communicator or a window. A call first checks
+ * its arguments and runs any user code, such as serializers. It then takes the lock, starts an
+ * operation of a protocol, and perhaps waits for that operation.
  */
 abstract class Facade implements Handle {
-  /** A caller that does not wait for what it starts is slowed past so many queued messages. */
+  /** {@link #pace} slows a caller while this many messages are queued for the links. */
   private static final int MAX_BACKLOG = 4096;
 
-  /** And past so many tasks, generations or one-sided operations that are not finished. */
+  /**
+   * A caller is also slowed past this many unfinished tasks, barrier generations or one-sided
+   * operations.
+   */
   static final int MAX_AHEAD = 8192;
 
   private static final int THROTTLE_EVERY = 1024;
@@ -41,7 +45,7 @@ abstract class Facade implements Handle {
   final Driver driver;
   final Tracer tracer;
 
-  /** Whether a task made this, in which case it outlives the rank's program. */
+  /** Whether a task made this facade. Such a facade stays usable after the program has returned. */
   boolean ofTask;
 
   private final String noun;
@@ -64,13 +68,16 @@ abstract class Facade implements Handle {
     }
   }
 
-  /** Call it under the lock. Throws if this handle can make no calls, even about failures. */
+  /**
+   * Throws if this handle can make no calls at all, not even those that deal with failures. Call it
+   * under the lock.
+   */
   final void checkOpen() {
     endpoint.checkNotEnded();
     if (closed) {
       throw new IllegalStateException("this " + noun + " is closed");
     }
-    // Or else a stray thread could keep the run from ever ending.
+    // Otherwise a thread that the program left behind could keep the run from ever ending.
     if (rankRun.hasReturned() && !ofTask && !driver.onWorker()) {
       throw new IllegalStateException(
           "the program of rank %s has returned, so only its tasks can use this %s"
@@ -93,7 +100,10 @@ abstract class Facade implements Handle {
     driver.locked(body);
   }
 
-  /** Call it under the lock. Waits for an operation, and leaves its buffers free come what may. */
+  /**
+   * Waits for an operation, and throws if it fails. If the wait is interrupted, the operation is
+   * abandoned first, so the user's buffers are free when this method ends. Call it under the lock.
+   */
   final void complete(Operation operation) {
     if (!operation.isSettled()) {
       try {
@@ -130,9 +140,10 @@ abstract class Facade implements Handle {
   }
 
   /**
-   * Call it under the lock, before starting something that the caller need not wait for. Now and
-   * then it holds the caller for a moment while the links are full or the other end is {@code
-   * behind}, which keeps queues short long before they reach their bounds in bytes.
+   * Slows a caller that starts operations without waiting for them. Now and then it holds the
+   * caller for a moment, if the links are full or the other end is {@code behind}. That keeps the
+   * queues short, long before they reach their limits in bytes. Call it under the lock, before
+   * starting the operation.
    */
   final void pace(BooleanSupplier behind) {
     Transport transport = rankRun.engine().transport();

@@ -24,7 +24,10 @@ final class GridFacade implements Grid, Handle {
   private final CommunicatorFacade communicator;
   private final Topology topology;
 
-  /** Members plan halos in one order, so this numbers them alike everywhere. */
+  /**
+   * Numbers the halos. All members plan their halos in the same order, so they agree on the
+   * numbers.
+   */
   private final AtomicInteger halos = new AtomicInteger();
 
   GridFacade(CommunicatorFacade communicator, Topology topology) {

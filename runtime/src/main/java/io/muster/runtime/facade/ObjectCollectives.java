@@ -21,13 +21,15 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One collective over objects, as several over slices: first the sizes, then the encoded bytes. If
- * large objects have large arrays, their {@linkplain Pieces#arrayTable tables} go in between, so
- * that each array moves from the sender's own into the one that the receiver returns.
+ * Carries out one collective over objects as several collectives over slices. The members first
+ * exchange the sizes of the encoded objects, and then the bytes. If large objects hold large
+ * arrays, their {@linkplain Pieces#arrayTable array tables} are exchanged in between. Each such
+ * array then moves straight from the sender's array into the one that the receiver returns.
  *
- * <p>A member that runs out of heap sends word of that in place of a size, so every member throws
- * at the same step and the communicator stays in use. For large objects the members also compare
- * notes after making room and after decoding. Small ones are spared those rounds.
+ * <p>A member that runs out of heap has a <em>shortage</em>, which it sends in place of a size. So
+ * every member throws at the same point, and the communicator stays usable. For large objects, the
+ * members also exchange their shortages after making room and after decoding. Small objects skip
+ * those two rounds.
  */
 final class ObjectCollectives {
   private static final int NOBODY = -1;
@@ -39,12 +41,18 @@ final class ObjectCollectives {
   private final int rank;
   private final int size;
 
-  /** The first shortage that this member has met or heard of: ~(rank, bytes), so negative; or 0. */
+  /**
+   * The first shortage that this member has met or heard of, or 0. It is the complement of the rank
+   * and the bytes packed together, so it is negative, unlike any size.
+   */
   private long shortage;
 
   private @Nullable Throwable shortageCause;
 
-  /** One collective over slices, whose blocks are as long as {@code measure} makes of each size. */
+  /**
+   * Runs one collective over slices. {@code measure} turns each member's size into the length of
+   * its block, so the same route moves the array tables and then the values.
+   */
   private interface Route {
     void run(Span out, Span into, LongToIntFunction measure);
   }
@@ -77,7 +85,7 @@ final class ObjectCollectives {
     return this.<T>decodeAll(in, large).get(0);
   }
 
-  /** To the root, or to everyone if there is none. */
+  /** Gathers at the root, or at every member if the call has no root. */
   <T> List<T> gather(T value) {
     Pieces own = encode(value);
     long[] sizes = allGather(sizeOf(own));
@@ -152,12 +160,13 @@ final class ObjectCollectives {
   }
 
   /**
-   * Makes room for the values that this member gets, moves the values, and returns those.
+   * Makes room for the values that this member receives, moves all values, and returns the received
+   * ones.
    *
-   * @param coming the sizes of the values that this member gets
-   * @param ownIndex the place among those of the member's {@code own} value, which is copied onto
-   *     itself; or {@link #NOBODY}
-   * @param agreed sizes that cover the whole call, and that every member has heard alike
+   * @param coming the sizes of the values that this member receives
+   * @param ownIndex the index of this member's {@code own} value among them, or {@link #NOBODY}.
+   *     That value needs no room, and is copied onto itself.
+   * @param agreed sizes that cover the whole call, and that are the same on every member
    */
   private List<Pieces> move(
       List<Pieces> out, long[] coming, int ownIndex, Pieces own, long[] agreed, Route route) {
@@ -184,9 +193,12 @@ final class ObjectCollectives {
     return column;
   }
 
-  /** Up the {@link CombiningTree} to rank 0, whose result, or shortage, everyone gets. */
+  /**
+   * Combines the values up the {@link CombiningTree} to rank 0, which then broadcasts the result or
+   * a shortage.
+   */
   <T> T allReduce(T value, BinaryOperator<T> op) {
-    // On a copy, since the op may change its first argument.
+    // The op works on a decoded copy, since it may change its first argument.
     Pieces sum = encode(value);
     boolean paired = rank < 2 * CombiningTree.pairs(size);
     sum = climb(sum, paired ? rank | 1 : NOBODY, paired ? rank & ~1 : NOBODY, op);
@@ -199,7 +211,10 @@ final class ObjectCollectives {
     return spread(sum, 0);
   }
 
-  /** Every member makes the same four calls, whether or not it has a part in them. */
+  /**
+   * One level of the tree: {@code from} sends its partial result to {@code to}, which combines the
+   * two. Every member makes the same four collective calls, whether or not it has a part in them.
+   */
   private <T> Pieces climb(Pieces sum, int from, int to, BinaryOperator<T> op) {
     long[] length = {sizeOf(sum)};
     run(s -> Distribution.pass(s, Span.of(length), from, to));
@@ -217,7 +232,7 @@ final class ObjectCollectives {
             ? List.of(sum)
             : allocate(coming, tabled ? List.of(table) : List.of(), NOBODY, sum);
     if (other.isEmpty() && !large) {
-      // A member with no room for even a small object has no round in which to say so.
+      // For a small object there is no round in which to report a shortage, so revoke instead.
       throw abandon(shortageException());
     }
     long[] answer = {large ? shortage : Math.min(0, length[0])};
@@ -259,14 +274,14 @@ final class ObjectCollectives {
               .formatted(kind, size, values == null ? null : values.size()));
     }
     List<Pieces> encoded = new ArrayList<>(size);
-    // No array is lent, since a list that computes its elements may fill one again and again.
+    // The arrays are copied, not lent: a list that computes its elements may refill one array.
     values.forEach(value -> encoded.add(encodeBy(() -> comm.rankRun.encodeValue(value))));
     return encoded;
   }
 
   /**
-   * Returns room for values of these sizes, with the array tables if there are any; or nothing,
-   * having noted the shortage.
+   * Allocates room for values of these sizes, laid out by their array tables if there are any. If
+   * the heap runs out, it notes the shortage and returns an empty list.
    */
   private List<Pieces> allocate(long[] sizes, List<Pieces> tables, int ownIndex, Pieces own) {
     List<Pieces> parts = new ArrayList<>(sizes.length);
@@ -292,7 +307,7 @@ final class ObjectCollectives {
     }
   }
 
-  /** Frees each part once it is decoded. */
+  /** Decodes the values. Each part is dropped as soon as it is decoded, to save heap. */
   private <T> List<T> decodeAll(List<Pieces> parts, boolean large) {
     List<T> values = new ArrayList<>(parts.size());
     RuntimeException refusal = null;
@@ -324,7 +339,10 @@ final class ObjectCollectives {
     return (T) comm.rankRun.decode(bytes);
   }
 
-  /** A size is a value's length, with the length of its array table in the upper half. */
+  /**
+   * Returns a value's <em>size</em>: its length in the lower half, and the length of its array
+   * table in the upper half. After a shortage, returns the shortage instead.
+   */
   private long sizeOf(Pieces value) {
     return shortage != 0 ? shortage : (long) value.arrayTable().length << 32 | value.length();
   }
@@ -337,7 +355,7 @@ final class ObjectCollectives {
     return (int) (size >> 32);
   }
 
-  /** Returns one size for all these together. Its length stops at the largest int. */
+  /** Adds sizes up, half by half. Each half stops at the largest int. */
   private static long sumOf(long[] sizes) {
     long tableBytes = 0;
     for (long size : sizes) {
@@ -359,7 +377,10 @@ final class ObjectCollectives {
     return Pieces.of(value.arrayTable());
   }
 
-  /** For sizes that every member has heard alike. Throws if one is a shortage. */
+  /**
+   * Tells whether the call counts as large, or throws if one of the sizes is a shortage. Every
+   * member must pass the same sizes.
+   */
   private boolean isLarge(long[] sizes) {
     hear(sizes);
     if (shortage != 0) {
@@ -418,7 +439,7 @@ final class ObjectCollectives {
     return Blocks.counted(size, counts, total);
   }
 
-  /** The other members would wait for this one in vain. */
+  /** Revokes the communicator, since the other members would wait for this member in vain. */
   private RuntimeException abandon(RuntimeException cause) {
     comm.locked(() -> comm.endpoint.revoke(cause));
     return cause;

@@ -42,7 +42,7 @@ final class PointToPointCalls {
   private final Tracer tracer;
   private final Messaging messaging;
 
-  // Operations that have succeeded serve again, so that a loop of calls makes little garbage.
+  // Operations that have succeeded are used again, so that a loop of calls makes little garbage.
   private final Spares<Send> spareSends;
   private final Spares<Receive> spareReceives;
   private @Nullable SendReceive spareExchange;
@@ -67,8 +67,8 @@ final class PointToPointCalls {
   }
 
   /**
-   * An object that does not fit this rank's heap fails its receive too: an empty one goes in its
-   * place, stamped with the size.
+   * Encodes an object for a send. If the object does not fit this rank's heap, the matching receive
+   * must fail too. So an empty message is sent as a stand-in, with the object's size as its stamp.
    */
   private Span encode(@Nullable Object value, int to, int tag, boolean blocks) {
     checkDestination(to, tag);
@@ -388,7 +388,10 @@ final class PointToPointCalls {
     return receive.status();
   }
 
-  /** The thread that completes it is in no call of its own, so the arrow needs a span to end on. */
+  /**
+   * Ends an asynchronous receive. The thread that does so may be in no call of Muster, so this
+   * draws a span on which the trace's arrow can end.
+   */
   private Status receivedAsync(Receive receive) {
     long start = tracer.now();
     Status status = received(receive);

@@ -23,14 +23,14 @@ public final class RankFacade implements Rank, Handle {
   private volatile @Nullable Communicator world;
   private @Nullable Object attachment;
 
-  /** For a program, whose world is opened when it first asks for it. */
+  /** Makes the rank of a program. Its world is opened when the program first asks for it. */
   RankFacade(RankRun rankRun, Consumer<RankRun> crash) {
     this.rankRun = rankRun;
     this.crash = crash;
     this.ofTask = false;
   }
 
-  /** For a task that came by this endpoint. */
+  /** Makes the rank of a task. Its world is the communicator on which the task was submitted. */
   RankFacade(Endpoint endpoint, Consumer<RankRun> crash) {
     this.rankRun = RankRun.of(endpoint);
     this.crash = crash;
@@ -80,7 +80,10 @@ public final class RankFacade implements Rank, Handle {
     return rankRun;
   }
 
-  /** Returns what a higher layer keeps for the life of this program or task. */
+  /**
+   * Returns the object that a higher layer keeps for the life of this program or task, and makes
+   * that object on the first call.
+   */
   public synchronized <T> T attachment(Class<T> type, Function<RankRun, T> create) {
     if (attachment == null) {
       attachment = create.apply(rankRun);
@@ -115,8 +118,9 @@ public final class RankFacade implements Rank, Handle {
   }
 
   /**
-   * A task's world is the communicator that it came by, and the program's older ones are not its
-   * own.
+   * Returns the oldest communicator that {@link #revokeAll} may revoke, or null for all. A task's
+   * world is the communicator on which it was submitted, and the program's older communicators are
+   * not the task's to revoke.
    */
   private @Nullable Endpoint oldest() {
     return ofTask ? ((Facade) currentWorld()).endpoint : null;

@@ -5,8 +5,9 @@ import java.util.ArrayDeque;
 import java.util.function.Supplier;
 
 /**
- * Up to {@value #MAX_KEPT} operations that have succeeded, for later calls to start again. Guarded
- * by the rank's lock, so an operation stays as it ended until its giver frees that lock.
+ * A pool of up to {@value #MAX_KEPT} operations that have succeeded, for later calls to start
+ * again. It is guarded by the rank's lock. So a thread that gives an operation back may still read
+ * that operation's results until it frees the lock.
  */
 final class Spares<O extends Operation> {
   private static final int MAX_KEPT = 64;

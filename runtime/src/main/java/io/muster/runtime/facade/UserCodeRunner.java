@@ -27,7 +27,9 @@ public final class UserCodeRunner implements UserCode {
     this.crash = crash;
   }
 
-  /** Runs the program or the task of a run on one rank, and returns what it has to show. */
+  /**
+   * Runs the program of a run, or the function of a call, on one rank. Returns the encoded result.
+   */
   public Result runProgram(RankRun rankRun) throws Exception {
     Tracer tracer = rankRun.engine().tracer();
     tracer.onUserCode(rankRun.id(), true);
@@ -57,7 +59,7 @@ public final class UserCodeRunner implements UserCode {
     long start = tracer.now();
     tracer.onUserCode(rankRun.id(), true);
     try {
-      // Only this rank's death lets a task run again, so nothing else will read these bytes.
+      // A task runs again only if this rank dies, so nothing else here will read these bytes.
       Task<?> task =
           (Task<?>)
               decode(encoded.forSoleReader(), new CommunicatorHandles(rankRun, null, captured));

@@ -12,7 +12,11 @@ import io.muster.runtime.task.TaskMessage;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** A {@link UserEvent}: the one its creator made, or a copy that asks the creator when needed. */
+/**
+ * A {@link UserEvent} in a user's hands. It is either the original at its creator, or a copy that
+ * came inside a task or a message. A copy asks the creator for the outcome when somebody first
+ * waits for it.
+ */
 final class UserEventFacade<T> extends Promise<T> implements UserEvent<T> {
   private final Endpoint endpoint;
   private final int creator;
@@ -36,7 +40,7 @@ final class UserEventFacade<T> extends Promise<T> implements UserEvent<T> {
   static UserEventFacade<?> copyOf(Endpoint endpoint, CommunicatorHandles.EventName name) {
     UserEventFacade<?> event = new UserEventFacade<>(endpoint, name.creator(), false);
     event.serial = name.serial();
-    // The original answers for a failure.
+    // If nobody awaits a failure, the original reports it, so a copy must not.
     event.attend();
     return event;
   }
@@ -116,7 +120,7 @@ final class UserEventFacade<T> extends Promise<T> implements UserEvent<T> {
         call.locked(() -> endpoint.protocols.serving().userEvents.keep(creator, serial, result));
       }
     }
-    // A copy need not ask for what it has just said, which the creator may have freed by then.
+    // A copy settles itself instead of asking the creator, which may have closed the event by now.
     settle(Outcome.of(result));
   }
 

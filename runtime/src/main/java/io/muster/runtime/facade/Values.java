@@ -13,9 +13,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns users' values into {@link Pieces} and back. Either way throws {@link OutOfHeapException},
- * naming the {@code holder}, if the heap runs out. It runs serializers, so never call it under the
- * lock.
+ * Turns users' values into {@link Pieces} and back. If the heap runs out, each method throws an
+ * {@link OutOfHeapException} that names the given holder. The methods run serializers, so never
+ * call them under the lock.
  */
 public final class Values {
   private Values() {}
@@ -26,8 +26,8 @@ public final class Values {
   }
 
   /**
-   * Encodes a value for a call that does not return until it is done with the result, which holds
-   * the value's own large arrays.
+   * Encodes a value without copying its large arrays: the result refers to the user's own. So only
+   * a blocking call may use this, and must be done with the result before it returns.
    */
   static Pieces lend(RankRun rankRun, @Nullable Object value) {
     CommunicatorHandles handles = new CommunicatorHandles(rankRun, null, List.of());

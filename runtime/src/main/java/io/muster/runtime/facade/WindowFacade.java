@@ -51,7 +51,7 @@ final class WindowFacade extends Facade implements Window {
   /** An event that is already done. Every direct operation that has no value returns this one. */
   private final Event<Void> done;
 
-  /** Whether an operation has gone by message since a flush last found them all flushed. */
+  /** Whether an operation has gone by message since a flush last found nothing outstanding. */
   private volatile boolean anyUnflushed;
 
   private boolean hasWarnedOfUnshared;
@@ -69,7 +69,7 @@ final class WindowFacade extends Facade implements Window {
   }
 
   /**
-   * Makes the tests of {@link #check} without the lock. Returns false if that method might throw.
+   * Makes the tests of {@link #check} without the lock. Returns false if {@code check} might throw.
    */
   private boolean passesCheck() {
     if (!window.isLive() || (!ofTask && rankRun.hasReturned() && !driver.onWorker())) {
@@ -230,7 +230,10 @@ final class WindowFacade extends Facade implements Window {
     }
   }
 
-  /** An empty operation never counts as done here, since only a message can check its region. */
+  /**
+   * Tells whether the whole operation was done directly. An empty operation never was, since only a
+   * message can check its region.
+   */
   private static boolean isAll(int applied, Span span) {
     return applied > 0 && applied == span.length();
   }
@@ -369,7 +372,10 @@ final class WindowFacade extends Facade implements Window {
     return null;
   }
 
-  /** The others wait for this member, so it either meets them or revokes before it throws. */
+  /**
+   * The other members wait for this member. So it throws only after it has joined the collective or
+   * has revoked the communicator.
+   */
   @Override
   public void fence() {
     if (!anyUnflushed && passesCheck()) {
@@ -397,7 +403,10 @@ final class WindowFacade extends Facade implements Window {
     return acquire(member(rank, "the target"), true);
   }
 
-  /** Locks in rank order. In any other, two such calls and two exclusive locks could deadlock. */
+  /**
+   * Takes the locks in rank order. In any other order, two such calls and two exclusive locks could
+   * deadlock.
+   */
   @Override
   public Lock lockAll() {
     List<OriginLock.Hold> holds = new ArrayList<>(endpoint.size());

@@ -6,9 +6,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Keeps the buffers of messages that came before their receives, so that a planned exchange
- * allocates none when its neighbour is ahead. It holds what the open exchanges have asked for and
- * never more than one sender's budget; without exchanges, nothing.
+ * A pool of buffers for messages that come before their receives. With it, a planned exchange
+ * allocates nothing when a neighbour runs ahead. The pool holds only as many bytes as the open
+ * exchanges have asked for, and never more than one sender's {@link EagerCredit}.
  */
 final class ArrivalBuffers {
   private final long maxBytes;
@@ -20,11 +20,14 @@ final class ArrivalBuffers {
     this.maxBytes = maxBytes;
   }
 
-  /** Counts in the messages of one run, or with a sign of -1 counts them out. */
+  /**
+   * Makes room in the pool for the messages that an exchange receives in one run. A sign of -1
+   * takes that room away again.
+   */
   void expect(List<Span> messages, int sign) {
     for (Span message : messages) {
       if (message.bytes() <= EagerCredit.EAGER_LIMIT_BYTES) {
-        // A neighbour may be in its next run while this rank has yet to begin the last.
+        // Twice, since a neighbour may be in its next run before this rank has begun the last one.
         wantedBytes += sign * 2L * message.bytes();
       }
     }

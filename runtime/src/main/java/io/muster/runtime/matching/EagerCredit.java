@@ -4,14 +4,14 @@ import io.muster.runtime.data.ElementType;
 import java.util.Arrays;
 
 /**
- * How much of a receiver's memory one sender may fill with messages that nobody has asked for. The
- * sender spends it, the receiver gives it back as receives consume messages, and a sender without
- * enough of it sends only envelopes.
+ * Limits how much of a receiver's memory one sender may fill with messages that no receive has
+ * asked for. The sender spends credit on each such message, and the receiver gives the credit back
+ * as receives consume the messages. A sender without enough credit sends only envelopes.
  */
 final class EagerCredit {
   static final int EAGER_LIMIT_BYTES = 64 << 10;
 
-  /** About what it takes to keep a message, beside its data. */
+  /** About how much memory the receiver needs for a message, beside the message's data. */
   private static final int OVERHEAD_BYTES = 256;
 
   private final int bytes;
@@ -25,7 +25,7 @@ final class EagerCredit {
     return (int) type.bytes(count) + OVERHEAD_BYTES;
   }
 
-  /** At the sender: spends budget on a message if there is enough. */
+  /** At the sender: spends credit on a message, or returns false if too little is left. */
   boolean trySpend(int peer, int charge) {
     reach(peer);
     if (charge > bytes - used[peer]) {
@@ -39,7 +39,10 @@ final class EagerCredit {
     used[peer] -= charge;
   }
 
-  /** At the receiver: notes a consumed message, and returns what is worth giving back now. */
+  /**
+   * At the receiver: notes a consumed message, and returns the credit to give back now. That is 0
+   * until a quarter of the whole credit is owed.
+   */
   int consume(int peer, int charge) {
     reach(peer);
     int owed = used[peer] + charge;

@@ -5,7 +5,7 @@ import io.muster.runtime.data.Pieces;
 import io.muster.runtime.transport.Header;
 import io.muster.runtime.transport.Kind;
 
-/** What is known of a message before its data. */
+/** What the receiver knows of a message before the data comes: its source, tag, type and length. */
 class Envelope {
   /** The capacity of a receive that allocates what it needs. */
   static final int ANY_COUNT = Integer.MAX_VALUE;
@@ -16,12 +16,15 @@ class Envelope {
   int count;
   long stamp;
 
-  /** Whether the data comes unasked. If not, {@link #token} names it at the sender. */
+  /**
+   * Whether the sender sends the data unasked. If not, the receiver pulls the data by quoting
+   * {@link #token}.
+   */
   boolean eager;
 
   int token;
 
-  /** Where an object's large arrays lie. */
+  /** For an object, its {@link Pieces#arrayTable}, which says where its large arrays lie. */
   byte[] arrayTable = Pieces.NO_ARRAYS;
 
   final void read(Header header) {

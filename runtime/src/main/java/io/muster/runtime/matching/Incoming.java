@@ -27,7 +27,15 @@ import java.util.concurrent.CancellationException;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The receiving side of {@link Messaging}: matches messages to receives and moves their data. */
+/**
+ * The receiving side of {@link Messaging}. The user's thread {@linkplain #start starts} receives
+ * here, and the transport {@linkplain #open opens} messages here. Whichever of the two comes first
+ * waits in the {@link Matcher} for the other.
+ *
+ * <p>After a match, an eager message's data goes straight into the receive, or is copied there if
+ * it came early. For an envelope, this class sends a <em>pull</em>, which asks the sender for the
+ * data. Guarded by the rank's lock.
+ */
 final class Incoming implements Inbox {
   private static final int MAX_SPARES = 64;
 
@@ -51,7 +59,9 @@ final class Incoming implements Inbox {
   /** Whether the communicator has ended. */
   boolean ended;
 
-  /** A pull or a credit, which serves again once it has left. */
+  /**
+   * A pull or a credit. Once the link has taken the message, the object is kept for the next one.
+   */
   private final class Control extends OutboundMessage {
     @Override
     protected void onSent() {
@@ -62,8 +72,9 @@ final class Incoming implements Inbox {
   }
 
   /**
-   * Is matched once its table has come. Its sender's later messages are behind it in the lane, so
-   * none overtakes it; but the sender may die, or the communicator end, between two fragments.
+   * An envelope that carries an array table, and is matched only once the whole table has come. The
+   * sender's later messages are behind it in the lane, so none overtakes it. But between two of its
+   * fragments the sender may die, or the communicator may end.
    */
   private final class EnvelopeWithTable extends Envelope implements Sink {
     EnvelopeWithTable(Header header) {
@@ -119,7 +130,7 @@ final class Incoming implements Inbox {
     } else if (accepts(receive, arrival)) {
       matcher.remove(arrival);
       if (!hasRoom(receive, arrival)) {
-        // What is still to come of it goes to this arrival, which is therefore not used again.
+        // The rest of the data may still be written into this arrival, so it is not recycled.
         return;
       } else if (!arrival.eager) {
         pull(arrival, receive);
@@ -184,7 +195,10 @@ final class Incoming implements Inbox {
     return arrival.eager ? arrival : Sink.DISCARD;
   }
 
-  /** Fails a receive that cannot hold the message, which then stays for another. */
+  /**
+   * Tells whether a receive takes a message. A receive that cannot hold the message fails, and the
+   * message stays for another receive.
+   */
   private boolean accepts(Receive receive, Envelope message) {
     receive.note(message);
     if (message.type != receive.into.type()
@@ -211,7 +225,10 @@ final class Incoming implements Inbox {
                 Envelope.describe(receive.into.type(), receive.capacity)));
   }
 
-  /** Makes room for an object, or else fails its receive and, if that still waits, its send. */
+  /**
+   * Allocates the memory for a receive of an object or of a new array. If the heap has no room, the
+   * receive fails, and so does the send if it is still waiting for a pull.
+   */
   private boolean hasRoom(Receive receive, Envelope message) {
     try {
       receive.allocate(message.arrayTable);
@@ -313,8 +330,10 @@ final class Incoming implements Inbox {
   }
 
   /**
-   * A receive that had matched the message waits for another, if that is as though the message had
-   * never been sent. If its memory was written or others have moved past it, it fails.
+   * Handles a send that an interrupted sender has given up. A receive that had matched the message
+   * goes back to waiting, if no program could tell that from a message that was never sent. The
+   * receive fails instead if some of the data had left, if a later match has been made, or if other
+   * receives are waiting.
    */
   void onWithdrawn(int source, CancelMessage.Withdrawn withdrawn) {
     if (dropEnvelope(source, withdrawn.tag(), withdrawn.token())) {
@@ -362,7 +381,10 @@ final class Incoming implements Inbox {
     matcher.arrivals().forEach(matcher::remove);
   }
 
-  /** Whole messages behind a lost one with their tag go too, or they would be taken for it. */
+  /**
+   * Drops the messages from a dead rank whose data will never come. Later messages with the same
+   * tag are dropped too, so that a receive never gets them out of order.
+   */
   void dropUnfinished(int source) {
     Set<Integer> brokenTags = new HashSet<>();
     for (UnexpectedMessage arrival : matcher.arrivals()) {

@@ -26,7 +26,8 @@ final class Matcher {
   private final int[] postedByShape = new int[SHAPES];
 
   /**
-   * The last receive posted. It is filed only when another follows, which most calls are spared.
+   * The receive that was posted last. It enters {@link #posted} only when another receive is
+   * posted, so a program with one receive at a time never uses that table.
    */
   private @Nullable Receive newest;
 
@@ -46,7 +47,7 @@ final class Matcher {
     postedCount++;
   }
 
-  /** Removes a receive, and tells whether it was here. */
+  /** Removes a receive, and tells whether it was posted. */
   boolean unpost(Receive receive) {
     if (receive == newest) {
       newest = null;
@@ -104,7 +105,10 @@ final class Matcher {
     unexpectedCount--;
   }
 
-  /** Returns the node of the oldest message that matches a pattern; the next ones follow it. */
+  /**
+   * Returns the node of the oldest message that matches a pattern. The later matches follow that
+   * node.
+   */
   @Nullable Node<UnexpectedMessage> firstArrival(int from, int tag) {
     if (unexpectedCount == 0) {
       return null;

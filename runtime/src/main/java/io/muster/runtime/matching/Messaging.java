@@ -16,8 +16,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tagged messages among the members of a communicator. Each communicator has two such spaces, one
- * for the program and one for its collectives, so neither can match or starve the other.
+ * Tagged messages among the members of a communicator. {@link Outgoing} carries out the sends, and
+ * {@link Incoming} the receives.
+ *
+ * <p>Each communicator has two instances, called <em>spaces</em>: one for the program and one for
+ * its collectives. So a message of one space never matches a receive of the other, or uses up its
+ * credit.
  */
 public final class Messaging implements Protocol {
   /** The {@link Header#code} of the program's own messages. */
@@ -30,7 +34,7 @@ public final class Messaging implements Protocol {
   private final Outgoing outgoing;
   private final Incoming incoming;
 
-  /** Sees messages come in. */
+  /** Is asked about each message that arrives before its receive. */
   public interface Observer {
     /** Tells whether to keep a message that no receive is waiting for. */
     boolean admits(int source, int tag, long stamp);
@@ -47,7 +51,7 @@ public final class Messaging implements Protocol {
     return new Send(outgoing, false);
   }
 
-  /** Returns a send that never leaves before a receive has matched it. */
+  /** Returns a send whose data does not leave until a receive has matched it. */
   public Send newSynchronousSend() {
     return new Send(outgoing, true);
   }
@@ -65,7 +69,7 @@ public final class Messaging implements Protocol {
     return new Receive(incoming);
   }
 
-  /** Returns what takes this space's messages. */
+  /** Returns the inbox to which the transport delivers this space's messages. */
   public Inbox inbox() {
     return incoming;
   }
@@ -110,7 +114,10 @@ public final class Messaging implements Protocol {
     return null;
   }
 
-  /** Shows an observer the waiting messages with a tag, until it refuses one; tells if it did. */
+  /**
+   * Shows an observer each waiting message with a tag. Returns true as soon as the observer refuses
+   * one.
+   */
   public boolean anyRefused(int tag, Observer observer) {
     for (Node<UnexpectedMessage> n = incoming.matcher.firstArrival(ANY_SOURCE, tag);
         n != null;
@@ -122,7 +129,10 @@ public final class Messaging implements Protocol {
     return false;
   }
 
-  /** Fails wildcard receives, now and from now on, or with null lets them work again. */
+  /**
+   * Fails the receives from {@code ANY_SOURCE}, both those pending and those to come. A null cause
+   * lets such receives work again.
+   */
   public void failWildcards(@Nullable RuntimeException cause) {
     incoming.wildcardFailure = cause;
     if (cause != null && pendingReceives() > 0) {

@@ -17,12 +17,18 @@ import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sending side of {@link Messaging}. A small message leaves at once while its {@link
- * EagerCredit} lasts; any other sends an envelope, and its data when the receiver pulls it. The
- * envelope of an object carries its {@link Pieces#arrayTable}, for the receiver to make room by.
+ * The sending side of {@link Messaging}. A small message leaves at once, or <em>eagerly</em>, while
+ * the sender has {@link EagerCredit}. For any other message only an envelope leaves, and the data
+ * follows when the receiver pulls it.
+ *
+ * <p>The envelope of an object carries its {@link Pieces#arrayTable}, so that the receiver can
+ * allocate the object's large arrays first. Guarded by the rank's lock.
  */
 final class Outgoing {
-  /** A peer that answers at all does so well within this. */
+  /**
+   * An abandoned send is withdrawn after so many ticks without progress. A peer that answers at all
+   * does so much sooner.
+   */
   private static final int TICKS_BEFORE_WITHDRAWAL = 3;
 
   final Port port;
@@ -31,7 +37,9 @@ final class Outgoing {
   private final EagerCredit budget;
   private final Tokens<Send> underWay = new Tokens<>();
 
-  /** The sends whose callers were interrupted, and wait only to get their memory back. */
+  /**
+   * The sends whose callers were interrupted. Those callers wait only until their buffers are free.
+   */
   private final List<Send> abandoned = new ArrayList<>(0);
 
   Outgoing(Port port, byte space, int budgetBytes) {
@@ -76,7 +84,10 @@ final class Outgoing {
     return outbound;
   }
 
-  /** The header's token names the send, and its tag the receive. */
+  /**
+   * Sends the data that a receiver has pulled. In the header, the token names the send, and the tag
+   * names the receive.
+   */
   void onPull(Header pull) {
     Send send = underWay.get(pull.token);
     if (send != null && send.state == Send.State.ANNOUNCED) {
@@ -150,7 +161,7 @@ final class Outgoing {
       if (send.stalledTicks >= TICKS_BEFORE_WITHDRAWAL && !send.isSettled()) {
         boolean dataBegun = send.state == Send.State.PULLED && send.outbound.hasStarted();
         CancelMessage notice = new CancelMessage.Withdrawn(send.tag, send.token, dataBegun);
-        // First, since sending the notice may push on the data too.
+        // Finish the send first, because sending the notice could write more of its data.
         finish(send, cancellation());
         port.sendControl(send.to, notice);
       }

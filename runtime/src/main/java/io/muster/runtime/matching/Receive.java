@@ -35,7 +35,7 @@ public final class Receive extends Operation implements Sink {
   boolean probe;
   long order;
 
-  /** Its key among the receives that have matched and await data, or 0. */
+  /** This receive's key among those that have matched and await data, or 0. */
   int token;
 
   int source;
@@ -44,7 +44,10 @@ public final class Receive extends Operation implements Sink {
   long stamp;
   boolean eager;
 
-  /** For a message that it has pulled: the sender's token, and how many matches came before. */
+  /**
+   * After a pull: the sender's token for the message. {@link #matchNumber} then says how many
+   * matches the space had made, including this one.
+   */
   int sendToken;
 
   long matchNumber;
@@ -54,10 +57,13 @@ public final class Receive extends Operation implements Sink {
   private boolean readOnce;
   private @Nullable Status status;
 
-  /** For a receive of an array of any length: an empty one, and then the one that was made. */
+  /**
+   * For a receive of an array of any length: an empty array of the right type until the match, and
+   * the new array afterwards.
+   */
   private @Nullable Span array;
 
-  /** Whether it takes a message that does not fit too, and drops the data. */
+  /** Whether {@link #startExact} started this receive. */
   boolean exact;
 
   private @Nullable MismatchException misfit;
@@ -66,7 +72,9 @@ public final class Receive extends Operation implements Sink {
     this.owner = owner;
   }
 
-  /** Starts to receive up to {@code capacity} elements, to {@code first} on. */
+  /**
+   * Starts to receive up to {@code capacity} elements into a span, from its index {@code first} on.
+   */
   public void start(Span into, int first, int capacity, int from, int tag) {
     prepare(into, first, capacity, from, tag, false);
     owner.start(this);
@@ -77,28 +85,35 @@ public final class Receive extends Operation implements Sink {
     start(ANY_OBJECT, 0, Integer.MAX_VALUE, from, tag);
   }
 
-  /** Does the same for a caller that will be the {@linkplain Pieces#forSoleReader sole reader}. */
+  /**
+   * Like {@link #startObject}, for a caller that will be the object's {@linkplain
+   * Pieces#forSoleReader sole reader}.
+   */
   public void startObjectToReadOnce(int from, int tag) {
     readOnce = true;
     startObject(from, tag);
   }
 
-  /** Starts to receive into a new array, as long as the message. It is not used again. */
+  /**
+   * Starts to receive into a new array of the message's length. This receive must not be started
+   * again afterwards.
+   */
   public void startArray(ElementType type, int from, int tag) {
     array = Span.allocate(type, 0);
     start(array, 0, Envelope.ANY_COUNT, from, tag);
   }
 
   /**
-   * Starts to receive just as many elements as the span has. Any other message succeeds too, and
-   * leaves a {@link #misfit}. It is used again only in this way, and only without one.
+   * Starts to receive exactly as many elements as the span has. A message of another type or length
+   * is consumed too, but its data is dropped and {@link #misfit} says why. Afterwards this receive
+   * may be started again only by this method, and only if it had no misfit.
    */
   public void startExact(Span into, int from, int tag) {
     exact = true;
     start(into, 0, into.length(), from, tag);
   }
 
-  /** Lets the message that it has matched go into a single element, over and over. */
+  /** Discards the data of the matched message, by writing every element to one scratch element. */
   void drop(ElementType type, MismatchException reason) {
     misfit = reason;
     into = Span.allocate(type, 1).strided(count, 1, 0);
@@ -171,7 +186,10 @@ public final class Receive extends Operation implements Sink {
     settle(failure);
   }
 
-  /** Returns what matched. A loop that receives alike messages gets one instance. */
+  /**
+   * Returns the status of the matched message. If it equals the previous message's status, the same
+   * object is returned, so a loop allocates nothing.
+   */
   public Status status() {
     Status last = status;
     if (last == null

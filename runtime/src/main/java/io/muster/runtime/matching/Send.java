@@ -33,17 +33,20 @@ public final class Send extends Operation {
   long stamp;
   State state = State.EAGER;
 
-  /** Its key among the sends that are under way, or 0 if it is not among them. */
+  /** This send's key among the sends that are under way, or 0 if it is not among them. */
   int token;
 
-  /** While its caller is interrupted: how much had left at the last tick, and for how many. */
+  /**
+   * For an abandoned send: how many elements had left at the last tick. {@link #stalledTicks}
+   * counts the ticks for which that number has not changed.
+   */
   int sentAtTick;
 
   int stalledTicks;
 
   private final class Data extends OutboundMessage {
     @Override
-    @SuppressWarnings("ReferenceEquality") // The very message.
+    @SuppressWarnings("ReferenceEquality") // Messages are compared by identity.
     protected void onSent() {
       if (outbound == this) {
         owner.finish(Send.this, null);
@@ -56,7 +59,10 @@ public final class Send extends Operation {
     this.synchronous = synchronous;
   }
 
-  /** The last one has left, since only a send that was pulled or sent eagerly is used again. */
+  /**
+   * Returns this send's envelope. The same object serves each use of the send, since a send is
+   * started again only after it has succeeded, and by then its envelope has left.
+   */
   OutboundMessage envelope() {
     if (envelope == null) {
       envelope = new OutboundMessage();
@@ -76,7 +82,10 @@ public final class Send extends Operation {
     owner.start(this);
   }
 
-  /** Lets a small message that has begun to leave go on from a copy. */
+  /**
+   * Copies the data of an eager message that is still leaving, so that the user's buffer is free at
+   * once. The transport sends the rest from the copy.
+   */
   void continueFromCopy() {
     Span copy = Span.allocate(data.type(), count);
     Span.copy(data, first, copy, 0, count);
@@ -101,7 +110,7 @@ public final class Send extends Operation {
     stopIfStalled();
   }
 
-  /** Makes it settle soon even if its peer does not answer. */
+  /** Makes this send settle soon, even if the receiver does not answer. */
   void stopIfStalled() {
     if (!isSettled()) {
       owner.abandon(this);

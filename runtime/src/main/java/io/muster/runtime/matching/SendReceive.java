@@ -6,7 +6,8 @@ import io.muster.runtime.event.Scope;
 import io.muster.runtime.event.WaitReason;
 
 /**
- * A send and a receive that settle as one. If either fails, the other is cancelled if it can be.
+ * A send and a receive that settle as one operation. If either half fails, the other half is
+ * cancelled where that is still possible.
  */
 public final class SendReceive extends Operation implements Operation.Observer {
   private final Send send;
@@ -22,7 +23,7 @@ public final class SendReceive extends Operation implements Operation.Observer {
 
   public void start(Span data, int to, Span into, int from, int tag, long stamp) {
     reopen();
-    // One more than the halves, so that nothing is concluded before both have started.
+    // Two halves and one extra count, so that this cannot settle before both halves have started.
     unsettled = 3;
     send.start(data, 0, data.length(), to, tag, stamp);
     receive.start(into, 0, into.length(), from, tag);
@@ -45,7 +46,7 @@ public final class SendReceive extends Operation implements Operation.Observer {
     return receive;
   }
 
-  /** Only a receive that has not matched can be given up without losing a message. */
+  /** Cancels only if the receive has not matched, since otherwise a message would be lost. */
   @Override
   public boolean cancel() {
     return receive.cancel();

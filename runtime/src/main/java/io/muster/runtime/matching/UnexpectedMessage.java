@@ -25,7 +25,7 @@ final class UnexpectedMessage extends Envelope implements Sink {
   Span data = Span.EMPTY;
   boolean filled;
 
-  /** The receive that matched it while its fragments were still coming. */
+  /** The receive that matched this message while its fragments were still coming. */
   @Nullable Receive claimant;
 
   UnexpectedMessage(Incoming owner) {
@@ -44,7 +44,7 @@ final class UnexpectedMessage extends Envelope implements Sink {
     data = room;
   }
 
-  /** Call it once all of the data has come and been taken. */
+  /** Gives the buffer back. Call it once all of the data has come and has been copied out. */
   void release() {
     if (data.bytes() > MAX_KEPT_BYTES) {
       owner.buffers.give(data);
