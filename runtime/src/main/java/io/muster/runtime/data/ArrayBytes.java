@@ -10,8 +10,8 @@ import java.nio.ByteOrder;
 final class ArrayBytes {
   private ArrayBytes() {}
 
-  /** Each memory is a primitive array or a byte buffer, and the indexes count bytes. */
-  @SuppressWarnings("ReferenceEquality") // The very array.
+  /** Copies bytes. Each side is a primitive array or a byte buffer, and the indexes count bytes. */
+  @SuppressWarnings("ReferenceEquality") // Arrays are compared by identity.
   static void copy(Object from, int i, Object to, int j, int count) {
     if (from == to && i == j) {
       return;
@@ -78,7 +78,7 @@ final class ArrayBytes {
     }
   }
 
-  /** Does the same for some of the bytes of one element. */
+  /** Does what {@link #exchange} does, for some of the bytes of one element. */
   private static void exchangePart(
       ElementType type, Object array, int i, ByteBuffer bytes, int j, int count, boolean fills) {
     int index = type.elements(i);

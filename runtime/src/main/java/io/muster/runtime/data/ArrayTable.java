@@ -6,9 +6,9 @@ import java.util.Comparator;
 import java.util.List;
 
 /**
- * Tells a receiver where a value's {@linkplain Pieces array pieces} lie. The rows of a matrix take
- * one entry together. Past {@value #MAX_SERIES} entries the smallest are left out, and their arrays
- * arrive as ordinary bytes.
+ * Tells a receiver where a value's {@linkplain Pieces array pieces} lie. Evenly spaced arrays of
+ * one type and length, such as the rows of a matrix, take one entry together. Past {@value
+ * #MAX_SERIES} entries the smallest are left out, and their arrays arrive as ordinary bytes.
  */
 final class ArrayTable {
   private static final int MAX_SERIES = 240;

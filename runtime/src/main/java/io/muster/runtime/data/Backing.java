@@ -5,9 +5,10 @@ import java.lang.reflect.Field;
 import java.nio.Buffer;
 
 /**
- * Finds where the elements of a span's memory really are, so that two views of the same bytes are
- * known as such. A direct, read-only or typed view does not say what it views, so this reads the
- * two fields of the buffer that do. It writes none.
+ * Finds a span's <em>backing</em>: the array or the native memory in which its elements really lie.
+ * Two views of the same bytes have the same backing. A direct, read-only or typed buffer has no
+ * method that says what it views, so this class reads the buffer's private fields. It never writes
+ * them.
  */
 final class Backing {
   /** What backs every direct buffer. Its offsets are addresses. */
@@ -31,7 +32,10 @@ final class Backing {
     return viewed == null ? UNKNOWN : of(viewed);
   }
 
-  /** Returns the byte of its backing, which must be known, at which the memory's index 0 lies. */
+  /**
+   * Returns the offset in bytes, within the backing, of the memory's element 0. The backing must
+   * not be {@link #UNKNOWN}.
+   */
   static long offsetOf(Object memory, Object backing) {
     if (memory == backing) {
       return 0;
@@ -43,7 +47,10 @@ final class Backing {
         : address - UnsafeUtil.unsafe.arrayBaseOffset(backing.getClass());
   }
 
-  /** The fields' offsets, or -1. A program that uses only arrays never loads this class. */
+  /**
+   * The offsets of the buffers' private fields, or -1 where a field is missing. A program that uses
+   * only arrays never loads this class.
+   */
   private static final class Fields {
     static final long ADDRESS = find(Buffer.class, "address");
 

@@ -6,7 +6,7 @@ import java.util.Arrays;
 public final class Boxes {
   private Boxes() {}
 
-  /** Returns {@code lengths} elements from {@code starts} on, in each dimension. */
+  /** Returns the box that begins at {@code starts} and has the given length in each dimension. */
   public static Span cut(Span array, int[] sizes, int[] starts, int[] lengths) {
     if (starts.length != sizes.length || lengths.length != sizes.length) {
       throw new IllegalArgumentException(

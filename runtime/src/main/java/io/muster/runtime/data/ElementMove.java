@@ -50,9 +50,9 @@ final class ElementMove {
   }
 
   /**
-   * Moves elements that follow each other in {@code from} and in {@code to}, starting at index i of
-   * the flat span {@code from[p]} and index j of {@code to[q]}. It is one loop, because to start an
-   * inner loop for each short span would cost more than the span's elements.
+   * Moves elements between two series of flat spans, starting at index i of {@code from[p]} and
+   * index j of {@code to[q]}. It uses a single loop, because an inner loop for each short span
+   * would cost more to start than to run.
    */
   static void across(
       ElementType type, Span[] from, int p, int i, Span[] to, int q, int j, int count) {
@@ -79,7 +79,7 @@ final class ElementMove {
     }
   }
 
-  /** No buffer has a bulk move for booleans. */
+  /** Copies booleans one by one, since no buffer has a bulk move for them. */
   static void putBooleans(boolean[] from, int i, ByteBuffer to, int j, int count) {
     for (int n = 0; n < count; n++) {
       to.put(j + n, (byte) (from[i + n] ? 1 : 0));

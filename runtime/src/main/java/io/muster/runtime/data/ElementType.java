@@ -15,7 +15,7 @@ public enum ElementType {
   LONG(long.class, 3),
   FLOAT(float.class, 2),
   DOUBLE(double.class, 3),
-  /** The bytes of an encoded object, which never match a slice of bytes. */
+  /** The bytes of an encoded object. A receive of a slice of bytes does not accept them. */
   OBJECT(byte.class, 0);
 
   private static final ElementType[] BY_CODE = values();

@@ -13,13 +13,16 @@ import java.nio.LongBuffer;
 public final class Elements {
   private static final int STAGE_BYTES = 8 << 10;
 
-  /** Two arrays of each type. {@link Staging}'s will not do, since a copy may use those. */
+  /**
+   * Two arrays of each type for each thread. The arrays of {@link Staging} cannot serve here, since
+   * the copies into and out of these arrays may use those.
+   */
   private static final ThreadLocal<Object[]> STAGES =
       ThreadLocal.withInitial(() -> new Object[2 * ElementType.values().length]);
 
   private Elements() {}
 
-  /** A quick test that two spans share no memory. If it fails, they may still not. */
+  /** A quick test that two spans share no memory. False means only that the test cannot tell. */
   public static boolean areApart(Span one, Span other) {
     return one.isPlain()
         && (other.isPlain()
@@ -27,7 +30,7 @@ public final class Elements {
             : other.memory instanceof Buffer buffer && buffer.isDirect());
   }
 
-  /** Does {@link Span#getLong}. */
+  /** Like {@link Span#getLong}, but quicker for the common kinds of memory. */
   public static long getLong(Span span, int index) {
     if (span.memory instanceof LongBuffer longs) {
       return longs.get(span.position(index));
@@ -41,7 +44,7 @@ public final class Elements {
     return span.getLong(index);
   }
 
-  /** Does {@link Span#setLong}. */
+  /** Like {@link Span#setLong}, but quicker for the common kinds of memory. */
   public static void setLong(Span span, int index, long value) {
     if (span.memory instanceof LongBuffer longs) {
       longs.put(span.position(index), value);
@@ -56,7 +59,7 @@ public final class Elements {
     }
   }
 
-  /** Does {@link Span#copy}. */
+  /** Like {@link Span#copy}, but quicker for a single element. */
   public static void copy(Span from, int fromIndex, Span to, int toIndex, int count) {
     if (count == 1 && from.type().isInteger()) {
       setLong(to, toIndex, getLong(from, fromIndex));

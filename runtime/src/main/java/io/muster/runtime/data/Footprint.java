@@ -5,9 +5,12 @@ import java.util.IdentityHashMap;
 import java.util.List;
 
 /**
- * Exactly which bytes some spans cover, so that two faces of one array are seen to be apart though
- * they interleave, and two views of one buffer are seen to overlap. It takes 16 bytes for each run.
- * Memory whose {@link Backing} is unknown may overlap any other, but is never refused for that.
+ * Exactly which bytes some spans cover. With it, two interleaved parts of one array are seen to be
+ * apart, and two views of one buffer are seen to overlap. It takes 16 bytes for each run of
+ * adjacent elements.
+ *
+ * <p>Memory whose {@link Backing} is unknown counts as overlapping any other span, but never makes
+ * {@link #overlapsItself} true.
  */
 public final class Footprint {
   private final IdentityHashMap<Object, Extents> byBacking = new IdentityHashMap<>();
@@ -17,7 +20,10 @@ public final class Footprint {
     boolean holds(Object backing, long start, long end);
   }
 
-  /** The runs in one backing. Starts and ends are sorted separately, which keeps any overlap. */
+  /**
+   * The runs in one backing. Starts and ends are sorted separately, since the tests for overlap
+   * need not know which end belongs to which start.
+   */
   private static final class Extents {
     long[] starts = new long[1];
     long[] ends = new long[1];
@@ -37,7 +43,7 @@ public final class Footprint {
       Arrays.sort(ends, 0, size);
     }
 
-    /** A run that has begun before {@code end}, and is not over by {@code start}, overlaps. */
+    /** Tells whether any run begins before {@code end} and ends after {@code start}. */
     boolean overlaps(long start, long end) {
       return countBelow(starts, end) > countBelow(ends, start + 1);
     }
@@ -105,8 +111,8 @@ public final class Footprint {
   }
 
   /**
-   * A quicker test that never misses an overlap: it takes each array or buffer of a span as covered
-   * from the span's first byte in it to its last.
+   * A quicker test, which never misses an overlap but may report a false one. It ignores the gaps
+   * between a span's first and last byte in each array or buffer.
    */
   static boolean mayOverlap(Span one, Span other) {
     if (one.length() == 0 || other.length() == 0) {

@@ -51,7 +51,7 @@ public final class FrameBuffer {
   }
 
   void put(int at, ElementType type, Object memory, int index, int count) {
-    // A bulk move's checks cost more than a scalar's whole way through the ring.
+    // For a single element, a bulk move's checks cost more than the rest of the send does.
     if (count == 1 && memory instanceof double[] array) {
       bytes.putDouble(at, array[index]);
     } else if (count == 1 && memory instanceof long[] array) {

@@ -6,12 +6,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps users' values from taking the last of the heap. One array that does not fit fails alone,
- * but a value in many pieces would fill the heap until any thread's next allocation failed.
+ * Keeps users' values from taking the last of the heap. A single array that does not fit fails only
+ * its own allocation. But a value in many pieces would fill the heap until any thread's next
+ * allocation failed.
  *
- * <p>The collector frees a soft reserve before it lets an allocation fail. So other threads live on
- * the reserve, while the one that makes pieces finds it gone and gives up. A collector cannot free
- * what a thread holds, so the reserve is made in blocks and checked without a hold. Thread-safe.
+ * <p>So this class holds a reserve of memory by soft references, which the garbage collector frees
+ * before it lets an allocation fail. Other threads then live on the freed memory, while the thread
+ * that makes pieces finds the reserve gone and gives up. The collector cannot free what a thread is
+ * holding, so the reserve is made in small blocks, and is checked without taking a reference.
+ * Thread-safe.
  */
 public final class Headroom {
   /** The most that the heap can grow to. */
@@ -42,7 +45,10 @@ public final class Headroom {
     }
   }
 
-  /** A collector also frees soft references for their age, so one loss proves nothing. */
+  /**
+   * Allocates the reserve again. The collector also frees soft references just for their age, so
+   * only repeated losses prove that the heap is full.
+   */
   private static synchronized void renew() {
     for (int attempt = 0; !isWhole(reserve); attempt++) {
       if (attempt == 2) {
@@ -57,7 +63,10 @@ public final class Headroom {
     }
   }
 
-  /** A collection takes the oldest blocks, the youngest or all. */
+  /**
+   * Checks only the first and the last block, since a collection frees the oldest blocks, the
+   * youngest, or all.
+   */
   private static boolean isWhole(List<SoftReference<byte[]>> blocks) {
     return !blocks.isEmpty()
         && !blocks.get(0).refersTo(null)

@@ -26,8 +26,9 @@ sealed interface Layout permits Loops, Layout.Indexed, Layout.Nested {
   boolean overlapsItself();
 
   /**
-   * Returns how many runs as long as the one from {@code index} on begin {@link #stride} apart,
-   * that one included. A copy takes them in one loop, without asking for each position.
+   * Returns how many runs of equal length follow each other at a distance of {@link #stride},
+   * starting with the run from {@code index} on. A copy moves them in one loop, without asking for
+   * each position.
    */
   default int repeats(int index) {
     return 1;
@@ -56,7 +57,10 @@ sealed interface Layout permits Loops, Layout.Indexed, Layout.Nested {
     return (int) length;
   }
 
-  /** Block i starts at position {@code offsets[i]}. A table lists every element. */
+  /**
+   * A layout of blocks, in which block i starts at position {@code offsets[i]}. If the blocks are
+   * short, the table lists the position of every element.
+   */
   record Indexed(int[] offsets, Starts starts, int[] table, long reach, boolean overlapsItself)
       implements Layout {
 
@@ -139,7 +143,10 @@ sealed interface Layout permits Loops, Layout.Indexed, Layout.Nested {
     }
   }
 
-  /** A layout cut from another, from the index {@code offset} of that one on. */
+  /**
+   * A layout within a layout. {@code inner} selects among the elements of {@code outer}, counting
+   * from {@code offset}.
+   */
   record Nested(Layout outer, int offset, Layout inner) implements Layout {
     @Override
     public int length() {

@@ -6,8 +6,9 @@ import java.util.Arrays;
  * The layout of a box or of strided blocks: nested loops, the outermost first, around one run.
  * There is at least one loop. Immutable.
  *
- * <p>The positions repeat, so a short table serves for all. It lists the innermost loops in full,
- * which make one <em>tile</em>, and then as many turns of the next loop as fit.
+ * <p>The pattern of positions repeats, so a short table serves the whole layout. The innermost
+ * loops together make one <em>tile</em>. The table lists that tile in full, and then as many turns
+ * of the next loop as fit.
  */
 final class Loops implements Layout {
   static final int TABLE_LENGTH = 512;
@@ -21,7 +22,7 @@ final class Loops implements Layout {
   private final int[] table;
   private final int tileLength;
 
-  /** The elements in all turns of the loop that repeats the tile. */
+  /** The number of elements in all turns of the loop that repeats the tile. */
   private final int sweepLength;
 
   private Loops(int[] counts, int[] strides, int runLength, int length) {
@@ -54,8 +55,8 @@ final class Loops implements Layout {
   }
 
   /**
-   * Joins the loops that continue each other, so that runs are as long as can be. There must be an
-   * element, and no two may share a position.
+   * Makes a layout, and merges the loops that continue each other, so that runs are as long as
+   * possible. There must be at least one element, and no two elements may share a position.
    */
   static Loops of(int[] counts, int[] strides) {
     int[] keptCounts = new int[counts.length + 1];
@@ -79,7 +80,10 @@ final class Loops implements Layout {
         Arrays.copyOf(keptCounts, kept), Arrays.copyOf(keptStrides, kept), runLength, length);
   }
 
-  /** Each turn of a loop lies one stride after the turn before it. */
+  /**
+   * Returns the positions of the first elements. Each turn of a loop lies one stride after the turn
+   * before it.
+   */
   private int[] firstPositions(int count) {
     int[] positions = new int[count];
     int n = 0;
@@ -151,7 +155,7 @@ final class Loops implements Layout {
     return Math.min(table.length - slot(index), sweepLength - index % sweepLength);
   }
 
-  /** Only strided blocks can, and they have one loop. */
+  /** Only strided blocks can overlap, and they have a single loop. */
   @Override
   public boolean overlapsItself() {
     return counts.length == 1 && counts[0] > 1 && strides[0] < runLength;

@@ -1,6 +1,9 @@
 package io.muster.runtime.data;
 
-/** A public value with an internal representation. Only code that names this class reaches it. */
+/**
+ * The base of a public value, such as a {@code Slice}, whose content users must not see. Only code
+ * that can name this internal class can reach the content.
+ */
 public abstract class Opaque<T> {
   private final T content;
 

@@ -1,6 +1,9 @@
 package io.muster.runtime.data;
 
-/** The built-in ops, on the widest type of each kind. Narrowing the result gives the narrow op. */
+/**
+ * The built-in ops, defined on {@code long} and {@code double}. For a narrower type, narrowing the
+ * result gives the right value.
+ */
 public enum Operator {
   SUM,
   PRODUCT,

@@ -12,11 +12,12 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Spans laid end to end, as the memory of another. None of them is empty. Immutable.
+ * Spans laid end to end, which together are the memory of another span. None of them is empty.
+ * Immutable.
  *
- * <p>A test for overlap costs more for each part than a copy does, and a program asks the same
- * question in each call. So the answers are worked out when first needed, and kept. Threads that
- * race to do so find the same answers.
+ * <p>A test for overlap costs more for each part than a copy does, and a program needs the same
+ * test in each call. So the answers are worked out when first needed, and kept. Threads that race
+ * to do so find the same answers.
  */
 final class Parts {
   private static final int VERDICTS = 8;
@@ -27,22 +28,31 @@ final class Parts {
   private final boolean readOnly;
   private final boolean flat;
 
-  /** Names these parts in another's verdicts, where a reference would keep their memory alive. */
+  /**
+   * Identifies this object in the {@link #verdicts} of others. A reference would keep the user's
+   * memory alive.
+   */
   private final long serial = SERIALS.incrementAndGet();
 
-  /** The serials of parts lately compared with these: positive if apart, and negative if not. */
+  /**
+   * The results of recent tests against other parts. Each is the other's serial, positive if the
+   * two are apart and negative if they may overlap.
+   */
   private final AtomicLongArray verdicts = new AtomicLongArray(VERDICTS);
 
   private volatile @Nullable Set<Object> backings;
 
-  /** Takes a pass over every run, which a slice that is only sent is spared. */
+  /**
+   * Whether the parts overlap each other, or null until somebody asks. Finding out takes a pass
+   * over every run, and a slice that is only sent never needs the answer.
+   */
   private volatile @Nullable Boolean overlapping;
 
   /** With {@code disjoint}, the caller vouches that no element is there twice. */
   Parts(List<Span> parts, boolean disjoint) {
     List<Span> kept = new ArrayList<>(parts.size());
     for (Span part : parts) {
-      // Or else a slice that grows by one concatenation after another would nest without bound.
+      // Flatten, or a slice that grows by repeated concatenation would nest without bound.
       if (part.memory instanceof Parts inner
           && part.layout == null
           && part.length() == inner.length()) {
@@ -110,7 +120,10 @@ final class Parts {
     return known;
   }
 
-  /** Tells whether each part is one run with a backing to itself, as the rows of an array are. */
+  /**
+   * Tells whether each part is one run in a backing that no other part uses, as the rows of a
+   * matrix are.
+   */
   private boolean areSeparateRuns() {
     return flat && backings().size() == spans.length;
   }

@@ -3,8 +3,9 @@ package io.muster.runtime.data;
 import java.io.InputStream;
 
 /**
- * Reads {@link Pieces} once, from start to end. A read stops where a piece ends, so a reader that
- * fills a buffer ahead of its need does not copy from an array piece that it may take whole.
+ * Reads {@link Pieces} once, from start to end. A read stops at the end of a piece. So a decoder
+ * that reads ahead does not copy from an array piece, which it may later take whole with {@link
+ * #readArray}.
  */
 public final class PieceReader extends InputStream {
   private final Pieces pieces;
@@ -33,8 +34,8 @@ public final class PieceReader extends InputStream {
   }
 
   /**
-   * Returns an array of the caller's own, with the elements whose bytes begin at an index. The next
-   * read begins after them.
+   * Returns the array whose bytes begin at an index. The caller may keep and change that array. The
+   * next read begins after those bytes.
    */
   public Object readArray(int index, Class<?> arrayType, int length) {
     ElementType type = ElementType.ofArray(arrayType);
@@ -44,7 +45,7 @@ public final class PieceReader extends InputStream {
     return array;
   }
 
-  /** Returns the most that a read can give outside the array pieces. */
+  /** Returns the length of the longest piece that is not an array piece. */
   public int longestRead() {
     int longest = 0;
     for (Span piece : pieces.pieces()) {

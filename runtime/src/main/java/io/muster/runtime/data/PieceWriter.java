@@ -7,8 +7,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects a value's bytes as {@link Pieces}. If the heap runs out it lets go of them and only
- * counts the rest, so that the failure can give the value's size.
+ * Collects a value's bytes as {@link Pieces}. If the heap runs out, the writer drops the bytes and
+ * only counts the rest, so that the error can give the value's size.
  */
 public final class PieceWriter extends OutputStream {
   private static final byte[] NONE = {};
@@ -30,8 +30,8 @@ public final class PieceWriter extends OutputStream {
   }
 
   /**
-   * Returns a writer whose result holds the value's own large arrays, and so is good only until the
-   * program may change them.
+   * Returns a writer whose result refers to the value's own large arrays, instead of copying them.
+   * That result is valid only while the program cannot change those arrays.
    */
   public static PieceWriter lending() {
     return new PieceWriter(true);
@@ -62,8 +62,8 @@ public final class PieceWriter extends OutputStream {
   }
 
   /**
-   * Writes the contents of a primitive array of at least {@link Pieces#MIN_ARRAY_BYTES}, after some
-   * other bytes.
+   * Writes the contents of a primitive array of at least {@link Pieces#MIN_ARRAY_BYTES}. Some other
+   * bytes must have been written first.
    *
    * @param mayChange whether the array may change before the rest of the value is written
    */
@@ -100,7 +100,9 @@ public final class PieceWriter extends OutputStream {
     }
   }
 
-  /** Most values come in one write, and then take one array of just their size. */
+  /**
+   * Begins a new piece. Most values come in one write, so a first piece has just that write's size.
+   */
   private void extend(int wanted) {
     int size = filled == 0 ? Math.min(wanted, Pieces.PIECE_BYTES) : Pieces.PIECE_BYTES;
     endPiece();
@@ -129,7 +131,7 @@ public final class PieceWriter extends OutputStream {
     return length;
   }
 
-  /** Returns all that was written, or throws the {@link OutOfMemoryError} that it met. */
+  /** Returns all that was written, or throws the {@link OutOfMemoryError} that a write met. */
   public Pieces finish() {
     if (shortage != null) {
       throw shortage;

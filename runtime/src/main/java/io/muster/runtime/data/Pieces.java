@@ -38,7 +38,7 @@ public final class Pieces {
   /** The {@link #arrayTable} of a value without array pieces. */
   public static final byte[] NO_ARRAYS = {};
 
-  /** Each covers a whole array. All but the array pieces have the type {@code OBJECT}. */
+  /** Each piece covers a whole array. All but the array pieces have the type {@code OBJECT}. */
   private final Span[] pieces;
 
   /** The index of the byte that follows each piece. */
@@ -46,12 +46,17 @@ public final class Pieces {
 
   private final boolean hasSoleReader;
 
-  /** Takes bytes that lie side by side in a primitive array, after {@code done} others. */
+  /**
+   * Is shown one stretch of bytes in a primitive array. {@code done} counts the bytes of the
+   * stretches before it.
+   */
   private interface RunVisitor {
     void visit(Object array, int offsetBytes, int countBytes, int done);
   }
 
-  /** Only a sole piece may be empty, and a sole piece is no array piece. */
+  /**
+   * A piece may be empty only if it is the only piece. An only piece must not be an array piece.
+   */
   Pieces(Span[] pieces, boolean hasSoleReader) {
     this.pieces = pieces;
     this.hasSoleReader = hasSoleReader;
@@ -72,9 +77,10 @@ public final class Pieces {
   }
 
   /**
-   * Does the same for a value whose sender has given its {@link #arrayTable}.
+   * Like {@link #allocate(int)}, but with array pieces where the sender's {@link #arrayTable} has
+   * them.
    *
-   * @param hasSoleReader whether the result is as from {@link #forSoleReader}
+   * @param hasSoleReader whether the result is to be as from {@link #forSoleReader}
    */
   public static Pieces allocate(int length, byte[] arrayTable, boolean hasSoleReader) {
     if (length <= SMALL_BYTES) {
@@ -99,8 +105,9 @@ public final class Pieces {
   }
 
   /**
-   * Tells whether an array piece of this size may stand beside the program's own array. A heap with
-   * room for both may still lack two unbroken stretches of more than this.
+   * Tells whether the heap can be trusted to hold both an array piece of this size and the
+   * program's own array. For a larger size, even a heap with enough room may lack two unbroken
+   * stretches.
    */
   static boolean fitsTwice(int bytes) {
     return bytes <= Headroom.HEAP_BYTES / 8;
@@ -161,7 +168,10 @@ public final class Pieces {
     return new PieceReader(this);
   }
 
-  /** Returns what a {@link Span} keeps: the one array if there is just one. */
+  /**
+   * Returns the memory for a {@link Span}: the array if there is only one, and otherwise this
+   * object.
+   */
   Object memory() {
     return isOneArray() ? pieces[0].memory : this;
   }
@@ -175,7 +185,10 @@ public final class Pieces {
     return ends[pieceAt(index)] - index;
   }
 
-  /** Returns an array of the reader's own, with the elements whose bytes begin at an index. */
+  /**
+   * Returns the array whose bytes begin at an index, for the reader to keep. A sole reader gets the
+   * array piece itself, and any other reader gets a copy.
+   */
   Object arrayAt(int index, ElementType type, int length) {
     Span piece = pieces[pieceAt(index)];
     if (hasSoleReader

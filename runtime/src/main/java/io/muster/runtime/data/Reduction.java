@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 /** Combines arrays element by element: what stands behind an {@code Op}. Immutable. */
 public final class Reduction {
   /**
-   * Fewer elements are combined one by one. That also keeps them out of the vector loops' profiles:
-   * the compiler does not vectorize a loop that it has mostly seen to be short.
+   * Below this length, elements are combined one by one. That also keeps short runs out of the
+   * vector loops, which the compiler would not vectorize if it had mostly seen them short.
    */
   private static final int VECTOR_MIN_LENGTH = 64;
 
@@ -72,8 +72,8 @@ public final class Reduction {
   }
 
   /**
-   * {@link VectorLoops} needs its arrays at one index. Operands that lie at different indexes are
-   * copied piece by piece to the start of the staging arrays, and combined there.
+   * Combines with {@link VectorLoops}, which use the same index in all their arrays. Operands that
+   * lie at different indexes are copied piece by piece to the staging arrays, and combined there.
    */
   private void combineInVectors(
       Span left, int leftIndex, Span right, int rightIndex, Span out, int outIndex, int count) {
@@ -153,7 +153,10 @@ public final class Reduction {
     }
   }
 
-  /** A built-in op wraps around, but a user's function has said what the result is to be. */
+  /**
+   * Applies the op to narrow integers. A built-in op wraps around, but a result of a user's
+   * function that does not fit the type is an error.
+   */
   private long apply(ElementType type, long a, long b) {
     long result = apply(a, b);
     if (onLongs != null && !type.holds(result)) {

@@ -43,7 +43,7 @@ public final class Roots {
   private final Set<Object> all = Collections.newSetFromMap(new IdentityHashMap<>(2));
   private boolean aligned = true;
 
-  /** Where the elements of a span lie side by side in a direct buffer, from a byte of it on. */
+  /** A run of elements in a direct buffer, which begins {@code offset} bytes into {@code root}. */
   public record Stretch(ByteBuffer root, int offset, ByteOrder order) {}
 
   public Roots(Span span) {
@@ -82,7 +82,10 @@ public final class Roots {
     return new Stretch(root, (int) (offset + span.type().bytes(span.base())), orderOf(span));
   }
 
-  /** All native memory that no buffer owns, such as a library's, counts as one root. */
+  /**
+   * Returns the root of an array or a buffer. All native memory that no buffer owns, such as a
+   * library's, counts as one root.
+   */
   private static Object rootOf(Object memory) {
     Object backing = Backing.of(memory);
     if (!(memory instanceof Buffer buffer) || !buffer.isDirect() || backing == Backing.UNKNOWN) {

@@ -18,7 +18,7 @@ public final class ScratchPool {
     this(1);
   }
 
-  /** The pools of so many ranks share the JVM's allowance. */
+  /** Makes a pool for one of so many ranks, which share the JVM's allowance equally. */
   public ScratchPool(int ranks) {
     maxBytes = Math.min(RANK_BYTES, JVM_BYTES / ranks);
   }

@@ -8,8 +8,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Typed memory and its layout: what stands behind a {@code Slice}. The layout is all there is to a
- * datatype here, so nothing is ever registered or cached for one. Immutable.
+ * Typed memory and its layout: what stands behind a {@code Slice}. The layout does the job of an
+ * MPI datatype, but is never registered or cached. Immutable.
+ *
+ * <p>A span is {@linkplain #isPlain plain} if its elements lie side by side in a Java array. A copy
+ * of a plain span is one bulk move, and {@link SpanCopy} copies all others.
  */
 public final class Span {
   public static final Span EMPTY = allocate(ElementType.BYTE, 0);
@@ -216,12 +219,15 @@ public final class Span {
     return copy;
   }
 
-  /** Returns how many elements of its memory lie from its base to its last one. */
+  /**
+   * Returns the number of elements of memory from this span's base through its last element, gaps
+   * included.
+   */
   int reach() {
     return layout == null ? length : (int) layout.reach();
   }
 
-  /** Returns those elements, gaps included. */
+  /** Returns a span over all the memory that {@link #reach} counts. */
   Span hull() {
     return new Span(type, memory, base, reach(), null);
   }
@@ -271,8 +277,8 @@ public final class Span {
   }
 
   /**
-   * Tells whether two plain spans of numbers have the same one at an index. As for {@link
-   * Math#min}, one NaN is like another and the two zeros differ.
+   * Tells whether two plain spans hold the same number at an index. As for {@link Math#min}, all
+   * NaNs are alike and the two zeros differ.
    */
   public boolean isSameAt(int index, Span other) {
     int i = base + index;

@@ -17,7 +17,7 @@ import java.nio.ShortBuffer;
  * that lie a stride apart. So the look-ups are paid once for many runs.
  */
 final class SpanCopy {
-  /** The table of a run. */
+  /** The table of positions 0, 1, 2 and so on, for a side whose elements lie side by side. */
   private static final int[] CONSECUTIVE = new int[Loops.TABLE_LENGTH];
 
   static {
@@ -39,7 +39,10 @@ final class SpanCopy {
     }
   }
 
-  /** Takes one step, and returns how many elements it copied, as the methods below do. */
+  /**
+   * Copies as much as one loop can, and returns the number of elements. Each method that it calls
+   * returns that number too.
+   */
   private static int copySome(Span from, int fromIndex, Span to, int toIndex, int left) {
     if ((hasTable(from) || hasTable(to)) && isShallow(from) && isShallow(to)) {
       return copyTabled(from, fromIndex, to, toIndex, left);
@@ -55,7 +58,10 @@ final class SpanCopy {
 
   /** Where a copy stands in a series of spans, and how far it may go along them. */
   private record Place(Span[] spans, int number, int index, int room) {
-    /** A span without parts is a series of one. Parts go on for one run of their span's layout. */
+    /**
+     * Finds the place of an index. A span without parts counts as a series of one span. In a span
+     * with parts, the room ends with the current run of the span's layout.
+     */
     static Place of(Span span, int index, int atMost) {
       if (!(span.memory instanceof Parts parts)) {
         return new Place(new Span[] {span}, 0, index, atMost);
@@ -122,7 +128,7 @@ final class SpanCopy {
     return span.layout != null && span.layout.table().length > 0;
   }
 
-  /** A side without a table takes part with one run. */
+  /** Copies by the layouts' tables. A side that has no table contributes one run. */
   private static int copyTabled(Span from, int fromIndex, Span to, int toIndex, int left) {
     Layout source = hasTable(from) ? from.layout : null;
     Layout target = hasTable(to) ? to.layout : null;
@@ -179,7 +185,10 @@ final class SpanCopy {
     return count;
   }
 
-  /** The side with the longer run is read as runs of the other's length, back to back. */
+  /**
+   * Copies runs that lie a stride apart. If one side's run is longer, it is treated as several runs
+   * of the other side's length, back to back.
+   */
   private static int copyRuns(Span from, int fromIndex, Span to, int toIndex, int left) {
     int fromAt = from.position(fromIndex);
     int fromRun = from.run(fromIndex, left);

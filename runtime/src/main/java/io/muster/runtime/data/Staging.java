@@ -9,7 +9,10 @@ final class Staging {
   private static final int ARRAYS = 3;
   private static final int ARRAY_BYTES = 8 << 10;
 
-  /** Holds only classes of the JDK, so that a host's thread does not keep Muster's loaded. */
+  /**
+   * Holds only classes of the JDK, so that a thread of an embedding application does not keep
+   * Muster's classes loaded.
+   */
   private static final ThreadLocal<Object[]> OWN =
       ThreadLocal.withInitial(() -> new Object[ARRAYS * ElementType.values().length]);
 

@@ -5,12 +5,13 @@ package io.muster.runtime.data;
  * No block is empty. Immutable.
  */
 final class Starts {
-  /** The index of each block's first element, then the length of all. */
+  /** The index of each block's first element, followed by the total length. */
   private final int[] starts;
 
   /**
-   * The block that holds element {@code k << shift}, then the last block. There are at most two
-   * entries for each block, and a search has only the blocks between two entries to look at.
+   * Speeds up {@link #blockAt}. Entry k is the block that holds element {@code k << shift}, and the
+   * last entry is the last block. There are at most two entries for each block, and a search looks
+   * only at the blocks between two entries.
    */
   private final int[] landmarks;
 

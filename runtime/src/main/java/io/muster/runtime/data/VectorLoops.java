@@ -18,10 +18,13 @@ final class VectorLoops {
   private VectorLoops() {}
 
   /**
-   * Tells whether the result needs an array that is neither operand. The compiler does not
-   * vectorize {@link Math#min} on integers, so these loops choose by the top bit of {@link #less}.
-   * It shifts a narrow element only as it loads it, so a first loop stores that number in the
-   * result's array.
+   * Tells whether the result needs an array that is neither operand. That is so for the minimum and
+   * maximum of integers narrower than an int.
+   *
+   * <p>The compiler does not vectorize {@link Math#min} on integers, so these loops choose by the
+   * top bit of {@link #less}. But the compiler vectorizes a shift of a narrow element only if the
+   * element comes straight from an array. So a first loop stores the value of {@code less} in the
+   * result's array, and a second loop shifts it.
    */
   static boolean needsThirdArray(Operator op, ElementType type) {
     return (op == Operator.MIN || op == Operator.MAX) && type.bytes(1) < Integer.BYTES;

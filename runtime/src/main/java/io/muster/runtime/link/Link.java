@@ -3,9 +3,11 @@ package io.muster.runtime.link;
 import io.muster.runtime.data.FrameBuffer;
 
 /**
- * Carries frames to and from one JVM, in order and exactly once. Its free room is the sender's
- * credit, in bytes: the other end always drains it, and the room then comes back. Frames start at
- * multiples of 8. No call blocks, and all are made under the runtime's lock.
+ * Carries frames to and from one JVM, in order and exactly once. A sender {@linkplain #claim
+ * claims} room, writes a frame there, {@linkplain #commit commits} it, and {@linkplain #flush
+ * flushes}. The other end always drains the link, so the room always comes back.
+ *
+ * <p>Frames start at multiples of 8. No method blocks, and all are called under the JVM's lock.
  */
 public interface Link {
   /** What {@link #claim} returns while the link is full. */
@@ -24,11 +26,16 @@ public interface Link {
   /** Returns where in {@link #outbound} to write a frame of this size, or {@link #NO_ROOM}. */
   int claim(int bytes);
 
-  /** Adds the frame just claimed and written. It may not leave before {@link #flush}. */
+  /**
+   * Adds the frame that was just claimed and written. The link may hold it until {@link #flush}.
+   */
   void commit(int bytes);
 
   void flush();
 
-  /** Reads a bounded number of frames and pushes on what is flushed; tells whether any moved. */
+  /**
+   * Reads a bounded number of frames, and sends more of what has been flushed. Tells whether
+   * anything moved.
+   */
   boolean poll(Reader reader);
 }

@@ -22,10 +22,13 @@ public final class Ring {
   public static final int LINE = 64;
   private static final int WORD = 8;
 
-  /** The reader's position comes first, on a pair of cache lines of its own. */
+  /**
+   * The offset of the first frame. Before it lies the reader's position, on two cache lines of its
+   * own.
+   */
   private static final int DATA = 2 * LINE;
 
-  /** How many lines ahead the writer clears after publishing, off the next message's path. */
+  /** How many bytes {@link #clearAhead} zeroes, so that the next small frames need not. */
   private static final int CLEAR_AHEAD = 4 * LINE;
 
   private final FrameBuffer frames;
@@ -86,7 +89,10 @@ public final class Ring {
     tail = next;
   }
 
-  /** Prepares the lines that the next small frames will end on. */
+  /**
+   * Zeroes the length words of the next few cache lines. The writer calls this after publishing,
+   * when the work delays no message.
+   */
   public void clearAhead() {
     long limit = Math.min(tail + CLEAR_AHEAD, knownHead + capacity);
     for (; clearedTo < limit; clearedTo += LINE) {

@@ -4,13 +4,13 @@ import io.muster.runtime.data.FrameBuffer;
 import java.nio.ByteBuffer;
 
 /**
- * The outgoing half of a link whose carrier can lose bytes. Frames are numbered by their position
- * in one endless byte stream, and stay here until the peer has acknowledged them, so after a reset
- * the stream goes on from wherever the peer got to. The buffer that keeps them is the one the
- * carrier writes from, so keeping costs no copy.
+ * The outgoing half of a link whose carrier, such as a socket, can lose bytes. Frames are numbered
+ * by their position in one endless byte stream, and stay here until the peer has acknowledged them.
+ * So after a reset, the stream goes on from wherever the peer got to. The carrier writes straight
+ * from the buffer that keeps the frames, so keeping them costs no copy.
  *
- * <p>A frame starts with its length and the low half of the position received from the peer, and is
- * padded to 8 bytes. A frame of length 0 only acknowledges.
+ * <p>A frame starts with its length and an acknowledgement: the low 32 bits of how much this end
+ * has received. It is padded to a multiple of 8 bytes. A frame of length 0 only acknowledges.
  */
 public final class SendWindow {
   public static final int MAX_FRAME_BYTES = 64 << 10;
@@ -48,7 +48,7 @@ public final class SendWindow {
     if (acknowledged < lapStart) {
       return at + needed <= acknowledged - previousLapStart ? at + LEAD_BYTES : Link.NO_ROOM;
     }
-    // Starting over when all is acknowledged keeps a light exchange within a few cache lines.
+    // When all is acknowledged, go back to the buffer's start, so light traffic stays in the cache.
     if (at + needed <= capacity && (acknowledged < tail || at == 0)) {
       return at + LEAD_BYTES;
     }

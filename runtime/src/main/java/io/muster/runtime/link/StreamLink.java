@@ -4,8 +4,9 @@ import io.muster.runtime.data.FrameBuffer;
 import java.nio.ByteBuffer;
 
 /**
- * A link over a carrier of bytes that can be reset or lose some: it frames, acknowledges and keeps
- * them in a {@link SendWindow}. A subclass only moves bytes.
+ * A link over a carrier of bytes, such as a socket, that can be reset or can lose bytes. This class
+ * makes the frames, acknowledges the peer's frames, and keeps its own in a {@link SendWindow}. A
+ * subclass only moves bytes.
  */
 public abstract class StreamLink implements Link {
   private static final int MAX_SLOT = SendWindow.slot(SendWindow.MAX_FRAME_BYTES);
@@ -29,10 +30,16 @@ public abstract class StreamLink implements Link {
   /** Appends to {@code buffer} what has arrived, without blocking. */
   protected abstract void fill(ByteBuffer buffer);
 
-  /** Hands the carrier what it takes of {@link SendWindow#unwritten}; tells whether it took any. */
+  /**
+   * Gives the carrier as much of {@link SendWindow#unwritten} as it takes, and tells whether it
+   * took any.
+   */
   protected abstract boolean push();
 
-  /** Returns how many bytes of the peer's stream are here, which is where it would resume. */
+  /**
+   * Returns how many bytes of the peer's stream have arrived. After a reset, the peer resumes
+   * there.
+   */
   public final long received() {
     return inboundStart + filling.position();
   }
@@ -63,7 +70,10 @@ public abstract class StreamLink implements Link {
     push();
   }
 
-  /** Reads every whole frame, since one left in the buffer would wake no sleeping thread. */
+  /**
+   * Reads every whole frame that has arrived, since a frame left in the buffer would wake no
+   * sleeping thread.
+   */
   @Override
   public final boolean poll(Reader reader) {
     int before = filling.position();
@@ -85,7 +95,8 @@ public abstract class StreamLink implements Link {
       if (bytes < 0 || bytes > SendWindow.MAX_FRAME_BYTES) {
         throw new IllegalStateException("a frame in a stream declares " + bytes + " bytes");
       }
-      // Taken before the frame is whole, as the rest may be waiting for this very room.
+      // Take the acknowledgement before the frame is whole, since the rest of the frame may be
+      // waiting for the room that the acknowledgement frees.
       window.acknowledgeLow(memory.getInt(parsed + 4));
       if (filling.position() - parsed < SendWindow.slot(bytes)) {
         break;

@@ -2,12 +2,15 @@ package io.muster.runtime.transport;
 
 import io.muster.runtime.link.Link;
 
-/** What goes to and comes from one JVM. */
+/**
+ * The traffic with one JVM: a {@link Fragmenter} that sends, and a {@link Reassembler} that
+ * receives.
+ */
 final class Channel {
   final Reassembler in;
   final Fragmenter out;
 
-  // Kept by PollSet.
+  // PollSet alone reads and writes these two flags.
   boolean active;
   boolean movedLately;
 

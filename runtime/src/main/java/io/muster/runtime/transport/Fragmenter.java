@@ -5,21 +5,30 @@ import io.muster.runtime.link.Link;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The sending half of a channel: queues messages by lane and cuts them into frames. */
+/**
+ * The sending half of a channel. It queues messages by {@link Lane}, and cuts them into frames as
+ * the link has room. A message that fits one frame skips the queue if nothing else is waiting. The
+ * sender writes what it can at once, and polling threads write the rest. Guarded by the JVM's lock.
+ */
 final class Fragmenter {
-  /** A frame's first byte is one of these, plus its lane. */
+  /**
+   * A frame's first byte is {@code FIRST}, {@code MORE} or {@code ABORT}, plus the number of its
+   * lane.
+   */
   static final int FIRST = 0x10;
 
   static final int MORE = 0x20;
   static final int ABORT = 0x30;
   static final int LANE_MASK = 0x0f;
 
-  /** What leads a frame that is not a message's first. */
+  /** The bytes before the payload, in every frame of a message but the first. */
   static final int LEAD_BYTES = 8;
 
   static final int LANES = Lane.values().length;
 
-  /** How much one call writes before the caller gets to read, too. */
+  /**
+   * How many bytes one call of {@link #write} writes, so that the caller gets to read in between.
+   */
   private static final int BURST_BYTES = 256 << 10;
 
   private final @Nullable OutboundMessage[] heads = new OutboundMessage[LANES];
@@ -40,11 +49,11 @@ final class Fragmenter {
   Fragmenter(int jvm, Transport transport, int frameLimit) {
     this.jvm = jvm;
     this.transport = transport;
-    // Whole words, so that no fragment splits an element.
+    // A multiple of 8, so that no fragment splits an element.
     this.frameBytes = frameLimit & -8;
   }
 
-  /** Takes a link, unless it has one or is closed; tells which. */
+  /** Starts to use a link. Returns false if this fragmenter has a link already, or is closed. */
   boolean attach(Link opened) {
     if (closed || link != null) {
       return false;

@@ -9,13 +9,15 @@ import java.nio.ByteBuffer;
  * protocol that owns the kind says.
  */
 public class Header {
-  /** With a link's own 8 bytes and 16 of payload, one cache line. */
+  /**
+   * The encoded size. With a link's own 8 bytes and 16 bytes of payload, it fills one cache line.
+   */
   static final int BYTES = 40;
 
   public Kind kind = Kind.NOTHING;
   public ElementType type = ElementType.BYTE;
 
-  /** The elements that follow. */
+  /** How many elements of payload follow the header. */
   public int count;
 
   /** The receiving end of a communicator, or 0 for the JVM itself. */
@@ -36,7 +38,9 @@ public class Header {
 
   public long stamp;
 
-  /** Writes all but the first byte, which belongs to the frame. */
+  /**
+   * Writes the header. Its first byte is {@code frameByte}, which says what kind of frame this is.
+   */
   final void write(ByteBuffer out, int at, int frameByte) {
     int lead = frameByte | kind.ordinal() << 8 | type.ordinal() << 16 | code << 24;
     out.putLong(at, pair(lead, source));

@@ -1,6 +1,6 @@
 package io.muster.runtime.transport;
 
-/** What a message is. */
+/** The kinds of message. Each kind travels in one {@link Lane}. */
 public enum Kind {
   /** Stands in for a message that was withdrawn before it left. */
   NOTHING(Lane.MESSAGE),
@@ -11,7 +11,7 @@ public enum Kind {
   /** Asks for the data behind an envelope. */
   PULL(Lane.MESSAGE),
   DATA(Lane.BULK),
-  /** Gives back buffer budget. */
+  /** Gives a sender back the credit that its eager messages have used. */
   CREDIT(Lane.MESSAGE),
   CONTROL(Lane.MESSAGE),
   BULKY_CONTROL(Lane.OBJECT),
@@ -42,7 +42,10 @@ public enum Kind {
     return this == EAGER || this == ENVELOPE || this == DATA;
   }
 
-  /** Tells whether it concerns only matching, and so can go straight from one rank to another. */
+  /**
+   * Tells whether only matching handles this kind, so that it can go straight into the queue of
+   * another rank of this JVM.
+   */
   boolean isBetweenRanks() {
     return this == EAGER || this == ENVELOPE || this == PULL || this == CREDIT;
   }

@@ -7,14 +7,15 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@link LocalCopy copies} under way in one JVM, for any waiting thread to take a piece of. Its
- * lists are guarded by its monitor, which is never held during a copy or a callback.
+ * The {@link LocalCopy copies} under way in one JVM. Any waiting thread may {@link #take} a copy,
+ * copy one piece of it, and {@linkplain #giveBack give it back}. The lists are guarded by this
+ * object's monitor, which is never held during a copy or a callback.
  */
 public final class LocalCopies {
   private final int jvm;
   private final List<LocalCopy> unfinished = new ArrayList<>();
 
-  /** Those that no thread has taken. */
+  /** The unfinished copies that no thread has taken. */
   private final ArrayDeque<LocalCopy> waiting = new ArrayDeque<>();
 
   private volatile boolean anyWaiting;
@@ -23,7 +24,7 @@ public final class LocalCopies {
     this.jvm = jvm;
   }
 
-  /** Call it under the sender's lock. */
+  /** Returns the copy that will carry a message. Call it under the sender's lock. */
   LocalCopy prepare(OutboundMessage message) {
     if (message.copy == null) {
       message.copy = new LocalCopy(message, this);
@@ -34,7 +35,10 @@ public final class LocalCopies {
     return message.copy;
   }
 
-  /** Call it under the receiver's lock. */
+  /**
+   * Asks the receiver where the data belongs, and offers the copy to the waiting threads. Call it
+   * under the receiver's lock.
+   */
   void start(LocalCopy copy, Inbox receiver) {
     copy.sink = receiver.open(jvm, copy.message, false);
     copy.sink.expect(copy);
@@ -57,7 +61,10 @@ public final class LocalCopies {
     return anyWaiting;
   }
 
-  /** Returns a copy for the calling thread alone, to copy one piece of. */
+  /**
+   * Returns a copy of which the calling thread is to copy one piece, or null. No other thread gets
+   * that copy until it is given back.
+   */
   public synchronized @Nullable LocalCopy take() {
     LocalCopy copy = waiting.poll();
     anyWaiting = !waiting.isEmpty();
@@ -65,8 +72,9 @@ public final class LocalCopies {
   }
 
   /**
-   * Ends the message, or lets the copy wait for its next turn. Between ranks without stations it
-   * needs the JVM's lock. Otherwise it needs none, and returns the station that has mail now.
+   * Ends a copy that is complete, or queues it for its next piece. Between ranks without stations,
+   * the caller must hold the JVM's lock. Otherwise it needs no lock, and must see to it that the
+   * returned station's mail is delivered.
    */
   public @Nullable Station giveBack(LocalCopy copy) {
     if (copy.isOver()) {

@@ -7,14 +7,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * A large message between two ranks of one JVM, on its way from the sender's memory straight to the
  * receiver's. The copying is guarded by this object's monitor and by no other lock, so any thread
- * can do it, and ranks copy side by side.
+ * can do it, and several copies can run side by side.
  *
- * <p>If the ranks have {@link Station stations}, the copy goes from one to the other as an errand:
- * to the receiver, who says where the data belongs; once it is copied, to the receiver again; and
- * then to the sender, who may use it for another message.
+ * <p>If the ranks have {@link Station stations}, the parts that need a rank's lock are
+ * <em>errands</em> in that rank's queue. The first errand asks the receiver where the data belongs.
+ * Once the data is copied, a second errand completes the receive. A third completes the send, after
+ * which the sender may use this object for another message.
  */
 public final class LocalCopy {
-  /** Takes about 0.1 ms, after which the thread looks at its own wait again. */
+  /** A piece takes about 0.1 ms to copy. After each piece, the thread checks its own wait again. */
   static final int PIECE_BYTES = 1 << 20;
 
   final OutboundMessage message;
@@ -41,7 +42,7 @@ public final class LocalCopy {
     this.copies = copies;
   }
 
-  /** Takes the message's present payload. */
+  /** Prepares to copy the message's current payload from its start. */
   synchronized void reset() {
     from = message.payload();
     fromIndex = message.first();
@@ -50,7 +51,7 @@ public final class LocalCopy {
     copied = 0;
   }
 
-  /** Returns the errand that starts it at the receiver. */
+  /** Notes the two stations, and returns the errand that starts the copy at the receiver. */
   Runnable between(Station sender, Station receiver) {
     this.sender = sender;
     this.receiver = receiver;
@@ -61,13 +62,13 @@ public final class LocalCopy {
     Objects.requireNonNull(receiver).onCopy(this);
   }
 
-  /** Says where the payload belongs. Without this call it is dropped. */
+  /** Says where the payload belongs. If the receiver does not call this, the payload is dropped. */
   public synchronized void into(Span target, int first) {
     to = withdrawn ? null : target;
     toIndex = first;
   }
 
-  /** Needs no lock. Follow it with {@link LocalCopies#giveBack}. */
+  /** Copies the next piece. This needs no lock. Call {@link LocalCopies#giveBack} afterwards. */
   public synchronized void copyPiece() {
     if (to != null) {
       int piece = Math.min(count - copied, from.type().elements(PIECE_BYTES));
@@ -76,13 +77,16 @@ public final class LocalCopy {
     }
   }
 
-  /** Drops the rest. It waits for a piece under way, so neither memory is touched afterwards. */
+  /**
+   * Drops the rest of the payload. This waits for a piece that is being copied, so neither rank's
+   * memory is touched afterwards.
+   */
   public synchronized void stop() {
     from = Span.EMPTY;
     to = null;
   }
 
-  /** Does the same for the sender. */
+  /** Stops the copy for the sender, so that the receiver sees an aborted message. */
   synchronized void withdraw() {
     withdrawn = true;
     stop();
@@ -98,7 +102,10 @@ public final class LocalCopy {
     return withdrawn;
   }
 
-  /** Ends it at both ends. Returns the station whose errand that has become, if it has one. */
+  /**
+   * Ends the copy at the receiver and then at the sender. If that takes an errand, returns the
+   * station that has got the errand.
+   */
   @Nullable Station end() {
     Station first = receiver;
     if (first == null) {

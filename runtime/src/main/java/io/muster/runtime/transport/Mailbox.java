@@ -6,9 +6,11 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One communicator member's address in the transport. What it sends goes from here straight to the
- * peer's channel, and a message for it straight to its matching. Guarded by its rank's lock;
- * opening and closing it take the JVM's too.
+ * One communicator member's address in the transport. The member's protocols send through the
+ * mailbox, which addresses and counts each message. The transport delivers to the mailbox, which
+ * passes tagged messages straight to matching and all others to the endpoint.
+ *
+ * <p>It is guarded by its rank's lock. Opening and closing it take the JVM's lock too.
  */
 public final class Mailbox implements Inbox {
   private final Transport transport;
@@ -26,7 +28,10 @@ public final class Mailbox implements Inbox {
   private boolean refusing;
   private boolean closed;
 
-  /** Whether any of those has happened, so that a healthy message costs one test. */
+  /**
+   * Whether a member has failed, or the mailbox is refusing or closed. While this is false, a
+   * message needs no further test.
+   */
   private boolean troubled;
 
   /** Hears, under the rank's lock, how much is sent to which member. */
@@ -49,8 +54,8 @@ public final class Mailbox implements Inbox {
   /**
    * Starts to take messages.
    *
-   * @param others takes all that is not {@linkplain Kind#isMatched matched}
-   * @param spaces take the rest, by {@link Header#code}
+   * @param others takes the messages that are not {@linkplain Kind#isMatched matched}
+   * @param spaces take the matched messages, indexed by {@link Header#code}
    */
   public void deliverTo(Inbox others, Inbox... spaces) {
     this.others = others;
@@ -61,14 +66,14 @@ public final class Mailbox implements Inbox {
     }
   }
 
-  /** Learns its own rank, and each member's JVM and mailbox. */
+  /** Sets this member's rank, and each member's JVM and mailbox id. */
   public void connect(int ownRank, int[] jvmByRank, long[] idByRank) {
     rank = ownRank;
     jvms = jvmByRank;
     ids = idByRank;
   }
 
-  /** Learns the station of each member in this JVM, if its own rank has one. */
+  /** Looks up the station of each member in this JVM. Does nothing if this rank has no station. */
   public void meet(IntFunction<@Nullable Station> stationOfMember) {
     if (station != null) {
       neighbours = new Station[jvms.length];
@@ -76,7 +81,10 @@ public final class Mailbox implements Inbox {
     }
   }
 
-  /** Needs no lock, since the thread that calls it is the next to send. */
+  /**
+   * Sets the counter of sent bytes. This needs no lock, since the calling thread is the next to
+   * send.
+   */
   public void countBytesWith(ByteCounter counter) {
     byteCounter = counter;
   }
@@ -92,7 +100,9 @@ public final class Mailbox implements Inbox {
     }
   }
 
-  /** Sends the data that a receive has pulled, and so has room for. */
+  /**
+   * Sends the data that a receive has pulled. Within a JVM, it is copied straight to that receive.
+   */
   public void sendPulled(int to, OutboundMessage data) {
     if (!troubled || reaches(to)) {
       int jvm = address(to, data);
@@ -112,7 +122,7 @@ public final class Mailbox implements Inbox {
     return station == null ? null : station.guard();
   }
 
-  /** Returns the member's JVM. */
+  /** Addresses and counts a message for a member, and returns that member's JVM. */
   private int address(int to, OutboundMessage outbound) {
     outbound.endpoint = ids[to];
     outbound.source = rank;
@@ -130,7 +140,8 @@ public final class Mailbox implements Inbox {
   @Override
   public Sink open(int jvm, Header header, boolean whole) {
     counts.countReceived(jvm, header);
-    // A rank's messages can trail the notice of its death, and would then wait for it for ever.
+    // A rank's message can come after the notice of its death. A receive that matched the message
+    // would wait for the rest for ever, so the message is dropped.
     if (troubled && !header.kind.isControl() && (refusing || failed.get(header.source))) {
       return Sink.DISCARD;
     }

@@ -9,17 +9,20 @@ import java.util.List;
  * size follows the JVMs that the run has talked to, however high their indexes have grown.
  */
 public final class MessageCounts {
-  /** The {@link Header#code} of a control message that is no activity. */
+  /** The {@link Header#code} of a control message that is left out of the counts. */
   public static final byte UNCOUNTED = 1;
 
-  // A slot of the table has a JVM's index plus one, or else 0, and then its two counts.
+  // A slot of the table holds a JVM's index plus one, or 0 if it is free, and then the two counts.
   private static final int SENT = 1;
   private static final int RECEIVED = 2;
   private static final int SLOT = 4;
 
   private static final long[] EMPTY = new long[SLOT];
 
-  /** Open addressing, at most half full. Every message passes here, so one array holds it all. */
+  /**
+   * A hash table with open addressing, at most half full. It is a single array because every
+   * message is counted here.
+   */
   private long[] table = EMPTY;
 
   private int peers;
@@ -59,7 +62,7 @@ public final class MessageCounts {
     return at;
   }
 
-  /** Returns the slot that has that JVM, or else the free one that would. */
+  /** Returns the slot that holds that JVM, or else the free slot in which the JVM belongs. */
   private static int probe(long[] table, int jvm) {
     int at = (jvm * SLOT) & (table.length - 1);
     while (table[at] != 0 && table[at] != jvm + 1L) {
@@ -78,7 +81,7 @@ public final class MessageCounts {
     table = larger;
   }
 
-  /** Adds the counts of a rank of this run. */
+  /** Adds the counts that one rank of this run has kept for itself. */
   public void add(MessageCounts other) {
     for (Traffic traffic : other.traffic()) {
       int at = slotOf(traffic.jvm());
@@ -99,7 +102,10 @@ public final class MessageCounts {
     return all;
   }
 
-  /** Notes that something started, ended or woke, so that two quiet moments can be told apart. */
+  /**
+   * Notes that something has started, ended or woken. The detection of a run's end compares this
+   * count between its rounds, to see whether anything happened in between.
+   */
   public void countActivity() {
     activity++;
   }

@@ -11,10 +11,13 @@ public class OutboundMessage extends Header {
   @Nullable OutboundMessage next;
   @Nullable LocalCopy copy;
 
-  /** The sender's lock, unless that is the JVM's. It guards this object and its payload. */
+  /**
+   * The lock of the sending rank, which guards this message and its payload. Null if the JVM's lock
+   * does that.
+   */
   @Nullable Guard owner;
 
-  /** Where it is going, while it waits in a station's outbox. */
+  /** The JVM that this message is for, while the message waits in a station's outbox. */
   int jvm;
 
   int sent;
@@ -38,8 +41,9 @@ public class OutboundMessage extends Header {
   }
 
   /**
-   * Stops reading the payload, and forgoes {@link #onSent}. The receiver sees an aborted message or
-   * {@link Kind#NOTHING}, so that both ends count alike. This object cannot be used again.
+   * Gives the message up. The transport stops reading the payload, and will not call {@link
+   * #onSent}. The receiver still gets an aborted message or {@link Kind#NOTHING}, so that the
+   * counts of both ends agree. This object cannot be used again.
    */
   public final void withdraw() {
     withdrawn = true;

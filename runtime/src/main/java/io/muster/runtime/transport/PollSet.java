@@ -5,8 +5,8 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * The channels that have a link to another JVM. Those on which something has moved lately are
- * active, and a waiting thread can poll them without paying for all the rest.
+ * The channels that have a link to another JVM. A channel on which something has moved lately is
+ * <em>active</em>. A waiting thread polls mostly the active channels, so idle links cost it little.
  */
 final class PollSet {
   /** A channel on which nothing moves throughout this many polls is no longer active. */
@@ -22,7 +22,10 @@ final class PollSet {
     all[all.length - 1] = channel;
   }
 
-  /** If it is active, it stays so for a while; without its link it does nothing. */
+  /**
+   * Removes a channel. An active channel stays in the active list for a while, which is harmless
+   * because the channel has no link any more.
+   */
   void remove(Channel channel) {
     all = Arrays.stream(all).filter(other -> other != channel).toArray(Channel[]::new);
   }
@@ -36,8 +39,8 @@ final class PollSet {
   }
 
   /**
-   * Polls the active channels, and in turn as many of the others. So a message on one of those
-   * waits for at most twice the work of {@link #pollAll}.
+   * Polls the active channels, and the same number of idle channels in turn. So a message on an
+   * idle channel waits for at most twice the work of {@link #pollAll}.
    */
   boolean pollActive() {
     boolean moved = false;

@@ -9,13 +9,16 @@ import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the ranks of a JVM have sent to one of them. Any thread may add to it, and senders take
- * turns on this object's monitor. Only the holder of the rank's lock reads it, and needs no monitor
- * for that.
+ * The messages that the ranks of a JVM have sent to one of those ranks. Any thread may add to the
+ * queue, and senders take turns on this object's monitor. Only the holder of the receiving rank's
+ * lock reads the queue, and needs no monitor to read the ring.
  *
  * <p>A message is its header and its data, in consecutive frames of a {@link Ring}. If the ring is
- * full, a frame waits on the heap, and so do all later ones until the reader has caught up. So
- * adding never fails or waits. The senders' eager credit is what bounds the heap that this takes.
+ * full, a frame waits on the heap, and so do all later frames until the reader has caught up. So
+ * adding never fails or waits. The senders' eager credit bounds the heap that this takes.
+ *
+ * <p>The queue also holds <em>errands</em>, which are actions to run under the receiving rank's
+ * lock.
  */
 final class RankQueue {
   /** Small enough that the receiver copies one frame out while the sender copies the next in. */
@@ -31,18 +34,24 @@ final class RankQueue {
   /** Made for the first message. */
   private volatile @Nullable Ring ring;
 
-  // Senders write this object's header, which holds the monitor, and the rank spins on the flags.
+  // Padding. Senders write the monitor in this object's header, while the rank spins on the flags
+  // below, so the two must lie on different cache lines.
   @SuppressWarnings({"UnusedVariable", "MultiVariableDeclaration"})
   private long a0, a1, a2, a3, a4, a5, a6, a7;
 
-  /** Keeps the other fields out of the gap after the header. */
+  /**
+   * Fills the gap after the object's header, where the JVM would otherwise put one of the flags.
+   */
   @SuppressWarnings("UnusedVariable")
   private int gap;
 
   /** Whether the rank has something to read that must not wait for its next call. */
   private volatile boolean urgent;
 
-  /** Whether the rank wants every message delivered at once, since it has one to wait for. */
+  /**
+   * Whether every message must be delivered at once, because the rank has an operation pending and
+   * no thread that polls.
+   */
   private volatile boolean armed;
 
   void add(OutboundMessage message, boolean isUrgent) {
@@ -57,8 +66,8 @@ final class RankQueue {
         urgent = true;
       }
     }
-    // The rank arms and then looks for a frame, and the sender does the reverse. One sees the
-    // other.
+    // The rank sets armed and then looks for a frame. The sender adds a frame and then reads armed.
+    // With this fence, at least one of them sees the other's write.
     VarHandle.fullFence();
   }
 
@@ -87,7 +96,10 @@ final class RankQueue {
     return count;
   }
 
-  /** Threads look at the memory without a lock, so only the garbage collector may free it. */
+  /**
+   * Makes the ring. Threads look at its memory without a lock, so only the garbage collector may
+   * free that memory.
+   */
   private Ring open() {
     int bytes = Ring.footprint(CAPACITY, FRAME_BYTES);
     ByteBuffer memory = ByteBuffer.allocateDirect(bytes + 2 * Ring.LINE).alignedSlice(Ring.LINE);
@@ -96,13 +108,15 @@ final class RankQueue {
     return opened;
   }
 
-  /** Has an action run under the rank's lock, in no order with the messages. */
+  /** Queues an action to run under the rank's lock. Errands are not ordered with the messages. */
   synchronized void addErrand(Runnable errand) {
     errands.add(errand);
     urgent = true;
   }
 
-  /** Needs no lock, and is only a hint without the rank's. */
+  /**
+   * Tells whether there is anything to read. Without the rank's lock, the answer is only a hint.
+   */
   boolean hasAny() {
     return urgent || hasFrame();
   }
@@ -120,13 +134,13 @@ final class RankQueue {
   }
 
   void setArmed(boolean wanted) {
-    // Senders read this line, so it is written only when it changes.
+    // Senders read this cache line, so it is written only when the flag changes.
     if (armed != wanted) {
       armed = wanted;
     }
   }
 
-  /** Takes one frame, if there is one, and tells whether it took it. */
+  /** Is offered one frame, and returns false to leave that frame in the queue. */
   interface Reader {
     boolean onFrame(FrameBuffer frames, int at);
   }
@@ -149,7 +163,8 @@ final class RankQueue {
     FrameBuffer frame;
     synchronized (this) {
       if (hasFrame()) {
-        // It was added before anything that waits on the heap.
+        // A frame in the ring is older than any on the heap, so the caller must read the ring
+        // first.
         return true;
       }
       errand = errands.poll();

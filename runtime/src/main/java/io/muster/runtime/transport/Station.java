@@ -9,13 +9,13 @@ import org.jspecify.annotations.Nullable;
  * One rank's part of the transport, in a JVM with several ranks. It is guarded by that rank's lock,
  * except as noted.
  *
- * <p>A tagged message for a rank of the same JVM goes straight into that rank's {@link RankQueue},
- * so messages and collectives within a JVM need no lock but the sender's own. Everything else goes
+ * <p>A tagged message for a rank of the same JVM goes straight into that rank's {@link RankQueue}.
+ * So messages and collectives within a JVM need no lock but the sender's own. Everything else goes
  * through the JVM's {@link Transport}, which needs the JVM's lock. A thread that holds only the
- * rank's lock may not wait for that one, so it leaves such messages in the outbox, and {@link
- * #flush} sends them when it comes back with both.
+ * rank's lock may not wait for the JVM's. So the thread leaves such messages in the outbox, and
+ * {@link #flush} sends them when a thread holds both locks.
  *
- * <p>Whoever holds both locks first {@linkplain #deliver delivers} the queue. So a control message
+ * <p>Whoever takes both locks first {@linkplain #deliver delivers} the queue. So a control message
  * or a notice of death never overtakes a tagged message that was sent before it.
  */
 public final class Station {
@@ -27,14 +27,20 @@ public final class Station {
   private final ArrayDeque<Runnable> forJvm = new ArrayDeque<>(0);
   private final ArrayDeque<Station> neglected = new ArrayDeque<>(0);
 
-  /** For endpoints that have closed. Only the JVM can count those as received. */
+  /**
+   * Copies for endpoints that have no mailbox here, as after a close. Counting those as received
+   * needs the JVM's lock.
+   */
   private final ArrayDeque<LocalCopy> lateCopies = new ArrayDeque<>(0);
 
   private final Header header = new Header();
   private final RankQueue.Reader reader = this::onFrame;
   private @Nullable Mailbox recent;
 
-  /** What takes the rest of the message in {@link #header}, and how much it has so far. */
+  /**
+   * The sink of a message whose later frames are still to come. {@link #header} describes that
+   * message, and {@link #taken} counts the elements delivered so far.
+   */
   private @Nullable Sink unfinished;
 
   private int taken;
@@ -73,13 +79,16 @@ public final class Station {
     return withJvm;
   }
 
-  /** {@code neighbour} is the receiver's station, if that is in this JVM. */
+  /**
+   * Sends a message. {@code neighbour} is the receiver's station, or null if the receiver has none
+   * in this JVM.
+   */
   void send(int jvm, @Nullable Station neighbour, OutboundMessage message) {
     message.sent = 0;
     message.started = false;
     if (neighbour != null && message.kind.isBetweenRanks()) {
       countSent(message);
-      // A sender that never waits would not look for its credit.
+      // A credit is urgent, because a rank that only sends would never read its queue.
       neighbour.queue.add(message, message.kind == Kind.CREDIT);
       noteIfNeglected(neighbour);
       message.sent = message.count;
@@ -114,7 +123,10 @@ public final class Station {
     }
   }
 
-  /** Returns a rank that this one has sent something to and that may have no thread to read it. */
+  /**
+   * Returns a station that this rank has sent something to, and that may have no thread to read it.
+   * The caller must see to its delivery. Returns null if there is no such station.
+   */
   public @Nullable Station takeNeglected() {
     return neglected.poll();
   }
@@ -133,19 +145,27 @@ public final class Station {
     startedCopy = true;
   }
 
-  /** Tells, once, whether a copy has been started that no thread may have taken yet. */
+  /**
+   * Tells whether a copy has been started since the last call. That copy may still need a thread.
+   */
   public boolean takeStartedCopy() {
     boolean started = startedCopy;
     startedCopy = false;
     return started;
   }
 
-  /** Needs no lock. The caller must then see to it that {@link #needsDelivery} is answered. */
+  /**
+   * Queues an errand for this rank. This needs no lock. If {@link #needsDelivery} is then true, the
+   * caller must see to the delivery.
+   */
   void post(Runnable errand) {
     queue.addErrand(errand);
   }
 
-  /** The same, for the holder of this station's lock, which then need not. */
+  /**
+   * Queues an errand for another rank. The caller holds this station's lock, and {@link
+   * #takeNeglected} will name the other station if it needs a delivery.
+   */
   void postTo(Station neighbour, Runnable errand) {
     neighbour.post(errand);
     noteIfNeglected(neighbour);
@@ -163,7 +183,7 @@ public final class Station {
     }
     header.read(frames.bytes(), at);
     Inbox inbox = mailboxOf(header.endpoint);
-    // Only the JVM knows whether that endpoint has yet to open, or has closed.
+    // It takes the JVM's lock to find out whether that endpoint has yet to open or has closed.
     stuck = inbox == null && !withJvm;
     if (stuck) {
       return false;
@@ -221,7 +241,10 @@ public final class Station {
     return stuck || !outbox.isEmpty() || !lateCopies.isEmpty() || !forJvm.isEmpty();
   }
 
-  /** Call it with both locks. Sends and runs what waited for the JVM's. */
+  /**
+   * Sends the messages and runs the actions that have waited for the JVM's lock. Call it with both
+   * locks.
+   */
   public void flush() {
     for (OutboundMessage message; (message = outbox.peek()) != null; outbox.remove()) {
       transport.send(message.jvm, message);
@@ -238,7 +261,7 @@ public final class Station {
     }
   }
 
-  /** Needs no lock. */
+  /** Tells whether the queue holds anything. This needs no lock. */
   public boolean hasMail() {
     return queue.hasAny();
   }

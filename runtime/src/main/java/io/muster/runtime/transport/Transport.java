@@ -10,9 +10,12 @@ import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one layer above the links: a channel for each JVM in use, and the mailboxes that messages are
- * addressed to. Every message, control messages included, is fragmented to fit its link and waits
- * for the link's credit, so no sender ever checks a size. Guarded by the runtime's lock.
+ * The layer between the protocols and the links. It has a {@link Channel} for each JVM in use, and
+ * knows the {@link Mailbox mailboxes} that messages are addressed to. A sender writes to the link
+ * itself, and polling threads read the links and write what did not fit at first.
+ *
+ * <p>Every message, control messages included, is cut into frames and waits for room in its link,
+ * so no sender ever checks a size. Guarded by the JVM's lock.
  */
 public final class Transport {
   /** More polls than any link needs to hand over all that it can hold. */
@@ -25,7 +28,9 @@ public final class Transport {
   private final Long2ObjectHashMap<Mailbox> mailboxes = new Long2ObjectHashMap<>();
   private final Channel own;
 
-  /** Stands for every JVM that is gone, and keeps their totals. */
+  /**
+   * A closed channel that stands for every JVM that is gone, and keeps the totals of those JVMs.
+   */
   private final Channel closed;
 
   private @Nullable Channel[] byJvm = new Channel[0];
@@ -33,10 +38,10 @@ public final class Transport {
   private final PollSet linked = new PollSet();
   private final LocalCopies copies;
 
-  /** Where the last message went, and so most likely the next. */
+  /** The mailbox that got the last message, and so most likely gets the next. */
   private @Nullable Mailbox recent;
 
-  /** Set by a send that leaves a queue behind, so that the usual answer needs no loop. */
+  /** Set when a send has to queue a message. While it is false, {@link #backlog} needs no loop. */
   private boolean mayHaveBacklog;
 
   private boolean localMail;
@@ -48,10 +53,11 @@ public final class Transport {
   /**
    * Makes a transport with no links.
    *
-   * @param unaddressed takes what is for no mailbox: for the JVM itself, or too late
-   * @param dialler is asked once for each peer, and answers later through {@link #attach}
+   * @param unaddressed takes the messages that have no mailbox, because they are for the JVM itself
+   *     or have come too late
+   * @param dialler is asked once for a link to each peer, and answers later through {@link #attach}
    */
-  @SuppressWarnings("NullAway") // The channel only keeps this transport until it is whole.
+  @SuppressWarnings("NullAway") // A channel does not use this transport during construction.
   public Transport(int self, int frameBytes, Inbox unaddressed, IntConsumer dialler) {
     this.self = self;
     this.frameBytes = frameBytes;
@@ -94,7 +100,10 @@ public final class Transport {
     return hasLinks;
   }
 
-  /** Polling does not move these; the driver does, away from the lock. */
+  /**
+   * Returns the large copies within this JVM. {@link #poll} does not advance them. The driver does,
+   * away from the lock.
+   */
   public LocalCopies copies() {
     return copies;
   }
@@ -147,7 +156,8 @@ public final class Transport {
   }
 
   /**
-   * Like {@link #poll}, but idle links take turns. So false does not mean that nothing has come.
+   * Like {@link #poll}, but it polls only some of the idle links. So false does not mean that
+   * nothing has come.
    */
   public boolean pollActive() {
     boolean moved = linked.pollActive();
@@ -193,7 +203,9 @@ public final class Transport {
     closed.in.bytesReceived += channel.in.bytesReceived;
   }
 
-  /** Lets go of every link for good, so that no thread can reach their memory from here. */
+  /**
+   * Drops every link for good, so that no thread can reach a link's memory through the transport.
+   */
   public void shut() {
     channels().forEach(channel -> channel.out.close());
   }
