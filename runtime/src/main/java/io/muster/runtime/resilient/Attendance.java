@@ -13,13 +13,14 @@ import java.util.stream.Stream;
 
 /**
  * Where every rank stands at the start of an attempt: in which loop, and with which checkpoint.
+ * Each rank sends a {@link Report} to rank 0, which builds the attendance and broadcasts it.
  *
- * <p>Most ranks' entries are alike. Each different one stands once, so that a rank decodes and
- * compares only those.
+ * <p>Most ranks' entries are equal. Each distinct entry is listed once, so that a rank has few
+ * entries to decode and compare.
  *
- * @param entries in the order of the first rank that has each
- * @param indexes by rank, into {@code entries}
- * @param keepers who keeps each rank's second copy
+ * @param entries the distinct entries, in the order of the first rank that has each
+ * @param indexes for each rank, the index of its entry
+ * @param keepers for each rank, the rank that keeps the second copy of its state
  */
 record Attendance(List<Entry> entries, int[] indexes, int[] keepers) {
   /**
@@ -37,13 +38,13 @@ record Attendance(List<Entry> entries, int[] indexes, int[] keepers) {
 
   /** How a rank has come to the loop. */
   enum Arrival {
-    /** With the others. */
+    /** The rank came with the others. */
     TOGETHER,
-    /** With the others, after calls that a replacement could not repeat. */
+    /** The rank came with the others, after communication that a replacement could not repeat. */
     AFTER_COMMUNICATING,
-    /** As a replacement, which has yet to catch up with them. */
+    /** The rank is a replacement, and has yet to catch up with the others. */
     CATCHING_UP,
-    /** The same, and it was taken past a finished loop that it did not call. */
+    /** The rank is such a replacement, and was taken past a finished loop that it did not call. */
     SKIPPING;
 
     boolean isBehind() {
@@ -52,11 +53,12 @@ record Attendance(List<Entry> entries, int[] indexes, int[] keepers) {
   }
 
   /**
-   * One rank.
+   * Where one rank stands.
    *
-   * @param loop how many loops it has passed
-   * @param call its own, or the merged call once it has been in this loop with all the others
-   * @param merged which of those it is
+   * @param loop how many loops the rank has passed
+   * @param call how the rank has called the loop. Once the rank has been in this loop with all the
+   *     others, it is the merge of all their calls.
+   * @param merged whether {@code call} is that merge
    * @param mayRepeat for a replacement, whether its program can make that call more than once
    */
   record Entry(
@@ -77,8 +79,7 @@ record Attendance(List<Entry> entries, int[] indexes, int[] keepers) {
 
   private static Attendance of(List<Report> reports) {
     List<Entry> entries = reports.stream().map(Report::entry).toList();
-    // Only a replacement's call is judged by itself. The others count by what they have in
-    // common.
+    // Only a replacement's call has to be judged by itself. The others' calls are merged into one.
     LoopCall common =
         entries.stream()
             .filter(Attendance::isMergeable)
@@ -105,7 +106,10 @@ record Attendance(List<Entry> entries, int[] indexes, int[] keepers) {
     return !entry.merged() && !entry.arrival().isBehind();
   }
 
-  /** Collective. Throws unless all are in one loop, or those behind are replacements. */
+  /**
+   * Takes the attendance, as a collective. Throws unless all ranks are in one loop, apart from
+   * replacements that are still in an earlier loop.
+   */
   static Attendance take(Communicator comm, Report own) {
     List<Report> reports = comm.gatherObject(own, 0);
     Attendance attendance = comm.broadcastObject(comm.rank() == 0 ? of(reports) : null, 0);
@@ -125,7 +129,10 @@ record Attendance(List<Entry> entries, int[] indexes, int[] keepers) {
         comm, new MismatchException("ranks are in different Resilient loops: " + how));
   }
 
-  /** Returns an entry that is furthest on, by preference one that is no replacement's. */
+  /**
+   * Returns the entry that has passed the most loops. Among equals, it prefers an entry that is not
+   * a replacement's.
+   */
   private Entry lead() {
     Entry best = entries.get(0);
     for (Entry each : entries) {
@@ -148,7 +155,10 @@ record Attendance(List<Entry> entries, int[] indexes, int[] keepers) {
     return rank;
   }
 
-  /** Returns a view, which costs nothing for ranks that nobody asks about. */
+  /**
+   * Returns one part of each rank's entry. The list is a view, so it costs nothing for ranks that
+   * nobody asks about.
+   */
   private <T> List<T> byRank(Function<Entry, T> part) {
     return new AbstractList<>() {
       @Override
@@ -164,8 +174,9 @@ record Attendance(List<Entry> entries, int[] indexes, int[] keepers) {
   }
 
   /**
-   * Collective: returns the index of the loop that each rank has called. The lead decides that for
-   * the replacements, since it knows every loop so far.
+   * Returns the index of the loop that each rank has called. This is a collective. The first rank
+   * with the {@link #lead} entry works out the replacements' loops, since it knows every loop so
+   * far.
    */
   List<Integer> calledLoops(Communicator comm, FinishedLoops finished) {
     if (entries.stream().noneMatch(entry -> entry.arrival().isBehind())
@@ -239,7 +250,7 @@ record Attendance(List<Entry> entries, int[] indexes, int[] keepers) {
     return byRank(Entry::holdings);
   }
 
-  /** Returns what the ranks hold, with few repetitions. */
+  /** Returns the checkpoints that the ranks hold, once for each distinct entry. */
   List<Checkpoints.Holdings> holdings() {
     return entries.stream().map(Entry::holdings).toList();
   }

@@ -30,13 +30,21 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One rank's side of a {@link Resilient} loop. Every attempt begins by finding the last complete
- * checkpoint, so a first start, a rollback, a replacement's start and a restart are the same code.
+ * One rank's side of a {@link Resilient} loop, which runs on the program's thread.
+ *
+ * <p>The loop is a series of <em>attempts</em>. In an attempt, the ranks take an {@link
+ * Attendance}, restore the last complete checkpoint, and run steps until they finish or something
+ * throws. They then agree on whether the attempt has succeeded. After a death they repair the world
+ * and make another attempt. After any other failure, or too many repairs without a new checkpoint,
+ * all ranks give up.
+ *
+ * <p>Every attempt begins in the same way, so a first start, a rollback, a replacement's start and
+ * a restart from disk are the same code.
  */
 final class ResilientLoop<S> {
   private static final int MAX_REPAIRS_WITHOUT_PROGRESS = 3;
 
-  // What a rank may vote for after a step. One vote is enough for each.
+  // The bits that a rank may vote for after a step. A bit applies if any rank votes for it.
   private static final long GO_ON = 1;
   private static final long SAVE = 2;
   private static final long STOP = 4;
@@ -59,7 +67,9 @@ final class ResilientLoop<S> {
 
   private record Finished<S>(S state) implements Ending<S> {}
 
-  /** The others finished this loop before this rank replaced one of them. */
+  /**
+   * This rank is a replacement. The others had finished this loop, and have handed it the result.
+   */
   private record HandedOver<S>(S state) implements Ending<S> {}
 
   private record Stopped<S>(long step) implements Ending<S> {}
@@ -77,7 +87,7 @@ final class ResilientLoop<S> {
               .formatted(spec.name));
     }
     background = new Background(host);
-    // A restart sets up anew, since it may have other input or another number of ranks.
+    // A set-up is never saved to disk, since a restart may have other input or more or fewer ranks.
     folder = spec.isSetUp ? null : finished.folders.of(spec, rank.isOfTask());
     terms =
         new Attendance.Terms(
@@ -89,7 +99,7 @@ final class ResilientLoop<S> {
             folder == null ? "" : folder.path.toAbsolutePath().toString());
     entrance = new Entrance(rank, finished, spec, step, terms);
     ObjectCodec objects = rankRun.engine().userCode().codec();
-    // An event or a barrier means nothing to the job that reads the disk.
+    // A state on disk may hold no event or barrier, which would mean nothing to a later job.
     codec = new StateCodec<>(objects, folder == null ? rank.handles() : Handles.NONE);
     if (folder == null) {
       disk = null;
@@ -139,7 +149,7 @@ final class ResilientLoop<S> {
       boolean hopeful = checkpoints.repairsWithoutProgress() < MAX_REPAIRS_WITHOUT_PROGRESS;
       if (!world.agree(recoverable && hopeful).value()) {
         if (!finished.arrival().isBehind()) {
-          // Or a replacement could take the next loop for this one.
+          // Record the failed loop, or a replacement could mistake the next loop for this one.
           finished.add(
               new FinishedLoops.Summary(
                   entrance.call(), FinishedLoops.Kind.FAILED_LOOP, 0, terms.folder(), null),
@@ -246,7 +256,8 @@ final class ResilientLoop<S> {
     } else if (spec.checkpointHook != null && !checkpoints.isAnnounced(position)) {
       spec.startHook.apply(world, state);
     }
-    // No rollback may go behind a hook, so then the result is held whatever its size.
+    // A rollback must never undo a checkpoint that a hook has seen. So with a hook, the result is
+    // kept whatever its size.
     long roomBytes = spec.checkpointHook == null ? finished.roomBytes() : Long.MAX_VALUE;
     save(world, own, new Position(next, true), state, roomBytes);
     background.await();
@@ -277,7 +288,10 @@ final class ResilientLoop<S> {
     }
   }
 
-  /** Collective, unless the step's number alone decides what comes next. */
+  /**
+   * Returns the votes of all ranks after a step. This is a collective, unless the step's number
+   * alone decides what comes next.
+   */
   private long vote(Communicator own, long next, S state, long savedNanos) {
     Predicate<S> done = spec.done;
     boolean byTime = spec.everySteps == 0;
@@ -298,7 +312,7 @@ final class ResilientLoop<S> {
 
   private Ending<S> saveAndStop(Communicator world, Communicator own, long next, S state)
       throws Exception {
-    // The rank that was asked may yet die.
+    // Every rank notes the request, since the rank that got the signal may still die.
     host.requestStop();
     save(world, own, new Position(next, false), state, Long.MAX_VALUE);
     background.await();
@@ -321,7 +335,10 @@ final class ResilientLoop<S> {
     return new StopAtCheckpoint();
   }
 
-  /** Looks through the wrappers that futures and tasks add, but not through the user's own. */
+  /**
+   * Tells whether a failure comes from a death or a revocation. It unwraps the exceptions that
+   * futures and tasks add, but not the user's own.
+   */
   private static boolean followsFromADeath(Throwable failure) {
     Throwable cause = failure;
     while (cause instanceof CompletionException

@@ -21,29 +21,35 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses members for the tasks of one origin that name no target. A ready task waits here until a
- * member is free, so none is stuck behind a long one while another member idles. {@link Slots} is
- * the members' side.
+ * Chooses members for the tasks of one origin that name no target. Those tasks are the origin's
+ * <em>farm</em>. A ready task waits here until a member is free, so no task is stuck behind a long
+ * one while another member idles. {@link Slots} is the members' side.
  *
  * <p>The origin knows each live member in one of two states:
  *
  * <ul>
- *   <li><i>Open</i>, as all are at first. The member may be free, and the origin finds out by
- *       sending it a task, which it declines if it is busy. Either way it is then asked.
- *   <li><i>Asked.</i> The member sends a slot whenever it is free. The origin answers with a task.
- *       If it has none it passes, and the member is open again.
+ *   <li><i>Open</i>, as all members are at first. The member may be free. The origin finds out by
+ *       sending it a task, called a <i>guess</i>, which the member declines if it is busy. Either
+ *       way, the member is then asked.
+ *   <li><i>Asked.</i> Whenever the member is free, it says so with a message called a <i>slot</i>.
+ *       The origin answers with a task. If the origin has no task it answers with a pass, and the
+ *       member is open again.
  * </ul>
  *
  * <p>So a task waits here only while every member that may take it is asked, and a farm without
  * tasks sends nothing.
  *
- * <p>A task whose member dies is a <i>suspect</i>. Suspects go first, and stay away from the origin
- * while another member lives, since the origin's death would lose all the results.
+ * <p>A task whose member dies is a <i>suspect</i>, since it may have caused the death. Suspects are
+ * sent first. They do not run on the origin while another member lives, since the origin's death
+ * would lose all the results.
  */
 final class Farmer {
   private static final int MAX_DEATHS = 3;
 
-  /** How many tasks are searched for one whose inputs a member holds, and may so pass the first. */
+  /**
+   * How many queued tasks are searched for one whose inputs the free member holds already. It is
+   * also how many times in a row such a task may overtake the first in the queue.
+   */
   private static final int LOOK_AHEAD = 32;
 
   private final Port port;
@@ -62,7 +68,7 @@ final class Farmer {
   /** The members whose slots have yet to be answered, once for each slot. */
   private final ArrayDeque<Integer> slots = new ArrayDeque<>(0);
 
-  /** How many of the farm's tasks each member has, if any. */
+  /** How many of the farm's tasks each member has. A member with none has no entry. */
   private final Map<Integer, Integer> loads = new HashMap<>();
 
   private int lastChosen = NO_RANK;
@@ -86,7 +92,10 @@ final class Farmer {
     return WaitReason.of(call.formatted(Setting.QUEUE_BYTES.key()), List.of());
   }
 
-  /** Returns what settles when there is room for another task, or null if there is now. */
+  /**
+   * Returns a promise that settles when there is room for another task, or null if there is room
+   * now.
+   */
   @Nullable Promise<Void> room() {
     return queuedBytes < limitBytes ? null : room.awaited();
   }
@@ -97,14 +106,14 @@ final class Farmer {
     dispatchSoon();
   }
 
-  /** Takes a task again that was sent to a member, and did not finish there. */
+  /** Queues a task again that was sent to a member and did not finish there. */
   void putBack(Submission<?> task) {
     remove(task);
     task.sentTo = NO_RANK;
     add(task);
   }
 
-  /** Takes a task off the books, wherever it is. */
+  /** Removes a task from the queue, or from the load of the member that has it. */
   void remove(Submission<?> task) {
     if (task.sentTo != NO_RANK) {
       loads.computeIfPresent(task.sentTo, (rank, load) -> load == 1 ? null : load - 1);
@@ -121,7 +130,10 @@ final class Farmer {
     dispatchSoon();
   }
 
-  /** Waits for the tasks that the same result has made ready, which may suit its member best. */
+  /**
+   * Posts the dispatch for later. The result that freed a member may also make more tasks ready,
+   * and those tasks may suit that member best.
+   */
   private void dispatchSoon() {
     if (!dispatchIsDue) {
       dispatchIsDue = true;
@@ -141,10 +153,10 @@ final class Farmer {
       }
     }
     while (!suspects.isEmpty() && guess(suspects.element())) {
-      // Each guess takes a member that was open.
+      // Each guess turns an open member into an asked one, so the loop ends.
     }
     while (!queue.isEmpty() && guess(queue.first())) {
-      // The same.
+      // This loop ends for the same reason.
     }
   }
 
@@ -203,7 +215,10 @@ final class Farmer {
     return true;
   }
 
-  /** Returns the least loaded of the other members that are open. Equals take turns. */
+  /**
+   * Returns the least loaded of the other members that are open. Members with equal loads take
+   * turns.
+   */
   private int nextOpenPeer() {
     int best = NO_RANK;
     for (int lap = 0; lap < 2; lap++) {
@@ -232,7 +247,7 @@ final class Farmer {
     sender.send(task, rank, placement);
   }
 
-  /** A dead member counts as asked for ever. */
+  /** A dead member counts as asked for ever, so it is never sent a guess. */
   void onDeath(int rank) {
     deadMembers++;
     asked.set(rank);
@@ -242,7 +257,7 @@ final class Farmer {
     }
   }
 
-  /** The member that had this task has died. */
+  /** Queues a task again whose member has died, or fails the task after too many such deaths. */
   void onLost(Submission<?> task) {
     RankFailedException last = port.deathOf(task.sentTo);
     task.killed = new TreeSet<>(task.killed);

@@ -8,16 +8,16 @@ import java.util.WeakHashMap;
 import java.util.function.LongSupplier;
 
 /**
- * What an origin knows of where its large values are: each value's key, and the members that have
- * made it or been sent it. A member may have dropped it since, and then fetches it again. An entry
- * lasts as long as an event or a task has the value.
+ * The origin's record of which members hold its large values. For each value it has a key, and the
+ * members that have computed the value or been sent it. A member may have dropped the value since,
+ * and then fetches it again. An entry lasts as long as an event or a task refers to the value.
  */
 final class Holders {
   private final LongSupplier keys;
   private final Map<Result, Holding> byValue = new WeakHashMap<>();
 
   record Holding(long key, BitSet ranks) {
-    /** Tells whether the rank is a new holder. */
+    /** Records a holder, and returns false if that rank was recorded before. */
     boolean add(int rank) {
       boolean fresh = !ranks.get(rank);
       ranks.set(rank);
@@ -41,7 +41,7 @@ final class Holders {
     return byValue.computeIfAbsent(value, first -> new Holding(newKey(), new BitSet()));
   }
 
-  /** The rank that ran a task keeps its result under the task's id. */
+  /** Records that the rank that ran a task holds the result. The result's key is the task's id. */
   void onResult(Result value, long task, int rank) {
     byValue.computeIfAbsent(value, first -> new Holding(task, new BitSet())).add(rank);
   }

@@ -10,10 +10,10 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /**
- * Finds the captured values of the tasks that come to one member: in the task's message, among the
- * {@link KeptValues}, or failing both, at the origin. Tasks that lack the same value share one
- * request for it. The origin has charged each task for all its values, which bounds what is
- * fetched.
+ * Finds the captured values of the tasks that come to one member. It looks in the task's message
+ * and then among the {@link KeptValues}, and otherwise fetches the value from the origin. Tasks
+ * that lack the same value share one request. The origin has charged each task for all its values,
+ * which bounds what is fetched.
  */
 final class Inputs {
   private final Port port;
@@ -25,7 +25,10 @@ final class Inputs {
     this.kept = kept;
   }
 
-  /** Keeps the values that came with a task. The origin counts on that even if it is declined. */
+  /**
+   * Keeps the values that came with a task. The origin assumes that this member has them, even if
+   * the member declines the task.
+   */
   void keep(int origin, TaskMessage.Submit submit) {
     long[] keys = submit.keys();
     for (int i = 0; keys != null && origin != port.rank() && i < keys.length; i++) {
@@ -34,8 +37,9 @@ final class Inputs {
   }
 
   /**
-   * Passes on a task's values, now or once they have come. One that did not fit the heap is a
-   * failure. If the origin dies first, they never come.
+   * Passes a task's values to {@code then}, now or once they have been fetched. A value that did
+   * not fit the heap is passed as a failure. If the origin dies first, {@code then} is never
+   * called.
    */
   void gather(int origin, TaskMessage.Submit submit, Consumer<List<Result>> then) {
     long[] keys = submit.keys();
@@ -57,7 +61,7 @@ final class Inputs {
           };
       Result brought = submit.captured().get(i);
       if (keys[i] != 0) {
-        // Of two events with one value, only the first brings it.
+        // If two captured events have the same value, the message carries it only for the first.
         brought = firstByKey.merge(keys[i], brought, (first, later) -> first);
       }
       if (keys[i] != 0 && brought.equals(Result.NULL)) {

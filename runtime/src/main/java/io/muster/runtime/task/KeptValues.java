@@ -12,17 +12,19 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The large values of other members' events that this member has made or been sent, so that it is
- * not sent them again. They stay encoded, and each task decodes a copy of its own.
+ * A cache of the large values of other members' events that this member has computed or been sent,
+ * so that they need not be sent again. The values stay encoded, and each task decodes its own copy.
  *
- * <p>A value is named by its owner, the member that has the event, and by a key that the owner
- * never uses twice. The owner always has the value too, so any may be dropped here at any time.
- * Those that were used longest ago go once the bound is passed, and the collector takes any before
- * the heap runs out. The largest value does not count, so that none is too large to keep.
+ * <p>A value is named by its <em>owner</em>, the member that has the event, and by a key that the
+ * owner never uses twice. The owner always has the value too, so the cache may drop any value at
+ * any time. Past its bound it drops the values that were used longest ago, and the garbage
+ * collector takes values before the heap runs out. The largest value does not count towards the
+ * bound, so no value is too large to keep.
  *
- * <p>A value that is kept for long costs the collector more than it cost to send. So once values
- * have streamed past the bound, only twice as many bytes are kept as have ever come between two
- * uses of one value. If a task then misses a value, the whole bound holds again for good.
+ * <p>A value that is kept for long costs the collector more than sending it again would. So once
+ * the cache has overflowed, it lowers its bound to twice the most bytes that were ever added
+ * between two uses of one value. If a task then misses a value, the full bound applies again for
+ * good.
  */
 public final class KeptValues implements Protocol {
   /** The bound is so many times {@code muster.queue-bytes}. */
@@ -59,7 +61,7 @@ public final class KeptValues implements Protocol {
     neededBytes = boundBytes / SMALLEST_FRACTION;
   }
 
-  /** Returns a key other than 0 for a task, a value or a user event of this member's own. */
+  /** Returns a new key, never 0, for one of this member's own tasks, values or user events. */
   long newKey() {
     return ++lastKey;
   }
@@ -74,12 +76,12 @@ public final class KeptValues implements Protocol {
     return entry.get();
   }
 
-  /** A task needs a value that was here once. */
+  /** Restores the full bound, because a task needs a value that the cache has dropped. */
   void onMiss() {
     neededBytes = boundBytes;
   }
 
-  /** Does nothing unless the result is a large value. */
+  /** Adds a result to the cache, if the result is a large value. */
   void keep(int owner, long key, Result result) {
     if (!result.isLarge()) {
       return;
@@ -120,7 +122,10 @@ public final class KeptValues implements Protocol {
     largest = byUse.values().stream().max(Comparator.comparingLong(e -> e.bytes)).orElse(null);
   }
 
-  /** A user event fails with its creator, even where its value is known. */
+  /**
+   * Drops a dead owner's values, since a user event must fail with its creator even where its value
+   * is known.
+   */
   @Override
   public void onDeath(int rank) {
     byUse.keySet().removeIf(name -> name.owner() == rank);

@@ -18,7 +18,7 @@ final class Room {
     this.reason = reason;
   }
 
-  /** Returns what the next {@link #wake} settles. */
+  /** Returns the promise that the next {@link #wake} settles. */
   Promise<Void> awaited() {
     if (awaited == null) {
       awaited = new Promise<>(scope, reason);

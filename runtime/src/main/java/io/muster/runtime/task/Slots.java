@@ -9,13 +9,14 @@ import java.util.Set;
 import java.util.function.IntSupplier;
 
 /**
- * A member's side of the {@link Farmer farms}: knows whether it is free, and tells the origins that
- * have asked, in turn. It is free while fewer tasks are active here than its share of the machine.
- * A task is active from its arrival to its end, except while it waits in a call.
+ * A member's side of the {@link Farmer farms}. It knows whether the member is free, and then sends
+ * a <em>slot</em> to the origins that have asked, in turn. The member is free while fewer tasks are
+ * active here than its share of the machine. A task is active from its arrival to its end, except
+ * while it waits in a call.
  *
- * <p>Each slot that has been sent counts as a task until it is answered, so that one free place
- * does not draw a task from every origin. It is no promise, though: a task that names this member
- * may take the place first.
+ * <p>A slot that has been sent counts as a task until the origin answers, so that one free place
+ * does not draw a task from every origin. A slot reserves nothing, though: a task that names this
+ * member may take the place first.
  */
 final class Slots {
   private final Port port;
@@ -38,12 +39,12 @@ final class Slots {
     return share;
   }
 
-  /** Counts places that tasks take, or with a negative number, leave. */
+  /** Counts places that tasks take. A negative number counts places that tasks leave. */
   void occupy(int places) {
     active += places;
   }
 
-  /** A farm's task has come. Tells whether this member is free for it. */
+  /** Notes that a farm's task has come, and tells whether this member is free to run it. */
   boolean admits(int origin, Placement placement) {
     if (placement == Placement.GUESSED) {
       asking.add(origin);
@@ -71,7 +72,10 @@ final class Slots {
     return isAsked() && active + unanswered < share();
   }
 
-  /** Tells whether a slot is due to this origin, which the caller then sends with a result. */
+  /**
+   * Takes a slot for this origin if it is the origin's turn, and tells whether it did. The caller
+   * then sends the slot along with a result.
+   */
   boolean takeFor(int origin) {
     boolean due = hasSlot() && asking.iterator().next() == origin;
     if (due) {
@@ -80,7 +84,10 @@ final class Slots {
     return due;
   }
 
-  /** Sends the slots that are due. An origin with one unanswered may have no more tasks. */
+  /**
+   * Sends a slot for each free place. It skips an origin that has yet to answer a slot, since that
+   * origin may have no more tasks.
+   */
   void offer() {
     while (hasSlot()) {
       Integer next = null;

@@ -18,14 +18,17 @@ import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The origin's side of one task, and its event. It waits here for its preconditions, and then asks
- * {@link Submissions} to place it. Guarded by the lock, under which alone it is settled.
+ * The origin's side of one task, and also the task's event. It waits for the task's preconditions,
+ * and then asks {@link Submissions} to place the task. It is guarded by the lock, and is settled
+ * only under the lock.
  */
 public final class Submission<T> extends Promise<T> {
-  /** The target of a task that any member may run, and the place of one that is not away. */
+  /**
+   * As {@link #target}, any member may run the task. As {@link #sentTo}, no member has the task.
+   */
   public static final int NO_RANK = -1;
 
-  /** About what it takes to queue a task, beside its values. */
+  /** About how much memory a queued task takes, beside its values. */
   private static final int OVERHEAD_BYTES = 256;
 
   final int target;
@@ -34,16 +37,16 @@ public final class Submission<T> extends Promise<T> {
   private final Port port;
   long id;
 
-  /** The member that it has been sent to, until that member answers or dies. */
+  /** The member that the task has been sent to, until that member answers or dies. */
   int sentTo = NO_RANK;
 
-  /** The members that have died while they had it. */
+  /** The members that have died while they had this task. */
   Set<Integer> killed = Set.of();
 
-  /** What it takes to keep, without its captured values. */
+  /** How much memory this task takes, without its captured values. */
   final long ownBytes;
 
-  // Each is dropped once it is of no more use, so that a long chain does not keep its past alive.
+  // Each field is cleared after its last use, so a long chain of tasks does not keep earlier ones.
   private @Nullable Result task;
   private List<Promise<?>> captured;
   private List<Promise<?>> preconditions = List.of();
@@ -53,7 +56,10 @@ public final class Submission<T> extends Promise<T> {
   /** The index of the first precondition that is not known to be done. */
   private int awaited;
 
-  /** Set while a thread waits for the target to drop the task. It fails if the target does not. */
+  /**
+   * Set while a thread waits for the target to drop the task. This promise fails if the target does
+   * not drop it.
+   */
   private @Nullable Promise<Void> cancellation;
 
   Submission(
@@ -68,7 +74,7 @@ public final class Submission<T> extends Promise<T> {
     this.captured = captured;
   }
 
-  /** Call it under the lock. */
+  /** Starts to wait for the captured events, and for {@code after}. Call it under the lock. */
   public void start(@Nullable Promise<?> after) {
     submissions.open(this);
     preconditions = captured;
@@ -115,7 +121,7 @@ public final class Submission<T> extends Promise<T> {
     onReady(encoded);
   }
 
-  /** Returns null if the value must be encoded first. */
+  /** Returns the encoded value of a captured event, or null if that value must be encoded first. */
   private @Nullable Result wireOf(Promise<?> input) {
     return input.home() == port.scope() ? input.settledOutcome().wire() : null;
   }
@@ -131,7 +137,7 @@ public final class Submission<T> extends Promise<T> {
     }
   }
 
-  /** Returns what it takes to keep with its captured values, once it is ready. */
+  /** Returns how much memory this task takes with its captured values, once it is ready. */
   long bytes() {
     long bytes = ownBytes;
     for (int i = 0; i < values.size(); i++) {
@@ -152,7 +158,10 @@ public final class Submission<T> extends Promise<T> {
     return values;
   }
 
-  /** The target may yet ask for the values, and a task of the farm may have to be sent again. */
+  /**
+   * Notes where the task went. The values are kept, since the target may still fetch them. A farm's
+   * task keeps its code too, since it may have to be sent again.
+   */
   void onSent(int rank) {
     sentTo = rank;
     if (target != NO_RANK) {
@@ -179,7 +188,10 @@ public final class Submission<T> extends Promise<T> {
     detach = null;
   }
 
-  /** A task that lacked heap has failed as a task, be it for its code or for its values. */
+  /**
+   * Throws a lack of heap as a {@code TaskFailedException}, whether the task's code or one of its
+   * values ran out.
+   */
   @Override
   protected T value() {
     try {
@@ -213,7 +225,8 @@ public final class Submission<T> extends Promise<T> {
       end(cancelled());
       return true;
     } else if (interrupt) {
-      // The task stays on the books until its target answers, which may still fetch its values.
+      // The task stays registered until its target answers, since the target may still fetch
+      // values.
       port.sendControl(sentTo, new TaskMessage.Cancel(id, true));
       settle(cancelled());
       answerCancellation(false);
@@ -230,7 +243,10 @@ public final class Submission<T> extends Promise<T> {
     return first && !answer.hasFailed();
   }
 
-  /** The target has dropped the task. Tells whether it is still wanted, and ends it otherwise. */
+  /**
+   * Called when the target has dropped the task. Returns true if the task should be sent elsewhere.
+   * Otherwise it was cancelled, and this method ends it.
+   */
   boolean onDeclined() {
     if (cancellation == null && !isSettled()) {
       return true;
@@ -252,7 +268,10 @@ public final class Submission<T> extends Promise<T> {
     return Outcome.failed(new CancellationException("the task was cancelled"));
   }
 
-  /** Encodes captured values that exist only as objects here, which takes user code. */
+  /**
+   * Encodes the captured values that exist here only as objects. That runs serializers, so a worker
+   * does it.
+   */
   private final class Encoding extends Work {
     private static final String WHAT = "copying the value of a captured event";
 

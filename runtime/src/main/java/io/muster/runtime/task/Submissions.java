@@ -22,12 +22,14 @@ import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The origin's side of tasks: knows each until it is over, sends those that are ready, and takes
- * their targets' answers. The {@link Farmer} chooses a member for a task that names none.
+ * The origin's side of tasks. It knows each task until the task is over, sends the tasks that are
+ * ready, and handles their targets' answers. The {@link Farmer} chooses a member for a task that
+ * names none.
  *
- * <p>Tasks that name a target leave in order, as that target has room. A task is charged until it
- * starts, not until it ends, since a running task may wait for a later one. One leaves whenever any
- * credit is left, so none is too large for the limit.
+ * <p>Tasks that name a target leave in order, while the origin has credit with that target. Each
+ * task is charged its size. The target refunds the charge when the task starts, not when it ends,
+ * since a running task may wait for a later one. A task may leave as long as any credit is left, so
+ * no task is too large for the limit.
  */
 public final class Submissions implements Protocol {
   final Port port;
@@ -64,7 +66,7 @@ public final class Submissions implements Protocol {
     }
   }
 
-  @SuppressWarnings("NullAway") // The farm only keeps this until it is whole.
+  @SuppressWarnings("NullAway") // The farm does not call back during construction.
   public Submissions(Port port, KeptValues kept) {
     this.port = port;
     this.limitBytes = port.scope().settings().number(Setting.QUEUE_BYTES);
@@ -82,7 +84,10 @@ public final class Submissions implements Protocol {
     return new Submission<>(this, target, priority, task, captured);
   }
 
-  /** Returns what settles when a target has room for another task, or null if it has now. */
+  /**
+   * Returns a promise that settles when a target has room for another task, or null if it has room
+   * now.
+   */
   public @Nullable Promise<Void> room(int rank) {
     if (rank == NO_RANK) {
       return farm.room();
@@ -102,7 +107,7 @@ public final class Submissions implements Protocol {
     unfinished.put(task.id, task);
   }
 
-  /** Takes a task that is ready. */
+  /** Sends a task whose preconditions are met, or queues it until a member has room. */
   void place(Submission<?> task) {
     if (task.target == NO_RANK) {
       farm.add(task);
@@ -131,7 +136,7 @@ public final class Submissions implements Protocol {
         }
         Holders.Holding holding = holders.of(values.get(i));
         keys[i] = holding.key();
-        // A task for this rank itself shares the origin's copy, which costs nothing.
+        // Leave out a value that the target holds. A task for this rank shares the origin's copy.
         if (!holding.add(rank) && rank != port.rank()) {
           values.set(i, Result.NULL);
         }
@@ -144,7 +149,7 @@ public final class Submissions implements Protocol {
     port.sendControl(rank, submit);
   }
 
-  /** The task is over, wherever it was. */
+  /** Removes a task that is over from every queue and table. */
   void forget(Submission<?> task) {
     unfinished.remove(task.id);
     if (task.target == NO_RANK) {
@@ -178,7 +183,10 @@ public final class Submissions implements Protocol {
     }
   }
 
-  /** A target speaks of a task only until it has answered, and the task is known until then. */
+  /**
+   * Returns a task that a target's message names. The task must be known, since a target sends
+   * nothing about a task after its final answer.
+   */
   private Submission<?> task(long id) {
     return Objects.requireNonNull(unfinished.get(id));
   }

@@ -6,9 +6,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tasks and user events. The member that submits a task is its <i>origin</i>, and the one that it
- * sends the task to is its <i>target</i>. All but {@link Credit} share a lane, and so arrive in the
- * order in which one member sent them to another.
+ * The control messages of tasks and user events. The member that submits a task is its
+ * <i>origin</i>, and the member that it sends the task to is its <i>target</i>. All messages but
+ * {@link Credit} share a lane, and so arrive in the order in which one member sent them to another.
  */
 public sealed interface TaskMessage extends ControlMessage {
   @Override
@@ -24,11 +24,13 @@ public sealed interface TaskMessage extends ControlMessage {
 
   /** Why a task has come to this target. */
   enum Placement {
-    /** Its submitter named the target. */
+    /** The submitter named the target. */
     NAMED,
-    /** The {@link Farmer} hopes that the target is free, and asks it for slots from now on. */
+    /**
+     * The {@link Farmer} hopes that the target is free, and asks the target for slots from now on.
+     */
     GUESSED,
-    /** The farm answers a {@link Slot} with it. */
+    /** The task is the farm's answer to the target's {@link Slot}. */
     INVITED
   }
 
@@ -36,11 +38,11 @@ public sealed interface TaskMessage extends ControlMessage {
    * A task whose preconditions have been met. The target answers with {@link Done} or {@link
    * Declined}.
    *
-   * @param charge what it has cost its origin in credit
-   * @param suspect whether a rank has died while running it
-   * @param captured the values of the events that it captured
-   * @param keys for each of those the key under which the target is to keep it, or 0; null if all
-   *     are 0. A value that has a key is left out if the target has had it before.
+   * @param charge the credit that the origin has spent on the task
+   * @param suspect whether a rank has died while running the task
+   * @param captured the values of the events that the task captured
+   * @param keys for each captured value, the key under which the target is to keep it, or 0; null
+   *     if all are 0. A value that has a key is left out if the target has had it before.
    */
   @SuppressWarnings("ArrayRecordComponent") // It is never compared.
   record Submit(
@@ -66,7 +68,10 @@ public sealed interface TaskMessage extends ControlMessage {
   /** A task is over. With {@code slot}, this also stands for a {@link Slot}. */
   record Done(long id, Result result, boolean slot) implements ToOrigin {}
 
-  /** The target has dropped a task that had not started: it is busy, or was asked to. */
+  /**
+   * The target has dropped a task that had not started, because the target is busy or the origin
+   * has cancelled the task.
+   */
   record Declined(long id) implements ToOrigin {}
 
   /** Answers a {@link Cancel} that came too late. */
@@ -86,7 +91,7 @@ public sealed interface TaskMessage extends ControlMessage {
     }
   }
 
-  /** A request for a user event's outcome, whenever there is one. */
+  /** Asks a user event's creator for the outcome. The creator replies once the event is done. */
   record Watch(int id, long event) implements TaskMessage {}
 
   /**

@@ -18,9 +18,11 @@ import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The target's side of tasks: queues them for the workers, and answers each once, with its result
- * or with the news that it was dropped. {@link Inputs} finds a task's values, and {@link Slots}
- * decides whether this member is free for a farm's task.
+ * The target's side of tasks. It queues each task for the workers, and answers the origin once,
+ * with the result or with the news that the task was dropped. {@link Inputs} finds a task's
+ * captured values, and {@link Slots} decides whether this member is free for a farm's task.
+ *
+ * <p>Guarded by the lock. Only a task's own code runs without it, on a worker.
  */
 public final class Tasks implements Protocol {
   private static final Result WORKER_FAILED = Result.refused("the task's worker failed");
@@ -46,7 +48,10 @@ public final class Tasks implements Protocol {
     /** Returns how many tasks keep this member's part of its machine busy. */
     int share();
 
-    /** Returns the rank's running tasks, to which this adds its own while they run. */
+    /**
+     * Returns the set of the rank's running tasks. This protocol adds each of its tasks while the
+     * task runs.
+     */
     Set<Work> running();
   }
 
@@ -94,11 +99,14 @@ public final class Tasks implements Protocol {
                     .formatted(port.rank(), maxUnfinished, Setting.MAX_PENDING.key())));
       }
     }
-    // Last, or the new values could push out the others that this task needs.
+    // Keep the new values last, or they could push out older values that this task needs.
     inputs.keep(origin, submit);
   }
 
-  /** A task that is unknown has been answered, which tells its origin enough. */
+  /**
+   * Ignores an unknown task. That task has been answered already, and the answer ends the origin's
+   * wait.
+   */
   private void onCancel(int origin, TaskMessage.Cancel cancel) {
     Submitter submitter = submitters.get(origin);
     Queued task = submitter == null ? null : submitter.tasks.get(cancel.id());
@@ -116,9 +124,11 @@ public final class Tasks implements Protocol {
   }
 
   /**
-   * The rank's program has returned or communicated, or has had time to. A farm's tasks wait for
-   * that: a rank that dies before its program has returned fails the run, and a task that kills its
-   * rank must not win the race against a program that only returns. The rank's lock is enough.
+   * Lets the farms' tasks start. It is called once the rank's program has returned or communicated,
+   * or has had time to. The caller needs only the rank's lock.
+   *
+   * <p>The tasks wait for this because a rank that dies before its program has returned fails the
+   * run. If a program returns at once, a task that kills the rank must not get there first.
    */
   public void onProgramBegun() {
     List<Queued> due = early;
@@ -128,7 +138,10 @@ public final class Tasks implements Protocol {
     }
   }
 
-  /** A dead member's tasks still run if they can: what they do here may matter to the living. */
+  /**
+   * A dead origin's tasks still run if their values are here, since their effects may matter to the
+   * other members.
+   */
   @Override
   public void onDeath(int rank) {
     inputs.onDeath(rank);
@@ -158,9 +171,9 @@ public final class Tasks implements Protocol {
   }
 
   /**
-   * One origin's account. While it does not take its results, its tasks are set aside instead of
-   * started. Each result that leaves queues one of them again, and so does each task that starts,
-   * so that none is left behind one that waits for it.
+   * The tasks and the credit of one origin. While too many results wait to be sent to that origin,
+   * its tasks are set aside instead of started. Each result that leaves queues one such task again.
+   * So does each task that starts, because the running task may wait for one that was set aside.
    */
   private final class Submitter {
     final int rank;
@@ -220,7 +233,10 @@ public final class Tasks implements Protocol {
   private final class Queued extends Work {
     final long id;
 
-    /** A suspect takes them all, so that no other task is blamed if it kills this rank too. */
+    /**
+     * How many of this member's places the task takes. A suspect takes them all, so that no other
+     * task is blamed if the suspect kills this rank too.
+     */
     final int places;
 
     private final Submitter submitter;
@@ -228,10 +244,10 @@ public final class Tasks implements Protocol {
     private final boolean ofFarm;
     private long charge;
 
-    /** Null once it is claimed. */
+    /** The encoded task. Null once a worker or a cancellation has claimed it. */
     private @Nullable Result task;
 
-    /** Null until they are all here. */
+    /** The captured values. Null until all of them are here. */
     @Nullable List<Result> values;
 
     private boolean postponed;
@@ -259,7 +275,7 @@ public final class Tasks implements Protocol {
       if (body == null) {
         return;
       }
-      // The origin sends only values, so a failure is one that did not fit the heap here.
+      // The origin sends only values, so a failure here means that a value did not fit this heap.
       Result refusal = body.failure() != null ? body : null;
       for (int i = found.size() - 1; i >= 0; i--) {
         refusal = found.get(i).failure() != null ? found.get(i) : refusal;
@@ -276,7 +292,10 @@ public final class Tasks implements Protocol {
       }
     }
 
-    /** Only the first claim gets the task, be it a worker's or, with null, a cancellation's. */
+    /**
+     * Returns the task to the first caller, and null to all later ones. A worker passes its thread,
+     * and a cancellation passes null.
+     */
     private synchronized @Nullable Result claim(@Nullable Thread worker) {
       Result claimed = task;
       if (claimed != null) {
@@ -300,7 +319,10 @@ public final class Tasks implements Protocol {
       return true;
     }
 
-    /** The monitor keeps the interrupt from coming after the worker has cleared it. */
+    /**
+     * Interrupts the task's code. The monitor keeps the interrupt from reaching the worker after
+     * the task has ended.
+     */
     synchronized void interrupt() {
       interrupted = true;
       if (thread != null) {
@@ -368,7 +390,7 @@ public final class Tasks implements Protocol {
       }
     }
 
-    /** Takes the task off the books, and tells whether it was on them. */
+    /** Unregisters the task and frees its places. Returns false if that was done before. */
     boolean leave() {
       if (submitter.tasks.get(id) != this) {
         return false;

@@ -18,9 +18,12 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The user events that one member has created and not closed. While it holds too many bytes of
- * values that others have sent and nobody has asked for, it keeps their senders waiting for their
- * replies.
+ * The user events that one member has created and not closed. It answers the other members, who
+ * trigger those events or watch them. It also watches other members' events for the copies on this
+ * rank.
+ *
+ * <p>A member that triggers an event waits for a reply. While the creator holds too many bytes of
+ * values that nobody has asked for, it delays those replies, which slows the senders.
  */
 public final class UserEvents implements Protocol {
   private final Port port;
@@ -28,7 +31,7 @@ public final class UserEvents implements Protocol {
   private final KeptValues kept;
   private final Map<Long, Entry> open = new LinkedHashMap<>();
 
-  /** The requests for other members' events that are under way. All copies of one share it. */
+  /** The pending requests for other members' events. All copies of an event share one request. */
   private final Map<KeptValues.Name, Promise<?>> watched = new HashMap<>();
 
   private final long limitBytes;
@@ -91,7 +94,7 @@ public final class UserEvents implements Protocol {
         answer.then(
             port.scope(),
             () -> {
-              // It is gone if the communicator has ended.
+              // The entry is gone if the communicator has ended.
               if (watched.remove(name) != null && !answer.hasFailed()) {
                 keep(name.owner(), name.key(), answer.settledOutcome().wire());
               }
@@ -99,14 +102,17 @@ public final class UserEvents implements Protocol {
     return answer;
   }
 
-  /** This member has learned the value of an event, which its other copies then need not fetch. */
+  /**
+   * Caches the value of another member's event, so that other copies on this rank need not fetch
+   * it.
+   */
   public void keep(int creator, long event, @Nullable Result value) {
     if (value != null && creator != port.rank() && !port.isFailed(creator)) {
       kept.keep(creator, event, value);
     }
   }
 
-  /** Returns why the event cannot be triggered, or null once it is. */
+  /** Triggers an event. Returns null on success, and otherwise the reason for refusing. */
   public @Nullable String trigger(long event, Result result) {
     Entry entry = open.get(event);
     if (entry == null) {
@@ -147,7 +153,10 @@ public final class UserEvents implements Protocol {
     }
   }
 
-  /** Looks for values that this rank has asked for, which it does without the lock. */
+  /**
+   * Releases the senders whose values this rank has since asked for. The rank asks without the lock
+   * and tells nobody, so each tick has to look.
+   */
   public void tick() {
     if (isFull() && !waitingSenders.isEmpty()) {
       unread.keySet().stream().filter(Promise::isObserved).toList().forEach(this::markRead);
@@ -155,7 +164,9 @@ public final class UserEvents implements Protocol {
     releaseSenders();
   }
 
-  /** The program has returned, so it would keep the senders waiting for ever. */
+  /**
+   * Stops delaying senders, because a program that has returned will never ask for their values.
+   */
   public void onReturn() {
     returned = true;
     releaseSenders();
