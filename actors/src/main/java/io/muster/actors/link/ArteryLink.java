@@ -6,8 +6,9 @@ import java.util.ArrayDeque;
 import java.util.function.Consumer;
 
 /**
- * Frames over Artery, which drops messages when its queue overflows or a connection resets. So few
- * segments are in flight at once, and after a loss all that is not acknowledged is sent again.
+ * A link over Artery, Pekko's remoting. Artery drops messages when its queue overflows or a
+ * connection resets. So this link keeps few {@link Segment segments} in flight at once, and after a
+ * loss it sends again all that the peer has not acknowledged.
  */
 final class ArteryLink extends StreamLink {
   private static final int WINDOW_BYTES = 2 << 20;
@@ -27,7 +28,10 @@ final class ArteryLink extends StreamLink {
   private final Consumer<Segment> carrier;
   private final ArrayDeque<Long> inFlight = new ArrayDeque<>();
 
-  /** Empty between calls, since whoever adds to it polls until it is. */
+  /**
+   * Bytes that have arrived and that no poll has read. Whoever adds to this queue polls until the
+   * queue is empty.
+   */
   private final ArrayDeque<ByteBuffer> arrivals = new ArrayDeque<>();
 
   private long arrived;
@@ -82,7 +86,10 @@ final class ArteryLink extends StreamLink {
     }
   }
 
-  /** A loss at the very end of the stream shows no gap, so only the clock finds it. */
+  /**
+   * Sends again if acknowledgements have stalled. A lost last segment leaves no gap for the peer to
+   * report, so only this timer finds the loss.
+   */
   void tick() {
     acknowledge();
     if (window.isAcknowledged() || window.acknowledged() != acknowledgedAtTick) {

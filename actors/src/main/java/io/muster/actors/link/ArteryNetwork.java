@@ -17,7 +17,10 @@ import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.jspecify.annotations.Nullable;
 
-/** The Pekko links, and the actor at which their segments arrive. They are the encrypted ones. */
+/**
+ * The links over Pekko's remoting ({@link ArteryLink}), which runs under TLS. A child of the
+ * transport actor receives their segments and gives their ticks, each under the JVM's lock.
+ */
 public final class ArteryNetwork implements Network {
   private static final String PATH = "/user/transport/artery";
   private static final Duration TICK = Duration.ofMillis(100);
@@ -56,7 +59,7 @@ public final class ArteryNetwork implements Network {
         });
   }
 
-  /** A segment from a JVM that is not known here yet is dropped, and comes again. */
+  /** A segment from a JVM that is not known here yet is dropped. Its sender will send it again. */
   private void onSegment(Segment segment) {
     ArteryLink link = link(segment.from());
     if (link != null) {
@@ -68,7 +71,10 @@ public final class ArteryNetwork implements Network {
     }
   }
 
-  /** A peer whose remoting could never be reached is in no cluster with this JVM to say so. */
+  /**
+   * Ticks the links, and reports a peer that has been silent for too long. The cluster cannot
+   * report a peer that was never reached, since that peer never joined it.
+   */
   private void onTick() {
     Duration limit = driver.engine().settings().duration(Setting.JOIN_TIMEOUT);
     links.forEach(

@@ -18,17 +18,21 @@ import org.jspecify.annotations.Nullable;
 /**
  * Keeps the direct link to one JVM connected, from its first use until that JVM is declared gone.
  *
- * <p>Only the JVM with the higher index connects, one attempt at a time, so there are never two
- * rival sockets. The lower one dials only to ask for that. Each end unplugs the old socket before
- * it says how much it has received, and the other resumes from there.
+ * <p>Of the two JVMs, only the one with the higher index opens the link's socket, one attempt at a
+ * time. So there are never two rival sockets. The lower JVM dials only to ask the higher to
+ * connect. When a socket is replaced, each end drops the old socket and then says how many bytes it
+ * has received, and the other end resumes from there.
  *
- * <p>Fields are guarded by the runtime's lock. Blocking I/O runs without it, on short-lived
+ * <p>The fields are guarded by the JVM's lock. Blocking I/O runs without that lock, on short-lived
  * threads.
  */
 final class Connection {
   private static final long MAX_RETRY_MILLIS = 500;
 
-  /** The news of a peer's death comes sooner, so most deaths cause no report of a failed dial. */
+  /**
+   * Failed dials are reported to the launcher only after this long. The news of a peer's death
+   * comes sooner, so most deaths cause no such report.
+   */
   private static final Duration BRIEF_FAILURE = Duration.ofMillis(500);
 
   private final DirectNetwork network;
@@ -40,10 +44,13 @@ final class Connection {
   private int epoch;
   private boolean closed;
 
-  /** Why the latest dial failed, unless a socket has been plugged in since. */
+  /** Why the latest dial failed, or null if a socket has been connected since. */
   private @Nullable String failure;
 
-  /** Mapped by the higher JVM, and kept over its attempts, since the lower may have taken it. */
+  /**
+   * The shared memory that the higher JVM offers. It is kept from one attempt to the next, since
+   * the lower JVM may have mapped it already.
+   */
   private @Nullable ByteBuffer offered;
 
   /** One part of a connection's opening, under the lock. */
@@ -84,9 +91,10 @@ final class Connection {
           driver.locked(() -> failure = why);
           long failingNanos = System.nanoTime() - start;
           LauncherPort launcher = network.launcher;
-          // The cluster takes no complaint back, so an attempt that this JVM slept through is none.
+          // The cluster cannot take a report of silence back. So without a launcher, only an
+          // attempt that began after the timeout counts, not one during which this JVM was paused.
           boolean overdue = (launcher == null ? failedNanos : failingNanos) > silenceNanos;
-          // A dial may fail for a while because the peer has died, but not because of TLS.
+          // A failed dial may only mean that the peer has died. An error of TLS never does.
           if (!warned && (e instanceof SSLException || (overdue && launcher == null))) {
             warned = true;
             network.warn(why);
@@ -142,13 +150,13 @@ final class Connection {
     LinkChannel channel = network.connect(contact, address);
     if (self < peer) {
       try (channel) {
-        // If a socket has come meanwhile, an epoch of -1 makes the request stale.
+        // If a socket has been connected meanwhile, the epoch -1 makes the peer ignore the request.
         locked(
                 () ->
                     new ConnectionHeader(
                         self, peer, linkSocket.isConnected() ? -1 : epoch, 0, false))
             .write(channel);
-        // A peer that has given this JVM up closes instead.
+        // The peer confirms with one byte, or closes if it has given this JVM up.
         channel.readExactly(1);
       }
       for (long waited = 0;
@@ -195,7 +203,8 @@ final class Connection {
       }
       return;
     }
-    // Under the lock throughout, so that a newer attempt cannot slip between reply and plugging in.
+    // Hold the lock from the reply until the socket is in use, so no newer attempt comes in
+    // between.
     locked(
         () -> {
           if (connectionHeader.epoch() <= epoch) {
@@ -221,7 +230,8 @@ final class Connection {
   }
 
   /**
-   * A request from before the present socket is stale; otherwise that socket is dead at its end.
+   * Handles the lower JVM's request to connect. A request that is older than the present socket is
+   * stale. Any other request shows that the socket has broken at the peer's end.
    */
   private void onDialRequest(int requesterEpoch) {
     if (requesterEpoch >= epoch && connector == null) {
@@ -264,7 +274,10 @@ final class Connection {
     return link == null ? 0 : link.received();
   }
 
-  /** A peer that has read a goodbye, or has gone itself, closes its end and refuses another. */
+  /**
+   * Tells whether the peer may still be reading. A peer that has read this JVM's goodbye, or has
+   * gone, closes its socket and refuses a new one.
+   */
   boolean isDelivering() {
     return linkSocket.isConnected() || failure == null;
   }

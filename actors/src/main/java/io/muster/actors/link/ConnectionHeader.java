@@ -4,11 +4,11 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 
 /**
- * What each end of a direct connection says after the handshake.
+ * What each end of a direct connection sends after the handshake.
  *
  * @param epoch counts the higher JVM's attempts to connect this pair
- * @param received how much of the other's stream the speaker has
- * @param shared whether the speaker offers, or has taken, shared memory
+ * @param received how many bytes of the other end's stream the sender has received
+ * @param shared whether the sender offers shared memory, or has accepted it
  */
 record ConnectionHeader(int from, int to, int epoch, long received, boolean shared) {
   private static final int BYTES = 21;

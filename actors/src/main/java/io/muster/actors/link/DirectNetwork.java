@@ -71,7 +71,7 @@ public final class DirectNetwork implements Network {
     try {
       engine = peering.secret().tls().engine(false);
     } catch (JobTls.UnavailableException e) {
-      // The dialler only sees the connection close.
+      // Warn here, because the dialling JVM only sees the connection close.
       warnOnce(
           "JVM %s on %s takes no link: %s".formatted(self().jvm(), self().host(), e.getMessage()));
       throw e;
@@ -79,10 +79,14 @@ public final class DirectNetwork implements Network {
     welcome(new TlsLinkChannel(socket, engine));
   }
 
-  /** Opens an authenticated connection. The socket beside shared memory carries no data to hide. */
+  /**
+   * Opens an authenticated connection, under TLS if the settings ask for that. The socket of a
+   * shared-memory link carries no data, and so needs no TLS.
+   */
   LinkChannel connect(Contact peer, InetSocketAddress address) throws IOException {
     Secret secret = peering.secret();
-    // Cloned machines can have one name, so the address must agree that the peer is here.
+    // Cloned machines can share a name, so the address must also show that the peer is on this
+    // host.
     boolean withinHost = isOnThisMachine(peer) && Encryption.staysOnHost(address.getAddress());
     if ((withinHost && sharesMemoryWith(peer)) || !Encryption.covers(settings, withinHost)) {
       return new LinkChannel(Handshake.dial(address, secret, PURPOSE));

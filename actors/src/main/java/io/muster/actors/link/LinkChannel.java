@@ -7,8 +7,8 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 
 /**
- * The bytes of one direct connection. It blocks while the two ends exchange their headers, and
- * never after. One thread uses it at a time.
+ * The bytes of one direct connection. The channel blocks while the two ends exchange their headers,
+ * and never afterwards. One thread uses it at a time.
  */
 class LinkChannel implements Closeable {
   final SocketChannel socket;
@@ -17,7 +17,10 @@ class LinkChannel implements Closeable {
     this.socket = socket;
   }
 
-  /** Returns the bytes read, or -1 at the end. Only the socket's stream can time out. */
+  /**
+   * Returns the number of bytes read, or -1 at the end. A blocking read goes through the socket's
+   * stream, because only that can time out.
+   */
   int read(ByteBuffer into) throws IOException {
     if (!socket.isBlocking()) {
       return socket.read(into);
@@ -31,12 +34,14 @@ class LinkChannel implements Closeable {
     return count;
   }
 
-  /** Returns the bytes written. Those that it leaves must lead the next call's. */
+  /**
+   * Returns the number of bytes written. The next call must begin with the bytes that were left.
+   */
   int write(ByteBuffer from) throws IOException {
     return socket.write(from);
   }
 
-  /** Reads what the peer has sent in one write, while this still blocks. */
+  /** Reads what the peer has sent in one write. Use it only while the channel still blocks. */
   ByteBuffer readExactly(int bytes) throws IOException {
     ByteBuffer into = ByteBuffer.allocate(bytes);
     while (into.hasRemaining()) {

@@ -54,7 +54,10 @@ final class LinkSocket {
     }
   }
 
-  /** Returns the bytes written. A failure is left for a read to find, after what came before it. */
+  /**
+   * Returns the number of bytes written. A write ignores a broken socket, so that reads can still
+   * deliver what arrived before the break. A read then reports the break.
+   */
   int write(ByteBuffer from) {
     try {
       return channel == null ? 0 : channel.write(from);

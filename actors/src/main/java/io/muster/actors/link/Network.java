@@ -24,7 +24,7 @@ public interface Network {
   /** Closes every link, once the transport has dropped them all. */
   void close(boolean freeMemory);
 
-  /** Any thread may call it, with or without the lock. */
+  /** Hears of trouble with links. Any thread may call it, with or without the lock. */
   interface Listener {
     void onBroken(int jvm);
 

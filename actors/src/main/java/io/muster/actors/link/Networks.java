@@ -30,7 +30,7 @@ public final class Networks implements Network.Factory {
       return new None();
     }
     if (spec.linksByPekko()) {
-      // Pekko would keep to itself that this JVM has no TLS, and try for ever.
+      // Fail now if this JVM has no TLS. Pekko would not report that, and would retry for ever.
       peering.secret().tls().engine(true);
       port = transport.getSystem().address().getPort().orElseThrow();
       return new ArteryNetwork(driver, transport, listener);

@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.apache.pekko.serialization.JSerializer;
 
-/** Puts a {@link Segment} on Artery's wire. Its bytes are Kryo's or a slice's already. */
+/** Serializes a {@link Segment} for Artery. The payload is encoded already, and is only copied. */
 public final class SegmentSerializer extends JSerializer {
   private static final int IDENTIFIER = 0x6d757374;
   private static final int LEAD_BYTES = 21;

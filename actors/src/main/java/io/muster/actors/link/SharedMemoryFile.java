@@ -66,7 +66,7 @@ public final class SharedMemoryFile {
     try (DirectoryStream<Path> files = Files.newDirectoryStream(dir, prefix(jobId) + "*")) {
       files.forEach(SharedMemoryFile::delete);
     } catch (IOException expected) {
-      // As in delete.
+      // The directory is missing or another user's, so nothing of this job is in it.
     }
   }
 

@@ -9,11 +9,12 @@ import java.nio.ByteOrder;
 import org.agrona.BufferUtil;
 
 /**
- * A {@link Ring} each way in memory that two JVMs have mapped. The socket carries only a doorbell.
+ * A {@link Ring} each way in memory that two JVMs have mapped. The socket carries only a
+ * <em>doorbell</em>: a byte that wakes a sleeping receiver.
  *
- * <p>A JVM about to sleep sets its flag, fences and polls again; a sender publishes, fences and
- * reads the flag. One of the two sees the other, so no wake-up is lost, and while the receiver
- * polls, a send makes no system call.
+ * <p>A JVM that is about to sleep sets its flag, fences, and polls again. A sender publishes a
+ * frame, fences, and reads the flag. At least one of the two sees the other's write, so no wake-up
+ * is lost. While the receiver polls, a send makes no system call.
  */
 final class SharedMemoryLink implements DirectLink {
   private static final VarHandle INTS =
@@ -22,7 +23,8 @@ final class SharedMemoryLink implements DirectLink {
   private static final int SMALL_CAPACITY = 256 << 10;
 
   /**
-   * It carries large messages about twice as fast, but the links grow with the square of the JVMs.
+   * A ring of this size carries large messages about twice as fast. Only a host with few JVMs uses
+   * it, since the number of links grows with the square of the JVMs.
    */
   private static final int LARGE_CAPACITY = 1 << 20;
 
@@ -89,7 +91,7 @@ final class SharedMemoryLink implements DirectLink {
 
   @Override
   public void flush() {
-    // Fetches the line of the peer's next frame while the fence waits for that of ours.
+    // Prefetches the peer's next frame, while the fence waits for the frame that was just written.
     in.hasFrame();
     VarHandle.fullFence();
     if ((int) INTS.getVolatile(memory, peerFlag) != 0

@@ -12,24 +12,27 @@ import javax.net.ssl.SSLException;
 /**
  * A direct connection under TLS.
  *
- * <p>A record holds at most 16 KiB, and a system call costs more than encrypting one. So records
- * cross the socket in batches. Both buffers are on the heap, where the JDK's cipher is fastest.
+ * <p>A TLS record holds at most 16 KiB, and a system call costs more than encrypting one record. So
+ * records cross the socket in batches. Both buffers are on the heap, where the JDK's cipher is
+ * fastest.
  *
  * <p>Bytes count as written only once the socket has taken their whole record. Until then the link
- * keeps offering them, so whatever pushes a plain link on pushes this one too; and the peer cannot
- * acknowledge bytes that the link takes for unwritten.
+ * keeps offering them, so the code that retries a plain link's writes serves this channel too. It
+ * also means that the peer cannot acknowledge bytes that the link takes for unwritten.
  */
 final class TlsLinkChannel extends LinkChannel {
   private static final int BATCH_RECORDS = 8;
 
-  /** Room for the answers to changes of keys, which may queue behind a batch. */
+  /** Extra room for the records that answer a change of keys, which may queue behind a batch. */
   private static final int SPARE_RECORDS = 2;
 
   private final SSLEngine engine;
   private final int plainRecordBytes;
   private final ByteBuffer nothing = ByteBuffer.allocate(0);
 
-  /** Both hold their unused bytes between position and limit. */
+  /**
+   * This buffer and {@link #leaving} hold encrypted bytes, between their position and their limit.
+   */
   private final ByteBuffer arrived;
 
   private final ByteBuffer leaving;
@@ -96,7 +99,10 @@ final class TlsLinkChannel extends LinkChannel {
     }
   }
 
-  /** The engine wants room for a whole record, and the link's first may follow at once. */
+  /**
+   * Reads into a larger buffer, since the engine needs room for a whole record. It decrypts no more
+   * records than it needs, since the link's first record may follow at once.
+   */
   @Override
   ByteBuffer readExactly(int bytes) throws IOException {
     ByteBuffer into = ByteBuffer.allocate(bytes + plainRecordBytes);
@@ -187,7 +193,7 @@ final class TlsLinkChannel extends LinkChannel {
     return from.position() - before;
   }
 
-  /** Leaves the position of {@code from} as it was. */
+  /** Encrypts the next batch of records, and leaves the position of {@code from} as it was. */
   private void encryptBatch(ByteBuffer from) throws IOException {
     int start = from.position();
     sent = 0;

@@ -16,12 +16,15 @@ import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 
 /**
- * The {@code transport} layer: decides when a link is opened, resumed and closed, and supervises
- * the progress thread. It is the first to start and the last to stop. Frames never pass through it:
- * whichever thread polls moves them.
+ * The {@code transport} layer. This actor decides when a link is opened, resumed and closed, and
+ * supervises the progress thread. It is the first layer to start and the last to stop. Frames never
+ * pass through the actor: whichever thread polls moves them.
  */
 public final class TransportActor {
-  /** How long last messages get to reach a peer that neither takes them nor is known to be gone. */
+  /**
+   * At a stop, the longest wait for a peer that has not taken the last messages and is not known to
+   * be gone.
+   */
   private static final Duration LINGER = Duration.ofSeconds(2);
 
   private static final Duration RECHECK = Duration.ofMillis(1);
@@ -147,7 +150,10 @@ public final class TransportActor {
     return jvm != driver.engine().jvm() && !driver.engine().roster().isGone(jvm);
   }
 
-  /** Goes on opening and resuming links meanwhile, since a last message may need one. */
+  /**
+   * Stops the actor once the last messages are delivered, or at the deadline. Meanwhile the actor
+   * still opens and resumes links, since a last message may need one.
+   */
   private Behavior<Command> drain(long deadlineNanos) {
     if (System.nanoTime() - deadlineNanos >= 0 || !driver.lockedGet(this::isDelivering)) {
       return Behaviors.stopped();
@@ -162,8 +168,9 @@ public final class TransportActor {
   }
 
   /**
-   * Memory goes last. The transport drops the links under the lock, and nothing touches a link but
-   * through it and under that lock, so no thread can be in the memory or find it afterwards.
+   * Stops the progress thread, closes the links, and frees their memory last. Threads reach a link
+   * only through the transport and under the lock. So once the transport has dropped the links
+   * under that lock, no thread is using their memory or can find it.
    */
   private Behavior<Command> shut() {
     boolean stopped =

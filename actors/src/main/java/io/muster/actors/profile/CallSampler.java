@@ -3,15 +3,18 @@ package io.muster.actors.profile;
 import java.util.SplittableRandom;
 
 /**
- * Chooses the calls of one thread whose line is looked up. A look at the stack costs as much as
- * many small calls, so a thread that makes them quickly has only some looked at, by chance. A
- * chosen call then stands for as many as its chance was small, which keeps the sums unbiased.
+ * Chooses the calls of one thread for which the profiler looks up the source line. Reading the
+ * stack costs as much as many small calls, so quick calls are chosen at random. A call that had one
+ * chance in n of being chosen stands for n calls, which keeps the sums unbiased.
  */
 final class CallSampler {
   /** A thread's first calls are all looked at, so a short program's figures are exact. */
   static final int FIRST_CALLS = 100;
 
-  /** After those, about one look for so much time. A call that lasts as long is always chosen. */
+  /**
+   * After the first calls, about one call is chosen in this much time. A call that lasts this long
+   * is always chosen.
+   */
   static final long NANOS_PER_LOOK = 10_000_000;
 
   private final SplittableRandom random;

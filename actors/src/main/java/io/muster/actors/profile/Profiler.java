@@ -38,7 +38,7 @@ public final class Profiler implements Activities {
   /** One for each live thread that has acted for a rank. Guarded by itself. */
   private final ArrayDeque<Caller> callers = new ArrayDeque<>();
 
-  /** A call, or the part of one that has not been recorded before. */
+  /** A call, or the part of a call that no snapshot has recorded yet. */
   record Piece(boolean isFirst, long nanos, long waitingNanos, long bytes) {}
 
   /** One thread, while it acts for one rank. Guarded by the monitor of that rank's record. */
@@ -50,12 +50,12 @@ public final class Profiler implements Activities {
     long waitingNanos;
     long waitStart;
 
-    /** Up to here, the present wait has been counted. */
+    /** The time up to which the present wait has been counted. */
     long waitingSince;
 
     volatile boolean isWaiting;
 
-    /** Whether it has ended its program or task. */
+    /** Whether the thread has ended its program or task. */
     volatile boolean isAway;
 
     Caller(RankRecord record, CallSampler sampler) {
@@ -174,7 +174,7 @@ public final class Profiler implements Activities {
     }
   }
 
-  /** Looks where a few of the threads that are not waiting stand. They take turns. */
+  /** Records the source line of a few threads that are computing. The threads take turns. */
   public void sample() {
     int looks = 0;
     for (Caller caller : liveCallers()) {
@@ -211,7 +211,10 @@ public final class Profiler implements Activities {
         .toList();
   }
 
-  /** The thread cannot leave its wait while this holds the monitor, so the stack is the wait's. */
+  /**
+   * Records a long wait that is still going on. The waiting thread cannot leave its wait while this
+   * method holds the monitor, so its stack shows the call that waits.
+   */
   private static void recordIfLongWaiting(Caller caller) {
     synchronized (caller.record) {
       long now = System.nanoTime();
@@ -228,7 +231,10 @@ public final class Profiler implements Activities {
     return pausedSinceStartMillis() - pausedBeforeMillis;
   }
 
-  /** A concurrent collector counts its work beside the program apart from its pauses. */
+  /**
+   * Sums the collectors' pauses. A concurrent collector reports its background work in a bean whose
+   * name ends in "Cycles", which is left out.
+   */
   private static long pausedSinceStartMillis() {
     return ManagementFactory.getGarbageCollectorMXBeans().stream()
         .filter(collector -> !collector.getName().endsWith("Cycles"))

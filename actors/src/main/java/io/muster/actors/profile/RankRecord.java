@@ -12,7 +12,7 @@ import org.agrona.collections.Long2LongHashMap;
 
 /**
  * The figures of one rank, guarded by this object's monitor. Each table keeps {@value #MAX_NAMES}
- * entries, and sums whatever else comes in one more.
+ * names, and sums all further names in one extra entry.
  */
 final class RankRecord {
   static final int MAX_NAMES = 256;

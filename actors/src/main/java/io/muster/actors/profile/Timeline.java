@@ -10,7 +10,7 @@ final class Timeline {
   static final int BINS = 128;
   private static final int FIRST_SHIFT = 20;
 
-  /** Each is a part of the one before. */
+  /** What a time is spent on. Each row's time is a part of the time of the row before. */
   enum Row {
     RUNNING,
     IN_CALLS,

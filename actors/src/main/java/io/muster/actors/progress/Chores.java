@@ -5,8 +5,9 @@ import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The ranks that one thread has to attend to once it holds no rank's lock. Delivering one rank's
- * mail can send mail to the next, so this is a queue, and a chain of any length takes no stack.
+ * The ranks that one thread has to {@linkplain RankDriver#attend attend} to as soon as it holds no
+ * rank's lock, mostly to deliver their mail. Delivering one rank's mail can send mail to the next
+ * rank. The chores are a queue, so that a chain of any length needs no stack.
  */
 final class Chores {
   private static final ThreadLocal<Chores> OF_THREAD = ThreadLocal.withInitial(Chores::new);
@@ -16,14 +17,17 @@ final class Chores {
 
   private Chores() {}
 
-  /** A first use at the end of a thread's stack would leave this class unusable for good. */
+  /**
+   * Initializes this class early. If a thread that is almost out of stack did so, the class could
+   * stay unusable for good.
+   */
   static void load() {}
 
   static void add(Station station) {
     OF_THREAD.get().stations.add(station);
   }
 
-  /** {@code affinity} is that of the caller's wait. */
+  /** Does all of this thread's chores. {@code affinity} is that of the caller's wait, or null. */
   static void doAll(@Nullable Object affinity) {
     ArrayDeque<Station> own = OF_THREAD.get().stations;
     for (Station next; (next = own.poll()) != null; ) {

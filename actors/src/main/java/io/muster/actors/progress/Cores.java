@@ -24,12 +24,17 @@ public final class Cores {
         .toString(16);
   }
 
-  /** A scheduler may pin each JVM to a core of its own, so one JVM's count says nothing. */
+  /**
+   * Counts the cores of all the JVMs' masks together. A scheduler may pin each JVM to a core of its
+   * own, so one JVM's count would be too low.
+   */
   public static int sharedBy(List<String> masks) {
     return sharedBy(masks, Cgroups.own());
   }
 
-  /** Takes the union of the masks, or the smallest quota on the way up from this cgroup. */
+  /**
+   * Returns the number of cores in the union of the masks, or the cgroups' quota if that is lower.
+   */
   static int sharedBy(List<String> masks, Cgroups cgroups) {
     BigInteger union = BigInteger.ZERO;
     for (String mask : masks) {

@@ -4,8 +4,9 @@ import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * User code that a waiting thread may run itself, which saves waking another: the reducer of the
- * very barrier or collective that it waits for. Guarded by the lock, and empty when that is free.
+ * User code that a waiting thread may run itself, which saves waking a worker. That code is the
+ * reducer of the very barrier or collective that the thread waits for. Guarded by the JVM's lock,
+ * and empty whenever that lock is free.
  */
 final class InlineWork {
   private final ArrayDeque<Entry> entries = new ArrayDeque<>();
@@ -20,7 +21,10 @@ final class InlineWork {
     return entries.isEmpty();
   }
 
-  /** Returns the first work of that affinity, and sends all the rest elsewhere. */
+  /**
+   * Empties the queue. Returns the first work with that affinity for the caller to run, or null,
+   * and hands all other work to other threads.
+   */
   @Nullable Runnable take(@Nullable Object affinity) {
     Runnable own = null;
     for (Entry entry; (entry = entries.poll()) != null; ) {

@@ -28,14 +28,17 @@ final class Mutex {
   private final AtomicInteger state = new AtomicInteger();
   private final AtomicInteger contenders = new AtomicInteger();
 
-  /** Other threads may read a stale value, but never themselves. */
+  /**
+   * Not volatile. Another thread may read a stale value, but never wrongly reads itself as the
+   * holder.
+   */
   private @Nullable Thread holder;
 
   private int reentries;
 
   /**
-   * While {@code mayBeLost} holds, the lock is taken from a holder that keeps it for a second. A
-   * thread that has run out of stack may have been unable to free it.
+   * While {@code mayBeLost} is true, a waiter takes the lock from a holder that has kept it for a
+   * second. That holder may have run out of stack, and been unable to free the lock.
    */
   Mutex(BooleanSupplier mayBeLost) {
     this.mayBeLost = mayBeLost;
@@ -97,7 +100,10 @@ final class Mutex {
     }
   }
 
-  /** Does nothing for a thread that has lost the lock, or failed to take it back. */
+  /**
+   * Frees the lock. Does nothing if the caller is not the holder, as when the lock was taken from
+   * it after a failure.
+   */
   void unlock() {
     if (!isHeldByCaller()) {
       return;
@@ -111,7 +117,9 @@ final class Mutex {
     }
   }
 
-  /** The one woken marks the lock as awaited again, so the others get their turns. */
+  /**
+   * Wakes one sleeper. That thread marks the lock as awaited again, so the others get their turns.
+   */
   private synchronized void wakeOne() {
     notify();
   }

@@ -7,7 +7,7 @@ interface Poller {
   /**
    * Looks once, and tells whether there is news that may end the wait. The caller holds no lock.
    *
-   * @param affinity that of the wait, whose user code the caller may run itself
+   * @param affinity the wait's affinity. The caller may run user code with that affinity itself.
    * @param idleNanos how long there has been no news
    */
   boolean poll(@Nullable Object affinity, long idleNanos);

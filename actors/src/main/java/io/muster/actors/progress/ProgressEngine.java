@@ -42,12 +42,16 @@ import org.jspecify.annotations.Nullable;
  * kept, the links are no longer read, and the progress thread has every run and every wait ended.
  */
 public final class ProgressEngine extends Driver {
-  /** How many frames of a JVM's mail to itself the sender delivers before it leaves the rest. */
+  /**
+   * How many frames of a JVM's mail to itself the sender delivers. Other threads deliver the rest.
+   */
   private static final int MAX_SELF_FRAMES = 16;
 
   /**
-   * After this long, idle links no longer take turns: a yield between two turns can be slow. It is
-   * well over the 100 µs in which 64 sockets are polled, or two ranks would keep each other at it.
+   * A waiter that has had no news for this long polls every link each time. Until then the idle
+   * links take turns, which is slow once the waiter yields between two turns. The limit is well
+   * over the 100 µs that polling 64 sockets takes, or two ranks would keep each other in the slow
+   * way.
    */
   private static final long EVERY_LINK_NANOS = 500_000;
 
@@ -76,7 +80,7 @@ public final class ProgressEngine extends Driver {
 
   private boolean hasRankDrivers;
 
-  /** Whether the last holder of the lock has left something to push on. */
+  /** Whether the last holder of the lock has left messages unsent or undelivered. */
   private volatile boolean anyLeftOver;
 
   /** The failure, once the runs have been ended for it. */
@@ -124,7 +128,10 @@ public final class ProgressEngine extends Driver {
     anyChores = true;
   }
 
-  /** Needs no lock. In a JVM whose ranks only send to each other, this stays false. */
+  /**
+   * Tells whether a poll could find anything. This needs no lock. It stays false in a JVM whose
+   * ranks only send to each other.
+   */
   boolean hasAnythingToPoll() {
     return engine.transport().hasLinks() || anyPosted || anyLeftOver;
   }
@@ -134,7 +141,10 @@ public final class ProgressEngine extends Driver {
     return !lock.isWanted() && lock.isFree() && lock.tryLock();
   }
 
-  /** Call it under the lock, as one of the {@link #pollers}. Tells whether anything moved. */
+  /**
+   * Polls once, and tells whether anything moved. The caller holds the lock, and counts among the
+   * {@link #pollers}.
+   */
   boolean pollAsWaiter(@Nullable Object affinity, long idleNanos) {
     progress.countPoll();
     return advance(affinity, idleNanos > EVERY_LINK_NANOS);
@@ -168,7 +178,10 @@ public final class ProgressEngine extends Driver {
     }
   }
 
-  /** Frees the lock with nothing left to deliver, as {@link #poll} leaves it when nothing moved. */
+  /**
+   * Frees the lock without the deliveries that {@link #unlock} makes. It is for a caller that has
+   * just polled, or is about to poll again.
+   */
   void release() {
     if (anyChores && lock.isHeldByCaller() && !lock.isReentered()) {
       doChores();
@@ -183,8 +196,8 @@ public final class ProgressEngine extends Driver {
   }
 
   /**
-   * Call it under the lock. The action wakes a thread, which would find the lock taken if it were
-   * woken now, and might have displaced its holder.
+   * Runs an action that wakes a thread, once the lock is free. A thread that was woken now would
+   * find the lock taken, and might take the holder's core. Call this under the lock.
    */
   public void afterUnlock(Runnable action) {
     afterUnlock.add(action);
@@ -209,7 +222,7 @@ public final class ProgressEngine extends Driver {
   @Override
   public void unlock() {
     try {
-      // An inner holder may be in the midst of a protocol's step.
+      // Only the outermost holder delivers, since an outer frame may be in the midst of a protocol.
       if (lock.isHeldByCaller() && !lock.isReentered()) {
         deliverToSelf();
         if (copyPiece()) {
@@ -226,7 +239,7 @@ public final class ProgressEngine extends Driver {
     }
   }
 
-  /** Makes sure that someone pushes on what this thread has left unsent or undelivered. */
+  /** Makes sure that another thread sends or delivers what this thread has left behind. */
   private void leaveOutput() {
     boolean left = engine.transport().hasLocalMail() || engine.transport().backlog() > 0;
     if (anyLeftOver != left) {
@@ -268,7 +281,10 @@ public final class ProgressEngine extends Driver {
     }
   }
 
-  /** Polls, then sees to the user code that came of it; tells whether anything happened. */
+  /**
+   * Copies one piece of a large message, polls the links, and runs or hands on the user code that
+   * has become ready. Tells whether anything happened.
+   */
   boolean advance(@Nullable Object affinity, boolean everyLink) {
     boolean moved = copyPiece();
     moved |= poll(everyLink);
@@ -282,7 +298,8 @@ public final class ProgressEngine extends Driver {
   }
 
   /**
-   * Frees the lock for one piece of a copy between this JVM's ranks; tells whether there was any.
+   * Copies one piece of a large message between this JVM's ranks, with the lock freed meanwhile.
+   * Tells whether there was a piece to copy.
    */
   private boolean copyPiece() {
     LocalCopies copies = engine.transport().copies();
@@ -330,7 +347,8 @@ public final class ProgressEngine extends Driver {
   }
 
   /**
-   * After a failure the runs are to be ended, which a thread at the end of its stack could botch.
+   * After a failure, the posted actions end the runs. They are left to the progress thread, because
+   * another thread may be almost out of stack.
    */
   private boolean mayRunPosted() {
     return failure == null || progress.isCaller() || !progress.isRunning();
@@ -339,14 +357,17 @@ public final class ProgressEngine extends Driver {
   private void runPostedActions() {
     anyPosted = false;
     for (Runnable action; (action = posted.poll()) != null; ) {
-      // Should it throw, the next poll goes on with the rest.
+      // If the action throws, the flag stays set, so the next poll runs the remaining actions.
       anyPosted = true;
       action.run();
       anyPosted = false;
     }
   }
 
-  /** The caller may have no stack to spare, so the progress thread makes the report. */
+  /**
+   * Records the failure, and leaves the report to the progress thread, because the caller may be
+   * almost out of stack.
+   */
   @Override
   public void fail(Throwable cause) {
     if (failure == null) {
@@ -359,17 +380,20 @@ public final class ProgressEngine extends Driver {
     }
   }
 
-  /** Like {@link #fail}, for a thread at the top of its stack. */
+  /** Like {@link #fail}, but reports at once. The caller must have plenty of stack left. */
   public void failNow(Throwable cause) {
     if (failure == null) {
       failure = cause;
     }
     reportFailure();
-    // It tries again if the report has run out of heap.
+    // If the report has run out of heap, the progress thread tries again.
     progress.wake();
   }
 
-  /** Call it at the top of a thread's stack, once user code has ended. */
+  /**
+   * Frees any lock that the thread still holds after user code has ended, and fails the runtime if
+   * there was one. The caller must have plenty of stack left.
+   */
   public void afterUserCode() {
     Scope scope = UserThread.currentScope();
     boolean heldOwn = scope != null && scope.driver() instanceof RankDriver own && own.freeIfHeld();
@@ -394,15 +418,16 @@ public final class ProgressEngine extends Driver {
     }
   }
 
-  /** The step that was cut short may have left an operation where nothing will settle it. */
+  /** Wakes every waiter, since the failure may have left operations that nothing will settle. */
   private void endWaits() {
     endedBy = failure;
     engine.waits().wakeAll();
   }
 
   /**
-   * Call it under the lock, before freeing a link's memory. After a failure the lock may have been
-   * taken from a thread that is still in that memory, so only the garbage collector may free it.
+   * Tells whether a link's memory may be freed now. After a failure, the lock may have been taken
+   * from a thread that still uses that memory, so only the garbage collector may free it. Call this
+   * under the lock.
    */
   public boolean mayFreeMemory() {
     return failure == null;
@@ -446,8 +471,8 @@ public final class ProgressEngine extends Driver {
   }
 
   /**
-   * Call it under the lock. Unless another thread polls, this one does, as in {@link #pause}, in
-   * the place of the progress thread.
+   * Polls for a short time in the place of the progress thread, as {@link #pause} does. Does
+   * nothing if another thread is polling. Call it under the lock.
    */
   public void pollBriefly(BooleanSupplier until, long timeoutNanos) {
     if (pollers == 0) {
@@ -456,7 +481,10 @@ public final class ProgressEngine extends Driver {
     }
   }
 
-  /** Call it under the lock when this thread will not poll for a while, and something may come. */
+  /**
+   * Has the progress thread take over the polling, unless another thread polls. Call it under the
+   * lock, when this thread will not poll for a while and messages may come.
+   */
   public void handOver() {
     if (pollers == 0) {
       progress.takeOver();
@@ -513,8 +541,9 @@ public final class ProgressEngine extends Driver {
   }
 
   /**
-   * Call it under the lock. {@code here} runs without the lock, if this thread waits for something
-   * of that affinity; otherwise {@code elsewhere} runs before the lock is freed.
+   * Offers user code to the calling thread. If the thread waits for something of that affinity, it
+   * runs {@code here} without the lock. Otherwise it runs {@code elsewhere} before it frees the
+   * lock. Call this under the lock.
    */
   public void inlineWork(Object affinity, Runnable here, Runnable elsewhere) {
     inlineWork.add(affinity, here, elsewhere);
@@ -525,7 +554,7 @@ public final class ProgressEngine extends Driver {
     if (own == null) {
       return false;
     }
-    // The progress thread must feel free to take over, should the user's code take long.
+    // Stop counting as a poller, so that the progress thread takes over if the user's code is slow.
     pollers--;
     RankDriver waiter = hasRankDrivers ? Chores.waiter() : null;
     if (waiter != null) {

@@ -11,12 +11,12 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Drives the links when no waiting thread does, so that tasks, barriers and one-sided calls advance
- * while the ranks compute.
+ * Polls the links when no waiting thread does, so that tasks, barriers and one-sided calls advance
+ * while the ranks compute. It also gives the engine its regular tick.
  *
- * <p>Calls never signal it. While they keep polling, it only looks in every 1 to 4 ms. Once they
- * stop, it asks every link to wake it, polls once more, and sleeps in a selector until the engine's
- * next tick, which it gives.
+ * <p>A call of Muster never signals this thread. While calls keep polling, the thread only looks in
+ * every 1 to 4 ms. Once they stop, it <em>arms</em> every link, which asks the peer to wake it. It
+ * then polls once more, and sleeps in a selector until a link wakes it or the next tick is due.
  */
 public final class ProgressThread {
   private static final long LOOK_IN_NANOS = 1_000_000;
@@ -28,7 +28,10 @@ public final class ProgressThread {
 
   private static final long TICK_NANOS = Engine.TICK_MILLIS * 1_000_000;
 
-  /** A reply often draws the next request at once, which then needs no doorbell. */
+  /**
+   * How long this thread polls on after a message. The next message often follows at once, and its
+   * sender then need not wake this JVM.
+   */
   private static final long LINGER_NANOS = 50_000;
 
   private final ProgressEngine driver;
@@ -37,23 +40,26 @@ public final class ProgressThread {
   private volatile boolean running;
   private volatile boolean needed;
 
-  /** Written under the lock. This thread's unlocked read is only a hint, and follows a park. */
+  /**
+   * How many times waiting threads have polled. It is written under the lock. The progress thread
+   * also reads it without the lock, but only as a hint.
+   */
   private long polls;
 
   private boolean selecting;
   private boolean backlog;
 
-  /** Whether a thread polls that will arm the links itself when it stops. */
+  /** Whether a thread is in {@link #relieve}. That thread arms the links itself when it stops. */
   private boolean relieved;
 
   private long tickNanos = System.nanoTime() + TICK_NANOS;
 
-  /** What a selector's key is attached to. */
+  /** A link, as the progress thread's selector sees it. Each key has one as its attachment. */
   public interface Sleeper {
     /** Called under the lock: from now on, anything that comes must make the key ready. */
     void arm();
 
-    /** Called under the lock: undoes {@link #arm}, if this link can; tells which. */
+    /** Called under the lock: undoes {@link #arm}, or returns false if this link cannot. */
     default boolean disarm() {
       return false;
     }
@@ -72,7 +78,7 @@ public final class ProgressThread {
     running = true;
     Thread started = new Thread(() -> run(opened), "muster-progress");
     started.setDaemon(true);
-    // It may have died in the middle of a protocol's step, so it is never restarted.
+    // The thread may have died in the middle of a protocol's step, so it is never restarted.
     started.setUncaughtExceptionHandler(
         (t, failure) -> {
           running = false;
@@ -82,7 +88,7 @@ public final class ProgressThread {
     started.start();
   }
 
-  /** Tells whether the thread ended in time. */
+  /** Stops the thread, and tells whether it ended in time. */
   public boolean stop(Duration deadline) {
     running = false;
     wake();
@@ -113,7 +119,7 @@ public final class ProgressThread {
     polls++;
   }
 
-  /** Any thread may call it. */
+  /** Makes the progress thread poll now. Any thread may call this. */
   public void wake() {
     needed = true;
     LockSupport.unpark(thread);
@@ -123,7 +129,10 @@ public final class ProgressThread {
     }
   }
 
-  /** Call it under the lock: the last thread that polled has stopped. */
+  /**
+   * Asks the progress thread to poll, because the last thread that polled has stopped. Call it
+   * under the lock.
+   */
   void takeOver() {
     needed = true;
     if (!selecting) {
@@ -131,7 +140,10 @@ public final class ProgressThread {
     }
   }
 
-  /** Call it under the lock: there is output to push on, of which a sleeper would not hear. */
+  /**
+   * Wakes the progress thread if it sleeps in the selector, because there is output to send of
+   * which no link would tell it. Call this under the lock.
+   */
   public void notice() {
     if (selecting) {
       selecting = false;
@@ -140,8 +152,9 @@ public final class ProgressThread {
   }
 
   /**
-   * Call it under the lock. Runs a short spell of polling, through which this thread can sleep: it
-   * is woken neither by a doorbell meanwhile, nor to take over afterwards.
+   * Lets the caller poll for a short time while the progress thread sleeps on. While the caller
+   * polls, peers need not wake this JVM. So the caller disarms the links, and arms them again when
+   * it stops. Call this under the lock.
    */
   void relieve(Runnable polling) {
     relieved = true;
@@ -169,7 +182,7 @@ public final class ProgressThread {
     }
   }
 
-  /** Tells whether no link will make its key ready. */
+  /** Disarms the links, and tells whether all of them could be disarmed. */
   private static boolean disarm(Selector keys) {
     boolean all = true;
     for (SelectionKey key : keys.keys()) {
@@ -210,7 +223,10 @@ public final class ProgressThread {
     return due;
   }
 
-  /** Polls until the links are quiet and armed, or until another thread polls; tells which. */
+  /**
+   * Polls until the links are quiet and armed, or until another thread polls. Returns true if the
+   * progress thread may now sleep in the selector.
+   */
   private boolean drive(Selector keys) {
     driver.lock();
     try {
@@ -221,7 +237,8 @@ public final class ProgressThread {
           pollsAtStart = polls;
         }
         needed = false;
-        // A rank's thread takes the lock for one poll at a time, and so shows only in the count.
+        // A rank's thread counts as a poller only during one poll, so only the count of polls shows
+        // it.
         if (driver.pollers > 0 || (polls != pollsAtStart)) {
           selecting = relieved && disarm(keys);
           backlog = false;
@@ -257,7 +274,7 @@ public final class ProgressThread {
       // The links are no longer read, so their keys would stay ready.
       LockSupport.parkNanos(LOOK_IN_NANOS);
     }
-    // Nothing announces room in a ring, so a backlog is looked at again by the clock.
+    // A peer does not signal that a ring has room again, so with a backlog this wakes every 1 ms.
     keys.select(backlog ? 1 : Math.max(0, tickNanos - System.nanoTime()) / 1_000_000 + 1);
     driver.lock();
     try {

@@ -15,19 +15,19 @@ import org.jspecify.annotations.Nullable;
  * the rank's communicators and its {@link Station}.
  *
  * <p><b>Two locks.</b> A message or a collective takes only this lock ({@link #lockOwn}). Anything
- * else takes the JVM's first ({@link #lock}). No thread waits for another lock while it holds a
- * rank's alone: what it has for the JVM stays here, and it comes back with both locks once it has
- * freed this one. So only the holder of the JVM's lock ever waits for a second lock.
+ * else takes the JVM's lock first ({@link #lock}). A thread that holds only a rank's lock never
+ * waits for another lock. It leaves any work for the JVM in the station, frees this lock, and comes
+ * back with both. So only the holder of the JVM's lock ever waits for a second lock.
  *
- * <p><b>Waiting.</b> A waiter holds no lock ({@link WaitLoop}). It watches its own queue and takes
- * its lock when mail has come. If the JVM has links it also polls those, whenever no other thread
- * does.
+ * <p><b>Waiting.</b> A waiter holds no lock ({@link WaitLoop}). It watches its rank's queue, and
+ * takes the rank's lock when mail has come. If the JVM has links, the waiter also polls those
+ * whenever no other thread does.
  *
- * <p><b>Who delivers.</b> Mail for a rank that waits for nothing lies in its queue until its next
- * call. A rank is <em>armed</em> while it has an operation pending but no thread that polls. A
- * sender who finds it armed delivers the mail itself, after freeing its own lock ({@link Chores}).
- * If the sender cannot get the receiver's lock at once it moves on, because whoever frees a rank's
- * lock looks for such mail afterwards.
+ * <p><b>Who delivers.</b> Mail for a rank that waits for nothing lies in its queue until the rank's
+ * next call. A rank is <em>armed</em> while it has an operation pending but no thread that polls. A
+ * sender that finds the receiver armed delivers the mail itself, after freeing its own lock ({@link
+ * Chores}). If the sender cannot get the receiver's lock at once, it moves on, because whoever
+ * frees a rank's lock looks for such mail afterwards.
  */
 final class RankDriver extends Driver implements Poller {
   private final ProgressEngine jvm;
@@ -44,7 +44,7 @@ final class RankDriver extends Driver implements Poller {
   /** Whether a thread has left something here that needs both locks. */
   private volatile boolean wantsJvm;
 
-  @SuppressWarnings("NullAway") // The station only keeps this driver until it is whole.
+  @SuppressWarnings("NullAway") // The station does not use this driver during construction.
   RankDriver(ProgressEngine jvm) {
     super(jvm);
     this.jvm = jvm;
@@ -111,7 +111,7 @@ final class RankDriver extends Driver implements Poller {
   private void deliver(@Nullable Awaitable until) {
     try {
       while (jvm.failure == null && station.deliver() && (until == null || !until.isSettled())) {
-        // The station does the work.
+        // The loop's condition delivers the mail.
       }
     } catch (Throwable fatal) {
       fail(fatal);
@@ -150,7 +150,7 @@ final class RankDriver extends Driver implements Poller {
       Chores.add(neighbour);
     }
     hasCopied |= station.takeStartedCopy();
-    // The JVM finds a thread for a copy that this rank's pollers leave behind.
+    // If no thread of this rank stays to finish a copy, the JVM's driver must find one that will.
     boolean leavesCopy = hasCopied && pollers == 0 && copies.anyWaiting();
     hasCopied &= pollers > 0;
     boolean needsJvm = !withJvm && (leavesCopy || station.needsJvm());
@@ -171,9 +171,11 @@ final class RankDriver extends Driver implements Poller {
   }
 
   /**
-   * Does what this rank has waiting, for a thread that holds no rank's lock.
+   * Does this rank's waiting work: its mail, or whatever needs both locks. The caller holds no
+   * rank's lock.
    *
-   * @param affinity that of the caller's wait, whose user code the caller may run itself
+   * @param affinity the affinity of the caller's wait. The caller may run user code with that
+   *     affinity itself.
    */
   void attend(@Nullable Object affinity) {
     if (wantsJvm) {
@@ -208,7 +210,7 @@ final class RankDriver extends Driver implements Poller {
       return;
     }
     long start = timeoutNanos == FOREVER ? 0 : System.nanoTime();
-    // A worker's wait must be known to the pool, which is the JVM's.
+    // The worker pool must hear of a worker's wait, and the JVM's lock guards that pool.
     boolean polls = !station.isWithJvm() && !onWorker();
     jvm.waitLoop().tellProfile(awaitable, true);
     try {
@@ -220,7 +222,9 @@ final class RankDriver extends Driver implements Poller {
     }
   }
 
-  /** Waits as a thread of the JVM does, while senders deliver this rank's mail. */
+  /**
+   * Waits in the JVM's {@link WaitLoop}. The rank is armed meanwhile, so senders deliver its mail.
+   */
   private void inTheJvm(
       Awaitable awaitable, long start, long timeoutNanos, boolean interruptible, boolean spins) {
     boolean withJvm = station.isWithJvm();
@@ -252,7 +256,7 @@ final class RankDriver extends Driver implements Poller {
     }
   }
 
-  /** Polls until the wait is over, or until it is time to sleep; tells which. */
+  /** Polls until the wait is over, and returns true, or until it is time to sleep. */
   private boolean spin(Awaitable awaitable, long start, long timeoutNanos, boolean interruptible) {
     Object affinity = WaitLoop.affinityOf(awaitable, timeoutNanos);
     pollers++;
@@ -285,7 +289,8 @@ final class RankDriver extends Driver implements Poller {
   }
 
   /**
-   * Says that a thread which counts as polling for this rank runs user code (1), or is back (-1).
+   * Says that a thread that polls for this rank has left to run user code (1), or is back (-1).
+   * Meanwhile the thread does not count as a poller, so senders deliver the rank's mail.
    */
   void countAbsent(int change) {
     locked(
@@ -299,7 +304,7 @@ final class RankDriver extends Driver implements Poller {
   public boolean poll(@Nullable Object affinity, long idleNanos) {
     return station.hasMail()
         || (copies.anyWaiting() && copyPiece(affinity))
-        // Beside other waiters, traffic is no sign that this thread's wait is about to end.
+        // With other waiters around, traffic on the links may be theirs, so it is not news here.
         || (jvm.pollForRank(affinity, idleNanos) && idleStrategy.yielders() <= 1);
   }
 
@@ -406,7 +411,7 @@ final class RankDriver extends Driver implements Poller {
     return Thread.currentThread() instanceof UserThread own && own.isWorking();
   }
 
-  /** Frees the lock if the caller still has it, and tells whether it had. */
+  /** Frees the lock if the caller still holds it, and tells whether the caller did. */
   boolean freeIfHeld() {
     boolean held = lock.isHeldByCaller();
     if (held) {

@@ -32,7 +32,9 @@ import org.jspecify.annotations.Nullable;
  * lock is free, so a waiter holds nothing that another thread needs.
  */
 final class WaitLoop {
-  /** A spin-wait hint delays the reply that it waits for, so the first polls go without. */
+  /**
+   * How many polls go without {@link Thread#onSpinWait}, which would delay seeing a quick reply.
+   */
   private static final int EAGER_POLLS = 128;
 
   private static final long PAUSE_NANOS = 100_000;
@@ -80,7 +82,10 @@ final class WaitLoop {
     return own != null ? own : awaitable.scope();
   }
 
-  /** Without {@code spins} it sleeps at once, as a thread does that has polled for its rank. */
+  /**
+   * Waits under the JVM's lock. If {@code spins} is false the thread sleeps at once, because it has
+   * already spun on its rank's queue.
+   */
   void await(
       Awaitable awaitable, long start, long timeoutNanos, boolean interruptible, boolean spins) {
     UserThread worker =
@@ -99,7 +104,7 @@ final class WaitLoop {
     }
   }
 
-  /** Polls the links until the wait is over, or until it is time to sleep; tells which. */
+  /** Polls the links until the wait is over, and returns true, or until it is time to sleep. */
   private boolean spin(Awaitable awaitable, long start, long timeoutNanos, boolean interruptible) {
     driver.pollers++;
     try {
@@ -132,7 +137,10 @@ final class WaitLoop {
     }
   }
 
-  /** A wait with a limit runs no user code, which could outlast the limit. */
+  /**
+   * Returns the affinity of a wait. A wait with a timeout has none, since user code that the thread
+   * ran could outlast the timeout.
+   */
   static @Nullable Object affinityOf(@Nullable Awaitable awaitable, long timeoutNanos) {
     return awaitable != null && timeoutNanos == Driver.FOREVER ? awaitable.affinity() : null;
   }
@@ -187,7 +195,7 @@ final class WaitLoop {
 
   /** Polls for a thread that counts among the JVM's pollers. */
   private final class Links implements Poller {
-    /** Asked under the lock. */
+    /** Tells whether a pause is over. It is called under the lock. */
     private final BooleanSupplier isOver;
 
     Links(BooleanSupplier isOver) {
@@ -200,8 +208,8 @@ final class WaitLoop {
         return false;
       }
       try {
-        // Beside another poller, traffic is no sign that this thread's wait is about to end.
-        // But copies need all the threads that they can get.
+        // With other pollers around, the traffic may be theirs, so it is not news for this thread.
+        // But while copies wait, every thread should stay awake to help with them.
         return (driver.pollAsWaiter(affinity, idleNanos)
                 && (isAlone() || driver.engine().transport().copies().anyWaiting()))
             || isOver.getAsBoolean();
@@ -216,7 +224,10 @@ final class WaitLoop {
     }
   }
 
-  /** The rank's lock orders this before the settling, or after it. */
+  /**
+   * Registers the thread to be woken. For an operation this takes the rank's lock, so that the
+   * operation cannot settle in the middle of the registration.
+   */
   private Runnable wakeOnSettling(Awaitable awaitable, Thread thread) {
     Scope scope = awaitable.scope();
     // A promise needs no lock for this, and may belong to another job.

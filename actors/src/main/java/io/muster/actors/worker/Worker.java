@@ -12,22 +12,31 @@ import org.apache.pekko.actor.typed.SupervisorStrategy;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 
 /**
- * A background worker: runs tasks, reducers and callbacks until none is ready. It holds nothing
- * that others need, so it restarts after a failure.
+ * A background worker, which runs tasks, reducers and callbacks. It takes work from the {@link
+ * WorkerPool} under the JVM's lock, and runs that work without the lock. When no work is ready it
+ * may poll briefly, and then rests until the pool calls it. It holds no state that others need, so
+ * it restarts after a failure.
  */
 final class Worker {
-  /** The next task often follows the last one's result at once, and then needs no wake-up. */
+  /**
+   * How long an idle worker polls. The next task often follows the last result at once, and then
+   * needs no wake-up.
+   */
   private static final long LINGER_NANOS = 200_000;
 
-  /** The longest that a worker pushes output before it takes work. */
+  /** The longest that a worker spends on sending queued output before it takes work. */
   private static final long PUSH_NANOS = 500_000;
 
-  /** A receiver that makes no room for this long is not waiting for the output. */
+  /**
+   * A worker stops sending if the receiver makes no room for this long, since that receiver is not
+   * waiting for the output.
+   */
   private static final long STALLED_NANOS = 30_000;
 
   /**
-   * The progress thread takes milliseconds to notice that a worker has stopped polling, and other
-   * ranks may be waiting for this one's tasks. Beside work this long, it pays to tell it.
+   * After work this long, a worker asks the progress thread to poll during its next work. The
+   * progress thread would take milliseconds to notice by itself, and other ranks may be waiting for
+   * this rank's tasks.
    */
   private static final long LONG_NANOS = 500_000;
 
@@ -58,7 +67,7 @@ final class Worker {
         Behaviors.setup(
             context -> {
               Worker worker = new Worker(context.getSelf(), driver, pool, log);
-              // A worker that starts or restarts counts as looking.
+              // The pool counts a new or restarted worker as looking for work, so it must look.
               context.getSelf().tell(new TakeWork());
               return Behaviors.receiveMessage(
                   command ->
@@ -81,7 +90,8 @@ final class Worker {
           perform(thread, work);
           continue;
         }
-        // Beside long tasks a wake-up costs little, and polling may take a core from one of them.
+        // After long work, do not poll while other work runs. Polling could take a core from that
+        // work, and a wake-up costs little beside it.
         if (pool.wantsIdlePoller() && (!lastWasLong || pool.isIdle())) {
           driver.pause(pool::hasReady, LINGER_NANOS);
         }
@@ -95,7 +105,10 @@ final class Worker {
     }
   }
 
-  /** A large value that is half sent would hold up its receiver for as long as the next task. */
+  /**
+   * Sends queued output first. A large value that is half sent would otherwise hold up its receiver
+   * for as long as the next task runs.
+   */
   private void pushOutput() {
     Transport transport = driver.engine().transport();
     if (transport.backlog() == 0) {
@@ -129,7 +142,7 @@ final class Worker {
       thread.workOn(null);
       driver.afterUserCode();
       driver.lock();
-      // An interrupt was for that work, and must reach neither the next nor Pekko.
+      // An interrupt was meant for that work, and must reach neither the next work nor Pekko.
       Thread.interrupted();
       pool.finish(work);
     }

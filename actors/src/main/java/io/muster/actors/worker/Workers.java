@@ -66,7 +66,10 @@ public final class Workers {
     return Behaviors.same();
   }
 
-  /** The runs have ended by now. Callbacks that tell of that must still be delivered. */
+  /**
+   * Interrupts the running work, and lets the workers leave once the pool is idle. The runs have
+   * ended by now, but the callbacks that report their end must still run.
+   */
   private Behavior<Command> onStop() {
     driver.locked(
         () -> {
@@ -89,7 +92,10 @@ public final class Workers {
     return stopIfAllLeft();
   }
 
-  /** An event that joins those of two jobs has its callbacks here, and may outlive this job. */
+  /**
+   * Runs work on a thread of its own, after the workers have left. An event that joins events of
+   * two jobs may have its callbacks in this job, and settle after this job has closed.
+   */
   private void runAlone(Work work) {
     Runnable body =
         () -> {
