@@ -18,11 +18,14 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * The launcher's files, in owner-only folders under {@code $MUSTER_CACHE}, or else {@code muster}
- * in the user's cache folder. Any number of launchers may share it.
+ * The launcher's files, under {@code $MUSTER_CACHE} or else under {@code muster} in the user's
+ * cache folder. Only the owner may read them, and any number of launchers may share them.
+ *
+ * <p>Each kind of file has a folder, called a <em>shelf</em>, with one subfolder for each entry. A
+ * launcher fills a new entry as a <em>draft</em>, and renames the draft when it is complete.
  */
 public final class Cache {
-  /** An older draft is what a killed launcher left. */
+  /** A draft older than this was left by a killed launcher, and is deleted. */
   private static final Duration DRAFT_LIFE = Duration.ofHours(1);
 
   private final Path root;
@@ -162,7 +165,7 @@ public final class Cache {
         Files.deleteIfExists(path);
       }
     } catch (NoSuchFileException | UncheckedIOException expected) {
-      // It has been moved, or another launcher is deleting it too.
+      // The folder has been renamed, or another launcher is deleting it too.
     }
   }
 }

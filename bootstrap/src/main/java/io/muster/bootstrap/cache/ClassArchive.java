@@ -20,13 +20,18 @@ import java.util.stream.Collectors;
 
 /**
  * A class-data archive of the JDK, Muster and its libraries, which saves each JVM most of its
- * start-up, and beside it Pekko's configuration, parsed. The classes are those of a real job, the
- * {@link TrainingRun}, which runs once for each JDK and set of Muster's jars. Those jars lead every
- * class path, so the archive serves launcher, agents and all programs. A JVM ignores an archive
- * that does not fit.
+ * start-up. A parsed copy of Pekko's configuration is kept beside the archive.
+ *
+ * <p>The archive holds the classes that a real job loads. That job is the {@link TrainingRun},
+ * which runs once for each JDK and set of Muster's jars. Those jars lead every class path, so the
+ * archive serves the launcher, the agents and all programs. A JVM ignores an archive that does not
+ * fit.
  */
 public final class ClassArchive {
-  /** Set by the script that starts this process: where it will look for the archive next time. */
+  /**
+   * Set by the script that starts this process. It names the symbolic link at which the script will
+   * look for the archive next time.
+   */
   public static final String LINK_PROPERTY = "io.muster.archive.link";
 
   /** Set in the training run's launcher: where its JVM 0 lists the classes that it loads. */
@@ -131,7 +136,10 @@ public final class ClassArchive {
     }
   }
 
-  /** Newer JDKs number a list's classes, which only loaders other than the JDK's own need. */
+  /**
+   * Merges two lists of classes. It drops the classes of custom loaders, and the ids that newer
+   * JDKs write, which only such classes need.
+   */
   private static Path merge(Path one, Path other) throws IOException {
     Set<String> lines = new LinkedHashSet<>();
     for (Path list : List.of(other, one)) {
@@ -158,7 +166,7 @@ public final class ClassArchive {
       process.getOutputStream().close();
       boolean ended = process.waitFor(STEP_SECONDS, TimeUnit.SECONDS);
       if (ended && ExitStatus.isSignal(process.exitValue())) {
-        // Ctrl-C: no entry, so that the next launch tries again.
+        // Stopped, as by Ctrl-C. Throwing leaves no cache entry, so the next launch tries again.
         throw new InterruptedException("the training run was stopped");
       }
       return ended && process.exitValue() == 0;

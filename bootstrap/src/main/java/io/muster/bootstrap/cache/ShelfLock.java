@@ -9,10 +9,10 @@ import java.time.Duration;
 import java.util.function.Consumer;
 
 /**
- * Keeps launchers from filling the same entry at once. That only saves work, so a launcher goes on
- * without the lock where the file system has none, or its holder is stuck.
+ * Keeps launchers from filling the same cache entry at once. The lock only saves work, so a
+ * launcher goes on without it if the file system has no locks or the holder is stuck.
  *
- * @param quiet how long a wait goes unmentioned
+ * @param quiet how long a launcher waits before it tells the user
  */
 record ShelfLock(Attempt attempt, Duration quiet, Duration limit, Consumer<String> say) {
   private static final long POLL_MILLIS = 50;
@@ -57,7 +57,7 @@ record ShelfLock(Attempt attempt, Duration quiet, Duration limit, Consumer<Strin
         Thread.sleep(POLL_MILLIS);
       }
     } catch (IOException noLocks) {
-      // Lustre, for one, is often mounted without them.
+      // Some file systems have no locks. Lustre is often mounted without them.
     }
   }
 }

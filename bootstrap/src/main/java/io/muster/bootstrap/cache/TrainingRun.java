@@ -45,7 +45,10 @@ public final class TrainingRun {
     }
   }
 
-  /** Does what agents do, and JVMs that are their own: two members meet, and one is removed. */
+  /**
+   * Loads the classes of Pekko Cluster, which agents and JVMs without a launcher use. Two members
+   * form a cluster, and one of them is removed.
+   */
   private static void formCluster() throws Exception {
     Secret secret = Secret.random();
     InetAddress loopback = InetAddress.getLoopbackAddress();

@@ -4,14 +4,15 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * What a rank's JIT compiler is told about Muster's own code. While the compiler works, it takes a
- * core from a rank, and all ranks wait for that one. So these flags keep its work short.
+ * The flags that tell a rank's JIT compiler how to treat Muster's own code. While the compiler
+ * works, it takes a core from a rank, and all other ranks wait for that rank. So these flags keep
+ * the compiler's work short.
  */
 final class CompilerFlags {
   /**
-   * At the usual thresholds, compiling the code that only starts a JVM costs more than running it.
-   * A program's own hot code passes these within milliseconds, and the message path keeps the
-   * usual.
+   * Raises the compiler's thresholds fivefold, and lowers them again for the message path. At the
+   * usual thresholds, compiling the code that only starts a JVM costs more than running it. A
+   * program's own hot code passes the raised thresholds within milliseconds.
    */
   private static final List<String> THRESHOLDS =
       List.of(
@@ -22,9 +23,10 @@ final class CompilerFlags {
           "-XX:CompileCommand=CompileThresholdScaling,mpi.*::*,0.2");
 
   /**
-   * The joints of the message path. Left to itself, the optimizing compiler copies all that lies
-   * behind them into each caller. The first call of a new kind then takes a branch that none took
-   * before, and all of those copies are thrown away and compiled again.
+   * The methods of the message path that the compiler must not inline. Left to itself, the
+   * optimizing compiler copies the whole path into each caller. The first call of a new kind then
+   * takes a branch that no call took before, and all of those copies are thrown away and compiled
+   * again.
    */
   static final List<String> NOT_INLINED =
       List.of(
@@ -85,7 +87,10 @@ final class CompilerFlags {
 
   private CompilerFlags() {}
 
-  /** Commands to the compiler add up, so the user's displace none of those. */
+  /**
+   * Returns the flags to use beside the user's options. The JVM adds up its compile commands, so a
+   * user's commands do not replace these.
+   */
   static List<String> beside(UserOptions users) {
     List<String> flags = new ArrayList<>(List.of("-XX:CompileCommand=quiet"));
     NOT_INLINED.forEach(method -> flags.add("-XX:CompileCommand=dontinline," + method));

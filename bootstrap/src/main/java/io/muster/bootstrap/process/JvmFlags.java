@@ -6,8 +6,11 @@ import java.util.Map;
 
 /**
  * The flags of a rank's JVM. A default is left out if the user has set the same option anywhere.
- * Order could not ensure that, since a JVM reads most variables before its command line. No default
- * may conflict with an option of another name, which is why none names a collector.
+ * Putting the user's flags last would not be enough, since a JVM reads most environment variables
+ * of options before its command line.
+ *
+ * <p>A default must not conflict with a user's option of another name. That is why no default names
+ * a garbage collector.
  */
 public final class JvmFlags {
 
@@ -17,7 +20,10 @@ public final class JvmFlags {
   /** With a larger heap the JVM gives up compressed pointers, and with them the class archive. */
   private static final long LARGEST_HEAP_BYTES = 30L << 30;
 
-  /** About what the JVM itself takes at least, unless that is over half of the memory. */
+  /**
+   * About the smallest heap limit that a JVM chooses by itself, unless that is over half of the
+   * memory.
+   */
   private static final long SMALLEST_HEAP_BYTES = 128 << 20;
 
   private static final int SERIAL_UP_TO_CORES = 2;
@@ -31,7 +37,7 @@ public final class JvmFlags {
   /** The last release whose JVM can be made to prefer the serial collector without a warning. */
   private static final int SERIAL_UP_TO_RELEASE = 25;
 
-  /** The JVM then picks the serial collector, unless it is given another. */
+  /** With this flag the JVM picks the serial collector, unless the user names another. */
   private static final String PREFER_SERIAL = "-XX:+NeverActAsServerClassMachine";
 
   private final UserOptions users;
@@ -103,7 +109,7 @@ public final class JvmFlags {
   private void addCommon(int release) {
     // Moving the class archive to a random address would give each JVM its own copy of 44 MB.
     byDefault("-XX:ArchiveRelocationMode=0");
-    // A killed JVM would leave its counters' file behind.
+    // A killed JVM would leave its file of performance counters behind.
     byDefault("-XX:-UsePerfData");
     byDefault("-XX:+DisplayVMOutputToStderr");
     byDefault("-Xlog:disable", "-Xlog:all=warning,cds*=off:stderr");

@@ -25,10 +25,10 @@ record JobProfile(
     List<Total> spans,
     List<Delay> delays) {
 
-  /** A rank counts as awaited if it explains this much of all the waiting. */
+  /** A rank is blamed for a delay only if it explains this share of all the waiting. */
   private static final double LEAST_SHARE = 0.1;
 
-  /** And only if that waiting is over this share of all computing, so that it matters. */
+  /** The delay must also exceed this share of all the computing, or it does not matter. */
   private static final double LEAST_COST = 0.02;
 
   /** What one JVM last reported. */
@@ -80,10 +80,12 @@ record JobProfile(
   }
 
   /**
-   * A rank's direct peer often waits for a third rank in turn, so the cause is found by time. In
-   * each bin, the waiting that unequal work explains goes to the ranks that computed more than the
-   * mean. It goes by the fourth power of how much more, or else the small differences among
-   * hundreds of ranks would outweigh one slow rank.
+   * Finds the ranks that kept the others waiting. A rank's direct peer often waits for a third rank
+   * in turn, so this method compares times instead of following messages.
+   *
+   * <p>In each bin, it finds the waiting that unequal work explains, and blames the ranks that
+   * computed more than the mean. The blame grows with the fourth power of the excess. Otherwise the
+   * small differences among hundreds of ranks would outweigh one slow rank.
    */
   private static List<Delay> delays(List<RankTimes> ranks) {
     double[] caused = new double[ranks.size()];

@@ -4,7 +4,10 @@ import io.muster.bootstrap.status.JsonWriter;
 import java.util.Arrays;
 import java.util.List;
 
-/** A job's profile as JSON, which the page shows too. {@code docs/debugging.md} lists the keys. */
+/**
+ * A job's profile as JSON. The HTML page embeds the same JSON. {@code docs/debugging.md} lists the
+ * keys.
+ */
 final class ProfileJson {
   private ProfileJson() {}
 

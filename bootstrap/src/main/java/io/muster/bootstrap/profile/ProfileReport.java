@@ -29,7 +29,7 @@ public final class ProfileReport {
    * @param prints whether a summary goes to standard error
    */
   public record Request(boolean prints, @Nullable Path file) {
-    /** Refuses a name that says no format. */
+    /** Refuses a file name that ends in neither {@code .html} nor {@code .json}. */
     public Request {
       if (file != null && !isPage(file) && !file.toString().endsWith(".json")) {
         throw LaunchException.usage(
@@ -60,7 +60,9 @@ public final class ProfileReport {
     byJvm.put(jvm, new JobProfile.Part(host, aheadNanos, figures.pausedMillis(), figures.ranks()));
   }
 
-  /** Tells whether all that was asked for has been written. */
+  /**
+   * Prints and writes what the user has asked for. Returns false if the file could not be written.
+   */
   public synchronized boolean write(Consumer<String> say) {
     JobProfile profile = JobProfile.of(program, List.copyOf(byJvm.values()));
     if (request.prints()) {

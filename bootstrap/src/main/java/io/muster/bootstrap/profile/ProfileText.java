@@ -47,7 +47,10 @@ final class ProfileText {
     return String.join("\n", text.lines);
   }
 
-  /** Users' text must not move the cursor or forge a line. */
+  /**
+   * Adds a line. Control characters are replaced, so that a user's text cannot move the cursor or
+   * forge a line.
+   */
   private void add(String format, Object... values) {
     lines.add(format(format, values).replaceAll("\\p{Cc}", "?").stripTrailing());
   }
@@ -70,7 +73,9 @@ final class ProfileText {
     add(row, spread("most", ranks.size() - 1, true));
   }
 
-  /** Gives each column's value at a place in that column's order. */
+  /**
+   * Returns a row that has, for each column, the value at one place in that column's sorted order.
+   */
   private Object[] spread(String title, int place, boolean named) {
     List<Object> cells = new ArrayList<>(List.of(title));
     for (ToDoubleFunction<RankTimes> column : COLUMNS) {

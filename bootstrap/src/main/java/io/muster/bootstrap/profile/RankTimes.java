@@ -7,7 +7,10 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** One rank's figures on the job's own time axis, in seconds. A replacement's are added in. */
+/**
+ * One rank's figures on the job's own time axis, in seconds. The figures of the rank's replacements
+ * are added in.
+ */
 final class RankTimes {
   static final int BINS = 100;
 

@@ -49,7 +49,7 @@ public final class Bench implements Program {
     Consumer<String> announce = reporter ? progressLine() : label -> {};
 
     List<Measurement> results = new ArrayList<>();
-    // Recovery comes last, so a rank that it starts has missed the other cases.
+    // Recovery comes last, so a rank that a recovery has started skips the other cases.
     if (!rank.isSpawned()) {
       results.addAll(measureCases(world, announce));
       for (int bytes : plan.checkpointSizes()) {
@@ -109,7 +109,10 @@ public final class Bench implements Program {
     return results;
   }
 
-  /** Returns what every rank can spend on buffers: half its share of the heap, in legal arrays. */
+  /**
+   * Returns the bytes that every rank can spend on buffers. That is half of a rank's share of the
+   * heap, and no more than a Java array of doubles can hold.
+   */
   private static long roomBytes(Communicator world) {
     long pid = ProcessHandle.current().pid();
     long sharers = world.allGatherObject(pid).stream().filter(other -> other == pid).count();

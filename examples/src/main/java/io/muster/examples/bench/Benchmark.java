@@ -8,8 +8,8 @@ import java.util.function.Function;
 /**
  * Something that can be timed.
  *
- * @param sized whether it runs once for each size
- * @param setup makes a rank's side of it, for a length in doubles; collective
+ * @param sized whether the benchmark runs once for each size
+ * @param setup a collective that makes one rank's side of the benchmark, for a length in doubles
  */
 record Benchmark(
     String name,

@@ -21,7 +21,10 @@ final class Buffer {
     return buffer;
   }
 
-  /** Differs by rank and by place, and is a whole number, so sums are exact in any order. */
+  /**
+   * Returns the test value for a rank and an index. The values are whole numbers, so their sums are
+   * exact in any order.
+   */
   static double pattern(int rank, int index) {
     return (rank + 1.0) * (index + 1.0);
   }

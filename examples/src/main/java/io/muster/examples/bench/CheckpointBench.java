@@ -18,10 +18,13 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Times checkpoints of an array of doubles beside their floors: a copy into an array that exists,
- * and a write with a sync. All ranks do each at once, and the slowest counts. A checkpoint precedes
- * every step, and both of its times run from the end of the step before: to the start of the next,
- * and until the manifest appears.
+ * Times checkpoints of an array of doubles, beside two baselines: a plain copy into an existing
+ * array, and a plain write with a sync. All ranks do each of these at once, and the slowest rank
+ * counts.
+ *
+ * <p>A checkpoint precedes every step, and has two times, both from the end of the step before. The
+ * <em>stall</em> lasts until the next step starts, and the time to the disk lasts until the
+ * manifest appears.
  */
 final class CheckpointBench {
   private static final List<String> NAMES =
@@ -34,8 +37,8 @@ final class CheckpointBench {
   private static final int WRITE_BYTES = 1 << 20;
 
   /**
-   * For the copy to the keeper and the deletion of an old checkpoint, which the floors must not
-   * meet.
+   * A pause in which the copy to the keeper and the deletion of an old checkpoint can finish, so
+   * that they do not disturb the timings.
    */
   private static final long QUIET_MILLIS = 500;
 
@@ -51,7 +54,10 @@ final class CheckpointBench {
     this.copy = new double[bytes / Double.BYTES];
   }
 
-  /** Collective. It works in a folder of its own inside {@code parent}, and deletes that. */
+  /**
+   * Runs the benchmark, as a collective. It works in a new folder inside {@code parent}, and
+   * deletes that folder afterwards.
+   */
   static List<Measurement> measure(Rank rank, Path parent, int bytes) throws IOException {
     boolean first = rank.world().rank() == 0;
     Path folder =

@@ -11,11 +11,17 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.UUID;
 
-/** Halos and shared files of a 3-D array. Each rank has a cube of about a length of doubles. */
+/**
+ * Halos and shared files of a 3-D array. Each rank has a cube with about the given number of
+ * doubles.
+ */
 final class GridBench {
   private GridBench() {}
 
-  /** Faces, edges and corners, one cell wide, on a grid that is periodic in every dimension. */
+  /**
+   * Exchanges faces, edges and corners, one cell wide, on a grid that is periodic in every
+   * dimension.
+   */
   static TimedOperation halo(Communicator world, int length) {
     int edge = edgeOf(length);
     int side = edge + 2;
@@ -42,8 +48,9 @@ final class GridBench {
   }
 
   /**
-   * The cubes lie side by side along one dimension: along the first, each is one stretch of the
-   * file, and along the last their rows alternate. The file is in rank 0's temporary folder.
+   * Writes the ranks' cubes to one file in rank 0's temporary folder. The cubes lie side by side
+   * along one dimension. Along the first dimension, each cube is one stretch of the file. Along the
+   * last, the cubes' rows alternate.
    */
   static TimedOperation write(Communicator world, int length, int along) {
     int edge = edgeOf(length);

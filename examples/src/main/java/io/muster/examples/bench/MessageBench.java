@@ -17,7 +17,7 @@ final class MessageBench {
 
   private MessageBench() {}
 
-  /** Rank 1 returns what it got, so rank 0's check covers both directions. */
+  /** Rank 1 sends back what it got, so rank 0's check covers both directions. */
   static TimedOperation roundTrip(Communicator world, int length) {
     if (world.rank() > 1) {
       return TimedOperation.IDLE;
@@ -41,7 +41,7 @@ final class MessageBench {
     return TimedOperation.of(call).checked(in::clear, () -> in.expect(i -> Buffer.pattern(0, i)));
   }
 
-  /** The same doubles as {@link #roundTrip} sends, each time into a new array. */
+  /** Like {@link #roundTrip}, but each receive makes a new array. */
   static TimedOperation arrayRoundTrip(Communicator world, int length) {
     return roundTripOfCopies(
         world,
@@ -50,7 +50,7 @@ final class MessageBench {
         from -> world.receiveArray(double[].class, from, TAG).value());
   }
 
-  /** The same doubles inside a record. */
+  /** Like {@link #roundTrip}, but the doubles travel inside a record. */
   static TimedOperation objectRoundTrip(Communicator world, int length) {
     return roundTripOfCopies(
         world,

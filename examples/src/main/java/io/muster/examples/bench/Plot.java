@@ -58,7 +58,7 @@ final class Plot {
     return plot.svg.document(WIDTH, height);
   }
 
-  /** Returns where the next part may start. */
+  /** Draws the sized benchmarks, and returns the y coordinate below them. */
   private int panels(List<Measurement> results, int top) {
     List<Integer> sizes = results.stream().map(Measurement::bytes).distinct().sorted().toList();
     Map<String, List<Measurement>> byName =
@@ -103,7 +103,7 @@ final class Plot {
         color);
   }
 
-  /** Returns where the next part may start. */
+  /** Draws the benchmarks that have no size, and returns the y coordinate below them. */
   private int rows(List<Measurement> results, int top) {
     if (results.isEmpty()) {
       return top;

@@ -27,7 +27,7 @@ final class RecoveryBench {
   enum Way {
     REPAIR,
     SHRINK,
-    /** Rank 0 is asleep in its wait too, and another thread kills. */
+    /** A shrink in which rank 0 is asleep in its wait too, and another thread kills the victim. */
     SHRINK_ASLEEP;
 
     String label() {
@@ -71,7 +71,7 @@ final class RecoveryBench {
     List<Measurement> results = new ArrayList<>();
     long[] nanos = new long[kills];
     int total = ways.size() * kills;
-    // Only rank 0 lives through all rounds for certain, so it does the counting.
+    // Only rank 0 is certain to live through all rounds, so it counts them for everyone.
     for (int round = agreeOn(0); round < total; round = agreeOn(round + 1)) {
       Way way = ways.get(round / kills);
       if (round % kills == 0) {
@@ -121,7 +121,10 @@ final class RecoveryBench {
     return nanos;
   }
 
-  /** Lets the others reach their waits first; gives the time of the kill. */
+  /**
+   * Kills the victim once the others have had time to reach their waits. The future gives the time
+   * of the kill.
+   */
   private CompletableFuture<Long> killSoon(
       Optional<ProcessHandle> process, int victim, boolean inBackground)
       throws InterruptedException {

@@ -12,10 +12,11 @@ import org.jspecify.annotations.Nullable;
  * Times operations. The C twin in {@code src-test/src/c} follows the same method; change both or
  * neither.
  *
- * <p>A sample is the time of a batch of calls that lasts at least 5 µs, so that reading the clock
- * adds under 1%. A round is a barrier, about 10 ms of samples, and a reduction of the time they
- * took, from which all ranks draw the same conclusions about the next round. Warm-up rounds run the
- * same code as measured ones, and set the batch. Each figure is that of the slowest rank.
+ * <p>A <em>sample</em> is the time of a batch of calls that lasts at least 5 µs, so that reading
+ * the clock adds under 1%. A <em>round</em> is a barrier, about 10 ms of samples, and a reduction
+ * of the time that they took. All ranks plan the next round from that reduced time, so they make
+ * the same calls. Warm-up rounds run the same code as measured rounds, and choose the batch's size.
+ * Each figure is that of the slowest rank.
  */
 final class Sampler {
   private static final long BATCH_NANOS = 5_000;
@@ -23,7 +24,10 @@ final class Sampler {
   private static final int MIN_SAMPLES = 10;
   private static final int MAX_SAMPLES = 1 << 17;
 
-  /** C2 compiles a method after about 15,000 calls. A slow call has loops that get there sooner. */
+  /**
+   * The calls that a warm-up needs, since the optimizing compiler compiles a method after about
+   * 15,000. A slow call needs fewer, because its loops are compiled sooner.
+   */
   private static final long WARM_CALLS = 20_000;
 
   private static final long SLOW_CALL_NANOS = 100_000;
@@ -35,7 +39,10 @@ final class Sampler {
   private final @Nullable CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
   private final ThreadMXBean threads = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
 
-  /** The last round's duration and the milliseconds compiled in it, each the most on any rank. */
+  /**
+   * The last round's duration in nanoseconds, and the milliseconds that the JIT compiler worked in
+   * it. Each is the maximum over the ranks.
+   */
   private final long[] agreed = new long[2];
 
   private long compiledMillis;
@@ -49,7 +56,10 @@ final class Sampler {
     this.maxWarmUpNanos = maxWarmUpNanos;
   }
 
-  /** Collective: checks an operation, warms it up, times it, and checks the compiled code too. */
+  /**
+   * Checks an operation's result, warms the operation up, and times it. It then checks the result
+   * again, now that the code is compiled. This is a collective.
+   */
   Measurement measure(String name, int bytes, TimedOperation operation) {
     check(operation);
     Pace pace = warmUp(operation.call());
@@ -128,7 +138,10 @@ final class Sampler {
     return agreed[0];
   }
 
-  /** A method of its own, which is called often enough to be compiled as a whole. */
+  /**
+   * Runs one batch, and returns the time at its end. This is a separate method so that it is called
+   * often enough to be compiled as a whole.
+   */
   private static long runBatch(Runnable call, int batch) {
     for (int i = 0; i < batch; i++) {
       call.run();

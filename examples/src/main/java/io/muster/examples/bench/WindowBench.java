@@ -54,7 +54,10 @@ final class WindowBench {
     return atOrigin(world, window, () -> window.lock(TARGET).close());
   }
 
-  /** After one call, origin and target both hold what the source rank held. */
+  /**
+   * Makes an operation with a check: after one call, the origin and the target must both hold what
+   * the rank {@code source} held.
+   */
   private static TimedOperation transfer(
       Communicator world,
       Window window,
