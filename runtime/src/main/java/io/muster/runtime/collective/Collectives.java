@@ -68,6 +68,11 @@ public final class Collectives implements Protocol, Messaging.Observer {
     return messaging;
   }
 
+  /** Throws if this member has too many collectives under way. */
+  public void checkRoom() {
+    port.checkRoom(running.size(), "collectives");
+  }
+
   public Schedule newSchedule() {
     return new Schedule(this);
   }
@@ -81,7 +86,7 @@ public final class Collectives implements Protocol, Messaging.Observer {
 
   /** Runs a schedule that an algorithm has written. */
   public void start(Schedule schedule, long plainSignature) {
-    port.checkRoom(running.size(), "collectives");
+    checkRoom();
     long signature = OuterCollective.sign(plainSignature);
     schedule.open();
     schedule.signature = signature;

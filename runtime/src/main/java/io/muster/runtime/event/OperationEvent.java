@@ -60,7 +60,7 @@ public class OperationEvent<T> extends Promise<T> implements Operation.Observer 
   /** Takes the lock of the operation's rank, because the waiting thread may be another rank's. */
   @Override
   public final WaitReason waitReason() {
-    return driver().lockedGet(operation::waitReason);
+    return driver().lockedGet(() -> isSettled() ? super.waitReason() : operation.waitReason());
   }
 
   @Override

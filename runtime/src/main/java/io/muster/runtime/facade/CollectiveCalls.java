@@ -63,6 +63,8 @@ final class CollectiveCalls {
     driver.lockOwn();
     try {
       Schedule schedule = takeSchedule();
+      // Before the event is made, which counts as pending until it settles.
+      collectives.checkRoom();
       OperationEvent<Void> pending =
           new OperationEvent<>(rankRun, schedule, () -> onDone(schedule));
       call.writeTo(schedule);

@@ -143,6 +143,7 @@ public final class Receive extends Operation implements Sink {
     this.source = from;
     this.matchedTag = ANY_TAG;
     this.count = 0;
+    this.stamp = 0;
   }
 
   boolean matches(int sender, int sentTag) {
