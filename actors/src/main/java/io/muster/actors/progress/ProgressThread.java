@@ -14,9 +14,10 @@ import org.jspecify.annotations.Nullable;
  * Polls the links when no waiting thread does, so that tasks, barriers and one-sided calls advance
  * while the ranks compute. It also gives the engine its regular tick.
  *
- * <p>A call of Muster never signals this thread. While calls keep polling, the thread only looks in
- * every 1 to 4 ms. Once they stop, it <em>arms</em> every link, which asks the peer to wake it. It
- * then polls once more, and sleeps in a selector until a link wakes it or the next tick is due.
+ * <p>A call wakes this thread only if the caller goes to sleep, or leaves output unsent. While
+ * calls keep polling, the thread only looks in every 1 to 4 ms. Once they stop, it <em>arms</em>
+ * every link, which asks the peer to wake it. It then polls once more, and sleeps in a selector
+ * until a link wakes it or the next tick is due.
  */
 public final class ProgressThread {
   private static final long LOOK_IN_NANOS = 1_000_000;
