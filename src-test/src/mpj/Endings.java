@@ -12,7 +12,7 @@ public class Endings {
     } else if (way.equals("mismatch")) {
       MPI.COMM_WORLD.Allreduce(new int[1], 0, new int[1], 0, 1, MPI.INT, me == 0 ? MPI.SUM : MPI.MAX);
     } else if (way.equals("abort") && me == 1) {
-      MPI.COMM_WORLD.Abort(7);
+      MPI.COMM_WORLD.Abort(Integer.parseInt(own[1]));
     } else if (way.equals("abort")) {
       Thread.sleep(Long.MAX_VALUE);
     } else if (way.equals("exit") && me == 1) {

@@ -22,6 +22,7 @@ public class Semantics {
     requests();
     datatypes();
     objects();
+    otherTypes();
     collectives();
     userOps();
     communicators();
@@ -137,6 +138,29 @@ public class Semantics {
     String[] all = new String[4];
     world.Allgatherv(new String[] {"r" + me}, 0, 1, MPI.OBJECT, all, 0, ints(1, 1, 1, 1), ints(3, 2, 1, 0), MPI.OBJECT);
     expect(new String[] {"r3", "r2", "r1", "r0"}, all);
+  }
+
+  static void otherTypes() {
+    world.Send(ints(1, 2, 3), 0, 3, MPI.INT, me, 13);
+    for (Status probed : new Status[] {world.Probe(me, 13), world.Iprobe(me, 13)}) {
+      expect(ints(12, 12, 6, 3), ints(probed.countInBytes, probed.Get_count(MPI.PACKED), probed.Get_elements(MPI.SHORT), probed.count));
+      expect(ints(MPI.UNDEFINED, MPI.UNDEFINED), ints(probed.Get_count(MPI.LONG), probed.Get_count(MPI.OBJECT)));
+    }
+    fails("type INT came", () -> world.Recv(new Object[3], 0, 3, MPI.OBJECT, me, 13));
+
+    world.Send(new String[] {"a"}, 0, 1, MPI.OBJECT, me, 13);
+    expect(MPI.UNDEFINED, world.Probe(me, 13).Get_count(MPI.LONG));
+    fails("sent objects", () -> world.Recv(new long[4], 0, 4, MPI.LONG, me, 13));
+    world.Send(new String[] {"a", "b"}, 0, 2, MPI.OBJECT, me, 13);
+    fails("2 elements of OBJECT came", () -> world.Recv(new Object[1], 0, 1, MPI.OBJECT, me, 13));
+
+    world.Send(null, 0, 0, MPI.OBJECT, me, 13);
+    world.Send(null, 0, 0, MPI.OBJECT, me, 13);
+    world.Send(null, 0, 0, MPI.INT, me, 13);
+    expect(0, world.Recv(new int[1], 0, 1, MPI.INT, me, 13).count);
+    expect(0, world.Recv(new Object[1], 0, 1, MPI.OBJECT, me, 13).count);
+    expect(0, world.Recv(new Object[1], 0, 1, MPI.OBJECT, me, 13).count);
+    expect(null, world.Iprobe(me, 13));
   }
 
   static void collectives() {

@@ -102,7 +102,10 @@ public class Comm extends ContextHandle {
   /** Does nothing, since a program cannot set an attribute. */
   public void Attr_delete(int key) throws MPIException {}
 
-  /** Ends every rank of the job, which fails. Never returns. */
+  /**
+   * Ends every rank of the job, which exits with that code. The codes 0 and 75 become 1. Never
+   * returns.
+   */
   public void Abort(int code) throws MPIException {
     Session.abort(code, "Abort was called with the code " + code);
   }

@@ -72,7 +72,7 @@ final class Packing {
         started.event(),
         () -> {
           Receipt receipt = started.await();
-          buffer.setSize((int) receipt.bytes(MPI.PACKED.map()));
+          buffer.setSize((int) receipt.bytes());
           return receipt;
         },
         started.cancel(),

@@ -24,15 +24,17 @@ public class Status extends mpjdev.Status {
     tag = Calls.tagOut(receipt.tag());
     count = (int) receipt.length();
     numEls = count;
-    Basic basic = receipt.basic();
-    countInBytes = basic == null || basic == Basic.OBJECT ? 0 : count * basic.bytes();
+    countInBytes = receipt.basic() == Basic.OBJECT ? 0 : (int) receipt.bytes();
   }
 
   Status(Receipt receipt) {
     this(receipt, Calls.UNDEFINED);
   }
 
-  /** Returns how many items the message holds, or {@link MPI#UNDEFINED} if it ends inside one. */
+  /**
+   * Returns how many items the message holds, or {@link MPI#UNDEFINED} if it is not made of whole
+   * items.
+   */
   public int Get_count(Datatype datatype) throws MPIException {
     return datatype.Size() == 0 ? emptyItems : Math.toIntExact(receipt.count(datatype.map()));
   }

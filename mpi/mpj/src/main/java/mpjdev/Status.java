@@ -14,7 +14,7 @@ public class Status {
   /** The same as {@link #count}. */
   public int numEls;
 
-  /** The message's size, or 0 after a probe and for objects. */
+  /** The message's size, or 0 for objects. */
   public int countInBytes;
 
   public Status() {}

@@ -240,7 +240,7 @@ public class Comm extends ContextHandle implements Freeable, Cloneable {
         new Intercomm(), own -> Contexts.connect(own, localLeader, context, remoteLeader, tag));
   }
 
-  /** Ends every rank of the job, which fails with a message that has the code. */
+  /** Ends every rank of the job, which exits with that code. The codes 0 and 75 become 1. */
   public final void abort(int code) throws MPIException {
     Errors.abort(code, "MPI_ABORT", "the program ends the job with code " + code);
   }

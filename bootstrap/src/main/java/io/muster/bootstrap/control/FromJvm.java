@@ -20,6 +20,9 @@ public sealed interface FromJvm {
   /** The main class cannot be run. */
   record Unusable(String reason) implements FromJvm {}
 
+  /** The program ends the whole job with this exit status, as MPI's {@code Abort} does. */
+  record Aborted(int status, String stackTrace) implements FromJvm {}
+
   /**
    * The program has called Muster, and this JVM's ports are open. Settings come along because the
    * program may have changed them.

@@ -119,17 +119,23 @@ public final class HeldRun {
   /**
    * Fails the job and ends this JVM. A launcher ends all the others too; without one, they see a
    * death. Never returns.
+   *
+   * <p>The exit status is the code's lowest byte. It is 1 instead if that byte would tell a script
+   * that the job has succeeded, or that it should run the job again.
    */
-  public static void abort(int status, String reason) {
+  public static void abort(int code, String reason) {
+    int lowest = code & 0xff;
+    int status =
+        lowest == ExitStatus.OK || lowest == ExitStatus.STOPPED ? ExitStatus.FAILED : lowest;
     LaunchedJvm launched = LaunchedJvm.current();
     Throwable where = new Aborted(reason);
     if (launched != null) {
-      launched.abort(where);
+      launched.abort(status, where);
     } else {
       where.printStackTrace();
     }
     System.out.flush();
-    Runtime.getRuntime().halt((status & 0xff) == 0 ? ExitStatus.FAILED : status);
+    Runtime.getRuntime().halt(status);
   }
 
   private static final class Aborted extends Exception {

@@ -215,14 +215,10 @@ public final class LaunchedJvm {
     System.exit(ExitStatus.USAGE);
   }
 
-  /**
-   * Has the launcher end every JVM. The exception that is sent first sets the job's report and exit
-   * status, and the {@code Unusable} after it only ends the job.
-   */
-  void abort(Throwable where) {
+  /** Has the launcher print the stack trace, end every JVM, and exit with that status. */
+  void abort(int status, Throwable where) {
     output.flush();
-    agentConnection.launcherPort().threw(FromJvm.WHOLE_JVM, where);
-    line.send(new FromJvm.Unusable(""));
+    line.send(new FromJvm.Aborted(status, Reporter.stackTrace(where)));
     line.flush(AgentConnection.TIMEOUT);
   }
 

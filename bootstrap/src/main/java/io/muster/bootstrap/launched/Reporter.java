@@ -103,7 +103,7 @@ final class Reporter implements LauncherPort {
     line.send(new FromJvm.Failed(stackTrace(cause)));
   }
 
-  private static String stackTrace(Throwable thrown) {
+  static String stackTrace(Throwable thrown) {
     StringWriter text = new StringWriter();
     try {
       thrown.printStackTrace(new PrintWriter(text));

@@ -277,6 +277,8 @@ final class Supervisor {
       outcome.handled(handled.jvm());
     } else if (message instanceof FromJvm.Warn warning) {
       outcome.warn(warning.message());
+    } else if (message instanceof FromJvm.Aborted aborted) {
+      abort(aborted.status(), jvm.subject() + " ends the job with " + aborted.stackTrace());
     } else if (message instanceof FromJvm.Unusable unusable) {
       abort(ExitStatus.USAGE, unusable.reason());
     }

@@ -50,7 +50,7 @@ import org.jspecify.annotations.Nullable;
 final class CommunicatorFacade extends Facade implements Communicator {
   private static final int MAX_SPAWN = 100_000;
 
-  private final PointToPointCalls messages;
+  final PointToPointCalls messages;
   private final CollectiveCalls collectives;
   private final Consumer<Communicator> onRepair;
 

@@ -34,7 +34,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out the sends, receives and probes of one {@link CommunicatorFacade}. */
-final class PointToPointCalls {
+final class PointToPointCalls implements SpanCalls {
   final Facade communicator;
   private final Endpoint endpoint;
   private final RankRun rankRun;
@@ -86,7 +86,8 @@ final class PointToPointCalls {
     }
   }
 
-  private void send(Span data, int to, int tag) {
+  @Override
+  public void send(Span data, int to, int tag) {
     checkDestination(to, tag);
     long start = tracer.now();
     driver.lockOwn();
@@ -106,7 +107,12 @@ final class PointToPointCalls {
   }
 
   Status receive(Slice into, int from, int tag) {
-    Span span = span(into).writable();
+    return receive(span(into), from, tag);
+  }
+
+  @Override
+  public Status receive(Span into, int from, int tag) {
+    Span span = into.writable();
     checkPattern(from, tag);
     long start = tracer.now();
     driver.lockOwn();
@@ -210,10 +216,15 @@ final class PointToPointCalls {
   }
 
   Event<Void> sendSynchronousAsync(Slice data, int to, int tag) {
+    return sendSynchronousAsync(span(data), to, tag);
+  }
+
+  @Override
+  public Event<Void> sendSynchronousAsync(Span data, int to, int tag) {
     return async(
         "sendSynchronousAsync",
         messaging.newSynchronousSend(),
-        sending(span(data), to, tag),
+        sending(data, to, tag),
         send -> Outcome.DONE);
   }
 
@@ -263,7 +274,8 @@ final class PointToPointCalls {
     return sendAsync(encode(value, to, tag, false), to, tag);
   }
 
-  private Event<Void> sendAsync(Span data, int to, int tag) {
+  @Override
+  public Event<Void> sendAsync(Span data, int to, int tag) {
     checkDestination(to, tag);
     long start = tracer.now();
     driver.lockOwn();
@@ -323,6 +335,53 @@ final class PointToPointCalls {
         new SendReceive(messaging),
         exchange -> exchange.start(out, to, in, from, tag, tracer.sent(rankRun.id())),
         exchange -> Outcome.value(receivedAsync(exchange.receive())));
+  }
+
+  @Override
+  public @Nullable Match peek(int from, int tag) {
+    checkPattern(from, tag);
+    driver.pollOnce();
+    return driver
+        .ownLockedGet(
+            () -> {
+              communicator.check();
+              return Optional.ofNullable(messaging.peek(from, tag))
+                  .map(found -> new Match(found, messaging.peekType(from, tag), null));
+            })
+        .orElse(null);
+  }
+
+  @Override
+  public <T> Event<T> receiveAnyAsync(Span into, int from, int tag, Function<Match, T> finish) {
+    Span span = into.writable();
+    checkPattern(from, tag);
+    long start = tracer.now();
+    driver.lockOwn();
+    try {
+      checkRoom();
+      Receive receive = spareReceives.take();
+      OperationEvent<T> pending =
+          new OperationEvent<>(
+              rankRun, receive, () -> Outcome.value(finish.apply(matchOf(receive, span))));
+      receive.startAny(span, from, tag);
+      return pending;
+    } catch (VirtualMachineError e) {
+      driver.root.failure = e;
+      throw e;
+    } finally {
+      driver.unlock();
+      tracer.span(rankRun.id(), "receiveAsync", start);
+    }
+  }
+
+  private Match matchOf(Receive receive, Span into) {
+    Status status = receivedAsync(receive);
+    Span overflow = receive.overflow();
+    if (overflow != null) {
+      return new Match(status, overflow.type(), overflow.array());
+    }
+    spareReceives.give(receive);
+    return new Match(status, into.type(), null);
   }
 
   Event<Status> probeAsync(int from, int tag) {

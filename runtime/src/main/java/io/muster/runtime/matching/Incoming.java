@@ -204,11 +204,14 @@ final class Incoming implements Inbox {
     if (message.type != receive.into.type()
         || message.count > receive.capacity
         || (receive.exact && message.count < receive.capacity)) {
-      if (!receive.exact) {
+      if (receive.takesAny) {
+        receive.divert(message.type);
+      } else if (receive.exact) {
+        receive.drop(message.type, mismatch(receive, message));
+      } else {
         receive.end(mismatch(receive, message));
         return false;
       }
-      receive.drop(message.type, mismatch(receive, message));
     }
     matches++;
     return true;

@@ -5,6 +5,7 @@ import static io.muster.Communicator.ANY_SOURCE;
 import io.muster.Status;
 import io.muster.runtime.control.Port;
 import io.muster.runtime.control.Protocol;
+import io.muster.runtime.data.ElementType;
 import io.muster.runtime.data.Span;
 import io.muster.runtime.event.Failure;
 import io.muster.runtime.matching.KeyedQueues.Node;
@@ -13,6 +14,7 @@ import io.muster.runtime.transport.Header;
 import io.muster.runtime.transport.Inbox;
 import io.muster.runtime.transport.Kind;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -112,6 +114,11 @@ public final class Messaging implements Protocol {
       throw Failure.copyOf(incoming.wildcardFailure);
     }
     return null;
+  }
+
+  /** Returns the element type of the message that {@link #peek} has just found. */
+  public ElementType peekType(int from, int tag) {
+    return Objects.requireNonNull(incoming.matcher.firstArrival(from, tag)).item.type;
   }
 
   /**

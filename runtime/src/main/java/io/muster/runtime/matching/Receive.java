@@ -68,6 +68,9 @@ public final class Receive extends Operation implements Sink {
 
   private @Nullable MismatchException misfit;
 
+  /** Whether {@link #startAny} started this receive. */
+  boolean takesAny;
+
   Receive(Incoming owner) {
     this.owner = owner;
   }
@@ -111,6 +114,26 @@ public final class Receive extends Operation implements Sink {
   public void startExact(Span into, int from, int tag) {
     exact = true;
     start(into, 0, into.length(), from, tag);
+  }
+
+  /**
+   * Starts to receive any message. One that does not fit the span goes to an {@link #overflow}, and
+   * then this receive must not be used again.
+   */
+  public void startAny(Span into, int from, int tag) {
+    takesAny = true;
+    start(into, 0, into.length(), from, tag);
+  }
+
+  /** Makes {@link #allocate} give the message that it has matched an array of its own. */
+  void divert(ElementType type) {
+    array = Span.allocate(type, 0);
+    into = array;
+  }
+
+  /** After {@link #startAny}: returns the message if it did not fit, and otherwise null. */
+  public @Nullable Span overflow() {
+    return array;
   }
 
   /** Discards the data of the matched message, by writing every element to one scratch element. */
@@ -181,6 +204,7 @@ public final class Receive extends Operation implements Sink {
       copy = null;
     }
     into = Span.EMPTY;
+    takesAny = false;
     if (failure != null) {
       object = null;
     }

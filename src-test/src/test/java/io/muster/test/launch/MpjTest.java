@@ -72,9 +72,17 @@ class MpjTest {
 
   @Test
   void anAbortEndsRanksThatMakeNoCall() {
-    assertThat(mpj(2, "Endings", "abort").finish(1).stderr())
+    assertThat(mpj(2, "Endings", "abort", "7").finish(7).stderr())
         .containsOnlyOnce("Abort was called with the code 7")
         .contains("Endings.main(Endings.java:");
+  }
+
+  @Test
+  @Tag("slow")
+  void anAbortNeverLooksLikeASuccessOrAStopAtACheckpoint() {
+    for (String code : List.of("256", "75")) {
+      assertThat(mpj(2, "Endings", "abort", code).finish(1).stderr()).contains("the code " + code);
+    }
   }
 
   @Test

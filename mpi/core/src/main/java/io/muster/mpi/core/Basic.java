@@ -1,5 +1,6 @@
 package io.muster.mpi.core;
 
+import io.muster.runtime.data.ElementType;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
@@ -51,6 +52,20 @@ public enum Basic {
       return CHAR;
     }
     return storage instanceof boolean[] ? BOOLEAN : null;
+  }
+
+  static Basic ofElements(ElementType type) {
+    return switch (type) {
+      case BYTE -> BYTE;
+      case BOOLEAN -> BOOLEAN;
+      case CHAR -> CHAR;
+      case SHORT -> SHORT;
+      case INT -> INT;
+      case LONG -> LONG;
+      case FLOAT -> FLOAT;
+      case DOUBLE -> DOUBLE;
+      case OBJECT -> OBJECT;
+    };
   }
 
   public int bytes() {

@@ -113,7 +113,7 @@ public final class Context {
     return all.worldRank(peer);
   }
 
-  Receipt receipt(int peer, int tag, long length, @Nullable Basic basic) {
+  Receipt receipt(int peer, int tag, long length, Basic basic) {
     return new Receipt(peer - firstRemotePeer, tag, length, basic, false);
   }
 

@@ -2,26 +2,32 @@ package io.muster.mpi.core;
 
 import io.muster.Communicator;
 import io.muster.Event;
-import io.muster.Message;
 import io.muster.MismatchException;
 import io.muster.Status;
 import io.muster.mpi.core.Transfer.Started;
-import java.util.concurrent.atomic.AtomicInteger;
+import io.muster.runtime.data.ElementType;
+import io.muster.runtime.data.Opaque;
+import io.muster.runtime.data.Span;
+import io.muster.runtime.facade.SpanCalls;
+import io.muster.runtime.facade.SpanCalls.Match;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The sends, receives and probes of one {@link Context}. Wildcards and the null rank are Muster's:
  * {@link Communicator#ANY_SOURCE}, {@link Communicator#ANY_TAG} and {@link Communicator#NO_RANK}.
  *
- * <p>Muster leaves a message where it is if it does not fit its receive. MPI consumes it, and lets
- * packed bytes stand for any type. So a receive that meets such a message takes it in an array of
- * its own, and {@link Data#fill} then converts it or says what is wrong. A nonblocking receive does
- * that only when it is waited for, and only if no later receive has started, which might have taken
- * its message.
+ * <p>Muster's own receive leaves a message in the queue if its type or its length does not fit.
+ * MPI's receive always takes the message, and lets packed bytes stand for any type. So receives
+ * here use {@link SpanCalls#receiveAnyAsync}, which puts such a message in a new array. {@link
+ * Data#fill} then converts that array, or says what is wrong.
+ *
+ * <p>A nonblocking receive writes the program's buffer at the moment its message has arrived, and
+ * not when the program waits. A program may free the request, and learn from a later message that
+ * the data must be there.
  */
 public final class PointToPoint {
   private final Context context;
-  private final AtomicInteger receives = new AtomicInteger();
 
   PointToPoint(Context context) {
     this.context = context;
@@ -37,10 +43,7 @@ public final class PointToPoint {
 
   public void send(Data data, int to, int tag, SendMode mode) {
     boolean objects = data.wire() == Basic.OBJECT;
-    if (objects
-        && mode == SendMode.STANDARD
-        && data.length() > 0
-        && peer(to) != Communicator.NO_RANK) {
+    if (objects && mode == SendMode.STANDARD && peer(to) != Communicator.NO_RANK) {
       context.session().objectMail().sendBlocking(context, data, peer(to), checkTag(tag));
     } else if (objects || mode == SendMode.BUFFERED) {
       startSend(data, to, tag, mode).await();
@@ -85,11 +88,10 @@ public final class PointToPoint {
     } else if (into.wire() == Basic.OBJECT) {
       return context.session().objectMail().receive(context, into, peer, tag);
     }
-    receives.incrementAndGet();
     try {
       return received(into, context.communicator().receive(into.slice(), peer, tag));
-    } catch (MismatchException e) {
-      return receiveMisfit(into, from, tag, e);
+    } catch (MismatchException misfit) {
+      return take(from, tag).deliver(into);
     }
   }
 
@@ -100,35 +102,29 @@ public final class PointToPoint {
     } else if (into.wire() == Basic.OBJECT) {
       return context.session().objectMail().startReceive(context, into, peer, tag);
     }
-    int number = receives.incrementAndGet();
-    Event<Status> event = context.communicator().receiveAsync(into.slice(), peer, tag);
-    return new Started(
-        event,
-        () -> {
-          try {
-            return received(into, event.await());
-          } catch (MismatchException e) {
-            if (receives.get() != number) {
-              throw e;
-            }
-            return receiveMisfit(into, from, tag, e);
-          }
-        },
-        event::cancel,
-        false);
+    Event<Supplier<Receipt>> event =
+        calls()
+            .receiveAnyAsync(Opaque.contentOf(into.slice()), peer, tag, match -> land(into, match));
+    return new Started(event, () -> event.await().get(), event::cancel, false);
+  }
+
+  /** Runs under Muster's lock, where nothing may throw. So the result throws any error later. */
+  private Supplier<Receipt> land(Data into, Match match) {
+    try {
+      Receipt receipt =
+          match.overflow() == null ? received(into, match.status()) : taken(match).deliver(into);
+      return () -> receipt;
+    } catch (RuntimeException e) {
+      return () -> {
+        discardObjects(match);
+        throw e;
+      };
+    }
   }
 
   private Receipt received(Data into, Status status) {
     into.writeBack((int) status.length());
     return context.receipt(status.source(), status.tag(), status.length(), into.wire());
-  }
-
-  private Receipt receiveMisfit(Data into, int from, int tag, MismatchException misfit) {
-    Taken taken = tryTake(from, tag);
-    if (taken == null) {
-      throw misfit;
-    }
-    return taken.deliver(into);
   }
 
   public Receipt sendReceive(Data data, int to, int sendTag, Data into, int from, int receiveTag) {
@@ -144,57 +140,76 @@ public final class PointToPoint {
   }
 
   public Receipt probe(int from, int tag) {
-    int peer = source(from, tag);
-    return peer == Communicator.NO_RANK
-        ? Receipt.FROM_NO_RANK
-        : probed(context.communicator().probe(peer, tag));
+    Receipt found;
+    // Muster's waiting probe does not tell the element type. Another thread may take its message.
+    while ((found = tryProbe(from, tag)) == null) {
+      context.communicator().probe(source(from, tag), tag);
+    }
+    return found;
   }
 
   /** Returns null if no such message is there. */
   public @Nullable Receipt tryProbe(int from, int tag) {
     int peer = source(from, tag);
-    return peer == Communicator.NO_RANK
-        ? Receipt.FROM_NO_RANK
-        : context.communicator().tryProbe(peer, tag).map(this::probed).orElse(null);
+    if (peer == Communicator.NO_RANK) {
+      return Receipt.FROM_NO_RANK;
+    }
+    Match found = calls().peek(peer, tag);
+    return found == null ? null : receiptOf(found);
   }
 
-  private Receipt probed(Status status) {
-    return context.receipt(status.source(), status.tag(), status.length(), null);
+  private Receipt receiptOf(Match match) {
+    Status status = match.status();
+    Basic basic = Basic.ofElements(match.type());
+    long length = basic == Basic.OBJECT ? ObjectMail.objectsOf(status) : status.length();
+    return context.receipt(status.source(), status.tag(), length, basic);
   }
 
-  /** Waits for a message of any type and length, and takes it. */
+  /** Waits for a message of primitives, of any type and length, and takes it. */
   public Taken take(int from, int tag) {
     Taken taken;
-    do {
+    while ((taken = tryTake(from, tag)) == null) {
       probe(from, tag);
-      taken = tryTake(from, tag);
-    } while (taken == null);
+    }
     return taken;
   }
 
-  /** Takes a message of any type and length, or returns null if none is there. */
-  public synchronized @Nullable Taken tryTake(int from, int tag) {
+  /** Does what {@link #take} does if such a message is there, or returns null. */
+  public @Nullable Taken tryTake(int from, int tag) {
     Receipt found = tryProbe(from, tag);
     if (found == null || from == Communicator.NO_RANK) {
       return found == null ? null : new Taken(new byte[0], found);
     }
-    // Only a receive can tell a message's element type: it fails on every other.
-    for (Basic basic : Basic.values()) {
-      if (basic != Basic.OBJECT) {
-        try {
-          Message<?> message =
-              context
-                  .communicator()
-                  .receiveArray(basic.arrayType(), peer(found.source()), found.tag());
-          int length = Storage.capacity(message.value());
-          return new Taken(
-              message.value(), context.receipt(message.source(), message.tag(), length, basic));
-        } catch (MismatchException expected) {
-          // The message is still there.
-        }
-      }
+    Event<Match> receive =
+        calls().receiveAnyAsync(Span.EMPTY, peer(found.source()), found.tag(), any -> any);
+    // It can be cancelled only if another thread has taken the message since the probe.
+    if (receive.cancel()) {
+      return null;
     }
-    throw ErrorClass.TYPE.error("rank %s has sent an object with sendObject", found.source());
+    Match match = receive.await();
+    discardObjects(match);
+    return taken(match);
+  }
+
+  /** A receive of primitives may have taken a ticket, whose objects nobody else can fetch. */
+  private void discardObjects(Match match) {
+    if (match.type() == ElementType.OBJECT && match.overflow() instanceof byte[] ticket) {
+      context.session().objectMail().discard(context, ticket, match.status());
+    }
+  }
+
+  private Taken taken(Match match) {
+    Receipt receipt = receiptOf(match);
+    if (receipt.basic() == Basic.OBJECT && receipt.length() > 0) {
+      throw ErrorClass.TYPE.error(
+          "rank %s sent objects, which only a receive of OBJECT can take", receipt.source());
+    }
+    Object overflow = match.overflow();
+    return new Taken(overflow == null || receipt.length() == 0 ? new byte[0] : overflow, receipt);
+  }
+
+  private SpanCalls calls() {
+    return SpanCalls.of(context.communicator());
   }
 
   private int peer(int rank) {

@@ -11,6 +11,7 @@
  *
  * <p>This package starts no thread, and nearly all of its code runs on the program's thread that
  * makes the call. Muster's workers run the tasks of {@link Meetings} and {@link Ports}, fetch the
- * objects of a nonblocking receive, and finish a request that was freed.
+ * objects of a nonblocking receive, and finish a request that was freed. When a nonblocking receive
+ * needs a copy or a conversion, whichever thread moves its message does that.
  */
 package io.muster.mpi.core;

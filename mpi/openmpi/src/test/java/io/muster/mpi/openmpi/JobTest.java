@@ -57,7 +57,7 @@ class JobTest {
   @Test
   void anErrorEndsTheJobEvenIfTheProgramWouldCatchIt() throws Exception {
     Outcome job = run(WrongRank.class, 2);
-    assertThat(job.status).isEqualTo(1);
+    assertThat(job.status).as(job.output).isEqualTo(MPI.ERR_RANK);
     assertThat(job.output)
         .containsPattern("MPI_ERR_RANK in Comm.send at .*JobTest.java:\\d+.* has no rank 2")
         .doesNotContain("went on");

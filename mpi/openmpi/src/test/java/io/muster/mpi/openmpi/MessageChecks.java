@@ -32,6 +32,9 @@ final class MessageChecks {
     aMatchedProbeHidesItsMessage(rank, right, left);
     onlyALargeBufferedSendNeedsABuffer(rank);
     requestsBecomeNull(rank);
+    aProbeCountsInAnyDatatype(right, left);
+    receivesThatConvertKeepTheirOrder(rank, right, left);
+    aFreedReceiveStillFillsItsBuffer(rank, right, left);
     aFreedCollectiveLosesNoResult(rank);
     errorsHaveTheirClasses(rank);
   }
@@ -139,6 +142,65 @@ final class MessageChecks {
     assertThat(Request.waitAny(requests)).isEqualTo(MPI.UNDEFINED);
     assertThat(Request.waitSome(requests)).isNull();
     assertThat(WORLD.recv(null, 0, MPI.INT, MPI.PROC_NULL, 0).getSource()).isEqualTo(MPI.PROC_NULL);
+  }
+
+  private static void aProbeCountsInAnyDatatype(int right, int left) throws MPIException {
+    WORLD.send(new int[3], 3, MPI.INT, right, 10);
+    for (Status probed : List.of(WORLD.probe(left, 10), WORLD.iProbe(left, 10))) {
+      assertThat(
+              List.of(
+                  probed.getCount(MPI.BYTE),
+                  probed.getElements(MPI.SHORT),
+                  probed.getCount(MPI.INT),
+                  probed.getCount(MPI.LONG)))
+          .containsExactly(12, 6, 3, MPI.UNDEFINED);
+    }
+    WORLD.recv(new byte[12], 12, MPI.PACKED, left, 10);
+  }
+
+  private static void receivesThatConvertKeepTheirOrder(int rank, int right, int left)
+      throws MPIException {
+    // The larger messages wait for their receives, which nobody waits for yet.
+    for (int count : new int[] {1, 1 << 15}) {
+      ByteBuffer first = MPI.newByteBuffer(4 * count);
+      IntBuffer second = MPI.newIntBuffer(count);
+      Request tooShort = WORLD.iRecv(ints(), 0, MPI.INT, left, 11);
+      Request[] receives = {
+        WORLD.iRecv(first, 4 * count, MPI.PACKED, left, 11),
+        WORLD.iRecv(second, count, MPI.INT, left, 11)
+      };
+      int[] data = new int[count];
+      WORLD.send(data, count, MPI.INT, right, 11);
+      data[count - 1] = 100 + rank;
+      WORLD.send(data, count, MPI.INT, right, 11);
+      data[count - 1] = 200 + rank;
+      WORLD.send(data, 4 * count, MPI.BYTE, right, 11);
+      Request.waitAll(receives);
+      assertThat(first.getInt(4 * count - 4)).isEqualTo(100 + left);
+      assertThat(second.get(count - 1)).isEqualTo(200 + left);
+      assertError(MPI.ERR_TRUNCATE, tooShort::waitFor);
+    }
+  }
+
+  private static void aFreedReceiveStillFillsItsBuffer(int rank, int right, int left)
+      throws MPIException {
+    IntBuffer asBytes = ints(-1);
+    IntBuffer fromBytes = ints(-1);
+    IntBuffer persistent = ints(-1);
+    WORLD.iRecv(asBytes, 4, MPI.BYTE, left, 12).free();
+    WORLD.iRecv(fromBytes, 1, MPI.INT, left, 12).free();
+    Prequest request = WORLD.recvInit(persistent, 4, MPI.BYTE, left, 12);
+    request.start();
+    request.free();
+    // No message comes for this one, which must not keep the job from ending.
+    WORLD.iRecv(ints(0), 1, MPI.INT, left, 13).free();
+    WORLD.barrier();
+    for (int message = 0; message < 3; message++) {
+      WORLD.send(new int[] {10 * rank + message}, 4, MPI.BYTE, right, 12);
+    }
+    WORLD.sendRecv(null, 0, MPI.INT, right, 12, null, 0, MPI.INT, left, 12);
+    assertThat(List.of(asBytes.get(0), fromBytes.get(0), persistent.get(0)))
+        .containsExactly(10 * left, 10 * left + 1, 10 * left + 2);
   }
 
   private static void aFreedCollectiveLosesNoResult(int rank) throws MPIException {
