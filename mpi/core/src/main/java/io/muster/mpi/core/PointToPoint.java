@@ -4,6 +4,7 @@ import io.muster.Communicator;
 import io.muster.Event;
 import io.muster.MismatchException;
 import io.muster.Status;
+import io.muster.WaitInterruptedException;
 import io.muster.mpi.core.Transfer.Started;
 import io.muster.runtime.data.ElementType;
 import io.muster.runtime.data.Opaque;
@@ -186,9 +187,27 @@ public final class PointToPoint {
     if (receive.cancel()) {
       return null;
     }
-    Match match = receive.await();
+    Match match = awaitMatched(receive);
     discardObjects(match);
     return taken(match);
+  }
+
+  /** The message has left the queue, so giving up at an interrupt would lose it. */
+  private static Match awaitMatched(Event<Match> receive) {
+    boolean interrupted = false;
+    try {
+      while (true) {
+        try {
+          return receive.await();
+        } catch (WaitInterruptedException e) {
+          interrupted |= Thread.interrupted();
+        }
+      }
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
   }
 
   /** A receive of primitives may have taken a ticket, whose objects nobody else can fetch. */

@@ -30,6 +30,7 @@ final class MessageChecks {
     aStructLeavesItsGapsAlone(rank, right, left);
     aPersistentRequestOutlivesItsDatatype(right, left);
     aMatchedProbeHidesItsMessage(rank, right, left);
+    anInterruptLosesNoMatchedMessage(rank, right, left);
     onlyALargeBufferedSendNeedsABuffer(rank);
     requestsBecomeNull(rank);
     aProbeCountsInAnyDatatype(right, left);
@@ -110,6 +111,24 @@ final class MessageChecks {
     message.mRecv(into, 2, MPI.LONG);
     assertThat(into).containsExactly(left, 1);
     assertThat(message.isNull()).isTrue();
+  }
+
+  private static void anInterruptLosesNoMatchedMessage(int rank, int right, int left)
+      throws MPIException {
+    int length = 1 << 16;
+    Request send =
+        WORLD.iSend(MPI.newIntBuffer(length).put(length - 1, rank), length, MPI.INT, right, 40);
+    WORLD.probe(left, 40);
+    Message message = new Message();
+
+    Thread.currentThread().interrupt();
+    message.mProbe(left, 40, WORLD);
+
+    assertThat(Thread.interrupted()).isTrue();
+    int[] into = new int[length];
+    message.mRecv(into, length, MPI.INT);
+    assertThat(into[length - 1]).isEqualTo(left);
+    send.waitFor();
   }
 
   private static void onlyALargeBufferedSendNeedsABuffer(int rank) throws MPIException {
