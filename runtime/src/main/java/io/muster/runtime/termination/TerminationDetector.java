@@ -273,7 +273,12 @@ public final class TerminationDetector {
   }
 
   private void decide() {
-    if (!run.knowsEveryJvm()) {
+    if (!run.leadsCall() && run.liveJvms().get(0) != run.self()) {
+      // Two newcomers that had not heard of each other can both have begun to coordinate. The later
+      // one gives way, or each could announce a verdict of its own.
+      onChange();
+      return;
+    } else if (!run.knowsEveryJvm()) {
       restTicks = 1;
       return;
     }

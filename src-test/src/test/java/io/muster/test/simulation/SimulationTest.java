@@ -35,6 +35,14 @@ class SimulationTest {
     System.out.println(sweep(SOAK_SEEDS));
   }
 
+  /** In this job both founding JVMs die, and leave two newcomers that have never met. */
+  @Test
+  void newcomersThatOutliveAllFoundersReachOneVerdict() {
+    assertThat(Simulation.of(884_930).counts())
+        .containsEntry("JVM killed", 2)
+        .containsEntry("run failed", 2);
+  }
+
   @Test
   void aSeedReplaysTheSameEventsAndTheSameBytes() {
     Set<Long> digests = new HashSet<>();
