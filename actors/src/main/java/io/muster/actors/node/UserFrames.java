@@ -3,20 +3,19 @@ package io.muster.actors.node;
 import io.muster.Resilient;
 import io.muster.SharedFiles;
 import io.muster.runtime.run.Whereabouts;
-import java.util.Arrays;
 import java.util.List;
 
 /** Finds where a rank's own code stands in a thread's stack. */
 public final class UserFrames {
   private static final List<String> NOT_USER_CODE =
       List.of(
+          "io.muster.runtime.",
+          "io.muster.actors.",
           "java.",
           "jdk.",
           "sun.",
           "scala.",
           "org.apache.pekko.",
-          "io.muster.runtime.",
-          "io.muster.actors.",
           "io.muster.mpi.",
           "io.muster.testkit.");
 
@@ -40,25 +39,23 @@ public final class UserFrames {
   /** Returns the innermost line of user code, and the call into Muster that it has made. */
   public static Whereabouts callSite(StackTraceElement[] stack) {
     Whereabouts where = whereIs(stack);
-    if (!where.call().isEmpty()) {
-      return where;
-    }
-    List<StackTraceElement> inside = musterFrames(stack);
-    return new Whereabouts(
-        where.line(), inside.isEmpty() ? "" : inside.get(inside.size() - 1).getMethodName());
+    return where.call().isEmpty() ? new Whereabouts(where.line(), calledMethod(stack)) : where;
   }
 
   /** Returns the innermost line of user code, or an empty string if that line has called Muster. */
   public static String computingAt(StackTraceElement[] stack) {
-    return musterFrames(stack).isEmpty() ? whereIs(stack).line() : "";
+    return calledMethod(stack).isEmpty() ? whereIs(stack).line() : "";
   }
 
-  private static List<StackTraceElement> musterFrames(StackTraceElement[] stack) {
-    return Arrays.stream(stack)
-        .takeWhile(frame -> !isUserCode(frame.getClassName()))
-        .filter(
-            frame -> frame.getClassName().startsWith("io.muster.") || isMpi(frame.getClassName()))
-        .toList();
+  /** Returns the method of Muster that the innermost user code is in, or an empty string. */
+  private static String calledMethod(StackTraceElement[] stack) {
+    String method = "";
+    for (int i = 0; i < stack.length && !isUserCode(stack[i].getClassName()); i++) {
+      if (stack[i].getClassName().startsWith("io.muster.") || isMpi(stack[i].getClassName())) {
+        method = stack[i].getMethodName();
+      }
+    }
+    return method;
   }
 
   private static Whereabouts whereIs(StackTraceElement[] stack) {
@@ -95,9 +92,13 @@ public final class UserFrames {
    * The package {@code io.muster} is not the user's either: it has code, such as {@code Resilient}.
    */
   private static boolean isUserCode(String type) {
-    return NOT_USER_CODE.stream().noneMatch(type::startsWith)
-        && !isIn("io.muster.", type)
-        && !isMpi(type);
+    // A profile asks this of many frames in code that is still cold, where a stream is slow.
+    for (String prefix : NOT_USER_CODE) {
+      if (type.startsWith(prefix)) {
+        return false;
+      }
+    }
+    return !isIn("io.muster.", type) && !isMpi(type);
   }
 
   /** Recognizes a class of the package that programs written for MPI call. */

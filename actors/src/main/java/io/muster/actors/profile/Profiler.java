@@ -39,7 +39,7 @@ public final class Profiler implements Activities {
   private final ArrayDeque<Caller> callers = new ArrayDeque<>();
 
   /** A call, or the part of a call that no snapshot has recorded yet. */
-  record Piece(boolean isFirst, long nanos, long waitingNanos, long bytes) {}
+  record Piece(boolean isFirst, long nanos, long endNanos, long waitingNanos, long bytes) {}
 
   /** One thread, while it acts for one rank. Guarded by the monitor of that rank's record. */
   private static final class Caller {
@@ -74,7 +74,7 @@ public final class Profiler implements Activities {
       boolean isFirst = startNanos - recordedTo >= 0;
       long from = isFirst ? startNanos : recordedTo;
       record.timeline.add(Row.IN_CALLS, from, now, 1);
-      Piece piece = new Piece(isFirst, now - from, waitingNanos, record.claimBytes());
+      Piece piece = new Piece(isFirst, now - from, now, waitingNanos, record.claimBytes());
       recordedTo = now;
       waitingNanos = 0;
       return piece;
@@ -115,12 +115,14 @@ public final class Profiler implements Activities {
   public void onCall(int rank, long startNanos) {
     Caller caller = callerFor(rank);
     Piece piece;
-    long now;
     synchronized (caller.record) {
-      now = System.nanoTime();
-      piece = caller.takePiece(startNanos, now);
+      piece = caller.takePiece(startNanos, System.nanoTime());
     }
-    double weight = caller.sampler.weigh(piece.nanos(), now);
+    lookUpIfChosen(caller, piece);
+  }
+
+  private static void lookUpIfChosen(Caller caller, Piece piece) {
+    double weight = caller.sampler.weigh(piece.nanos(), piece.endNanos());
     if (weight > 0) {
       addCall(caller, UserFrames.callSite(new Throwable().getStackTrace()), piece, weight);
     }
@@ -145,16 +147,19 @@ public final class Profiler implements Activities {
   @Override
   public void onWaitEnd(int rank, boolean wholeCall) {
     Caller caller = callerFor(rank);
+    Piece piece;
     synchronized (caller.record) {
       // A reducer that ran during the wait may have waited too.
       if (!caller.isWaiting) {
         return;
       }
-      caller.countWait(System.nanoTime());
+      long now = System.nanoTime();
+      caller.countWait(now);
       caller.isWaiting = false;
+      piece = wholeCall ? caller.takePiece(caller.waitStart, now) : null;
     }
-    if (wholeCall) {
-      onCall(rank, caller.waitStart);
+    if (piece != null) {
+      lookUpIfChosen(caller, piece);
     }
   }
 

@@ -18,11 +18,14 @@ final class RankRecord {
   static final int MAX_NAMES = 256;
   private static final int MAX_NAME_CHARS = 200;
   private static final String OTHER = "(all others)";
-  private static final Whereabouts OTHER_SITE = new Whereabouts(OTHER, "");
+  private static final List<String> OTHER_SITE = List.of("", OTHER);
 
   final int rank;
   final Timeline timeline;
-  private final Map<Whereabouts, Sums> sites = new HashMap<>();
+
+  /** By call and line. A record as the key would link its methods while the rank waits. */
+  private final Map<List<String>, Sums> sites = new HashMap<>();
+
   private final Map<String, Sums> spans = new HashMap<>();
   private final Map<String, Sums> lines = new HashMap<>();
   private final Long2LongHashMap bytesByReceiver = new Long2LongHashMap(-1);
@@ -66,7 +69,7 @@ final class RankRecord {
 
   /** Adds a call that stands for {@code weight} calls like it. */
   void addCall(Whereabouts site, Profiler.Piece call, double weight) {
-    Sums sums = entry(sites, site, OTHER_SITE);
+    Sums sums = entry(sites, List.of(site.call(), site.line()), OTHER_SITE);
     sums.count += call.isFirst() ? weight : 0;
     sums.nanos += weight * call.nanos();
     sums.waitingNanos += weight * call.waitingNanos();
@@ -107,10 +110,10 @@ final class RankRecord {
         Arrays.stream(receivers).map(bytesByReceiver::get).toArray());
   }
 
-  private static Site site(Whereabouts where, Sums sums) {
+  private static Site site(List<String> callAndLine, Sums sums) {
     return new Site(
-        where.call(),
-        where.line(),
+        callAndLine.get(0),
+        callAndLine.get(1),
         Math.round(sums.count),
         Math.round(sums.nanos),
         Math.round(sums.waitingNanos),

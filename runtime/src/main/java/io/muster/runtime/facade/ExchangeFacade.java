@@ -85,7 +85,7 @@ abstract class ExchangeFacade<O extends Operation> extends Facade implements Exc
    * span on which the trace's arrows can end.
    */
   private Outcome done(O operation) {
-    long start = tracer.now();
+    long start = tracer.nowIfDrawing();
     onSuccess(operation);
     tracer.drawOnly(rankRun.id(), "received", start);
     return Outcome.DONE;

@@ -452,7 +452,7 @@ final class PointToPointCalls implements SpanCalls {
    * draws a span on which the trace's arrow can end.
    */
   private Status receivedAsync(Receive receive) {
-    long start = tracer.now();
+    long start = tracer.nowIfDrawing();
     Status status = received(receive);
     tracer.drawOnly(rankRun.id(), "received", start);
     return status;

@@ -48,6 +48,11 @@ public final class Tracer {
     return isOn() ? clock.getAsLong() : 0;
   }
 
+  /** Returns the time to give to {@link #drawOnly} later. A profile needs none. */
+  public long nowIfDrawing() {
+    return on ? clock.getAsLong() : 0;
+  }
+
   /** Records a call into Muster, which ends now. */
   public void span(int rank, String name, long startNanos) {
     drawOnly(rank, name, startNanos);
