@@ -185,12 +185,12 @@ public final class Data {
       return Storage.slice(wire().newArray(0), 0, 0);
     } else if (stored != wire() && (stored != Basic.BYTE || wire() == Basic.BOOLEAN)) {
       return null;
-    } else if (type.isDense()) {
+    } else if (type.isDense() && !(storage instanceof Buffer)) {
       return flat(origin, length);
     }
     Slice view = type.lastView.find(storage, origin, count);
     if (view == null && isAligned(type)) {
-      view = withGaps();
+      view = type.isDense() ? flat(origin, length) : withGaps();
       if (view != null) {
         type.lastView.keep(storage, origin, count, view);
       }

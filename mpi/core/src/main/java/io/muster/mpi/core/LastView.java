@@ -5,10 +5,10 @@ import java.lang.ref.WeakReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The last {@value #ENTRIES} slices that were made for one datatype with gaps. Making such a slice
- * takes longer than sending it, and programs use a datatype on the same few places at every step.
- * The entries are held weakly, so a datatype keeps no array alive. Threads use this without a lock,
- * since a race can only make a lookup miss.
+ * The last {@value #ENTRIES} slices that were made for one datatype, over a buffer or with gaps.
+ * Making such a slice can take longer than sending it, and programs use a datatype on the same few
+ * places at every step. The entries are held weakly, so a datatype keeps no array alive. Threads
+ * use this without a lock, since a race can only make a lookup miss.
  */
 final class LastView {
   private static final int ENTRIES = 8;
