@@ -6,7 +6,7 @@ import io.muster.actors.spec.LauncherPort;
 import io.muster.actors.spec.NodeSpec;
 import io.muster.runtime.checkpoint.CheckpointFolder;
 import io.muster.runtime.checkpoint.CheckpointHost;
-import io.muster.runtime.checkpoint.Generations;
+import io.muster.runtime.checkpoint.JobMarks;
 import io.muster.runtime.checkpoint.Storage;
 import io.muster.runtime.settings.Setting;
 import java.io.Closeable;
@@ -52,7 +52,7 @@ public final class ProcessCheckpoints implements CheckpointHost {
    * The flags to raise when the job has finished. There is one for each folder that the program has
    * named, and two for the folder in {@code muster.checkpoint-dir}.
    */
-  private final Set<Generations.Flag> flags = ConcurrentHashMap.newKeySet();
+  private final Set<JobMarks.Flag> flags = ConcurrentHashMap.newKeySet();
 
   private final AtomicLong runsBegun = new AtomicLong();
 
@@ -98,14 +98,14 @@ public final class ProcessCheckpoints implements CheckpointHost {
   }
 
   @Override
-  public void raiseWhenFinished(Generations.Flag flag) {
+  public void raiseWhenFinished(JobMarks.Flag flag) {
     flags.add(flag);
   }
 
   /** A run is about to begin, so the job has not finished. */
   public void onRunStart() {
     runsBegun.incrementAndGet();
-    for (Generations.Flag flag : flags) {
+    for (JobMarks.Flag flag : flags) {
       try {
         flag.lower();
       } catch (IOException expected) {
@@ -117,7 +117,7 @@ public final class ProcessCheckpoints implements CheckpointHost {
   /** A run has ended well, so the job has finished unless it begins another. */
   public void onRunEnd() {
     adoptUnusedFolder();
-    for (Generations.Flag flag : flags) {
+    for (JobMarks.Flag flag : flags) {
       try {
         flag.raise();
       } catch (NoSuchFileException expected) {
@@ -141,14 +141,14 @@ public final class ProcessCheckpoints implements CheckpointHost {
     String setting = spec.settings().text(Setting.CHECKPOINT_DIR);
     long serial = runsBegun.get() - 1;
     Path root = Path.of(setting);
-    if (setting.isEmpty() || flags.contains(new Generations.Flag(storage(root), serial > 0))) {
+    if (setting.isEmpty() || flags.contains(new JobMarks.Flag(storage(root), serial > 0))) {
       return;
     }
-    Path folder = serial > 0 ? root.resolve(Generations.folderOfRun(serial)) : root;
+    Path folder = serial > 0 ? root.resolve(JobMarks.folderOfRun(serial)) : root;
     try {
-      if (new Generations(storage(folder)).holdsUnfinishedJobOf(command())) {
+      if (new JobMarks(storage(folder)).holdsUnfinishedJobOf(command())) {
         lock(folder, "end", true).close();
-        flags.add(new Generations.Flag(storage(folder), false));
+        flags.add(new JobMarks.Flag(storage(folder), false));
       }
     } catch (IOException expected) {
       // There is no such folder, or it belongs to a job that is still running.

@@ -6,7 +6,7 @@ import io.muster.bootstrap.process.LaunchException;
 import io.muster.bootstrap.status.JobStatus;
 import io.muster.runtime.checkpoint.CheckpointFolder;
 import io.muster.runtime.checkpoint.CheckpointName;
-import io.muster.runtime.checkpoint.Generations;
+import io.muster.runtime.checkpoint.JobMarks;
 import io.muster.runtime.checkpoint.Manifest;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -37,7 +37,7 @@ final class CheckpointsCommand implements Subcommand {
       throw LaunchException.usage("there is no folder " + root);
     }
     boolean any = list(root, false);
-    boolean runsFinished = new Generations(new FileStorage(root)).haveRunsFinished();
+    boolean runsFinished = new JobMarks(new FileStorage(root)).haveRunsFinished();
     List<Path> subfolders;
     try (Stream<Path> entries = Files.list(root)) {
       subfolders =
@@ -65,7 +65,7 @@ final class CheckpointsCommand implements Subcommand {
     if (!names.isEmpty()) {
       row("NUMBER", "LOOP", "STEP", "RANKS", "BYTES", "STATE");
     }
-    long finishedUpTo = new Generations(new FileStorage(path)).finishedUpTo();
+    long finishedUpTo = new JobMarks(new FileStorage(path)).finishedUpTo();
     Set<String> commands = new LinkedHashSet<>();
     for (CheckpointName name : names) {
       boolean setAside = runsFinished || name.serial() <= finishedUpTo;

@@ -31,7 +31,7 @@ final class CompilerFlags {
   static final List<String> NOT_INLINED =
       List.of(
           "io.muster.runtime.facade.PointToPointCalls::*",
-          "io.muster.runtime.facade.CollectiveCalls::*",
+          "io.muster.runtime.facade.CollectiveRunner::*",
           "io.muster.runtime.facade.CollectiveCall::*",
           "io.muster.runtime.facade.Facade::complete",
           "io.muster.runtime.facade.Facade::apart",

@@ -40,7 +40,7 @@ public interface CheckpointHost {
    * Has the flag raised each time that a run of this job succeeds, and lowered when the next
    * begins.
    */
-  void raiseWhenFinished(Generations.Flag flag);
+  void raiseWhenFinished(JobMarks.Flag flag);
 
   /** Tells whether a value looks as if this process had read it from a clock. */
   boolean isClockReading(Object value);

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class Inventory {
   private final Storage storage;
   private final CheckpointFolder folder;
-  private final Generation generation;
+  private final JobRange range;
   private final int kept;
 
   /** The job's checkpoints with their files, newest first. */
@@ -42,10 +42,10 @@ public final class Inventory {
   private boolean listed;
 
   /** {@code kept} is how many of the latest checkpoints stay, beside the last one of each loop. */
-  public Inventory(Storage storage, Generation generation, int kept) {
+  public Inventory(Storage storage, JobRange range, int kept) {
     this.storage = storage;
     this.folder = new CheckpointFolder(storage);
-    this.generation = generation;
+    this.range = range;
     this.kept = kept;
   }
 
@@ -64,17 +64,15 @@ public final class Inventory {
       return;
     }
     List<String> all = storage.list();
-    all.stream()
-        .filter(file -> Generations.isMarkAbove(file, generation.floor()))
-        .forEach(marks::add);
+    all.stream().filter(file -> JobMarks.isMarkAbove(file, range.floor())).forEach(marks::add);
     CheckpointFolder.byCheckpoint(all)
         .forEach(
             (name, files) -> {
-              if (generation.leavesBehind(name)) {
+              if (range.leavesBehind(name)) {
                 leftBehind.addAll(files);
               } else if (!files.contains(name.manifest())) {
                 needless.addAll(files);
-              } else if (generation.has(name)) {
+              } else if (range.has(name)) {
                 committed.put(name, files);
                 if (lastOfLoop.putIfAbsent(name.loop(), name) != null) {
                   superseded.add(name);
@@ -104,7 +102,7 @@ public final class Inventory {
     folder.delete(leftBehind);
     leftBehind.clear();
     // A JVM that leaves early raises the flag while the job goes on.
-    storage.delete(Generations.FINISHED);
+    storage.delete(JobMarks.FINISHED);
     for (String mark : marks) {
       storage.delete(mark);
     }

@@ -120,8 +120,7 @@ final class ConstantScope {
     }
     fields.sort(Comparator.comparing(Field::getName));
     RawClassFile file = JdkClasses.contains(type) ? null : RawClassFile.of(type);
-    for (RawClassFile.Member used :
-        file == null ? List.<RawClassFile.Member>of() : file.fieldsUsed()) {
+    for (RawClassFile.Ref used : file == null ? List.<RawClassFile.Ref>of() : file.fieldsUsed()) {
       if (used.descriptor().length() > 1) {
         try {
           Field field =

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class RawClassFile {
   /** A field or a method that the code refers to. Slashes separate the owner's packages. */
-  record Member(String owner, String name, String descriptor) {}
+  /** A reference to a field or a method, from the constant pool. */
+  record Ref(String owner, String name, String descriptor) {}
 
   private static final int UTF8 = 1;
   private static final int LONG = 5;
@@ -54,19 +55,19 @@ final class RawClassFile {
     }
   }
 
-  List<Member> fieldsUsed() {
-    List<Member> fields = new ArrayList<>();
+  List<Ref> fieldsUsed() {
+    List<Ref> fields = new ArrayList<>();
     for (int i = 1; i < entries.length; i++) {
       if (entries[i] != 0 && bytes.get(entries[i] - 1) == FIELD) {
-        fields.add(member(i));
+        fields.add(ref(i));
       }
     }
     return fields;
   }
 
-  Member member(int index) {
+  Ref ref(int index) {
     int nameAndType = entries[bytes.getChar(entries[index] + 2)];
-    return new Member(
+    return new Ref(
         text(entries[bytes.getChar(entries[index])]), text(nameAndType), text(nameAndType + 2));
   }
 

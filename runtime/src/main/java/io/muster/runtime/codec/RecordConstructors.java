@@ -135,10 +135,10 @@ final class RecordConstructors {
         int slot = op < ISTORE_0 ? code.get(at + 1) & 0xff : (op - ISTORE_0) % 4;
         suspect |= slot < firstLocal && slot != top;
       } else if (op == PUTFIELD) {
-        RawClassFile.Member field = file.member(code.getChar(at + 1));
+        RawClassFile.Ref field = file.ref(code.getChar(at + 1));
         suspect |= !field.owner().equals(owner) || slots.getOrDefault(field.name(), 0) != top;
       } else if (op >= INVOKEVIRTUAL && op <= INVOKEINTERFACE) {
-        RawClassFile.Member method = file.member(code.getChar(at + 1));
+        RawClassFile.Ref method = file.ref(code.getChar(at + 1));
         String call = method.owner() + "." + method.name() + method.descriptor();
         if (COPIES.matcher(call).matches()) {
           source = call.contains(";L") ? below : top;

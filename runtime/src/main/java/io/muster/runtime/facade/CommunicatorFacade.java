@@ -44,14 +44,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A {@link Communicator} in a user's hands. It passes each message call to {@link
- * PointToPointCalls}, and each collective, as a {@link CollectiveCall}, to {@link CollectiveCalls}.
- * The calls that make something or recover from a death go straight to the endpoint's protocols.
+ * PointToPointCalls}, and each collective, as a {@link CollectiveCall}, to {@link
+ * CollectiveRunner}. The calls that make something or recover from a death go straight to the
+ * endpoint's protocols.
  */
 final class CommunicatorFacade extends Facade implements Communicator {
   private static final int MAX_SPAWN = 100_000;
 
   final PointToPointCalls messages;
-  private final CollectiveCalls collectives;
+  private final CollectiveRunner collectives;
   private final Consumer<Communicator> onRepair;
 
   /**
@@ -67,7 +68,7 @@ final class CommunicatorFacade extends Facade implements Communicator {
   CommunicatorFacade(Endpoint endpoint, boolean borrowed, Consumer<Communicator> onRepair) {
     super(endpoint, "communicator");
     this.messages = new PointToPointCalls(this);
-    this.collectives = new CollectiveCalls(this);
+    this.collectives = new CollectiveRunner(this);
     this.borrowed = borrowed;
     this.onRepair = onRepair;
   }

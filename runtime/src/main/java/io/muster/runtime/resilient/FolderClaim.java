@@ -4,9 +4,9 @@ import io.muster.Communicator;
 import io.muster.MusterException;
 import io.muster.runtime.checkpoint.CheckpointFolder;
 import io.muster.runtime.checkpoint.CheckpointHost;
-import io.muster.runtime.checkpoint.Generation;
-import io.muster.runtime.checkpoint.Generations;
 import io.muster.runtime.checkpoint.Inventory;
+import io.muster.runtime.checkpoint.JobMarks;
+import io.muster.runtime.checkpoint.JobRange;
 import io.muster.runtime.checkpoint.ResumeRules;
 import io.muster.runtime.checkpoint.StoredLoops;
 import io.muster.runtime.run.Run;
@@ -44,11 +44,11 @@ final class FolderClaim {
   /**
    * How far the run has come in the folder.
    *
-   * @param generation null if another call has the folder, so that this one does without
+   * @param range null if another call has the folder, so that this one does without
    * @param serial that of the last checkpoint which was begun
    * @param position the number after that of the furthest loop which the run has called here
    */
-  record Cursor(@Nullable Generation generation, long serial, int position) {}
+  record Cursor(@Nullable JobRange range, long serial, int position) {}
 
   record Opening(@Nullable Cursor cursor, String refusal) {}
 
@@ -94,7 +94,7 @@ final class FolderClaim {
     } else {
       cursor =
           new Cursor(
-              known.get(0).generation(),
+              known.get(0).range(),
               known.stream().mapToLong(Cursor::serial).max().orElseThrow() + (afterDeath ? 1 : 0),
               known.stream().mapToInt(Cursor::position).max().orElseThrow());
     }
@@ -107,7 +107,7 @@ final class FolderClaim {
       joined = true;
       if (!run.isCall()) {
         host.raiseWhenFinished(
-            new Generations.Flag(host.storage(root == null ? path : root), root != null));
+            new JobMarks.Flag(host.storage(root == null ? path : root), root != null));
       }
     }
   }
@@ -117,10 +117,10 @@ final class FolderClaim {
     try {
       lock(true);
       if (root != null) {
-        new Generations(host.storage(root)).passFlagToRuns();
+        new JobMarks(host.storage(root)).passFlagToRuns();
       }
-      Generation generation = new Generations(host.storage(path)).open(resume());
-      cursor = new Cursor(generation, generation.last(), 0);
+      JobRange range = new JobMarks(host.storage(path)).open(resume());
+      cursor = new Cursor(range, range.last(), 0);
       refusal =
           stored().manifests().stream()
               .map(rules::forFolder)
@@ -188,18 +188,18 @@ final class FolderClaim {
   }
 
   boolean isUsable() {
-    return cursor != null && cursor.generation() != null;
+    return cursor != null && cursor.range() != null;
   }
 
   /** Notes that the run has called this loop. */
   void moveTo(int loop) {
     Cursor at = Objects.requireNonNull(cursor);
-    cursor = new Cursor(at.generation(), at.serial(), Math.max(at.position(), loop + 1));
+    cursor = new Cursor(at.range(), at.serial(), Math.max(at.position(), loop + 1));
   }
 
   long nextSerial() {
     Cursor at = Objects.requireNonNull(cursor);
-    cursor = new Cursor(at.generation(), at.serial() + 1, at.position());
+    cursor = new Cursor(at.range(), at.serial() + 1, at.position());
     return at.serial() + 1;
   }
 
@@ -208,7 +208,7 @@ final class FolderClaim {
       inventory =
           new Inventory(
               host.storage(path),
-              Objects.requireNonNull(Objects.requireNonNull(cursor).generation()),
+              Objects.requireNonNull(Objects.requireNonNull(cursor).range()),
               run.engine().settings().count(Setting.CHECKPOINTS_KEPT));
     }
     return inventory;

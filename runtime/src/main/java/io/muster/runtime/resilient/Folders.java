@@ -1,7 +1,7 @@
 package io.muster.runtime.resilient;
 
 import io.muster.runtime.checkpoint.CheckpointFolder;
-import io.muster.runtime.checkpoint.Generations;
+import io.muster.runtime.checkpoint.JobMarks;
 import io.muster.runtime.run.Run;
 import io.muster.runtime.settings.Setting;
 import java.nio.charset.StandardCharsets;
@@ -38,7 +38,7 @@ final class Folders {
     long serial = run.id().serial();
     return serial == 0
         ? claim(root, null, true)
-        : claim(root.resolve(Generations.folderOfRun(serial)), root, true);
+        : claim(root.resolve(JobMarks.folderOfRun(serial)), root, true);
   }
 
   /** A name may be any text, and some file systems ignore case. */

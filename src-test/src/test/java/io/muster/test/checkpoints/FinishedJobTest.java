@@ -59,7 +59,7 @@ class FinishedJobTest extends Jobs {
   }
 
   @Test
-  void aFinishedJobStartsAfreshAndOneGenerationIsSetAside() {
+  void aFinishedJobStartsAfreshAndOnlyTheLastJobStaysSetAside() {
     for (long each = 1; each <= 4; each++) {
       System.setProperty(COMMAND, "Solver " + each);
       assertThat(totalAtRate(each)).isEqualTo(50 * each);

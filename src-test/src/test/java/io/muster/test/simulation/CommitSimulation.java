@@ -6,8 +6,8 @@ import io.muster.runtime.checkpoint.CheckpointFolder;
 import io.muster.runtime.checkpoint.CheckpointName;
 import io.muster.runtime.checkpoint.ChunkPool;
 import io.muster.runtime.checkpoint.Commit;
-import io.muster.runtime.checkpoint.Generation;
 import io.muster.runtime.checkpoint.Inventory;
+import io.muster.runtime.checkpoint.JobRange;
 import io.muster.runtime.checkpoint.LoopIdentity;
 import io.muster.runtime.checkpoint.Manifest;
 import io.muster.runtime.checkpoint.Position;
@@ -228,7 +228,7 @@ final class CommitSimulation {
   }
 
   private Inventory newInventory() {
-    return new Inventory(disk, new Generation(0, 0, 0), 2);
+    return new Inventory(disk, new JobRange(0, 0, 0), 2);
   }
 
   private void deleteIncomplete() {

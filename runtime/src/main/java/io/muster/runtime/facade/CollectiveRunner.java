@@ -18,7 +18,7 @@ import io.muster.runtime.status.Tracer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the collective calls of one {@link CommunicatorFacade}, blocking or not. */
-final class CollectiveCalls {
+final class CollectiveRunner {
   private final Facade communicator;
   private final Collectives collectives;
   private final RankRun rankRun;
@@ -33,7 +33,7 @@ final class CollectiveCalls {
 
   private record Scalars(Span oneLong, Span oneDouble) {}
 
-  CollectiveCalls(Facade communicator) {
+  CollectiveRunner(Facade communicator) {
     this.communicator = communicator;
     this.collectives = communicator.endpoint.protocols.collectives;
     this.rankRun = communicator.rankRun;

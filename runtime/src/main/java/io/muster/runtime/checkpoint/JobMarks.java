@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
  * {@code NUMBER.set-aside}, which says that the checkpoints up to that number belong to an earlier
  * job. No checkpoint moves, so a kill at any moment leaves them all on one side of that line.
  */
-public final class Generations {
+public final class JobMarks {
   static final String FINISHED = "muster.finished";
 
   /**
@@ -58,7 +58,7 @@ public final class Generations {
     }
   }
 
-  public Generations(Storage storage) {
+  public JobMarks(Storage storage) {
     this.storage = storage;
     this.folder = new CheckpointFolder(storage);
   }
@@ -112,7 +112,7 @@ public final class Generations {
    *
    * @param resume the value of {@code muster.checkpoint-resume}
    */
-  public Generation open(String resume) throws IOException {
+  public JobRange open(String resume) throws IOException {
     List<String> files = storage.list();
     NavigableSet<Long> lines = lines(files);
     List<Long> committed =
@@ -124,7 +124,7 @@ public final class Generations {
     if (resume.equals("none") || (resume.equals("auto") && finished)) {
       return setAside(lines, newest > lines.last() ? last : lines.last(), last);
     } else if (resume.equals("auto")) {
-      return new Generation(lines.last(), last, last);
+      return new JobRange(lines.last(), last, last);
     }
     long chosen = resume.equals("latest") ? newest : Long.parseLong(resume);
     if (!resume.equals("latest") && !committed.contains(chosen)) {
@@ -132,10 +132,10 @@ public final class Generations {
           "%s is %s, but it holds no checkpoint of that number; `muster checkpoints` lists them"
               .formatted(Setting.CHECKPOINT_RESUME.key(), chosen));
     }
-    return new Generation(Objects.requireNonNullElse(lines.lower(chosen), 0L), chosen, last);
+    return new JobRange(Objects.requireNonNullElse(lines.lower(chosen), 0L), chosen, last);
   }
 
-  private Generation setAside(NavigableSet<Long> lines, long floor, long last) throws IOException {
+  private JobRange setAside(NavigableSet<Long> lines, long floor, long last) throws IOException {
     if (floor > lines.last()) {
       new Flag(storage, false).raise();
       storage.rename(FINISHED, line(floor));
@@ -155,7 +155,7 @@ public final class Generations {
         storage.delete(line(each));
       }
     }
-    return new Generation(floor, last, last);
+    return new JobRange(floor, last, last);
   }
 
   /** Tells whether a file says that checkpoints above {@code floor} belong to a finished job. */

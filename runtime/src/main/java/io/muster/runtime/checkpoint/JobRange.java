@@ -8,7 +8,7 @@ package io.muster.runtime.checkpoint;
  *     to go back
  * @param last the highest serial in the folder when this start of the job took it
  */
-public record Generation(long floor, long chosen, long last) {
+public record JobRange(long floor, long chosen, long last) {
   boolean has(CheckpointName name) {
     return name.serial() > floor && !leavesBehind(name);
   }
