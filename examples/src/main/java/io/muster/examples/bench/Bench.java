@@ -49,13 +49,14 @@ public final class Bench implements Program {
     Consumer<String> announce = reporter ? progressLine() : label -> {};
 
     List<Measurement> results = new ArrayList<>();
+    // Checkpoints come first, because a program should not communicate before a Resilient loop.
     // Recovery comes last, so a rank that a recovery has started skips the other cases.
     if (!rank.isSpawned()) {
-      results.addAll(measureCases(world, announce));
       for (int bytes : plan.checkpointSizes()) {
         announce.accept("checkpoint " + Units.size(bytes));
         results.addAll(CheckpointBench.measure(rank, plan.folder(), bytes));
       }
+      results.addAll(measureCases(world, announce));
     }
     results.addAll(
         new RecoveryBench(rank, plan.maxWarmUpNanos())

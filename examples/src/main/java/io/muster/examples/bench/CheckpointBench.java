@@ -59,18 +59,14 @@ final class CheckpointBench {
    * deletes that folder afterwards.
    */
   static List<Measurement> measure(Rank rank, Path parent, int bytes) throws IOException {
-    boolean first = rank.world().rank() == 0;
-    Path folder =
-        Path.of(
-            rank.world()
-                .broadcastObject(
-                    first ? Files.createTempDirectory(parent, "muster-bench-").toString() : "", 0));
+    String name = Resilient.setUp(rank, world -> newFolder(world, parent, bytes));
+    Path folder = Path.of(name);
     CheckpointBench bench = new CheckpointBench(folder, bytes);
     Resilient.from(world -> new double[bytes / Double.BYTES])
         .checkpointEvery(1)
         .directory(folder)
         .run(rank, WARM_UP + SAMPLES, bench::step);
-    if (first) {
+    if (rank.world().rank() == 0) {
       for (Path file : bench.files()) {
         Files.delete(file);
       }
@@ -78,10 +74,15 @@ final class CheckpointBench {
     }
     List<Measurement> results = new ArrayList<>();
     for (int i = 0; i < NAMES.size(); i++) {
-      rank.world().allReduce(Slice.of(bench.nanos[i]), Op.MAX);
       results.add(Measurement.of(NAMES.get(i), bytes, bench.nanos[i], SAMPLES, 1, Double.NaN));
     }
     return results;
+  }
+
+  private static String newFolder(Communicator world, Path parent, int bytes) throws IOException {
+    String prefix = "muster-bench-" + bytes + "-";
+    return world.broadcastObject(
+        world.rank() == 0 ? Files.createTempDirectory(parent, prefix).toString() : "", 0);
   }
 
   private double[] step(Communicator world, long step, double[] state)
@@ -110,6 +111,7 @@ final class CheckpointBench {
     Thread.sleep(QUIET_MILLIS);
 
     long[] figures = {stall, plainCopy, disk, plainWrite};
+    world.allReduce(Slice.of(figures), Op.MAX);
     for (int i = 0; i < figures.length && step >= WARM_UP; i++) {
       nanos[i][(int) step - WARM_UP] = figures[i];
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -47,6 +48,18 @@ class CommandLineTest {
     assertThat(Launch.muster("run", "--help").finish(0).stdout()).contains("--ranks-per-jvm");
     assertThat(Launch.muster("bench", "--help").finish(0).stdout()).contains("--ranks-per-jvm");
     assertThat(Launch.muster("--version").finish(0).stdout()).matches("muster \\S+\n");
+  }
+
+  @Test
+  @Tag("slow")
+  void theCheckpointBenchmarkDrawsNoWarningAndLeavesNoFile(@TempDir Path folder) {
+    Launch launch =
+        Launch.muster("bench", "--only=barrier,checkpoint:8KiB", "--warmup=0", "--dir=" + folder)
+            .finish(0);
+
+    assertThat(launch.stdout()).contains("barrier", "checkpoint-stall", "checkpoint-disk");
+    assertThat(launch.stderr()).doesNotContain("Resilient");
+    assertThat(folder).isEmptyDirectory();
   }
 
   @Test
