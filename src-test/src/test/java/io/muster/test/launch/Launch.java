@@ -78,7 +78,8 @@ public final class Launch implements AutoCloseable {
   /** Prepares {@code muster WORDS}. */
   public static Builder muster(String... words) {
     List<String> command = jvm(ARCHIVE);
-    command.add("-XX:TieredStopAtLevel=1");
+    // As the muster script does.
+    command.addAll(List.of("-XX:TieredStopAtLevel=1", "-Dsun.misc.unsafe.memory.access=allow"));
     command.add("-Dio.muster.archive.link=" + ARCHIVE);
     command.add("-Dio.muster.examples=" + classPath(false));
     command.addAll(List.of("-cp", classPath(true), Main.class.getName()));

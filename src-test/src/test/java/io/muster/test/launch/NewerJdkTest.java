@@ -2,6 +2,7 @@ package io.muster.test.launch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Path;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
@@ -18,6 +19,17 @@ class NewerJdkTest {
     assertThat(launch.stderr())
         .contains("--sun-misc-unsafe-memory-access=allow")
         .doesNotContain("pekko-bom");
+  }
+
+  @Test
+  void aLaunchOnSeveralHostsPrintsNoWarningOfUnsafe() {
+    Launch launch =
+        Launch.script(Path.of("../examples/target/dist/muster/bin/muster"), "example")
+            .args("--hosts=localhost,ann@127.0.0.1", "--ssh=sh -c 'exec sh'", "hello")
+            .finish(0);
+
+    assertThat(launch.stdout()).hasLineCount(2);
+    assertThat(launch.stderr()).isEmpty();
   }
 
   @Test
