@@ -98,7 +98,11 @@ public final class CompareServices {
             .toArray();
     System.out.printf(
         "  %-40s %8.1f %s %6.2f x (%.2f to %.2f)%n",
-        timed.name(), figures[rounds / 2], unit, ratios[rounds / 2], ratios[0], ratios[rounds - 1]);
+        timed.name(), median(figures), unit, median(ratios), ratios[0], ratios[rounds - 1]);
+  }
+
+  private static double median(double[] sorted) {
+    return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
   }
 
   /** Returns the figures that the first JVM prints. */
